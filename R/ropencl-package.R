@@ -1,0 +1,35 @@
+#' Compute on any OpenCL device
+#'
+#' Start with [cl_sitrep()] to see what this machine has, [cl_kernel()] to turn OpenCL C into an R
+#' function, and [cl_buffer()] to keep data on the device between calls.
+#'
+#' @section Options:
+#' * `ropencl.threads`: the most threads that a transfer uses. The default is one for each core,
+#'   up to 16, or 2 under `R CMD check`.
+#' * `ropencl.memory_limit`: the most bytes of device memory that each context may use.
+#' * `ropencl.transfer`: how transfers past 64 KB travel. `"auto"`, the default, is `"mapped"` on
+#'   devices that share the host's memory and `"staged"` (through pinned memory) on others.
+#'
+#' @section Environment variables:
+#' * `ROPENCL_DEVICE`: the default device, as a position, a type or part of a name. See
+#'   [cl_device()].
+#' * `ROPENCL_LOADER`: the path of the ICD loader, if it is not on the library path.
+#'
+#' @section Batch jobs and package checks:
+#' Loading ropencl touches no driver, so guard examples and tests with [cl_available()]. Under
+#' `R CMD check`, drivers' caches go to [tempdir()] and PoCL keeps to two threads.
+#'
+#' OpenCL does not survive a fork. Once a process has listed its devices, its children from
+#' [parallel::mclapply()] get an error. Use [parallel::makeCluster()], and make contexts, buffers
+#' and kernels on the workers.
+#'
+#' At exit, R waits up to five seconds for queued work.
+#'
+#' @seealso [ropencl-errors]
+#' @useDynLib ropencl, .registration = TRUE
+#' @keywords internal
+"_PACKAGE"
+
+# What the session has learnt or chosen. There is no .onUnload(): finalizers and drivers' threads
+# point into the DLL, so it stays loaded.
+session <- new.env(parent = emptyenv())

@@ -1,0 +1,51 @@
+`%||%` <- function(x, otherwise) {
+  if (is.null(x)) otherwise else x
+}
+
+#' @param x Any R value.
+#' @noRd
+is_string <- function(x) {
+  is.character(x) && length(x) == 1 && !is.na(x)
+}
+
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @return The strings in UTF-8, without attributes.
+#' @noRd
+as_strings <- function(x, name) {
+  if (!is.null(x) && (!is.character(x) || anyNA(x))) {
+    fail_argument(name, "a character vector without NA", x)
+  }
+  as_utf8(as.character(unclass(x)))
+}
+
+#' Text that is not valid in its stated encoding is most often Latin-1 from readLines()
+#' @param text A character vector.
+#' @noRd
+as_utf8 <- function(text) {
+  marked <- Encoding(text) == "latin1"
+  text[marked] <- enc2utf8(text[marked])
+  invalid <- !validUTF8(text)
+  text[invalid] <- iconv(text[invalid], "latin1", "UTF-8")
+  Encoding(text) <- "UTF-8"
+  text
+}
+
+#' Whether the stored values are what the object means, as they are not for factors or dates
+#' @param x An atomic vector with a class. C code calls this.
+#' @noRd
+holds_numbers <- function(x) {
+  (is.numeric(x) || !is.numeric(unclass(x))) && length(x) == length(unclass(x))
+}
+
+#' @param x Any R value.
+#' @param least A number.
+#' @return `x` as doubles if it holds only whole numbers from `least` to 2^53, otherwise `NULL`.
+#' @noRd
+as_counts <- function(x, least) {
+  if (!is.atomic(x) || !is.numeric(x)) {
+    return(NULL)
+  }
+  x <- as.double(x)
+  if (!anyNA(x) && all(x >= least & x <= 2^53 & x == floor(x))) x
+}

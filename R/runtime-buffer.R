@@ -1,0 +1,105 @@
+#' Make a buffer
+#'
+#' A buffer is typed device memory. Unlike an R vector it is changed in place, by kernels and by
+#' [cl_write()], and all variables that hold it see the change. It has [length()] and
+#' [as.vector()] methods.
+#'
+#' @section Types:
+#' The types are OpenCL's: `char`, `uchar`, `short`, `ushort`, `int` (or `"integer"`), `uint`,
+#' `long`, `ulong`, `half`, `float` and `double`, and vectors of 2, 3, 4, 8 or 16 of each. Lengths
+#' and positions count elements: one `float4` takes four R values, and one `float3` three.
+#'
+#' | R data | Default type | Reads back as |
+#' |---|---|---|
+#' | double | `double` | double |
+#' | integer, logical | `int` | integer |
+#' | raw | `uchar` | raw |
+#' | complex | `double2` | complex |
+#' | `integer64` | `long` | `integer64` |
+#'
+#' Otherwise types up to `int` read as integer, and the rest as double.
+#'
+#' A value that does not fit is an error that names its position: a fraction or a number out of
+#' range for a whole type, a finite number that `float` or `half` would make infinite, or a `long`
+#' past 2^53 read as double. Rounding to `float` or `half` is allowed. NA fits `int` (as
+#' `INT_MIN`), the floating types (as a marked NaN, so NA and NaN stay distinct), and from
+#' `integer64` also `long`. Factors and dates are refused.
+#'
+#' On a device without fp64, doubles with no stated type become `float`, with one warning for each
+#' process, and `type = "double"` is an error.
+#'
+#' @param x A numeric, logical, raw, complex or `integer64` vector or array, a buffer to copy, or
+#'   `NULL`. Attributes are not kept.
+#' @param type A string: the element type, or `NULL` for the default.
+#' @param length A whole number of elements, for a buffer of zeros, or `NULL`.
+#' @param access A string: what kernels may do. A `"read_only"` buffer goes only to `const` and
+#'   `constant` pointers, and a `"write_only"` one only to others. R can read and write any buffer.
+#' @param context A context, or a device for its context.
+#' @return A buffer.
+#' @examplesIf cl_available()
+#' points <- cl_buffer(1:8, type = "float4")
+#' length(points)
+#' as.vector(points)
+#' cl_buffer(length = 1000, type = "uint")
+#' @export
+cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write",
+                      context = cl_current()) {
+  if (missing(context) && handle_kind(x) == "buffer") {
+    held_by(x)
+    context <- ancestor(x, "context")
+  }
+  .Call(ffi_buffer_new, x, type, length, access, as_context(context))
+}
+
+#' @export
+length.cl_buffer <- function(x) {
+  count <- .Call(ffi_buffer_layout, x)$length
+  if (count <= .Machine$integer.max) as.integer(count) else count
+}
+
+#' @export
+as.vector.cl_buffer <- function(x, mode = "any") {
+  values <- cl_read(x)
+  if (identical(mode, "any")) {
+    values
+  } else if (inherits(values, "integer64")) {
+    # as.vector() would show the bits of an integer64 as doubles.
+    as.vector(cl_read(x, as = "double"), mode)
+  } else {
+    as.vector(values, mode)
+  }
+}
+
+#' @export
+as.double.cl_buffer <- function(x, ...) {
+  as.vector(x, "double")
+}
+
+#' @export
+as.integer.cl_buffer <- function(x, ...) {
+  as.vector(x, "integer")
+}
+
+#' @param ... Ignored. C code calls this.
+#' @noRd
+warn_no_fp64 <- function(...) {
+  if (is.null(session$warned_of_fp64)) {
+    session$warned_of_fp64 <- TRUE
+    warning(warningCondition(
+      paste(
+        "This device has no double precision (fp64), so doubles are stored as `float`, with",
+        "about 7 digits. State `type = \"float\"` to do so without this warning."
+      ),
+      class = c("ropencl_precision_warning", "ropencl_warning")
+    ))
+  }
+}
+
+#' Without its methods, an integer64 would act as tiny doubles
+#' @param ... Ignored. C code calls this.
+#' @noRd
+load_bit64 <- function(...) {
+  if (!requireNamespace("bit64", quietly = TRUE)) {
+    fail("argument", "`as = \"integer64\"` needs the bit64 package. Install it.")
+  }
+}

@@ -1,0 +1,154 @@
+#' Make a context
+#'
+#' A context holds buffers, programs and queues for one or more devices of one platform. It owns a
+#' default in-order queue on its first device. Most code needs only the default context,
+#' [cl_current()].
+#'
+#' @param devices A device, a list of devices, a `which` of [cl_device()], or `NULL` for the
+#'   default device.
+#' @param type A character vector of types as in [cl_devices()], in place of `devices`: all such
+#'   devices of the best platform that has any. Or `NULL`.
+#' @param profiling A flag: whether the default queue times its events, for [cl_profile()].
+#' @return A new context.
+#' @examplesIf cl_available()
+#' context <- cl_context(cl_device(), profiling = TRUE)
+#' cl_buffer(1:3, context = context)
+#' cl_release(context)
+#' @export
+cl_context <- function(devices = NULL, type = NULL, profiling = FALSE) {
+  if (!is.null(devices) && !is.null(type)) {
+    fail("argument", "Give `devices` or `type`, not both.")
+  }
+  devices <- if (!is.null(type)) {
+    devices_of_best_platform(type)
+  } else if (is.list(devices)) {
+    distinct_devices(devices)
+  } else {
+    list(as_device(devices, "devices"))
+  }
+  .Call(ffi_context_new, devices, profiling)
+}
+
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+as_device <- function(x, name) {
+  if (is.null(x)) cl_device() else pick_device(x, NULL, name)
+}
+
+#' @param devices A list, given for `devices`.
+#' @noRd
+distinct_devices <- function(devices) {
+  devices <- unname(as.list(unclass(devices)))
+  if (length(devices) == 0) fail("argument", "`devices` is empty. See `cl_devices()`.")
+  for (i in seq_along(devices)) {
+    if (handle_kind(devices[[i]]) != "device") {
+      fail_argument(paste0("devices[[", i, "]]"), "a device", devices[[i]])
+    }
+    if (among(devices[i], devices[seq_len(i - 1)])) {
+      fail("argument", "`devices[[", i, "]]` repeats an earlier device.")
+    }
+  }
+  devices
+}
+
+#' @param type Any R value, given for `type`.
+#' @noRd
+devices_of_best_platform <- function(type) {
+  devices <- cl_devices(type = type)
+  if (length(devices) == 0) {
+    fail("device", "`type` is ", describe(type), ", but there is no such device. See cl_sitrep().")
+  }
+  best <- best_device(devices)
+  siblings <- cl_devices(ancestor(best, "platform"), type)
+  c(list(best), unclass(siblings)[!among(siblings, list(best))])
+}
+
+#' The default context
+#'
+#' Every `context` argument defaults to `cl_current()`, which is made on [cl_device()] at first
+#' use. If it is released or lost, the next use makes a new one on the same device.
+#'
+#' A device always stands for one and the same context, here and in any `context` argument, so
+#' switching back to a device finds its buffers and kernels still usable.
+#'
+#' @param x A context, a device, a `which` of [cl_device()], or `NULL` to return to the default
+#'   choice.
+#' @param code An expression, evaluated while `x` is the default.
+#' @return `cl_current()` gives a context. `cl_use()` gives the previous one invisibly, or `NULL`
+#'   if none had been made. `with_cl()` gives the value of `code`.
+#' @examplesIf cl_available()
+#' cl_current()
+#' old <- cl_use(1)
+#' cl_use(old)
+#' with_cl(cl_context(), cl_read(cl_buffer(1:3)))
+#' @export
+cl_current <- function() {
+  current <- session$current
+  if (is.null(current) || !is_live(current$context)) {
+    current <- session$current <- as_current(current$device %||% cl_device())
+  }
+  current$context
+}
+
+#' @rdname cl_current
+#' @export
+cl_use <- function(x) {
+  if (missing(x)) fail_missing("x")
+  old <- session$current$context
+  if (!is.null(old) && !is_live(old)) old <- NULL
+  session$current <- as_current(x)
+  invisible(old)
+}
+
+#' @rdname cl_current
+#' @export
+with_cl <- function(x, code) {
+  if (missing(x)) fail_missing("x")
+  if (missing(code)) fail_missing("code")
+  force(x)
+  old <- session$current
+  on.exit(session$current <- old)
+  cl_use(x)
+  code
+}
+
+#' @param x Any R value, given for `x`.
+#' @return A list of the context and the device on which to replace it, or `NULL`.
+#' @noRd
+as_current <- function(x) {
+  if (!is.null(x)) {
+    context <- if (handle_kind(x) == "context") x else context_of_device(as_device(x, "x"))
+    list(context = context, device = held_by(context)[[1]][[1]])
+  }
+}
+
+#' @param device A live device.
+#' @noRd
+context_of_device <- function(device) {
+  session$standing <- Filter(is_live, session$standing)
+  for (context in session$standing) {
+    if (identical(held_by(context)[[1]][[1]], device)) {
+      return(context)
+    }
+  }
+  context <- cl_context(list(device))
+  session$standing <- c(session$standing, list(context))
+  context
+}
+
+#' @param context Any R value, given for `context`.
+#' @noRd
+as_context <- function(context) {
+  kind <- handle_kind(context)
+  if (kind == "context") {
+    context
+  } else if (kind == "device") {
+    held_by(context, "context")
+    context_of_device(context)
+  } else if (is.null(context)) {
+    cl_current()
+  } else {
+    fail_argument("context", "a context or a device", context)
+  }
+}

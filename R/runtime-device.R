@@ -1,0 +1,119 @@
+#' Pick one device
+#'
+#' With neither argument, the environment variable `ROPENCL_DEVICE` stands for `which` if it is
+#' set. Otherwise, and wherever several devices match, the choice is the one with the highest
+#' estimated FLOP/s, and a discrete GPU comes before any other device.
+#'
+#' @param which A position in `cl_devices(from)`; or a string, which is a type as in
+#'   [cl_devices()] or part of the name of a device or its platform, in any letter case; or `NULL`.
+#' @param from A platform, context or program to choose from, or `NULL` for all devices.
+#' @return A device. `cl_available()` gives `TRUE` if the default device can be used and `FALSE`
+#'   if not, never an error.
+#' @examples
+#' if (cl_available()) cl_device()
+#' @export
+cl_device <- function(which = NULL, from = NULL) {
+  setting <- trimws(valid_text(Sys.getenv("ROPENCL_DEVICE")))
+  if (is.null(which) && is.null(from) && nzchar(setting)) {
+    which <- if (grepl("^-?[0-9]+$", setting)) as.numeric(setting) else setting
+    return(pick_device(which, NULL, "ROPENCL_DEVICE"))
+  }
+  pick_device(which, from, "which")
+}
+
+#' @rdname cl_device
+#' @export
+cl_available <- function() {
+  tryCatch(is_live(cl_current()), error = function(error) FALSE)
+}
+
+#' @param which Any R value, given for the argument `name`.
+#' @param from Any R value, given for `from`.
+#' @param name A string.
+#' @noRd
+pick_device <- function(which, from, name) {
+  devices <- devices_of(from, "from")
+  if (length(devices) == 0) {
+    fail(
+      "device", "There is no OpenCL device", if (!is.null(from)) " in `from`", ". ",
+      paste(missing_device_advice(), collapse = " ")
+    )
+  }
+  if (is.null(which)) {
+    best_device(devices)
+  } else if (is_string(which) && nzchar(which)) {
+    best_device(matching_devices(devices, which, name))
+  } else if (handle_kind(which) == "device" && is_live(which) && among(list(which), devices)) {
+    which
+  } else {
+    device_at(devices, which, name)
+  }
+}
+
+#' @param devices A list of devices.
+#' @param which Any R value, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+device_at <- function(devices, which, name) {
+  if (handle_kind(which) == "device") held_by(which, name)
+  position <- as_counts(which, 1)
+  if (length(position) != 1 || position > length(devices)) {
+    expected <- paste0("a position from 1 to ", length(devices), ", a type or part of a name")
+    fail_argument(name, expected, which)
+  }
+  devices[[position]]
+}
+
+#' @param devices A list of devices.
+#' @param text A string, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+matching_devices <- function(devices, text, name) {
+  table <- device_table(devices)
+  contains <- function(names) grepl(tolower(valid_text(text)), tolower(names), fixed = TRUE)
+  is_type <- normalise_type(text) %in% device_types
+  # PoCL's platform does not go by the name that people know.
+  platforms <- sub("^Portable Computing Language$", "\\0 PoCL", table$platform)
+  found <- if (is_type) {
+    select_types(devices, normalise_type(text))
+  } else {
+    devices[contains(table$name) | contains(platforms)]
+  }
+  if (length(found) == 0) {
+    fail(
+      "device", "`", name, "` is ", describe(text), ", but no device has that ",
+      if (is_type) "type" else "in its or its platform's name", ". There are: ",
+      toString(paste0("\"", table$name, "\" (", table$type, ", ", table$platform, ")")), "."
+    )
+  }
+  found
+}
+
+# OpenCL counts a GPU's compute units, but not the lanes in each.
+gpu_lanes <- c(NVIDIA = 128, Apple = 128, "Advanced Micro|AMD" = 64, Intel = 8)
+
+#' @param device A device.
+#' @return Three numbers to rank it by: usable, discrete GPU, estimated FLOP/s.
+#' @noRd
+device_merit <- function(device) {
+  about <- function(name) cl_info(device, name)
+  types <- about("type")
+  gpu <- "gpu" %in% types && !"cpu" %in% types
+  lanes <- if (gpu) {
+    c(gpu_lanes[vapply(names(gpu_lanes), grepl, NA, about("vendor"))], 16)[[1]]
+  } else {
+    max(about("native_vector_width_float"), 1)
+  }
+  c(
+    about("available") && about("compiler_available"),
+    gpu && !about("host_unified_memory"),
+    2e6 * lanes * about("max_compute_units") * max(about("max_clock_frequency"), 1)
+  )
+}
+
+#' @param devices A list of at least one device.
+#' @noRd
+best_device <- function(devices) {
+  merits <- vapply(devices, function(one) unless_broken(device_merit(one), numeric(3)), numeric(3))
+  devices[[order(-merits[1, ], -merits[2, ], -merits[3, ])[[1]]]]
+}

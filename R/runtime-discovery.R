@@ -1,0 +1,186 @@
+#' List OpenCL platforms and devices
+#'
+#' A platform is one installed driver. A platform that fails to list its devices is passed over,
+#' and [cl_sitrep()] reports it. Two handles to one platform or device are [identical()].
+#'
+#' @param x A platform, context or program whose devices are wanted, or `NULL` for all.
+#' @param type A character vector of `"gpu"`, `"cpu"`, `"accelerator"`, `"custom"`, `"default"`
+#'   and `"all"`, in any letter case or in the form `"CL_DEVICE_TYPE_GPU"`. `"default"` is each
+#'   platform's own choice, or its CPU where it makes none.
+#' @return A list of handles, empty if there are none, that prints as a table and has an
+#'   [as.data.frame()] method. GPUs come first.
+#' @seealso [cl_device()] picks one device, and [cl_info()] tells all about it.
+#' @examples
+#' cl_platforms()
+#' cl_devices()
+#' as.data.frame(cl_devices(type = "cpu"))
+#' @export
+cl_platforms <- function() {
+  confine_drivers_to_check()
+  structure(.Call(ffi_platforms), class = c("cl_platform_list", "list"))
+}
+
+#' @rdname cl_platforms
+#' @export
+cl_devices <- function(x = NULL, type = "all") {
+  select_types(devices_of(x, "x"), as_device_types(type))
+}
+
+# R CMD check allows two threads, and no files outside the temporary directory.
+confine_drivers_to_check <- function() {
+  if (!nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) {
+    return()
+  }
+  cache <- file.path(tempdir(), "opencl-cache")
+  settings <- list(
+    POCL_CACHE_DIR = cache, CUDA_CACHE_PATH = cache, MESA_SHADER_CACHE_DIR = cache,
+    NEO_CACHE_DIR = cache, POCL_MAX_PTHREAD_COUNT = "2", POCL_CPU_MAX_CU_COUNT = "2"
+  )
+  unset <- !nzchar(Sys.getenv(names(settings)))
+  if (any(unset)) do.call(Sys.setenv, settings[unset])
+}
+
+#' @param devices A list of devices.
+#' @noRd
+device_list <- function(devices) {
+  structure(as.list(unclass(devices)), class = c("cl_device_list", "list"))
+}
+
+#' @param platform A platform.
+#' @return A list of devices. OpenCL's "all" leaves out custom ones.
+#' @noRd
+platform_devices <- function(platform) {
+  devices <- .Call(ffi_devices, platform, "all")
+  custom <- .Call(ffi_devices, platform, "custom")
+  c(devices, custom[!among(custom, devices)])
+}
+
+#' @param handles,others Lists of handles.
+#' @noRd
+among <- function(handles, others) {
+  vapply(handles, function(handle) any(vapply(others, identical, NA, handle)), NA)
+}
+
+#' @param code An expression that asks a driver.
+#' @param otherwise Any R value, to give if the driver fails.
+#' @noRd
+unless_broken <- function(code, otherwise) {
+  tryCatch(code, ropencl_error = function(error) {
+    if (inherits(error, "ropencl_state_error")) stop(error)
+    otherwise
+  })
+}
+
+#' @param handles A list of handles.
+#' @param name A string: an entry of cl_info().
+#' @param missing One value, to stand for an answer that the driver does not give.
+#' @noRd
+info_column <- function(handles, name, missing) {
+  vapply(handles, function(x) unless_broken(c(cl_info(x, name), missing)[[1]], missing), missing)
+}
+
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+devices_of <- function(x, name) {
+  kind <- handle_kind(x)
+  devices <- if (is.null(x)) {
+    each <- lapply(cl_platforms(), function(one) unless_broken(platform_devices(one), list()))
+    unlist(each, recursive = FALSE)
+  } else if (kind %in% c("platform", "context", "program")) {
+    held_by(x, name)
+    if (kind == "platform") platform_devices(x) else cl_info(x, "devices")
+  } else {
+    fail_argument(name, "a platform, a context, a program or NULL", x)
+  }
+  device_list(devices[order(info_column(devices, "type", "") != "gpu")])
+}
+
+device_types <- c("gpu", "cpu", "accelerator", "custom", "default", "all")
+
+#' @param text A character vector.
+#' @noRd
+normalise_type <- function(text) {
+  sub("^cl_device_type_", "", tolower(valid_text(text)))
+}
+
+#' @param type Any R value, given for `type`.
+#' @noRd
+as_device_types <- function(type) {
+  if (!is.character(type) || length(type) == 0 || !all(normalise_type(type) %in% device_types)) {
+    fail_argument("type", paste("one or more of", quoted(device_types, "\"")), type)
+  }
+  normalise_type(type)
+}
+
+#' @param device A device.
+#' @noRd
+is_default_device <- function(device) {
+  named <- unless_broken(.Call(ffi_devices, ancestor(device, "platform"), "default"), list())
+  if (length(named)) among(list(device), named) else "cpu" %in% cl_info(device, "type")
+}
+
+#' @param devices A list of devices.
+#' @param types A character vector, from as_device_types().
+#' @noRd
+select_types <- function(devices, types) {
+  wanted <- function(device) {
+    any(cl_info(device, "type") %in% types) || ("default" %in% types && is_default_device(device))
+  }
+  if ("all" %in% types) {
+    return(devices)
+  }
+  devices[vapply(devices, function(device) unless_broken(wanted(device), FALSE), NA)]
+}
+
+#' @param device A device.
+#' @noRd
+has_fp64 <- function(device) {
+  "cl_khr_fp64" %in% cl_info(device, "extensions")
+}
+
+#' @param devices A list of devices.
+#' @noRd
+device_table <- function(devices) {
+  lapply(devices, held_by)
+  data.frame(
+    name = info_column(devices, "name", NA_character_),
+    type = info_column(devices, "type", NA_character_),
+    platform = info_column(lapply(devices, ancestor, "platform"), "name", NA_character_),
+    compute_units = info_column(devices, "max_compute_units", NA_real_),
+    memory = info_column(devices, "global_mem_size", NA_real_),
+    fp64 = vapply(devices, function(device) unless_broken(has_fp64(device), NA), NA),
+    version = info_column(devices, "version", NA_character_),
+    driver_version = info_column(devices, "driver_version", NA_character_)
+  )
+}
+
+#' @export
+as.data.frame.cl_device_list <- function(x, ...) {
+  as.data.frame(device_table(x), ...)
+}
+
+#' @export
+as.data.frame.cl_platform_list <- function(x, ...) {
+  lapply(x, held_by)
+  count <- function(platform) unless_broken(length(platform_devices(platform)), NA_integer_)
+  table <- data.frame(
+    name = info_column(x, "name", NA_character_),
+    vendor = info_column(x, "vendor", NA_character_),
+    version = info_column(x, "version", NA_character_),
+    devices = vapply(x, count, 0L)
+  )
+  as.data.frame(table, ...)
+}
+
+#' @export
+`[.cl_device_list` <- function(x, i) {
+  chosen <- unclass(x)[i]
+  if (any(vapply(chosen, is.null, NA))) {
+    fail("argument", "`i` must pick from the ", length(x), " in this list, but got ", describe(i))
+  }
+  structure(chosen, class = class(x))
+}
+
+#' @export
+`[.cl_platform_list` <- `[.cl_device_list`

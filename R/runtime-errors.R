@@ -1,0 +1,112 @@
+#' Errors that ropencl raises
+#'
+#' Every error inherits from `ropencl_error` and from one of these:
+#'
+#' | Class | Cause |
+#' |---|---|
+#' | `ropencl_argument_error` | A bad argument or option, or a value that does not fit its type. |
+#' | `ropencl_build_error` | Source that does not compile. Fields: `log`, `file` and `line`. |
+#' | `ropencl_memory_error` | Too little memory, even after collecting and emptying the pool. |
+#' | `ropencl_device_error` | No loader, no device, or a device that lacks a feature. |
+#' | `ropencl_state_error` | A handle that was released, restored from disk or used after a fork. |
+#' | `ropencl_unsupported_error` | Something that ropencl cannot put on a device. |
+#' | `ropencl_driver_error` | Any other failure of the driver, including a kernel that failed. |
+#'
+#' An error from a failed OpenCL call has the fields `code` (such as `-5`), `status`
+#' (`"CL_OUT_OF_RESOURCES"`) and `routine`.
+#'
+#' @section After an error:
+#' What you had before the call still works, unless the message says that the driver lost the
+#' context. Then make a new one; [cl_current()] does so by itself. NVIDIA's driver loses the
+#' context when a kernel goes outside its memory, and makes no new one until R is restarted.
+#'
+#' Kernels run after their call has returned, so one that fails raises its error at the next wait
+#' or read. Reading a buffer that it wrote, or one computed from that, stays an error until the
+#' buffer is written again.
+#'
+#' @examples
+#' tryCatch(cl_local(-1), ropencl_argument_error = conditionMessage)
+#' @name ropencl-errors
+NULL
+
+#' @param fields A list of `kind`, `message` and any further fields. C code calls this too.
+#' @noRd
+signal_error <- function(fields) {
+  classes <- c(paste0("ropencl_", fields$kind, "_error"), "ropencl_error", "error", "condition")
+  fields$kind <- NULL
+  fields$message <- valid_text(fields$message)
+  stop(structure(c(fields, list(call = NULL)), class = classes))
+}
+
+#' @param kind A string: the middle of the error's class.
+#' @param ... Strings, pasted into the message.
+#' @param fields A named list of further fields.
+#' @noRd
+fail <- function(kind, ..., fields = list()) {
+  signal_error(c(list(kind = kind, message = paste0(...)), fields))
+}
+
+#' @param name A string: the argument's name.
+#' @param expected A string that follows "must be".
+#' @param x Any R value: what came instead.
+#' @noRd
+fail_argument <- function(name, expected, x) {
+  fail("argument", "`", name, "` must be ", expected, ", but got ", describe(x), ".")
+}
+
+#' @param name A string: the argument's name.
+#' @noRd
+fail_missing <- function(name) {
+  fail("argument", "`", name, "` is missing, and has no default.")
+}
+
+#' @param text A character vector that claims to be UTF-8, as from a driver.
+#' @noRd
+valid_text <- function(text) {
+  iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+}
+
+#' @param x A character vector.
+#' @param mark A string to put around each.
+#' @noRd
+quoted <- function(x, mark = "`") {
+  paste0(mark, x, mark, collapse = ", ")
+}
+
+#' A short phrase for any value, to follow "but got"
+#' @param x Any R value.
+#' @noRd
+describe <- function(x) {
+  kind <- handle_kind(x)
+  if (kind == "buffer" && is_live(x)) {
+    paste0("a buffer of `", .Call(ffi_buffer_layout, x)$element_type, "`")
+  } else if (nzchar(kind)) {
+    paste0("a cl_", kind)
+  } else if (is.null(x)) {
+    "NULL"
+  } else if (is.object(x)) {
+    paste("an object of class", quoted(class(x)[[1]]))
+  } else if (is.atomic(x)) {
+    describe_vector(x)
+  } else {
+    paste("a value of type", quoted(typeof(x)))
+  }
+}
+
+#' @param x An atomic vector without a class.
+#' @noRd
+describe_vector <- function(x) {
+  if (length(x) == 0 || length(x) > 3 || is.raw(x)) {
+    article <- if (is.integer(x)) "an" else "a"
+    return(paste(article, typeof(x), "vector of length", format(length(x), scientific = FALSE)))
+  }
+  shown <- if (is.character(x)) {
+    text <- valid_text(x)
+    long <- !is.na(text) & nchar(text) > 60
+    text[long] <- paste0(substr(text[long], 1, 57), "...")
+    encodeString(text, quote = "\"")
+  } else {
+    vapply(x, format, "", digits = 15)
+  }
+  if (length(x) == 1) shown[[1]] else paste0("c(", toString(shown), ")")
+}

@@ -1,0 +1,82 @@
+#' Wait for queued work
+#'
+#' Reading a result waits by itself, so these are for timing and for surfacing errors. Ctrl-C ends
+#' any wait. OpenCL cannot stop a running kernel: it goes on, and later work on its queue follows
+#' it.
+#'
+#' @param ... Events, buffers, queues or contexts, or lists of them.
+#' @param x A context, for all its queues; or a queue, a buffer or an event.
+#' @return `NULL`, invisibly. Work that failed raises an error.
+#' @examplesIf cl_available()
+#' count <- cl_kernel("kernel void count(global int *x) { x[get_global_id(0)] += 1; }")
+#' x <- cl_buffer(1:4)
+#' cl_wait(count(x), count(x))
+#' system.time({
+#'   for (i in 1:100) count(x)
+#'   cl_finish()
+#' })
+#' @export
+cl_wait <- function(...) {
+  for (x in list(...)) {
+    for (one in if (is.list(x)) x else list(x)) .Call(ffi_wait, one, "Each of `...`")
+  }
+  invisible()
+}
+
+#' @rdname cl_wait
+#' @export
+cl_finish <- function(x = cl_current()) {
+  invisible(.Call(ffi_wait, if (handle_kind(x) == "device") as_context(x) else x, "`x`"))
+}
+
+#' Time a launch on the device
+#'
+#' @param event An event from a context or queue that was made with `profiling = TRUE`.
+#' @return A named numeric vector of seconds, after waiting for the event: when it was `queued`,
+#'   `submitted`, `started` and `ended`, on the device's clock and counted from about when the
+#'   context was made, and the time `elapsed` from start to end.
+#' @examplesIf cl_available()
+#' context <- cl_context(profiling = TRUE)
+#' fill <- cl_kernel("kernel void fill(global int *x) { x[get_global_id(0)] = 1; }",
+#'   context = context
+#' )
+#' cl_profile(fill(cl_output(1024)))
+#' @export
+cl_profile <- function(event) {
+  if (missing(event)) fail_missing("event")
+  .Call(ffi_profile, event)
+}
+
+#' @export
+names.cl_event <- function(x) {
+  if (!is_live(x)) {
+    return(NULL)
+  }
+  signature <- .Call(ffi_event_signature, x)
+  signature$name[signature$writable]
+}
+
+#' @export
+`[[.cl_event` <- function(x, i) {
+  signature <- .Call(ffi_event_signature, x)
+  writable <- which(signature$writable)
+  position <- writable[if (is_string(i)) match(i, signature$name[writable]) else as_counts(i, 1)]
+  if (length(position) != 1 || is.na(position)) {
+    fail(
+      "argument", "This launch has no result ", describe(i), ". Its results are its writable ",
+      "pointer arguments: ", if (length(writable)) quoted(signature$name[writable]) else "none", "."
+    )
+  }
+  .Call(ffi_event_result, x, position)
+}
+
+#' @export
+`$.cl_event` <- function(x, name) {
+  x[[name]]
+}
+
+#' @importFrom utils .DollarNames
+#' @export
+.DollarNames.cl_event <- function(x, pattern = "") { # nolint: object_name_linter.
+  grep(pattern, names(x), value = TRUE)
+}

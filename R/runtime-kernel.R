@@ -1,0 +1,171 @@
+#' Make an R function from a kernel
+#'
+#' The function's arguments are the kernel's parameters, and each is checked against the kernel's
+#' signature on every call. The call queues the kernel and does not wait for it.
+#'
+#' @section Arguments of the function:
+#' | Parameter | Takes |
+#' |---|---|
+#' | a scalar or vector, as `int` or `float4` | an R value that fits: see [cl_buffer()] |
+#' | a `global` or `constant` pointer | a buffer of that type, changed in place |
+#' | | an R vector, converted if needed and never changed |
+#' | | [cl_output()], filled with zeros |
+#' | a `local` pointer | [cl_local()] |
+#'
+#' Typedefs are resolved, and `void *` takes any type. Five more arguments follow:
+#' * `.global`: 1 to 3 whole numbers of work-items. The default is the length of the first writable
+#'   pointer argument, which is one that is `global` and not `const`. Nothing runs for 0.
+#' * `.local`: the size of a work-group, which must divide `.global`. The default is the kernel's
+#'   `reqd_work_group_size`, or else the driver's choice, which is slow for a prime `.global`.
+#' * `.offset`: the first `get_global_id()` in each dimension, by default 0.
+#' * `.queue`: a queue, by default the context's own.
+#' * `.after`: an event, or a list of events, to run after.
+#'
+#' @section Results:
+#' The function returns an event, invisibly. Its `$name` gives a writable argument as it is after
+#' the run: a buffer as itself, and the others as R vectors with their dims and names, after
+#' waiting for the kernel.
+#'
+#' @section The kernel's own body:
+#' Nothing can check that a kernel stays inside its memory. One that does not may crash R on a CPU
+#' device, or cost you the context on a GPU. Oclgrind finds such faults, and data races: run
+#' `oclgrind --data-races Rscript job.R` with small sizes.
+#'
+#' A kernel's `printf()` writes to the process's standard output, which [sink()] and the consoles
+#' of some editors do not see.
+#'
+#' @param source A program, a character vector of OpenCL C, or `NULL` with `file` in `...`.
+#' @param name A string: the kernel's name. `NULL` will do if the program has only one.
+#' @param ... Arguments of [cl_program()]: `file`, `options`, `defines`, `include` and `context`.
+#' @return A function of class `cl_kernel`, which is also a handle for [cl_info()].
+#' @examplesIf cl_available()
+#' add <- cl_kernel("
+#'   kernel void add(global const float *a, global const float *b, global float *out) {
+#'     size_t i = get_global_id(0);
+#'     out[i] = a[i] + b[i];
+#'   }")
+#' add(1:3, c(10, 20, 30), out = cl_output(3))$out
+#'
+#' # A buffer stays on the device between calls.
+#' total <- cl_buffer(length = 3, type = "float")
+#' for (i in 1:10) add(total, 1:3, total)
+#' cl_read(total)
+#' @export
+cl_kernel <- function(source = NULL, name = NULL, ...) {
+  if (!is.null(name) && !is_string(name)) fail_argument("name", "one string or NULL", name)
+  program <- as_program(source, ...)
+  kernel <- .Call(ffi_kernel_new, program, choose_kernel(program, name))
+  signature <- kernel_signature(kernel, program)
+  kernel_function(.Call(ffi_kernel_bind, kernel, signature), signature$name)
+}
+
+#' @param source Any R value, given for `source`.
+#' @param ... Further arguments of cl_program().
+#' @noRd
+as_program <- function(source, ...) {
+  accepted <- names(formals(cl_program))[-1]
+  given <- setdiff(...names(), c("", NA))
+  unknown <- given[is.na(pmatch(given, accepted))]
+  if (length(unknown) || ...length() > length(accepted)) {
+    fail(
+      "argument", "`...` takes ", quoted(accepted), ", but got ",
+      if (length(unknown)) quoted(unknown) else "more arguments", "."
+    )
+  }
+  if (handle_kind(source) != "program") {
+    return(cl_program(source, ...))
+  }
+  if (...length() > 0) {
+    fail("argument", "`source` is a program that is already built, so `...` must be empty.")
+  }
+  held_by(source, "source")
+  source
+}
+
+#' @param program A live program.
+#' @param name A string or `NULL`.
+#' @noRd
+choose_kernel <- function(program, name) {
+  names <- cl_info(program, "kernel_names")
+  if (length(names) == 0) {
+    fail("argument", "`source` has no kernel. Mark its entry point with `kernel void`.")
+  }
+  if (is.null(name) && length(names) == 1) {
+    return(names)
+  }
+  if (is.null(name) || !valid_text(name) %in% names) {
+    fail_argument("name", paste("one of the program's kernels:", quoted(names, "\"")), name)
+  }
+  name
+}
+
+#' @param kernel A kernel's handle.
+#' @param names A character vector: its parameters.
+#' @noRd
+kernel_function <- function(kernel, names) {
+  controls <- list(.global = NULL, .local = NULL, .offset = NULL, .queue = NULL, .after = NULL)
+  required <- rep(as.list(formals(function(x) NULL)), length(names))
+  # Functions stand in the body as values, since a parameter may be called `missing`.
+  values <- lapply(lapply(names, as.name), function(name) {
+    call("if", as.call(list(missing, name)), baseenv(), name)
+  })
+  launch <- as.call(c(
+    quote(.External), quote(.ffi_launch), list(kernel), lapply(names(controls), as.name), values
+  ))
+  body <- as.call(list(invisible, launch))
+  structure(
+    as.function(c(structure(required, names = names), controls, body), envir = topenv()),
+    handle = kernel, class = c("cl_kernel", "cl_handle", "function")
+  )
+}
+
+#' Ask a kernel call for memory
+#'
+#' `cl_output()` stands for a result, filled with zeros before the kernel runs. `cl_local()` stands
+#' for scratch memory that the work-items of one work-group share. Both take their element type
+#' from the kernel's parameter.
+#'
+#' @param dim A numeric vector of whole numbers: a length, or the dimensions of an array. For an
+#'   array of vector elements such as `float4`, the result gets their width as a first dimension.
+#' @param as A string or `NULL`: the R type of the result, as in [cl_read()].
+#' @param n A whole number of elements, at least 1.
+#' @return An object to pass to a function from [cl_kernel()].
+#' @examplesIf cl_available()
+#' flip <- cl_kernel("
+#'   kernel void flip(global const int *x, global int *out, local int *column) {
+#'     size_t row = get_local_id(0), at = get_global_id(0);
+#'     column[row] = x[at];
+#'     barrier(CLK_LOCAL_MEM_FENCE);
+#'     out[at] = column[get_local_size(0) - 1 - row];
+#'   }")
+#' flip(matrix(1:8, 4), cl_output(c(4, 2)), cl_local(4), .local = 4)$out
+#' @export
+cl_output <- function(dim, as = NULL) {
+  if (missing(dim)) fail_missing("dim")
+  extents <- as_counts(dim, 0)
+  too_large <- prod(extents) > 2^52 || (length(extents) > 1 && any(extents >= 2^31))
+  if (length(extents) == 0 || isTRUE(too_large)) {
+    fail_argument("dim", "the length or the dimensions of an R array, in whole numbers", dim)
+  }
+  if (!is.null(as) && !is_string(as)) fail_argument("as", "one string or NULL", as)
+  `class<-`(list(dim = extents, as = as), "cl_output")
+}
+
+#' @rdname cl_output
+#' @export
+cl_local <- function(n) {
+  if (missing(n)) fail_missing("n")
+  count <- as_counts(n, 1)
+  if (length(count) != 1) fail_argument("n", "one whole number, at least 1", n)
+  `class<-`(list(n = count), "cl_local")
+}
+
+#' @export
+print.cl_output <- function(x, ...) {
+  extents <- format(x[[1]], scientific = FALSE, trim = TRUE)
+  writeLines(paste0("<", class(x)[[1]], "> ", paste(extents, collapse = " x ")))
+  invisible(x)
+}
+
+#' @export
+print.cl_local <- print.cl_output

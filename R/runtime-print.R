@@ -1,0 +1,122 @@
+#' @param bytes A numeric vector.
+#' @noRd
+format_bytes <- function(bytes) {
+  power <- pmin(pmax(floor(log10(bytes) / 3), 0), 4)
+  text <- paste(signif(bytes / 1000^power, 3), c("bytes", "kB", "MB", "GB", "TB")[power + 1])
+  ifelse(is.na(bytes), NA_character_, text)
+}
+
+#' @param x A live context or program.
+#' @noRd
+device_names <- function(x) {
+  toString(vapply(cl_info(x, "devices"), cl_info, "", "name"))
+}
+
+# One line for each kind of live handle.
+summaries <- list(
+  platform = function(x) paste0(cl_info(x, "name"), ", ", substr(cl_info(x, "version"), 1, 10)),
+  device = function(x) {
+    row <- device_table(list(x))
+    paste0(
+      row$name, " (", row$type, ", ", format_bytes(row$memory), ", ",
+      if (!isTRUE(row$fp64)) "no ", "fp64) on ", row$platform
+    )
+  },
+  context = function(x) {
+    paste0("on ", device_names(x), "; ", format_bytes(cl_memory(x)$in_use), " in use")
+  },
+  queue = function(x) {
+    properties <- cl_info(x, "properties")
+    paste0(
+      if ("out_of_order_exec_mode_enable" %in% properties) "out-of-order" else "in-order",
+      if ("profiling_enable" %in% properties) ", profiling,",
+      " on ", cl_info(cl_info(x, "device"), "name")
+    )
+  },
+  buffer = function(x) {
+    layout <- .Call(ffi_buffer_layout, x)
+    paste0(
+      layout$element_type, "[", format(layout$length, scientific = FALSE), "], ",
+      format_bytes(layout$size), ", ", layout$access, ", on ",
+      device_names(ancestor(x, "context"))
+    )
+  },
+  program = function(x) {
+    kernels <- cl_info(x, "kernel_names")
+    paste0(if (length(kernels)) quoted(kernels) else "no kernels", ", on ", device_names(x))
+  },
+  kernel = function(x) {
+    signature <- held_by(x)[[2]]
+    parameters <- sub("* ", "*", paste(signature$declared, signature$name), fixed = TRUE)
+    paste0(cl_info(x, "function_name"), "(", toString(parameters), ")")
+  },
+  event = function(x) {
+    results <- names(x)
+    paste0(
+      cl_info(x, "command_execution_status"),
+      if (length(results)) paste0("; results: ", toString(paste0("$", results)))
+    )
+  }
+)
+
+epitaphs <- c(
+  released = "released",
+  lost = "gone: the driver lost its context",
+  restored = "unusable: restored from disk or another process",
+  forked = "unusable in a forked process"
+)
+
+#' @export
+format.cl_handle <- function(x, ...) {
+  kind <- handle_kind(x)
+  state <- .Call(ffi_handle_state, x)
+  if (!nzchar(kind)) {
+    return("<not an OpenCL handle>")
+  }
+  summary <- if (state == "live") {
+    tryCatch(summaries[[kind]](x), ropencl_error = conditionMessage)
+  } else {
+    epitaphs[[state]]
+  }
+  paste0("<cl_", kind, "> ", summary)
+}
+
+#' @export
+print.cl_handle <- function(x, ...) {
+  writeLines(format(x))
+  invisible(x)
+}
+
+#' @importFrom utils str
+#' @export
+str.cl_handle <- function(object, ...) {
+  writeLines(paste0(" ", format(object)))
+}
+
+#' @param x A list of handles.
+#' @param table A data frame with a row for each.
+#' @param noun A string, in the plural.
+#' @noRd
+print_listing <- function(x, table, noun) {
+  if (length(x) == 0) {
+    writeLines(paste0("No OpenCL ", noun, ". `cl_sitrep()` shows what this machine has."))
+  } else {
+    print(table, right = FALSE)
+  }
+  invisible(x)
+}
+
+#' @export
+print.cl_platform_list <- function(x, ...) {
+  table <- as.data.frame(x)
+  table$version <- substr(table$version, 1, 10)
+  print_listing(x, table, "platforms")
+}
+
+#' @export
+print.cl_device_list <- function(x, ...) {
+  table <- as.data.frame(x)[c("name", "type", "platform", "compute_units", "memory", "fp64")]
+  table$memory <- format_bytes(table$memory)
+  names(table)[[4]] <- "units"
+  print_listing(x, table, "devices")
+}

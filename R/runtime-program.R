@@ -1,0 +1,98 @@
+#' Build a program
+#'
+#' The same source, included files and options build once for each context: a later call gives the
+#' same program, until that is released. A build that succeeds is silent, and its log is in
+#' `cl_info(program, "build_log")`. One that fails raises a `ropencl_build_error` with the log and
+#' the line in your own file.
+#'
+#' @section Files:
+#' Files may be in UTF-8, Latin-1 or UTF-16, with or without a byte-order mark, and with any line
+#' endings. Source may take up to 64 MB.
+#'
+#' `#include` looks beside the including file, or for `source` in the working directory, and then
+#' in `include`. The name must be written out, not come from a macro.
+#'
+#' @section Defines:
+#' Each becomes a `#define` line, never a build option. A string is taken as it is, and must stay
+#' within its line. A flag is `1` or `0`. A whole number is an integer, so that it can size an
+#' array: write `"2.0"` where C would otherwise divide integers.
+#'
+#' @param source A character vector of OpenCL C: one string, or lines. Or `NULL`.
+#' @param file A string: the path of a source file, in place of `source`. Or `NULL`.
+#' @param options A character vector of OpenCL's build options, such as `"-cl-fast-relaxed-math"`,
+#'   or `NULL`. `-D` and `-I` act as `defines` and `include`. An unknown option is an error.
+#' @param defines A named list or vector of strings, numbers and flags, or `NULL`.
+#' @param include A character vector of folders, or `NULL`.
+#' @param context A context, or a device for its context.
+#' @return A program, for [cl_kernel()].
+#' @examplesIf cl_available()
+#' program <- cl_program(
+#'   "kernel void up(global T *x) { x[get_global_id(0)] += STEP; }
+#'    kernel void down(global T *x) { x[get_global_id(0)] -= STEP; }",
+#'   defines = list(T = "int", STEP = 10)
+#' )
+#' cl_kernel(program, "up")(1:3)$x
+#' @export
+cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NULL, include = NULL,
+                       context = cl_current()) {
+  main <- read_main_source(source, file)
+  context <- as_context(context)
+  held_by(context, "context")
+  options <- parse_options(options, context)
+  assembled <- assemble_source(
+    source_unit(split_lines(main$text), main$label, main$path),
+    c(define_lines(options$defines, context), define_lines(defines, context)),
+    include_folders(c(as_strings(include, "include"), options$include))
+  )
+  build_once(context, assembled, options$flags, main$text)
+}
+
+#' @param source,file Any R values, given for these arguments.
+#' @noRd
+read_main_source <- function(source, file) {
+  if (is.null(source) == is.null(file)) {
+    fail("argument", "Give either `source`, the text of a program, or `file`, its path.")
+  }
+  main <- if (is.null(file)) {
+    list(text = source_from_text(source), label = "source", path = NA_character_)
+  } else {
+    if (!is_string(file)) fail_argument("file", "one string", file)
+    if (!is_file(native_path(file))) fail_argument("file", "the path of an existing file", file)
+    path <- normalizePath(native_path(file), "/", mustWork = FALSE)
+    text <- source_from_file(path, paste0("`file` (", describe(file), ")"))
+    list(text = text, label = as_utf8(basename(path)), path = path)
+  }
+  if (!grepl("\\S", main$text, perl = TRUE, useBytes = TRUE)) {
+    fail("argument", if (is.null(file)) "`source`" else "`file`", " holds no text.")
+  }
+  if (is.null(file) && grepl("^[^\n;{#]+\\.(cl|ocl|c|h)$", main$text, useBytes = TRUE)) {
+    fail("argument", "`source` is ", describe(source), ", which looks like a path. Use `file =`.")
+  }
+  main
+}
+
+#' @param context A live context.
+#' @param assembled A list, from assemble_source().
+#' @param flags A string of checked options.
+#' @param source A string: the source as the user gave it.
+#' @noRd
+build_once <- function(context, assembled, flags, source) {
+  cache <- held_by(context)[[3]]
+  # R keeps one copy of each string, so that matching is by address.
+  cached <- which(cache$texts == assembled$text & cache$flags == flags)
+  if (length(cached) && is_live(cache$programs[[cached]])) {
+    return(cache$programs[[cached]])
+  }
+  details <- list(source = source, text = assembled$text, flags = flags, origins = assembled$origins)
+  program <- .Call(ffi_program_new, context, assembled$text, details)
+  built <- FALSE
+  on.exit(if (!built) cl_release(program))
+  status <- .Call(ffi_program_build, program, flags)
+  if (status != 0) fail_build(program, status, assembled)
+  built <- TRUE
+  kept <- vapply(cache$programs, is_live, NA)
+  cache$texts <- c(cache$texts[kept], assembled$text)
+  cache$flags <- c(cache$flags[kept], flags)
+  cache$programs <- c(cache$programs[kept], list(program))
+  program
+}

@@ -1,0 +1,89 @@
+# Kernel source, from strings and files, as lines of UTF-8.
+
+max_source_bytes <- 64 * 2^20
+
+#' @param bytes A number.
+#' @param what A string that names the source.
+#' @noRd
+check_source_size <- function(bytes, what) {
+  if (bytes > max_source_bytes) {
+    fail(
+      "argument", what, " is too large: source may take 64 MB at most. Pass data to a kernel ",
+      "as an argument, not as code."
+    )
+  }
+}
+
+#' @param text A string in UTF-8.
+#' @noRd
+split_lines <- function(text) {
+  # A byte-order mark fails after a prelude, and DOS editors end a file with Ctrl-Z.
+  text <- gsub("(?m)^\\xef\\xbb\\xbf|\\x1a\\s*\\z", "", text, perl = TRUE, useBytes = TRUE)
+  text <- gsub("\r\n?", "\n", text, perl = TRUE, useBytes = TRUE)
+  lines <- strsplit(text, "\n", fixed = TRUE, useBytes = TRUE)[[1]]
+  Encoding(lines) <- "UTF-8"
+  lines
+}
+
+#' @param source Any R value, given for `source`.
+#' @noRd
+source_from_text <- function(source) {
+  if (is.character(source)) {
+    check_source_size(sum(as.double(nchar(source, "bytes", keepNA = FALSE)) + 1) - 1, "`source`")
+  }
+  paste(as_strings(source, "source"), collapse = "\n")
+}
+
+#' UTF-16 shows itself by its byte-order mark, or by the zero bytes of its ASCII characters
+#' @param bytes A raw vector.
+#' @noRd
+wide_encoding <- function(bytes) {
+  start <- as.integer(bytes[seq_len(min(length(bytes), 256))])
+  zeros <- which(start == 0)
+  if (identical(start[1:2], c(0xFFL, 0xFEL))) {
+    "UTF-16LE"
+  } else if (identical(start[1:2], c(0xFEL, 0xFFL))) {
+    "UTF-16BE"
+  } else if (length(zeros) > length(start) / 4) {
+    if (mean(zeros %% 2) < 0.5) "UTF-16LE" else "UTF-16BE"
+  }
+}
+
+#' @param path A string.
+#' @noRd
+is_file <- function(path) {
+  suppressWarnings(isFALSE(file.info(path, extra_cols = FALSE)$isdir))
+}
+
+#' In the C locale R cannot translate a path, but its UTF-8 bytes are the name on disk
+#' @param path A character vector.
+#' @noRd
+native_path <- function(path) {
+  untranslatable <- Encoding(path) == "UTF-8" & is.na(iconv(path, "UTF-8", ""))
+  if (any(untranslatable)) Encoding(path[untranslatable]) <- "unknown"
+  path
+}
+
+#' @param path A string: the absolute path of a file, which file() takes for no URL or device name.
+#' @param what A string that names it in errors.
+#' @noRd
+source_from_file <- function(path, what) {
+  size <- file.size(path)
+  check_source_size(size, what)
+  if (file.access(path, 4) != 0) fail("argument", what, " cannot be read: permission is denied.")
+  # Pipes and devices have no size, and opening one could block.
+  if (size == 0) {
+    return("")
+  }
+  connection <- file(path, "rb", raw = TRUE)
+  on.exit(close(connection))
+  bytes <- readBin(connection, "raw", size)
+  encoding <- wide_encoding(bytes)
+  if (!is.null(encoding)) {
+    bytes <- iconv(list(bytes), encoding, "UTF-8", sub = "?", toRaw = TRUE)[[1]]
+  }
+  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE))) {
+    fail("argument", what, " is not a text file in UTF-8, Latin-1 or UTF-16.")
+  }
+  as_utf8(rawToChar(bytes))
+}

@@ -1,0 +1,223 @@
+#include "allocator.h"
+
+#include "entries.h"
+#include "error.h"
+#include "os.h"
+#include "scope.h"
+#include "status.h"
+#include "wait.h"
+
+#include <stdlib.h>
+
+// How much garbage may gather between collections in memory that R needs too.
+static const uint64_t HOST_SLACK = (uint64_t)1 << 30;
+
+static uint64_t smaller(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+
+static uint64_t room_under(uint64_t bound, uint64_t used) {
+  return bound > used ? bound - used : 0;
+}
+
+static uint64_t current_limit(const allocator_t *allocator) {
+  static SEXP name;
+  name = name ? name : Rf_install("ropencl.memory_limit");
+  SEXP option = Rf_GetOption1(name);
+  if (option == R_NilValue) {
+    return allocator->capacity;
+  }
+  const bool number = (TYPEOF(option) == REALSXP || TYPEOF(option) == INTSXP) &&
+                      XLENGTH(option) == 1 && !Rf_isObject(option);
+  const double bytes = number ? Rf_asReal(option) : -1;
+  if (!(bytes >= 0)) {
+    fail("argument", "Option `ropencl.memory_limit` must be one number of bytes, but got %s.",
+         describe(option));
+  }
+  return bytes < (double)allocator->capacity ? (uint64_t)bytes : allocator->capacity;
+}
+
+// Doubling keeps the number of collections logarithmic while live data grows.
+static void set_trigger(context_t *context, uint64_t live) {
+  allocator_t *allocator = &context->allocator;
+  const uint64_t slack = context->shares_host_memory ? smaller(allocator->capacity / 4, HOST_SLACK)
+                                                     : allocator->capacity / 8;
+  allocator->trigger = live + (live > slack ? live : slack);
+}
+
+void allocator_init(context_t *context) {
+  allocator_t *allocator = &context->allocator;
+  // A quarter is left for R and for the driver's compiler, which aborts if it runs short.
+  allocator->capacity = context->shares_host_memory ? os_memory_allowance() / 4 * 3 : UINT64_MAX;
+  allocator->largest_block = SIZE_MAX / 2;
+  for (size_t i = 0; i < context->n_members; i++) {
+    const traits_t *traits = &context->members[i].device->traits;
+    allocator->capacity = smaller(allocator->capacity, traits->global_bytes);
+    allocator->largest_block = smaller(allocator->largest_block, traits->max_buffer_bytes);
+    allocator->exact_sizes |= traits->simulator;
+  }
+  set_trigger(context, 0);
+}
+
+static void collect(bool full) {
+  call_package("collect_garbage", Rf_ScalarLogical(full));
+  contexts_settle();
+}
+
+// Freeing memory blocks, out of Ctrl-C's reach, while a discrete device is at work.
+static bool can_free_now(const context_t *context) {
+  return context->shares_host_memory || list_empty(&context->pending);
+}
+
+static void empty_pool(context_t *context) {
+  if (can_free_now(context)) {
+    pool_trim(&context->allocator.pool, 0);
+  }
+}
+
+void allocator_reclaim(context_t *context) {
+  collect(true);
+  wait_for_context(context);
+  contexts_each(empty_pool);
+}
+
+const char *allocator_shortage(const context_t *context) {
+  return format_text("The device is out of memory, with %s in use and a limit of %s. Other "
+                     "programs or contexts may hold the rest.",
+                     format_bytes(context->allocator.in_use),
+                     format_bytes(current_limit(&context->allocator)));
+}
+
+static _Noreturn void fail_over_limit(const allocator_t *allocator, uint64_t bytes,
+                                      uint64_t limit) {
+  if (bytes <= limit && bytes > allocator->largest_block) {
+    fail("memory", "Cannot allocate %s: the device's limit for one buffer is %s. Split the data.",
+         format_bytes(bytes), format_bytes(allocator->largest_block));
+  }
+  fail("memory",
+       "Cannot allocate %s of device memory: the limit is %s%s, and %s are in use. Release "
+       "buffers, or work in smaller pieces.",
+       format_bytes(bytes), format_bytes(limit),
+       limit < allocator->capacity ? ", set by option `ropencl.memory_limit`" : "",
+       format_bytes(allocator->in_use));
+}
+
+static block_t *reuse(context_t *context, uint64_t bytes, cl_mem_flags access, const queue_t *queue,
+                      uint64_t limit) {
+  allocator_t *allocator = &context->allocator;
+  const uint64_t most = smaller(allocator->exact_sizes ? bytes : bytes + bytes / 8,
+                                room_under(limit, allocator->in_use));
+  if (most < bytes) {
+    return NULL;
+  }
+  block_t *block = pool_take(&allocator->pool, bytes, most, access, queue);
+  if (!block && allocator->pool.bytes >= bytes && !list_empty(&context->pending)) {
+    commands_settle(context);
+    block = pool_take(&allocator->pool, bytes, most, access, queue);
+  }
+  return block;
+}
+
+static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) {
+  allocator_t *allocator = &context->allocator;
+  const uint64_t needed = allocator->in_use + bytes;
+  const uint64_t allowed = room_under(smaller(allocator->trigger, limit), needed);
+  if (allocator->pool.bytes <= allowed) {
+    return;
+  }
+  commands_settle(context);
+  if (can_free_now(context)) {
+    pool_trim(&allocator->pool, allowed);
+  }
+  const uint64_t tolerated = context->shares_host_memory ? 2 * allocator->trigger : limit;
+  if (needed + allocator->pool.bytes > smaller(tolerated, limit)) {
+    wait_for_context(context);
+    pool_trim(&allocator->pool, allowed);
+  }
+}
+
+static block_t *create(context_t *context, uint64_t bytes, cl_mem_flags access, uint64_t limit) {
+  // Without this flag PoCL accepts any size, and aborts at first use if it cannot deliver.
+  const cl_mem_flags flags = access | (context->shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  cl_int status = CL_SUCCESS;
+  cl_mem id = driver.clCreateBuffer(context->id, flags, bytes, NULL, &status);
+  if (status_is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) {
+    allocator_reclaim(context);
+    id = driver.clCreateBuffer(context->id, flags, bytes, NULL, &status);
+  }
+  block_t *block = status == CL_SUCCESS ? calloc(1, sizeof *block) : NULL;
+  if (!block) {
+    if (status == CL_SUCCESS) {
+      driver.clReleaseMemObject(id);
+      status = CL_OUT_OF_HOST_MEMORY;
+    }
+    context_fail(context, status, "clCreateBuffer",
+                 format_text("Cannot allocate %s, with %s in use and a limit of %s.",
+                             format_bytes(bytes), format_bytes(context->allocator.in_use),
+                             format_bytes(limit)));
+  }
+  *block = (block_t){.id = id, .bytes = bytes, .access = access, .fresh = true};
+  return block;
+}
+
+block_t *allocator_acquire(context_t *context, uint64_t bytes, cl_mem_flags access,
+                           const queue_t *queue) {
+  allocator_t *allocator = &context->allocator;
+  const uint64_t limit = current_limit(allocator);
+  if (bytes > limit || bytes > allocator->largest_block) {
+    fail_over_limit(allocator, bytes, limit);
+  }
+  block_t *block = reuse(context, bytes, access, queue, limit);
+  const uint64_t tight = smaller(allocator->trigger, limit);
+  if (!block && allocator->in_use + bytes > tight) {
+    collect(false);
+    // Little gain from the young generation means that the garbage, if any, is older.
+    if (allocator->in_use + bytes > tight - (tight < limit ? tight / 4 : 0)) {
+      collect(true);
+    }
+    if (allocator->in_use + bytes > limit) {
+      fail_over_limit(allocator, bytes, limit);
+    }
+    set_trigger(context, allocator->in_use + bytes);
+    block = reuse(context, bytes, access, queue, limit);
+  }
+  if (!block) {
+    shrink_pool_for(context, bytes, limit);
+    block = create(context, bytes, access, limit);
+  }
+  allocator->in_use += block->bytes;
+  allocator->peak = allocator->in_use > allocator->peak ? allocator->in_use : allocator->peak;
+  return block;
+}
+
+void allocator_release(context_t *context, block_t *block) {
+  context->allocator.in_use -= block->bytes;
+  pool_put(&context->allocator.pool, block);
+}
+
+SEXP ffi_memory(SEXP context_) {
+  const context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
+  const allocator_t *allocator = &context->allocator;
+  const char *names[] = {"in_use", "pooled", "peak", "limit", "handles", ""};
+  const uint64_t bytes[] = {allocator->in_use, allocator->pool.bytes, allocator->peak,
+                            current_limit(allocator)};
+  contexts_settle();
+  SEXP report = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (R_xlen_t i = 0; i < 4; i++) {
+    SET_VECTOR_ELT(report, i, Rf_ScalarReal((double)bytes[i]));
+  }
+  SET_VECTOR_ELT(report, 4, handle_counts());
+  UNPROTECT(1);
+  return report;
+}
+
+SEXP ffi_gc(SEXP context_) {
+  context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
+  collect(true);
+  if (context->allocator.pool.bytes > 0) {
+    wait_for_context(context);
+    pool_trim(&context->allocator.pool, 0);
+  }
+  set_trigger(context, context->allocator.in_use);
+  return R_NilValue;
+}

@@ -1,0 +1,211 @@
+#include "buffer.h"
+
+#include "argument.h"
+#include "entries.h"
+#include "error.h"
+#include "transfer.h"
+
+#include <inttypes.h>
+
+static const char *const access_names[] = {"read_write", "read_only", "write_only", NULL};
+static const cl_mem_flags access_flags[] = {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
+
+static void buffer_destroy(void *self) {
+  const buffer_t *buffer = self;
+  if (buffer->block) {
+    allocator_release(buffer->resource.context, buffer->block);
+  }
+}
+
+buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_flags access,
+                     const queue_t *queue) {
+  buffer_t *buffer = resource_new(sizeof *buffer, KIND_BUFFER, context, buffer_destroy);
+  buffer->block =
+      allocator_acquire(context, (length ? length : 1) * type_bytes(type), access, queue);
+  buffer->type = type;
+  buffer->length = (size_t)length;
+  buffer->storage = storage_for_reading(type, STORAGE_DOUBLE);
+  return buffer;
+}
+
+buffer_t *buffer_of_zeros(type_t type, uint64_t length, cl_mem_flags access, queue_t *queue) {
+  buffer_t *buffer = buffer_new(queue->resource.context, type, length, access, queue);
+  transfer_zero(buffer, queue);
+  return buffer;
+}
+
+buffer_t *buffer_of_values(const host_t *host, type_t type, cl_mem_flags access, queue_t *queue) {
+  const uint64_t length = host_elements(host, type);
+  buffer_t *buffer = buffer_new(queue->resource.context, type, length, access,
+                                upload_queue(queue, length * type_bytes(type)));
+  buffer->storage = storage_for_reading(type, host->storage);
+  transfer_upload(buffer, host, queue);
+  return buffer;
+}
+
+static type_t choose_type(SEXP stated, storage_t storage, const context_t *context) {
+  type_t type = storage_default_type(storage);
+  if (stated != R_NilValue && !type_parse(as_string(stated, "`type`"), &type)) {
+    fail("argument",
+         "`type` must be char, uchar, short, ushort, int, uint, long, ulong, half, float or "
+         "double, or one of those followed by 2, 3, 4, 8 or 16, but got %s.",
+         describe(stated));
+  }
+  if (type.scalar == SCALAR_DOUBLE && !context->fp64) {
+    if (stated != R_NilValue) {
+      fail("device", "`type` is \"%s\", but this device has no double precision (fp64). Use float.",
+           type_name(type));
+    }
+    call_package("warn_no_fp64", R_NilValue);
+    type.scalar = SCALAR_FLOAT;
+  }
+  return type;
+}
+
+static void check_stated_length(SEXP stated, uint64_t length) {
+  if (stated != R_NilValue && as_count(stated, "`length`", 0) != length) {
+    fail("argument", "`length` is %s, but `x` makes %" PRIu64 " elements. Give only one of them.",
+         describe(stated), length);
+  }
+}
+
+static buffer_t *duplicate_buffer(SEXP x, SEXP type, SEXP length, cl_mem_flags access,
+                                  context_t *context) {
+  buffer_t *source = handle_get_in(x, KIND_BUFFER, "`x`", context);
+  if (type != R_NilValue && !type_equal(choose_type(type, STORAGE_DOUBLE, context), source->type)) {
+    fail("argument", "`type` is %s, but `x` is a buffer of `%s`. To convert it, read it first.",
+         describe(type), type_name(source->type));
+  }
+  check_stated_length(length, source->length);
+  buffer_t *buffer = buffer_new(context, source->type, source->length, access, context->queue);
+  buffer->storage = source->storage;
+  if (source->length == 0) {
+    transfer_zero(buffer, context->queue);
+  }
+  transfer_copy(source, 0, buffer, 0, source->length, context->queue);
+  return buffer;
+}
+
+SEXP ffi_buffer_new(SEXP x, SEXP type_, SEXP length, SEXP access_, SEXP context_) {
+  context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
+  const cl_mem_flags access = access_flags[as_choice(access_, "`access`", access_names)];
+  buffer_t *buffer = NULL;
+  if (handle_kind(x) == KIND_BUFFER) {
+    buffer = duplicate_buffer(x, type_, length, access, context);
+  } else if (x != R_NilValue) {
+    const host_t host = host_view(x, "`x`");
+    const type_t type = choose_type(type_, host.storage, context);
+    check_stated_length(length, host_elements(&host, type));
+    buffer = buffer_of_values(&host, type, access, context->queue);
+  } else if (length != R_NilValue) {
+    const uint64_t count = as_count(length, "`length`", 0);
+    buffer =
+        buffer_of_zeros(choose_type(type_, STORAGE_DOUBLE, context), count, access, context->queue);
+  } else {
+    fail("argument", "Give `x`, the data, or `length`, for a buffer of zeros.");
+  }
+  return handle_new_child(buffer, context_);
+}
+
+SEXP ffi_buffer_layout(SEXP buffer_) {
+  const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`x`");
+  const char *names[] = {"element_type", "length", "size", "access", ""};
+  size_t access = 0;
+  while (access_flags[access] != buffer->block->access) {
+    access++;
+  }
+  SEXP layout = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(layout, 0, Rf_mkString(type_name(buffer->type)));
+  SET_VECTOR_ELT(layout, 1, Rf_ScalarReal((double)buffer->length));
+  SET_VECTOR_ELT(layout, 2, Rf_ScalarReal((double)(buffer->length * type_bytes(buffer->type))));
+  SET_VECTOR_ELT(layout, 3, Rf_mkString(access_names[access]));
+  UNPROTECT(1);
+  return layout;
+}
+
+// The 0-based offset of `start`, which may stand just past the end for an empty range.
+static size_t start_offset(const buffer_t *buffer, SEXP start, const char *label) {
+  const uint64_t offset = as_count(start, label, 1) - 1;
+  if (offset > buffer->length) {
+    fail("argument", "%s is %" PRIu64 ", past the end of a buffer of length %" PRIu64 ".", label,
+         offset + 1, (uint64_t)buffer->length);
+  }
+  return (size_t)offset;
+}
+
+static size_t checked_count(const buffer_t *buffer, size_t offset, uint64_t count,
+                            const char *label, const char *start_label) {
+  if (count > buffer->length - offset) {
+    fail("argument",
+         "%s covers %" PRIu64 " element%s from %s = %" PRIu64
+         ", which runs past the end of a buffer of length %" PRIu64 ".",
+         label, count, count == 1 ? "" : "s", start_label, (uint64_t)offset + 1,
+         (uint64_t)buffer->length);
+  }
+  return (size_t)count;
+}
+
+static size_t range_count(const buffer_t *buffer, size_t offset, SEXP n, const char *start_label) {
+  return n == R_NilValue ? buffer->length - offset
+                         : checked_count(buffer, offset, as_count(n, "`n`", 0), "`n`", start_label);
+}
+
+SEXP ffi_read(SEXP buffer_, SEXP start, SEXP n, SEXP queue, SEXP as) {
+  buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
+  const size_t offset = start_offset(buffer, start, "`start`");
+  const size_t count = range_count(buffer, offset, n, "`start`");
+  const storage_t storage = host_storage(as, "`as`", buffer->type, buffer->storage);
+  return transfer_read(buffer, offset, count, storage, "`buffer`",
+                       queue_get(queue, "`queue`", buffer->resource.context));
+}
+
+SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
+  buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
+  const host_t host = host_view(x, "`x`");
+  const size_t offset = start_offset(buffer, start, "`start`");
+  checked_count(buffer, offset, host_elements(&host, buffer->type), "`x`", "`start`");
+  transfer_write(buffer, offset, &host, queue_get(queue, "`queue`", buffer->resource.context));
+  return buffer_;
+}
+
+SEXP ffi_fill(SEXP buffer_, SEXP value, SEXP queue, SEXP start, SEXP n) {
+  buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
+  const host_t host = host_view(value, "`value`");
+  const size_t offset = start_offset(buffer, start, "`start`");
+  const size_t count = range_count(buffer, offset, n, "`start`");
+  uint64_t element[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
+  if (host.n_values == 1) {
+    const size_t size = scalar_bytes(buffer->type.scalar);
+    for (size_t at = 0; at < type_bytes(buffer->type); at += size) {
+      host_to_element(&host, (type_t){buffer->type.scalar, 1}, (char *)element + at);
+    }
+  } else {
+    host_to_element(&host, buffer->type, element);
+  }
+  transfer_fill(buffer, offset, count, element,
+                queue_get(queue, "`queue`", buffer->resource.context));
+  return buffer_;
+}
+
+SEXP ffi_copy(SEXP from_, SEXP to_, SEXP queue, SEXP from_start, SEXP to_start, SEXP n) {
+  buffer_t *from = handle_get(from_, KIND_BUFFER, "`from`");
+  context_t *context = from->resource.context;
+  buffer_t *to = handle_get_in(to_, KIND_BUFFER, "`to`", context);
+  if (!type_equal(from->type, to->type)) {
+    fail("argument",
+         "`from` is a buffer of `%s`, but `to` is a buffer of `%s`. To convert, use "
+         "`cl_write(to, cl_read(from))`.",
+         type_name(from->type), type_name(to->type));
+  }
+  const size_t from_offset = start_offset(from, from_start, "`from_start`");
+  const size_t to_offset = start_offset(to, to_start, "`to_start`");
+  const size_t count = range_count(from, from_offset, n, "`from_start`");
+  if (count > to->length - to_offset) {
+    fail("argument",
+         "`to` has room for %" PRIu64 " elements from position %" PRIu64 ", but %" PRIu64
+         " are to be copied from `from`. Give `n` to copy fewer.",
+         (uint64_t)(to->length - to_offset), (uint64_t)to_offset + 1, (uint64_t)count);
+  }
+  transfer_copy(from, from_offset, to, to_offset, count, queue_get(queue, "`queue`", context));
+  return to_;
+}

@@ -1,0 +1,64 @@
+// Contexts. One lives while it has a handle, an entry point using it, or unfinished commands.
+#ifndef ROPENCL_CONTEXT_H
+#define ROPENCL_CONTEXT_H
+
+#include "allocator.h"
+#include "device.h"
+
+typedef struct queue queue_t;
+typedef struct staging staging_t;
+typedef struct command command_t;
+
+// One device of a context.
+typedef struct {
+  const device_t *device;
+  // Both are made at first use. Large transfers have a queue of their own, so that they do not
+  // wait for kernels that work on other buffers.
+  queue_t *transfer_queue;
+  staging_t *staging;
+  // The device's clock, in nanoseconds, when the context was made.
+  uint64_t clock_origin;
+  bool has_clock_origin;
+} member_t;
+
+enum { CONTEXT_DEVICES, CONTEXT_QUEUE, CONTEXT_PROGRAMS, CONTEXT_SLOTS };
+
+struct context {
+  resource_t resource;
+  cl_context id;
+  member_t *members;
+  size_t n_members;
+  // Whether every device has these.
+  bool fp64;
+  bool shares_host_memory;
+  bool lost;
+  double created;
+  queue_t *queue;
+  allocator_t allocator;
+  // Resources that have a handle.
+  link_t children;
+  // Unfinished commands, oldest first.
+  link_t pending;
+  // A failed command that no error has told of yet.
+  command_t *unreported;
+  // Programs to release once nothing is pending: NVIDIA's driver blocks until then.
+  struct retired_program *retired;
+  link_t among_contexts;
+};
+
+// Calls `visit` for each context of the process.
+void contexts_each(void (*visit)(context_t *));
+
+// Settles every context. True if no command is left unfinished.
+bool contexts_settle(void);
+
+// Raises the error for a failed call in `context`, and says so if the driver lost the context.
+_Noreturn void context_fail(context_t *context, cl_int status, const char *routine,
+                            const char *message);
+void context_check(context_t *context, cl_int status, const char *routine);
+
+// Takes over the reference to `program`.
+void context_retire(context_t *context, cl_program program);
+void context_release_retired(context_t *context);
+
+#endif

@@ -1,0 +1,156 @@
+#include "convert.h"
+
+#include "error.h"
+#include "scalar.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+  SMALLEST_TASK_BYTES = 256 * 1024,
+  HUGE_PAGE_BYTES = 2 * 1024 * 1024,
+  PAGE_BYTES = 4096,
+  SCRATCH_VALUES = 1536
+};
+
+static const size_t ALL_FIT = SIZE_MAX;
+
+typedef struct {
+  scalar_t from;
+  scalar_t to;
+  size_t width;
+  bool to_device;
+  const char *source;
+  size_t source_stride;
+  char *target;
+  size_t target_stride;
+  size_t count;
+  size_t per_task;
+  // The first value that does not fit.
+  _Atomic size_t misfit;
+} job_t;
+
+size_t conversion_host_bytes(const conversion_t *conversion) {
+  return scalar_bytes(storage_scalar(conversion->storage)) * conversion->type.width;
+}
+
+// For elements with padding, and for checks, which have no target.
+static size_t convert_through_scratch(const job_t *job, size_t first, size_t count) {
+  uint64_t scratch[SCRATCH_VALUES];
+  const size_t packed = job->width * scalar_bytes(job->to_device ? job->to : job->from);
+  const size_t step = SCRATCH_VALUES / job->width;
+  for (size_t done = 0; done < count; done += step) {
+    const size_t length = count - done < step ? count - done : step;
+    const char *source = job->source + (first + done) * job->source_stride;
+    char *target = job->target ? job->target + (first + done) * job->target_stride : NULL;
+    size_t good = 0;
+    if (job->to_device) {
+      good = scalars_convert(job->from, source, job->to, scratch, length * job->width);
+      for (size_t i = 0; target && i < length; i++, target += job->target_stride) {
+        memcpy(target, (const char *)scratch + i * packed, packed);
+        memset(target + packed, 0, job->target_stride - packed);
+      }
+    } else {
+      for (size_t i = 0; i < length; i++) {
+        memcpy((char *)scratch + i * packed, source + i * job->source_stride, packed);
+      }
+      good = scalars_convert(job->from, scratch, job->to, target, length * job->width);
+    }
+    if (good < length * job->width) {
+      return done * job->width + good;
+    }
+  }
+  return count * job->width;
+}
+
+static void convert_task(void *data, size_t index) {
+  job_t *job = data;
+  const size_t first = index * job->per_task;
+  const size_t count = job->count - first < job->per_task ? job->count - first : job->per_task;
+  const size_t good =
+      job->width == 3 || !job->target
+          ? convert_through_scratch(job, first, count)
+          : scalars_convert(job->from, job->source + first * job->source_stride, job->to,
+                            job->target + first * job->target_stride, count * job->width);
+  if (good < count * job->width) {
+    const size_t misfit = first * job->width + good;
+    size_t known = job->misfit;
+    while (misfit < known && !atomic_compare_exchange_weak(&job->misfit, &known, misfit)) {
+    }
+  }
+}
+
+static _Noreturn void fail_misfit(const conversion_t *conversion, const job_t *job, size_t first) {
+  const size_t element = job->misfit / job->width;
+  const size_t lane = job->misfit % job->width;
+  char value[40];
+  scalar_format(job->from,
+                job->source + element * job->source_stride + lane * scalar_bytes(job->from), value,
+                sizeof value);
+  if (conversion->to_device) {
+    const uint64_t position = conversion->storage == STORAGE_COMPLEX
+                                  ? first + element
+                                  : (first + element) * job->width + lane;
+    fail("argument", "%s has %s at position %" PRIu64 ", which does not fit `%s`. That holds %s.",
+         conversion->label, value, position + 1, type_name(conversion->type),
+         scalar_range(job->to));
+  }
+  fail("argument",
+       "%s has %s at position %" PRIu64 ", which does not fit R's %s type. That holds %s.%s",
+       conversion->label, value, (uint64_t)(first + element) + 1,
+       storage_names[conversion->storage], scalar_range(job->to),
+       job->to == SCALAR_DOUBLE ? " Read it with `as = \"integer64\"`." : "");
+}
+
+void convert(const conversion_t *conversion, const void *source, void *target, size_t count,
+             size_t first) {
+  const bool up = conversion->to_device;
+  const scalar_t host = storage_scalar(conversion->storage);
+  const size_t host_bytes = conversion_host_bytes(conversion);
+  const size_t device_bytes = type_bytes(conversion->type);
+  job_t job = {
+      .from = up ? host : conversion->type.scalar,
+      .to = up ? conversion->type.scalar : host,
+      .width = conversion->type.width,
+      .to_device = up,
+      .source = source,
+      .source_stride = up ? host_bytes : device_bytes,
+      .target = target,
+      .target_stride = up ? device_bytes : host_bytes,
+      .count = count,
+      .misfit = ALL_FIT,
+  };
+  // Threads that write to the same huge page would wait for each other's page fault.
+  const size_t stride = host_bytes > device_bytes ? host_bytes : device_bytes;
+  const size_t least = SMALLEST_TASK_BYTES / stride;
+  const size_t most = 4 * (size_t)HUGE_PAGE_BYTES / job.target_stride;
+  const size_t share = conversion->crew.threads > 1 ? count / conversion->crew.threads + 1 : count;
+  job.per_task = share < least ? least : share > most ? most : share;
+  workers_run(conversion->crew, convert_task, &job, (count + job.per_task - 1) / job.per_task);
+  if (job.misfit != ALL_FIT) {
+    fail_misfit(conversion, &job, first);
+  }
+}
+
+typedef struct {
+  volatile char *memory;
+  size_t bytes;
+  // How far into a huge page the memory starts.
+  size_t skew;
+} pages_t;
+
+static void touch_task(void *data, size_t index) {
+  const pages_t *pages = data;
+  const size_t start = index == 0 ? 0 : index * HUGE_PAGE_BYTES - pages->skew;
+  const size_t end = (index + 1) * HUGE_PAGE_BYTES - pages->skew;
+  for (size_t at = start; at < end && at < pages->bytes; at += PAGE_BYTES) {
+    pages->memory[at] = 0;
+  }
+}
+
+void fault_in(crew_t crew, void *memory, size_t bytes) {
+  pages_t pages = {memory, bytes, (uintptr_t)memory % HUGE_PAGE_BYTES};
+  workers_run(crew, touch_task, &pages,
+              (pages.skew + bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES);
+}

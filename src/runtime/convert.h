@@ -1,0 +1,30 @@
+// Moves elements between R's layout and a device's, on several threads when they are many.
+#ifndef ROPENCL_CONVERT_H
+#define ROPENCL_CONVERT_H
+
+#include "type.h"
+#include "workers.h"
+
+#include <stdint.h>
+
+typedef struct {
+  type_t type;
+  storage_t storage;
+  bool to_device;
+  // Names the R value or the buffer in errors.
+  const char *label;
+  crew_t crew;
+} conversion_t;
+
+// The bytes that one element takes in R's memory.
+size_t conversion_host_bytes(const conversion_t *conversion);
+
+// Converts `count` elements, or with a NULL `target` only checks them. A value that does not fit
+// raises an error, in which the first of these elements has the 0-based position `first`.
+void convert(const conversion_t *conversion, const void *source, void *target, size_t count,
+             size_t first);
+
+// Has the threads touch new memory, so that they share its page faults evenly.
+void fault_in(crew_t crew, void *memory, size_t bytes);
+
+#endif

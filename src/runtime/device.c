@@ -1,0 +1,157 @@
+#include "device.h"
+
+#include "entries.h"
+#include "error.h"
+#include "os.h"
+#include "process.h"
+#include "query.h"
+#include "scope.h"
+#include "status.h"
+
+#include <string.h>
+
+enum { NVIDIA_VENDOR_ID = 0x10DE };
+
+static link_t platforms = {&platforms, &platforms};
+static link_t devices = {&devices, &devices};
+
+static SEXP make_permanent(resource_t *resource, SEXP parent, link_t *known) {
+  SEXP handle = PROTECT(handle_new_child(resource, parent));
+  R_PreserveObject(handle);
+  list_append(known, &resource->sibling);
+  UNPROTECT(1);
+  return handle;
+}
+
+SEXP platform_handle(cl_platform_id id) {
+  for (link_t *link = platforms.next; link != &platforms; link = link->next) {
+    const platform_t *platform = LIST_OWNER(link, platform_t, resource.sibling);
+    if (platform->id == id) {
+      return platform->resource.handle;
+    }
+  }
+  platform_t *platform = resource_new(sizeof *platform, KIND_PLATFORM, NULL, NULL);
+  platform->id = id;
+  return make_permanent(&platform->resource, R_NilValue, &platforms);
+}
+
+SEXP device_handle(cl_device_id id) {
+  for (link_t *link = devices.next; link != &devices; link = link->next) {
+    const device_t *device = LIST_OWNER(link, device_t, resource.sibling);
+    if (device->id == id) {
+      return device->resource.handle;
+    }
+  }
+  return R_NilValue;
+}
+
+static SEXP meet_device(cl_device_id id, const platform_t *platform) {
+  SEXP known = device_handle(id);
+  if (known != R_NilValue) {
+    return known;
+  }
+  device_t *device = resource_new(sizeof *device, KIND_DEVICE, NULL, NULL);
+  device->id = id;
+  device->platform = platform;
+  return make_permanent(&device->resource, platform->resource.handle, &devices);
+}
+
+// Any discovery call may be the one that starts a driver and replaces R's signal handlers.
+static cl_int list_platforms(cl_uint capacity, cl_platform_id *ids, cl_uint *count) {
+  os_save_signal_handlers();
+  const cl_int status = driver.clGetPlatformIDs(capacity, ids, count);
+  os_restore_signal_handlers();
+  return status;
+}
+
+static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity,
+                           cl_device_id *ids, cl_uint *count) {
+  os_save_signal_handlers();
+  const cl_int status = driver.clGetDeviceIDs(platform, type, capacity, ids, count);
+  os_restore_signal_handlers();
+  return status;
+}
+
+SEXP ffi_loader(void) {
+  const char *names[] = {"path", "problem", ""};
+  const bool opened = driver_open();
+  SEXP loader = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(loader, 0, Rf_mkString(driver_path()));
+  SET_VECTOR_ELT(loader, 1, opened ? R_NilValue : Rf_mkString(driver_problem()));
+  UNPROTECT(1);
+  return loader;
+}
+
+SEXP ffi_platforms(void) {
+  process_check();
+  cl_uint count = 0;
+  if (driver_open()) {
+    process_claim();
+    const cl_int status = list_platforms(0, NULL, &count);
+    count = status == STATUS_NO_PLATFORM ? 0 : count;
+    check_status(status == STATUS_NO_PLATFORM ? CL_SUCCESS : status, "clGetPlatformIDs");
+  }
+  cl_platform_id *ids = scope_allocate(count, sizeof(cl_platform_id));
+  if (count > 0) {
+    check_status(list_platforms(count, ids, NULL), "clGetPlatformIDs");
+  }
+  SEXP handles = PROTECT(Rf_allocVector(VECSXP, count));
+  for (cl_uint i = 0; i < count; i++) {
+    SET_VECTOR_ELT(handles, i, platform_handle(ids[i]));
+  }
+  UNPROTECT(1);
+  return handles;
+}
+
+// `which` is "all", or one of the two types that "all" does not reveal.
+SEXP ffi_devices(SEXP platform_, SEXP which) {
+  const platform_t *platform = handle_get(platform_, KIND_PLATFORM, "`x`");
+  const char *name = CHAR(STRING_ELT(which, 0));
+  cl_device_type type = CL_DEVICE_TYPE_ALL;
+  if (strcmp(name, "all") != 0) {
+    type = strcmp(name, "custom") == 0 ? CL_DEVICE_TYPE_CUSTOM : CL_DEVICE_TYPE_DEFAULT;
+  }
+  cl_uint count = 0;
+  const cl_int status = list_devices(platform->id, type, 0, NULL, &count);
+  if (status == CL_DEVICE_NOT_FOUND || status == CL_INVALID_DEVICE_TYPE) {
+    return Rf_allocVector(VECSXP, 0);
+  }
+  check_status(status, "clGetDeviceIDs");
+  cl_device_id *ids = scope_allocate(count, sizeof(cl_device_id));
+  if (count > 0) {
+    check_status(list_devices(platform->id, type, count, ids, NULL), "clGetDeviceIDs");
+  }
+  SEXP handles = PROTECT(Rf_allocVector(VECSXP, count));
+  for (cl_uint i = 0; i < count; i++) {
+    SET_VECTOR_ELT(handles, i, meet_device(ids[i], platform));
+  }
+  UNPROTECT(1);
+  return handles;
+}
+
+void device_learn(device_t *device) {
+  const query_t query = {.routine = QUERY_DEVICE, .id = device->id};
+  const cl_device_type type = query_number(&query, CL_DEVICE_TYPE);
+  const uint64_t address_bits = query_number(&query, CL_DEVICE_ADDRESS_BITS);
+  traits_t traits = {
+      .cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
+      .fp64 = strstr(query_text(&query, CL_DEVICE_EXTENSIONS), "cl_khr_fp64") != NULL,
+      .simulator = strstr(query_text(&query, CL_DEVICE_NAME), "Oclgrind") != NULL,
+      .global_bytes = query_number(&query, CL_DEVICE_GLOBAL_MEM_SIZE),
+      .max_buffer_bytes = query_number(&query, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .local_bytes = query_number(&query, CL_DEVICE_LOCAL_MEM_SIZE),
+      .constant_bytes = query_number(&query, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+      .max_work_items = address_bits < 64 ? UINT32_MAX : SIZE_MAX,
+      .max_group_items = query_number(&query, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+      .max_group_extent = {1, 1, 1},
+  };
+  traits.shares_host_memory = traits.cpu || query_number(&query, CL_DEVICE_HOST_UNIFIED_MEMORY);
+  const query_t platform = {.routine = QUERY_PLATFORM, .id = device->platform->id};
+  traits.nvidia = query_number(&query, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID &&
+                  strstr(query_text(&platform, CL_PLATFORM_NAME), "NVIDIA") != NULL;
+  const answer_t extents = query_bytes(&query, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  memcpy(traits.max_group_extent, extents.data,
+         extents.size < sizeof traits.max_group_extent ? extents.size
+                                                       : sizeof traits.max_group_extent);
+  device->traits = traits;
+}

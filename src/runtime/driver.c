@@ -1,0 +1,67 @@
+#include "driver.h"
+
+#include "error.h"
+#include "os.h"
+
+#include <stdlib.h>
+
+#if defined(_WIN32)
+#define DEFAULT_LOADER "OpenCL.dll"
+#elif defined(__APPLE__)
+#define DEFAULT_LOADER "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+#elif defined(__linux__)
+#define DEFAULT_LOADER "libOpenCL.so.1"
+#else
+#define DEFAULT_LOADER "libOpenCL.so"
+#endif
+
+driver_t driver;
+
+static bool opened;
+static char *path;
+static char *problem;
+
+static void keep_text(char **slot, const char *text) {
+  char *copy = copy_text(text);
+  free(*slot);
+  *slot = copy;
+}
+
+// Returns the first routine that the library lacks, if any.
+static const char *look_up_routines(void *library) {
+  const char *absent = NULL;
+#define LOOK_UP(routine) \
+  driver.routine = (__typeof__(driver.routine))os_library_function(library, #routine); \
+  absent = absent || driver.routine ? absent : #routine;
+  DRIVER_ROUTINES(LOOK_UP)
+#undef LOOK_UP
+  return absent;
+}
+
+bool driver_open(void) {
+  if (opened) {
+    return true;
+  }
+  const char *chosen = getenv("ROPENCL_LOADER");
+  keep_text(&path, chosen && *chosen ? chosen : DEFAULT_LOADER);
+  void *library = os_library_open(path);
+  if (!library) {
+    keep_text(&problem, os_library_error());
+    return false;
+  }
+  const char *absent = look_up_routines(library);
+  if (absent) {
+    keep_text(&problem, format_text("it lacks %s, so it is no OpenCL 1.2 loader", absent));
+    return false;
+  }
+  opened = true;
+  return true;
+}
+
+const char *driver_path(void) {
+  return path;
+}
+
+const char *driver_problem(void) {
+  return opened ? NULL : problem;
+}

@@ -1,0 +1,125 @@
+#include "event.h"
+
+#include "entries.h"
+#include "error.h"
+#include "query.h"
+#include "transfer.h"
+#include "wait.h"
+
+static void event_destroy(void *self) {
+  const event_t *event = self;
+  for (size_t i = 0; event->kernel && i < event->kernel->n_parameters; i++) {
+    object_release(event->results[i]);
+  }
+  object_release(event->command);
+  object_release(event->queue);
+  object_release(event->kernel);
+}
+
+SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *kernel,
+               SEXP kernel_handle, const binding_t *bindings) {
+  const size_t count = kernel->n_parameters;
+  event_t *event = resource_new(sizeof *event + count * sizeof(buffer_t *), KIND_EVENT,
+                                queue->resource.context, event_destroy);
+  event->command = object_retain(command);
+  event->queue = object_retain(queue);
+  event->kernel = object_retain(kernel);
+  SEXP held = PROTECT(Rf_allocVector(VECSXP, EVENT_RESULTS + (R_xlen_t)count));
+  SET_VECTOR_ELT(held, EVENT_QUEUE, queue_handle);
+  SET_VECTOR_ELT(held, EVENT_KERNEL, kernel_handle);
+  for (size_t i = 0; i < count; i++) {
+    const binding_t *binding = &bindings[i];
+    if (binding->parameter->writable) {
+      const bool own = binding->given != GIVEN_BUFFER;
+      event->results[i] = own ? object_retain(binding->buffer) : NULL;
+      SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i,
+                     own ? binding_shape(binding) : binding->value);
+    }
+  }
+  SEXP handle = handle_new(event, held);
+  UNPROTECT(1);
+  return handle;
+}
+
+// The signature of the event's kernel, whose handle may have been released since.
+SEXP ffi_event_signature(SEXP event) {
+  handle_get(event, KIND_EVENT, "`x`");
+  return handle_held(handle_held(event, EVENT_KERNEL), KERNEL_SIGNATURE);
+}
+
+// `position` counts the kernel's parameters from 1. The first read frees the device's copy.
+SEXP ffi_event_result(SEXP event_, SEXP position) {
+  event_t *event = handle_get(event_, KIND_EVENT, "`x`");
+  const R_xlen_t index = Rf_asInteger(position) - 1;
+  buffer_t *buffer = object_hold(event->results[index]);
+  SEXP entry = handle_held(event_, EVENT_RESULTS + index);
+  if (!buffer) {
+    return entry;
+  }
+  PROTECT(entry);
+  SEXP result = PROTECT(transfer_read(buffer, 0, buffer->length, buffer->storage,
+                                      event->kernel->parameters[index].label, event->queue));
+  wait_and_check(event->resource.context, event->command);
+  shape_apply(entry, result);
+  SET_VECTOR_ELT(R_ExternalPtrProtected(handle_unwrap(event_)), EVENT_RESULTS + index, result);
+  object_release(event->results[index]);
+  event->results[index] = NULL;
+  UNPROTECT(2);
+  return result;
+}
+
+SEXP ffi_wait(SEXP x, SEXP label_) {
+  const char *label = CHAR(STRING_ELT(label_, 0));
+  const kind_t kind = handle_kind(x);
+  if (kind != KIND_EVENT && kind != KIND_BUFFER && kind != KIND_QUEUE && kind != KIND_CONTEXT) {
+    fail("argument", "%s must be an event, a buffer, a queue or a context, but got %s.", label,
+         describe(x));
+  }
+  resource_t *resource = handle_get_any(x, label);
+  context_t *context = kind == KIND_CONTEXT ? (context_t *)resource : resource->context;
+  if (kind == KIND_EVENT) {
+    wait_and_check(context, ((event_t *)resource)->command);
+  } else if (kind == KIND_BUFFER) {
+    const block_t *block = ((buffer_t *)resource)->block;
+    wait_for_block(block);
+    command_check(context, block->history.writer);
+  } else if (kind == KIND_QUEUE) {
+    wait_for_queue((queue_t *)resource, 0);
+  } else {
+    wait_for_context(context);
+  }
+  commands_check(context);
+  return R_NilValue;
+}
+
+SEXP ffi_profile(SEXP event_) {
+  static const cl_uint stages[] = {CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT,
+                                   CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
+  const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
+  context_t *context = event->resource.context;
+  if (!event->queue->profiling) {
+    fail("argument", "`event` was not timed. Launch on a context or queue that was made with "
+                     "`profiling = TRUE`.");
+  }
+  wait_and_check(context, event->command);
+  const query_t query = {.routine = QUERY_PROFILING, .id = event->command->event};
+  uint64_t stamps[4];
+  for (size_t i = 0; i < 4; i++) {
+    stamps[i] = query_number(&query, stages[i]);
+  }
+  // Some device clocks count from 1970, where a double no longer tells nanoseconds apart.
+  member_t *member = event->queue->member;
+  if (!member->has_clock_origin) {
+    member->clock_origin =
+        stamps[0] - (uint64_t)((event->command->submitted - context->created) * 1e9);
+    member->has_clock_origin = true;
+  }
+  const char *names[] = {"queued", "submitted", "started", "ended", "elapsed", ""};
+  SEXP seconds = PROTECT(Rf_mkNamed(REALSXP, names));
+  for (size_t i = 0; i < 4; i++) {
+    REAL(seconds)[i] = (double)(int64_t)(stamps[i] - member->clock_origin) * 1e-9;
+  }
+  REAL(seconds)[4] = (double)(int64_t)(stamps[3] - stamps[2]) * 1e-9;
+  UNPROTECT(1);
+  return seconds;
+}

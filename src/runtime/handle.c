@@ -1,0 +1,234 @@
+#include "handle.h"
+
+#include "argument.h"
+#include "context.h"
+#include "entries.h"
+#include "error.h"
+#include "process.h"
+
+static const char *const kind_names[] = {"platform", "device", "context", "queue", "buffer",
+                                         "program",  "kernel", "event",   NULL};
+
+static SEXP tags[KIND_COUNT];
+static SEXP classes[KIND_COUNT];
+static SEXP handle_symbol;
+static uint64_t live_counts[KIND_COUNT];
+
+// A dead handle points at one of these. One that R restored from disk points at NULL.
+static char released_marker;
+static char lost_marker;
+
+void handle_init(void) {
+  handle_symbol = Rf_install("handle");
+  for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+    tags[kind] = Rf_install(format_text("ropencl_%s", kind_names[kind]));
+    classes[kind] = Rf_allocVector(STRSXP, 2);
+    R_PreserveObject(classes[kind]);
+    SET_STRING_ELT(classes[kind], 0, Rf_mkChar(format_text("cl_%s", kind_names[kind])));
+    SET_STRING_ELT(classes[kind], 1, Rf_mkChar("cl_handle"));
+    MARK_NOT_MUTABLE(classes[kind]);
+  }
+}
+
+const char *kind_name(kind_t kind) {
+  return kind_names[kind];
+}
+
+void *resource_new(size_t size, kind_t kind, context_t *context, void (*destroy)(void *)) {
+  resource_t *resource = object_new(size, destroy);
+  resource->kind = kind;
+  resource->context = context;
+  list_init(&resource->sibling);
+  return resource;
+}
+
+static resource_t *live_resource(SEXP pointer) {
+  void *address = R_ExternalPtrAddr(pointer);
+  return address == &released_marker || address == &lost_marker ? NULL : address;
+}
+
+static void kill_handle(resource_t *resource, void *marker) {
+  R_SetExternalPtrAddr(resource->handle, marker);
+  resource->handle = NULL;
+  list_remove(&resource->sibling);
+  live_counts[resource->kind]--;
+  object_release(resource);
+}
+
+void handle_release(resource_t *resource) {
+  void *marker = &released_marker;
+  if (!resource->handle) {
+    return;
+  }
+  if (resource->kind == KIND_CONTEXT) {
+    context_t *context = (context_t *)resource;
+    marker = context->lost ? &lost_marker : marker;
+    while (!list_empty(&context->children)) {
+      kill_handle(LIST_OWNER(context->children.prev, resource_t, sibling), marker);
+    }
+  }
+  kill_handle(resource, marker);
+}
+
+static void finalize(SEXP pointer) {
+  resource_t *resource = live_resource(pointer);
+  if (resource && !process_is_fork()) {
+    handle_release(resource);
+  }
+}
+
+SEXP handle_new(void *resource, SEXP held) {
+  resource_t *self = resource;
+  if (self->context && !self->context->resource.handle) {
+    fail("state", "The context was released while a %s was being made in it.",
+         kind_names[self->kind]);
+  }
+  SEXP pointer = PROTECT(R_MakeExternalPtr(NULL, tags[self->kind], held));
+  R_RegisterCFinalizerEx(pointer, finalize, FALSE);
+  Rf_setAttrib(pointer, R_ClassSymbol, classes[self->kind]);
+  R_SetExternalPtrAddr(pointer, object_retain(self));
+  self->handle = pointer;
+  live_counts[self->kind]++;
+  if (self->context) {
+    list_append(&self->context->children, &self->sibling);
+  }
+  UNPROTECT(1);
+  return pointer;
+}
+
+SEXP handle_new_child(void *resource, SEXP parent) {
+  SEXP held = PROTECT(Rf_allocVector(VECSXP, 1));
+  SET_VECTOR_ELT(held, 0, parent);
+  SEXP pointer = handle_new(resource, held);
+  UNPROTECT(1);
+  return pointer;
+}
+
+SEXP handle_unwrap(SEXP x) {
+  SEXP pointer = TYPEOF(x) == CLOSXP ? Rf_getAttrib(x, handle_symbol) : x;
+  return TYPEOF(pointer) == EXTPTRSXP ? pointer : NULL;
+}
+
+kind_t handle_kind(SEXP x) {
+  SEXP pointer = handle_unwrap(x);
+  SEXP tag = pointer ? R_ExternalPtrTag(pointer) : R_NilValue;
+  size_t kind = 0;
+  while (kind < KIND_COUNT && tags[kind] != tag) {
+    kind++;
+  }
+  return (kind_t)kind;
+}
+
+static _Noreturn void fail_dead(SEXP pointer, const char *label) {
+  const char *kind = kind_names[handle_kind(pointer)];
+  const void *address = R_ExternalPtrAddr(pointer);
+  if (address == &released_marker) {
+    fail("state", "%s is a released %s: it or its context was released. Make a new one.", label,
+         kind);
+  }
+  if (address == &lost_marker) {
+    fail("state", "%s is a %s that is gone: the driver lost its context. Make a new context.",
+         label, kind);
+  }
+  fail("state",
+       "%s is a %s that was restored from disk or sent from another process, which handles do "
+       "not survive. Make it again in this session.",
+       label, kind);
+}
+
+void *handle_get_any(SEXP x, const char *label) {
+  if (handle_kind(x) == KIND_COUNT) {
+    fail("argument", "%s must be an OpenCL handle, such as a device or a buffer, but got %s.",
+         label, describe(x));
+  }
+  process_check();
+  SEXP pointer = handle_unwrap(x);
+  resource_t *resource = live_resource(pointer);
+  if (!resource) {
+    fail_dead(pointer, label);
+  }
+  if (resource->context) {
+    object_hold(resource->context);
+  }
+  return object_hold(resource);
+}
+
+void *handle_get(SEXP x, kind_t kind, const char *label) {
+  if (handle_kind(x) != kind) {
+    fail("argument", "%s must be a cl_%s, but got %s.", label, kind_names[kind], describe(x));
+  }
+  return handle_get_any(x, label);
+}
+
+void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *context) {
+  resource_t *resource = handle_get(x, kind, label);
+  if (resource->context != context) {
+    fail("argument",
+         "%s is a %s of another context. All handles in one call must share their context.", label,
+         kind_names[kind]);
+  }
+  return resource;
+}
+
+SEXP handle_held(SEXP x, R_xlen_t slot) {
+  return VECTOR_ELT(R_ExternalPtrProtected(handle_unwrap(x)), slot);
+}
+
+SEXP handle_ancestor(SEXP x, kind_t kind) {
+  while (handle_kind(x) != kind && handle_kind(x) != KIND_COUNT) {
+    x = handle_held(x, 0);
+  }
+  return handle_kind(x) == kind ? x : R_NilValue;
+}
+
+SEXP handle_counts(void) {
+  SEXP counts = PROTECT(Rf_allocVector(REALSXP, KIND_COUNT));
+  SEXP names = PROTECT(Rf_allocVector(STRSXP, KIND_COUNT));
+  for (R_xlen_t kind = 0; kind < KIND_COUNT; kind++) {
+    REAL(counts)[kind] = (double)live_counts[kind];
+    SET_STRING_ELT(names, kind, Rf_mkChar(kind_names[kind]));
+  }
+  Rf_setAttrib(counts, R_NamesSymbol, names);
+  UNPROTECT(2);
+  return counts;
+}
+
+SEXP ffi_handle_kind(SEXP x) {
+  const kind_t kind = handle_kind(x);
+  return Rf_mkString(kind == KIND_COUNT ? "" : kind_names[kind]);
+}
+
+SEXP ffi_handle_state(SEXP x) {
+  const void *address = handle_kind(x) == KIND_COUNT ? NULL : R_ExternalPtrAddr(handle_unwrap(x));
+  if (!address) {
+    return Rf_mkString("restored");
+  }
+  if (address == &released_marker || address == &lost_marker) {
+    return Rf_mkString(address == &lost_marker ? "lost" : "released");
+  }
+  return Rf_mkString(process_is_fork() ? "forked" : "live");
+}
+
+// The list that a live handle holds. Asking for it is also how R code checks a handle.
+SEXP ffi_handle_held(SEXP x, SEXP label) {
+  handle_get_any(x, CHAR(STRING_ELT(label, 0)));
+  return R_ExternalPtrProtected(handle_unwrap(x));
+}
+
+SEXP ffi_handle_ancestor(SEXP x, SEXP kind) {
+  handle_get_any(x, "`x`");
+  return handle_ancestor(x, (kind_t)as_choice(kind, "`kind`", kind_names));
+}
+
+SEXP ffi_release(SEXP x) {
+  const kind_t kind = handle_kind(x);
+  if (kind != KIND_COUNT && (kind <= KIND_DEVICE || !live_resource(handle_unwrap(x)))) {
+    return R_NilValue;
+  }
+  resource_t *resource = handle_get_any(x, "`x`");
+  if (resource->context && (const void *)resource->context->queue == resource) {
+    fail("argument", "`x` is the default queue of its context. Release the context instead.");
+  }
+  handle_release(resource);
+  return R_NilValue;
+}

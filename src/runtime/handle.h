@@ -1,0 +1,73 @@
+// External pointers to OpenCL objects.
+//
+// A handle owns one reference to its resource. Its protected slot is a list of the R objects
+// that it keeps alive, and the first of those is its parent.
+#ifndef ROPENCL_HANDLE_H
+#define ROPENCL_HANDLE_H
+
+#include "list.h"
+#include "object.h"
+
+#include <Rinternals.h>
+
+typedef enum {
+  KIND_PLATFORM,
+  KIND_DEVICE,
+  KIND_CONTEXT,
+  KIND_QUEUE,
+  KIND_BUFFER,
+  KIND_PROGRAM,
+  KIND_KERNEL,
+  KIND_EVENT,
+  KIND_COUNT
+} kind_t;
+
+typedef struct context context_t;
+
+// The first member of everything that can have a handle.
+typedef struct {
+  object_t object;
+  kind_t kind;
+  // Not a counted reference: a context outlives all that was made in it.
+  context_t *context;
+  // Weak, and NULL once released. R keeps the pointer valid until its finalizer has run.
+  SEXP handle;
+  link_t sibling;
+} resource_t;
+
+void handle_init(void);
+
+// As object_new(). `context` is NULL for platforms, devices and contexts.
+void *resource_new(size_t size, kind_t kind, context_t *context, void (*destroy)(void *));
+
+SEXP handle_new(void *resource, SEXP held);
+
+// A handle that keeps nothing alive but its parent.
+SEXP handle_new_child(void *resource, SEXP parent);
+
+// The external pointer in `x`, which may be a kernel's R function, or NULL if there is none.
+SEXP handle_unwrap(SEXP x);
+
+// KIND_COUNT for anything that is not a handle.
+kind_t handle_kind(SEXP x);
+const char *kind_name(kind_t kind);
+
+// The live resource behind `x`, held in the current scope together with its context.
+void *handle_get(SEXP x, kind_t kind, const char *label);
+void *handle_get_any(SEXP x, const char *label);
+
+// As handle_get(), for a resource that must belong to `context`.
+void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *context);
+
+SEXP handle_held(SEXP x, R_xlen_t slot);
+
+// `x` or its nearest ancestor of that kind.
+SEXP handle_ancestor(SEXP x, kind_t kind);
+
+// Kills the handle, and for a context the handles of all that was made in it.
+void handle_release(resource_t *resource);
+
+// A named vector of live handles by kind.
+SEXP handle_counts(void);
+
+#endif

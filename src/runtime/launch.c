@@ -1,0 +1,146 @@
+#include "entries.h"
+#include "error.h"
+#include "event.h"
+#include "range.h"
+#include "scope.h"
+
+#include <inttypes.h>
+
+typedef struct {
+  kernel_t *kernel;
+  queue_t *queue;
+  binding_t *bindings;
+  range_t range;
+} launch_t;
+
+static const kernel_limits_t *limits_of(const launch_t *launch) {
+  return &launch->kernel->limits[launch->queue->member - launch->queue->resource.context->members];
+}
+
+// Kernels do not retain their arguments, so all are set anew for each launch.
+static cl_int enqueue_kernel(ticket_t *ticket, void *data) {
+  const launch_t *launch = data;
+  const range_t *range = &launch->range;
+  ticket->routine = "clSetKernelArg";
+  for (size_t i = 0; i < launch->kernel->n_parameters; i++) {
+    const cl_int status = binding_set(&launch->bindings[i], launch->kernel->id, (cl_uint)i);
+    if (status != CL_SUCCESS) {
+      return status;
+    }
+  }
+  return ENQUEUE(ticket, clEnqueueNDRangeKernel, launch->kernel->id, range->rank,
+                 range->has_offset ? range->offset : NULL, range->global,
+                 range->has_local ? range->local : NULL);
+}
+
+// NVIDIA's driver reports a limit of 256 for kernels that run with 1024, so the kernel's limit is
+// not checked beforehand.
+static void explain_refusal(cl_int status, const char *routine, void *data) {
+  const launch_t *launch = data;
+  const uint64_t items = range_group_items(&launch->range);
+  const uint64_t limit = limits_of(launch)->max_group_items;
+  if ((status == CL_INVALID_WORK_GROUP_SIZE || status == CL_OUT_OF_RESOURCES) && items > limit) {
+    fail_status("argument", status, routine,
+                format_text("`.local` makes %" PRIu64 " work-items, but kernel `%s` is sure of "
+                            "only %" PRIu64 " on this device.",
+                            items, launch->kernel->name, limit));
+  }
+  if (status == CL_INVALID_GLOBAL_WORK_SIZE || status == CL_INVALID_GLOBAL_OFFSET) {
+    fail_status("argument", status, routine,
+                "`.global` or `.offset` is too large for this device.");
+  }
+}
+
+// PoCL aborts on too much local memory.
+static void check_local_memory(const launch_t *launch) {
+  const uint64_t limit = queue_traits(launch->queue)->local_bytes;
+  uint64_t bytes = limits_of(launch)->own_local_bytes;
+  const char *culprit = NULL;
+  for (size_t i = 0; i < launch->kernel->n_parameters && bytes <= limit; i++) {
+    const binding_t *binding = &launch->bindings[i];
+    if (binding->given == GIVEN_LOCAL) {
+      bytes += binding->length * type_bytes(binding->type);
+      culprit = binding->parameter->label;
+    }
+  }
+  if (bytes > limit) {
+    fail("argument", "%s brings a work-group's local memory to %s, but this device has %s.",
+         culprit ? culprit : format_text("Kernel `%s`", launch->kernel->name), format_bytes(bytes),
+         format_bytes(limit));
+  }
+}
+
+static void bind_arguments(launch_t *launch, SEXP values) {
+  const kernel_t *kernel = launch->kernel;
+  launch->bindings = scope_allocate(kernel->n_parameters, sizeof *launch->bindings);
+  for (size_t i = 0; i < kernel->n_parameters; i++, values = CDR(values)) {
+    const parameter_t *parameter = &kernel->parameters[i];
+    // A kernel's function passes the base environment for an argument that was left out.
+    if (values == R_NilValue || CAR(values) == R_BaseEnv) {
+      fail("argument", "%s is missing. Give every argument in every call: this one is `%s`.",
+           parameter->label, parameter->declared);
+    }
+    binding_check(&launch->bindings[i], parameter, CAR(values), launch->queue);
+    if (parameter->writable && launch->range.rank == 0) {
+      launch->range.rank = 1;
+      launch->range.global[0] = (size_t)launch->bindings[i].length;
+    }
+  }
+  check_local_memory(launch);
+}
+
+static void read_after(request_t *request, SEXP after, const context_t *context) {
+  if (after == R_NilValue) {
+    return;
+  }
+  const bool several = TYPEOF(after) == VECSXP;
+  const R_xlen_t count = several ? XLENGTH(after) : 1;
+  command_t **commands = scope_allocate((size_t)count, sizeof(command_t *));
+  for (R_xlen_t i = 0; i < count; i++) {
+    const event_t *event =
+        handle_get_in(several ? VECTOR_ELT(after, i) : after, KIND_EVENT, "`.after`", context);
+    commands[i] = event->command;
+  }
+  request->after = commands;
+  request->n_after = (size_t)count;
+}
+
+// `call` holds the kernel, .global, .local, .offset, .queue and .after, then the arguments.
+SEXP ffi_launch(SEXP call) {
+  enum { KERNEL, GLOBAL, LOCAL, OFFSET, QUEUE, AFTER, FIXED };
+  SEXP fixed[FIXED];
+  SEXP values = CDR(call);
+  for (size_t i = 0; i < FIXED; i++, values = CDR(values)) {
+    fixed[i] = CAR(values);
+  }
+  launch_t launch = {.kernel = handle_get(fixed[KERNEL], KIND_KERNEL, "This function")};
+  context_t *context = launch.kernel->resource.context;
+  launch.queue = queue_get(fixed[QUEUE], "`.queue`", context);
+  bind_arguments(&launch, values);
+  range_read(&launch.range, fixed[GLOBAL], fixed[LOCAL], fixed[OFFSET], launch.kernel,
+             queue_traits(launch.queue));
+
+  use_t *uses = scope_allocate(launch.kernel->n_parameters, sizeof *uses);
+  // A global size of 0 is an error before OpenCL 2.1.
+  request_t request = {.queue = launch.queue,
+                       .enqueue = range_is_empty(&launch.range) ? enqueue_marker : enqueue_kernel,
+                       .data = &launch,
+                       .uses = uses,
+                       .subject = launch.kernel,
+                       .name = launch.kernel->name,
+                       .explain = explain_refusal};
+  read_after(&request, fixed[AFTER], context);
+  for (size_t i = 0; i < launch.kernel->n_parameters; i++) {
+    binding_t *binding = &launch.bindings[i];
+    binding_upload(binding, launch.queue);
+    if (binding->buffer) {
+      uses[request.n_uses++] =
+          (use_t){binding->buffer->block, binding->parameter->writable ? USE_UPDATE : USE_READ};
+    }
+  }
+  command_t *command = command_submit(&request);
+  SEXP queue = fixed[QUEUE] != R_NilValue
+                   ? fixed[QUEUE]
+                   : handle_held(handle_ancestor(fixed[KERNEL], KIND_CONTEXT), CONTEXT_QUEUE);
+  return event_new(command, launch.queue, queue, launch.kernel, fixed[KERNEL], launch.bindings);
+}

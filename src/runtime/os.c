@@ -1,0 +1,236 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT: the C library's own switch
+#endif
+
+#include "os.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#endif
+
+static const char address_in_library = 0;
+
+static bool start_detached(void *(*run)(void *), void *data, size_t stack_bytes) {
+  pthread_attr_t attributes;
+  pthread_t thread;
+  if (pthread_attr_init(&attributes) != 0) {
+    return false;
+  }
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  const bool started = pthread_create(&thread, &attributes, run, data) == 0;
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
+#ifdef _WIN32
+
+#define NULL_DEVICE "NUL"
+
+void *os_library_open(const char *path) {
+  return LoadLibraryA(path);
+}
+
+const char *os_library_error(void) {
+  static char text[48];
+  (void)snprintf(text, sizeof text, "Windows error %lu", GetLastError());
+  return text;
+}
+
+void (*os_library_function(void *library, const char *name))(void) {
+  return (void (*)(void))GetProcAddress(library, name);
+}
+
+void os_pin_library(void) {
+  HMODULE module = NULL;
+  GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     &address_in_library, &module);
+}
+
+uint32_t os_core_count(void) {
+  SYSTEM_INFO system;
+  GetSystemInfo(&system);
+  return system.dwNumberOfProcessors;
+}
+
+void os_on_fork(void (*in_child)(void)) {
+  (void)in_child;
+}
+
+bool os_start_thread(void *(*run)(void *), void *data, size_t stack_bytes) {
+  return start_detached(run, data, stack_bytes);
+}
+
+void os_save_signal_handlers(void) {
+}
+
+void os_restore_signal_handlers(void) {
+}
+
+#else
+
+#define NULL_DEVICE "/dev/null"
+
+void *os_library_open(const char *path) {
+  return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+const char *os_library_error(void) {
+  const char *text = dlerror();
+  return text ? text : "unknown error";
+}
+
+void (*os_library_function(void *library, const char *name))(void) {
+  const void *address = dlsym(library, name);
+  void (*function)(void) = NULL;
+  memcpy(&function, &address, sizeof function);
+  return function;
+}
+
+void os_pin_library(void) {
+  Dl_info self;
+  if (dladdr(&address_in_library, &self) != 0) {
+    dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  }
+}
+
+uint32_t os_core_count(void) {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    return (uint32_t)CPU_COUNT(&allowed);
+  }
+#endif
+  const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+  return cores > 0 ? (uint32_t)cores : 1;
+}
+
+void os_on_fork(void (*in_child)(void)) {
+  pthread_atfork(NULL, NULL, in_child);
+}
+
+bool os_start_thread(void *(*run)(void *), void *data, size_t stack_bytes) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const bool started = start_detached(run, data, stack_bytes);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return started;
+}
+
+// Real-time signals, from 32 up, belong to whoever claims them.
+enum { STANDARD_SIGNALS = 32 };
+static struct sigaction saved_handlers[STANDARD_SIGNALS];
+
+void os_save_signal_handlers(void) {
+  for (int number = 1; number < STANDARD_SIGNALS; number++) {
+    sigaction(number, NULL, &saved_handlers[number]);
+  }
+}
+
+// PoCL replaces 15 handlers. It must keep SIGFPE, by which it survives a kernel's 7/0.
+void os_restore_signal_handlers(void) {
+  for (int number = 1; number < STANDARD_SIGNALS; number++) {
+    if (number != SIGFPE) {
+      sigaction(number, &saved_handlers[number], NULL);
+    }
+  }
+}
+
+#endif
+
+#ifdef __linux__
+
+static uint64_t first_number_in(const char *path, uint64_t otherwise) {
+  char text[32] = "";
+  FILE *file = fopen(path, "r");
+  if (!file) {
+    return otherwise;
+  }
+  const bool has_text = fgets(text, sizeof text, file) != NULL;
+  (void)fclose(file);
+  return has_text && text[0] >= '0' && text[0] <= '9' ? strtoull(text, NULL, 10) : otherwise;
+}
+
+uint64_t os_memory_allowance(void) {
+  uint64_t allowance =
+      first_number_in("/sys/fs/cgroup/memory.max",
+                      first_number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", UINT64_MAX));
+  struct rlimit space;
+  if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
+    const uint64_t used = first_number_in("/proc/self/statm", 0) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t left = space.rlim_cur > used ? space.rlim_cur - used : 0;
+    allowance = left < allowance ? left : allowance;
+  }
+  return allowance;
+}
+
+void os_prefer_huge_pages(void *memory, size_t bytes) {
+  const size_t huge = (size_t)2 << 20;
+  const size_t skipped = (huge - (uintptr_t)memory % huge) % huge;
+  if (bytes >= skipped + huge) {
+    madvise((char *)memory + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
+  }
+}
+
+#else
+
+uint64_t os_memory_allowance(void) {
+  return UINT64_MAX;
+}
+
+void os_prefer_huge_pages(void *memory, size_t bytes) {
+  (void)memory;
+  (void)bytes;
+}
+
+#endif
+
+double os_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void os_sleep(double seconds) {
+  const time_t whole = (time_t)seconds;
+  const struct timespec span = {whole, (long)((seconds - (double)whole) * 1e9)};
+  nanosleep(&span, NULL);
+}
+
+int64_t os_process_id(void) {
+  return getpid();
+}
+
+int os_mute_stderr(void) {
+  const int saved = dup(STDERR_FILENO);
+  const int nowhere = saved < 0 ? -1 : open(NULL_DEVICE, O_WRONLY);
+  if (nowhere >= 0) {
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+  }
+  return saved;
+}
+
+void os_unmute_stderr(int saved) {
+  if (saved >= 0) {
+    dup2(saved, STDERR_FILENO);
+    close(saved);
+  }
+}

@@ -1,0 +1,189 @@
+#include "parameter.h"
+
+#include "argument.h"
+#include "error.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+// The members of the lists that cl_output() and cl_local() make.
+enum { REQUEST_SIZE, OUTPUT_AS, OUTPUT_MEMBERS };
+enum { SHAPE_NAMES, SHAPE_DIM, SHAPE_DIMNAMES, SHAPE_MEMBERS };
+
+static bool is_request(SEXP value, const char *class_name, R_xlen_t members) {
+  return TYPEOF(value) == VECSXP && XLENGTH(value) == members && Rf_inherits(value, class_name);
+}
+
+static _Noreturn void fail_given(const binding_t *binding, const char *advice) {
+  fail("argument", "%s is `%s`, but got %s. %s", binding->parameter->label,
+       binding->parameter->declared, describe(binding->value), advice);
+}
+
+static void check_local(binding_t *binding) {
+  if (!is_request(binding->value, "cl_local", 1) ||
+      !read_count(VECTOR_ELT(binding->value, REQUEST_SIZE), 0, 1, &binding->length)) {
+    fail_given(binding, "Pass `cl_local(n)`, for n elements in each work-group.");
+  }
+  binding->given = GIVEN_LOCAL;
+}
+
+static void check_buffer(binding_t *binding, const context_t *context) {
+  const parameter_t *parameter = binding->parameter;
+  buffer_t *buffer = handle_get_in(binding->value, KIND_BUFFER, parameter->label, context);
+  if (parameter->typed && !type_equal(buffer->type, parameter->type)) {
+    fail("argument", "%s is `%s`, but got a buffer of `%s`. Make it with `type = \"%s\"`.",
+         parameter->label, parameter->declared, type_name(buffer->type),
+         type_name(parameter->type));
+  }
+  if (buffer->block->access == (parameter->writable ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
+    fail("argument", "%s is `%s`, but got a buffer with `access = \"%s\"`. %s", parameter->label,
+         parameter->declared, parameter->writable ? "read_only" : "write_only",
+         parameter->writable ? "Declare the parameter `const`, or make the buffer \"read_write\"."
+                             : "Make the buffer \"read_write\".");
+  }
+  binding->given = GIVEN_BUFFER;
+  binding->buffer = buffer;
+  binding->type = buffer->type;
+  binding->length = buffer->length;
+}
+
+static void check_output(binding_t *binding) {
+  const parameter_t *parameter = binding->parameter;
+  if (!parameter->writable) {
+    fail_given(binding, "The kernel cannot write there: pass data or a buffer.");
+  }
+  if (!parameter->typed) {
+    fail_given(binding, "That has no element type: pass a buffer.");
+  }
+  SEXP dim = VECTOR_ELT(binding->value, REQUEST_SIZE);
+  const R_xlen_t rank = Rf_xlength(dim);
+  double length = 1;
+  for (R_xlen_t i = 0; i == 0 || i < rank; i++) {
+    uint64_t extent = 0;
+    const bool whole = read_count(dim, i, 0, &extent);
+    length *= (double)extent;
+    if (!whole || (rank > 1 && extent > INT_MAX) || length > (double)MAX_COUNT) {
+      fail_given(binding, "Its `dim` is not that of any R array.");
+    }
+  }
+  binding->given = GIVEN_OUTPUT;
+  binding->length = (uint64_t)length;
+  binding->host.storage =
+      host_storage(VECTOR_ELT(binding->value, OUTPUT_AS), "`as` of `cl_output()`", binding->type,
+                   storage_for_reading(binding->type, STORAGE_DOUBLE));
+}
+
+static void check_pointer(binding_t *binding, const queue_t *queue) {
+  const parameter_t *parameter = binding->parameter;
+  if (handle_kind(binding->value) == KIND_BUFFER) {
+    check_buffer(binding, queue->resource.context);
+  } else if (is_request(binding->value, "cl_output", OUTPUT_MEMBERS)) {
+    check_output(binding);
+  } else if (Rf_isVectorAtomic(binding->value)) {
+    binding->given = GIVEN_VALUES;
+    binding->host = host_view(binding->value, parameter->label);
+    binding->type = parameter->typed ? binding->type : storage_default_type(binding->host.storage);
+    binding->length = host_elements(&binding->host, binding->type);
+  } else {
+    fail_given(binding, parameter->writable ? "Pass an R vector, a buffer or `cl_output()`."
+                                            : "Pass an R vector or a buffer.");
+  }
+  const uint64_t bytes = binding->length * type_bytes(binding->type);
+  if (parameter->passing == PASS_CONSTANT && bytes > queue_traits(queue)->constant_bytes) {
+    fail("argument",
+         "%s takes %s, but this device's limit for `constant` memory is %s. Declare it "
+         "`global const`.",
+         parameter->label, format_bytes(bytes), format_bytes(queue_traits(queue)->constant_bytes));
+  }
+}
+
+void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
+                   const queue_t *queue) {
+  binding->parameter = parameter;
+  binding->value = value;
+  binding->type = parameter->type;
+  switch (parameter->passing) {
+  case PASS_VALUE:
+    if (!Rf_isVectorAtomic(value)) {
+      fail_given(binding, "It is no pointer: pass an R value.");
+    }
+    binding->given = GIVEN_ELEMENT;
+    binding->host = host_view(value, parameter->label);
+    host_to_element(&binding->host, parameter->type, binding->element);
+    break;
+  case PASS_LOCAL:
+    check_local(binding);
+    break;
+  case PASS_GLOBAL:
+  case PASS_CONSTANT:
+    check_pointer(binding, queue);
+    break;
+  case PASS_UNSUPPORTED:
+    fail("unsupported",
+         "%s is `%s`, which ropencl cannot pass. Use scalars, vectors and pointers to them.",
+         parameter->label, parameter->declared);
+  }
+}
+
+void binding_upload(binding_t *binding, queue_t *queue) {
+  if (binding->given == GIVEN_VALUES) {
+    binding->buffer = buffer_of_values(&binding->host, binding->type, CL_MEM_READ_WRITE, queue);
+  } else if (binding->given == GIVEN_OUTPUT) {
+    binding->buffer = buffer_of_zeros(binding->type, binding->length, CL_MEM_READ_WRITE, queue);
+    binding->buffer->storage = binding->host.storage;
+  }
+}
+
+cl_int binding_set(const binding_t *binding, cl_kernel kernel, cl_uint index) {
+  const size_t size = type_bytes(binding->type);
+  if (binding->buffer) {
+    return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &binding->buffer->block->id);
+  }
+  return binding->given == GIVEN_LOCAL
+             ? driver.clSetKernelArg(kernel, index, (size_t)binding->length * size, NULL)
+             : driver.clSetKernelArg(kernel, index, size, binding->element);
+}
+
+// The values of a vector element come first, as a dimension of their own.
+static SEXP output_dim(const binding_t *binding) {
+  SEXP extents = VECTOR_ELT(binding->value, REQUEST_SIZE);
+  const R_xlen_t rank = XLENGTH(extents);
+  if (rank == 1) {
+    return R_NilValue;
+  }
+  const R_xlen_t extra = binding->type.width > 1 && binding->host.storage != STORAGE_COMPLEX;
+  SEXP dim = PROTECT(Rf_allocVector(INTSXP, rank + extra));
+  INTEGER(dim)[0] = (int)binding->type.width;
+  for (R_xlen_t i = 0; i < rank; i++) {
+    uint64_t extent = 0;
+    read_count(extents, i, 0, &extent);
+    INTEGER(dim)[i + extra] = (int)extent;
+  }
+  UNPROTECT(1);
+  return dim;
+}
+
+SEXP binding_shape(const binding_t *binding) {
+  SEXP shape = PROTECT(Rf_allocVector(VECSXP, SHAPE_MEMBERS));
+  if (binding->given == GIVEN_OUTPUT) {
+    SET_VECTOR_ELT(shape, SHAPE_DIM, output_dim(binding));
+  } else {
+    SEXP dim = Rf_getAttrib(binding->value, R_DimSymbol);
+    SET_VECTOR_ELT(shape, SHAPE_DIM, dim);
+    SET_VECTOR_ELT(shape, SHAPE_DIMNAMES, Rf_getAttrib(binding->value, R_DimNamesSymbol));
+    // The names of a one-dimensional array are its dimnames.
+    if (Rf_xlength(dim) != 1) {
+      SET_VECTOR_ELT(shape, SHAPE_NAMES, Rf_getAttrib(binding->value, R_NamesSymbol));
+    }
+  }
+  UNPROTECT(1);
+  return shape;
+}
+
+void shape_apply(SEXP shape, SEXP result) {
+  Rf_setAttrib(result, R_DimSymbol, VECTOR_ELT(shape, SHAPE_DIM));
+  Rf_setAttrib(result, R_DimNamesSymbol, VECTOR_ELT(shape, SHAPE_DIMNAMES));
+  if (VECTOR_ELT(shape, SHAPE_NAMES) != R_NilValue) {
+    Rf_setAttrib(result, R_NamesSymbol, VECTOR_ELT(shape, SHAPE_NAMES));
+  }
+}

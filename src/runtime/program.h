@@ -1,0 +1,48 @@
+// Programs and their kernels.
+#ifndef ROPENCL_PROGRAM_H
+#define ROPENCL_PROGRAM_H
+
+#include "context.h"
+#include "type.h"
+
+typedef struct {
+  resource_t resource;
+  cl_program id;
+} program_t;
+
+typedef enum { PASS_VALUE, PASS_GLOBAL, PASS_CONSTANT, PASS_LOCAL, PASS_UNSUPPORTED } passing_t;
+
+typedef struct {
+  passing_t passing;
+  bool writable;
+  // False for `void *`, which takes any type.
+  bool typed;
+  type_t type;
+  // For errors: "Argument `out` of kernel `add`", and "global double *".
+  char *label;
+  char *declared;
+} parameter_t;
+
+// What one device allows a kernel.
+typedef struct {
+  uint64_t own_local_bytes;
+  size_t max_group_items;
+} kernel_limits_t;
+
+enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_SLOTS };
+
+typedef struct {
+  resource_t resource;
+  cl_kernel id;
+  program_t *program;
+  char *name;
+  // NULL until ffi_kernel_bind().
+  parameter_t *parameters;
+  size_t n_parameters;
+  // One for each member of the context.
+  kernel_limits_t *limits;
+  // Zeros, unless the source has reqd_work_group_size.
+  size_t required_group[3];
+} kernel_t;
+
+#endif

@@ -1,0 +1,19 @@
+// Converts runs of values between scalar types. Nothing here calls R, so any thread may.
+#ifndef ROPENCL_SCALAR_H
+#define ROPENCL_SCALAR_H
+
+#include "type.h"
+
+// Returns how many values were converted: fewer than `count` if the next one does not fit.
+size_t scalars_convert(scalar_t from, const void *source, scalar_t to, void *target, size_t count);
+
+// Whether every value of the one type fits the other.
+bool scalars_always_fit(scalar_t from, scalar_t to);
+
+// What a type takes, as the end of a sentence.
+const char *scalar_range(scalar_t scalar);
+
+// Writes one value as R would print it.
+void scalar_format(scalar_t scalar, const void *value, char *text, size_t size);
+
+#endif

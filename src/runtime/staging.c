@@ -1,0 +1,144 @@
+#include "route.h"
+
+#include "error.h"
+#include "scope.h"
+#include "wait.h"
+
+#include <stdlib.h>
+
+static size_t tune(const char *n, size_t d) {
+  const char *v = getenv(n);
+  return v ? (size_t)atol(v) : d;
+}
+#define SLOTS 4
+#define SLOT_BYTES (tune("T_SLOT", 8) << 20)
+#define SMALLEST_PIECE_BYTES (tune("T_MIN", 1024) << 10)
+
+struct staging {
+  object_t object;
+  queue_t *queue;
+  cl_mem id;
+  char *memory;
+  // The last command to use each slot. After an interrupt, some may still be pending.
+  command_t *last[SLOTS];
+  bool busy;
+};
+
+static void staging_destroy(void *self) {
+  const staging_t *staging = self;
+  for (size_t slot = 0; slot < SLOTS; slot++) {
+    object_release(staging->last[slot]);
+  }
+  if (staging->memory) {
+    driver.clEnqueueUnmapMemObject(staging->queue->id, staging->id, staging->memory, 0, NULL, NULL);
+    driver.clFinish(staging->queue->id);
+  }
+  if (staging->id) {
+    driver.clReleaseMemObject(staging->id);
+  }
+}
+
+static cl_int enqueue_pin(ticket_t *ticket, void *data) {
+  staging_t *staging = data;
+  cl_int status = CL_SUCCESS;
+  ticket->routine = "clEnqueueMapBuffer";
+  void *memory =
+      driver.clEnqueueMapBuffer(ticket->queue, staging->id, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                (size_t)SLOTS * SLOT_BYTES, 0, NULL, ticket->event, &status);
+  staging->memory = status == CL_SUCCESS ? memory : NULL;
+  return status;
+}
+
+static void mark_idle(void *staging) {
+  ((staging_t *)staging)->busy = false;
+}
+
+// The slots of the queue's device, until the scope ends.
+static staging_t *claim_slots(queue_t *queue) {
+  context_t *context = queue->resource.context;
+  member_t *member = queue->member;
+  if (!member->staging) {
+    staging_t *staging = object_new(sizeof *staging, staging_destroy);
+    cl_int status = CL_SUCCESS;
+    staging->queue = queue;
+    staging->id = driver.clCreateBuffer(context->id, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                        (size_t)SLOTS * SLOT_BYTES, NULL, &status);
+    context_check(context, status, "clCreateBuffer");
+    wait_and_check(
+        context, command_submit(&(request_t){
+                     .queue = queue, .enqueue = enqueue_pin, .data = staging, .subject = staging}));
+    object_release(member->staging);
+    member->staging = object_retain(staging);
+  }
+  scope_defer(mark_idle, member->staging);
+  member->staging->busy = true;
+  return member->staging;
+}
+
+bool staging_busy(const member_t *member) {
+  return member->staging && member->staging->busy;
+}
+
+typedef struct {
+  const span_t *span;
+  staging_t *staging;
+  size_t per_piece;
+} pipeline_t;
+
+static size_t piece_length(const pipeline_t *pipeline, size_t piece) {
+  const size_t left = pipeline->span->count - piece * pipeline->per_piece;
+  return left < pipeline->per_piece ? left : pipeline->per_piece;
+}
+
+static char *piece_memory(const pipeline_t *pipeline, size_t piece) {
+  return pipeline->staging->memory + piece % SLOTS * SLOT_BYTES;
+}
+
+static void copy_piece(const pipeline_t *pipeline, size_t piece) {
+  command_t **last = &pipeline->staging->last[piece % SLOTS];
+  command_t *command =
+      span_copy(pipeline->span, piece * pipeline->per_piece, piece_length(pipeline, piece),
+                piece_memory(pipeline, piece), NULL);
+  object_release(*last);
+  *last = object_retain(command);
+  context_check(pipeline->span->queue->resource.context, queue_flush(pipeline->span->queue),
+                "clFlush");
+}
+
+static void convert_piece(const pipeline_t *pipeline, size_t piece) {
+  span_convert(pipeline->span, piece * pipeline->per_piece, piece_length(pipeline, piece),
+               piece_memory(pipeline, piece));
+}
+
+void route_staged(const span_t *span) {
+  const size_t size = type_bytes(span->conversion.type);
+  // Even a short transfer is cut up, so that converting overlaps copying.
+  size_t bytes = span->count * size / (2 * (size_t)SLOTS);
+  bytes = bytes < SMALLEST_PIECE_BYTES ? SMALLEST_PIECE_BYTES : bytes;
+  bytes = bytes > SLOT_BYTES ? SLOT_BYTES : bytes;
+  const pipeline_t pipeline = {span, claim_slots(span->queue), bytes / size};
+  command_t *const *last = pipeline.staging->last;
+  const size_t n_pieces = (span->count + pipeline.per_piece - 1) / pipeline.per_piece;
+
+  if (span->conversion.to_device) {
+    for (size_t piece = 0; piece < n_pieces; piece++) {
+      wait_for_command(last[piece % SLOTS]);
+      convert_piece(&pipeline, piece);
+      copy_piece(&pipeline, piece);
+    }
+    return;
+  }
+  for (size_t piece = 0; piece < SLOTS && piece < n_pieces; piece++) {
+    copy_piece(&pipeline, piece);
+  }
+  if (tune("T_FAULT", 1))
+    fault_in(span->conversion.crew, span->target,
+             span->count * conversion_host_bytes(&span->conversion));
+  for (size_t piece = 0; piece < n_pieces; piece++) {
+    wait_and_check(span->queue->resource.context, last[piece % SLOTS]);
+    convert_piece(&pipeline, piece);
+    if (piece + SLOTS < n_pieces) {
+      copy_piece(&pipeline, piece + SLOTS);
+    }
+  }
+}

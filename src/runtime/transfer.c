@@ -1,0 +1,239 @@
+#include "transfer.h"
+
+#include "argument.h"
+#include "os.h"
+#include "route.h"
+#include "scalar.h"
+#include "scope.h"
+#include "wait.h"
+
+enum {
+  BOUNCE_BYTES = 64 * 1024,
+  // An ALTREP vector without memory is fetched in runs that stay in the cache.
+  FETCH_BYTES = 2 * 1024 * 1024,
+  HUGE_BLOCK_BYTES = 4 * 1024 * 1024,
+  // Ctrl-C is looked for between spans.
+  SPAN_BYTES = 256 * 1024 * 1024,
+  // Drivers count the items of a fill in 32 bits.
+  FILL_BYTES = 1024 * 1024 * 1024
+};
+
+static size_t at_most(size_t count, size_t bound) {
+  return count < bound ? count : bound;
+}
+
+static use_mode_t write_mode(const buffer_t *buffer, size_t count) {
+  return count == buffer->length ? USE_REPLACE : USE_UPDATE;
+}
+
+const queue_t *upload_queue(const queue_t *queue, uint64_t bytes) {
+  return bytes <= BOUNCE_BYTES ? queue : NULL;
+}
+
+static bool wants_staging(const queue_t *queue) {
+  static const char *const choices[] = {"auto", "staged", "mapped", NULL};
+  SEXP option = Rf_GetOption1(Rf_install("ropencl.transfer"));
+  const size_t choice =
+      option == R_NilValue ? 0 : as_choice(option, "Option `ropencl.transfer`", choices);
+  return choice == 0 ? !queue_traits(queue)->shares_host_memory : choice == 1;
+}
+
+// Chooses the way for `count` elements, and readies the span for it.
+static route_t *choose_route(span_t *span, size_t count) {
+  span->conversion.crew.threads = 1;
+  if (count * type_bytes(span->conversion.type) <= BOUNCE_BYTES) {
+    return route_bounced;
+  }
+  const bool staged = wants_staging(span->queue) && !staging_busy(span->queue->member);
+  span->conversion.crew = (crew_t){workers_allowed(), staged};
+  span->queue = queue_for_transfers(span->queue);
+  // Waiting here keeps the transfer queue free for others if this call is interrupted.
+  if (span->mode == USE_READ) {
+    wait_and_check(span->queue->resource.context, span->block->history.writer);
+  } else {
+    wait_for_block(span->block);
+  }
+  return staged ? route_staged : route_mapped;
+}
+
+static size_t span_length(const conversion_t *conversion, size_t bytes) {
+  const size_t host = conversion_host_bytes(conversion);
+  const size_t device = type_bytes(conversion->type);
+  return bytes / (host > device ? host : device);
+}
+
+static void route_check_only(const span_t *span) {
+  span_convert(span, 0, span->count, NULL);
+}
+
+static void send(span_t span, const host_t *host, route_t *route, bool interruptible) {
+  const size_t width = span.conversion.type.width;
+  const size_t stride = conversion_host_bytes(&span.conversion);
+  const size_t count = host->n_values / width;
+  const bool direct = host_memory(host) != NULL;
+  const size_t step =
+      at_most(count, span_length(&span.conversion, direct ? SPAN_BYTES : FETCH_BYTES));
+  void *fetched = direct ? NULL : scope_allocate(step, stride);
+  while (span.position < count) {
+    const size_t mark = scope_mark();
+    span.count = at_most(count - span.position, step);
+    if (direct) {
+      span.source = (const char *)host_memory(host) + span.position * stride;
+    } else {
+      host_fetch(host, span.position * width, span.count * width, fetched);
+      span.source = fetched;
+    }
+    route(&span);
+    scope_unwind(mark);
+    span.position += span.count;
+    span.offset += span.count;
+    span.mode = USE_UPDATE;
+    if (interruptible && span.position < count) {
+      R_CheckUserInterrupt();
+    }
+  }
+}
+
+static void write_values(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue,
+                         bool has_data) {
+  const size_t count = host_elements(host, buffer->type);
+  if (count == 0) {
+    return;
+  }
+  span_t span = {.conversion = {buffer->type, host->storage, true, host->label, {0}},
+                 .queue = queue,
+                 .block = buffer->block,
+                 .mode = write_mode(buffer, count),
+                 .offset = offset};
+  route_t *route = choose_route(&span, count);
+  const bool large = route != route_bounced;
+  if (large && has_data &&
+      !scalars_always_fit(storage_scalar(host->storage), buffer->type.scalar)) {
+    send(span, host, route_check_only, true);
+  }
+  // Once it has begun to change a user's buffer, a write goes on to its end.
+  send(span, host, route, !has_data);
+  if (large) {
+    wait_and_check(buffer->resource.context, buffer->block->history.writer);
+  }
+}
+
+void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue) {
+  if (buffer->length == 0) {
+    transfer_zero(buffer, queue);
+  }
+  write_values(buffer, 0, host, queue, false);
+}
+
+void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue) {
+  write_values(buffer, offset, host, queue, true);
+}
+
+SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
+                   const char *label, queue_t *queue) {
+  span_t span = {.conversion = {buffer->type, storage, false, label, {0}},
+                 .queue = queue,
+                 .block = buffer->block,
+                 .mode = USE_READ,
+                 .offset = offset};
+  const size_t stride = conversion_host_bytes(&span.conversion);
+  const size_t step = span_length(&span.conversion, SPAN_BYTES);
+  void *memory = NULL;
+  SEXP result = PROTECT(host_new(storage, buffer->type, count, &memory));
+  os_prefer_huge_pages(memory, count * stride);
+  route_t *route = choose_route(&span, count);
+  for (size_t done = 0; done < count; done += step) {
+    if (done > 0) {
+      R_CheckUserInterrupt();
+    }
+    const size_t mark = scope_mark();
+    span.offset = span.position = offset + done;
+    span.count = at_most(count - done, step);
+    span.target = (char *)memory + done * stride;
+    route(&span);
+    scope_unwind(mark);
+  }
+  commands_check(buffer->resource.context);
+  UNPROTECT(1);
+  return result;
+}
+
+typedef struct {
+  cl_mem block;
+  const void *pattern;
+  size_t pattern_bytes;
+  size_t offset;
+  size_t bytes;
+} fill_t;
+
+static cl_int enqueue_fill(ticket_t *ticket, void *data) {
+  const fill_t *fill = data;
+  return ENQUEUE(ticket, clEnqueueFillBuffer, fill->block, fill->pattern, fill->pattern_bytes,
+                 fill->offset, fill->bytes);
+}
+
+static void fill_bytes(fill_t fill, use_t use, queue_t *queue) {
+  const size_t end = fill.offset + fill.bytes;
+  for (; fill.offset < end; fill.offset += fill.bytes, use.mode = USE_UPDATE) {
+    fill.bytes = at_most(end - fill.offset, FILL_BYTES);
+    command_submit(&(request_t){
+        .queue = queue, .enqueue = enqueue_fill, .data = &fill, .uses = &use, .n_uses = 1});
+  }
+}
+
+void transfer_fill(buffer_t *buffer, size_t offset, size_t count, const void *element,
+                   queue_t *queue) {
+  const size_t size = type_bytes(buffer->type);
+  fill_bytes((fill_t){buffer->block->id, element, size, offset * size, count * size},
+             (use_t){buffer->block, write_mode(buffer, count)}, queue);
+}
+
+void transfer_zero(buffer_t *buffer, queue_t *queue) {
+  static const uint64_t zeros[2];
+  block_t *block = buffer->block;
+  const size_t bytes = buffer_bytes(buffer);
+  if (block->fresh && bytes >= HUGE_BLOCK_BYTES && queue_traits(queue)->cpu) {
+    block_prefer_huge_pages(queue, block);
+  }
+  size_t pattern_bytes = sizeof zeros;
+  while (bytes % pattern_bytes != 0) {
+    pattern_bytes /= 2;
+  }
+  fill_bytes((fill_t){block->id, zeros, pattern_bytes, 0, bytes}, (use_t){block, USE_REPLACE},
+             queue);
+}
+
+typedef struct {
+  cl_mem from;
+  cl_mem to;
+  size_t from_offset;
+  size_t to_offset;
+  size_t bytes;
+} device_copy_t;
+
+static cl_int enqueue_device_copy(ticket_t *ticket, void *data) {
+  const device_copy_t *copy = data;
+  return ENQUEUE(ticket, clEnqueueCopyBuffer, copy->from, copy->to, copy->from_offset,
+                 copy->to_offset, copy->bytes);
+}
+
+void transfer_copy(buffer_t *from, size_t from_offset, buffer_t *to, size_t to_offset, size_t count,
+                   queue_t *queue) {
+  if (count == 0 || (from == to && from_offset == to_offset)) {
+    return;
+  }
+  // OpenCL refuses ranges that overlap.
+  if (from == to && from_offset < to_offset + count && to_offset < from_offset + count) {
+    buffer_t *between =
+        buffer_new(queue->resource.context, from->type, count, CL_MEM_READ_WRITE, queue);
+    transfer_copy(from, from_offset, between, 0, count, queue);
+    from = between;
+    from_offset = 0;
+  }
+  const size_t size = type_bytes(from->type);
+  device_copy_t copy = {from->block->id, to->block->id, from_offset * size, to_offset * size,
+                        count * size};
+  const use_t uses[] = {{from->block, USE_READ}, {to->block, write_mode(to, count)}};
+  command_submit(&(request_t){
+      .queue = queue, .enqueue = enqueue_device_copy, .data = &copy, .uses = uses, .n_uses = 2});
+}

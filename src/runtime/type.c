@@ -1,0 +1,92 @@
+#include "type.h"
+
+#include "error.h"
+
+#include <string.h>
+
+const char *const storage_names[] = {"double",  "integer",   "logical", "raw",
+                                     "complex", "integer64", NULL};
+
+static const struct {
+  const char *name;
+  size_t bytes;
+} scalars[SCALAR_COUNT] = {
+    {"char", 1},   {"uchar", 1},     {"short", 2},   {"ushort", 2}, {"int", 4},
+    {"uint", 4},   {"long", 8},      {"ulong", 8},   {"half", 2},   {"float", 4},
+    {"double", 8}, {"integer64", 8}, {"logical", 4},
+};
+
+static const struct {
+  const char *suffix;
+  size_t width;
+} widths[] = {{"", 1}, {"2", 2}, {"3", 3}, {"4", 4}, {"8", 8}, {"16", 16}};
+
+static const struct {
+  scalar_t scalar;
+  type_t type;
+} storages[] = {
+    [STORAGE_DOUBLE] = {SCALAR_DOUBLE, {SCALAR_DOUBLE, 1}},
+    [STORAGE_INTEGER] = {SCALAR_INT, {SCALAR_INT, 1}},
+    [STORAGE_LOGICAL] = {SCALAR_LOGICAL, {SCALAR_INT, 1}},
+    [STORAGE_RAW] = {SCALAR_UCHAR, {SCALAR_UCHAR, 1}},
+    [STORAGE_COMPLEX] = {SCALAR_DOUBLE, {SCALAR_DOUBLE, 2}},
+    [STORAGE_INTEGER64] = {SCALAR_INTEGER64, {SCALAR_LONG, 1}},
+};
+
+size_t scalar_bytes(scalar_t scalar) {
+  return scalars[scalar].bytes;
+}
+
+bool scalar_is_floating(scalar_t scalar) {
+  return scalar == SCALAR_HALF || scalar == SCALAR_FLOAT || scalar == SCALAR_DOUBLE;
+}
+
+static bool parse_as(const char *name, const char *stem, scalar_t scalar, type_t *type) {
+  const size_t length = strlen(stem);
+  if (strncmp(name, stem, length) != 0) {
+    return false;
+  }
+  for (size_t i = 0; i < sizeof widths / sizeof widths[0]; i++) {
+    if (strcmp(name + length, widths[i].suffix) == 0) {
+      *type = (type_t){scalar, widths[i].width};
+      return true;
+    }
+  }
+  return false;
+}
+
+bool type_parse(const char *name, type_t *type) {
+  for (size_t scalar = 0; scalar <= SCALAR_DOUBLE; scalar++) {
+    if (parse_as(name, scalars[scalar].name, (scalar_t)scalar, type)) {
+      return true;
+    }
+  }
+  return parse_as(name, "integer", SCALAR_INT, type);
+}
+
+const char *type_name(type_t type) {
+  const char *stem = scalars[type.scalar].name;
+  return type.width == 1 ? stem : format_text("%s%u", stem, (unsigned)type.width);
+}
+
+size_t type_bytes(type_t type) {
+  return scalar_bytes(type.scalar) * (type.width == 3 ? 4 : type.width);
+}
+
+scalar_t storage_scalar(storage_t storage) {
+  return storages[storage].scalar;
+}
+
+type_t storage_default_type(storage_t storage) {
+  return storages[storage].type;
+}
+
+storage_t storage_for_reading(type_t type, storage_t source) {
+  const size_t bytes = scalar_bytes(type.scalar);
+  const bool floating = scalar_is_floating(type.scalar);
+  if ((source == STORAGE_RAW && bytes == 1) || source == STORAGE_COMPLEX ||
+      (source == STORAGE_INTEGER64 && bytes == 8 && !floating)) {
+    return source;
+  }
+  return type.scalar <= SCALAR_INT ? STORAGE_INTEGER : STORAGE_DOUBLE;
+}

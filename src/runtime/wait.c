@@ -1,0 +1,129 @@
+#include "wait.h"
+
+#include "os.h"
+#include "scope.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
+
+static const double INTERRUPT_INTERVAL = 0.05;
+static const long PAUSE_NANOSECONDS = 20000000;
+
+// Polling a GPU answers within a microsecond, where its callback takes 100. After this long the
+// poll sleeps, for a small share of the time already spent.
+static const double SPIN_SECONDS = 2e-3;
+static const double SLEEP_SHARE = 0.01;
+static const double LONGEST_SLEEP = 2e-3;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
+static _Atomic uint64_t wakes;
+
+uint64_t wait_ticket(void) {
+  return wakes;
+}
+
+void wait_wake(void) {
+  pthread_mutex_lock(&mutex);
+  wakes++;
+  pthread_mutex_unlock(&mutex);
+  pthread_cond_signal(&woken);
+}
+
+void wait_pause(uint64_t ticket) {
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_nsec += PAUSE_NANOSECONDS;
+  deadline.tv_sec += deadline.tv_nsec / 1000000000;
+  deadline.tv_nsec %= 1000000000;
+  pthread_mutex_lock(&mutex);
+  if (wakes == ticket) {
+    pthread_cond_timedwait(&woken, &mutex, &deadline);
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
+static void CL_CALLBACK on_complete(cl_event event, cl_int status, void *data) {
+  (void)event;
+  (void)status;
+  (void)data;
+  wait_wake();
+}
+
+static void pause_polling(double waited) {
+  if (waited > SPIN_SECONDS) {
+    os_sleep(waited * SLEEP_SHARE < LONGEST_SLEEP ? waited * SLEEP_SHARE : LONGEST_SLEEP);
+  }
+}
+
+void wait_for_command(command_t *command) {
+  if (!command_pending(command)) {
+    return;
+  }
+  const size_t mark = scope_mark();
+  context_t *context = object_hold(command->queue->resource.context);
+  // Spinning would take a core from a CPU device's kernels.
+  const bool by_callback = queue_traits(command->queue)->cpu;
+  object_hold(command);
+  commands_settle(context);
+  if (command_pending(command)) {
+    context_check(context, queue_flush(command->queue), "clFlush");
+  }
+  const double start = os_clock();
+  double next_check = start + INTERRUPT_INTERVAL;
+  while (command_pending(command)) {
+    if (by_callback && !command->has_callback) {
+      command->has_callback = true;
+      // Without a callback, as for a command that fails, the pause simply times out.
+      driver.clSetEventCallback(command->event, CL_COMPLETE, on_complete, NULL);
+    }
+    const uint64_t ticket = wait_ticket();
+    commands_settle(context);
+    if (!command_pending(command)) {
+      break;
+    }
+    if (by_callback) {
+      wait_pause(ticket);
+    } else {
+      pause_polling(os_clock() - start);
+    }
+    if (os_clock() >= next_check) {
+      R_CheckUserInterrupt();
+      next_check = os_clock() + INTERRUPT_INTERVAL;
+    }
+  }
+  scope_unwind(mark);
+}
+
+void wait_and_check(context_t *context, command_t *command) {
+  object_hold(command);
+  wait_for_command(command);
+  command_check(context, command);
+}
+
+void wait_for_queue(queue_t *queue, size_t most) {
+  const link_t *pending = &queue->resource.context->pending;
+  while (queue->n_pending > most) {
+    size_t newer = 0;
+    command_t *command = NULL;
+    for (link_t *link = pending->prev; newer <= most; link = link->prev) {
+      command = LIST_OWNER(link, command_t, among_pending);
+      newer += command->queue == queue;
+    }
+    wait_for_command(command);
+  }
+}
+
+void wait_for_context(context_t *context) {
+  while (!list_empty(&context->pending)) {
+    wait_for_command(LIST_OWNER(context->pending.prev, command_t, among_pending));
+  }
+}
+
+void wait_for_block(const block_t *block) {
+  command_t *command = NULL;
+  while ((command = history_pending(&block->history, NULL)) != NULL) {
+    wait_for_command(command);
+  }
+}

@@ -1,0 +1,22 @@
+// Waits that Ctrl-C can end. Only wait_and_check() raises an error for work that failed.
+#ifndef ROPENCL_WAIT_H
+#define ROPENCL_WAIT_H
+
+#include "command.h"
+
+// Both accept NULL.
+void wait_for_command(command_t *command);
+void wait_and_check(context_t *context, command_t *command);
+
+// Until at most `most` of the queue's commands are pending.
+void wait_for_queue(queue_t *queue, size_t most);
+void wait_for_context(context_t *context);
+void wait_for_block(const block_t *block);
+
+// For work on other threads. Take a ticket, test whether the work is done, and if not, pause:
+// that returns once wait_wake() has been called since the ticket, or after a short time.
+uint64_t wait_ticket(void);
+void wait_pause(uint64_t ticket);
+void wait_wake(void);
+
+#endif
