@@ -67,6 +67,15 @@ own_info <- function(x, kind) {
   switch(kind,
     context = list(queue = held_by(x)[[2]]),
     buffer = .Call(ffi_buffer_layout, x),
+    event = if (length(ask(query_table()$event$reference_count, x)) == 0) {
+      # In a long run of launches, the driver's events are not kept.
+      status <- query_table()$event$command_execution_status
+      list(
+        command_queue = ancestor(x, "queue"), command_type = "ndrange_kernel",
+        command_execution_status = enum_names(.Call(ffi_event_status, x), status$set),
+        context = ancestor(x, "context")
+      )
+    },
     program = list(source = held_by(x)[[2]]$source),
     list()
   )

@@ -105,14 +105,8 @@ choose_kernel <- function(program, name) {
 kernel_function <- function(kernel, names) {
   controls <- list(.global = NULL, .local = NULL, .offset = NULL, .queue = NULL, .after = NULL)
   required <- rep(as.list(formals(function(x) NULL)), length(names))
-  # Functions stand in the body as values, since a parameter may be called `missing`.
-  values <- lapply(lapply(names, as.name), function(name) {
-    call("if", as.call(list(missing, name)), baseenv(), name)
-  })
-  launch <- as.call(c(
-    quote(.External), quote(.ffi_launch), list(kernel), lapply(names(controls), as.name), values
-  ))
-  body <- as.call(list(invisible, launch))
+  # The function stands in the body as a value, since a parameter may be called `invisible`.
+  body <- as.call(list(invisible, call(".External2", quote(.ffi_launch), kernel)))
   structure(
     as.function(c(structure(required, names = names), controls, body), envir = topenv()),
     handle = kernel, class = c("cl_kernel", "cl_handle", "function")

@@ -10,6 +10,7 @@ element_types <- as.vector(outer(scalar_types, c("", 2, 3, 4, 8, 16), paste0))
 #' @return A list of columns, in the order that ffi_kernel_bind() reads them.
 #' @noRd
 kernel_signature <- function(kernel, program) {
+  names <- cl_info(kernel, "arg_name")
   space <- cl_info(kernel, "arg_address_qualifier")
   written <- trimws(cl_info(kernel, "arg_type_name"))
   constant <- vapply(cl_info(kernel, "arg_type_qualifier"), function(x) "const" %in% x, NA)
@@ -24,11 +25,12 @@ kernel_signature <- function(kernel, program) {
   type[unknown] <- resolve_typedefs(probed[unknown], program)
   qualifiers <- paste0(space, " ", ifelse(constant & space != "constant", "const ", ""))
   list(
-    name = cl_info(kernel, "arg_name"),
+    name = names,
     declared = as.character(paste0(ifelse(pointer, qualifiers, ""), sub("\\s*\\*$", " *", written))),
     passing = as.character(ifelse(type %in% c(element_types, "void"), space, "unsupported")),
     writable = pointer & space == "global" & !constant,
-    type = type
+    type = type,
+    is_missing = lapply(names, function(name) as.call(list(missing, as.name(name))))
   )
 }
 

@@ -29,16 +29,22 @@
   }
 
 RUNTIME_ENTRIES(DEFINE_SCOPED)
-DEFINE_SCOPED(ffi_launch, 1)
+DEFINE_SCOPED(ffi_launch, 2)
 
-#define ROUTINE(name) ((DL_FUNC)(void (*)(void))scoped_##name)
-#define REGISTER(name, count) {#name, ROUTINE(name), count},
+static SEXP external_launch(SEXP call, SEXP primitive, SEXP arguments, SEXP frame) {
+  (void)call;
+  (void)primitive;
+  return scoped_ffi_launch(arguments, frame);
+}
+
+#define ROUTINE(name) ((DL_FUNC)(void (*)(void))(name))
+#define REGISTER(name, count) {#name, ROUTINE(scoped_##name), count},
 
 static const R_CallMethodDef call_routines[] = {RUNTIME_ENTRIES(REGISTER){NULL, NULL, 0}};
 
 // The dot keeps a kernel's parameter from hiding the name.
-static const R_ExternalMethodDef external_routines[] = {{".ffi_launch", ROUTINE(ffi_launch), -1},
-                                                        {NULL, NULL, 0}};
+static const R_ExternalMethodDef external_routines[] = {
+    {".ffi_launch", ROUTINE(external_launch), 1}, {NULL, NULL, 0}};
 
 attribute_visible void R_init_ropencl(DllInfo *dll);
 

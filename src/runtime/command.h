@@ -1,4 +1,4 @@
-// Commands: all that goes into a queue, in the right order, and what became of it.
+// Commands that have been queued, and what became of them.
 #ifndef ROPENCL_COMMAND_H
 #define ROPENCL_COMMAND_H
 
@@ -6,7 +6,13 @@
 
 struct command {
   object_t object;
+  // A command without an event of its own is later lent that of its witness: the next command on
+  // its queue to have one, or a marker. Until then it is chained to its like through `unwitnessed`.
   cl_event event;
+  bool has_own_event;
+  command_t *witness;
+  command_t *unwitnessed;
+  uint64_t serial;
   // CL_QUEUED while pending, then CL_COMPLETE or the negative status of a failure.
   cl_int status;
   const char *routine;
@@ -21,60 +27,17 @@ struct command {
   double submitted;
   // While pending, a command holds its queue, its context and its unfinished sources.
   queue_t *queue;
-  link_t among_pending;
+  // In the context's list of pending commands, and then perhaps of failed ones.
+  link_t in_context;
   size_t n_sources;
   command_t *sources[];
 };
 
-typedef enum {
-  USE_READ,
-  USE_UPDATE,
-  // All of the data is overwritten, so it does not matter whether it was good.
-  USE_REPLACE
-} use_mode_t;
+// Adds a zeroed command, whose event and sources are set, to the pending ones. That list owns it.
+void command_enrol(command_t *command, queue_t *queue);
 
-typedef struct {
-  block_t *block;
-  use_mode_t mode;
-} use_t;
-
-// What an enqueue function passes on to OpenCL.
-typedef struct {
-  cl_command_queue queue;
-  cl_uint n_waits;
-  const cl_event *waits;
-  cl_event *event;
-  // The enqueue function names the routine that it called last.
-  const char *routine;
-} ticket_t;
-
-// Calls a clEnqueue* routine whose last three parameters are the usual ones.
-#define ENQUEUE(ticket, function, ...) \
-  ((ticket)->routine = #function, driver.function((ticket)->queue, __VA_ARGS__, (ticket)->n_waits, \
-                                                  (ticket)->waits, (ticket)->event))
-
-typedef struct {
-  queue_t *queue;
-  // Must not call R.
-  cl_int (*enqueue)(ticket_t *ticket, void *data);
-  void *data;
-  const use_t *uses;
-  size_t n_uses;
-  command_t *const *after;
-  size_t n_after;
-  void *subject;
-  const char *name;
-  // If set, may turn the driver's refusal into a better error.
-  void (*explain)(cl_int status, const char *routine, void *data);
-} request_t;
-
-// Queues the command after all earlier, conflicting uses of its blocks. The scope holds it.
-command_t *command_submit(const request_t *request);
-
-// The same without calling R or raising an error, for clean-up.
-void command_submit_quietly(const request_t *request);
-
-cl_int enqueue_marker(ticket_t *ticket, void *data);
+// Makes sure that the queue's commands will start, and that each has an event.
+cl_int commands_flush(queue_t *queue);
 
 static inline bool command_pending(const command_t *command) {
   return command && command->status > CL_COMPLETE;
@@ -82,6 +45,14 @@ static inline bool command_pending(const command_t *command) {
 
 // Asks the driver which pending commands have ended.
 void commands_settle(context_t *context);
+
+// The pending or failed command of that serial number. NULL means that it succeeded.
+command_t *command_find(context_t *context, uint64_t serial);
+
+void commands_forget_failures(context_t *context);
+
+// For a failed command: whether an error has told of the failure behind it.
+bool command_reported(command_t *command);
 
 // Raises an error if the command is known to have failed.
 void command_check(context_t *context, command_t *command);

@@ -91,7 +91,7 @@ void context_check(context_t *context, cl_int status, const char *routine) {
 static void context_destroy(void *self) {
   context_t *context = self;
   list_remove(&context->among_contexts);
-  object_release(context->unreported);
+  commands_forget_failures(context);
   pool_trim(&context->allocator.pool, 0);
   for (size_t i = 0; i < context->n_members; i++) {
     object_release(context->members[i].staging);
@@ -109,6 +109,7 @@ static context_t *context_new(SEXP devices) {
   context_t *context = resource_new(sizeof *context, KIND_CONTEXT, NULL, context_destroy);
   list_init(&context->children);
   list_init(&context->pending);
+  list_init(&context->failed);
   pool_init(&context->allocator.pool);
   list_append(&contexts, &context->among_contexts);
   const size_t count = (size_t)XLENGTH(devices);

@@ -39,8 +39,9 @@ struct context {
   link_t children;
   // Unfinished commands, oldest first.
   link_t pending;
-  // A failed command that no error has told of yet.
-  command_t *unreported;
+  // Commands that failed, for dormant events and for errors that are still to be raised.
+  link_t failed;
+  uintptr_t n_commands;
   // Programs to release once nothing is pending: NVIDIA's driver blocks until then.
   struct retired_program *retired;
   link_t among_contexts;

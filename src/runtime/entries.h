@@ -12,6 +12,7 @@
   X(ffi_devices, 2) \
   X(ffi_event_result, 2) \
   X(ffi_event_signature, 1) \
+  X(ffi_event_status, 1) \
   X(ffi_fill, 5) \
   X(ffi_gc, 1) \
   X(ffi_handle_ancestor, 2) \
@@ -45,7 +46,7 @@
 RUNTIME_ENTRIES(DECLARE_ENTRY)
 #undef DECLARE_ENTRY
 
-// Called through .External(), since kernels take any number of arguments.
-SEXP ffi_launch(SEXP call);
+// Called through .External2(), which gives the caller's frame.
+SEXP ffi_launch(SEXP arguments, SEXP frame);
 
 #endif

@@ -16,27 +16,58 @@ static void event_destroy(void *self) {
   object_release(event->kernel);
 }
 
+// Past this many live events, those that need nothing freed start out dormant.
+enum { MOST_EAGER_EVENTS = 256 };
+
+static bool has_own_result(const binding_t *binding) {
+  return binding->parameter->writable && binding->given != GIVEN_BUFFER;
+}
+
+bool event_starts_dormant(const queue_t *queue, const kernel_t *kernel, const binding_t *bindings) {
+  bool dormant = !queue->profiling && handle_count(KIND_EVENT) >= MOST_EAGER_EVENTS;
+  for (size_t i = 0; dormant && i < kernel->n_parameters; i++) {
+    dormant = !has_own_result(&bindings[i]);
+  }
+  return dormant;
+}
+
+static event_t *event_of(context_t *context, command_t *command, size_t n_results) {
+  event_t *event = resource_new(sizeof *event + n_results * sizeof(buffer_t *), KIND_EVENT, context,
+                                event_destroy);
+  event->command = object_retain(command);
+  return event;
+}
+
+resource_t *event_revive(context_t *context, uint64_t serial) {
+  return &event_of(context, command_find(context, serial), 0)->resource;
+}
+
 SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *kernel,
                SEXP kernel_handle, const binding_t *bindings) {
   const size_t count = kernel->n_parameters;
-  event_t *event = resource_new(sizeof *event + count * sizeof(buffer_t *), KIND_EVENT,
-                                queue->resource.context, event_destroy);
-  event->command = object_retain(command);
-  event->queue = object_retain(queue);
-  event->kernel = object_retain(kernel);
   SEXP held = PROTECT(Rf_allocVector(VECSXP, EVENT_RESULTS + (R_xlen_t)count));
   SET_VECTOR_ELT(held, EVENT_QUEUE, queue_handle);
   SET_VECTOR_ELT(held, EVENT_KERNEL, kernel_handle);
   for (size_t i = 0; i < count; i++) {
-    const binding_t *binding = &bindings[i];
-    if (binding->parameter->writable) {
-      const bool own = binding->given != GIVEN_BUFFER;
-      event->results[i] = own ? object_retain(binding->buffer) : NULL;
-      SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i,
-                     own ? binding_shape(binding) : binding->value);
+    if (has_own_result(&bindings[i])) {
+      SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i, binding_shape(&bindings[i]));
+
+    } else if (bindings[i].parameter->writable) {
+      SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i, bindings[i].value);
     }
   }
-  SEXP handle = handle_new(event, held);
+  SEXP handle = R_NilValue;
+  if (event_starts_dormant(queue, kernel, bindings)) {
+    handle = handle_new_dormant(KIND_EVENT, command->serial, held);
+  } else {
+    event_t *event = event_of(queue->resource.context, command, count);
+    event->queue = object_retain(queue);
+    event->kernel = object_retain(kernel);
+    for (size_t i = 0; i < count; i++) {
+      event->results[i] = has_own_result(&bindings[i]) ? object_retain(bindings[i].buffer) : NULL;
+    }
+    handle = handle_new(event, held);
+  }
   UNPROTECT(1);
   return handle;
 }
@@ -51,7 +82,7 @@ SEXP ffi_event_signature(SEXP event) {
 SEXP ffi_event_result(SEXP event_, SEXP position) {
   event_t *event = handle_get(event_, KIND_EVENT, "`x`");
   const R_xlen_t index = Rf_asInteger(position) - 1;
-  buffer_t *buffer = object_hold(event->results[index]);
+  buffer_t *buffer = event->kernel ? object_hold(event->results[index]) : NULL;
   SEXP entry = handle_held(event_, EVENT_RESULTS + index);
   if (!buffer) {
     return entry;
@@ -66,6 +97,13 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
   event->results[index] = NULL;
   UNPROTECT(2);
   return result;
+}
+
+// OpenCL's execution status, for an event that has none of the driver's behind it.
+SEXP ffi_event_status(SEXP event_) {
+  const event_t *event = handle_get(event_, KIND_EVENT, "`x`");
+  commands_settle(event->resource.context);
+  return Rf_ScalarInteger(event->command ? event->command->status : CL_COMPLETE);
 }
 
 SEXP ffi_wait(SEXP x, SEXP label_) {
@@ -97,7 +135,7 @@ SEXP ffi_profile(SEXP event_) {
                                    CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
   const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
   context_t *context = event->resource.context;
-  if (!event->queue->profiling) {
+  if (!event->queue || !event->queue->profiling) {
     fail("argument", "`event` was not timed. Launch on a context or queue that was made with "
                      "`profiling = TRUE`.");
   }

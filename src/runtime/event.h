@@ -11,14 +11,22 @@ enum { EVENT_QUEUE, EVENT_KERNEL, EVENT_RESULTS };
 
 typedef struct {
   resource_t resource;
+  // NULL in an event that lay dormant until its command had succeeded.
   command_t *command;
+  // NULL in an event that lay dormant: it was not timed, and has no results of its own.
   queue_t *queue;
   kernel_t *kernel;
   // For each parameter, the buffer that was made for a result, until that is read.
   buffer_t *results[];
 } event_t;
 
+// Whether the event of such a launch would start out dormant.
+bool event_starts_dormant(const queue_t *queue, const kernel_t *kernel, const binding_t *bindings);
+
 SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *kernel,
                SEXP kernel_handle, const binding_t *bindings);
+
+// See handle_new_dormant().
+resource_t *event_revive(context_t *context, uint64_t serial);
 
 #endif

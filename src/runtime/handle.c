@@ -4,6 +4,7 @@
 #include "context.h"
 #include "entries.h"
 #include "error.h"
+#include "event.h"
 #include "process.h"
 
 static const char *const kind_names[] = {"platform", "device", "context", "queue", "buffer",
@@ -14,9 +15,10 @@ static SEXP classes[KIND_COUNT];
 static SEXP handle_symbol;
 static uint64_t live_counts[KIND_COUNT];
 
-// A dead handle points at one of these. One that R restored from disk points at NULL.
-static char released_marker;
-static char lost_marker;
+// A dead handle points at one of these. One that R restored from disk points at NULL. A dormant
+// one has its serial number, doubled and made odd, in place of an address.
+static uint64_t released_marker;
+static uint64_t lost_marker;
 
 void handle_init(void) {
   handle_symbol = Rf_install("handle");
@@ -42,8 +44,18 @@ void *resource_new(size_t size, kind_t kind, context_t *context, void (*destroy)
   return resource;
 }
 
-static resource_t *live_resource(SEXP pointer) {
+static bool is_dormant(const void *address) {
+  return (uintptr_t)address % 2 == 1;
+}
+
+// A dormant handle is as alive as its context.
+static void *standing(SEXP pointer) {
   void *address = R_ExternalPtrAddr(pointer);
+  return is_dormant(address) ? R_ExternalPtrAddr(handle_ancestor(pointer, KIND_CONTEXT)) : address;
+}
+
+static resource_t *live_resource(SEXP pointer) {
+  void *address = standing(pointer);
   return address == &released_marker || address == &lost_marker ? NULL : address;
 }
 
@@ -77,23 +89,37 @@ static void finalize(SEXP pointer) {
   }
 }
 
-SEXP handle_new(void *resource, SEXP held) {
-  resource_t *self = resource;
-  if (self->context && !self->context->resource.handle) {
-    fail("state", "The context was released while a %s was being made in it.",
-         kind_names[self->kind]);
-  }
-  SEXP pointer = PROTECT(R_MakeExternalPtr(NULL, tags[self->kind], held));
-  R_RegisterCFinalizerEx(pointer, finalize, FALSE);
-  Rf_setAttrib(pointer, R_ClassSymbol, classes[self->kind]);
-  R_SetExternalPtrAddr(pointer, object_retain(self));
-  self->handle = pointer;
-  live_counts[self->kind]++;
-  if (self->context) {
-    list_append(&self->context->children, &self->sibling);
-  }
+static SEXP new_pointer(void *address, kind_t kind, SEXP held) {
+  SEXP pointer = PROTECT(R_MakeExternalPtr(address, tags[kind], held));
+  Rf_setAttrib(pointer, R_ClassSymbol, classes[kind]);
   UNPROTECT(1);
   return pointer;
+}
+
+static void attach(SEXP pointer, resource_t *resource) {
+  if (resource->context && !resource->context->resource.handle) {
+    fail("state", "The context was released while a %s was being made in it.",
+         kind_names[resource->kind]);
+  }
+  R_RegisterCFinalizerEx(pointer, finalize, FALSE);
+  R_SetExternalPtrAddr(pointer, object_retain(resource));
+  resource->handle = pointer;
+  live_counts[resource->kind]++;
+  if (resource->context) {
+    list_append(&resource->context->children, &resource->sibling);
+  }
+}
+
+SEXP handle_new(void *resource, SEXP held) {
+  SEXP pointer = PROTECT(new_pointer(NULL, ((resource_t *)resource)->kind, held));
+  attach(pointer, resource);
+  UNPROTECT(1);
+  return pointer;
+}
+
+SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP held) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed
+  return new_pointer((void *)(uintptr_t)(2 * serial + 1), kind, held);
 }
 
 SEXP handle_new_child(void *resource, SEXP parent) {
@@ -121,7 +147,7 @@ kind_t handle_kind(SEXP x) {
 
 static _Noreturn void fail_dead(SEXP pointer, const char *label) {
   const char *kind = kind_names[handle_kind(pointer)];
-  const void *address = R_ExternalPtrAddr(pointer);
+  const void *address = standing(pointer);
   if (address == &released_marker) {
     fail("state", "%s is a released %s: it or its context was released. Make a new one.", label,
          kind);
@@ -146,6 +172,11 @@ void *handle_get_any(SEXP x, const char *label) {
   resource_t *resource = live_resource(pointer);
   if (!resource) {
     fail_dead(pointer, label);
+  }
+  const void *address = R_ExternalPtrAddr(pointer);
+  if (is_dormant(address)) {
+    resource = event_revive(object_hold(resource), (uintptr_t)address / 2);
+    attach(pointer, resource);
   }
   if (resource->context) {
     object_hold(resource->context);
@@ -181,6 +212,10 @@ SEXP handle_ancestor(SEXP x, kind_t kind) {
   return handle_kind(x) == kind ? x : R_NilValue;
 }
 
+uint64_t handle_count(kind_t kind) {
+  return live_counts[kind];
+}
+
 SEXP handle_counts(void) {
   SEXP counts = PROTECT(Rf_allocVector(REALSXP, KIND_COUNT));
   SEXP names = PROTECT(Rf_allocVector(STRSXP, KIND_COUNT));
@@ -199,7 +234,7 @@ SEXP ffi_handle_kind(SEXP x) {
 }
 
 SEXP ffi_handle_state(SEXP x) {
-  const void *address = handle_kind(x) == KIND_COUNT ? NULL : R_ExternalPtrAddr(handle_unwrap(x));
+  const void *address = handle_kind(x) == KIND_COUNT ? NULL : standing(handle_unwrap(x));
   if (!address) {
     return Rf_mkString("restored");
   }

@@ -9,6 +9,7 @@
 #include "object.h"
 
 #include <Rinternals.h>
+#include <stdint.h>
 
 typedef enum {
   KIND_PLATFORM,
@@ -42,6 +43,11 @@ void *resource_new(size_t size, kind_t kind, context_t *context, void (*destroy)
 
 SEXP handle_new(void *resource, SEXP held);
 
+// A handle that has no resource and no finalizer until it is first used, when event_revive() makes
+// one from `serial`. R takes longer over a finalizer than a launch takes, and a loop of launches
+// drops its events unused.
+SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP held);
+
 // A handle that keeps nothing alive but its parent.
 SEXP handle_new_child(void *resource, SEXP parent);
 
@@ -66,6 +72,8 @@ SEXP handle_ancestor(SEXP x, kind_t kind);
 
 // Kills the handle, and for a context the handles of all that was made in it.
 void handle_release(resource_t *resource);
+
+uint64_t handle_count(kind_t kind);
 
 // A named vector of live handles by kind.
 SEXP handle_counts(void);

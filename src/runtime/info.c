@@ -46,8 +46,10 @@ static void *driver_id(const resource_t *resource) {
     return ((const program_t *)resource)->id;
   case KIND_KERNEL:
     return ((const kernel_t *)resource)->id;
-  default:
-    return ((const event_t *)resource)->command->event;
+  default: {
+    const command_t *command = ((const event_t *)resource)->command;
+    return command && command->has_own_event ? command->event : NULL;
+  }
   }
 }
 
@@ -129,6 +131,9 @@ SEXP ffi_query(SEXP x, SEXP routine, SEXP code, SEXP reading_, SEXP position) {
                    .index = (cl_uint)Rf_asInteger(position) - 1};
   if (query.routine == QUERY_BUILD || query.routine == QUERY_WORK_GROUP) {
     query.device = resource->context->members[query.index].device->id;
+  }
+  if (!query.id) {
+    return R_NilValue;
   }
   if (reading == AS_BINARIES) {
     return binaries_of(&query);

@@ -54,9 +54,6 @@ SEXP ffi_kernel_new(SEXP program_, SEXP name) {
   return handle;
 }
 
-// The columns of the list that kernel_signature() makes in R.
-enum { COLUMN_NAME, COLUMN_DECLARED, COLUMN_PASSING, COLUMN_WRITABLE, COLUMN_TYPE };
-
 static const char *cell(SEXP signature, R_xlen_t column, R_xlen_t row) {
   return Rf_translateCharUTF8(STRING_ELT(VECTOR_ELT(signature, column), row));
 }

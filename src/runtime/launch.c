@@ -3,8 +3,11 @@
 #include "event.h"
 #include "range.h"
 #include "scope.h"
+#include "submit.h"
 
 #include <inttypes.h>
+
+enum { GLOBAL, LOCAL, OFFSET, QUEUE, AFTER, N_CONTROLS };
 
 typedef struct {
   kernel_t *kernel;
@@ -70,17 +73,17 @@ static void check_local_memory(const launch_t *launch) {
   }
 }
 
-static void bind_arguments(launch_t *launch, SEXP values) {
+static void bind_arguments(launch_t *launch, SEXP missing_calls, SEXP frame) {
   const kernel_t *kernel = launch->kernel;
   launch->bindings = scope_allocate(kernel->n_parameters, sizeof *launch->bindings);
-  for (size_t i = 0; i < kernel->n_parameters; i++, values = CDR(values)) {
+  for (size_t i = 0; i < kernel->n_parameters; i++) {
     const parameter_t *parameter = &kernel->parameters[i];
-    // A kernel's function passes the base environment for an argument that was left out.
-    if (values == R_NilValue || CAR(values) == R_BaseEnv) {
+    SEXP is_missing = VECTOR_ELT(missing_calls, (R_xlen_t)i);
+    if (LOGICAL_ELT(Rf_eval(is_missing, frame), 0)) {
       fail("argument", "%s is missing. Give every argument in every call: this one is `%s`.",
            parameter->label, parameter->declared);
     }
-    binding_check(&launch->bindings[i], parameter, CAR(values), launch->queue);
+    binding_check(&launch->bindings[i], parameter, Rf_eval(CADR(is_missing), frame), launch->queue);
     if (parameter->writable && launch->range.rank == 0) {
       launch->range.rank = 1;
       launch->range.global[0] = (size_t)launch->bindings[i].length;
@@ -105,18 +108,26 @@ static void read_after(request_t *request, SEXP after, const context_t *context)
   request->n_after = (size_t)count;
 }
 
-// `call` holds the kernel, .global, .local, .offset, .queue and .after, then the arguments.
-SEXP ffi_launch(SEXP call) {
-  enum { KERNEL, GLOBAL, LOCAL, OFFSET, QUEUE, AFTER, FIXED };
-  SEXP fixed[FIXED];
-  SEXP values = CDR(call);
-  for (size_t i = 0; i < FIXED; i++, values = CDR(values)) {
-    fixed[i] = CAR(values);
+static SEXP control(SEXP frame, size_t which) {
+  static const char *const names[] = {".global", ".local", ".offset", ".queue", ".after"};
+  static SEXP symbols[N_CONTROLS];
+  symbols[which] = symbols[which] ? symbols[which] : Rf_install(names[which]);
+  return Rf_eval(symbols[which], frame);
+}
+
+// `frame` is that of the kernel's function, and keeps the arguments protected. Reading them from
+// there costs R far fewer allocations than passing them would.
+SEXP ffi_launch(SEXP arguments, SEXP frame) {
+  SEXP kernel = CADR(arguments);
+  SEXP fixed[N_CONTROLS];
+  for (size_t i = 0; i < N_CONTROLS; i++) {
+    fixed[i] = control(frame, i);
   }
-  launch_t launch = {.kernel = handle_get(fixed[KERNEL], KIND_KERNEL, "This function")};
+  launch_t launch = {.kernel = handle_get(kernel, KIND_KERNEL, "This function")};
   context_t *context = launch.kernel->resource.context;
   launch.queue = queue_get(fixed[QUEUE], "`.queue`", context);
-  bind_arguments(&launch, values);
+  bind_arguments(&launch, VECTOR_ELT(handle_held(kernel, KERNEL_SIGNATURE), COLUMN_IS_MISSING),
+                 frame);
   range_read(&launch.range, fixed[GLOBAL], fixed[LOCAL], fixed[OFFSET], launch.kernel,
              queue_traits(launch.queue));
 
@@ -138,9 +149,10 @@ SEXP ffi_launch(SEXP call) {
           (use_t){binding->buffer->block, binding->parameter->writable ? USE_UPDATE : USE_READ};
     }
   }
+  request.may_share_event = event_starts_dormant(launch.queue, launch.kernel, launch.bindings);
   command_t *command = command_submit(&request);
   SEXP queue = fixed[QUEUE] != R_NilValue
                    ? fixed[QUEUE]
-                   : handle_held(handle_ancestor(fixed[KERNEL], KIND_CONTEXT), CONTEXT_QUEUE);
-  return event_new(command, launch.queue, queue, launch.kernel, fixed[KERNEL], launch.bindings);
+                   : handle_held(handle_ancestor(kernel, KIND_CONTEXT), CONTEXT_QUEUE);
+  return event_new(command, launch.queue, queue, launch.kernel, kernel, launch.bindings);
 }

@@ -31,6 +31,16 @@ typedef struct {
 
 enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_SLOTS };
 
+// The columns of the list that kernel_signature() makes in R.
+enum {
+  COLUMN_NAME,
+  COLUMN_DECLARED,
+  COLUMN_PASSING,
+  COLUMN_WRITABLE,
+  COLUMN_TYPE,
+  COLUMN_IS_MISSING
+};
+
 typedef struct {
   resource_t resource;
   cl_kernel id;

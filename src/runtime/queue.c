@@ -35,12 +35,6 @@ queue_t *queue_for_transfers(const queue_t *queue) {
   return member->transfer_queue;
 }
 
-cl_int queue_flush(queue_t *queue) {
-  const cl_int status = queue->unflushed ? driver.clFlush(queue->id) : CL_SUCCESS;
-  queue->unflushed = status != CL_SUCCESS;
-  return status;
-}
-
 static member_t *find_member(context_t *context, SEXP device_) {
   if (device_ == R_NilValue) {
     return &context->members[0];

@@ -13,6 +13,8 @@ struct queue {
   bool unflushed;
   size_t n_pending;
   uint64_t n_submitted;
+  // The latest command, if it has no event yet.
+  command_t *unwitnessed;
   // The last pass of commands_settle() that met an unfinished command here.
   uint64_t stalled_pass;
 };
@@ -24,8 +26,6 @@ queue_t *queue_get(SEXP x, const char *label, context_t *context);
 
 // The transfer queue of the device that `queue` feeds.
 queue_t *queue_for_transfers(const queue_t *queue);
-
-cl_int queue_flush(queue_t *queue);
 
 static inline const traits_t *queue_traits(const queue_t *queue) {
   return &queue->member->device->traits;

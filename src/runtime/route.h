@@ -4,8 +4,8 @@
 #ifndef ROPENCL_ROUTE_H
 #define ROPENCL_ROUTE_H
 
-#include "command.h"
 #include "convert.h"
+#include "submit.h"
 
 // A run of elements on its way.
 typedef struct {

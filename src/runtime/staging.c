@@ -4,15 +4,7 @@
 #include "scope.h"
 #include "wait.h"
 
-#include <stdlib.h>
-
-static size_t tune(const char *n, size_t d) {
-  const char *v = getenv(n);
-  return v ? (size_t)atol(v) : d;
-}
-#define SLOTS 4
-#define SLOT_BYTES (tune("T_SLOT", 8) << 20)
-#define SMALLEST_PIECE_BYTES (tune("T_MIN", 1024) << 10)
+enum { SLOTS = 4, SLOT_BYTES = 8 * 1024 * 1024, SMALLEST_PIECE_BYTES = 2 * 1024 * 1024 };
 
 struct staging {
   object_t object;
@@ -101,7 +93,7 @@ static void copy_piece(const pipeline_t *pipeline, size_t piece) {
                 piece_memory(pipeline, piece), NULL);
   object_release(*last);
   *last = object_retain(command);
-  context_check(pipeline->span->queue->resource.context, queue_flush(pipeline->span->queue),
+  context_check(pipeline->span->queue->resource.context, commands_flush(pipeline->span->queue),
                 "clFlush");
 }
 
@@ -131,9 +123,9 @@ void route_staged(const span_t *span) {
   for (size_t piece = 0; piece < SLOTS && piece < n_pieces; piece++) {
     copy_piece(&pipeline, piece);
   }
-  if (tune("T_FAULT", 1))
-    fault_in(span->conversion.crew, span->target,
-             span->count * conversion_host_bytes(&span->conversion));
+  // A slot spans too few huge pages to keep every thread busy with their faults.
+  fault_in(span->conversion.crew, span->target,
+           span->count * conversion_host_bytes(&span->conversion));
   for (size_t piece = 0; piece < n_pieces; piece++) {
     wait_and_check(span->queue->resource.context, last[piece % SLOTS]);
     convert_piece(&pipeline, piece);

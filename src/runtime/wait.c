@@ -68,7 +68,7 @@ void wait_for_command(command_t *command) {
   object_hold(command);
   commands_settle(context);
   if (command_pending(command)) {
-    context_check(context, queue_flush(command->queue), "clFlush");
+    context_check(context, commands_flush(command->queue), "clFlush");
   }
   const double start = os_clock();
   double next_check = start + INTERRUPT_INTERVAL;
@@ -108,7 +108,7 @@ void wait_for_queue(queue_t *queue, size_t most) {
     size_t newer = 0;
     command_t *command = NULL;
     for (link_t *link = pending->prev; newer <= most; link = link->prev) {
-      command = LIST_OWNER(link, command_t, among_pending);
+      command = LIST_OWNER(link, command_t, in_context);
       newer += command->queue == queue;
     }
     wait_for_command(command);
@@ -117,7 +117,7 @@ void wait_for_queue(queue_t *queue, size_t most) {
 
 void wait_for_context(context_t *context) {
   while (!list_empty(&context->pending)) {
-    wait_for_command(LIST_OWNER(context->pending.prev, command_t, among_pending));
+    wait_for_command(LIST_OWNER(context->pending.prev, command_t, in_context));
   }
 }
 

@@ -1,0 +1,186 @@
+#include "submit.h"
+
+#include "error.h"
+#include "status.h"
+#include "wait.h"
+
+#include <stdlib.h>
+
+// NVIDIA's driver blocks, out of Ctrl-C's reach, at about 340 queued launches. CPU drivers queue
+// without limit. Past these depths a submission first waits for the oldest quarter.
+enum { GPU_QUEUE_DEPTH = 128, CPU_QUEUE_DEPTH = 4096, SETTLE_EVERY = 64 };
+
+// On NVIDIA's driver an event, made, polled and freed, costs 5 microseconds: a third of a launch.
+// Once this many commands are pending, only one launch in EVENT_EVERY gets its own. That loses no
+// failure, since there one failed command fails all later ones.
+enum { BURST_DEPTH = 4, EVENT_EVERY = 32 };
+
+// The commands that a new one has to follow, and those among them whose results it uses.
+typedef struct {
+  const queue_t *queue;
+  command_t *command;
+  cl_event *events;
+  cl_uint n_events;
+  cl_int status;
+} precedence_t;
+
+static void follow(precedence_t *order, command_t *earlier, bool uses_result) {
+  if (!command_pending(earlier)) {
+    return;
+  }
+  if (uses_result) {
+    order->command->sources[order->command->n_sources++] = earlier;
+  }
+  if (earlier->queue == order->queue && order->queue->in_order) {
+    return;
+  }
+  // Another queue's command may never start unless that queue is flushed.
+  const cl_int status = commands_flush(earlier->queue);
+  if (status != CL_SUCCESS) {
+    order->status = status;
+    return;
+  }
+  for (cl_uint i = 0; i < order->n_events; i++) {
+    if (order->events[i] == earlier->event) {
+      return;
+    }
+  }
+
+  order->events[order->n_events++] = earlier->event;
+}
+
+static void follow_all(precedence_t *order, const request_t *request) {
+  for (size_t i = 0; i < request->n_after; i++) {
+    follow(order, request->after[i], true);
+  }
+  for (size_t i = 0; i < request->n_uses; i++) {
+    const use_t *use = &request->uses[i];
+    const history_t *history = &use->block->history;
+    follow(order, history->writer, use->mode != USE_REPLACE);
+    for (size_t j = 0; use->mode != USE_READ && j < history->n_readers; j++) {
+      follow(order, history->readers[j], false);
+    }
+  }
+}
+
+static void record(command_t *command, const request_t *request) {
+  command->name = request->name;
+  command->subject = object_retain(request->subject);
+  command_enrol(command, request->queue);
+  for (size_t i = 0; i < request->n_uses; i++) {
+    const use_t *use = &request->uses[i];
+    history_record(&use->block->history, command, use->mode != USE_READ);
+  }
+}
+
+static bool needs_event(const request_t *request) {
+  const queue_t *queue = request->queue;
+  return !request->may_share_event || !queue_traits(queue)->nvidia || !queue->in_order ||
+         queue->n_pending < BURST_DEPTH || queue->n_submitted % EVENT_EVERY == EVENT_EVERY - 1;
+}
+
+typedef struct {
+  cl_int status;
+  const char *routine;
+  // Owned by the context's list of pending commands.
+  command_t *command;
+} attempt_t;
+
+static attempt_t attempt(const request_t *request) {
+  const size_t most_sources = request->n_after + request->n_uses;
+  size_t most_events = most_sources;
+  bool has_room = true;
+  for (size_t i = 0; i < request->n_uses; i++) {
+    history_t *history = &request->uses[i].block->history;
+    has_room &= request->uses[i].mode != USE_READ || history_reserve(history);
+    most_events += history->n_readers;
+  }
+  command_t *command = calloc(1, sizeof *command + most_sources * sizeof(command_t *));
+  cl_event *events = malloc((most_events + 1) * sizeof(cl_event));
+  attempt_t result = {CL_OUT_OF_HOST_MEMORY, "malloc", NULL};
+  if (has_room && command && events) {
+    precedence_t order = {request->queue, command, events, 0, CL_SUCCESS};
+    follow_all(&order, request);
+    ticket_t ticket = {request->queue->id, order.n_events, order.n_events ? events : NULL,
+                       needs_event(request) ? &command->event : NULL, "clFlush"};
+    result.status =
+        order.status != CL_SUCCESS ? order.status : request->enqueue(&ticket, request->data);
+    result.routine = ticket.routine;
+  }
+  free(events);
+  if (result.status != CL_SUCCESS) {
+    free(command);
+    return result;
+  }
+  command->routine = result.routine;
+  record(command, request);
+  result.command = command;
+  return result;
+}
+
+static void make_room(queue_t *queue) {
+  context_t *context = queue->resource.context;
+  const size_t depth = queue_traits(queue)->cpu ? CPU_QUEUE_DEPTH : GPU_QUEUE_DEPTH;
+  if (queue->n_submitted % SETTLE_EVERY == 0) {
+    commands_settle(context);
+  }
+  if (queue->n_pending >= depth) {
+    wait_for_queue(queue, depth - depth / 4);
+  }
+}
+
+// Data from a failed command is an error to use. Once the user has been told, a command that
+// writes the block is taken as the repair.
+static void check_inputs(const request_t *request) {
+  context_t *context = request->queue->resource.context;
+  for (size_t i = 0; i < request->n_after; i++) {
+    command_check(context, request->after[i]);
+  }
+  for (size_t i = 0; i < request->n_uses; i++) {
+    const use_t *use = &request->uses[i];
+    command_t *writer = use->block->history.writer;
+    if (writer && writer->status < 0 &&
+        (use->mode == USE_READ || (use->mode == USE_UPDATE && !command_reported(writer)))) {
+      command_check(context, writer);
+    }
+  }
+}
+
+command_t *command_submit(const request_t *request) {
+  queue_t *queue = request->queue;
+  context_t *context = queue->resource.context;
+  make_room(queue);
+  check_inputs(request);
+  attempt_t result = attempt(request);
+  // Some drivers allocate a buffer only at its first use.
+  if (status_is_out_of_memory(result.status)) {
+    allocator_reclaim(context);
+    check_inputs(request);
+    result = attempt(request);
+  }
+  if (!result.command) {
+    if (request->explain) {
+      request->explain(result.status, result.routine, request->data);
+    }
+    context_fail(context, result.status, result.routine,
+                 status_is_out_of_memory(result.status) ? allocator_shortage(context) : NULL);
+  }
+  object_hold(result.command);
+  // NVIDIA's driver starts work without a flush, and charges 1 to 2 microseconds for one.
+  if (!queue_traits(queue)->nvidia) {
+    context_check(context, commands_flush(queue), "clFlush");
+  }
+  return result.command;
+}
+
+void command_submit_quietly(const request_t *request) {
+  attempt(request);
+  commands_flush(request->queue);
+}
+
+cl_int enqueue_marker(ticket_t *ticket, void *data) {
+  (void)data;
+  ticket->routine = "clEnqueueMarkerWithWaitList";
+  return driver.clEnqueueMarkerWithWaitList(ticket->queue, ticket->n_waits, ticket->waits,
+                                            ticket->event);
+}
