@@ -1,0 +1,102 @@
+# Sourced by demo, test and .ci/run, from the project's root. Installs only what is missing.
+
+is_debian() {
+  command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
+}
+
+explain_and_stop() {
+  cat >&2 <<ADVICE
+$1
+Install R 4.2 or later, a C compiler and make, the OpenCL headers, a loader and a driver:
+  Debian, Ubuntu   apt install r-base-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd
+  Fedora, RHEL     dnf install R-devel opencl-headers ocl-icd pocl
+  openSUSE         zypper install R-base-devel opencl-headers libOpenCL1 pocl
+  Arch             pacman -S r base-devel opencl-headers ocl-icd pocl
+  macOS            R from CRAN, and xcode-select --install
+  Windows          R and Rtools, your graphics driver, and in Rtools' shell:
+                   pacman -S mingw-w64-x86_64-opencl-headers
+PoCL computes on the CPU. For a GPU, install its maker's driver instead. Then run this again.
+ADVICE
+  exit 1
+}
+
+apt_install() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || explain_and_stop "As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  # One unreachable source should not stop an install from the others.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+has_driver() {
+  [[ -n ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] ||
+    compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null
+}
+
+set_up_system() {
+  if is_debian; then
+    local wanted=(gcc make libc6-dev opencl-c-headers)
+    command -v Rscript >/dev/null || wanted+=(r-base-core)
+    [[ $(PATH=$PATH:/sbin ldconfig -p) == *libOpenCL.so.1* ]] || wanted+=(ocl-icd-libopencl1)
+    has_driver || wanted+=(pocl-opencl-icd)
+    apt_install "${wanted[@]}"
+  fi
+  command -v Rscript >/dev/null || explain_and_stop "R is not installed."
+  Rscript -e 'quit(status = getRversion() < "4.2")' ||
+    explain_and_stop "This R is older than 4.2. CRAN has newer builds for Debian and Ubuntu."
+  # R uses the user's library only if it exists.
+  Rscript -e 'if (file.access(.libPaths()[[1]], 2) != 0) {
+    dir.create(Sys.getenv("R_LIBS_USER"), showWarnings = FALSE, recursive = TRUE)
+  }'
+}
+
+missing_r_packages() {
+  Rscript -e 'cat(Filter(function(name) !nzchar(system.file(package = name)), commandArgs(TRUE)))' "$@"
+}
+
+# Debian's builds suit only Debian's R. Any other R gets CRAN's.
+r_install() {
+  local name missing debian=()
+  missing=$(missing_r_packages "$@")
+  if [[ -n $missing && $(R RHOME) == /usr/lib/R ]] && is_debian; then
+    for name in $missing; do debian+=("r-cran-${name,,}"); done
+    apt_install "${debian[@]}" || true
+    missing=$(missing_r_packages "$@")
+  fi
+  [[ -n $missing ]] || return 0
+  # shellcheck disable=SC2086
+  Rscript -e 'if (identical(getOption("repos")[["CRAN"]], "@CRAN@")) utils::chooseCRANmirror(ind = 1)
+    install.packages(commandArgs(TRUE))' $missing
+  [[ -z $(missing_r_packages "$@") ]] || explain_and_stop "Could not install: $missing"
+}
+
+# Builds the tarball in a folder, so that the checkout stays clean.
+build_tarball() {
+  local source=$PWD
+  (cd "$1" && R CMD build "$source" >build.log 2>&1) || {
+    cat "$1/build.log" >&2
+    return 1
+  }
+}
+
+install_ropencl() {
+  local folder status=0
+  folder=$(mktemp -d)
+  r_install cli
+  echo "Building and installing ropencl"
+  build_tarball "$folder"
+  R CMD INSTALL "$folder"/ropencl_*.tar.gz >"$folder/install.log" 2>&1 || status=$?
+  ((status == 0)) || cat "$folder/install.log" >&2
+  rm -rf "$folder"
+  ((status == 0)) || explain_and_stop "ropencl did not install."
+}

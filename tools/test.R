@@ -1,0 +1,22 @@
+# Runs the tests against the installed package, the slow ones included.
+# Usage, from the project's root: Rscript tools/test.R [--no-skips] [pattern of file names]
+# With --no-skips, a test that skips, as all do without a device, counts as failed.
+
+arguments <- commandArgs(TRUE)
+pattern <- setdiff(arguments, "--no-skips")
+Sys.setenv(NOT_CRAN = "true")
+results <- as.data.frame(testthat::test_dir(
+  "tests/testthat",
+  filter = if (length(pattern)) pattern[[1]], reporter = "summary", stop_on_failure = FALSE,
+  package = "ropencl", load_package = "installed"
+))
+
+failed <- results$failed > 0 | results$error | results$warning > 0
+if ("--no-skips" %in% arguments) failed <- failed | results$skipped
+skipped <- results$skipped & !failed
+cat(
+  sum(!failed & !skipped), " passed, ", sum(failed), " failed",
+  if (any(skipped)) paste0(", ", sum(skipped), " skipped"), "\n",
+  sep = ""
+)
+quit(status = as.integer(any(failed)))
