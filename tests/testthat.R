@@ -1,0 +1,4 @@
+library(testthat)
+library(ropencl)
+
+test_check("ropencl")

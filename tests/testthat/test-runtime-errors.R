@@ -1,0 +1,49 @@
+test_that("values are described briefly", {
+  expect_identical(describe(c(1.5, NA)), "c(1.5, NA)")
+  expect_identical(describe(1:100000), "an integer vector of length 100000")
+  expect_identical(describe(strrep("a", 1e6)), paste0("\"", strrep("a", 57), "...\""))
+  expect_identical(describe(factor("a")), "an object of class `factor`")
+  expect_identical(describe(quote(stop("run"))), "a value of type `language`")
+})
+
+test_that("every export takes wrong arguments of every kind with a result or a classed error", {
+  skip_without_device()
+  local_context()
+  released <- cl_buffer(1L)
+  cl_release(released)
+  bytes <- `Encoding<-`("\xff", "bytes")
+  odd <- list(
+    NULL, NA, NA_character_, -1, 0.5, 1e300, integer(), "", "\xff", bytes, c("a", "b"), 1i, raw(1),
+    list(), list(NULL), list(a = sum), sum, quote(a), quote(a(b)), globalenv(), expression(1),
+    pairlist(1), factor("a"), Sys.time(), mtcars, matrix(1), getClass("numeric"),
+    new("externalptr"), released, cl_platforms()[[1]], cl_devices(), cl_output(1)
+  )
+  valid <- function() {
+    list(
+      buffer = cl_buffer(1:3), from = cl_buffer(1:3), to = cl_buffer(1:3), value = 1, dim = 1,
+      n = 1, code = 1, source = "kernel void f(global int *x) {}"
+    )
+  }
+  for (name in setdiff(getNamespaceExports("ropencl"), "cl_sitrep")) {
+    parameters <- names(formals(name))
+    usual <- valid()[intersect(names(valid()), parameters)]
+    if (name %in% c("cl_buffer", "cl_write")) usual$x <- 1L
+    if (name == "cl_info") usual$x <- cl_device()
+    if (name == "cl_device") usual$from <- NULL
+    unclassed <- character()
+    for (parameter in parameters) {
+      for (value in odd) {
+        arguments <- usual
+        arguments[if (parameter == "...") length(usual) + 1 else parameter] <- list(value)
+        outcome <- tryCatch(
+          with_cl(cl_current(), do.call(name, arguments, quote = TRUE)),
+          ropencl_error = function(error) NULL, condition = identity
+        )
+        if (inherits(outcome, "condition")) {
+          unclassed <- c(unclassed, paste(parameter, describe(value), conditionMessage(outcome)))
+        }
+      }
+    }
+    expect_identical(unclassed, character(), info = name)
+  }
+})
