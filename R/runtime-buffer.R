@@ -51,35 +51,6 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
   .Call(ffi_buffer_new, x, type, length, access, as_context(context))
 }
 
-#' @export
-length.cl_buffer <- function(x) {
-  count <- .Call(ffi_buffer_layout, x)$length
-  if (count <= .Machine$integer.max) as.integer(count) else count
-}
-
-#' @export
-as.vector.cl_buffer <- function(x, mode = "any") {
-  values <- cl_read(x)
-  if (identical(mode, "any")) {
-    values
-  } else if (inherits(values, "integer64")) {
-    # as.vector() would show the bits of an integer64 as doubles.
-    as.vector(cl_read(x, as = "double"), mode)
-  } else {
-    as.vector(values, mode)
-  }
-}
-
-#' @export
-as.double.cl_buffer <- function(x, ...) {
-  as.vector(x, "double")
-}
-
-#' @export
-as.integer.cl_buffer <- function(x, ...) {
-  as.vector(x, "integer")
-}
-
 #' @param ... Ignored. C code calls this.
 #' @noRd
 warn_no_fp64 <- function(...) {

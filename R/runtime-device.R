@@ -73,7 +73,7 @@ matching_devices <- function(devices, text, name) {
   contains <- function(names) grepl(tolower(valid_text(text)), tolower(names), fixed = TRUE)
   is_type <- normalise_type(text) %in% device_types
   # PoCL's platform does not go by the name that people know.
-  platforms <- sub("^Portable Computing Language$", "\\0 PoCL", table$platform)
+  platforms <- sub("^(Portable Computing Language)$", "\\1 PoCL", table$platform)
   found <- if (is_type) {
     select_types(devices, normalise_type(text))
   } else {

@@ -91,7 +91,8 @@ devices_of <- function(x, name) {
     held_by(x, name)
     if (kind == "platform") platform_devices(x) else cl_info(x, "devices")
   } else {
-    fail_argument(name, "a platform, a context, a program or NULL", x)
+    hint <- if (is.character(x) && name == "x") " (a type goes in `type =`)"
+    fail_argument(name, paste0("a platform, a context, a program or NULL", hint), x)
   }
   device_list(devices[order(info_column(devices, "type", "") != "gpu")])
 }
@@ -177,7 +178,7 @@ as.data.frame.cl_platform_list <- function(x, ...) {
 `[.cl_device_list` <- function(x, i) {
   chosen <- unclass(x)[i]
   if (any(vapply(chosen, is.null, NA))) {
-    fail("argument", "`i` must pick from the ", length(x), " in this list, but got ", describe(i))
+    fail_argument("i", paste("within the list, whose length is", length(x)), i)
   }
   structure(chosen, class = class(x))
 }

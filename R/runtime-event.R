@@ -17,8 +17,11 @@
 #' })
 #' @export
 cl_wait <- function(...) {
-  for (x in list(...)) {
-    for (one in if (is.list(x)) x else list(x)) .Call(ffi_wait, one, "Each of `...`")
+  arguments <- list(...)
+  for (i in seq_along(arguments)) {
+    x <- arguments[[i]]
+    label <- paste0(if (is.list(x)) "An element of argument " else "Argument ", i, " of `...`")
+    for (one in if (is.list(x)) x else list(x)) .Call(ffi_wait, one, label)
   }
   invisible()
 }
@@ -73,6 +76,17 @@ names.cl_event <- function(x) {
 #' @export
 `$.cl_event` <- function(x, name) {
   x[[name]]
+}
+
+#' @export
+length.cl_event <- function(x) {
+  length(names(x))
+}
+
+#' @export
+as.list.cl_event <- function(x, ...) {
+  held_by(x)
+  lapply(structure(names(x), names = names(x)), function(name) x[[name]])
 }
 
 #' @importFrom utils .DollarNames

@@ -2,44 +2,6 @@
 # here, and the driver gets one text. All other directives are left to the driver, which means that
 # a file may be included in a branch that is never compiled: a problem with it becomes an #error.
 
-comment_or_literal <- paste(
-  "(?s)/\\*.*?(?:\\*/|\\z)", "//(?:\\\\\n|[^\n])*+",
-  "\"(?:\\\\.|[^\"\n\\\\])*+\"", "'(?:\\\\.|[^'\n\\\\])*+'",
-  sep = "|"
-)
-
-#' @param lines A character vector.
-#' @return The lines, with spaces in place of comments.
-#' @noRd
-blank_comments <- function(lines) {
-  text <- paste0(lines, "\n", collapse = "")
-  found <- gregexpr(comment_or_literal, text, perl = TRUE, useBytes = TRUE)[[1]]
-  bytes <- charToRaw(text)
-  is_comment <- found > 0 & bytes[abs(found)] == charToRaw("/")
-  inside <- sequence(attr(found, "match.length")[is_comment], found[is_comment])
-  bytes[inside[bytes[inside] != charToRaw("\n")]] <- charToRaw(" ")
-  split_lines(rawToChar(bytes))
-}
-
-#' @param lines A character vector: one file.
-#' @return A list: the `line`, `word` and `rest` of each directive that matters here, and whether
-#'   the first and last of them are a guard around the whole file.
-#' @noRd
-find_directives <- function(lines) {
-  pattern <- "^\\s*#\\s*(include|ifndef|ifdef|if|elif|else|endif|define|pragma)\\b\\s*(.*?)\\s*$"
-  code <- blank_comments(lines)
-  continued <- c(FALSE, endsWith(code, "\\"))[seq_along(code)]
-  line <- which(grepl(pattern, code, perl = TRUE) & !continued)
-  word <- sub(pattern, "\\1", code[line], perl = TRUE)
-  rest <- sub(pattern, "\\2", code[line], perl = TRUE)
-  depth <- cumsum(startsWith(word, "if") - (word == "endif"))
-  guarded <- identical(word[1:2], c("ifndef", "define")) &&
-    rest[[1]] == sub("\\s.*", "", rest[[2]]) &&
-    identical(line[c(1, match(0, depth))], range(grep("\\S", code))) &&
-    !any(word %in% c("elif", "else") & depth == 1)
-  list(line = line, word = word, rest = rest, guarded = guarded)
-}
-
 #' @param lines A character vector.
 #' @param label A string: what messages call the file.
 #' @param path A string, or `NA` for source that is no file.
@@ -72,6 +34,17 @@ find_include <- function(name, folders) {
   if (is.null(found)) NA_character_ else normalizePath(found, "/")
 }
 
+#' The driver, which is told of no folder, would find nothing
+#' @param line A string: a conditional directive.
+#' @param folders A character vector.
+#' @noRd
+answer_has_include <- function(line, folders) {
+  found <- gregexpr("__has_include\\s*\\(\\s*(\"[^\"]+\"|<[^>]+>)\\s*\\)", line)
+  names <- gsub("^[^\"<]*.|.\\s*\\)$", "", regmatches(line, found)[[1]])
+  regmatches(line, found) <- list(as.integer(!is.na(vapply(names, find_include, "", folders))))
+  line
+}
+
 #' @param assembly An environment.
 #' @param target A string: what follows #include.
 #' @param place A list: the `branches` and the `files` that the directive is inside.
@@ -95,7 +68,8 @@ include_file <- function(assembly, target, place, folder) {
     return(paste0("the file ", name, " includes itself, or includes nest too deeply"))
   }
   text <- source_from_file(path, paste("The included file", describe(name)))
-  expand(assembly, source_unit(split_lines(text), name, path), place)
+  # The empty line stops a final backslash from reaching into the including file.
+  expand(assembly, source_unit(c(split_lines(text), ""), name, path), place)
   NULL
 }
 
@@ -104,6 +78,7 @@ include_file <- function(assembly, target, place, folder) {
 #' @param place A list, as for include_file().
 #' @noRd
 expand <- function(assembly, unit, place) {
+  unit$lines <- splice_directives(unit$lines)
   directives <- find_directives(unit$lines)
   once <- directives$line[directives$word == "pragma" & directives$rest == "once"]
   unit$lines[once] <- sub("#\\s*pragma\\s+once", "", unit$lines[once])
@@ -145,22 +120,19 @@ expand_directives <- function(assembly, unit, directives, place) {
   for (i in steps) {
     line <- directives$line[[i]]
     if (directives$word[[i]] == "include") {
-      # Comments on the line stay, since they may begin or end on another.
-      written <- "#\\s*include\\s*(\"[^\"]*\"|<[^>]*>|\\w*)"
-      trailing <- sub(paste0("^.*?", written), "", unit$lines[[line]], perl = TRUE)
-      unit$lines[[line]] <- sub(paste0(written, ".*"), "", unit$lines[[line]], perl = TRUE)
+      comments <- around_include(unit$lines[[line]], directives$code[[i]])
+      unit$lines[[line]] <- comments[[1]]
       emit_up_to(line)
       problem <- include_file(assembly, directives$rest[[i]], place, folder)
       if (length(problem)) emit(assembly, paste("#error", deparse(problem)), unit, line)
-      unit$lines[[line]] <- trailing
+      unit$lines[[line]] <- comments[[2]]
       done <- line - 1
     } else {
+      unit$lines[[line]] <- answer_has_include(unit$lines[[line]], c(folder, assembly$folders))
       assembly$n_branches <- assembly$n_branches + 1L
       place$branches <- follow_branch(place$branches, directives$word[[i]], assembly$n_branches)
       # A #line in a branch that is skipped has no effect, so numbering starts again after it.
-      if (!startsWith(directives$word[[i]], "if") && !grepl("\\\\$|/\\*", unit$lines[[line]])) {
-        emit_up_to(line)
-      }
+      if (!startsWith(directives$word[[i]], "if") && !runs_on(unit$lines[[line]])) emit_up_to(line)
     }
   }
   emit_up_to(length(unit$lines))
@@ -177,7 +149,7 @@ assemble_source <- function(unit, defines, folders) {
     pieces = list(), bytes = 0, folders = folders, guarded = list(), n_branches = 0L
   ))
   if (length(defines)) emit(assembly, defines, list(label = "defines"), 1)
-  if (any(grepl("#\\s*include", unit$lines, perl = TRUE))) {
+  if (any(grepl("#\\s*include|__has_include", unit$lines, perl = TRUE))) {
     expand(assembly, unit, list(branches = "/", files = character()))
   } else {
     emit(assembly, unit$lines, unit, 1)
@@ -192,4 +164,13 @@ assemble_source <- function(unit, defines, folders) {
       line = vapply(assembly$pieces, `[[`, 0, "line")
     )
   )
+}
+
+#' @param assembled A list, from assemble_source(), of one piece.
+#' @noRd
+without_line_marker <- function(assembled) {
+  assembled$lines <- assembled$lines[-1]
+  assembled$text <- paste0(assembled$lines, "\n", collapse = "")
+  assembled$origins$start <- 0
+  assembled
 }

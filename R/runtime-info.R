@@ -65,7 +65,7 @@ info_name <- function(name, kind, queries, own) {
 #' @noRd
 own_info <- function(x, kind) {
   switch(kind,
-    context = list(queue = held_by(x)[[2]]),
+    context = list(queue = held_by(x)[[2]]$queue),
     buffer = .Call(ffi_buffer_layout, x),
     event = if (length(ask(query_table()$event$reference_count, x)) == 0) {
       # In a long run of launches, the driver's events are not kept.
@@ -161,6 +161,9 @@ info_formats <- list(
   enum = info_format("signed", function(value, query, x) enum_names(value, query$set)),
   enums = info_format("sizes", function(value, query, x) {
     as.character(enum_names(value[value != 0], query$set))
+  }),
+  properties = info_format("sizes", function(value, query, x) {
+    list(platform = ancestor(held_by(x)[[1]][[1]], "platform"))
   }),
   bytes = info_format("bytes"),
   binaries = info_format("binaries"),

@@ -14,7 +14,8 @@
 #'
 #' Typedefs are resolved, and `void *` takes any type. Five more arguments follow:
 #' * `.global`: 1 to 3 whole numbers of work-items. The default is the length of the first writable
-#'   pointer argument, which is one that is `global` and not `const`. Nothing runs for 0.
+#'   pointer argument, which is one that is `global` and not `const`. That is one number, even for
+#'   a matrix: a kernel that works in two dimensions needs `.global`. Nothing runs for 0.
 #' * `.local`: the size of a work-group, which must divide `.global`. The default is the kernel's
 #'   `reqd_work_group_size`, or else the driver's choice, which is slow for a prime `.global`.
 #' * `.offset`: the first `get_global_id()` in each dimension, by default 0.
@@ -29,7 +30,8 @@
 #' @section The kernel's own body:
 #' Nothing can check that a kernel stays inside its memory. One that does not may crash R on a CPU
 #' device, or cost you the context on a GPU. Oclgrind finds such faults, and data races: run
-#' `oclgrind --data-races Rscript job.R` with small sizes.
+#' `oclgrind --data-races Rscript job.R` with small sizes. With defines or includes, go by the line
+#' number that it reports, not by the text that it quotes.
 #'
 #' A kernel's `printf()` writes to the process's standard output, which [sink()] and the consoles
 #' of some editors do not see.
@@ -50,6 +52,14 @@
 #' total <- cl_buffer(length = 3, type = "float")
 #' for (i in 1:10) add(total, 1:3, total)
 #' cl_read(total)
+#'
+#' # Two dimensions: R's matrices are stored by column.
+#' times <- cl_kernel("
+#'   kernel void times(global int *out) {
+#'     size_t row = get_global_id(0), column = get_global_id(1);
+#'     out[row + get_global_size(0) * column] = (row + 1) * (column + 1);
+#'   }")
+#' times(cl_output(c(3, 4)), .global = c(3, 4))$out
 #' @export
 cl_kernel <- function(source = NULL, name = NULL, ...) {
   if (!is.null(name) && !is_string(name)) fail_argument("name", "one string or NULL", name)
@@ -93,10 +103,10 @@ choose_kernel <- function(program, name) {
   if (is.null(name) && length(names) == 1) {
     return(names)
   }
-  if (is.null(name) || !valid_text(name) %in% names) {
+  if (is.null(name) || !as_utf8(name) %in% names) {
     fail_argument("name", paste("one of the program's kernels:", quoted(names, "\"")), name)
   }
-  name
+  as_utf8(name)
 }
 
 #' @param kernel A kernel's handle.

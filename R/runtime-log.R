@@ -1,11 +1,12 @@
 # Build logs, told in terms of the user's own files.
 
-#' NVIDIA's compiler ignores #line, and counts the lines of the assembled text
+#' NVIDIA's compiler ignores #line and counts the assembled text, as Oclgrind does without one
 #' @param log A string.
 #' @param origins A list, from assemble_source().
 #' @noRd
 locate_log <- function(log, origins) {
-  found <- gregexpr("<kernel>:[0-9]+", log)
+  assembled <- if (origins$start[[1]] == 0) "input\\.cl" else "<kernel>"
+  found <- gregexpr(paste0(assembled, ":[0-9]+"), log)
   at <- as.numeric(sub(".*:", "", regmatches(log, found)[[1]]))
   piece <- pmax(findInterval(at, origins$start), 1)
   line <- as.integer(origins$line[piece] + at - origins$start[piece])

@@ -77,15 +77,14 @@ number_literal <- function(x, fp64) {
 }
 
 #' @param value Any R value: a member of `defines`.
-#' @param name A string: its name.
+#' @param label A string that names it in errors.
 #' @param fp64 A flag.
 #' @noRd
-define_value <- function(value, name, fp64) {
-  label <- paste0("defines$", name)
+define_value <- function(value, label, fp64) {
   if (is_string(value)) {
     text <- as_utf8(value)
     # Each of these would reach past the end of the macro's own line.
-    if (grepl("[\n\r]|(\\\\|\\?\\?/)\\s*$", text) || blank_comments(c(text, "x"))[[2]] != "x") {
+    if (grepl("[\n\r]", text) || runs_on(text)) {
       fail_argument(label, "one line, with no open comment or final backslash", value)
     }
     return(text)
@@ -97,11 +96,12 @@ define_value <- function(value, name, fp64) {
   number_literal(value, fp64)
 }
 
-#' @param defines Any R value, given for `defines`.
+#' @param defines Any R value, that came from the argument `name`.
+#' @param name A string.
 #' @param context A live context.
 #' @return A character vector of #define lines.
 #' @noRd
-define_lines <- function(defines, context) {
+define_lines <- function(defines, name, context) {
   if (!is.null(defines) && !is.list(defines) && !is.atomic(defines)) {
     fail_argument("defines", "a named list or vector", defines)
   }
@@ -109,15 +109,17 @@ define_lines <- function(defines, context) {
     return(character())
   }
   names <- valid_text(names(defines) %||% "")
-  invalid <- !grepl("^[A-Za-z_][A-Za-z0-9_]*\\z", names, perl = TRUE) | duplicated(names)
+  macro <- "^[A-Za-z_][A-Za-z0-9_]*(\\([A-Za-z0-9_,. ]*\\))?\\z"
+  invalid <- !grepl(macro, names, perl = TRUE) | duplicated(names)
   if (any(invalid)) {
     fail(
-      "argument", "The names of `defines` must be distinct C identifiers, as in `list(N = 16)`, ",
-      "but one is ", describe(names[invalid][[1]]), "."
+      "argument", "The macros in `", name, "` must have distinct C identifiers for names, as in ",
+      "`defines = list(N = 16)`, but one has ", describe(names[invalid][[1]]), "."
     )
   }
   fp64 <- all(vapply(held_by(context)[[1]], has_fp64, NA))
-  values <- vapply(seq_along(names), function(i) define_value(defines[[i]], names[[i]], fp64), "")
+  labels <- paste0(name, "$", names)
+  values <- vapply(seq_along(names), function(i) define_value(defines[[i]], labels[[i]], fp64), "")
   paste("#define", names, values)
 }
 

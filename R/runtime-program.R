@@ -14,8 +14,11 @@
 #'
 #' @section Defines:
 #' Each becomes a `#define` line, never a build option. A string is taken as it is, and must stay
-#' within its line. A flag is `1` or `0`. A whole number is an integer, so that it can size an
-#' array: write `"2.0"` where C would otherwise divide integers.
+#' within its line. A name may have parameters, as in `"SQUARE(x)"`. A flag is `1` or `0`.
+#'
+#' A whole number is a C integer, so that it can size an array. C then divides and overflows it as
+#' an integer: for arithmetic, write `"1e5"` or `"2.0"`. A fraction is a `double` where the device
+#' has fp64: beside `float` values, write `"2.5f"`.
 #'
 #' @param source A character vector of OpenCL C: one string, or lines. Or `NULL`.
 #' @param file A string: the path of a source file, in place of `source`. Or `NULL`.
@@ -41,9 +44,13 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
   options <- parse_options(options, context)
   assembled <- assemble_source(
     source_unit(split_lines(main$text), main$label, main$path),
-    c(define_lines(options$defines, context), define_lines(defines, context)),
+    c(define_lines(options$defines, "options", context), define_lines(defines, "defines", context)),
     include_folders(c(as_strings(include, "include"), options$include))
   )
+  # Oclgrind quotes source by its line number, which a #line would put out by one.
+  if (length(assembled$origins$start) == 1 && grepl("Oclgrind", device_names(context))) {
+    assembled <- without_line_marker(assembled)
+  }
   build_once(context, assembled, options$flags, main$text)
 }
 
@@ -77,7 +84,7 @@ read_main_source <- function(source, file) {
 #' @param source A string: the source as the user gave it.
 #' @noRd
 build_once <- function(context, assembled, flags, source) {
-  cache <- held_by(context)[[3]]
+  cache <- held_by(context)[[2]]
   # R keeps one copy of each string, so that matching is by address.
   cached <- which(cache$texts == assembled$text & cache$flags == flags)
   if (length(cached) && is_live(cache$programs[[cached]])) {

@@ -11,6 +11,7 @@ element_types <- as.vector(outer(scalar_types, c("", 2, 3, 4, 8, 16), paste0))
 #' @noRd
 kernel_signature <- function(kernel, program) {
   names <- cl_info(kernel, "arg_name")
+  names[!nzchar(names)] <- paste0(".unnamed", which(!nzchar(names)))
   space <- cl_info(kernel, "arg_address_qualifier")
   written <- trimws(cl_info(kernel, "arg_type_name"))
   constant <- vapply(cl_info(kernel, "arg_type_qualifier"), function(x) "const" %in% x, NA)
@@ -18,8 +19,8 @@ kernel_signature <- function(kernel, program) {
     written %in% c("sampler_t", "queue_t")
   pointer <- space != "private" & !opaque
   stem <- sub("\\s*\\*$", "", written)
-  type <- stem
-  unknown <- !opaque & !stem %in% c(element_types, "void")
+  type <- sub("^atomic_(u?int|u?long|float|double)$", "\\1", stem)
+  unknown <- !opaque & !type %in% c(element_types, "void")
   # A typedef may hide the star, too.
   probed <- ifelse(pointer & stem == written, paste0("*(", stem, ")0"), paste0("*(", stem, "*)0"))
   type[unknown] <- resolve_typedefs(probed[unknown], program)

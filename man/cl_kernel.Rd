@@ -34,7 +34,8 @@ signature on every call. The call queues the kernel and does not wait for it.
 Typedefs are resolved, and \verb{void *} takes any type. Five more arguments follow:
 \itemize{
 \item \code{.global}: 1 to 3 whole numbers of work-items. The default is the length of the first writable
-pointer argument, which is one that is \code{global} and not \code{const}. Nothing runs for 0.
+pointer argument, which is one that is \code{global} and not \code{const}. That is one number, even for
+a matrix: a kernel that works in two dimensions needs \code{.global}. Nothing runs for 0.
 \item \code{.local}: the size of a work-group, which must divide \code{.global}. The default is the kernel's
 \code{reqd_work_group_size}, or else the driver's choice, which is slow for a prime \code{.global}.
 \item \code{.offset}: the first \code{get_global_id()} in each dimension, by default 0.
@@ -54,7 +55,8 @@ waiting for the kernel.
 
 Nothing can check that a kernel stays inside its memory. One that does not may crash R on a CPU
 device, or cost you the context on a GPU. Oclgrind finds such faults, and data races: run
-\verb{oclgrind --data-races Rscript job.R} with small sizes.
+\verb{oclgrind --data-races Rscript job.R} with small sizes. With defines or includes, go by the line
+number that it reports, not by the text that it quotes.
 
 A kernel's \code{printf()} writes to the process's standard output, which \code{\link[=sink]{sink()}} and the consoles
 of some editors do not see.
@@ -73,5 +75,13 @@ add(1:3, c(10, 20, 30), out = cl_output(3))$out
 total <- cl_buffer(length = 3, type = "float")
 for (i in 1:10) add(total, 1:3, total)
 cl_read(total)
+
+# Two dimensions: R's matrices are stored by column.
+times <- cl_kernel("
+  kernel void times(global int *out) {
+    size_t row = get_global_id(0), column = get_global_id(1);
+    out[row + get_global_size(0) * column] = (row + 1) * (column + 1);
+  }")
+times(cl_output(c(3, 4)), .global = c(3, 4))$out
 \dontshow{\}) # examplesIf}
 }

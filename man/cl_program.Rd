@@ -48,8 +48,11 @@ in \code{include}. The name must be written out, not come from a macro.
 \section{Defines}{
 
 Each becomes a \verb{#define} line, never a build option. A string is taken as it is, and must stay
-within its line. A flag is \code{1} or \code{0}. A whole number is an integer, so that it can size an
-array: write \code{"2.0"} where C would otherwise divide integers.
+within its line. A name may have parameters, as in \code{"SQUARE(x)"}. A flag is \code{1} or \code{0}.
+
+A whole number is a C integer, so that it can size an array. C then divides and overflows it as
+an integer: for arithmetic, write \code{"1e5"} or \code{"2.0"}. A fraction is a \code{double} where the device
+has fp64: beside \code{float} values, write \code{"2.5f"}.
 }
 
 \examples{

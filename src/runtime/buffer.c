@@ -64,7 +64,7 @@ static type_t choose_type(SEXP stated, storage_t storage, const context_t *conte
 
 static void check_stated_length(SEXP stated, uint64_t length) {
   if (stated != R_NilValue && as_count(stated, "`length`", 0) != length) {
-    fail("argument", "`length` is %s, but `x` makes %" PRIu64 " elements. Give only one of them.",
+    fail("argument", "`length` is %s, but `x` has length %" PRIu64 " in this type. Give only one.",
          describe(stated), length);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "os.h"
+#include "status.h"
 
 static void command_destroy(void *self) {
   const command_t *command = self;
@@ -166,8 +167,10 @@ void command_check(context_t *context, command_t *command) {
   failure->reported = true;
   context_fail(
       context, failure->status, failure->routine,
-      format_text("%s failed on the device, so what depends on it holds no result.",
-                  failure->name ? format_text("Kernel `%s`", failure->name) : "A queued command"));
+      format_text("%s%s failed on the device, so what depends on it holds no result.",
+                  failure->name ? format_text("Kernel `%s`", failure->name) : "A queued command",
+                  // This driver fails every command that it is asked about after a fault.
+                  failure->status == STATUS_NVIDIA_FAULT ? ", or one queued after it," : ""));
 }
 
 void commands_check(context_t *context) {

@@ -153,9 +153,10 @@ SEXP ffi_context_new(SEXP devices, SEXP profiling) {
 
   SEXP held = PROTECT(Rf_allocVector(VECSXP, CONTEXT_SLOTS));
   SET_VECTOR_ELT(held, CONTEXT_DEVICES, devices);
-  SET_VECTOR_ELT(held, CONTEXT_PROGRAMS, R_NewEnv(R_EmptyEnv, TRUE, 0));
+  SEXP store = SET_VECTOR_ELT(held, CONTEXT_STORE, R_NewEnv(R_EmptyEnv, FALSE, 0));
   SEXP handle = PROTECT(handle_new(context, held));
-  SET_VECTOR_ELT(held, CONTEXT_QUEUE, handle_new_child(context->queue, handle));
-  UNPROTECT(2);
+  SEXP queue = PROTECT(handle_new_child(context->queue, handle));
+  Rf_defineVar(Rf_install("queue"), queue, store);
+  UNPROTECT(3);
   return handle;
 }

@@ -21,7 +21,9 @@ typedef struct {
   bool has_clock_origin;
 } member_t;
 
-enum { CONTEXT_DEVICES, CONTEXT_QUEUE, CONTEXT_PROGRAMS, CONTEXT_SLOTS };
+// The default queue and the built programs point back at the context. They are held in an
+// environment, where object.size() stops.
+enum { CONTEXT_DEVICES, CONTEXT_STORE, CONTEXT_SLOTS };
 
 struct context {
   resource_t resource;

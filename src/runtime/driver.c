@@ -43,7 +43,15 @@ bool driver_open(void) {
     return true;
   }
   const char *chosen = getenv("ROPENCL_LOADER");
-  keep_text(&path, chosen && *chosen ? chosen : DEFAULT_LOADER);
+  chosen = chosen && *chosen ? chosen : NULL;
+  // Tools such as `oclgrind` preload their own OpenCL, beside which the system's loader crashes.
+  void *preloaded = chosen ? NULL : os_library_open(NULL);
+  if (preloaded && !look_up_routines(preloaded)) {
+    keep_text(&path, "a library that was already loaded");
+    opened = true;
+    return true;
+  }
+  keep_text(&path, chosen ? chosen : DEFAULT_LOADER);
   void *library = os_library_open(path);
   if (!library) {
     keep_text(&problem, os_library_error());

@@ -98,8 +98,7 @@ static SEXP new_pointer(void *address, kind_t kind, SEXP held) {
 
 static void attach(SEXP pointer, resource_t *resource) {
   if (resource->context && !resource->context->resource.handle) {
-    fail("state", "The context was released while a %s was being made in it.",
-         kind_names[resource->kind]);
+    fail("state", "The context was released during the call.");
   }
   R_RegisterCFinalizerEx(pointer, finalize, FALSE);
   R_SetExternalPtrAddr(pointer, object_retain(resource));
@@ -153,11 +152,11 @@ static _Noreturn void fail_dead(SEXP pointer, const char *label) {
          kind);
   }
   if (address == &lost_marker) {
-    fail("state", "%s is a %s that is gone: the driver lost its context. Make a new context.",
+    fail("state", "%s is a cl_%s that is gone: the driver lost its context. Make a new context.",
          label, kind);
   }
   fail("state",
-       "%s is a %s that was restored from disk or sent from another process, which handles do "
+       "%s is a cl_%s that was restored from disk or sent from another process, which handles do "
        "not survive. Make it again in this session.",
        label, kind);
 }
@@ -195,8 +194,8 @@ void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *con
   resource_t *resource = handle_get(x, kind, label);
   if (resource->context != context) {
     fail("argument",
-         "%s is a %s of another context. All handles in one call must share their context.", label,
-         kind_names[kind]);
+         "%s is a cl_%s of another context. All handles in one call must share their context.",
+         label, kind_names[kind]);
   }
   return resource;
 }

@@ -151,8 +151,9 @@ SEXP ffi_launch(SEXP arguments, SEXP frame) {
   }
   request.may_share_event = event_starts_dormant(launch.queue, launch.kernel, launch.bindings);
   command_t *command = command_submit(&request);
-  SEXP queue = fixed[QUEUE] != R_NilValue
-                   ? fixed[QUEUE]
-                   : handle_held(handle_ancestor(kernel, KIND_CONTEXT), CONTEXT_QUEUE);
+  SEXP queue = fixed[QUEUE] != R_NilValue ? fixed[QUEUE] : launch.queue->resource.handle;
+  if (!queue) {
+    fail("state", "The context was released during the call.");
+  }
   return event_new(command, launch.queue, queue, launch.kernel, kernel, launch.bindings);
 }

@@ -43,7 +43,7 @@ static bool start_detached(void *(*run)(void *), void *data, size_t stack_bytes)
 #define NULL_DEVICE "NUL"
 
 void *os_library_open(const char *path) {
-  return LoadLibraryA(path);
+  return path ? LoadLibraryA(path) : NULL;
 }
 
 const char *os_library_error(void) {

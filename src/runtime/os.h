@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// A NULL path stands for the libraries that the whole process already shares.
 void *os_library_open(const char *path);
 const char *os_library_error(void);
 void (*os_library_function(void *library, const char *name))(void);

@@ -71,3 +71,22 @@ test_that("errors name the file and line that they are in", {
   expect_refusal(value_of(c("", "#include \"absent.h\"")), "build", "absent.h", "line 2")
   expect_refusal(value_of("#include \"a.h\"", a.h = "#include \"a.h\""), "build", "includes itself")
 })
+
+test_that("__has_include sees what #include would", {
+  skip_without_device()
+  expect_identical(7L, value_of(a.h = "#define VALUE 7", c(
+    "#if __has_include(\"a.h\") && \\", "  !__has_include(<absent.h>)",
+    "/* #include \"absent.h\" */ #include \"a.h\"", "#else", "#define VALUE 1", "#endif"
+  )))
+})
+
+test_that("line numbers survive comments and backslashes around includes", {
+  skip_without_device()
+  expect_identical(6L, value_of(a.h = "#define A 0 // C:\\folder\\", c(
+    "#ifdef NEVER", "#include \"a.h\"", "#endif /* NEVER */", "#include \\", "\"a.h\"",
+    "enum { VALUE = A + __LINE__ };"
+  )))
+  expect_identical(4L, value_of(a.h = c("", ""), c(
+    "#ifdef NEVER", "#include \"a.h\"", "#endif /* NEVER */", "enum { VALUE = __LINE__ };"
+  )))
+})

@@ -45,6 +45,8 @@ test_that("platforms and devices answer as they do to clinfo", {
   expect_gt(length(core), 70)
   for (constant in core) {
     value <- cl_info(if (startsWith(constant, "CL_PLATFORM")) platform else device, constant)
+    # clinfo prints this flag only for single precision.
+    if (grepl("(DOUBLE|HALF)_FP", constant)) value <- value[!startsWith(value, "correctly")]
     expect_true(
       agrees_with_clinfo(value, expected[[constant]]),
       info = paste(constant, "is", toString(value), "but clinfo has", expected[[constant]])
@@ -65,6 +67,7 @@ test_that("every kind of handle tells about itself and its parents", {
   has <- function(x, ...) expect_identical(cl_info(x)[...names()], list(...))
 
   has(context, num_devices = 1, devices = cl_devices(context))
+  has(context, properties = list(platform = cl_info(cl_device(), "platform")))
   has(queue, context = context, device = cl_device(), properties = "profiling_enable")
   has(buffer, context = context, type = "buffer", size = 32, length = 2, element_type = "float3")
   expect_true("read_only" %in% cl_info(buffer, "CL_MEM_FLAGS"))

@@ -31,6 +31,7 @@ test_that("a define never becomes an option, a format or another line", {
 test_that("-D and -I among the options work, with spaces", {
   skip_without_device()
   expect_identical(defined(options = "-D A=2 -DB -cl-mad-enable -DVALUE='A + B'"), 3L)
+  expect_identical(defined(options = c("-DSQUARE(x)=x*x", "-DVALUE=SQUARE(3)")), 9L)
   expect_identical(defined(options = c("-D", "VALUE=4", "-cl-std=CL1.2")), 4L)
   folder <- withr::local_tempdir("with space")
   writeLines("kernel void f(global int *x) { *x = 5; }", file.path(folder, "f.h"))

@@ -163,3 +163,18 @@ test_that("under R CMD check, PoCL keeps to two threads and to the temporary dir
   expect_lte(units, 2)
   expect_identical(list.files(home, recursive = TRUE, all.files = TRUE), character())
 })
+
+test_that("the oclgrind command finds a kernel's fault, on the user's line", {
+  skip_without_device()
+  skip_on_cran()
+  skip_if_not(nzchar(Sys.which("oclgrind")), "needs Oclgrind")
+  shell <- "exec oclgrind --data-races \"$0\" \"$1\""
+  printed <- in_child(shell = shell, env = c(ROPENCL_DEVICE = ""), output = TRUE, {
+    cl_release(cl_buffer(1:65))
+    cl_kernel(c("kernel void f(global int *x) {", "  x[64] = 1;", "}"))(1:64, .global = 1)$x
+    cat("line", caught(cl_program(c("", "", "slip;")))$line)
+  })
+  for (text in c("Invalid write", "At line 2", "x[64] = 1", "line 3")) {
+    expect_match(printed, text, fixed = TRUE)
+  }
+})

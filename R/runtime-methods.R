@@ -1,0 +1,114 @@
+# Base R's generics on handles. Where the default would give a meaningless value, or an error about
+# external pointers, these say what to call instead.
+
+#' @export
+length.cl_buffer <- function(x) {
+  count <- .Call(ffi_buffer_layout, x)$length
+  if (count <= .Machine$integer.max) as.integer(count) else count
+}
+
+#' @export
+as.vector.cl_buffer <- function(x, mode = "any") {
+  values <- cl_read(x)
+  if (identical(mode, "any")) {
+    values
+  } else if (inherits(values, "integer64")) {
+    # as.vector() would show the bits of an integer64 as doubles.
+    as.vector(cl_read(x, as = "double"), mode)
+  } else {
+    as.vector(values, mode)
+  }
+}
+
+#' @export
+as.double.cl_buffer <- function(x, ...) {
+  as.vector(x, "double")
+}
+
+#' @export
+as.integer.cl_buffer <- function(x, ...) {
+  as.vector(x, "integer")
+}
+
+#' @export
+as.logical.cl_buffer <- function(x, ...) {
+  as.vector(x, "logical")
+}
+
+#' @export
+as.complex.cl_buffer <- function(x, ...) {
+  as.vector(x, "complex")
+}
+
+#' @export
+as.raw.cl_buffer <- function(x) {
+  as.vector(x, "raw")
+}
+
+# The default takes any two external pointers for equal.
+#' @export
+all.equal.cl_handle <- function(target, current, ...) {
+  if (identical(target, current)) {
+    TRUE
+  } else if (handle_kind(target) == "buffer" && handle_kind(current) == "buffer") {
+    all.equal(cl_read(target), cl_read(current), ...)
+  } else {
+    paste("target is", describe(target), "and current is a different object")
+  }
+}
+
+#' @param generic A string.
+#' @noRd
+fail_on_buffer <- function(generic) {
+  fail(
+    "argument", "`", generic, "` does not work on a buffer, whose values are on the device. ",
+    "Use `cl_read()` to get them, and `cl_write()` to change them."
+  )
+}
+
+utils::globalVariables(".Generic")
+
+#' @export
+Ops.cl_buffer <- function(e1, e2) {
+  fail_on_buffer(.Generic)
+}
+
+#' @export
+Math.cl_buffer <- function(x, ...) {
+  fail_on_buffer(.Generic)
+}
+
+#' @export
+Summary.cl_buffer <- function(..., na.rm = FALSE) { # nolint: object_name_linter.
+  fail_on_buffer(.Generic)
+}
+
+#' @export
+mean.cl_buffer <- function(x, ...) {
+  fail_on_buffer("mean")
+}
+
+#' @export
+is.na.cl_buffer <- function(x) {
+  fail_on_buffer("is.na")
+}
+
+#' @export
+anyNA.cl_buffer <- function(x, recursive = FALSE) {
+  fail_on_buffer("anyNA")
+}
+
+#' @export
+`[.cl_buffer` <- function(x, ...) {
+  fail_on_buffer("[")
+}
+
+#' @export
+`[<-.cl_buffer` <- function(x, ..., value) {
+  fail_on_buffer("[<-")
+}
+
+#' @export
+`$.cl_handle` <- function(x, name) {
+  fail("argument", "A handle has no `$", name, "`. Use `cl_info(x, \"", name, "\")`.")
+}
