@@ -76,9 +76,20 @@ own_info <- function(x, kind) {
         context = ancestor(x, "context")
       )
     },
-    program = list(source = held_by(x)[[2]]$source),
+    program = c(
+      list(source = held_by(x)[[2]]$source),
+      # NVIDIA's driver crashes when it is asked for the names of no kernels.
+      if (!has_kernels(x)) list(kernel_names = character())
+    ),
     list()
   )
+}
+
+#' @param program A live program.
+#' @noRd
+has_kernels <- function(program) {
+  built <- all(ask(query_table()$program$build_status, program)[[1]] == "success")
+  built && ask(query_table()$program$num_kernels, program)[[1]] > 0
 }
 
 #' @param name A string: a file of inst/tables.

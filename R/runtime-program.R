@@ -90,7 +90,7 @@ build_once <- function(context, assembled, flags, source) {
   if (length(cached) && is_live(cache$programs[[cached]])) {
     return(cache$programs[[cached]])
   }
-  details <- list(source = source, text = assembled$text, flags = flags, origins = assembled$origins)
+  details <- c(list(source = source, flags = flags), assembled[c("text", "origins")])
   program <- .Call(ffi_program_new, context, assembled$text, details)
   built <- FALSE
   on.exit(if (!built) cl_release(program))

@@ -27,7 +27,7 @@ kernel_signature <- function(kernel, program) {
   qualifiers <- paste0(space, " ", ifelse(constant & space != "constant", "const ", ""))
   list(
     name = names,
-    declared = as.character(paste0(ifelse(pointer, qualifiers, ""), sub("\\s*\\*$", " *", written))),
+    declared = paste0(ifelse(pointer, qualifiers, ""), sub("\\s*\\*$", " *", written)),
     passing = as.character(ifelse(type %in% c(element_types, "void"), space, "unsupported")),
     writable = pointer & space == "global" & !constant,
     type = type,

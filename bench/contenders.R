@@ -1,5 +1,5 @@
 # What the benchmarks share: the same kernel in ropencl, CRAN's OpenCL and plain C on one device,
-# and a timer. Source this from the project's root.
+# and a timer. Source this from the project's root, into an environment.
 
 library(ropencl)
 

@@ -2,7 +2,9 @@
 # that library(ropencl) takes.
 # Usage, from the project's root: Rscript bench/launch.R [launches] [rounds]
 
-source("bench/contenders.R")
+bench <- new.env()
+source("bench/contenders.R", bench)
+contender <- bench$contender
 arguments <- as.numeric(commandArgs(TRUE))
 count <- as.integer(if (length(arguments) > 0) arguments[[1]] else 20000)
 times <- if (length(arguments) > 1) arguments[[2]] else 9
@@ -16,23 +18,25 @@ ours <- function() {
   a <- cl_buffer(x)
   b <- cl_buffer(y)
   out <- cl_buffer(length = 16)
+  add <- bench$add
   for (i in seq_len(count)) add(a, b, out)
   cl_read(out)
 }
 
 theirs <- function() {
-  a <- OpenCL::as.clBuffer(x, peer_context)
-  b <- OpenCL::as.clBuffer(y, peer_context)
+  a <- OpenCL::as.clBuffer(x, bench$peer_context)
+  b <- OpenCL::as.clBuffer(y, bench$peer_context)
   run <- OpenCL::oclRun
-  for (i in seq_len(count)) out <- run(peer_add, 16, a, b)
+  add <- bench$peer_add
+  for (i in seq_len(count)) out <- run(add, 16, a, b)
   out[]
 }
 
-us <- 1e6 / count * race(list(
+us <- 1e6 / count * bench$race(list(
   ropencl = contender(ours, is_sum),
   "CRAN OpenCL" = contender(theirs, is_sum),
-  "plain C, with an event" = contender(function() plain("plain_launches", count, 1L)),
-  "plain C, without" = contender(function() plain("plain_launches", count, 0L))
+  "plain C, with an event" = contender(function() bench$plain("plain_launches", count, 1L)),
+  "plain C, without" = contender(function() bench$plain("plain_launches", count, 0L))
 ), times)
 cat(sprintf("%d launches and one read, median microseconds for each of %d\n", count, times))
 cat(sprintf(

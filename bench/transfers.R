@@ -1,7 +1,10 @@
 # Transfers of doubles, beside CRAN's OpenCL and plain C.
 # Usage, from the project's root: Rscript bench/transfers.R [length] [rounds]
 
-source("bench/contenders.R")
+bench <- new.env()
+source("bench/contenders.R", bench)
+contender <- bench$contender
+plain <- bench$plain
 arguments <- as.numeric(commandArgs(TRUE))
 n <- if (length(arguments) > 0) arguments[[1]] else 1e8
 times <- if (length(arguments) > 1) arguments[[2]] else 7
@@ -12,7 +15,10 @@ invisible(.C("plain_data", n))
 is_x <- function(values) identical(values, x)
 is_sum <- function(values) identical(values, x + y)
 is_rounded_x <- function(values) max(abs(values - x)) < 2^-24
-peer_upload <- function(values, mode = "double") OpenCL::as.clBuffer(values, peer_context, mode)
+peer_upload <- function(values, mode = "double") {
+  OpenCL::as.clBuffer(values, bench$peer_context, mode)
+}
+peer_round_trip <- function() OpenCL::oclRun(bench$peer_add, n, peer_upload(x), peer_upload(y))[]
 upload <- function(type = "double") {
   buffer <- cl_buffer(x, type)
   cl_wait(buffer)
@@ -20,7 +26,7 @@ upload <- function(type = "double") {
 }
 
 report <- function(work, contenders) {
-  ms <- 1000 * race(contenders, times)
+  ms <- 1000 * bench$race(contenders, times)
   cat(sprintf(
     "%-34s %9.1f %9.1f %9.1f %8.1fx\n", work, ms[["ropencl"]], ms[["peer"]], ms["plain"],
     ms[["peer"]] / ms[["ropencl"]]
@@ -58,7 +64,7 @@ for (type in c("double", "float")) {
 }
 
 report("R vectors in, kernel, R vector out", list(
-  ropencl = contender(function() add(x, y, out = cl_output(n))$out, is_sum),
-  peer = contender(function() OpenCL::oclRun(peer_add, n, peer_upload(x), peer_upload(y))[], is_sum),
+  ropencl = contender(function() bench$add(x, y, out = cl_output(n))$out, is_sum),
+  peer = contender(peer_round_trip, is_sum),
   plain = contender(function() plain("plain_round_trip"))
 ))

@@ -81,10 +81,10 @@ void allocator_reclaim(context_t *context) {
   contexts_each(empty_pool);
 }
 
-const char *allocator_shortage(const context_t *context) {
-  return format_text("The device is out of memory, with %s in use and a limit of %s. Other "
+const char *allocator_shortage(const context_t *context, uint64_t wanted) {
+  return format_text("The driver cannot provide %s, with %s in use and a limit of %s. Other "
                      "programs or contexts may hold the rest.",
-                     format_bytes(context->allocator.in_use),
+                     format_bytes(wanted), format_bytes(context->allocator.in_use),
                      format_bytes(current_limit(&context->allocator)));
 }
 
@@ -136,7 +136,7 @@ static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) 
   }
 }
 
-static block_t *create(context_t *context, uint64_t bytes, cl_mem_flags access, uint64_t limit) {
+static block_t *create(context_t *context, uint64_t bytes, cl_mem_flags access) {
   // Without this flag PoCL accepts any size, and aborts at first use if it cannot deliver.
   const cl_mem_flags flags = access | (context->shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
   cl_int status = CL_SUCCESS;
@@ -151,10 +151,7 @@ static block_t *create(context_t *context, uint64_t bytes, cl_mem_flags access, 
       driver.clReleaseMemObject(id);
       status = CL_OUT_OF_HOST_MEMORY;
     }
-    context_fail(context, status, "clCreateBuffer",
-                 format_text("Cannot allocate %s, with %s in use and a limit of %s.",
-                             format_bytes(bytes), format_bytes(context->allocator.in_use),
-                             format_bytes(limit)));
+    context_fail(context, status, "clCreateBuffer", allocator_shortage(context, bytes));
   }
   *block = (block_t){.id = id, .bytes = bytes, .access = access, .fresh = true};
   return block;
@@ -183,7 +180,7 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, cl_mem_flags acce
   }
   if (!block) {
     shrink_pool_for(context, bytes, limit);
-    block = create(context, bytes, access, limit);
+    block = create(context, bytes, access);
   }
   allocator->in_use += block->bytes;
   allocator->peak = allocator->in_use > allocator->peak ? allocator->in_use : allocator->peak;

@@ -29,6 +29,6 @@ void allocator_release(context_t *context, block_t *block);
 void allocator_reclaim(context_t *context);
 
 // The message for a driver that ran out of memory.
-const char *allocator_shortage(const context_t *context);
+const char *allocator_shortage(const context_t *context, uint64_t wanted);
 
 #endif

@@ -3,6 +3,7 @@
 #include "argument.h"
 #include "entries.h"
 #include "error.h"
+#include "fill.h"
 #include "transfer.h"
 
 #include <inttypes.h>
@@ -30,7 +31,7 @@ buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_fl
 
 buffer_t *buffer_of_zeros(type_t type, uint64_t length, cl_mem_flags access, queue_t *queue) {
   buffer_t *buffer = buffer_new(queue->resource.context, type, length, access, queue);
-  transfer_zero(buffer, queue);
+  buffer_zero(buffer, queue);
   return buffer;
 }
 
@@ -39,6 +40,9 @@ buffer_t *buffer_of_values(const host_t *host, type_t type, cl_mem_flags access,
   buffer_t *buffer = buffer_new(queue->resource.context, type, length, access,
                                 upload_queue(queue, length * type_bytes(type)));
   buffer->storage = storage_for_reading(type, host->storage);
+  if (length == 0) {
+    buffer_zero(buffer, queue);
+  }
   transfer_upload(buffer, host, queue);
   return buffer;
 }
@@ -80,9 +84,9 @@ static buffer_t *duplicate_buffer(SEXP x, SEXP type, SEXP length, cl_mem_flags a
   buffer_t *buffer = buffer_new(context, source->type, source->length, access, context->queue);
   buffer->storage = source->storage;
   if (source->length == 0) {
-    transfer_zero(buffer, context->queue);
+    buffer_zero(buffer, context->queue);
   }
-  transfer_copy(source, 0, buffer, 0, source->length, context->queue);
+  buffer_copy(source, 0, buffer, 0, source->length, context->queue);
   return buffer;
 }
 
@@ -111,7 +115,7 @@ SEXP ffi_buffer_layout(SEXP buffer_) {
   const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`x`");
   const char *names[] = {"element_type", "length", "size", "access", ""};
   size_t access = 0;
-  while (access_flags[access] != buffer->block->access) {
+  while (access_names[access + 1] && access_flags[access] != buffer->block->access) {
     access++;
   }
   SEXP layout = PROTECT(Rf_mkNamed(VECSXP, names));
@@ -182,8 +186,8 @@ SEXP ffi_fill(SEXP buffer_, SEXP value, SEXP queue, SEXP start, SEXP n) {
   } else {
     host_to_element(&host, buffer->type, element);
   }
-  transfer_fill(buffer, offset, count, element,
-                queue_get(queue, "`queue`", buffer->resource.context));
+  buffer_fill(buffer, offset, count, element,
+              queue_get(queue, "`queue`", buffer->resource.context));
   return buffer_;
 }
 
@@ -206,6 +210,6 @@ SEXP ffi_copy(SEXP from_, SEXP to_, SEXP queue, SEXP from_start, SEXP to_start, 
          " are to be copied from `from`. Give `n` to copy fewer.",
          (uint64_t)(to->length - to_offset), (uint64_t)to_offset + 1, (uint64_t)count);
   }
-  transfer_copy(from, from_offset, to, to_offset, count, queue_get(queue, "`queue`", context));
+  buffer_copy(from, from_offset, to, to_offset, count, queue_get(queue, "`queue`", context));
   return to_;
 }

@@ -3,7 +3,7 @@
 #define ROPENCL_BUFFER_H
 
 #include "host.h"
-#include "queue.h"
+#include "submit.h"
 
 typedef struct {
   resource_t resource;
@@ -15,15 +15,14 @@ typedef struct {
 } buffer_t;
 
 // These give buffers that have no handle yet and belong to the scope. The first holds garbage:
-// see allocator_acquire().
+// see allocator_acquire(). OpenCL has no empty buffers, so length 0 takes the room of 1.
 buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_flags access,
                      const queue_t *queue);
 buffer_t *buffer_of_zeros(type_t type, uint64_t length, cl_mem_flags access, queue_t *queue);
 buffer_t *buffer_of_values(const host_t *host, type_t type, cl_mem_flags access, queue_t *queue);
 
-// OpenCL has no empty buffers, so one of length 0 takes the room of one element.
-static inline size_t buffer_bytes(const buffer_t *buffer) {
-  return (buffer->length ? buffer->length : 1) * type_bytes(buffer->type);
+static inline use_mode_t buffer_write_mode(const buffer_t *buffer, size_t count) {
+  return count >= buffer->length ? USE_REPLACE : USE_UPDATE;
 }
 
 #endif

@@ -34,13 +34,16 @@ static void let_go(void *data) {
   }
 }
 
-static void *run_build(void *data) {
-  job_t *job = data;
+static void build(job_t *job) {
   job->status = driver.clBuildProgram(job->program, 0, NULL, job->options, NULL, NULL);
   driver.clReleaseProgram(job->program);
   job->done = true;
-  let_go(job);
   running--;
+}
+
+static void *run_build(void *job) {
+  build(job);
+  let_go(job);
   wait_wake();
   return NULL;
 }
@@ -62,7 +65,9 @@ cl_int build_program(cl_program program, const char *options) {
   running++;
   int saved = mute_compiler();
   if (!os_start_thread(run_build, job, COMPILER_STACK_BYTES)) {
-    run_build(job);
+    // There was no thread to be had, so this build cannot be interrupted.
+    job->owners--;
+    build(job);
   }
   for (uint64_t ticket = wait_ticket(); !job->done; ticket = wait_ticket()) {
     wait_pause(ticket);

@@ -56,7 +56,7 @@ SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *
       SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i, bindings[i].value);
     }
   }
-  SEXP handle = R_NilValue;
+  SEXP handle = NULL;
   if (event_starts_dormant(queue, kernel, bindings)) {
     handle = handle_new_dormant(KIND_EVENT, command->serial, held);
   } else {

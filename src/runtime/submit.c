@@ -146,6 +146,14 @@ static void check_inputs(const request_t *request) {
   }
 }
 
+static uint64_t bytes_used(const request_t *request) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < request->n_uses; i++) {
+    bytes += request->uses[i].block->bytes;
+  }
+  return bytes;
+}
+
 command_t *command_submit(const request_t *request) {
   queue_t *queue = request->queue;
   context_t *context = queue->resource.context;
@@ -162,8 +170,9 @@ command_t *command_submit(const request_t *request) {
     if (request->explain) {
       request->explain(result.status, result.routine, request->data);
     }
+    const bool short_of_memory = status_is_out_of_memory(result.status);
     context_fail(context, result.status, result.routine,
-                 status_is_out_of_memory(result.status) ? allocator_shortage(context) : NULL);
+                 short_of_memory ? allocator_shortage(context, bytes_used(request)) : NULL);
   }
   object_hold(result.command);
   // NVIDIA's driver starts work without a flush, and charges 1 to 2 microseconds for one.

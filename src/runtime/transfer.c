@@ -11,19 +11,12 @@ enum {
   BOUNCE_BYTES = 64 * 1024,
   // An ALTREP vector without memory is fetched in runs that stay in the cache.
   FETCH_BYTES = 2 * 1024 * 1024,
-  HUGE_BLOCK_BYTES = 4 * 1024 * 1024,
   // Ctrl-C is looked for between spans.
-  SPAN_BYTES = 256 * 1024 * 1024,
-  // Drivers count the items of a fill in 32 bits.
-  FILL_BYTES = 1024 * 1024 * 1024
+  SPAN_BYTES = 256 * 1024 * 1024
 };
 
 static size_t at_most(size_t count, size_t bound) {
   return count < bound ? count : bound;
-}
-
-static use_mode_t write_mode(const buffer_t *buffer, size_t count) {
-  return count == buffer->length ? USE_REPLACE : USE_UPDATE;
 }
 
 const queue_t *upload_queue(const queue_t *queue, uint64_t bytes) {
@@ -103,7 +96,7 @@ static void write_values(buffer_t *buffer, size_t offset, const host_t *host, qu
   span_t span = {.conversion = {buffer->type, host->storage, true, host->label, {0}},
                  .queue = queue,
                  .block = buffer->block,
-                 .mode = write_mode(buffer, count),
+                 .mode = buffer_write_mode(buffer, count),
                  .offset = offset};
   route_t *route = choose_route(&span, count);
   const bool large = route != route_bounced;
@@ -119,9 +112,6 @@ static void write_values(buffer_t *buffer, size_t offset, const host_t *host, qu
 }
 
 void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue) {
-  if (buffer->length == 0) {
-    transfer_zero(buffer, queue);
-  }
   write_values(buffer, 0, host, queue, false);
 }
 
@@ -156,84 +146,4 @@ SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t stor
   commands_check(buffer->resource.context);
   UNPROTECT(1);
   return result;
-}
-
-typedef struct {
-  cl_mem block;
-  const void *pattern;
-  size_t pattern_bytes;
-  size_t offset;
-  size_t bytes;
-} fill_t;
-
-static cl_int enqueue_fill(ticket_t *ticket, void *data) {
-  const fill_t *fill = data;
-  return ENQUEUE(ticket, clEnqueueFillBuffer, fill->block, fill->pattern, fill->pattern_bytes,
-                 fill->offset, fill->bytes);
-}
-
-static void fill_bytes(fill_t fill, use_t use, queue_t *queue) {
-  const size_t end = fill.offset + fill.bytes;
-  for (; fill.offset < end; fill.offset += fill.bytes, use.mode = USE_UPDATE) {
-    fill.bytes = at_most(end - fill.offset, FILL_BYTES);
-    command_submit(&(request_t){
-        .queue = queue, .enqueue = enqueue_fill, .data = &fill, .uses = &use, .n_uses = 1});
-  }
-}
-
-void transfer_fill(buffer_t *buffer, size_t offset, size_t count, const void *element,
-                   queue_t *queue) {
-  const size_t size = type_bytes(buffer->type);
-  fill_bytes((fill_t){buffer->block->id, element, size, offset * size, count * size},
-             (use_t){buffer->block, write_mode(buffer, count)}, queue);
-}
-
-void transfer_zero(buffer_t *buffer, queue_t *queue) {
-  static const uint64_t zeros[2];
-  block_t *block = buffer->block;
-  const size_t bytes = buffer_bytes(buffer);
-  if (block->fresh && bytes >= HUGE_BLOCK_BYTES && queue_traits(queue)->cpu) {
-    block_prefer_huge_pages(queue, block);
-  }
-  size_t pattern_bytes = sizeof zeros;
-  while (bytes % pattern_bytes != 0) {
-    pattern_bytes /= 2;
-  }
-  fill_bytes((fill_t){block->id, zeros, pattern_bytes, 0, bytes}, (use_t){block, USE_REPLACE},
-             queue);
-}
-
-typedef struct {
-  cl_mem from;
-  cl_mem to;
-  size_t from_offset;
-  size_t to_offset;
-  size_t bytes;
-} device_copy_t;
-
-static cl_int enqueue_device_copy(ticket_t *ticket, void *data) {
-  const device_copy_t *copy = data;
-  return ENQUEUE(ticket, clEnqueueCopyBuffer, copy->from, copy->to, copy->from_offset,
-                 copy->to_offset, copy->bytes);
-}
-
-void transfer_copy(buffer_t *from, size_t from_offset, buffer_t *to, size_t to_offset, size_t count,
-                   queue_t *queue) {
-  if (count == 0 || (from == to && from_offset == to_offset)) {
-    return;
-  }
-  // OpenCL refuses ranges that overlap.
-  if (from == to && from_offset < to_offset + count && to_offset < from_offset + count) {
-    buffer_t *between =
-        buffer_new(queue->resource.context, from->type, count, CL_MEM_READ_WRITE, queue);
-    transfer_copy(from, from_offset, between, 0, count, queue);
-    from = between;
-    from_offset = 0;
-  }
-  const size_t size = type_bytes(from->type);
-  device_copy_t copy = {from->block->id, to->block->id, from_offset * size, to_offset * size,
-                        count * size};
-  const use_t uses[] = {{from->block, USE_READ}, {to->block, write_mode(to, count)}};
-  command_submit(&(request_t){
-      .queue = queue, .enqueue = enqueue_device_copy, .data = &copy, .uses = uses, .n_uses = 2});
 }

@@ -1,4 +1,4 @@
-// Moves data to, from and between buffers. Offsets count elements from 0, and lie in range.
+// Moves data between R and buffers. Offsets count elements from 0, and lie in range.
 #ifndef ROPENCL_TRANSFER_H
 #define ROPENCL_TRANSFER_H
 
@@ -10,18 +10,11 @@ const queue_t *upload_queue(const queue_t *queue, uint64_t bytes);
 
 // Fills a buffer that no one else has seen yet.
 void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue);
-void transfer_zero(buffer_t *buffer, queue_t *queue);
 
 // A value that does not fit raises its error before anything is written.
 void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue);
 
 SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
                    const char *label, queue_t *queue);
-
-void transfer_fill(buffer_t *buffer, size_t offset, size_t count, const void *element,
-                   queue_t *queue);
-
-void transfer_copy(buffer_t *from, size_t from_offset, buffer_t *to, size_t to_offset, size_t count,
-                   queue_t *queue);
 
 #endif

@@ -78,7 +78,7 @@ with_pocl <- function(others = character()) {
   file.copy("/etc/OpenCL/vendors/pocl.icd", folder)
   for (i in seq_along(others)) writeLines(others[[i]], file.path(folder, paste0(i, ".icd")))
   # PoCL 4 renamed its driver from "pthread" to "cpu".
-  name <- in_child(cl_info(cl_device(1), "name"), c(OCL_ICD_VENDORS = "/etc/OpenCL/vendors/pocl.icd"))
+  name <- in_child(cl_info(cl_device("pocl"), "name"), c(OCL_ICD_VENDORS = folder))
   driver <- sub("-.*", "", name)
   c(OCL_ICD_VENDORS = folder, POCL_DEVICES = paste(driver, driver), ROPENCL_DEVICE = "")
 }

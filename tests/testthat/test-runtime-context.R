@@ -58,7 +58,9 @@ test_that("one context spans several devices, which share its buffers", {
 })
 
 test_that("several platforms work side by side, GPUs first", {
-  paths <- c("/usr/lib/oclgrind/liboclgrind-rt-icd.so", "/usr/local/nvidia/lib64/libnvidia-opencl.so.1")
+  paths <- c(
+    "/usr/lib/oclgrind/liboclgrind-rt-icd.so", "/usr/local/nvidia/lib64/libnvidia-opencl.so.1"
+  )
   others <- paths[file.exists(paths)]
   skip_if(length(others) == 0, "needs Oclgrind or NVIDIA's driver")
   seen <- in_child(env = with_pocl(c(others[[1]], "libnot-installed.so")), list(

@@ -66,7 +66,7 @@ test_that("errors name the file and line that they are in", {
   skip_without_device()
   error <- expect_refusal(value_of("#include \"a.h\"", a.h = c("", "int slip(;")), "build")
   expect_identical(error[c("file", "line")], list(file = "a.h", line = 2L))
-  error <- expect_refusal(value_of(c("#include \"a.h\"", "slip;"), a.h = rep("", 9)), "build")
+  error <- expect_refusal(value_of(c("#include \"a.h\"", "int f(;"), a.h = rep("", 9)), "build")
   expect_identical(error[c("file", "line")], list(file = "main.cl", line = 2L))
   expect_refusal(value_of(c("", "#include \"absent.h\"")), "build", "absent.h", "line 2")
   expect_refusal(value_of("#include \"a.h\"", a.h = "#include \"a.h\""), "build", "includes itself")

@@ -44,10 +44,17 @@ test_that("structs are refused before the driver sees them", {
   expect_refusal(cl_kernel(program, "by_pointer")(1:2), "unsupported", "`p`")
 })
 
-test_that("atomic types take their plain type, and a parameter needs no name", {
+test_that("atomic types take their plain type", {
   skip_without_device()
   skip_if_not(startsWith(cl_info(cl_device(), "version"), "OpenCL 3"), "needs OpenCL 3.0")
   kernel <- cl_kernel(options = "-cl-std=CL3.0", "
-    kernel void f(volatile global atomic_int *n, int) { atomic_inc((volatile global int *)n); }")
-  expect_identical(kernel(0L, 1, .global = 64)$n, 64L)
+    kernel void f(volatile global atomic_int *n) { atomic_inc((volatile global int *)n); }")
+  expect_identical(kernel(0L, .global = 64)$n, 64L)
+})
+
+test_that("a parameter needs no name, where the compiler allows that", {
+  value <- in_child(env = with_pocl(), {
+    cl_kernel("kernel void f(int, global int *x) { *x = 3; }")(1, 0L)$x
+  })
+  expect_identical(value, 3L)
 })

@@ -33,8 +33,8 @@ test_that("paths with accents work in the C locale", {
     accent <- rawToChar(as.raw(c(0xc3, 0xa9)))
     folder <- file.path(tempdir(), accent)
     dir.create(folder)
-    writeLines("#define VALUE 5", file.path(folder, paste0(accent, ".h")))
-    source <- c(paste0("#include \"", accent, ".h\""), "kernel void f(global int *x) { *x = VALUE; }")
+    writeLines("#define V 5", file.path(folder, paste0(accent, ".h")))
+    source <- c(paste0("#include \"", accent, ".h\""), "kernel void f(global int *x) { *x = V; }")
     writeLines(source, path <- file.path(folder, paste0(accent, ".cl")))
     cl_kernel(file = path)(0L)$x
   })
@@ -43,7 +43,9 @@ test_that("paths with accents work in the C locale", {
 
 test_that("strings are cleaned as files are", {
   skip_without_device()
-  source <- c("\ufeff// a\r// b", "// caf\xe9", "kernel void f(global int *x) { *x = __LINE__; }\x1a")
+  source <- c(
+    "\ufeff// a\r// b", "// caf\xe9", "kernel void f(global int *x) { *x = __LINE__; }\x1a"
+  )
   expect_identical(cl_kernel(source, defines = list(A = 1))(0L)$x, 4L)
 })
 

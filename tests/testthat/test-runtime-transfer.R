@@ -133,6 +133,25 @@ test_that("sizes past 2^31 elements work", {
   expect_identical(c(cl_read(buffer, n = 2), cl_read(buffer, n)), as.raw(c(11, 7, 7)))
 })
 
+test_that("fills and copies land in the right place past 2^31 and 2^32 elements", {
+  skip_without_device()
+  skip_on_cran()
+  n <- 2^32 + 20001
+  skip_if(cl_info(cl_device(), "max_mem_alloc_size") < n, "needs a buffer past 4 GB")
+  local_context()
+  buffer <- cl_buffer(length = n, type = "uchar")
+  for (start in c(2^31, 2^32) + 2) {
+    cl_fill(buffer, 7, start = start, n = 9001)
+    cl_fill(buffer, 8, start = start + 1, n = 1)
+    cl_copy(buffer, buffer, from_start = start, to_start = start + 9002, n = 3)
+    expected <- c(0, 7, 8, rep(7, 8999), 0, 7, 8, 7, 0)
+    expect_equal(cl_read(buffer, start - 1, 9007), expected)
+  }
+  expect_identical(cl_read(buffer, n = 10000), integer(10000))
+  cl_fill(buffer, 1)
+  expect_identical(vapply(c(1, 2^31 + 5, n), function(at) cl_read(buffer, at, 1), 0L), rep(1L, 3))
+})
+
 test_that("one value fills every component of an element", {
   skip_without_device()
   expect_identical(cl_read(cl_fill(cl_buffer(1:6, "int3"), NA)), rep(NA_integer_, 6))
