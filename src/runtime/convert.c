@@ -1,18 +1,14 @@
 #include "convert.h"
 
 #include "error.h"
+#include "pages.h"
 #include "scalar.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
 
-enum {
-  SMALLEST_TASK_BYTES = 256 * 1024,
-  HUGE_PAGE_BYTES = 2 * 1024 * 1024,
-  PAGE_BYTES = 4096,
-  SCRATCH_VALUES = 1536
-};
+enum { SMALLEST_TASK_BYTES = 256 * 1024, SCRATCH_VALUES = 1536 };
 
 static const size_t ALL_FIT = SIZE_MAX;
 
@@ -131,26 +127,4 @@ void convert(const conversion_t *conversion, const void *source, void *target, s
   if (job.misfit != ALL_FIT) {
     fail_misfit(conversion, &job, first);
   }
-}
-
-typedef struct {
-  volatile char *memory;
-  size_t bytes;
-  // How far into a huge page the memory starts.
-  size_t skew;
-} pages_t;
-
-static void touch_task(void *data, size_t index) {
-  const pages_t *pages = data;
-  const size_t start = index == 0 ? 0 : index * HUGE_PAGE_BYTES - pages->skew;
-  const size_t end = (index + 1) * HUGE_PAGE_BYTES - pages->skew;
-  for (size_t at = start; at < end && at < pages->bytes; at += PAGE_BYTES) {
-    pages->memory[at] = 0;
-  }
-}
-
-void fault_in(crew_t crew, void *memory, size_t bytes) {
-  pages_t pages = {memory, bytes, (uintptr_t)memory % HUGE_PAGE_BYTES};
-  workers_run(crew, touch_task, &pages,
-              (pages.skew + bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES);
 }

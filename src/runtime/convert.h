@@ -24,7 +24,4 @@ size_t conversion_host_bytes(const conversion_t *conversion);
 void convert(const conversion_t *conversion, const void *source, void *target, size_t count,
              size_t first);
 
-// Has the threads touch new memory, so that they share its page faults evenly.
-void fault_in(crew_t crew, void *memory, size_t bytes);
-
 #endif

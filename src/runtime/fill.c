@@ -79,8 +79,9 @@ void buffer_fill(buffer_t *buffer, size_t offset, size_t count, const void *elem
 void buffer_zero(buffer_t *buffer, queue_t *queue) {
   static const uint64_t zeros[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
   block_t *block = buffer->block;
-  if (block->fresh && block->bytes >= HUGE_BLOCK_BYTES && queue_traits(queue)->cpu) {
-    block_prefer_huge_pages(queue, block);
+  if (block->bytes >= HUGE_BLOCK_BYTES && queue_traits(queue)->cpu &&
+      block_zero_mapped(queue, block)) {
+    return;
   }
   buffer_fill(buffer, 0, buffer->length ? buffer->length : 1, zeros, queue);
 }

@@ -1,6 +1,7 @@
 #include "route.h"
 
 #include "os.h"
+#include "pages.h"
 #include "scope.h"
 #include "wait.h"
 
@@ -120,9 +121,9 @@ static command_t *map(mapping_t **result, const mapping_t wanted) {
                                      .n_uses = 1});
 }
 
-static void unmap(mapping_t *mapping) {
+static command_t *unmap(mapping_t *mapping) {
   const request_t request = unmap_request(mapping);
-  command_submit(&request);
+  return command_submit(&request);
 }
 
 void route_mapped(const span_t *span) {
@@ -138,9 +139,23 @@ void route_mapped(const span_t *span) {
   unmap(mapping);
 }
 
-void block_prefer_huge_pages(queue_t *queue, block_t *block) {
+bool block_zero_mapped(queue_t *queue, block_t *block) {
+  context_t *context = queue->resource.context;
+  const crew_t crew = {.threads = workers_allowed()};
+  commands_settle(context);
+  const bool idle = list_empty(&context->pending);
+  if (!idle && !block->fresh) {
+    return false;
+  }
   mapping_t *mapping = NULL;
-  map(&mapping, (mapping_t){queue, {block, USE_REPLACE}, 0, block->bytes, NULL});
+  command_t *mapped =
+      map(&mapping, (mapping_t){queue, {block, USE_REPLACE}, 0, block->bytes, NULL});
   os_prefer_huge_pages(mapping->address, mapping->bytes);
-  unmap(mapping);
+  if (idle) {
+    wait_and_check(context, mapped);
+    zero_in_parallel(crew, mapping->address, mapping->bytes);
+  }
+  command_t *unmapped = unmap(mapping);
+  wait_for_command(idle ? unmapped : NULL);
+  return idle;
 }

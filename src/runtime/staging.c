@@ -1,6 +1,7 @@
 #include "route.h"
 
 #include "error.h"
+#include "pages.h"
 #include "scope.h"
 #include "wait.h"
 

@@ -1,0 +1,42 @@
+#include "pages.h"
+
+#include <stdint.h>
+#include <string.h>
+
+enum { PAGE_BYTES = 4096 };
+
+typedef struct {
+  char *memory;
+  size_t bytes;
+  bool zero;
+  // How far into a huge page the memory starts.
+  size_t skew;
+} pages_t;
+
+static void page_task(void *data, size_t index) {
+  const pages_t *pages = data;
+  const size_t start = index == 0 ? 0 : index * HUGE_PAGE_BYTES - pages->skew;
+  const size_t page_end = (index + 1) * HUGE_PAGE_BYTES - pages->skew;
+  const size_t end = page_end < pages->bytes ? page_end : pages->bytes;
+  if (pages->zero) {
+    memset(pages->memory + start, 0, end - start);
+    return;
+  }
+  for (size_t at = start; at < end; at += PAGE_BYTES) {
+    ((volatile char *)pages->memory)[at] = 0;
+  }
+}
+
+static void each_huge_page(crew_t crew, pages_t pages) {
+  pages.skew = (uintptr_t)pages.memory % HUGE_PAGE_BYTES;
+  workers_run(crew, page_task, &pages,
+              (pages.skew + pages.bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES);
+}
+
+void fault_in(crew_t crew, void *memory, size_t bytes) {
+  each_huge_page(crew, (pages_t){.memory = memory, .bytes = bytes});
+}
+
+void zero_in_parallel(crew_t crew, void *memory, size_t bytes) {
+  each_huge_page(crew, (pages_t){.memory = memory, .bytes = bytes, .zero = true});
+}

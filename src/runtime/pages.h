@@ -1,0 +1,14 @@
+// Prepares host memory on several threads, each with whole huge pages of its own.
+#ifndef ROPENCL_PAGES_H
+#define ROPENCL_PAGES_H
+
+#include "workers.h"
+
+enum { HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
+
+// Takes the page faults of new memory, whose contents do not matter.
+void fault_in(crew_t crew, void *memory, size_t bytes);
+
+void zero_in_parallel(crew_t crew, void *memory, size_t bytes);
+
+#endif
