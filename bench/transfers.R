@@ -7,7 +7,7 @@ contender <- bench$contender
 plain <- bench$plain
 arguments <- as.numeric(commandArgs(TRUE))
 n <- if (length(arguments) > 0) arguments[[1]] else 1e8
-times <- if (length(arguments) > 1) arguments[[2]] else 7
+times <- if (length(arguments) > 1) arguments[[2]] else 5
 
 x <- runif(n)
 y <- runif(n)
