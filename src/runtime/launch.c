@@ -9,6 +9,9 @@
 
 enum { GLOBAL, LOCAL, OFFSET, QUEUE, AFTER, N_CONTROLS };
 
+// Up to this many stay on the stack: a CPU driver's threads contend for malloc().
+enum { FEW_PARAMETERS = 16 };
+
 typedef struct {
   kernel_t *kernel;
   queue_t *queue;
@@ -75,7 +78,7 @@ static void check_local_memory(const launch_t *launch) {
 
 static void bind_arguments(launch_t *launch, SEXP missing_calls, SEXP frame) {
   const kernel_t *kernel = launch->kernel;
-  launch->bindings = scope_allocate(kernel->n_parameters, sizeof *launch->bindings);
+
   for (size_t i = 0; i < kernel->n_parameters; i++) {
     const parameter_t *parameter = &kernel->parameters[i];
     SEXP is_missing = VECTOR_ELT(missing_calls, (R_xlen_t)i);
@@ -125,13 +128,18 @@ SEXP ffi_launch(SEXP arguments, SEXP frame) {
   }
   launch_t launch = {.kernel = handle_get(kernel, KIND_KERNEL, "This function")};
   context_t *context = launch.kernel->resource.context;
+  binding_t few_bindings[FEW_PARAMETERS];
+  use_t few_uses[FEW_PARAMETERS];
+  const size_t count = launch.kernel->n_parameters;
+  launch.bindings =
+      count <= FEW_PARAMETERS ? few_bindings : scope_allocate(count, sizeof(binding_t));
+  use_t *uses = count <= FEW_PARAMETERS ? few_uses : scope_allocate(count, sizeof(use_t));
   launch.queue = queue_get(fixed[QUEUE], "`.queue`", context);
   bind_arguments(&launch, VECTOR_ELT(handle_held(kernel, KERNEL_SIGNATURE), COLUMN_IS_MISSING),
                  frame);
   range_read(&launch.range, fixed[GLOBAL], fixed[LOCAL], fixed[OFFSET], launch.kernel,
              queue_traits(launch.queue));
 
-  use_t *uses = scope_allocate(launch.kernel->n_parameters, sizeof *uses);
   // A global size of 0 is an error before OpenCL 2.1.
   request_t request = {.queue = launch.queue,
                        .enqueue = range_is_empty(&launch.range) ? enqueue_marker : enqueue_kernel,
@@ -141,7 +149,7 @@ SEXP ffi_launch(SEXP arguments, SEXP frame) {
                        .name = launch.kernel->name,
                        .explain = explain_refusal};
   read_after(&request, fixed[AFTER], context);
-  for (size_t i = 0; i < launch.kernel->n_parameters; i++) {
+  for (size_t i = 0; i < count; i++) {
     binding_t *binding = &launch.bindings[i];
     binding_upload(binding, launch.queue);
     if (binding->buffer) {

@@ -99,9 +99,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue) {
 
 void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
                    const queue_t *queue) {
-  binding->parameter = parameter;
-  binding->value = value;
-  binding->type = parameter->type;
+  *binding = (binding_t){.parameter = parameter, .value = value, .type = parameter->type};
   switch (parameter->passing) {
   case PASS_VALUE:
     if (!Rf_isVectorAtomic(value)) {

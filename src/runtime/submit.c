@@ -6,9 +6,10 @@
 
 #include <stdlib.h>
 
-// NVIDIA's driver blocks, out of Ctrl-C's reach, at about 340 queued launches. CPU drivers queue
-// without limit. Past these depths a submission first waits for the oldest quarter.
-enum { GPU_QUEUE_DEPTH = 128, CPU_QUEUE_DEPTH = 4096, SETTLE_EVERY = 64 };
+// Past these depths a submission first waits for the oldest quarter. NVIDIA's driver blocks, out of
+// Ctrl-C's reach, at about 340 queued launches, and on an out-of-order queue every pending command
+// must be polled. A CPU's in-order queue has neither limit, and its waits cost a thread switch.
+enum { QUEUE_DEPTH = 128, DEEP_QUEUE_DEPTH = 4096, SETTLE_EVERY = 64, FEW_EVENTS = 32 };
 
 // On NVIDIA's driver an event, made, polled and freed, costs 5 microseconds: a third of a launch.
 // Once this many commands are pending, only one launch in EVENT_EVERY gets its own. That loses no
@@ -96,7 +97,8 @@ static attempt_t attempt(const request_t *request) {
     most_events += history->n_readers;
   }
   command_t *command = calloc(1, sizeof *command + most_sources * sizeof(command_t *));
-  cl_event *events = malloc((most_events + 1) * sizeof(cl_event));
+  cl_event few[FEW_EVENTS];
+  cl_event *events = most_events <= FEW_EVENTS ? few : malloc(most_events * sizeof(cl_event));
   attempt_t result = {CL_OUT_OF_HOST_MEMORY, "malloc", NULL};
   if (has_room && command && events) {
     precedence_t order = {request->queue, command, events, 0, CL_SUCCESS};
@@ -107,7 +109,9 @@ static attempt_t attempt(const request_t *request) {
         order.status != CL_SUCCESS ? order.status : request->enqueue(&ticket, request->data);
     result.routine = ticket.routine;
   }
-  free(events);
+  if (events != few) {
+    free(events);
+  }
   if (result.status != CL_SUCCESS) {
     free(command);
     return result;
@@ -120,7 +124,7 @@ static attempt_t attempt(const request_t *request) {
 
 static void make_room(queue_t *queue) {
   context_t *context = queue->resource.context;
-  const size_t depth = queue_traits(queue)->cpu ? CPU_QUEUE_DEPTH : GPU_QUEUE_DEPTH;
+  const size_t depth = queue_traits(queue)->cpu && queue->in_order ? DEEP_QUEUE_DEPTH : QUEUE_DEPTH;
   if (queue->n_submitted % SETTLE_EVERY == 0) {
     commands_settle(context);
   }

@@ -162,6 +162,16 @@ test_that("constant memory is read-only and limited", {
   expect_refusal(kernel(too_many, cl_output(1)), "argument", "`table`", "constant")
 })
 
+test_that("a kernel may have many parameters", {
+  skip_without_device()
+  names <- paste0("x", 1:40)
+  kernel <- cl_kernel(c(
+    "kernel void f(global int *out,", toString(paste("global const int *", names)), ") {",
+    "*out =", paste0("*", names, collapse = " + "), "; }"
+  ))
+  expect_identical(do.call(kernel, c(list(0L), as.list(1:40)))$out, sum(1:40))
+})
+
 test_that("parameters may have names that mean something in R", {
   skip_without_device()
   kernel <- cl_kernel("
