@@ -65,7 +65,8 @@ us <- 1e6 / count * bench$race(list(
 ), times)
 cat(sprintf("%d launches and one read, median microseconds for each of %d\n", count, times))
 cat(sprintf(
-  "%-25s %7.2f   ropencl's chain: %+6.2f, %.2fx as fast\n", names(us), us, us[[1]] - us, us / us[[1]]
+  "%-25s %7.2f   ropencl's chain: %+6.2f, %.2fx as fast\n",
+  names(us), us, us[[1]] - us, us / us[[1]]
 ), sep = "")
 
 load_seconds <- replicate(5, as.numeric(system2(
