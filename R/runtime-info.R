@@ -76,20 +76,30 @@ own_info <- function(x, kind) {
         context = ancestor(x, "context")
       )
     },
-    program = c(
-      list(source = held_by(x)[[2]]$source),
-      # NVIDIA's driver crashes when it is asked for the names of no kernels.
-      if (!has_kernels(x)) list(kernel_names = character())
-    ),
+    program = own_program_info(x),
     list()
   )
 }
 
 #' @param program A live program.
 #' @noRd
-has_kernels <- function(program) {
-  built <- all(ask(query_table()$program$build_status, program)[[1]] == "success")
-  built && ask(query_table()$program$num_kernels, program)[[1]] > 0
+own_program_info <- function(program) {
+  own <- list(source = held_by(program)[[2]]$source)
+  if (!is_built(program)) {
+    # Drivers refuse these, or answer with garbage, until there has been a build.
+    status <- ask(query_table()$program$build_status, program)[[1]]
+    each <- function(value) rep(value, length(status))
+    own <- c(own, list(
+      num_kernels = 0, binaries = each(list(raw())), binary_sizes = each(0),
+      binary_type = each("none"), build_global_variable_total_size = each(0)
+    ))
+    if (all(status == "none")) own <- c(own, list(build_options = each(""), build_log = each("")))
+  }
+  # NVIDIA's driver crashes when it is asked for the names of no kernels.
+  if ((own$num_kernels %||% ask(query_table()$program$num_kernels, program)[[1]]) == 0) {
+    own$kernel_names <- character()
+  }
+  own
 }
 
 #' @param name A string: a file of inst/tables.
@@ -105,7 +115,9 @@ query_table <- function() {
     rows <- read_table("queries.tsv")
     constants <- read_table("constants.tsv")
     sets <- split(structure(constants$value, names = constants$name), constants$set)
-    queries <- .mapply(function(set, ...) list(set = sets[[set]], ...), rows, NULL)
+    spellings <- split(structure(constants$constant, names = constants$name), constants$set)
+    complete <- function(set, ...) list(set = sets[[set]], spelling = spellings[[set]], ...)
+    queries <- .mapply(complete, rows, NULL)
     session$queries <- split(structure(queries, names = rows$name), rows$kind)
   }
   session$queries

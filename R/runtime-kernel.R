@@ -96,6 +96,9 @@ as_program <- function(source, ...) {
 #' @param name A string or `NULL`.
 #' @noRd
 choose_kernel <- function(program, name) {
+  if (!is_built(program)) {
+    fail("argument", "`source` is a program that is not built. Call `buildProgram()` first.")
+  }
   names <- cl_info(program, "kernel_names")
   if (length(names) == 0) {
     fail("argument", "`source` has no kernel. Mark its entry point with `kernel void`.")

@@ -34,14 +34,14 @@ first_error <- function(log, assembled) {
 
 #' @param program A program whose build failed.
 #' @param status An integer: OpenCL's status.
-#' @param assembled A list, from assemble_source().
 #' @noRd
-fail_build <- function(program, status, assembled) {
+fail_build <- function(program, status) {
+  recipe <- held_by(program)[[2]]
   log <- trimws(paste(unique(cl_info(program, "build_log")), collapse = "\n"))
-  error <- first_error(log, assembled)
+  error <- first_error(log, recipe)
   bad_options <- status == -43
   heading <- if (bad_options) {
-    paste0("This device does not take `options` (", held_by(program)[[2]]$flags, ").")
+    paste0("This device does not take `options` (", recipe$flags, ").")
   } else if (is.null(error)) {
     "The program does not build."
   } else {

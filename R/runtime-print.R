@@ -43,7 +43,8 @@ summaries <- list(
   },
   program = function(x) {
     kernels <- cl_info(x, "kernel_names")
-    paste0(if (length(kernels)) quoted(kernels) else "no kernels", ", on ", device_names(x))
+    none <- if (is_built(x)) "no kernels" else "not built"
+    paste0(if (length(kernels)) quoted(kernels) else none, ", on ", device_names(x))
   },
   kernel = function(x) {
     signature <- held_by(x)[[2]]

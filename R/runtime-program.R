@@ -40,6 +40,16 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
                        context = cl_current()) {
   main <- read_main_source(source, file)
   context <- as_context(context)
+  build_once(context, program_recipe(main, context, options, defines, include))
+}
+
+#' @param main A list, from read_main_source().
+#' @param context A context.
+#' @param options,defines,include Any R values, given for these arguments.
+#' @return What a program keeps: the list from assemble_source(), with the checked `flags` and the
+#'   `source` as the user gave it.
+#' @noRd
+program_recipe <- function(main, context, options = NULL, defines = NULL, include = NULL) {
   held_by(context, "context")
   options <- parse_options(options, context)
   assembled <- assemble_source(
@@ -51,7 +61,7 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
   if (length(assembled$origins$start) == 1 && grepl("Oclgrind", device_names(context))) {
     assembled <- without_line_marker(assembled)
   }
-  build_once(context, assembled, options$flags, main$text)
+  c(assembled, list(flags = options$flags, source = main$text))
 }
 
 #' @param source,file Any R values, given for these arguments.
@@ -79,27 +89,42 @@ read_main_source <- function(source, file) {
 }
 
 #' @param context A live context.
-#' @param assembled A list, from assemble_source().
-#' @param flags A string of checked options.
-#' @param source A string: the source as the user gave it.
+#' @param recipe A list, from program_recipe().
 #' @noRd
-build_once <- function(context, assembled, flags, source) {
+unbuilt_program <- function(context, recipe) {
+  .Call(ffi_program_new, context, recipe$text, recipe)
+}
+
+#' @param program A live program.
+#' @noRd
+is_built <- function(program) {
+  all(ask(query_table()$program$build_status, program)[[1]] == "success")
+}
+
+#' @param program A live program that is not built.
+#' @noRd
+build_program <- function(program) {
+  status <- .Call(ffi_program_build, program, held_by(program)[[2]]$flags)
+  if (status != 0) fail_build(program, status)
+}
+
+#' @param context A live context.
+#' @param recipe A list, from program_recipe().
+#' @noRd
+build_once <- function(context, recipe) {
   cache <- held_by(context)[[2]]
   # R keeps one copy of each string, so that matching is by address.
-  cached <- which(cache$texts == assembled$text & cache$flags == flags)
+  cached <- which(cache$texts == recipe$text & cache$flags == recipe$flags)
   if (length(cached) && is_live(cache$programs[[cached]])) {
     return(cache$programs[[cached]])
   }
-  details <- c(list(source = source, flags = flags), assembled[c("text", "origins")])
-  program <- .Call(ffi_program_new, context, assembled$text, details)
-  built <- FALSE
-  on.exit(if (!built) cl_release(program))
-  status <- .Call(ffi_program_build, program, flags)
-  if (status != 0) fail_build(program, status, assembled)
-  built <- TRUE
+  program <- unbuilt_program(context, recipe)
+  on.exit(cl_release(program))
+  build_program(program)
+  on.exit()
   kept <- vapply(cache$programs, is_live, NA)
-  cache$texts <- c(cache$texts[kept], assembled$text)
-  cache$flags <- c(cache$flags[kept], flags)
+  cache$texts <- c(cache$texts[kept], recipe$text)
+  cache$flags <- c(cache$flags[kept], recipe$flags)
   cache$programs <- c(cache$programs[kept], list(program))
   program
 }

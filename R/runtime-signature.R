@@ -58,7 +58,7 @@ resolve_typedefs <- function(values, program) {
   )
   assembled <- assemble_source(source_unit(lines, "probe", NA), NULL, NULL)
   flags <- paste(gsub(" -Werror", "", details$flags, fixed = TRUE), "-w")
-  probe <- build_once(ancestor(program, "context"), assembled, flags, "")
+  probe <- build_once(ancestor(program, "context"), c(assembled, flags = flags, source = ""))
   found <- vapply(names, function(name) {
     kernel <- .Call(ffi_kernel_new, probe, name)
     on.exit(cl_release(kernel))

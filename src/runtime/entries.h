@@ -19,8 +19,11 @@
   X(ffi_handle_held, 2) \
   X(ffi_handle_kind, 1) \
   X(ffi_handle_state, 1) \
+  X(ffi_host_overwrite, 3) \
   X(ffi_kernel_bind, 2) \
   X(ffi_kernel_new, 2) \
+  X(ffi_kernel_store, 3) \
+  X(ffi_launch_stored, 4) \
   X(ffi_loader, 0) \
   X(ffi_memory, 1) \
   X(ffi_platforms, 0) \

@@ -2,9 +2,11 @@
 
 #include "argument.h"
 #include "convert.h"
+#include "entries.h"
 #include "error.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const SEXPTYPE vector_types[] = {
     [STORAGE_DOUBLE] = REALSXP, [STORAGE_INTEGER] = INTSXP,  [STORAGE_LOGICAL] = LGLSXP,
@@ -150,4 +152,20 @@ SEXP host_new(storage_t storage, type_t type, size_t count, void **memory) {
   }
   UNPROTECT(1);
   return x;
+}
+
+// Writes `values` into `target` itself, from the 0-based `offset`, against R's copy-on-modify.
+// Both are double or both integer, and the range fits. FALSE for an ALTREP target, left as it is.
+SEXP ffi_host_overwrite(SEXP target, SEXP offset, SEXP values) {
+  if (ALTREP(target)) {
+    return Rf_ScalarLogical(FALSE);
+  }
+  const size_t first = (size_t)Rf_asReal(offset);
+  const size_t count = (size_t)XLENGTH(values);
+  if (count > 0 && TYPEOF(target) == REALSXP) {
+    memcpy(REAL(target) + first, REAL(values), count * sizeof(double));
+  } else if (count > 0) {
+    memcpy(INTEGER(target) + first, INTEGER(values), count * sizeof(int32_t));
+  }
+  return Rf_ScalarLogical(TRUE);
 }

@@ -80,5 +80,6 @@ SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
         format_text("Argument `%s` of kernel `%s`", cell(signature, COLUMN_NAME, i), kernel->name));
   }
   SET_VECTOR_ELT(R_ExternalPtrProtected(kernel_), KERNEL_SIGNATURE, signature);
+  SET_VECTOR_ELT(R_ExternalPtrProtected(kernel_), KERNEL_STORED, Rf_allocVector(VECSXP, count));
   return kernel_;
 }

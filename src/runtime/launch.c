@@ -76,17 +76,32 @@ static void check_local_memory(const launch_t *launch) {
   }
 }
 
-static void bind_arguments(launch_t *launch, SEXP missing_calls, SEXP frame) {
-  const kernel_t *kernel = launch->kernel;
+static SEXP argument_in(SEXP frame, SEXP kernel, size_t index, const parameter_t *parameter) {
+  SEXP tests = VECTOR_ELT(handle_held(kernel, KERNEL_SIGNATURE), COLUMN_IS_MISSING);
+  SEXP is_missing = VECTOR_ELT(tests, (R_xlen_t)index);
+  if (LOGICAL_ELT(Rf_eval(is_missing, frame), 0)) {
+    fail("argument", "%s is missing. Give every argument in every call: this one is `%s`.",
+         parameter->label, parameter->declared);
+  }
+  return Rf_eval(CADR(is_missing), frame);
+}
 
-  for (size_t i = 0; i < kernel->n_parameters; i++) {
-    const parameter_t *parameter = &kernel->parameters[i];
-    SEXP is_missing = VECTOR_ELT(missing_calls, (R_xlen_t)i);
-    if (LOGICAL_ELT(Rf_eval(is_missing, frame), 0)) {
-      fail("argument", "%s is missing. Give every argument in every call: this one is `%s`.",
-           parameter->label, parameter->declared);
-    }
-    binding_check(&launch->bindings[i], parameter, Rf_eval(CADR(is_missing), frame), launch->queue);
+static SEXP argument_among(SEXP stored, size_t index, const parameter_t *parameter) {
+  SEXP value = VECTOR_ELT(stored, (R_xlen_t)index);
+  if (value == R_NilValue) {
+    fail("argument", "%s has not been set. It is `%s`.", parameter->label, parameter->declared);
+  }
+  return value;
+}
+
+// `source` is a frame, or a list of stored arguments.
+static void bind_arguments(launch_t *launch, SEXP kernel, SEXP source) {
+  const bool stored = TYPEOF(source) == VECSXP;
+  for (size_t i = 0; i < launch->kernel->n_parameters; i++) {
+    const parameter_t *parameter = &launch->kernel->parameters[i];
+    SEXP value =
+        stored ? argument_among(source, i, parameter) : argument_in(source, kernel, i, parameter);
+    binding_check(&launch->bindings[i], parameter, value, launch->queue, stored);
     if (parameter->writable && launch->range.rank == 0) {
       launch->range.rank = 1;
       launch->range.global[0] = (size_t)launch->bindings[i].length;
@@ -111,21 +126,7 @@ static void read_after(request_t *request, SEXP after, const context_t *context)
   request->n_after = (size_t)count;
 }
 
-static SEXP control(SEXP frame, size_t which) {
-  static const char *const names[] = {".global", ".local", ".offset", ".queue", ".after"};
-  static SEXP symbols[N_CONTROLS];
-  symbols[which] = symbols[which] ? symbols[which] : Rf_install(names[which]);
-  return Rf_eval(symbols[which], frame);
-}
-
-// `frame` is that of the kernel's function, and keeps the arguments protected. Reading them from
-// there costs R far fewer allocations than passing them would.
-SEXP ffi_launch(SEXP arguments, SEXP frame) {
-  SEXP kernel = CADR(arguments);
-  SEXP fixed[N_CONTROLS];
-  for (size_t i = 0; i < N_CONTROLS; i++) {
-    fixed[i] = control(frame, i);
-  }
+static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
   launch_t launch = {.kernel = handle_get(kernel, KIND_KERNEL, "This function")};
   context_t *context = launch.kernel->resource.context;
   binding_t few_bindings[FEW_PARAMETERS];
@@ -135,8 +136,7 @@ SEXP ffi_launch(SEXP arguments, SEXP frame) {
       count <= FEW_PARAMETERS ? few_bindings : scope_allocate(count, sizeof(binding_t));
   use_t *uses = count <= FEW_PARAMETERS ? few_uses : scope_allocate(count, sizeof(use_t));
   launch.queue = queue_get(fixed[QUEUE], "`.queue`", context);
-  bind_arguments(&launch, VECTOR_ELT(handle_held(kernel, KERNEL_SIGNATURE), COLUMN_IS_MISSING),
-                 frame);
+  bind_arguments(&launch, kernel, source);
   range_read(&launch.range, fixed[GLOBAL], fixed[LOCAL], fixed[OFFSET], launch.kernel,
              queue_traits(launch.queue));
 
@@ -164,4 +164,38 @@ SEXP ffi_launch(SEXP arguments, SEXP frame) {
     fail("state", "The context was released during the call.");
   }
   return event_new(command, launch.queue, queue, launch.kernel, kernel, launch.bindings);
+}
+
+// `frame` is that of the kernel's function, and keeps the arguments protected. Reading them from
+// there costs R far fewer allocations than passing them would.
+SEXP ffi_launch(SEXP arguments, SEXP frame) {
+  static const char *const names[] = {".global", ".local", ".offset", ".queue", ".after"};
+  static SEXP symbols[N_CONTROLS];
+  SEXP fixed[N_CONTROLS];
+  for (size_t i = 0; i < N_CONTROLS; i++) {
+    symbols[i] = symbols[i] ? symbols[i] : Rf_install(names[i]);
+    fixed[i] = Rf_eval(symbols[i], frame);
+  }
+  return launch_from(CADR(arguments), fixed, frame);
+}
+
+// `position` counts the kernel's parameters from 1.
+SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
+  const kernel_t *kernel = handle_get(kernel_, KIND_KERNEL, "`kernel`");
+  const R_xlen_t index = Rf_asInteger(position) - 1;
+  binding_t binding;
+  binding_check(&binding, &kernel->parameters[index], value, kernel->resource.context->queue, true);
+  // A copy, since ffi_host_overwrite() may change the caller's vector.
+  SET_VECTOR_ELT(handle_held(kernel_, KERNEL_STORED), index,
+                 binding.given == GIVEN_ELEMENT ? Rf_duplicate(value) : value);
+  return R_NilValue;
+}
+
+SEXP ffi_launch_stored(SEXP kernel, SEXP global, SEXP local, SEXP queue) {
+  SEXP fixed[N_CONTROLS] = {global, local, R_NilValue, queue, R_NilValue};
+  handle_get(kernel, KIND_KERNEL, "`kernel`");
+  SEXP stored = PROTECT(Rf_shallow_duplicate(handle_held(kernel, KERNEL_STORED)));
+  SEXP event = launch_from(kernel, fixed, stored);
+  UNPROTECT(1);
+  return event;
 }

@@ -27,15 +27,18 @@ static void check_local(binding_t *binding) {
   binding->given = GIVEN_LOCAL;
 }
 
-static void check_buffer(binding_t *binding, const context_t *context) {
+static void check_buffer(binding_t *binding, const context_t *context, bool stored) {
   const parameter_t *parameter = binding->parameter;
   buffer_t *buffer = handle_get_in(binding->value, KIND_BUFFER, parameter->label, context);
-  if (parameter->typed && !type_equal(buffer->type, parameter->type)) {
+  const bool matches = stored ? buffer->type.scalar == parameter->type.scalar
+                              : type_equal(buffer->type, parameter->type);
+  if (parameter->typed && !matches) {
     fail("argument", "%s is `%s`, but got a buffer of `%s`. Make it with `type = \"%s\"`.",
          parameter->label, parameter->declared, type_name(buffer->type),
          type_name(parameter->type));
   }
-  if (buffer->block->access == (parameter->writable ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
+  if (!stored &&
+      buffer->block->access == (parameter->writable ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
     fail("argument", "%s is `%s`, but got a buffer with `access = \"%s\"`. %s", parameter->label,
          parameter->declared, parameter->writable ? "read_only" : "write_only",
          parameter->writable ? "Declare the parameter `const`, or make the buffer \"read_write\"."
@@ -73,10 +76,12 @@ static void check_output(binding_t *binding) {
                    storage_for_reading(binding->type, STORAGE_DOUBLE));
 }
 
-static void check_pointer(binding_t *binding, const queue_t *queue) {
+static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
   const parameter_t *parameter = binding->parameter;
   if (handle_kind(binding->value) == KIND_BUFFER) {
-    check_buffer(binding, queue->resource.context);
+    check_buffer(binding, queue->resource.context, stored);
+  } else if (stored) {
+    fail_given(binding, "Pass a buffer.");
   } else if (is_request(binding->value, "cl_output", OUTPUT_MEMBERS)) {
     check_output(binding);
   } else if (Rf_isVectorAtomic(binding->value)) {
@@ -98,7 +103,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue) {
 }
 
 void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
-                   const queue_t *queue) {
+                   const queue_t *queue, bool stored) {
   *binding = (binding_t){.parameter = parameter, .value = value, .type = parameter->type};
   switch (parameter->passing) {
   case PASS_VALUE:
@@ -114,7 +119,7 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
     break;
   case PASS_GLOBAL:
   case PASS_CONSTANT:
-    check_pointer(binding, queue);
+    check_pointer(binding, queue, stored);
     break;
   case PASS_UNSUPPORTED:
     fail("unsupported",

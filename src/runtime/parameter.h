@@ -21,9 +21,10 @@ typedef struct {
   uint64_t element[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
 } binding_t;
 
-// Allocates nothing on the device, so that a bad call fails before any upload.
+// Allocates nothing on the device, so that a bad call fails before any upload. A `stored` value
+// follows OpenCL's own rules: a pointer takes only a buffer, of any access and vector width.
 void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
-                   const queue_t *queue);
+                   const queue_t *queue, bool stored);
 
 // Makes the buffer, in the current scope, for an R vector or a cl_output().
 void binding_upload(binding_t *binding, queue_t *queue);

@@ -29,7 +29,8 @@ typedef struct {
   size_t max_group_items;
 } kernel_limits_t;
 
-enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_SLOTS };
+// KERNEL_STORED lists the arguments for ffi_launch_stored(): the driver does not retain them.
+enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_SLOTS };
 
 // The columns of the list that kernel_signature() makes in R.
 enum {

@@ -18,16 +18,26 @@ test_that("every export takes wrong arguments of every kind with a result or a c
     pairlist(1), factor("a"), Sys.time(), mtcars, matrix(1), getClass("numeric"),
     new("externalptr"), released, cl_platforms()[[1]], cl_devices(), cl_output(1)
   )
+  source <- "kernel void f(global int *x) {}"
   valid <- function() {
-    list(
-      buffer = cl_buffer(1:3), from = cl_buffer(1:3), to = cl_buffer(1:3), value = 1, dim = 1,
-      n = 1, code = 1, source = "kernel void f(global int *x) {}"
+    buffer <- cl_buffer(1:3)
+    good <- list(
+      "buffer|sMemBuffer|from|to|item" = buffer, "source|kernelSrc" = source,
+      "value|dim|n|code|size|index|globalWorkSize|sGlobalWorkSize" = 1, offset = 0,
+      "object|sObject" = integer(3), "flags|sMemFlag" = "CL_MEM_READ_WRITE", kernelName = "f",
+      "context|sContext" = cl_current(), "queue|sQueue" = cl_queue(), program = cl_program(source),
+      "device|deviceID" = cl_device(), platform = cl_platforms()[[1]],
+      kernel = assignKernelArg(cl_kernel(source), 1, buffer)
     )
+    aliases <- strsplit(names(good), "|", fixed = TRUE)
+    structure(rep(good, lengths(aliases)), names = unlist(aliases))
   }
   for (name in setdiff(getNamespaceExports("ropencl"), "cl_sitrep")) {
     parameters <- names(formals(name))
-    usual <- valid()[intersect(names(valid()), parameters)]
-    if (name %in% c("cl_buffer", "cl_write")) usual$x <- 1L
+    usual <- valid()
+    usual <- usual[intersect(names(usual), parameters)]
+    if (name %in% c("cl_buffer", "cl_write") || startsWith(name, "set")) usual$x <- 1L
+    if (startsWith(name, "set")) usual$index <- 0
     if (name == "cl_info") usual$x <- cl_device()
     if (name == "cl_device") usual$from <- NULL
     unclassed <- character()

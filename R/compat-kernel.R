@@ -1,0 +1,118 @@
+# nolint start: object_name_linter.
+
+#' @rdname ropencl-migration
+#' @export
+createProgramWithSource <- function(context, source) {
+  in_ropencl_terms({
+    as_handle(context, "context", "context")
+    main <- read_main_source(source %||% character(), NULL)
+    unbuilt_program(context, program_recipe(main, context))
+  })
+}
+
+#' @rdname ropencl-migration
+#' @export
+buildProgram <- function(program) {
+  in_ropencl_terms({
+    if (!is_built(as_handle(program, "program", "program"))) build_program(program)
+    program
+  })
+}
+
+#' @rdname ropencl-migration
+#' @export
+createKernel <- function(program, name) {
+  in_ropencl_terms(source = "program", cl_kernel(as_handle(program, "program", "program"), name))
+}
+
+#' @rdname ropencl-migration
+#' @export
+buildKernel <- function(context, kernelSrc, kernelName, ...) {
+  arguments <- list(...)
+  in_ropencl_terms(source = "kernelSrc", name = "kernelName", {
+    as_handle(context, "context", "context")
+    kernel <- cl_kernel(cl_program(kernelSrc %||% character(), context = context), kernelName)
+  })
+  count <- cl_info(kernel, "num_args")
+  if (length(arguments) > count) {
+    fail("argument", "`...` has ", length(arguments), " arguments, but the kernel takes ", count, ".")
+  }
+  for (i in seq_along(arguments)) .Call(ffi_kernel_store, kernel, i, arguments[[i]])
+  kernel
+}
+
+#' @rdname ropencl-migration
+#' @export
+createProgram <- buildKernel
+
+#' @param kernel,index Any R values, given for these arguments.
+#' @param value Any R value, to store.
+#' @param first A number: the index of the first parameter.
+#' @noRd
+store_argument <- function(kernel, index, value, first) {
+  count <- length(held_by(as_handle(kernel, "kernel", "kernel"))[[2]]$name)
+  if (count == 0) fail("argument", "`kernel` takes no arguments.")
+  index <- as_whole_number(index, "index", first, first + count - 1)
+  .Call(ffi_kernel_store, kernel, index - first + 1, value)
+  kernel
+}
+
+#' @rdname ropencl-migration
+#' @export
+setKernelArgMem <- function(kernel, index, x) {
+  in_ropencl_terms(store_argument(kernel, index, as_handle(x, "buffer", "x"), 0))
+}
+
+#' @rdname ropencl-migration
+#' @export
+setKernelArgInt <- function(kernel, index, x) {
+  in_ropencl_terms({
+    if (is.atomic(x) && is.numeric(x) && any(x != round(x), na.rm = TRUE)) {
+      fail_argument("x", "a whole number", x)
+    }
+    store_argument(kernel, index, x, 0)
+  })
+}
+
+#' @rdname ropencl-migration
+#' @export
+setKernelArgFloat <- function(kernel, index, x) {
+  in_ropencl_terms(store_argument(kernel, index, x, 0))
+}
+
+#' @rdname ropencl-migration
+#' @export
+assignKernelArg <- function(kernel, index, item) {
+  in_ropencl_terms(store_argument(kernel, index, item, 1))
+}
+
+#' @param ranks An integer vector: how many dimensions the function takes.
+#' @noRd
+range_launcher <- function(ranks) {
+  function(queue, kernel, globalWorkSize, localWorkSize = NULL) {
+    in_ropencl_terms(.global = "globalWorkSize", .local = "localWorkSize", .queue = "queue", {
+      as_handle(queue, "queue", "queue")
+      if (!length(as_counts(globalWorkSize, 0)) %in% ranks) {
+        expected <- paste(paste(unique(range(ranks)), collapse = " to "), "whole number(s)")
+        fail_argument("globalWorkSize", expected, globalWorkSize)
+      }
+      local <- as_counts(localWorkSize, 0)
+      if (!is.null(local) && all(local == 0)) localWorkSize <- NULL
+      invisible(.Call(ffi_launch_stored, kernel, globalWorkSize, localWorkSize, queue))
+    })
+  }
+}
+
+#' @rdname ropencl-migration
+#' @export
+enqueueNDRangeKernel <- range_launcher(1:3)
+
+#' @rdname ropencl-migration
+#' @export
+enqueue1DRangeKernel <- range_launcher(1L)
+
+#' @rdname ropencl-migration
+#' @export
+enqueue2DRangeKernel <- range_launcher(2L)
+
+# nolint end
