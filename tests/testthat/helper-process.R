@@ -26,7 +26,12 @@ in_child <- function(code, env = character(), shell = NULL, output = FALSE, time
     stderr_to_stdout = TRUE
   )
   if (!identical(run$status, 0L)) stop("The child ended with ", run$status, ":\n", run$stdout)
-  if (output) run$stdout else readRDS(result)
+  if (output) {
+    return(run$stdout)
+  }
+  # Oclgrind exits with 0 whatever it finds.
+  if (grepl("\tKernel: ", run$stdout, useBytes = TRUE)) stop("Oclgrind reports:\n", run$stdout)
+  readRDS(result)
 }
 
 # As in_child(), and presses Ctrl-C shortly after each time that the code prints "ready".
@@ -57,16 +62,20 @@ skip_unless_linux <- function() {
   testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "needs Linux")
 }
 
-# The environment in which a child's driver has the faults of fixtures/layer.c.
-faulty <- function(faults = "") {
+built_layer <- function(name) {
   testthat::skip_on_cran()
   skip_unless_linux()
-  layer <- file.path(tempdir(), "layer.so")
+  layer <- file.path(tempdir(), paste0(name, ".so"))
   if (!file.exists(layer)) {
-    source <- testthat::test_path("fixtures", "layer.c")
+    source <- testthat::test_path("fixtures", paste0(name, ".c"))
     processx::run("cc", c("-shared", "-fPIC", source, "-o", layer))
   }
-  c(OPENCL_LAYERS = layer, ROPENCL_TEST_LAYER = faults)
+  layer
+}
+
+# The environment in which a child's driver has the faults of fixtures/layer.c.
+faulty <- function(faults = "") {
+  c(OPENCL_LAYERS = built_layer("layer"), ROPENCL_TEST_LAYER = faults)
 }
 
 # The environment in which a child sees two CPU devices of PoCL, and the given further drivers.

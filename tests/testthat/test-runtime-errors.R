@@ -6,9 +6,23 @@ test_that("values are described briefly", {
   expect_identical(describe(quote(stop("run"))), "a value of type `language`")
 })
 
+unclassed_condition <- function(name, arguments) {
+  tryCatch(
+    {
+      with_cl(cl_current(), do.call(name, arguments, quote = TRUE))
+      NULL
+    },
+    ropencl_error = function(error) NULL,
+    condition = function(condition) {
+      paste(toString(vapply(arguments, describe, "")), "gave", conditionMessage(condition))
+    }
+  )
+}
+
 test_that("every export takes wrong arguments of every kind with a result or a classed error", {
   skip_without_device()
   local_context()
+  withr::local_seed(7)
   released <- cl_buffer(1L)
   cl_release(released)
   bytes <- `Encoding<-`("\xff", "bytes")
@@ -32,7 +46,7 @@ test_that("every export takes wrong arguments of every kind with a result or a c
     aliases <- strsplit(names(good), "|", fixed = TRUE)
     structure(rep(good, lengths(aliases)), names = unlist(aliases))
   }
-  for (name in setdiff(getNamespaceExports("ropencl"), "cl_sitrep")) {
+  for (name in sort(setdiff(getNamespaceExports("ropencl"), "cl_sitrep"))) {
     parameters <- names(formals(name))
     usual <- valid()
     usual <- usual[intersect(names(usual), parameters)]
@@ -45,14 +59,14 @@ test_that("every export takes wrong arguments of every kind with a result or a c
       for (value in odd) {
         arguments <- usual
         arguments[if (parameter == "...") length(usual) + 1 else parameter] <- list(value)
-        outcome <- tryCatch(
-          with_cl(cl_current(), do.call(name, arguments, quote = TRUE)),
-          ropencl_error = function(error) NULL, condition = identity
-        )
-        if (inherits(outcome, "condition")) {
-          unclassed <- c(unclassed, paste(parameter, describe(value), conditionMessage(outcome)))
-        }
+        unclassed <- c(unclassed, unclassed_condition(name, arguments))
       }
+    }
+    for (round in seq_len(if (length(parameters) > 1) 20 else 0)) {
+      arguments <- usual
+      spoilt <- setdiff(sample(parameters, sample(2:length(parameters), 1)), "...")
+      arguments[spoilt] <- sample(odd, length(spoilt), replace = TRUE)
+      unclassed <- c(unclassed, unclassed_condition(name, arguments))
     }
     expect_identical(unclassed, character(), info = name)
   }

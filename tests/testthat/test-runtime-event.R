@@ -52,6 +52,7 @@ test_that("events from a long run of launches work like any other", {
   skip_without_device()
   seen <- in_child(env = faulty("nvidia"), {
     dyn.load(Sys.getenv("OPENCL_LAYERS"))
+    eventless <- function() .C("count_eventless_launches", 0L)[[1]]
     slow <- slow_kernel()
     steps <- steps_for(0.5)
     x <- cl_buffer(0L)
@@ -65,7 +66,7 @@ test_that("events from a long run of launches work like any other", {
     seen <- list(
       pending = pending, copy = copy, same = identical(events[[999]]$x, x),
       info = cl_info(events[[600]])[c("command_type", "command_execution_status")],
-      released = caught(cl_wait(events[[500]])), eventless = .C("layer_counts", integer(3))[[1]][3],
+      released = caught(cl_wait(events[[500]])), eventless = eventless(),
       restored = caught(cl_wait(unserialize(serialize(events[[400]], NULL))))
     )
     cl_release(cl_current())

@@ -105,20 +105,3 @@ test_that("a finalizer may release what a call is using", {
   rm(garbage, trap)
   expect_refusal(cl_buffer(raw(9e5), context = context), "state")
 })
-
-test_that("every driver object that a job makes is released", {
-  skip_without_device()
-  alive <- in_child(env = faulty("nvidia"), {
-    dyn.load(Sys.getenv("OPENCL_LAYERS"))
-    count <- function() .C("layer_counts", integer(3))[[1]][[1]]
-    context <- cl_context()
-    add <- add_kernel(context = context)
-    add(1:1e5, 1:1e5, cl_output(1e5), .queue = cl_queue(context))$out
-    caught(cl_program("nonsense", context = context))
-    during <- count()
-    cl_release(context)
-    c(during, count())
-  })
-  expect_gt(alive[[1]], 5)
-  expect_identical(alive[[2]], 0L)
-})

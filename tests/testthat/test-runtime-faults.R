@@ -1,0 +1,121 @@
+# Runs a typical job once for each OpenCL call that it makes, with that call failing.
+fail_each_call <- function(status, faults) {
+  layers <- paste(built_layer("layer"), built_layer("nth_call"), sep = ":")
+  env <- c(OPENCL_LAYERS = layers, ROPENCL_TEST_LAYER = faults, FAILURE = status)
+  in_child(env = env, timeout = 600, {
+    dyn.load(sub(".*:", "", Sys.getenv("OPENCL_LAYERS")))
+    device <- cl_device()
+    job <- function() {
+      context <- cl_context(device, profiling = TRUE)
+      on.exit({
+        caught(cl_finish(context))
+        cl_release(context)
+      })
+      add <- add_kernel(context = context)
+      large <- cl_buffer(1:20000, context = context)
+      zeros <- cl_buffer(length = 2e6, type = "int", context = context)
+      cl_copy(large, cl_fill(zeros, 3, start = 20001), queue = cl_queue(context))
+      event <- add(zeros, large, cl_output(20000))
+      cl_profile(event)
+      identical(c(event$out, cl_read(zeros, 20001, 1)), c(2L * 1:20000, 3L))
+    }
+    stopifnot(job())
+    rows <- list()
+    repeat {
+      .C("fail_call", length(rows) + 1L, as.integer(Sys.getenv("FAILURE")))
+      outcome <- caught(job())
+      routine <- .C("report", "", 0L)[[1]]
+      .C("fail_call", 0L, 0L)
+      if (routine == "") break
+      rows[[length(rows) + 1]] <- data.frame(
+        routine = routine, right = isTRUE(outcome), classed = inherits(outcome, "ropencl_error"),
+        named = is.list(outcome) && identical(outcome$routine, routine)
+      )
+    }
+    works <- job()
+    gc()
+    list(runs = do.call(rbind, rows), works = works, alive = .C("report", "", 0L)[[2]])
+  })
+}
+
+test_that("whichever call fails, the job is right or a classed error, and nothing leaks", {
+  skip_without_device()
+  # The package may get past these: clean-up, calls that it repeats, and a device that it passes by.
+  survivable <- "Release|Finish|Flush|Callback|GetEventInfo|GetDevice|GetPlatform"
+  for (faults in c("", "nvidia")) {
+    seen <- fail_each_call("-5", faults)
+    runs <- seen$runs
+    expect_gt(nrow(runs), 100)
+    expect_identical(runs$routine[!runs$right & !runs$classed], character())
+    must_fail <- !grepl(survivable, runs$routine) & runs$routine != "clCreateBuffer"
+    expect_identical(runs$routine[must_fail & !runs$named], character())
+    expect_identical(seen[c("works", "alive")], list(works = TRUE, alive = 0L))
+  }
+})
+
+test_that("a command that runs out of memory once is tried again", {
+  skip_without_device()
+  seen <- fail_each_call("-4", "nvidia")
+  runs <- seen$runs
+  retried <- grepl("Enqueue(NDRange|Read|Write|Fill|Copy|Map)", runs$routine)
+  expect_gt(sum(retried), 5)
+  expect_true(all(runs$right[retried]))
+  expect_identical(runs$routine[!runs$right & !runs$classed], character())
+  expect_identical(seen$alive, 0L)
+})
+
+test_that("the layer wraps every routine that the package calls", {
+  skip_unless_linux()
+  library <- readBin(getLoadedDLLs()$ropencl[["path"]], "raw", 1e8)
+  pattern <- "cl(Build|Create|Enqueue|Finish|Flush|Get|Release|Retain|Set)[A-Za-z]*"
+  called <- unique(vapply(grepRaw(pattern, library, value = TRUE, all = TRUE), rawToChar, ""))
+  source <- readLines(test_path("fixtures", "nth_call.c"))
+  wrapped <- regmatches(source, gregexpr(paste0(pattern, "(?=,)"), source, perl = TRUE))
+  expect_setequal(called, unlist(wrapped))
+})
+
+test_that("the C layer keeps what it allocates under gctorture()", {
+  skip_without_fp64()
+  skip_on_cran()
+  context <- local_context(profiling = TRUE)
+  kernel <- cl_kernel("
+    kernel void f(global const double *a, float2 s, global double *out, local int *unused) {
+      out[get_global_id(0)] = a[get_global_id(0)] + s.x;
+    }")
+  program <- cl_info(kernel, "program")
+  device <- cl_device()
+  m <- matrix(1:4 + 0, 2, dimnames = list(1:2, 3:4))
+  output <- cl_output(c(2, 2))
+  scratch <- cl_local(1)
+  buffer <- cl_buffer(m)
+  stored <- buildKernel(context, "kernel void g(global double *x, int n) { *x = n; }", "g", buffer)
+  dormant <- lapply(1:300, function(i) stored(buffer, 1, .queue = cl_queue()))[[300]]
+  signature <- held_by(kernel)[[2]]
+  tortured <- function(code) {
+    gctorture(TRUE)
+    on.exit(gctorture(FALSE))
+    code
+  }
+  seen <- tortured(list(
+    value = (event <- kernel(m, 1:2, m, scratch))$out, output = kernel(m, 1:2, output, scratch)$out,
+    revived = dormant$x, times = cl_profile(event), memory = cl_memory(context),
+    read = cl_read(cl_copy(cl_fill(cl_buffer(1:2e4, "float"), 2), cl_buffer(1:2e4, "float"))),
+    stored = .Call(ffi_kernel_store, stored, 2, 5),
+    launched = .Call(ffi_launch_stored, stored, 1, NULL, NULL),
+    binaries = .Call(ffi_query, program, "program", 0L, "binaries", 1L),
+    context = .Call(ffi_context_new, list(device), FALSE), loader = .Call(ffi_loader),
+    devices = .Call(ffi_devices, .Call(ffi_platforms)[[1]], "all"),
+    kernel = .Call(ffi_kernel_bind, .Call(ffi_kernel_new, program, "f"), signature),
+    program = .Call(ffi_program_new, context, "", list(1)),
+    layout = .Call(ffi_buffer_layout, buffer), error = caught(cl_read(buffer, 0))
+  ))
+  expect_identical(seen[c("value", "output")], list(value = m + 1, output = unname(m) + 1))
+  expect_true(identical(seen$revived, buffer))
+  expect_identical(seen$read, rep(2, 2e4))
+  expect_identical(cl_read(buffer), c(5, 2, 3, 4))
+  expect_identical(seen$binaries, cl_info(program, "binaries"))
+  expect_identical(cl_read(cl_buffer(1L, context = seen$context)), 1L)
+  expect_identical(cl_info(seen$kernel, "function_name"), "f")
+  expect_named(seen$memory$handles, names(cl_memory()$handles))
+  expect_refusal(stop(seen$error), "argument", "`start`")
+})
