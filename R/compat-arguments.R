@@ -1,4 +1,4 @@
-# What ROpenCL's functions share: errors in their own terms, and changes to callers' variables.
+# Checks for ROpenCL's functions, and errors in their own terms.
 
 #' Runs the body of one of ROpenCL's functions
 #' @param code An expression.
@@ -44,19 +44,4 @@ as_whole_number <- function(x, name, least = 0, most = 2^53) {
     fail_argument(name, paste("one whole number from", least, range), x)
   }
   count
-}
-
-#' Changes the variable that `name` means in `frame`, or makes one there
-#' @param name A string.
-#' @param value Any R value.
-#' @param frame An environment.
-#' @noRd
-rebind <- function(name, value, frame) {
-  home <- frame
-  while (!identical(home, emptyenv()) && !exists(name, home, inherits = FALSE)) {
-    # Attached packages' variables are not the caller's.
-    home <- if (identical(home, topenv(frame))) emptyenv() else parent.env(home)
-  }
-  if (identical(home, emptyenv()) || bindingIsLocked(name, home)) home <- frame
-  assign(name, value, envir = home)
 }

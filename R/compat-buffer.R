@@ -102,7 +102,7 @@ enqueueWriteBufferIntegerVector <- enqueueWriteBuffer
 
 #' @param queue,buffer,offset,size,object Any R values, given for these arguments.
 #' @param written An expression: how the caller wrote `object`.
-#' @param frame An environment: the caller's.
+#' @param frame An environment: that of the exported function.
 #' @param as A string: the type of the result, or `NULL` for that of `object`.
 #' @noRd
 read_into <- function(queue, buffer, offset, size, object, written, frame, as = NULL) {
@@ -114,12 +114,13 @@ read_into <- function(queue, buffer, offset, size, object, written, frame, as = 
   as_whole_number(count, "size", most = length(buffer))
   values <- cl_read(buffer, n = count, queue = queue, as = as %||% typeof(object))
   # A vector of length 1 may be a constant in the caller's code, or one of R's own such as `pi`.
-  writable <- length(object) > 1 && typeof(object) == typeof(values)
+  scalar <- length(object) == 1 && (is_place(written) || !is.call(written))
+  writable <- !scalar && typeof(object) == typeof(values)
   if (writable && .Call(ffi_host_overwrite, object, offset, values)) {
     return(object)
   }
   object[offset + seq_along(values)] <- values
-  if (is.name(written)) rebind(as.character(written), object, frame)
+  hand_back(frame, written, object)
   object
 }
 
@@ -127,7 +128,7 @@ read_into <- function(queue, buffer, offset, size, object, written, frame, as = 
 #' @export
 enqueueReadBuffer <- function(sQueue, sMemBuffer, size, sObject, offset = 0) {
   written <- substitute(sObject)
-  frame <- parent.frame()
+  frame <- environment()
   in_ropencl_terms(queue = "sQueue", buffer = "sMemBuffer", object = "sObject", {
     read_into(sQueue, sMemBuffer, offset, size, sObject, written, frame)
   })
@@ -137,7 +138,7 @@ enqueueReadBuffer <- function(sQueue, sMemBuffer, size, sObject, offset = 0) {
 #' @export
 enqueueReadBufferFloatVector <- function(queue, buffer, offset, size, object) {
   written <- substitute(object)
-  frame <- parent.frame()
+  frame <- environment()
   in_ropencl_terms(read_into(queue, buffer, offset, size, object, written, frame, "double"))
 }
 
@@ -145,7 +146,7 @@ enqueueReadBufferFloatVector <- function(queue, buffer, offset, size, object) {
 #' @export
 enqueueReadBufferIntegerVector <- function(queue, buffer, offset, size, object) {
   written <- substitute(object)
-  frame <- parent.frame()
+  frame <- environment()
   in_ropencl_terms(read_into(queue, buffer, offset, size, object, written, frame))
 }
 

@@ -11,7 +11,7 @@ createContext <- function(device) {
 #' @rdname ropencl-migration
 #' @export
 createContextFromType <- function(type) {
-  in_ropencl_terms(cl_context(type = as_device_types(type)))
+  in_ropencl_terms(cl_context(type = type %||% character()))
 }
 
 #' @rdname ropencl-migration

@@ -97,8 +97,8 @@ getKernelWorkGroupInfo <- function(kernel, device) {
     queries <- Filter(function(query) query$routine == "work_group", query_table()$kernel)
     values <- lapply(queries, function(query) {
       answer <- ask(query, kernel)
-      value <- if (length(answer) && length(devices) > 1) answer[[1]][[position]] else unlist(answer)
-      spelt_out(value, query)
+      several <- length(answer) && length(devices) > 1
+      spelt_out(if (several) answer[[1]][[position]] else unlist(answer), query)
     })
     structure(values, names = vapply(queries, `[[`, "", "constant", USE.NAMES = FALSE))
   })
@@ -168,21 +168,21 @@ supports_precision <- function(device, precision, list_name, frame) {
 #' @rdname ropencl-migration
 #' @export
 deviceSupportsSinglePrecision <- function(deviceID, listName = NULL) {
-  frame <- parent.frame()
+  frame <- writer_of(environment())
   in_ropencl_terms(supports_precision(deviceID, "single", listName, frame))
 }
 
 #' @rdname ropencl-migration
 #' @export
 deviceSupportsDoublePrecision <- function(deviceID, listName = NULL) {
-  frame <- parent.frame()
+  frame <- writer_of(environment())
   in_ropencl_terms(supports_precision(deviceID, "double", listName, frame))
 }
 
 #' @rdname ropencl-migration
 #' @export
 deviceSupportsHalfPrecision <- function(deviceID, listName = NULL) {
-  frame <- parent.frame()
+  frame <- writer_of(environment())
   in_ropencl_terms(supports_precision(deviceID, "half", listName, frame))
 }
 

@@ -33,9 +33,11 @@ buildKernel <- function(context, kernelSrc, kernelName, ...) {
     as_handle(context, "context", "context")
     kernel <- cl_kernel(cl_program(kernelSrc %||% character(), context = context), kernelName)
   })
-  count <- cl_info(kernel, "num_args")
-  if (length(arguments) > count) {
-    fail("argument", "`...` has ", length(arguments), " arguments, but the kernel takes ", count, ".")
+  parameters <- held_by(kernel)[[2]]$name
+  named <- which(nzchar(names(arguments)))
+  moved <- named[names(arguments)[named] %in% parameters]
+  if (length(arguments) > length(parameters) || any(names(arguments)[moved] != parameters[moved])) {
+    fail("argument", "`...` must follow the kernel's parameters: ", quoted(parameters), ".")
   }
   for (i in seq_along(arguments)) .Call(ffi_kernel_store, kernel, i, arguments[[i]])
   kernel
@@ -57,6 +59,13 @@ store_argument <- function(kernel, index, value, first) {
   kernel
 }
 
+#' @param x Any R value, given for `x`.
+#' @noRd
+as_numbers <- function(x) {
+  if (!is.atomic(x) || !(is.numeric(x) || is.logical(x))) fail_argument("x", "a number", x)
+  x
+}
+
 #' @rdname ropencl-migration
 #' @export
 setKernelArgMem <- function(kernel, index, x) {
@@ -67,9 +76,7 @@ setKernelArgMem <- function(kernel, index, x) {
 #' @export
 setKernelArgInt <- function(kernel, index, x) {
   in_ropencl_terms({
-    if (is.atomic(x) && is.numeric(x) && any(x != round(x), na.rm = TRUE)) {
-      fail_argument("x", "a whole number", x)
-    }
+    if (any(as_numbers(x) != round(x), na.rm = TRUE)) fail_argument("x", "a whole number", x)
     store_argument(kernel, index, x, 0)
   })
 }
@@ -77,7 +84,7 @@ setKernelArgInt <- function(kernel, index, x) {
 #' @rdname ropencl-migration
 #' @export
 setKernelArgFloat <- function(kernel, index, x) {
-  in_ropencl_terms(store_argument(kernel, index, x, 0))
+  in_ropencl_terms(store_argument(kernel, index, as_numbers(x), 0))
 }
 
 #' @rdname ropencl-migration

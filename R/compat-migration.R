@@ -50,10 +50,11 @@
 #' every variable that shares the vector changes with it.
 #'
 #' They read from the start of the buffer into the vector at `offset`, and stop at the vector's
-#' end. Three kinds of vector cannot be written in place: an ALTREP one such as `1:10`; one of
-#' length 1, which may be a constant in your code; and an integer one given to
-#' `enqueueReadBufferFloatVector()`. Then the result is a copy, and if the argument was a name,
-#' that variable is set to the copy.
+#' end. Three kinds of vector are not written in place: an ALTREP one, such as `1:10` or a long
+#' shared vector that was given a `dim`; one of length 1, which may be a constant in your code; and
+#' an integer one given to `enqueueReadBufferFloatVector()`. Then the result is a copy. If the
+#' argument was a name, or a part of one such as `x$a`, that is set to the copy, and so is each
+#' caller's variable that was passed down by name.
 #'
 #' @section Stored arguments:
 #' A kernel keeps the arguments that were set, and each is checked when it is set and again at each
@@ -83,7 +84,8 @@
 #' @param offset A whole number: where in the vector to put the first value, from 0.
 #' @param source,kernelSrc A character vector of OpenCL C.
 #' @param kernelName A string.
-#' @param ... Buffers and numbers: the kernel's first arguments, by position.
+#' @param ... Buffers and numbers: the kernel's first arguments, by position. Leave them unnamed:
+#'   R takes a name such as `c` or `k` for the start of `context` or `kernelSrc`.
 #' @param index A whole number: the parameter's position, from 0 in `setKernelArg*()` and from 1 in
 #'   `assignKernelArg()`.
 #' @param x,item A buffer or a number.

@@ -109,7 +109,8 @@ normalise_type <- function(text) {
 #' @noRd
 as_device_types <- function(type) {
   if (!is.character(type) || length(type) == 0 || !all(normalise_type(type) %in% device_types)) {
-    fail_argument("type", paste("one or more of", quoted(device_types, "\"")), type)
+    spellings <- paste(quoted(device_types, "\""), "or their like \"CL_DEVICE_TYPE_GPU\"")
+    fail_argument("type", paste("one or more of", spellings), type)
   }
   normalise_type(type)
 }

@@ -1,11 +1,11 @@
 # Build logs, told in terms of the user's own files.
 
-#' NVIDIA's compiler ignores #line and counts the assembled text, as Oclgrind does without one
+#' The logs of NVIDIA and Oclgrind ignore #line, and count the lines of the assembled text
 #' @param log A string.
 #' @param origins A list, from assemble_source().
 #' @noRd
 locate_log <- function(log, origins) {
-  assembled <- if (origins$start[[1]] == 0) "input\\.cl" else "<kernel>"
+  assembled <- if (isTRUE(origins$oclgrind)) "input\\.cl" else "<kernel>"
   found <- gregexpr(paste0(assembled, ":[0-9]+"), log)
   at <- as.numeric(sub(".*:", "", regmatches(log, found)[[1]]))
   piece <- pmax(findInterval(at, origins$start), 1)

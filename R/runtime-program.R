@@ -57,8 +57,9 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
     c(define_lines(options$defines, "options", context), define_lines(defines, "defines", context)),
     include_folders(c(as_strings(include, "include"), options$include))
   )
-  # Oclgrind quotes source by its line number, which a #line would put out by one.
-  if (length(assembled$origins$start) == 1 && grepl("Oclgrind", device_names(context))) {
+  assembled$origins$oclgrind <- grepl("Oclgrind", device_names(context))
+  # Oclgrind's reports quote source by its line number, which a #line would put out by one.
+  if (length(assembled$origins$start) == 1 && assembled$origins$oclgrind) {
     assembled <- without_line_marker(assembled)
   }
   c(assembled, list(flags = options$flags, source = main$text))

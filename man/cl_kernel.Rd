@@ -56,7 +56,8 @@ waiting for the kernel.
 Nothing can check that a kernel stays inside its memory. One that does not may crash R on a CPU
 device, or cost you the context on a GPU. Oclgrind finds such faults, and data races: run
 \verb{oclgrind --data-races Rscript job.R} with small sizes. With defines or includes, go by the line
-number that it reports, not by the text that it quotes.
+number that it reports, not by the text that it quotes. Oclgrind runs a kernel within the call,
+where Ctrl-C does not reach.
 
 A kernel's \code{printf()} writes to the process's standard output, which \code{\link[=sink]{sink()}} and the consoles
 of some editors do not see.

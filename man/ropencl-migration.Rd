@@ -167,7 +167,8 @@ is made if there is none. Or \code{NULL}.}
 
 \item{kernelName}{A string.}
 
-\item{...}{Buffers and numbers: the kernel's first arguments, by position.}
+\item{...}{Buffers and numbers: the kernel's first arguments, by position. Leave them unnamed:
+R takes a name such as \code{c} or \code{k} for the start of \code{context} or \code{kernelSrc}.}
 
 \item{index}{A whole number: the parameter's position, from 0 in \verb{setKernelArg*()} and from 1 in
 \code{assignKernelArg()}.}
@@ -240,10 +241,11 @@ scripts never assign the result. \strong{This is the package's only exception to
 every variable that shares the vector changes with it.
 
 They read from the start of the buffer into the vector at \code{offset}, and stop at the vector's
-end. Three kinds of vector cannot be written in place: an ALTREP one such as \code{1:10}; one of
-length 1, which may be a constant in your code; and an integer one given to
-\code{enqueueReadBufferFloatVector()}. Then the result is a copy, and if the argument was a name,
-that variable is set to the copy.
+end. Three kinds of vector are not written in place: an ALTREP one, such as \code{1:10} or a long
+shared vector that was given a \code{dim}; one of length 1, which may be a constant in your code; and
+an integer one given to \code{enqueueReadBufferFloatVector()}. Then the result is a copy. If the
+argument was a name, or a part of one such as \code{x$a}, that is set to the copy, and so is each
+caller's variable that was passed down by name.
 }
 
 \section{Stored arguments}{

@@ -1,10 +1,11 @@
-# Runs the tests against the installed package, the slow ones included.
-# Usage, from the project's root: Rscript tools/test.R [--no-skips] [pattern of file names]
-# With --no-skips, a test that skips, as all do without a device, counts as failed.
+# Runs the tests against the installed package.
+# Usage, from the project's root: Rscript tools/test.R [--no-skips] [--quick] [pattern of file names]
+#   --no-skips  a test that skips, as most do without a device, counts as failed
+#   --quick     leaves out the slow tests, as R CMD check does
 
 arguments <- commandArgs(TRUE)
-pattern <- setdiff(arguments, "--no-skips")
-Sys.setenv(NOT_CRAN = "true")
+pattern <- setdiff(arguments, c("--no-skips", "--quick"))
+Sys.setenv(NOT_CRAN = tolower(!"--quick" %in% arguments))
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
   filter = if (length(pattern)) pattern[[1]], reporter = "summary", stop_on_failure = FALSE,

@@ -33,7 +33,8 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
   const bool matches = stored ? buffer->type.scalar == parameter->type.scalar
                               : type_equal(buffer->type, parameter->type);
   if (parameter->typed && !matches) {
-    fail("argument", "%s is `%s`, but got a buffer of `%s`. Make it with `type = \"%s\"`.",
+    fail("argument",
+         "%s is `%s`, but got a buffer of `%s`. Make it with `type = \"%s\"` in `cl_buffer()`.",
          parameter->label, parameter->declared, type_name(buffer->type),
          type_name(parameter->type));
   }

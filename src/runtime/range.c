@@ -33,8 +33,8 @@ static const char *format_sizes(const size_t *sizes, cl_uint rank) {
 static bool read_companion(SEXP x, const char *label, uint64_t least, const traits_t *traits,
                            cl_uint rank, size_t sizes[3]) {
   if (x != R_NilValue && read_sizes(x, label, least, traits->max_work_items, sizes) != rank) {
-    fail("argument", "%s must have as many numbers as `.global` (%u), but got %s.", label,
-         (unsigned)rank, describe(x));
+    fail("argument", "%s has length %u, but `.global` has length %u. They must agree.", label,
+         (unsigned)XLENGTH(x), (unsigned)rank);
   }
   return x != R_NilValue;
 }

@@ -77,3 +77,29 @@ test_that("a read that is refused leaves the vector as it was", {
   expect_refusal(enqueueReadBuffer(queue, buffer, 1, letters), "argument", "`sObject`")
   expect_identical(out, integer(3))
 })
+
+test_that("a copy reaches the variable that was meant, through any wrapper, and no other", {
+  queue <- local_old_queue()
+  buffer <- cl_buffer(c(7, 8), "float")
+  by_dots <- function(...) enqueueReadBuffer(queue, buffer, 1, ...)
+  by_name <- function(out) by_dots(out)
+  by_default <- function(out = total) by_dots(out)
+  total <- 100
+  for (wrapper in list(by_dots, by_name)) {
+    (function() {
+      total <- 0
+      compact <- 1:3
+      shared <- numeric(100)
+      parts <- list(one = 0, shaped = structure(shared, dim = c(10, 10)))
+      key <- "shaped"
+      wrapper(total)
+      wrapper(compact)
+      wrapper(parts$one)
+      wrapper(parts[[key]])
+      expect_identical(c(total, compact[[1]], parts$one, parts$shaped[1, 1]), rep(7, 4))
+    })()
+  }
+  expect_identical(c(by_default(), total), c(7, 100))
+  lockBinding("total", environment())
+  expect_refusal(enqueueReadBuffer(queue, buffer, 1, total), "argument", "`total` is locked")
+})

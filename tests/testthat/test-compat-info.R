@@ -68,6 +68,8 @@ test_that("precision flags are listed, and appended to the caller's list", {
   flags <- list("mine")
   expect_true((function() deviceSupportsSinglePrecision(device, "flags"))())
   expect_identical(flags, c(list("mine"), single))
+  sapply(list(device), deviceSupportsSinglePrecision, "flags")
+  expect_identical(flags, c(list("mine"), single, single))
   expect_true(deviceSupportsDoublePrecision(device, "stop('run')"))
   expect_identical(get("stop('run')", inherits = FALSE), getDeviceDoubleFP(device))
   number <- 1

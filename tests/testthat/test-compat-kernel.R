@@ -1,5 +1,6 @@
 scale_source <- "
-  __kernel void scale(__global float *a, __global const int *b, __global float *c, float by, int n) {
+  __kernel void scale(__global float *a, __global const int *b, __global float *c, float by,
+                      int n) {
     int i = get_global_id(0);
     int unused;
     if (i < n) c[i] = by * a[i] + b[i];
@@ -44,7 +45,8 @@ test_that("a program is built in place, in a step of its own", {
   kernel <- createKernel(program, "scale")
   expect_identical(getProgramInfo(buildProgram(program), "CL_PROGRAM_KERNEL_NAMES"), list("scale"))
   expect_identical(kernel(1, 2L, 0, 3, 1)$c, 5)
-  expect_refusal(buildProgram(createProgramWithSource(context, c("", "int f(;"))), "build", "line 2")
+  broken <- createProgramWithSource(context, c("", "int f(;"))
+  expect_refusal(buildProgram(broken), "build", "line 2")
   expect_refusal(buildKernel(context, scale_source, "other"), "argument", "`kernelName`")
 })
 
@@ -66,6 +68,9 @@ test_that("stored arguments count from 0 or 1, are converted, and are checked", 
   expect_refusal(setKernelArgInt(kernel, 0, 1), "argument", "`a`", "buffer")
   expect_refusal(setKernelArgMem(kernel, 4, result), "argument", "`n`")
   expect_refusal(setKernelArgMem(kernel, 1, result), "argument", "`b`", "`float`")
+  expect_refusal(setKernelArgInt(kernel, 2, result), "argument", "`x`")
+  pair <- "kernel void f(int a, int b) {}"
+  expect_refusal(buildKernel(context, pair, "f", b = 1, a = 2), "argument", "`a`, `b`")
   expect_refusal(setKernelArgInt(kernel, 5, 1), "argument", "`index`", "0 to 4")
   expect_refusal(assignKernelArg(kernel, 0, 1), "argument", "`index`", "1 to 5")
   expect_refusal(buildKernel(context, "kernel void f(int n) {}", "f", 1, 2), "argument", "`...`")

@@ -13,6 +13,7 @@ unclassed_condition <- function(name, arguments) {
       NULL
     },
     ropencl_error = function(error) NULL,
+    ropencl_warning = function(warning) NULL,
     condition = function(condition) {
       paste(toString(vapply(arguments, describe, "")), "gave", conditionMessage(condition))
     }

@@ -1,5 +1,6 @@
 test_that("a call does not wait, and each kind of wait does", {
   skip_without_device()
+  skip_if(grepl("Oclgrind", cl_info(cl_device(), "name")), "Oclgrind runs work as it is queued")
   slow <- slow_kernel()
   steps <- steps_for(0.3)
   x <- cl_buffer(0L)

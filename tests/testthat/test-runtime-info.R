@@ -86,9 +86,9 @@ test_that("every kind of handle tells about itself and its parents", {
 
 test_that("what the driver lacks is left out, and a wrong name gets a suggestion", {
   skip_without_device()
-  event <- add_kernel()(1L, 1L, 1L)
-  expect_false("command_start" %in% names(cl_info(event)))
-  expect_refusal(cl_info(event, "command_start"), "device", "command_start")
+  # Only a queue on the device has a size.
+  expect_false("size" %in% names(cl_info(cl_queue())))
+  expect_refusal(cl_info(cl_queue(), "size"), "device", "`size`")
   expect_refusal(cl_info(cl_device(), "max_compute_unit"), "argument", "max_compute_units")
   expect_refusal(cl_info(cl_device(), NA), "argument", "`name`")
   expect_refusal(cl_info(1), "argument", "`x`")

@@ -1,0 +1,73 @@
+# ROpenCL's functions change their callers' variables. These find the variable that was meant.
+
+#' @param frame An environment: the frame of a running function.
+#' @noRd
+caller_of <- function(frame) {
+  do.call(parent.frame, list(), envir = frame)
+}
+
+#' The environment in which an argument was written, past `...` and base R's own functions
+#' @param frame An environment: the frame of the function that got the argument.
+#' @param written An expression: the argument. `NULL` looks past base R's functions only.
+#' @noRd
+writer_of <- function(frame, written = NULL) {
+  repeat {
+    arguments <- as.list(do.call(sys.call, list(), envir = frame))[-1]
+    caller <- caller_of(frame)
+    forwarded <- !is.null(written) && !among(list(written), arguments)
+    in_base <- identical(topenv(caller), .BaseNamespaceEnv)
+    if (!(forwarded || in_base) || identical(caller, globalenv()) || identical(caller, frame)) {
+      return(caller)
+    }
+    frame <- caller
+  }
+}
+
+#' Changes the variable that `name` means in `frame`, or makes one there
+#' @param name A string.
+#' @param value Any R value.
+#' @param frame An environment.
+#' @noRd
+rebind <- function(name, value, frame) {
+  home <- frame
+  while (!identical(home, emptyenv()) && !exists(name, home, inherits = FALSE)) {
+    # Attached packages' variables are not the caller's.
+    home <- if (identical(home, topenv(frame))) emptyenv() else parent.env(home)
+  }
+  if (identical(home, emptyenv()) || bindingIsLocked(name, home)) home <- frame
+  tryCatch(assign(name, value, envir = home), error = function(error) {
+    fail("argument", "The variable `", name, "` is locked, so it cannot take the result.")
+  })
+}
+
+#' @param written An expression.
+#' @return A flag: whether it is a name, or a part of one such as `x$a[[i]]`.
+#' @noRd
+is_place <- function(written) {
+  is.name(written) || (
+    is.call(written) && length(written) == 3 && deparse(written[[1]])[[1]] %in% c("$", "[[") &&
+      is_place(written[[2]]) && !is.call(written[[3]])
+  )
+}
+
+#' Does what writing in place would have done: sets each variable that the vector came through
+#' @param frame An environment: the frame of the function that got the vector.
+#' @param written An expression: how that function's caller wrote it.
+#' @param value An R vector.
+#' @noRd
+hand_back <- function(frame, written, value) {
+  while (is_place(written)) {
+    frame <- writer_of(frame, written)
+    root <- all.vars(written)[[1]]
+    if (is.call(written)) {
+      changed <- eval(call("{", call("<-", written, value), as.name(root)), new.env(parent = frame))
+      return(rebind(root, changed, frame))
+    }
+    # For an argument of the caller, this is how its own caller wrote it.
+    earlier <- do.call(substitute, list(written, frame))
+    passed_on <- !identical(frame, globalenv()) && exists(root, frame, inherits = FALSE) &&
+      is_place(earlier) && !eval(call("missing", written), frame)
+    rebind(root, value, frame)
+    written <- if (passed_on) earlier
+  }
+}
