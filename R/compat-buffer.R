@@ -69,19 +69,12 @@ createBuffer <- function(sContext, sMemFlag, sGlobalWorkSize, sObject) {
   )
 }
 
-#' @param buffer A live buffer.
-#' @return A number: how many R values one element takes.
-#' @noRd
-element_width <- function(buffer) {
-  max(1, as.numeric(sub("\\D+", "", cl_info(buffer, "element_type"))), na.rm = TRUE)
-}
-
 #' @rdname ropencl-migration
 #' @export
 enqueueWriteBuffer <- function(sQueue, sMemBuffer, size, sObject) {
   in_ropencl_terms(queue = "sQueue", x = "sObject", {
     as_handle(sQueue, "queue", "sQueue")
-    width <- element_width(as_handle(sMemBuffer, "buffer", "sMemBuffer"))
+    width <- type_width(cl_info(as_handle(sMemBuffer, "buffer", "sMemBuffer"), "element_type"))
     size <- as_whole_number(size, "size", most = length(sMemBuffer))
     if (is.atomic(sObject) && length(sObject) > size * width) {
       sObject <- sObject[seq_len(if (is.complex(sObject)) size else size * width)]
@@ -107,7 +100,7 @@ enqueueWriteBufferIntegerVector <- enqueueWriteBuffer
 #' @noRd
 read_into <- function(queue, buffer, offset, size, object, written, frame, as = NULL) {
   as_handle(queue, "queue", "queue")
-  width <- element_width(as_handle(buffer, "buffer", "buffer"))
+  width <- type_width(cl_info(as_handle(buffer, "buffer", "buffer"), "element_type"))
   check_plain_numbers(object)
   offset <- as_whole_number(offset, "offset", most = length(object))
   count <- min(as_whole_number(size, "size"), (length(object) - offset) %/% width)

@@ -1,28 +1,5 @@
 # ROpenCL's functions change their callers' variables. These find the variable that was meant.
 
-#' @param frame An environment: the frame of a running function.
-#' @noRd
-caller_of <- function(frame) {
-  do.call(parent.frame, list(), envir = frame)
-}
-
-#' The environment in which an argument was written, past `...` and base R's own functions
-#' @param frame An environment: the frame of the function that got the argument.
-#' @param written An expression: the argument. `NULL` looks past base R's functions only.
-#' @noRd
-writer_of <- function(frame, written = NULL) {
-  repeat {
-    arguments <- as.list(do.call(sys.call, list(), envir = frame))[-1]
-    caller <- caller_of(frame)
-    forwarded <- !is.null(written) && !among(list(written), arguments)
-    in_base <- identical(topenv(caller), .BaseNamespaceEnv)
-    if (!(forwarded || in_base) || identical(caller, globalenv()) || identical(caller, frame)) {
-      return(caller)
-    }
-    frame <- caller
-  }
-}
-
 #' Changes the variable that `name` means in `frame`, or makes one there
 #' @param name A string.
 #' @param value Any R value.

@@ -49,3 +49,43 @@ as_counts <- function(x, least) {
   x <- as.double(x)
   if (!anyNA(x) && all(x >= least & x <= 2^53 & x == floor(x))) x
 }
+
+#' @param x Any R value, given for the argument `name`.
+#' @param kind A string: the kind of live handle that it must be.
+#' @param name A string.
+#' @noRd
+as_handle <- function(x, kind, name) {
+  if (handle_kind(x) != kind) fail_argument(name, paste0("a cl_", kind), x)
+  held_by(x, name)
+  x
+}
+
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @param least,most Numbers.
+#' @noRd
+as_whole_number <- function(x, name, least = 0, most = 2^53) {
+  count <- as_counts(x, least)
+  if (length(count) != 1 || count > most) {
+    range <- if (most < 2^53) sprintf("to %.0f", most) else "up"
+    fail_argument(name, paste("one whole number from", least, range), x)
+  }
+  count
+}
+
+#' The environment in which an argument was written, past `...` and base R's own functions
+#' @param frame An environment: the frame of the function that got the argument.
+#' @param written An expression: the argument. `NULL` looks past base R's functions only.
+#' @noRd
+writer_of <- function(frame, written = NULL) {
+  repeat {
+    arguments <- as.list(do.call(sys.call, list(), envir = frame))[-1]
+    caller <- do.call(parent.frame, list(), envir = frame)
+    forwarded <- !is.null(written) && !among(list(written), arguments)
+    in_base <- identical(topenv(caller), .BaseNamespaceEnv)
+    if (!(forwarded || in_base) || identical(caller, globalenv()) || identical(caller, frame)) {
+      return(caller)
+    }
+    frame <- caller
+  }
+}

@@ -5,6 +5,13 @@ scalar_types <- c(
 )
 element_types <- as.vector(outer(scalar_types, c("", 2, 3, 4, 8, 16), paste0))
 
+#' @param type A string: an element type.
+#' @return A number: how many R values one element takes.
+#' @noRd
+type_width <- function(type) {
+  max(1, as.numeric(sub("\\D+", "", type)), na.rm = TRUE)
+}
+
 #' @param kernel A kernel's handle.
 #' @param program Its program.
 #' @return A list of columns, in the order that ffi_kernel_bind() reads them.

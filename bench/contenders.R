@@ -42,30 +42,27 @@ stopifnot(plain("plain_open", device_name, add_source))
 
 #' @param run A function that does the work and waits for it.
 #' @param check A function of its value that says whether that is right.
-#' @param before A function to call, untimed, before each run.
-contender <- function(run, check = isTRUE, before = function() NULL) {
-  list(run = run, check = check, before = before)
+contender <- function(run, check = isTRUE) {
+  list(run = run, check = check)
 }
 
 #' Times the contenders in turn, after one round that warms up and checks each result
 #' @param contenders A named list, from contender().
 #' @param times A whole number of timed rounds.
+#' @param collect A function that frees garbage before each run.
 #' @return A named vector of median seconds.
-race <- function(contenders, times) {
-  once <- function(name, checked) {
-    one <- contenders[[name]]
-    gc()
+race <- function(contenders, times, collect = gc) {
+  tidy <- function() {
+    collect()
     .C("plain_tidy")
-    one$before()
-    start <- Sys.time()
-    value <- one$run()
-    seconds <- as.double(Sys.time() - start, units = "secs")
-    if (checked && !one$check(value)) stop(name, " gave a wrong result")
-    seconds
   }
-  vapply(names(contenders), once, 0, checked = TRUE)
-  rounds <- replicate(times, vapply(names(contenders), once, 0, checked = FALSE))
-  apply(rounds, 1, stats::median)
+  for (name in names(contenders)) {
+    tidy()
+    if (!contenders[[name]]$check(contenders[[name]]$run())) stop(name, " gave a wrong result")
+  }
+  runs <- lapply(contenders, function(one) as.call(list(one$run)))
+  timings <- do.call(cl_bench, c(runs, list(times = times, warmup = 0, before = tidy)))
+  structure(timings$median, names = timings$name)
 }
 
 cat(format(cl_device()), ", driver ", cl_info(cl_device(), "driver_version"), "; ",

@@ -25,8 +25,8 @@ upload <- function(type = "double") {
   buffer
 }
 
-report <- function(work, contenders) {
-  ms <- 1000 * bench$race(contenders, times)
+report <- function(work, contenders, ...) {
+  ms <- 1000 * bench$race(contenders, times, ...)
   cat(sprintf(
     "%-34s %9.1f %9.1f %9.1f %8.1fx\n", work, ms[["ropencl"]], ms[["peer"]], ms["plain"],
     ms[["peer"]] / ms[["ropencl"]]
@@ -37,10 +37,10 @@ cat(sprintf("%-34s %9s %9s %9s %9s\n", "", "ropencl", "OpenCL", "plain C", "spee
 
 for (empty_pool in c(FALSE, TRUE)) {
   report(if (empty_pool) "upload, with an empty pool" else "upload", list(
-    ropencl = contender(upload, function(b) is_x(cl_read(b)), function() if (empty_pool) cl_gc()),
+    ropencl = contender(upload, function(b) is_x(cl_read(b))),
     peer = contender(function() peer_upload(x), function(b) is_x(b[])),
     plain = contender(function() plain("plain_upload"))
-  ))
+  ), collect = if (empty_pool) cl_gc else gc)
 }
 
 report("upload as float", list(

@@ -5,9 +5,11 @@
 #include "entries.h"
 #include "error.h"
 #include "os.h"
+#include "process.h"
 #include "queue.h"
 #include "scope.h"
 #include "status.h"
+#include "wait.h"
 
 #include <stdlib.h>
 
@@ -141,6 +143,20 @@ static context_t *context_new(SEXP devices) {
   check_status(status, "clCreateContext");
   allocator_init(context);
   return context;
+}
+
+// Seconds on a steady clock, once all contexts have finished their work.
+SEXP ffi_clock_when_idle(void) {
+  // A forked child has no work of its own to wait for.
+  for (link_t *link = contexts.next; !process_is_fork() && link != &contexts; link = link->next) {
+    context_t *context = object_hold(LIST_OWNER(link, context_t, among_contexts));
+    const bool was_busy = !list_empty(&context->pending);
+    wait_for_context(context);
+    if (was_busy) {
+      commands_check(context);
+    }
+  }
+  return Rf_ScalarReal(os_clock());
 }
 
 // `devices` is a list of at least one device, without repeats.

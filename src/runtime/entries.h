@@ -7,6 +7,7 @@
 #define RUNTIME_ENTRIES(X) \
   X(ffi_buffer_layout, 1) \
   X(ffi_buffer_new, 5) \
+  X(ffi_clock_when_idle, 0) \
   X(ffi_context_new, 2) \
   X(ffi_copy, 6) \
   X(ffi_devices, 2) \

@@ -1,4 +1,4 @@
-# Checks for ROpenCL's functions, and errors in their own terms.
+# Errors in the terms of ROpenCL's functions.
 
 #' Runs the body of one of ROpenCL's functions
 #' @param code An expression.
@@ -21,27 +21,4 @@ in_ropencl_terms <- function(code, ...) {
     }
     stop(error)
   })
-}
-
-#' @param x Any R value, given for the argument `name`.
-#' @param kind A string: the kind of live handle that it must be.
-#' @param name A string.
-#' @noRd
-as_handle <- function(x, kind, name) {
-  if (handle_kind(x) != kind) fail_argument(name, paste0("a cl_", kind), x)
-  held_by(x, name)
-  x
-}
-
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
-#' @param least,most Numbers.
-#' @noRd
-as_whole_number <- function(x, name, least = 0, most = 2^53) {
-  count <- as_counts(x, least)
-  if (length(count) != 1 || count > most) {
-    range <- if (most < 2^53) sprintf("to %.0f", most) else "up"
-    fail_argument(name, paste("one whole number from", least, range), x)
-  }
-  count
 }

@@ -1,0 +1,160 @@
+#' Find the fastest work-group size for a launch
+#'
+#' Times the kernel on the device's own clock for each candidate `.local`. Every run gets fresh
+#' copies of the buffers that the kernel may write, so yours are not changed.
+#'
+#' The kernel must be correct for every candidate. An argument that depends on the work-group size,
+#' such as local memory or one result for each group, can be given as a function of that size. With
+#' a fixed `cl_local(n)`, no default candidate has more than `n` work-items. If the kernel declares
+#' local arrays of its own, give `.candidates`.
+#'
+#' @param kernel A function from [cl_kernel()].
+#' @param ... The arguments of a call to it, without `.local`. `.queue` only picks the device.
+#' @param .candidates A numeric vector of sizes, for one dimension; or a list of numeric vectors; or
+#'   `NULL` for sizes that divide `.global`, about one for each power of two.
+#' @param .times A whole number of timed runs for each candidate, after one that warms up.
+#' @return The best size, as a numeric vector for `.local`. Its attribute `timings` is a data frame
+#'   of each candidate's `local` size and median `seconds`, which are `NA` where it was refused.
+#' @examplesIf cl_available()
+#' twice <- cl_kernel("kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }")
+#' x <- cl_buffer(runif(4096), "float")
+#' best <- cl_tune(twice, x, .candidates = c(16, 64))
+#' attr(best, "timings")
+#' twice(x, .local = best)
+#' @export
+cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5) {
+  if (missing(kernel)) fail_missing("kernel")
+  arguments <- list(...)
+  # R takes a kernel's parameter `k` for the start of `kernel`, and leaves the kernel in `...`.
+  written <- names(match.call(function(...) NULL, sys.call(), envir = parent.frame()))
+  taken <- intersect(written, substring("kernel", 1, 1:5))
+  first <- match("", names(arguments) %||% "")
+  if (length(taken) && !"kernel" %in% written && isTRUE(first <= length(arguments))) {
+    arguments[taken] <- list(kernel)
+    kernel <- arguments[[first]]
+    arguments <- arguments[-first]
+  }
+  tune(kernel, arguments, .candidates, as_whole_number(.times, ".times", 1, 1e6))
+}
+
+#' @param kernel,candidates Any R values, given for `kernel` and `.candidates`.
+#' @param arguments A list: the call's arguments.
+#' @param times A whole number.
+#' @noRd
+tune <- function(kernel, arguments, candidates, times) {
+  if (!is.function(kernel)) fail_argument("kernel", "a function from cl_kernel()", kernel)
+  context <- ancestor(as_handle(kernel, "kernel", "kernel"), "context")
+  arguments <- matched_arguments(kernel, arguments)
+  given <- arguments$.queue %||% cl_info(context, "queue")
+  if (!identical(ancestor(as_handle(given, "queue", ".queue"), "context"), context)) {
+    fail("argument", "`.queue` is a queue of another context than the kernel's.")
+  }
+  arguments$.queue <- cl_queue(context, cl_info(given, "device"), profiling = TRUE)
+  on.exit(cl_release(arguments$.queue))
+  candidates <- if (is.null(candidates)) {
+    default_candidates(kernel, arguments)
+  } else {
+    as_candidates(candidates)
+  }
+  outcomes <- lapply(candidates, function(local) {
+    runs <- function() replicate(times + 1, time_launch(kernel, arguments, local))
+    tryCatch(stats::median(runs()[-1]), ropencl_argument_error = identity)
+  })
+  seconds <- vapply(outcomes, function(outcome) if (is.list(outcome)) NA else outcome, 0)
+  if (all(is.na(seconds))) stop(outcomes[[1]])
+  timings <- data.frame(local = vapply(candidates, paste, "", collapse = " x "), seconds = seconds)
+  structure(candidates[[which.min(seconds)]], timings = timings)
+}
+
+#' @param kernel A kernel's function.
+#' @param arguments A list: a call's arguments.
+#' @return The list, with each named in full.
+#' @noRd
+matched_arguments <- function(kernel, arguments) {
+  positions <- structure(as.list(seq_along(arguments)), names = names(arguments))
+  call <- as.call(c(quote(kernel), positions))
+  matched <- tryCatch(match.call(kernel, call), error = function(error) {
+    fail("argument", "`...` does not fit the kernel, which takes ", quoted(names(formals(kernel))))
+  })
+  arguments <- lapply(as.list(matched)[-1], function(position) arguments[[position]])
+  if (!is.null(arguments$.local)) fail("argument", "Give `.candidates` in place of `.local`.")
+  arguments
+}
+
+#' @param candidates Any R value, given for `.candidates`.
+#' @noRd
+as_candidates <- function(candidates) {
+  sizes <- if (is.list(candidates) || is.atomic(candidates)) lapply(candidates, as_counts, 1)
+  if (length(sizes) == 0 || !all(lengths(sizes) %in% 1:3)) {
+    fail_argument(".candidates", "work-group sizes: whole numbers, or a list of them", candidates)
+  }
+  unname(sizes)
+}
+
+#' @param kernel A kernel's function.
+#' @param arguments A named list.
+#' @return The global size that the call would have.
+#' @noRd
+global_size_of <- function(kernel, arguments) {
+  signature <- held_by(kernel)[[2]]
+  first <- match(TRUE, signature$writable)
+  value <- if (!is.na(first)) arguments[[signature$name[[first]]]]
+  global <- arguments$.global %||% if (inherits(value, "cl_output")) {
+    prod(value$dim)
+  } else if (handle_kind(value) == "buffer" || is.complex(value)) {
+    length(value)
+  } else if (is.atomic(value) && !is.null(value)) {
+    length(value) / type_width(signature$type[[first]])
+  }
+  sizes <- as_counts(global, 1)
+  if (!length(sizes) %in% 1:3) fail_argument(".global", "1 to 3 whole numbers, at least 1", global)
+  sizes
+}
+
+#' @param kernel A kernel's function.
+#' @param arguments A named list, with a `.queue`.
+#' @noRd
+default_candidates <- function(kernel, arguments) {
+  global <- global_size_of(kernel, arguments)
+  required <- unlist(cl_info(kernel, "compile_work_group_size"))[seq_along(global)]
+  if (required[[1]] > 0) {
+    return(list(required))
+  }
+  device <- cl_info(arguments$.queue, "device")
+  scratch <- unlist(lapply(Filter(function(x) inherits(x, "cl_local"), arguments), `[[`, "n"))
+  most <- min(cl_info(device, "max_work_group_size"), scratch)
+  extents <- pmin(cl_info(device, "max_work_item_sizes")[seq_along(global)], most)
+  # Three dimensions have too many combinations to try every power of two.
+  base <- if (length(global) == 3) 4 else 2
+  grid <- expand.grid(Map(function(size, extent) {
+    divisors <- which(size %% seq_len(extent) == 0)
+    unique(divisors[findInterval(base^(0:ceiling(log(extent, base))), divisors)])
+  }, global, extents))
+  items <- apply(grid, 1, prod)
+  least <- min(cl_info(kernel, "preferred_work_group_size_multiple"), max(items[items <= most]))
+  lapply(which(items >= least & items <= most, useNames = FALSE), function(i) as.double(grid[i, ]))
+}
+
+#' @param kernel A kernel's function.
+#' @param arguments A named list.
+#' @param local A numeric vector.
+#' @noRd
+time_launch <- function(kernel, arguments, local) {
+  arguments <- lapply(arguments, function(x) if (is.function(x)) x(local) else x)
+  signature <- held_by(kernel)[[2]]
+  made <- list()
+  on.exit(lapply(made, cl_release))
+  originals <- arguments
+  for (name in intersect(signature$name[signature$writable], names(arguments))) {
+    buffer <- originals[[name]]
+    if (handle_kind(buffer) == "buffer" && identical(buffer, arguments[[name]])) {
+      copy <- cl_buffer(buffer, access = cl_info(buffer, "access"))
+      made <- c(made, copy)
+      # A buffer that is passed twice stays one buffer.
+      arguments[among(originals, list(buffer))] <- list(copy)
+    }
+  }
+  event <- do.call(kernel, c(arguments, list(.local = local)), quote = TRUE)
+  made <- c(made, event)
+  cl_profile(event)[["elapsed"]]
+}

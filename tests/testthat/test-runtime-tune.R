@@ -1,0 +1,72 @@
+test_that("the fastest candidate wins, and the caller's buffers are unchanged", {
+  skip_without_device()
+  local_context()
+  # Only a work-group of 8 skips the loop.
+  kernel <- cl_kernel("
+    kernel void f(global uint *x, global const uint *same, long steps) {
+      uint state = same[get_global_id(0)] | 1;
+      if (get_local_size(0) != 8 && get_global_id(0) == 0) {
+        for (long i = 0; i < steps; i++) state ^= (state << 13) + (state >> 17);
+      }
+      x[get_global_id(0)] = state + 100;
+    }")
+  x <- cl_buffer(1:48, "uint")
+  steps <- steps_for(0.02)
+  before <- cl_gc()$in_use
+  best <- cl_tune(kernel, x, steps = steps, x, .candidates = c(4, 5, 8, 16), .times = 3)
+  expect_identical(as.vector(best), 8)
+  expect_identical(is.na(attr(best, "timings")$seconds), c(FALSE, TRUE, FALSE, FALSE))
+  expect_identical(cl_memory()$in_use, before)
+  expect_identical(as.integer(x), 1:48)
+  expect_identical(cl_read(kernel(x, x, 0, .local = best)$x, n = 1), 101)
+})
+
+test_that("default candidates divide the global size, within every limit", {
+  skip_without_device()
+  tried <- function(...) {
+    labels <- attr(cl_tune(..., .times = 1), "timings")$local
+    lapply(strsplit(labels, " x "), as.numeric)
+  }
+  kernel <- cl_kernel("kernel void f(global int2 *x, local int *l) {}")
+  for (x in list(integer(2 * 7), cl_output(7), cl_buffer(1:14, "int2"))) {
+    expect_identical(max(unlist(tried(kernel, x, cl_local(64)))), 7)
+  }
+  for (local in tried(kernel, cl_output(1), cl_local(16), .global = c(12, 10))) {
+    expect_identical(c(12, 10) %% local, c(0, 0))
+    expect_lte(prod(local), 16)
+  }
+  fixed <- cl_kernel("
+    kernel __attribute__((reqd_work_group_size(2, 1, 1))) void f(global int *x) {}")
+  expect_identical(tried(fixed, 1:8), list(2))
+})
+
+test_that("an argument may depend on the candidate", {
+  skip_without_device()
+  kernel <- cl_kernel("
+    kernel void f(global int *x) { if (!get_local_id(0)) x[get_group_id(0)] = 1; }")
+  asked <- numeric()
+  per_group <- function(local) {
+    asked <<- union(asked, local)
+    cl_output(16 / local)
+  }
+  cl_tune(kernel, per_group, .global = 16, .candidates = list(2, 8), .times = 1)
+  expect_identical(asked, c(2, 8))
+})
+
+test_that("a parameter may be called `k`", {
+  skip_without_device()
+  kernel <- cl_kernel("kernel void f(int k, global int *x) { x[0] = k; }")
+  forward <- function(...) cl_tune(..., .candidates = 1)
+  expect_identical(as.vector(forward(kernel, 0L, k = 3)), 1)
+  expect_refusal(cl_tune(kernel, x = 0L, k = 0.5), "argument", "`k`", "0.5")
+})
+
+test_that("a call that no candidate can make gives its own error", {
+  skip_without_device()
+  add <- add_kernel()
+  expect_refusal(cl_tune(add, 1L, "a", 1L), "argument", "`b`")
+  expect_refusal(cl_tune(add, 1L, 1L, 1L, .local = 1), "argument", "`.candidates`")
+  expect_refusal(cl_tune(add, 1L, 1L, 1L, .candidates = 0), "argument", "`.candidates`")
+  expect_refusal(cl_tune(add, other = 1), "argument", "`...`")
+  expect_refusal(cl_tune(sum), "argument", "`kernel`")
+})
