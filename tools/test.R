@@ -1,5 +1,5 @@
 # Runs the tests against the installed package.
-# Usage, from the project's root: Rscript tools/test.R [--no-skips] [--quick] [pattern of file names]
+# Usage, from the project's root: Rscript tools/test.R [--no-skips] [--quick] [file pattern]
 #   --no-skips  a test that skips, as most do without a device, counts as failed
 #   --quick     leaves out the slow tests, as R CMD check does
 

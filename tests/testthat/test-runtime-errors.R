@@ -20,6 +20,32 @@ unclassed_condition <- function(name, arguments) {
   )
 }
 
+# Arguments with which a call gets past its first checks.
+usual_arguments <- function(name) {
+  source <- "kernel void f(global int *x) {}"
+  buffer <- cl_buffer(1:3)
+  good <- list(
+    "buffer|sMemBuffer|from|to|item" = buffer, "source|kernelSrc" = source,
+    "value|dim|n|code|size|index|globalWorkSize|sGlobalWorkSize" = 1, offset = 0,
+    "object|sObject" = integer(3), "flags|sMemFlag" = "CL_MEM_READ_WRITE", kernelName = "f",
+    "context|sContext" = cl_current(), "queue|sQueue" = cl_queue(), program = cl_program(source),
+    "device|deviceID" = cl_device(), platform = cl_platforms()[[1]],
+    kernel = assignKernelArg(cl_kernel(source), 1, buffer)
+  )
+  aliases <- strsplit(names(good), "|", fixed = TRUE)
+  usual <- structure(rep(good, lengths(aliases)), names = unlist(aliases))
+  special <- switch(sub("^setKernelArg.*", "setKernelArg", name),
+    cl_buffer = ,
+    cl_write = list(x = 1L),
+    setKernelArg = list(x = 1L, index = 0),
+    cl_info = list(x = cl_device()),
+    cl_device = list(from = NULL),
+    cl_bench = list(work = 1),
+    cl_tune = list(x = buffer)
+  )
+  replace(usual[intersect(names(usual), names(formals(name)))], names(special), special)
+}
+
 test_that("every export takes wrong arguments of every kind with a result or a classed error", {
   skip_without_device()
   local_context()
@@ -33,42 +59,18 @@ test_that("every export takes wrong arguments of every kind with a result or a c
     pairlist(1), factor("a"), Sys.time(), mtcars, matrix(1), getClass("numeric"),
     new("externalptr"), released, cl_platforms()[[1]], cl_devices(), cl_output(1)
   )
-  source <- "kernel void f(global int *x) {}"
-  valid <- function() {
-    buffer <- cl_buffer(1:3)
-    good <- list(
-      "buffer|sMemBuffer|from|to|item" = buffer, "source|kernelSrc" = source,
-      "value|dim|n|code|size|index|globalWorkSize|sGlobalWorkSize" = 1, offset = 0,
-      "object|sObject" = integer(3), "flags|sMemFlag" = "CL_MEM_READ_WRITE", kernelName = "f",
-      "context|sContext" = cl_current(), "queue|sQueue" = cl_queue(), program = cl_program(source),
-      "device|deviceID" = cl_device(), platform = cl_platforms()[[1]],
-      kernel = assignKernelArg(cl_kernel(source), 1, buffer)
-    )
-    aliases <- strsplit(names(good), "|", fixed = TRUE)
-    structure(rep(good, lengths(aliases)), names = unlist(aliases))
-  }
   for (name in sort(setdiff(getNamespaceExports("ropencl"), "cl_sitrep"))) {
     parameters <- names(formals(name))
-    usual <- valid()
-    usual <- usual[intersect(names(usual), parameters)]
-    if (name %in% c("cl_buffer", "cl_write") || startsWith(name, "set")) usual$x <- 1L
-    if (startsWith(name, "set")) usual$index <- 0
-    if (name == "cl_info") usual$x <- cl_device()
-    if (name == "cl_device") usual$from <- NULL
-    unclassed <- character()
-    for (parameter in parameters) {
-      for (value in odd) {
-        arguments <- usual
-        arguments[if (parameter == "...") length(usual) + 1 else parameter] <- list(value)
-        unclassed <- c(unclassed, unclassed_condition(name, arguments))
-      }
-    }
-    for (round in seq_len(if (length(parameters) > 1) 20 else 0)) {
-      arguments <- usual
-      spoilt <- setdiff(sample(parameters, sample(2:length(parameters), 1)), "...")
-      arguments[spoilt] <- sample(odd, length(spoilt), replace = TRUE)
-      unclassed <- c(unclassed, unclassed_condition(name, arguments))
-    }
-    expect_identical(unclassed, character(), info = name)
+    usual <- usual_arguments(name)
+    # Each argument is spoilt with each value, and then several at once, at random.
+    cases <- expand.grid(parameter = parameters, value = seq_along(odd), stringsAsFactors = FALSE)
+    calls <- Map(function(parameter, value) {
+      replace(usual, if (parameter == "...") length(usual) + 1 else parameter, odd[value])
+    }, cases$parameter, cases$value)
+    mixed <- replicate(20, simplify = FALSE, {
+      spoilt <- setdiff(parameters[runif(length(parameters)) < 0.6], "...")
+      replace(usual, spoilt, sample(odd, length(spoilt), replace = TRUE))
+    })
+    expect_null(unlist(lapply(c(calls, mixed), unclassed_condition, name = name)), info = name)
   }
 })
