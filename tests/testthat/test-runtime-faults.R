@@ -1,7 +1,18 @@
-# Runs a typical job once for each OpenCL call that it makes, with that call failing.
+routine_pattern <- "cl(Build|Create|Enqueue|Finish|Flush|Get|Release|Retain|Set)[A-Za-z]*"
+
+wrapped_routines <- function() {
+  source <- readLines(test_path("fixtures", "nth_call.c"))
+  unlist(regmatches(source, gregexpr(paste0(routine_pattern, "(?=,)"), source, perl = TRUE)))
+}
+
+# Runs a typical job once for each OpenCL call that it makes, with that call failing. That takes
+# hundreds of contexts, which are quick to make only on PoCL; the layer gives it a GPU's paths.
 fail_each_call <- function(status, faults) {
-  layers <- paste(built_layer("layer"), built_layer("nth_call"), sep = ":")
-  env <- c(OPENCL_LAYERS = layers, ROPENCL_TEST_LAYER = faults, FAILURE = status)
+  env <- c(
+    with_pocl()[c("OCL_ICD_VENDORS", "ROPENCL_DEVICE")],
+    OPENCL_LAYERS = paste(built_layer("layer"), built_layer("nth_call"), sep = ":"),
+    ROPENCL_TEST_LAYER = faults, FAILURE = status, ROUTINES = toString(wrapped_routines())
+  )
   in_child(env = env, timeout = 600, {
     dyn.load(sub(".*:", "", Sys.getenv("OPENCL_LAYERS")))
     device <- cl_device()
@@ -21,17 +32,19 @@ fail_each_call <- function(status, faults) {
     }
     stopifnot(job())
     rows <- list()
-    repeat {
-      .C("fail_call", length(rows) + 1L, as.integer(Sys.getenv("FAILURE")))
-      outcome <- caught(job())
-      routine <- .C("report", "", 0L)[[1]]
-      .C("fail_call", 0L, 0L)
-      if (routine == "") break
-      rows[[length(rows) + 1]] <- data.frame(
-        routine = routine, right = isTRUE(outcome), classed = inherits(outcome, "ropencl_error"),
-        named = is.list(outcome) && identical(outcome$routine, routine)
-      )
+    for (routine in strsplit(Sys.getenv("ROUTINES"), ", ")[[1]]) {
+      # A wait polls any number of times.
+      for (n in seq_len(if (routine == "clGetEventInfo") 40 else 1000)) {
+        .C("fail_call", routine, n, as.integer(Sys.getenv("FAILURE")))
+        outcome <- caught(job())
+        if (.C("report", "", 0L)[[1]] == "") break
+        rows[[length(rows) + 1]] <- data.frame(
+          routine = routine, right = isTRUE(outcome), classed = inherits(outcome, "ropencl_error"),
+          named = is.list(outcome) && identical(outcome$routine, routine)
+        )
+      }
     }
+    .C("fail_call", "", 0L, 0L)
     works <- job()
     gc()
     list(runs = do.call(rbind, rows), works = works, alive = .C("report", "", 0L)[[2]])
@@ -48,7 +61,9 @@ test_that("whichever call fails, the job is right or a classed error, and nothin
     expect_gt(nrow(runs), 100)
     expect_identical(runs$routine[!runs$right & !runs$classed], character())
     must_fail <- !grepl(survivable, runs$routine) & runs$routine != "clCreateBuffer"
-    expect_identical(runs$routine[must_fail & !runs$named], character())
+    # The staged path's slots are unmapped once, as clean-up, when the context goes.
+    clean_up <- rep("clEnqueueUnmapMemObject", faults == "nvidia")
+    expect_identical(runs$routine[must_fail & !runs$named], clean_up)
     expect_identical(seen[c("works", "alive")], list(works = TRUE, alive = 0L))
   }
 })
@@ -67,11 +82,8 @@ test_that("a command that runs out of memory once is tried again", {
 test_that("the layer wraps every routine that the package calls", {
   skip_unless_linux()
   library <- readBin(getLoadedDLLs()$ropencl[["path"]], "raw", 1e8)
-  pattern <- "cl(Build|Create|Enqueue|Finish|Flush|Get|Release|Retain|Set)[A-Za-z]*"
-  called <- unique(vapply(grepRaw(pattern, library, value = TRUE, all = TRUE), rawToChar, ""))
-  source <- readLines(test_path("fixtures", "nth_call.c"))
-  wrapped <- regmatches(source, gregexpr(paste0(pattern, "(?=,)"), source, perl = TRUE))
-  expect_setequal(called, unlist(wrapped))
+  called <- grepRaw(routine_pattern, library, value = TRUE, all = TRUE)
+  expect_setequal(vapply(called, rawToChar, ""), wrapped_routines())
 })
 
 test_that("the C layer keeps what it allocates under gctorture()", {
