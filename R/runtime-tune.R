@@ -34,7 +34,8 @@ cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5) {
     kernel <- arguments[[first]]
     arguments <- arguments[-first]
   }
-  tune(kernel, arguments, .candidates, as_whole_number(.times, ".times", 1, 1e6))
+  times <- as_whole_number(.times, ".times", 1, 1e6)
+  tune(kernel, arguments, .candidates, times)
 }
 
 #' @param kernel,candidates Any R values, given for `kernel` and `.candidates`.

@@ -67,6 +67,9 @@ test_that("a call that no candidate can make gives its own error", {
   expect_refusal(cl_tune(add, 1L, "a", 1L), "argument", "`b`")
   expect_refusal(cl_tune(add, 1L, 1L, 1L, .local = 1), "argument", "`.candidates`")
   expect_refusal(cl_tune(add, 1L, 1L, 1L, .candidates = 0), "argument", "`.candidates`")
+  expect_no_warning(
+    expect_refusal(cl_tune(add, 1L, 1L, 1L, .candidates = 1:2, .times = 0), "argument", "`.times`")
+  )
   expect_refusal(cl_tune(add, other = 1), "argument", "`...`")
   expect_refusal(cl_tune(sum), "argument", "`kernel`")
 })
