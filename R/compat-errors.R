@@ -12,13 +12,5 @@ in_ropencl_terms <- function(code, ...) {
     # Errors from the caller's own expressions keep their wording.
     get(name, frame)
   }
-  renamed <- c(...)
-  withCallingHandlers(code, ropencl_error = function(error) {
-    if (!inherits(error, "ropencl_build_error")) {
-      for (name in names(renamed)) {
-        error$message <- gsub(quoted(name), quoted(renamed[[name]]), error$message, fixed = TRUE)
-      }
-    }
-    stop(error)
-  })
+  in_terms_of(code, c(...))
 }

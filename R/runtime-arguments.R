@@ -73,6 +73,25 @@ as_whole_number <- function(x, name, least = 0, most = 2^53) {
   count
 }
 
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+as_flag <- function(x, name) {
+  if (!isTRUE(x) && !isFALSE(x)) fail_argument(name, "TRUE or FALSE", x)
+  isTRUE(x)
+}
+
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @param choices A character vector.
+#' @noRd
+as_choice <- function(x, name, choices) {
+  if (!is_string(x) || !valid_text(x) %in% choices) {
+    fail_argument(name, paste("one of", quoted(choices, "\"")), x)
+  }
+  as.vector(x)
+}
+
 #' The environment in which an argument was written, past `...` and base R's own functions
 #' @param frame An environment: the frame of the function that got the argument.
 #' @param written An expression: the argument. `NULL` looks past base R's functions only.

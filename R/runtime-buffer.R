@@ -51,6 +51,28 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
   .Call(ffi_buffer_new, x, type, length, access, as_context(context))
 }
 
+#' Use part of a buffer as a buffer
+#'
+#' The part shares its memory with the whole, and keeps that memory in use. Work on the two, and on
+#' other parts, happens in the order of your calls. OpenCL leaves it undefined what one launch does
+#' with two arguments that overlap, if it writes to either.
+#'
+#' @param buffer A buffer, or a part of one.
+#' @param start A whole number: the position of the first element, from 1. The elements before it
+#'   must take a multiple of the device's `mem_base_addr_align` bits, which is often 128 or 512
+#'   bytes. The error for another position names one that works.
+#' @param n A whole number of elements, or `NULL` for all from the start to the end.
+#' @return A buffer of the same type and access.
+#' @examplesIf cl_available()
+#' whole <- cl_buffer(length = 2048, type = "int")
+#' cl_fill(cl_sub_buffer(whole, start = 1025, n = 2), 7)
+#' cl_read(whole, 1024, 4)
+#' @export
+cl_sub_buffer <- function(buffer, start = 1, n = NULL) {
+  if (missing(buffer)) fail_missing("buffer")
+  .Call(ffi_sub_buffer, buffer, start, n)
+}
+
 #' @param ... Ignored. C code calls this.
 #' @noRd
 warn_no_fp64 <- function(...) {

@@ -60,6 +60,20 @@ fail_missing <- function(name) {
   fail("argument", "`", name, "` is missing, and has no default.")
 }
 
+#' @param code An expression that calls other functions of the package.
+#' @param renamed A character vector, named by their arguments: what errors should call each.
+#' @noRd
+in_terms_of <- function(code, renamed) {
+  withCallingHandlers(code, ropencl_error = function(error) {
+    if (!inherits(error, "ropencl_build_error")) {
+      for (name in names(renamed)) {
+        error$message <- gsub(quoted(name), quoted(renamed[[name]]), error$message, fixed = TRUE)
+      }
+    }
+    stop(error)
+  })
+}
+
 #' @param text A character vector that claims to be UTF-8, as from a driver.
 #' @noRd
 valid_text <- function(text) {
@@ -78,8 +92,9 @@ quoted <- function(x, mark = "`") {
 #' @noRd
 describe <- function(x) {
   kind <- handle_kind(x)
-  if (kind == "buffer" && is_live(x)) {
-    paste0("a buffer of `", .Call(ffi_buffer_layout, x)$element_type, "`")
+  if (kind %in% c("buffer", "image") && is_live(x)) {
+    noun <- if (kind == "image") "an image" else "a buffer"
+    paste0(noun, " of `", .Call(ffi_buffer_layout, x)$element_type, "`")
   } else if (nzchar(kind)) {
     paste0("a cl_", kind)
   } else if (is.null(x)) {

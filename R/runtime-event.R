@@ -4,9 +4,11 @@
 #' any wait. OpenCL cannot stop a running kernel: it goes on, and later work on its queue follows
 #' it.
 #'
-#' @param ... Events, buffers, queues or contexts, or lists of them.
+#' @param ... Events, buffers, images, queues or contexts, or lists of them.
+#' @param event An event.
 #' @param x A context, for all its queues; or a queue, a buffer or an event.
-#' @return `NULL`, invisibly. Work that failed raises an error.
+#' @return `NULL`, invisibly. Work that failed raises an error. `cl_done()` does not wait, and
+#'   gives `TRUE` once the event has ended, well or badly.
 #' @examplesIf cl_available()
 #' count <- cl_kernel("kernel void count(global int *x) { x[get_global_id(0)] += 1; }")
 #' x <- cl_buffer(1:4)
@@ -32,6 +34,13 @@ cl_finish <- function(x = cl_current()) {
   invisible(.Call(ffi_wait, if (handle_kind(x) == "device") as_context(x) else x, "`x`"))
 }
 
+#' @rdname cl_wait
+#' @export
+cl_done <- function(event) {
+  if (missing(event)) fail_missing("event")
+  .Call(ffi_event_status, event)[[1]] <= 0
+}
+
 #' Time a launch on the device
 #'
 #' @param event An event from a context or queue that was made with `profiling = TRUE`.
@@ -50,27 +59,37 @@ cl_profile <- function(event) {
   .Call(ffi_profile, event)
 }
 
+#' @param event An event.
+#' @noRd
+event_signature <- function(event) {
+  signature <- .Call(ffi_event_signature, event)
+  if (is.list(signature)) signature else list(name = "values", writable = signature)
+}
+
 #' @export
 names.cl_event <- function(x) {
   if (!is_live(x)) {
     return(NULL)
   }
-  signature <- .Call(ffi_event_signature, x)
+  signature <- event_signature(x)
   signature$name[signature$writable]
 }
 
 #' @export
 `[[.cl_event` <- function(x, i) {
-  signature <- .Call(ffi_event_signature, x)
+  signature <- event_signature(x)
   writable <- which(signature$writable)
   position <- writable[if (is_string(i)) match(i, signature$name[writable]) else as_counts(i, 1)]
   if (length(position) != 1 || is.na(position)) {
     fail(
-      "argument", "This launch has no result ", describe(i), ". Its results are its writable ",
-      "pointer arguments: ", if (length(writable)) quoted(signature$name[writable]) else "none", "."
+      "argument", "This event has no result ", describe(i), ". A launch has one for each writable ",
+      "pointer argument. This has: ",
+      if (length(writable)) quoted(signature$name[writable]) else "none", "."
     )
   }
-  .Call(ffi_event_result, x, position)
+  result <- .Call(ffi_event_result, x, position)
+  layout <- signature$detail[[position]]
+  if (is.list(layout) && is.raw(result)) unpack_result(result, layout) else result
 }
 
 #' @export

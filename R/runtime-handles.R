@@ -7,7 +7,7 @@
 #' pool, which [cl_gc()] empties. Kernels go on working after their program is released. Releasing
 #' a platform, a device or a released handle does nothing.
 #'
-#' @param x A handle: a context, queue, buffer, program, kernel or event.
+#' @param x A handle: a context, or anything made in one.
 #' @return `NULL`, invisibly.
 #' @examplesIf cl_available()
 #' buffer <- cl_buffer(1:10)

@@ -8,9 +8,10 @@
 #'
 #' A program's `build_*` and `binary_type` entries and a kernel's work-group entries have a value
 #' for each device. A kernel's `arg_*` entries have one for each argument. A buffer also has
-#' `element_type`, `length` and `access`, and a context has `queue`, its default queue.
+#' `element_type`, `length`, `access` and `read_as`, an image these and `dim`, and a context has
+#' `queue`, its default queue.
 #'
-#' @param x A handle: a platform, device, context, queue, buffer, program, kernel or event.
+#' @param x A handle: a platform, a device, a context, or anything made in one.
 #' @param name A string such as `"name"` or `"CL_DEVICE_NAME"`, or `NULL` for all entries.
 #' @return A named list, or one entry.
 #' @examplesIf cl_available()
@@ -66,32 +67,46 @@ info_name <- function(name, kind, queries, own) {
 own_info <- function(x, kind) {
   switch(kind,
     context = list(queue = held_by(x)[[2]]$queue),
-    buffer = .Call(ffi_buffer_layout, x),
-    event = if (length(ask(query_table()$event$reference_count, x)) == 0) {
-      # In a long run of launches, the driver's events are not kept.
-      status <- query_table()$event$command_execution_status
-      list(
-        command_queue = ancestor(x, "queue"), command_type = "ndrange_kernel",
-        command_execution_status = enum_names(.Call(ffi_event_status, x), status$set),
-        context = ancestor(x, "context")
-      )
-    },
+    buffer = c(.Call(ffi_buffer_layout, x), if (handle_kind(held_by(x)[[1]]) == "buffer") {
+      list(associated_memobject = held_by(x)[[1]])
+    }),
+    image = c(.Call(ffi_buffer_layout, x), held_by(x)[[2]]),
+    event = own_event_info(x),
     program = own_program_info(x),
     list()
   )
 }
 
+#' @param event A live event.
+#' @noRd
+own_event_info <- function(event) {
+  status <- .Call(ffi_event_status, event)
+  own <- list(command_execution_status = enum_names(status[[1]], constants_of("status")))
+  if (length(ask(query_table()$event$reference_count, event)) == 0) {
+    # In a long run of launches, and only there, the driver's events are not kept.
+    c(own, list(
+      command_queue = ancestor(event, "queue"), command_type = "ndrange_kernel",
+      context = ancestor(event, "context")
+    ))
+  } else {
+    # The driver does not know of an inherited failure, and NVIDIA's has its own types for these.
+    types <- list(clEnqueueMarkerWithWaitList = "marker", clEnqueueBarrierWithWaitList = "barrier")
+    c(if (status <= 0) own, command_type = types[[names(status)]])
+  }
+}
+
 #' @param program A live program.
 #' @noRd
 own_program_info <- function(program) {
-  own <- list(source = held_by(program)[[2]]$source)
+  own <- list(source = held_by(program)[[2]]$source %||% "")
+  if (!is_executable(program)) own$num_kernels <- 0
   if (!is_built(program)) {
     # Drivers refuse these, or answer with garbage, until there has been a build.
     status <- ask(query_table()$program$build_status, program)[[1]]
     each <- function(value) rep(value, length(status))
     own <- c(own, list(
-      num_kernels = 0, binaries = each(list(raw())), binary_sizes = each(0),
-      binary_type = each("none"), build_global_variable_total_size = each(0)
+      binaries = each(list(raw())), binary_sizes = each(0), binary_type = each("none"),
+      build_global_variable_total_size = each(0)
     ))
     if (all(status == "none")) own <- c(own, list(build_options = each(""), build_log = each("")))
   }
@@ -118,9 +133,18 @@ query_table <- function() {
     spellings <- split(structure(constants$constant, names = constants$name), constants$set)
     complete <- function(set, ...) list(set = sets[[set]], spelling = spellings[[set]], ...)
     queries <- .mapply(complete, rows, NULL)
+    session$constants <- sets
     session$queries <- split(structure(queries, names = rows$name), rows$kind)
   }
   session$queries
+}
+
+#' @param set A string: a set of inst/tables/constants.tsv.
+#' @return A named integer vector.
+#' @noRd
+constants_of <- function(set) {
+  query_table()
+  session$constants[[set]]
 }
 
 #' @param packed A numeric vector of OpenCL's packed versions.
@@ -187,6 +211,9 @@ info_formats <- list(
   }),
   properties = info_format("sizes", function(value, query, x) {
     list(platform = ancestor(held_by(x)[[1]][[1]], "platform"))
+  }),
+  image_format = info_format("bytes", function(value, query, x) {
+    structure(enum_names(readBin(value, "integer", 2), query$set), names = c("order", "type"))
   }),
   bytes = info_format("bytes"),
   binaries = info_format("binaries"),

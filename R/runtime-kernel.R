@@ -11,11 +11,14 @@
 #' | | an R vector, converted if needed and never changed |
 #' | | [cl_output()], filled with zeros |
 #' | a `local` pointer | [cl_local()] |
+#' | a struct, or a pointer to structs | a named list or a data frame: see [cl_struct()] |
+#' | an image or a sampler | [cl_image()] or [cl_sampler()] |
 #'
 #' Typedefs are resolved, and `void *` takes any type. Five more arguments follow:
 #' * `.global`: 1 to 3 whole numbers of work-items. The default is the length of the first writable
 #'   pointer argument, which is one that is `global` and not `const`. That is one number, even for
-#'   a matrix: a kernel that works in two dimensions needs `.global`. Nothing runs for 0.
+#'   a matrix: a kernel that works in two dimensions needs `.global`. A writable image gives its
+#'   dimensions. Nothing runs for 0.
 #' * `.local`: the size of a work-group, which must divide `.global`. The default is the kernel's
 #'   `reqd_work_group_size`, or else the driver's choice, which is slow for a prime `.global`.
 #' * `.offset`: the first `get_global_id()` in each dimension, by default 0.
@@ -66,7 +69,7 @@ cl_kernel <- function(source = NULL, name = NULL, ...) {
   if (!is.null(name) && !is_string(name)) fail_argument("name", "one string or NULL", name)
   program <- as_program(source, ...)
   kernel <- .Call(ffi_kernel_new, program, choose_kernel(program, name))
-  signature <- kernel_signature(kernel, program)
+  signature <- launch_signature(kernel_parameters(kernel, program))
   kernel_function(.Call(ffi_kernel_bind, kernel, signature), signature$name)
 }
 
@@ -93,13 +96,23 @@ as_program <- function(source, ...) {
   source
 }
 
+#' @param program A live program, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+check_executable <- function(program, name) {
+  if (!is_built(program)) {
+    fail("argument", "`", name, "` is a program that is not built. Call `buildProgram()` first.")
+  }
+  if (!is_executable(program)) {
+    fail("argument", "`", name, "` is compiled, but not linked. Pass it to `cl_link()` first.")
+  }
+}
+
 #' @param program A live program.
 #' @param name A string or `NULL`.
 #' @noRd
 choose_kernel <- function(program, name) {
-  if (!is_built(program)) {
-    fail("argument", "`source` is a program that is not built. Call `buildProgram()` first.")
-  }
+  check_executable(program, "source")
   names <- cl_info(program, "kernel_names")
   if (length(names) == 0) {
     fail("argument", "`source` has no kernel. Mark its entry point with `kernel void`.")

@@ -5,6 +5,9 @@
 #' @param origins A list, from assemble_source().
 #' @noRd
 locate_log <- function(log, origins) {
+  if (is.null(origins)) {
+    return(log)
+  }
   assembled <- if (isTRUE(origins$oclgrind)) "input\\.cl" else "<kernel>"
   found <- gregexpr(paste0(assembled, ":[0-9]+"), log)
   at <- as.numeric(sub(".*:", "", regmatches(log, found)[[1]]))
@@ -20,6 +23,9 @@ locate_log <- function(log, origins) {
 #' @noRd
 first_error <- function(log, assembled) {
   origins <- assembled$origins
+  if (is.null(origins)) {
+    return(NULL)
+  }
   # PoCL puts "error:" before the place, and other compilers after it.
   pattern <- "(?m)^(?|error: (.+?):([0-9]+):|(.+?):([0-9]+):[0-9]+: (?:fatal )?error)"
   place <- regmatches(log, regexec(pattern, log, perl = TRUE))[[1]]
@@ -32,16 +38,33 @@ first_error <- function(log, assembled) {
   }
 }
 
-#' @param program A program whose build failed.
+build_faults <- data.frame(
+  code = c(-11L, -43L, -15L, -66L, -17L, -67L),
+  status = paste0("CL_", c(
+    "BUILD_PROGRAM_FAILURE", "INVALID_BUILD_OPTIONS", "COMPILE_PROGRAM_FAILURE",
+    "INVALID_COMPILER_OPTIONS", "LINK_PROGRAM_FAILURE", "INVALID_LINKER_OPTIONS"
+  ))
+)
+
+#' @param program A program whose build failed, or `NULL` where a link gave none.
 #' @param status An integer: OpenCL's status.
+#' @param recipe A list: the program's recipe.
 #' @noRd
-fail_build <- function(program, status) {
-  recipe <- held_by(program)[[2]]
-  log <- trimws(paste(unique(cl_info(program, "build_log")), collapse = "\n"))
+fail_build <- function(program, status, recipe) {
+  log <- if (!is.null(program)) unless_broken(cl_info(program, "build_log"), "")
+  log <- trimws(paste(unique(log), collapse = "\n"))
+  routine <- switch(recipe$kind,
+    object = "clCompileProgram",
+    linked = ,
+    library = "clLinkProgram",
+    "clBuildProgram"
+  )
+  fault <- build_faults$status[match(status, build_faults$code)]
   error <- first_error(log, recipe)
-  bad_options <- status == -43
-  heading <- if (bad_options) {
+  heading <- if (endsWith(fault, "OPTIONS")) {
     paste0("This device does not take `options` (", recipe$flags, ").")
+  } else if (routine == "clLinkProgram") {
+    "The programs do not link. Each function that they call must be defined exactly once."
   } else if (is.null(error)) {
     "The program does not build."
   } else {
@@ -53,8 +76,7 @@ fail_build <- function(program, status) {
   }
   shown <- if (nchar(log) > 4000) paste(substr(log, 1, 4000), "... (see field `log`)") else log
   fail("build", heading, "\n", shown, fields = list(
-    log = log, file = error$file, line = error$line, code = status,
-    status = if (bad_options) "CL_INVALID_BUILD_OPTIONS" else "CL_BUILD_PROGRAM_FAILURE",
-    routine = "clBuildProgram"
+    log = log, file = error$file, line = error$line, code = status, status = fault,
+    routine = routine
   ))
 }

@@ -41,9 +41,23 @@ summaries <- list(
       device_names(ancestor(x, "context"))
     )
   },
+  image = function(x) {
+    info <- own_info(x, "image")
+    paste0(
+      info$element_type, "[", paste(info$dim, collapse = " x "), "], ", cl_info(x, "type"), ", ",
+      paste(cl_info(x, "format"), collapse = " "), ", ", info$access, ", on ",
+      device_names(ancestor(x, "context"))
+    )
+  },
+  sampler = function(x) {
+    paste0(
+      if (cl_info(x, "normalized_coords")) "normalized" else "pixel", " coordinates, ",
+      cl_info(x, "addressing_mode"), ", ", cl_info(x, "filter_mode")
+    )
+  },
   program = function(x) {
     kernels <- cl_info(x, "kernel_names")
-    none <- if (is_built(x)) "no kernels" else "not built"
+    none <- if (is_executable(x)) "no kernels" else if (is_built(x)) "not linked" else "not built"
     paste0(if (length(kernels)) quoted(kernels) else none, ", on ", device_names(x))
   },
   kernel = function(x) {

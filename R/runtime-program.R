@@ -28,6 +28,7 @@
 #' @param include A character vector of folders, or `NULL`.
 #' @param context A context, or a device for its context.
 #' @return A program, for [cl_kernel()].
+#' @seealso [cl_compile()], [cl_save_program()] and [cl_spirv()] for other ways to a program.
 #' @examplesIf cl_available()
 #' program <- cl_program(
 #'   "kernel void up(global T *x) { x[get_global_id(0)] += STEP; }
@@ -46,8 +47,8 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
 #' @param main A list, from read_main_source().
 #' @param context A context.
 #' @param options,defines,include Any R values, given for these arguments.
-#' @return What a program keeps: the list from assemble_source(), with the checked `flags` and the
-#'   `source` as the user gave it.
+#' @return What a program keeps: the list from assemble_source(), with the checked `flags`, the
+#'   `source` as the user gave it, and its `kind`.
 #' @noRd
 program_recipe <- function(main, context, options = NULL, defines = NULL, include = NULL) {
   held_by(context, "context")
@@ -57,12 +58,12 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
     c(define_lines(options$defines, "options", context), define_lines(defines, "defines", context)),
     include_folders(c(as_strings(include, "include"), options$include))
   )
-  assembled$origins$oclgrind <- grepl("Oclgrind", device_names(context))
+  assembled$origins$oclgrind <- grepl("Oclgrind", cl_info(held_by(context)[[1]][[1]], "name"))
   # Oclgrind's reports quote source by its line number, which a #line would put out by one.
   if (length(assembled$origins$start) == 1 && assembled$origins$oclgrind) {
     assembled <- without_line_marker(assembled)
   }
-  c(assembled, list(flags = options$flags, source = main$text))
+  c(assembled, list(flags = options$flags, source = main$text, kind = "source"))
 }
 
 #' @param source,file Any R values, given for these arguments.
@@ -102,11 +103,28 @@ is_built <- function(program) {
   all(ask(query_table()$program$build_status, program)[[1]] == "success")
 }
 
+#' @param program A live program.
+#' @noRd
+is_executable <- function(program) {
+  !held_by(program)[[2]]$kind %in% c("object", "library") && is_built(program)
+}
+
 #' @param program A live program that is not built.
 #' @noRd
 build_program <- function(program) {
-  status <- .Call(ffi_program_build, program, held_by(program)[[2]]$flags)
-  if (status != 0) fail_build(program, status)
+  recipe <- held_by(program)[[2]]
+  status <- .Call(ffi_program_build, program, recipe$flags, recipe$kind != "object")
+  if (status != 0) fail_build(program, status, recipe)
+}
+
+#' @param program A live program that is not built. It is released if it does not build.
+#' @noRd
+built <- function(program) {
+  force(program)
+  on.exit(cl_release(program))
+  build_program(program)
+  on.exit()
+  program
 }
 
 #' @param context A live context.
@@ -114,18 +132,16 @@ build_program <- function(program) {
 #' @noRd
 build_once <- function(context, recipe) {
   cache <- held_by(context)[[2]]
+  flags <- paste(recipe$kind, recipe$flags)
   # R keeps one copy of each string, so that matching is by address.
-  cached <- which(cache$texts == recipe$text & cache$flags == recipe$flags)
+  cached <- which(cache$texts == recipe$text & cache$flags == flags)
   if (length(cached) && is_live(cache$programs[[cached]])) {
     return(cache$programs[[cached]])
   }
-  program <- unbuilt_program(context, recipe)
-  on.exit(cl_release(program))
-  build_program(program)
-  on.exit()
+  program <- built(unbuilt_program(context, recipe))
   kept <- vapply(cache$programs, is_live, NA)
   cache$texts <- c(cache$texts[kept], recipe$text)
-  cache$flags <- c(cache$flags[kept], recipe$flags)
+  cache$flags <- c(cache$flags[kept], flags)
   cache$programs <- c(cache$programs[kept], list(program))
   program
 }

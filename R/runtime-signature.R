@@ -14,62 +14,72 @@ type_width <- function(type) {
 
 #' @param kernel A kernel's handle.
 #' @param program Its program.
+#' @return A list of columns, as from classify_parameters().
+#' @noRd
+kernel_parameters <- function(kernel, program) {
+  name <- cl_info(kernel, "function_name")
+  known <- held_by(program)[[2]]$signatures
+  if (!is.null(known)) {
+    return(known[[name]])
+  }
+  declared <- list(
+    name = cl_info(kernel, "arg_name"),
+    space = cl_info(kernel, "arg_address_qualifier"),
+    written = trimws(cl_info(kernel, "arg_type_name")),
+    constant = vapply(cl_info(kernel, "arg_type_qualifier"), function(x) "const" %in% x, NA),
+    access = cl_info(kernel, "arg_access_qualifier")
+  )
+  # The site is looked for only if some type needs the source.
+  classify_parameters(declared, probe_site(program, name))
+}
+
+#' Saved programs hold these columns, so a change to them needs a new format of those
+#' @param declared A list of columns: each parameter's `name`, address `space`, `written` type,
+#'   whether it is `constant`, and its `access` if it is an image.
+#' @param site A list, from probe_site(), or `NULL` where there is no source.
 #' @return A list of columns, in the order that ffi_kernel_bind() reads them.
 #' @noRd
-kernel_signature <- function(kernel, program) {
-  names <- cl_info(kernel, "arg_name")
+classify_parameters <- function(declared, site) {
+  names <- declared$name
   names[!nzchar(names)] <- paste0(".unnamed", which(!nzchar(names)))
-  space <- cl_info(kernel, "arg_address_qualifier")
-  written <- trimws(cl_info(kernel, "arg_type_name"))
-  constant <- vapply(cl_info(kernel, "arg_type_qualifier"), function(x) "const" %in% x, NA)
-  opaque <- cl_info(kernel, "arg_access_qualifier") != "none" |
-    written %in% c("sampler_t", "queue_t")
+  written <- declared$written
+  space <- declared$space
+  opaque <- declared$access != "none" | written %in% c("sampler_t", "queue_t")
   pointer <- space != "private" & !opaque
   stem <- sub("\\s*\\*$", "", written)
   type <- sub("^atomic_(u?int|u?long|float|double)$", "\\1", stem)
   unknown <- !opaque & !type %in% c(element_types, "void")
   # A typedef may hide the star, too.
   probed <- ifelse(pointer & stem == written, paste0("*(", stem, ")0"), paste0("*(", stem, "*)0"))
-  type[unknown] <- resolve_typedefs(probed[unknown], program)
-  qualifiers <- paste0(space, " ", ifelse(constant & space != "constant", "const ", ""))
+  detail <- vector("list", length(names))
+  type[unknown] <- resolve_typedefs(probed[unknown], site)
+  for (i in which(is.na(type))) detail[i] <- list(struct_layout(stem[[i]], probed[[i]], site))
+  record_bytes <- vapply(detail, function(layout) layout$size %||% 0, 0)
+  type[record_bytes > 0] <- "uchar"
+  passing <- as.character(ifelse(type %in% c(element_types, "void"), space, "unsupported"))
+  passing[written == "sampler_t"] <- "sampler"
+  is_image <- opaque & written %in% paste0(image_types, "_t")
+  passing[is_image] <- "image"
+  for (i in which(is_image)) {
+    detail[[i]] <- image_demands(written[[i]], declared$access[[i]], names[[i]], site)
+  }
+  qualifiers <- paste0(space, " ", ifelse(declared$constant & space != "constant", "const ", ""))
+  qualifiers[is_image] <- paste0(declared$access[is_image], " ")
   list(
     name = names,
-    declared = paste0(ifelse(pointer, qualifiers, ""), sub("\\s*\\*$", " *", written)),
-    passing = as.character(ifelse(type %in% c(element_types, "void"), space, "unsupported")),
-    writable = pointer & space == "global" & !constant,
+    declared = paste0(ifelse(pointer | is_image, qualifiers, ""), sub("\\s*\\*$", " *", written)),
+    passing = passing,
+    writable = (pointer & space == "global" & !declared$constant) |
+      (is_image & declared$access != "read_only"),
     type = type,
-    is_missing = lapply(names, function(name) as.call(list(missing, as.name(name))))
+    record_bytes = record_bytes,
+    detail = detail
   )
 }
 
-#' Drivers report a typedef's name, not its type
-#'
-#' So the program is built again with a probe for each, whose required work-group size is a
-#' constant expression that tells the type. Nothing has to run.
-#'
-#' @param values A character vector of C expressions.
-#' @param program A program.
-#' @return The element type of each, or `NA`.
+#' @param parameters A list, from classify_parameters().
 #' @noRd
-resolve_typedefs <- function(values, program) {
-  distinct <- unique(values[grepl("^[*(A-Za-z0-9_ )]+$", values)])
-  if (length(distinct) == 0) {
-    return(rep(NA_character_, length(values)))
-  }
-  details <- held_by(program)[[2]]
-  header <- readLines(system.file("kernels", "runtime", "probe.cl", package = "ropencl"))
-  names <- paste0("ropencl_probe_", seq_along(distinct))
-  lines <- c(
-    details$text, paste("#undef", element_types), header,
-    paste0("ROPENCL_PROBE(", names, ", ", distinct, ")")
-  )
-  assembled <- assemble_source(source_unit(lines, "probe", NA), NULL, NULL)
-  flags <- paste(gsub(" -Werror", "", details$flags, fixed = TRUE), "-w")
-  probe <- build_once(ancestor(program, "context"), c(assembled, flags = flags, source = ""))
-  found <- vapply(names, function(name) {
-    kernel <- .Call(ffi_kernel_new, probe, name)
-    on.exit(cl_release(kernel))
-    c(NA, element_types)[[unlist(cl_info(kernel, "compile_work_group_size"))[[1]]]]
-  }, "")
-  unname(found[match(values, distinct)])
+launch_signature <- function(parameters) {
+  tests <- lapply(parameters$name, function(name) as.call(list(missing, as.name(name))))
+  c(parameters, list(is_missing = tests))
 }

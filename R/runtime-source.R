@@ -68,16 +68,11 @@ native_path <- function(path) {
 #' @param what A string that names it in errors.
 #' @noRd
 source_from_file <- function(path, what) {
-  size <- file.size(path)
-  check_source_size(size, what)
-  if (file.access(path, 4) != 0) fail("argument", what, " cannot be read: permission is denied.")
-  # Pipes and devices have no size, and opening one could block.
-  if (size == 0) {
+  check_source_size(file.size(path), what)
+  bytes <- read_bytes(path, what)
+  if (length(bytes) == 0) {
     return("")
   }
-  connection <- file(path, "rb", raw = TRUE)
-  on.exit(close(connection))
-  bytes <- readBin(connection, "raw", size)
   encoding <- wide_encoding(bytes)
   if (!is.null(encoding)) {
     bytes <- iconv(list(bytes), encoding, "UTF-8", sub = "?", toRaw = TRUE)[[1]]

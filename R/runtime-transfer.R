@@ -8,7 +8,8 @@
 #' ends the wait for earlier work. A write that has begun runs to its end, unless the device
 #' stalls in the middle of it.
 #'
-#' @param buffer,from,to Buffers. `from` and `to` have one type and context, and may be the same.
+#' @param buffer,from,to Buffers, or whole images. `from` and `to` have one type and context, and
+#'   may be the same.
 #' @param start,from_start,to_start Whole numbers: the position of the first element, from 1.
 #' @param n A whole number of elements, or `NULL` for all from the start to the end.
 #' @param x A numeric, logical, raw, complex or `integer64` vector.
@@ -16,7 +17,9 @@
 #' @param queue A queue of the buffer's context, or `NULL` for the default one.
 #' @param as A string: `"double"`, `"integer"`, `"logical"`, `"raw"`, `"complex"` or
 #'   `"integer64"`. `NULL` reads as the buffer's type and origin suggest.
-#' @return `cl_read()` gives a plain vector. The others give the changed buffer, invisibly.
+#' @return `cl_read()` gives a plain vector, or for an image an array. The others give the changed
+#'   buffer, invisibly.
+#' @seealso [cl_read_rect()] for rectangles, and [cl_read_async()].
 #' @examplesIf cl_available()
 #' buffer <- cl_buffer(length = 6, type = "int")
 #' cl_fill(buffer, 9)
@@ -26,6 +29,10 @@
 #' @export
 cl_read <- function(buffer, start = 1, n = NULL, queue = NULL, as = NULL) {
   if (missing(buffer)) fail_missing("buffer")
+  if (inherits(buffer, "cl_image")) {
+    check_whole_image(missing(start) && missing(n))
+    return(cl_read_rect(buffer, queue = queue, as = as))
+  }
   .Call(ffi_read, buffer, start, n, queue, as)
 }
 
@@ -34,6 +41,10 @@ cl_read <- function(buffer, start = 1, n = NULL, queue = NULL, as = NULL) {
 cl_write <- function(buffer, x, start = 1, queue = NULL) {
   if (missing(buffer)) fail_missing("buffer")
   if (missing(x)) fail_missing("x")
+  if (inherits(buffer, "cl_image")) {
+    check_whole_image(missing(start))
+    return(cl_write_rect(buffer, x, size = cl_info(buffer, "dim"), queue = queue))
+  }
   invisible(.Call(ffi_write, buffer, x, start, queue))
 }
 
@@ -42,6 +53,10 @@ cl_write <- function(buffer, x, start = 1, queue = NULL) {
 cl_fill <- function(buffer, value, queue = NULL, start = 1, n = NULL) {
   if (missing(buffer)) fail_missing("buffer")
   if (missing(value)) fail_missing("value")
+  if (inherits(buffer, "cl_image")) {
+    check_whole_image(missing(start) && missing(n))
+    return(fill_image(buffer, value, queue))
+  }
   invisible(.Call(ffi_fill, buffer, value, queue, start, n))
 }
 
@@ -50,5 +65,43 @@ cl_fill <- function(buffer, value, queue = NULL, start = 1, n = NULL) {
 cl_copy <- function(from, to, queue = NULL, from_start = 1, to_start = 1, n = NULL) {
   if (missing(from)) fail_missing("from")
   if (missing(to)) fail_missing("to")
+  if (inherits(from, "cl_image") || inherits(to, "cl_image")) {
+    check_whole_image(missing(from_start) && missing(to_start) && missing(n))
+    size <- cl_info(if (inherits(from, "cl_image")) from else to, "dim")
+    if (handle_kind(to) == "image" && !same_shape(cl_info(to, "dim"), size)) {
+      fail("argument", "`from` is ", format_dim(size), ", but `to` is ", format_dim(dim(to)), ".")
+    }
+    return(cl_copy_rect(from, to, size, queue = queue))
+  }
   invisible(.Call(ffi_copy, from, to, queue, from_start, to_start, n))
+}
+
+#' @param is_whole A flag: whether no range was given.
+#' @noRd
+check_whole_image <- function(is_whole) {
+  if (!is_whole) {
+    fail("argument", "An image has no ranges. For a part of it, see `?cl_read_rect`.")
+  }
+}
+
+#' Read a buffer without waiting
+#'
+#' Queues the read and returns. The values are those that the buffer has at this point in the
+#' order of your calls, whatever is written to it later. Until they are taken, they need twice
+#' their size in the host's memory. For a GPU, half of that is pinned, which makes the first read
+#' of a size slow to queue. It is kept for later reads until [cl_gc()].
+#'
+#' @inheritParams cl_read
+#' @param buffer A buffer.
+#' @param after An event or a list of events to wait for, or `NULL`.
+#' @return An event. Its `$values` waits, and gives what [cl_read()] would have given.
+#' @examplesIf cl_available()
+#' buffer <- cl_buffer(1:5)
+#' read <- cl_read_async(buffer)
+#' cl_fill(buffer, 0)
+#' read$values
+#' @export
+cl_read_async <- function(buffer, start = 1, n = NULL, queue = NULL, as = NULL, after = NULL) {
+  if (missing(buffer)) fail_missing("buffer")
+  .Call(ffi_read_async, buffer, start, n, queue, as, after)
 }

@@ -102,14 +102,28 @@ global_size_of <- function(kernel, arguments) {
   value <- if (!is.na(first)) arguments[[signature$name[[first]]]]
   global <- arguments$.global %||% if (inherits(value, "cl_output")) {
     prod(value$dim)
-  } else if (handle_kind(value) == "buffer" || is.complex(value)) {
-    length(value)
-  } else if (is.atomic(value) && !is.null(value)) {
-    length(value) / type_width(signature$type[[first]])
+  } else if (!is.null(value)) {
+    extent_of(value, signature$type[[first]], signature$record_bytes[[first]])
   }
   sizes <- as_counts(global, 1)
   if (!length(sizes) %in% 1:3) fail_argument(".global", "1 to 3 whole numbers, at least 1", global)
   sizes
+}
+
+#' @param value Any R value: a writable argument.
+#' @param type A string: its parameter's element type.
+#' @param record_bytes A number: the size of its parameter's struct, or 0.
+#' @noRd
+extent_of <- function(value, type, record_bytes) {
+  if (handle_kind(value) == "image") {
+    cl_info(value, "dim")
+  } else if (is.list(value)) {
+    as_columns(value, "A struct argument")$n
+  } else if (handle_kind(value) == "buffer" || is.complex(value) || is.raw(value)) {
+    length(value) / max(record_bytes, if (is.raw(value)) type_width(type) else 1)
+  } else if (is.atomic(value)) {
+    length(value) / type_width(type)
+  }
 }
 
 #' @param kernel A kernel's function.
@@ -148,8 +162,9 @@ time_launch <- function(kernel, arguments, local) {
   originals <- arguments
   for (name in intersect(signature$name[signature$writable], names(arguments))) {
     buffer <- originals[[name]]
-    if (handle_kind(buffer) == "buffer" && identical(buffer, arguments[[name]])) {
-      copy <- cl_buffer(buffer, access = cl_info(buffer, "access"))
+    if (handle_kind(buffer) %in% c("buffer", "image") && identical(buffer, arguments[[name]])) {
+      make <- if (handle_kind(buffer) == "image") cl_image else cl_buffer
+      copy <- make(buffer, access = cl_info(buffer, "access"))
       made <- c(made, copy)
       # A buffer that is passed twice stays one buffer.
       arguments[among(originals, list(buffer))] <- list(copy)

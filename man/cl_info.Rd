@@ -7,7 +7,7 @@
 cl_info(x, name = NULL)
 }
 \arguments{
-\item{x}{A handle: a platform, device, context, queue, buffer, program, kernel or event.}
+\item{x}{A handle: a platform, a device, a context, or anything made in one.}
 
 \item{name}{A string such as \code{"name"} or \code{"CL_DEVICE_NAME"}, or \code{NULL} for all entries.}
 }
@@ -24,7 +24,8 @@ character vectors, named in the same way: a device's \code{type} is \code{"gpu"}
 
 A program's \verb{build_*} and \code{binary_type} entries and a kernel's work-group entries have a value
 for each device. A kernel's \verb{arg_*} entries have one for each argument. A buffer also has
-\code{element_type}, \code{length} and \code{access}, and a context has \code{queue}, its default queue.
+\code{element_type}, \code{length}, \code{access} and \code{read_as}, an image these and \code{dim}, and a context has
+\code{queue}, its default queue.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

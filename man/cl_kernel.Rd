@@ -28,6 +28,8 @@ signature on every call. The call queues the kernel and does not wait for it.
     \tab an R vector, converted if needed and never changed \cr
     \tab \code{\link[=cl_output]{cl_output()}}, filled with zeros \cr
    a \code{local} pointer \tab \code{\link[=cl_local]{cl_local()}} \cr
+   a struct, or a pointer to structs \tab a named list or a data frame: see \code{\link[=cl_struct]{cl_struct()}} \cr
+   an image or a sampler \tab \code{\link[=cl_image]{cl_image()}} or \code{\link[=cl_sampler]{cl_sampler()}} \cr
 }
 
 
@@ -35,7 +37,8 @@ Typedefs are resolved, and \verb{void *} takes any type. Five more arguments fol
 \itemize{
 \item \code{.global}: 1 to 3 whole numbers of work-items. The default is the length of the first writable
 pointer argument, which is one that is \code{global} and not \code{const}. That is one number, even for
-a matrix: a kernel that works in two dimensions needs \code{.global}. Nothing runs for 0.
+a matrix: a kernel that works in two dimensions needs \code{.global}. A writable image gives its
+dimensions. Nothing runs for 0.
 \item \code{.local}: the size of a work-group, which must divide \code{.global}. The default is the kernel's
 \code{reqd_work_group_size}, or else the driver's choice, which is slow for a prime \code{.global}.
 \item \code{.offset}: the first \code{get_global_id()} in each dimension, by default 0.

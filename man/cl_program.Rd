@@ -65,3 +65,6 @@ program <- cl_program(
 cl_kernel(program, "up")(1:3)$x
 \dontshow{\}) # examplesIf}
 }
+\seealso{
+\code{\link[=cl_compile]{cl_compile()}}, \code{\link[=cl_save_program]{cl_save_program()}} and \code{\link[=cl_spirv]{cl_spirv()}} for other ways to a program.
+}

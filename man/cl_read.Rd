@@ -16,7 +16,8 @@ cl_fill(buffer, value, queue = NULL, start = 1, n = NULL)
 cl_copy(from, to, queue = NULL, from_start = 1, to_start = 1, n = NULL)
 }
 \arguments{
-\item{buffer, from, to}{Buffers. \code{from} and \code{to} have one type and context, and may be the same.}
+\item{buffer, from, to}{Buffers, or whole images. \code{from} and \code{to} have one type and context, and
+may be the same.}
 
 \item{start, from_start, to_start}{Whole numbers: the position of the first element, from 1.}
 
@@ -32,7 +33,8 @@ cl_copy(from, to, queue = NULL, from_start = 1, to_start = 1, n = NULL)
 \item{value}{A vector of the same kinds: one element, or one value for all of its components.}
 }
 \value{
-\code{cl_read()} gives a plain vector. The others give the changed buffer, invisibly.
+\code{cl_read()} gives a plain vector, or for an image an array. The others give the changed
+buffer, invisibly.
 }
 \description{
 Each follows all earlier work on the same buffers, and converts values as \code{\link[=cl_buffer]{cl_buffer()}}
@@ -52,4 +54,7 @@ cl_write(buffer, 1:2, start = 2)
 cl_copy(buffer, buffer, from_start = 2, to_start = 5, n = 2)
 cl_read(buffer)
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{\link[=cl_read_rect]{cl_read_rect()}} for rectangles, and \code{\link[=cl_read_async]{cl_read_async()}}.
 }

@@ -7,7 +7,7 @@
 cl_release(x)
 }
 \arguments{
-\item{x}{A handle: a context, queue, buffer, program, kernel or event.}
+\item{x}{A handle: a context, or anything made in one.}
 }
 \value{
 \code{NULL}, invisibly.

@@ -3,19 +3,25 @@
 \name{cl_wait}
 \alias{cl_wait}
 \alias{cl_finish}
+\alias{cl_done}
 \title{Wait for queued work}
 \usage{
 cl_wait(...)
 
 cl_finish(x = cl_current())
+
+cl_done(event)
 }
 \arguments{
-\item{...}{Events, buffers, queues or contexts, or lists of them.}
+\item{...}{Events, buffers, images, queues or contexts, or lists of them.}
 
 \item{x}{A context, for all its queues; or a queue, a buffer or an event.}
+
+\item{event}{An event.}
 }
 \value{
-\code{NULL}, invisibly. Work that failed raises an error.
+\code{NULL}, invisibly. Work that failed raises an error. \code{cl_done()} does not wait, and
+gives \code{TRUE} once the event has ended, well or badly.
 }
 \description{
 Reading a result waits by itself, so these are for timing and for surfacing errors. Ctrl-C ends

@@ -1,8 +1,10 @@
 #include "allocator.h"
 
+#include "argument.h"
 #include "entries.h"
 #include "error.h"
 #include "os.h"
+#include "pinned.h"
 #include "scope.h"
 #include "status.h"
 #include "wait.h"
@@ -11,10 +13,6 @@
 
 // How much garbage may gather between collections in memory that R needs too.
 static const uint64_t HOST_SLACK = (uint64_t)1 << 30;
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-  return a < b ? a : b;
-}
 
 static uint64_t room_under(uint64_t bound, uint64_t used) {
   return bound > used ? bound - used : 0;
@@ -77,7 +75,7 @@ static void empty_pool(context_t *context) {
 
 void allocator_reclaim(context_t *context) {
   collect(true);
-  wait_for_context(context);
+  wait_for_runnable(context);
   contexts_each(empty_pool);
 }
 
@@ -102,7 +100,7 @@ static _Noreturn void fail_over_limit(const allocator_t *allocator, uint64_t byt
        format_bytes(allocator->in_use));
 }
 
-static block_t *reuse(context_t *context, uint64_t bytes, cl_mem_flags access, const queue_t *queue,
+static block_t *reuse(context_t *context, uint64_t bytes, const form_t *form, const queue_t *queue,
                       uint64_t limit) {
   allocator_t *allocator = &context->allocator;
   const uint64_t most = smaller(allocator->exact_sizes ? bytes : bytes + bytes / 8,
@@ -110,10 +108,13 @@ static block_t *reuse(context_t *context, uint64_t bytes, cl_mem_flags access, c
   if (most < bytes) {
     return NULL;
   }
-  block_t *block = pool_take(&allocator->pool, bytes, most, access, queue);
+  // A busy block may be waiting for a user event.
+  const bool may_wait = context->n_gates == 0;
+  block_t *block =
+      pool_take(&allocator->pool, bytes, most, form, may_wait ? queue : NULL, may_wait);
   if (!block && allocator->pool.bytes >= bytes && !list_empty(&context->pending)) {
     commands_settle(context);
-    block = pool_take(&allocator->pool, bytes, most, access, queue);
+    block = pool_take(&allocator->pool, bytes, most, form, may_wait ? queue : NULL, may_wait);
   }
   return block;
 }
@@ -131,19 +132,35 @@ static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) 
   }
   const uint64_t tolerated = context->shares_host_memory ? 2 * allocator->trigger : limit;
   if (needed + allocator->pool.bytes > smaller(tolerated, limit)) {
-    wait_for_context(context);
+    wait_for_runnable(context);
     pool_trim(&allocator->pool, allowed);
   }
 }
 
-static block_t *create(context_t *context, uint64_t bytes, cl_mem_flags access) {
+static cl_mem create_memory(const context_t *context, uint64_t bytes, const form_t *form,
+                            cl_int *status) {
   // Without this flag PoCL accepts any size, and aborts at first use if it cannot deliver.
-  const cl_mem_flags flags = access | (context->shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  const cl_mem_flags flags =
+      form->access | (context->shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  if (!form->image_type) {
+    return driver.clCreateBuffer(context->id, flags, bytes, NULL, status);
+  }
+  const bool rows_are_layers = form->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+  const cl_image_desc description = {
+      .image_type = form->image_type,
+      .image_width = form->extent[0],
+      .image_height = rows_are_layers ? 1 : form->extent[1],
+      .image_depth = form->image_type == CL_MEM_OBJECT_IMAGE3D ? form->extent[2] : 1,
+      .image_array_size = form->extent[rows_are_layers ? 1 : 2]};
+  return driver.clCreateImage(context->id, flags, &form->format, &description, NULL, status);
+}
+
+static block_t *create(context_t *context, uint64_t bytes, const form_t *form) {
   cl_int status = CL_SUCCESS;
-  cl_mem id = driver.clCreateBuffer(context->id, flags, bytes, NULL, &status);
+  cl_mem id = create_memory(context, bytes, form, &status);
   if (status_is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) {
     allocator_reclaim(context);
-    id = driver.clCreateBuffer(context->id, flags, bytes, NULL, &status);
+    id = create_memory(context, bytes, form, &status);
   }
   block_t *block = status == CL_SUCCESS ? calloc(1, sizeof *block) : NULL;
   if (!block) {
@@ -151,20 +168,21 @@ static block_t *create(context_t *context, uint64_t bytes, cl_mem_flags access) 
       driver.clReleaseMemObject(id);
       status = CL_OUT_OF_HOST_MEMORY;
     }
-    context_fail(context, status, "clCreateBuffer", allocator_shortage(context, bytes));
+    context_fail(context, status, form->image_type ? "clCreateImage" : "clCreateBuffer",
+                 allocator_shortage(context, bytes));
   }
-  *block = (block_t){.id = id, .bytes = bytes, .access = access, .fresh = true};
+  *block = (block_t){.id = id, .bytes = bytes, .form = *form, .fresh = true};
   return block;
 }
 
-block_t *allocator_acquire(context_t *context, uint64_t bytes, cl_mem_flags access,
+block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *form,
                            const queue_t *queue) {
   allocator_t *allocator = &context->allocator;
   const uint64_t limit = current_limit(allocator);
   if (bytes > limit || bytes > allocator->largest_block) {
     fail_over_limit(allocator, bytes, limit);
   }
-  block_t *block = reuse(context, bytes, access, queue, limit);
+  block_t *block = reuse(context, bytes, form, queue, limit);
   const uint64_t tight = smaller(allocator->trigger, limit);
   if (!block && allocator->in_use + bytes > tight) {
     collect(false);
@@ -176,11 +194,11 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, cl_mem_flags acce
       fail_over_limit(allocator, bytes, limit);
     }
     set_trigger(context, allocator->in_use + bytes);
-    block = reuse(context, bytes, access, queue, limit);
+    block = reuse(context, bytes, form, queue, limit);
   }
   if (!block) {
     shrink_pool_for(context, bytes, limit);
-    block = create(context, bytes, access);
+    block = create(context, bytes, form);
   }
   allocator->in_use += block->bytes;
   allocator->peak = allocator->in_use > allocator->peak ? allocator->in_use : allocator->peak;
@@ -212,8 +230,11 @@ SEXP ffi_gc(SEXP context_) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   collect(true);
   if (context->allocator.pool.bytes > 0) {
-    wait_for_context(context);
+    wait_for_runnable(context);
     pool_trim(&context->allocator.pool, 0);
+  }
+  for (size_t i = 0; i < context->n_members && list_empty(&context->pending); i++) {
+    pinned_free_spares(&context->members[i]);
   }
   set_trigger(context, context->allocator.in_use);
   return R_NilValue;

@@ -21,7 +21,7 @@ void allocator_init(context_t *context);
 
 // A block that holds garbage. Its first command must be a USE_REPLACE, and `queue` is where that
 // will go, or NULL if the host will write the block itself.
-block_t *allocator_acquire(context_t *context, uint64_t bytes, cl_mem_flags access,
+block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *form,
                            const queue_t *queue);
 void allocator_release(context_t *context, block_t *block);
 

@@ -1,6 +1,7 @@
 #include "buffer.h"
 
 #include "argument.h"
+#include "delivery.h"
 #include "entries.h"
 #include "error.h"
 #include "fill.h"
@@ -13,20 +14,37 @@ static const cl_mem_flags access_flags[] = {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY,
 
 static void buffer_destroy(void *self) {
   const buffer_t *buffer = self;
-  if (buffer->block) {
+  if (buffer->whole) {
+    context_retire(buffer->resource.context, KIND_BUFFER, buffer->length ? buffer->id : NULL);
+    object_release(buffer->whole);
+  } else if (buffer->block) {
     allocator_release(buffer->resource.context, buffer->block);
   }
 }
 
-buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_flags access,
-                     const queue_t *queue) {
-  buffer_t *buffer = resource_new(sizeof *buffer, KIND_BUFFER, context, buffer_destroy);
-  buffer->block =
-      allocator_acquire(context, (length ? length : 1) * type_bytes(type), access, queue);
+cl_mem_flags as_access(SEXP access) {
+  return access_flags[as_choice(access, "`access`", access_names)];
+}
+
+buffer_t *memory_get(SEXP x, const char *label) {
+  return handle_get(x, handle_kind(x) == KIND_IMAGE ? KIND_IMAGE : KIND_BUFFER, label);
+}
+
+buffer_t *buffer_in_form(context_t *context, type_t type, uint64_t length, const form_t *form,
+                         const queue_t *queue) {
+  buffer_t *buffer = resource_new(sizeof *buffer, form->image_type ? KIND_IMAGE : KIND_BUFFER,
+                                  context, buffer_destroy);
+  buffer->block = allocator_acquire(context, (length ? length : 1) * type_bytes(type), form, queue);
+  buffer->id = buffer->block->id;
   buffer->type = type;
   buffer->length = (size_t)length;
   buffer->storage = storage_for_reading(type, STORAGE_DOUBLE);
   return buffer;
+}
+
+buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_flags access,
+                     const queue_t *queue) {
+  return buffer_in_form(context, type, length, &(form_t){.access = access}, queue);
 }
 
 buffer_t *buffer_of_zeros(type_t type, uint64_t length, cl_mem_flags access, queue_t *queue) {
@@ -92,7 +110,7 @@ static buffer_t *duplicate_buffer(SEXP x, SEXP type, SEXP length, cl_mem_flags a
 
 SEXP ffi_buffer_new(SEXP x, SEXP type_, SEXP length, SEXP access_, SEXP context_) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
-  const cl_mem_flags access = access_flags[as_choice(access_, "`access`", access_names)];
+  const cl_mem_flags access = as_access(access_);
   buffer_t *buffer = NULL;
   if (handle_kind(x) == KIND_BUFFER) {
     buffer = duplicate_buffer(x, type_, length, access, context);
@@ -112,10 +130,10 @@ SEXP ffi_buffer_new(SEXP x, SEXP type_, SEXP length, SEXP access_, SEXP context_
 }
 
 SEXP ffi_buffer_layout(SEXP buffer_) {
-  const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`x`");
-  const char *names[] = {"element_type", "length", "size", "access", ""};
+  const buffer_t *buffer = memory_get(buffer_, "`x`");
+  const char *names[] = {"element_type", "length", "size", "access", "read_as", ""};
   size_t access = 0;
-  while (access_names[access + 1] && access_flags[access] != buffer->block->access) {
+  while (access_names[access + 1] && access_flags[access] != buffer->block->form.access) {
     access++;
   }
   SEXP layout = PROTECT(Rf_mkNamed(VECSXP, names));
@@ -123,6 +141,7 @@ SEXP ffi_buffer_layout(SEXP buffer_) {
   SET_VECTOR_ELT(layout, 1, Rf_ScalarReal((double)buffer->length));
   SET_VECTOR_ELT(layout, 2, Rf_ScalarReal((double)(buffer->length * type_bytes(buffer->type))));
   SET_VECTOR_ELT(layout, 3, Rf_mkString(access_names[access]));
+  SET_VECTOR_ELT(layout, 4, Rf_mkString(storage_names[buffer->storage]));
   UNPROTECT(1);
   return layout;
 }
@@ -152,6 +171,56 @@ static size_t checked_count(const buffer_t *buffer, size_t offset, uint64_t coun
 static size_t range_count(const buffer_t *buffer, size_t offset, SEXP n, const char *start_label) {
   return n == R_NilValue ? buffer->length - offset
                          : checked_count(buffer, offset, as_count(n, "`n`", 0), "`n`", start_label);
+}
+
+static void check_alignment(const buffer_t *buffer, size_t offset) {
+  const context_t *context = buffer->resource.context;
+  uint64_t bytes = 1;
+  for (size_t i = 0; i < context->n_members; i++) {
+    const uint64_t wanted = context->members[i].device->traits.base_alignment;
+    bytes = wanted > bytes ? wanted : bytes;
+  }
+  const uint64_t step = (bytes + type_bytes(buffer->type) - 1) / type_bytes(buffer->type);
+  if (offset % step != 0) {
+    fail("argument",
+         "`start` is %" PRIu64 ", but on this device a sub-buffer begins at a multiple of %" PRIu64
+         " bytes. For `%s` that is 1 more than a multiple of %" PRIu64 ", such as %" PRIu64 ".",
+         (uint64_t)offset + 1, bytes, type_name(buffer->type), step, offset / step * step + 1);
+  }
+}
+
+SEXP ffi_sub_buffer(SEXP buffer_, SEXP start, SEXP n) {
+  buffer_t *parent = handle_get(buffer_, KIND_BUFFER, "`buffer`");
+  context_t *context = parent->resource.context;
+  const size_t offset = start_offset(parent, start, "`start`");
+  const size_t count = range_count(parent, offset, n, "`start`");
+  buffer_t *part = resource_new(sizeof *part, KIND_BUFFER, context, buffer_destroy);
+  // OpenCL has no parts of parts, and no empty ones.
+  part->whole = object_retain(parent->whole ? parent->whole : parent);
+  part->block = parent->block;
+  part->origin = parent->origin + offset;
+  part->type = parent->type;
+  part->storage = parent->storage;
+  part->id = part->block->id;
+  if (count > 0) {
+    check_alignment(parent, offset);
+    const size_t size = type_bytes(part->type);
+    const cl_buffer_region region = {part->origin * size, count * size};
+    cl_int status = CL_SUCCESS;
+    part->id = driver.clCreateSubBuffer(part->block->id, part->block->form.access,
+                                        CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    context_check(context, status, "clCreateSubBuffer");
+    part->length = count;
+  }
+  return handle_new_child(part, buffer_);
+}
+
+SEXP ffi_read_async(SEXP buffer_, SEXP start, SEXP n, SEXP queue, SEXP as, SEXP after) {
+  const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
+  const size_t offset = start_offset(buffer, start, "`start`");
+  const size_t count = range_count(buffer, offset, n, "`start`");
+  return delivery_start(buffer, offset, count,
+                        host_storage(as, "`as`", buffer->type, buffer->storage), queue, after);
 }
 
 SEXP ffi_read(SEXP buffer_, SEXP start, SEXP n, SEXP queue, SEXP as) {

@@ -1,13 +1,18 @@
-// Typed device memory.
+// Typed device memory: a buffer, part of one, or by its kind an image.
 #ifndef ROPENCL_BUFFER_H
 #define ROPENCL_BUFFER_H
 
 #include "host.h"
 #include "submit.h"
 
-typedef struct {
+typedef struct buffer {
   resource_t resource;
   block_t *block;
+  // What a kernel gets: the block's own, except in a sub-buffer.
+  cl_mem id;
+  // For a sub-buffer: the buffer that owns the block, and how many elements come before this one.
+  struct buffer *whole;
+  size_t origin;
   type_t type;
   size_t length;
   // What reading gives, unless the caller asks for something else.
@@ -21,8 +26,17 @@ buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_fl
 buffer_t *buffer_of_zeros(type_t type, uint64_t length, cl_mem_flags access, queue_t *queue);
 buffer_t *buffer_of_values(const host_t *host, type_t type, cl_mem_flags access, queue_t *queue);
 
+// As buffer_new(), and an image if the form says so.
+buffer_t *buffer_in_form(context_t *context, type_t type, uint64_t length, const form_t *form,
+                         const queue_t *queue);
+
+cl_mem_flags as_access(SEXP access);
+
+// The buffer or image `x`, as from handle_get().
+buffer_t *memory_get(SEXP x, const char *label);
+
 static inline use_mode_t buffer_write_mode(const buffer_t *buffer, size_t count) {
-  return count >= buffer->length ? USE_REPLACE : USE_UPDATE;
+  return !buffer->whole && count >= buffer->length ? USE_REPLACE : USE_UPDATE;
 }
 
 #endif

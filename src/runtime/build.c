@@ -7,18 +7,24 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Clang recurses as deeply as the source nests. Only the pages that it touches take memory.
 enum { COMPILER_STACK_BYTES = 64 * 1024 * 1024 };
+
+typedef enum { STEP_BUILD, STEP_COMPILE, STEP_LINK } step_t;
 
 typedef struct {
   // R's thread and the builder: the last to let go frees the job.
   _Atomic int32_t owners;
   _Atomic bool done;
+  step_t step;
   cl_int status;
-  cl_program program;
-  char options[];
+  char *options;
+  cl_context context;
+  cl_program linked;
+  // Retained until the step has ended.
+  cl_uint n_inputs;
+  cl_program inputs[];
 } job_t;
 
 static _Atomic size_t running;
@@ -27,16 +33,35 @@ bool builds_running(void) {
   return running > 0;
 }
 
+static void release_inputs(job_t *job) {
+  while (job->n_inputs > 0) {
+    driver.clReleaseProgram(job->inputs[--job->n_inputs]);
+  }
+}
+
 static void let_go(void *data) {
   job_t *job = data;
   if (--job->owners == 0) {
+    release_inputs(job);
+    if (job->linked) {
+      driver.clReleaseProgram(job->linked);
+    }
+    free(job->options);
     free(job);
   }
 }
 
 static void build(job_t *job) {
-  job->status = driver.clBuildProgram(job->program, 0, NULL, job->options, NULL, NULL);
-  driver.clReleaseProgram(job->program);
+  if (job->step == STEP_BUILD) {
+    job->status = driver.clBuildProgram(job->inputs[0], 0, NULL, job->options, NULL, NULL);
+  } else if (job->step == STEP_COMPILE) {
+    job->status =
+        driver.clCompileProgram(job->inputs[0], 0, NULL, job->options, 0, NULL, NULL, NULL, NULL);
+  } else {
+    job->linked = driver.clLinkProgram(job->context, 0, NULL, job->options, job->n_inputs,
+                                       job->inputs, NULL, NULL, &job->status);
+  }
+  release_inputs(job);
   job->done = true;
   running--;
 }
@@ -53,14 +78,20 @@ static int mute_compiler(void) {
   return getenv("POCL_DEBUG") ? -1 : os_mute_stderr();
 }
 
-cl_int build_program(cl_program program, const char *options) {
-  const size_t size = strlen(options) + 1;
-  job_t *job = allocate(1, sizeof *job + size);
+static job_t *job_new(step_t step, const cl_program *inputs, size_t count, const char *options) {
+  job_t *job = allocate(1, sizeof *job + count * sizeof(cl_program));
   job->owners = 1;
-  job->program = program;
-  memcpy(job->options, options, size);
+  job->step = step;
   scope_defer(let_go, job);
-  check_status(driver.clRetainProgram(program), "clRetainProgram");
+  job->options = copy_text(options);
+  for (size_t i = 0; i < count; i++) {
+    check_status(driver.clRetainProgram(inputs[i]), "clRetainProgram");
+    job->inputs[job->n_inputs++] = inputs[i];
+  }
+  return job;
+}
+
+static cl_int run_job(job_t *job) {
   job->owners++;
   running++;
   int saved = mute_compiler();
@@ -79,4 +110,18 @@ cl_int build_program(cl_program program, const char *options) {
   }
   os_unmute_stderr(saved);
   return job->status;
+}
+
+cl_int build_program(cl_program program, const char *options, bool links) {
+  return run_job(job_new(links ? STEP_BUILD : STEP_COMPILE, &program, 1, options));
+}
+
+cl_int link_programs(cl_context context, const cl_program *inputs, size_t count,
+                     const char *options, cl_program *linked) {
+  job_t *job = job_new(STEP_LINK, inputs, count, options);
+  job->context = context;
+  const cl_int status = run_job(job);
+  *linked = job->linked;
+  job->linked = NULL;
+  return status;
 }

@@ -4,8 +4,12 @@
 
 #include "driver.h"
 
-// Returns the status of clBuildProgram().
-cl_int build_program(cl_program program, const char *options);
+// Builds or only compiles, and returns the driver's status.
+cl_int build_program(cl_program program, const char *options, bool links);
+
+// Sets `linked`, which the caller then owns, and which may be NULL after a failure.
+cl_int link_programs(cl_context context, const cl_program *inputs, size_t count,
+                     const char *options, cl_program *linked);
 
 // Whether a build that R stopped waiting for is still at work.
 bool builds_running(void);

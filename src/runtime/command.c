@@ -1,10 +1,11 @@
 #include "command.h"
 
 #include "error.h"
+#include "gate.h"
 #include "os.h"
 #include "status.h"
 
-static void command_destroy(void *self) {
+void command_destroy(void *self) {
   const command_t *command = self;
   if (command->event) {
     driver.clReleaseEvent(command->event);
@@ -33,7 +34,7 @@ void command_enrol(command_t *command, queue_t *queue) {
   queue->n_submitted++;
   queue->unflushed = true;
   for (size_t i = 0; i < command->n_sources; i++) {
-    object_retain(command->sources[i]);
+    object_retain(command->sources[i].command);
   }
   command->has_own_event = command->event != NULL;
   if (command->has_own_event) {
@@ -55,6 +56,9 @@ cl_int commands_flush(queue_t *queue) {
     queue->unwitnessed->event = marker;
     bear_witness(queue, queue->unwitnessed);
   }
+  if (gate_forbids_flush(queue)) {
+    return CL_SUCCESS;
+  }
   status = queue->unflushed ? driver.clFlush(queue->id) : CL_SUCCESS;
   queue->unflushed = status != CL_SUCCESS;
   return status;
@@ -67,8 +71,8 @@ static command_t *first_failure(command_t *command) {
 static void finish(context_t *context, command_t *command, cl_int status) {
   command->status = status;
   for (size_t i = 0; i < command->n_sources; i++) {
-    command_t *source = command->sources[i];
-    if (source->status < 0 && !command->cause) {
+    command_t *source = command->sources[i].command;
+    if (command->sources[i].passes_failure && source->status < 0 && !command->cause) {
       command->cause = object_retain(first_failure(source));
       command->status = source->status;
     }
@@ -82,6 +86,9 @@ static void finish(context_t *context, command_t *command, cl_int status) {
 
   list_remove(&command->in_context);
   command->queue->n_pending--;
+  if (command->queue->barrier == command) {
+    command->queue->barrier = NULL;
+  }
   object_release(command->queue);
   command->queue = NULL;
   if (command->status == CL_COMPLETE) {
@@ -119,7 +126,7 @@ static cl_int execution_status(const command_t *command) {
 
 static bool awaits_source(const command_t *command) {
   for (size_t i = 0; i < command->n_sources; i++) {
-    if (command_pending(command->sources[i])) {
+    if (command_pending(command->sources[i].command)) {
       return true;
     }
   }
@@ -165,6 +172,10 @@ void command_check(context_t *context, command_t *command) {
   }
   command_t *failure = first_failure(command);
   failure->reported = true;
+  if (!failure->routine) {
+    fail("state", "A user event was marked as failed, or dropped before it was complete, so what "
+                  "waited for it holds no result.");
+  }
   context_fail(
       context, failure->status, failure->routine,
       format_text("%s%s failed on the device, so what depends on it holds no result.",

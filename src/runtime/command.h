@@ -15,6 +15,7 @@ struct command {
   uint64_t serial;
   // CL_QUEUED while pending, then CL_COMPLETE or the negative status of a failure.
   cl_int status;
+  // NULL for a user event.
   const char *routine;
   // The kernel's name, for messages.
   const char *name;
@@ -24,14 +25,24 @@ struct command {
   command_t *cause;
   bool reported;
   bool has_callback;
+  // As of the last look in gate.c: whether it cannot start until a user event is complete.
+  bool held;
   double submitted;
   // While pending, a command holds its queue, its context and its unfinished sources.
+  // A user event has no queue, and is in no list.
   queue_t *queue;
   // In the context's list of pending commands, and then perhaps of failed ones.
   link_t in_context;
+  // Sources are the commands whose results this one uses and, while the context has user events,
+  // all others that it waits for.
   size_t n_sources;
-  command_t *sources[];
+  struct {
+    command_t *command;
+    bool passes_failure;
+  } sources[];
 };
+
+void command_destroy(void *self);
 
 // Adds a zeroed command, whose event and sources are set, to the pending ones. That list owns it.
 void command_enrol(command_t *command, queue_t *queue);

@@ -4,7 +4,9 @@
 #include "command.h"
 #include "entries.h"
 #include "error.h"
+#include "gate.h"
 #include "os.h"
+#include "pinned.h"
 #include "process.h"
 #include "queue.h"
 #include "scope.h"
@@ -13,9 +15,10 @@
 
 #include <stdlib.h>
 
-struct retired_program {
-  cl_program program;
-  struct retired_program *next;
+struct retired {
+  kind_t kind;
+  void *id;
+  struct retired *next;
 };
 
 static link_t contexts = {&contexts, &contexts};
@@ -33,28 +36,41 @@ void contexts_each(void (*visit)(context_t *)) {
 bool contexts_settle(void) {
   contexts_each(commands_settle);
   for (link_t *link = contexts.next; link != &contexts; link = link->next) {
-    if (!list_empty(&LIST_OWNER(link, context_t, among_contexts)->pending)) {
+    if (gate_last_runnable(LIST_OWNER(link, context_t, among_contexts))) {
       return false;
     }
   }
   return true;
 }
 
-void context_retire(context_t *context, cl_program program) {
-  struct retired_program *entry = list_empty(&context->pending) ? NULL : malloc(sizeof *entry);
-  if (!entry) {
-    driver.clReleaseProgram(program);
+static void release_now(kind_t kind, void *id) {
+  if (kind == KIND_PROGRAM) {
+    driver.clReleaseProgram(id);
+  } else if (kind == KIND_SAMPLER) {
+    driver.clReleaseSampler(id);
+  } else {
+    driver.clReleaseMemObject(id);
+  }
+}
+
+void context_retire(context_t *context, kind_t kind, void *id) {
+  if (!id) {
     return;
   }
-  *entry = (struct retired_program){program, context->retired};
+  struct retired *entry = list_empty(&context->pending) ? NULL : malloc(sizeof *entry);
+  if (!entry) {
+    release_now(kind, id);
+    return;
+  }
+  *entry = (struct retired){kind, id, context->retired};
   context->retired = entry;
 }
 
 void context_release_retired(context_t *context) {
   while (context->retired) {
-    struct retired_program *entry = context->retired;
+    struct retired *entry = context->retired;
     context->retired = entry->next;
-    driver.clReleaseProgram(entry->program);
+    release_now(entry->kind, entry->id);
     free(entry);
   }
 }
@@ -65,7 +81,7 @@ static bool is_lost(const context_t *context) {
     return false;
   }
   cl_int status = driver.clEnqueueMarkerWithWaitList(context->queue->id, 0, NULL, NULL);
-  if (status == CL_SUCCESS) {
+  if (status == CL_SUCCESS && !gate_forbids_flush(context->queue)) {
     status = driver.clFlush(context->queue->id);
   }
   return status != CL_SUCCESS && !status_is_out_of_memory(status);
@@ -96,6 +112,7 @@ static void context_destroy(void *self) {
   commands_forget_failures(context);
   pool_trim(&context->allocator.pool, 0);
   for (size_t i = 0; i < context->n_members; i++) {
+    pinned_free_spares(&context->members[i]);
     object_release(context->members[i].staging);
     object_release(context->members[i].transfer_queue);
   }
@@ -151,7 +168,7 @@ SEXP ffi_clock_when_idle(void) {
   for (link_t *link = contexts.next; !process_is_fork() && link != &contexts; link = link->next) {
     context_t *context = object_hold(LIST_OWNER(link, context_t, among_contexts));
     const bool was_busy = !list_empty(&context->pending);
-    wait_for_context(context);
+    wait_for_runnable(context);
     if (was_busy) {
       commands_check(context);
     }

@@ -6,6 +6,7 @@
 #include "device.h"
 
 typedef struct queue queue_t;
+typedef struct pinned pinned_t;
 typedef struct staging staging_t;
 typedef struct command command_t;
 
@@ -16,6 +17,7 @@ typedef struct {
   // wait for kernels that work on other buffers.
   queue_t *transfer_queue;
   staging_t *staging;
+  pinned_t *spare_pinned;
   // The device's clock, in nanoseconds, when the context was made.
   uint64_t clock_origin;
   bool has_clock_origin;
@@ -44,15 +46,18 @@ struct context {
   // Commands that failed, for dormant events and for errors that are still to be raised.
   link_t failed;
   uintptr_t n_commands;
-  // Programs to release once nothing is pending: NVIDIA's driver blocks until then.
-  struct retired_program *retired;
+  // User events that are not complete yet.
+  size_t n_gates;
+  // Objects to release once nothing is pending. NVIDIA's driver blocks until then, and PoCL's
+  // queued kernels go on using what they have not retained.
+  struct retired *retired;
   link_t among_contexts;
 };
 
 // Calls `visit` for each context of the process.
 void contexts_each(void (*visit)(context_t *));
 
-// Settles every context. True if no command is left unfinished.
+// Settles every context. True if no command is left that could still run.
 bool contexts_settle(void);
 
 // Raises the error for a failed call in `context`, and says so if the driver lost the context.
@@ -60,8 +65,8 @@ _Noreturn void context_fail(context_t *context, cl_int status, const char *routi
                             const char *message);
 void context_check(context_t *context, cl_int status, const char *routine);
 
-// Takes over the reference to `program`.
-void context_retire(context_t *context, cl_program program);
+// Takes over the reference to the driver's program, sampler or sub-buffer, which may be NULL.
+void context_retire(context_t *context, kind_t kind, void *id);
 void context_release_retired(context_t *context);
 
 #endif

@@ -45,7 +45,7 @@ SEXP device_handle(cl_device_id id) {
   return R_NilValue;
 }
 
-static SEXP meet_device(cl_device_id id, const platform_t *platform) {
+static SEXP meet_device(cl_device_id id, const platform_t *platform, SEXP parent) {
   SEXP known = device_handle(id);
   if (known != R_NilValue) {
     return known;
@@ -53,7 +53,17 @@ static SEXP meet_device(cl_device_id id, const platform_t *platform) {
   device_t *device = resource_new(sizeof *device, KIND_DEVICE, NULL, NULL);
   device->id = id;
   device->platform = platform;
-  return make_permanent(&device->resource, platform->resource.handle, &devices);
+  return make_permanent(&device->resource, parent, &devices);
+}
+
+static SEXP meet_devices(const cl_device_id *ids, cl_uint count, const platform_t *platform,
+                         SEXP parent) {
+  SEXP handles = PROTECT(Rf_allocVector(VECSXP, count));
+  for (cl_uint i = 0; i < count; i++) {
+    SET_VECTOR_ELT(handles, i, meet_device(ids[i], platform, parent));
+  }
+  UNPROTECT(1);
+  return handles;
 }
 
 // Any discovery call may be the one that starts a driver and replaces R's signal handlers.
@@ -121,12 +131,24 @@ SEXP ffi_devices(SEXP platform_, SEXP which) {
   if (count > 0) {
     check_status(list_devices(platform->id, type, count, ids, NULL), "clGetDeviceIDs");
   }
-  SEXP handles = PROTECT(Rf_allocVector(VECSXP, count));
-  for (cl_uint i = 0; i < count; i++) {
-    SET_VECTOR_ELT(handles, i, meet_device(ids[i], platform));
+  return meet_devices(ids, count, platform, platform_);
+}
+
+// `scheme` is a numeric vector: OpenCL's partition properties, without the final zero.
+SEXP ffi_sub_devices(SEXP device_, SEXP scheme) {
+  const device_t *device = handle_get(device_, KIND_DEVICE, "`device`");
+  cl_device_partition_property *properties =
+      scope_allocate((size_t)XLENGTH(scheme) + 1, sizeof *properties);
+  for (R_xlen_t i = 0; i < XLENGTH(scheme); i++) {
+    properties[i] = (cl_device_partition_property)REAL_ELT(scheme, i);
   }
-  UNPROTECT(1);
-  return handles;
+  cl_uint count = 0;
+  check_status(driver.clCreateSubDevices(device->id, properties, 0, NULL, &count),
+               "clCreateSubDevices");
+  cl_device_id *ids = scope_allocate(count, sizeof(cl_device_id));
+  check_status(driver.clCreateSubDevices(device->id, properties, count, ids, NULL),
+               "clCreateSubDevices");
+  return meet_devices(ids, count, device->platform, device_);
 }
 
 void device_learn(device_t *device) {
@@ -141,6 +163,7 @@ void device_learn(device_t *device) {
       .max_buffer_bytes = query_number(&query, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .local_bytes = query_number(&query, CL_DEVICE_LOCAL_MEM_SIZE),
       .constant_bytes = query_number(&query, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+      .base_alignment = query_number(&query, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
       .max_work_items = address_bits < 64 ? UINT32_MAX : SIZE_MAX,
       .max_group_items = query_number(&query, CL_DEVICE_MAX_WORK_GROUP_SIZE),
       .max_group_extent = {1, 1, 1},

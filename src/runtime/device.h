@@ -24,6 +24,8 @@ typedef struct {
   uint64_t max_buffer_bytes;
   uint64_t local_bytes;
   uint64_t constant_bytes;
+  // In bytes: where a sub-buffer may begin.
+  uint64_t base_alignment;
   uint64_t max_work_items;
   size_t max_group_items;
   size_t max_group_extent[3];

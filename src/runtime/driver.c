@@ -31,9 +31,11 @@ static void keep_text(char **slot, const char *text) {
 static const char *look_up_routines(void *library) {
   const char *absent = NULL;
 #define LOOK_UP(routine) \
-  driver.routine = (__typeof__(driver.routine))os_library_function(library, #routine); \
-  absent = absent || driver.routine ? absent : #routine;
-  DRIVER_ROUTINES(LOOK_UP)
+  driver.routine = (__typeof__(driver.routine))os_library_function(library, #routine);
+#define REQUIRE(routine) LOOK_UP(routine) absent = absent || driver.routine ? absent : #routine;
+  DRIVER_ROUTINES(REQUIRE)
+  LOOK_UP(clCreateProgramWithIL)
+#undef REQUIRE
 #undef LOOK_UP
   return absent;
 }

@@ -16,12 +16,24 @@
 
 #define DRIVER_ROUTINES(X) \
   X(clBuildProgram) \
+  X(clCompileProgram) \
   X(clCreateBuffer) \
   X(clCreateCommandQueue) \
   X(clCreateContext) \
+  X(clCreateImage) \
   X(clCreateKernel) \
+  X(clCreateProgramWithBinary) \
   X(clCreateProgramWithSource) \
+  X(clCreateSampler) \
+  X(clCreateSubBuffer) \
+  X(clCreateSubDevices) \
+  X(clCreateUserEvent) \
+  X(clEnqueueBarrierWithWaitList) \
   X(clEnqueueCopyBuffer) \
+  X(clEnqueueCopyBufferRect) \
+  X(clEnqueueCopyBufferToImage) \
+  X(clEnqueueCopyImage) \
+  X(clEnqueueCopyImageToBuffer) \
   X(clEnqueueFillBuffer) \
   X(clEnqueueMapBuffer) \
   X(clEnqueueMarkerWithWaitList) \
@@ -37,6 +49,7 @@
   X(clGetDeviceInfo) \
   X(clGetEventInfo) \
   X(clGetEventProfilingInfo) \
+  X(clGetImageInfo) \
   X(clGetKernelArgInfo) \
   X(clGetKernelInfo) \
   X(clGetKernelWorkGroupInfo) \
@@ -45,20 +58,27 @@
   X(clGetPlatformInfo) \
   X(clGetProgramBuildInfo) \
   X(clGetProgramInfo) \
+  X(clGetSamplerInfo) \
+  X(clGetSupportedImageFormats) \
+  X(clLinkProgram) \
   X(clReleaseCommandQueue) \
   X(clReleaseContext) \
   X(clReleaseEvent) \
   X(clReleaseKernel) \
   X(clReleaseMemObject) \
   X(clReleaseProgram) \
+  X(clReleaseSampler) \
   X(clRetainProgram) \
   X(clSetEventCallback) \
-  X(clSetKernelArg)
+  X(clSetKernelArg) \
+  X(clSetUserEventStatus)
 
 typedef struct {
 #define DRIVER_FIELD(routine) __typeof__(routine) *routine; // NOLINT: a name, not an expression
   DRIVER_ROUTINES(DRIVER_FIELD)
 #undef DRIVER_FIELD
+  // From OpenCL 2.1, and NULL with an older loader.
+  cl_program(CL_API_CALL *clCreateProgramWithIL)(cl_context, const void *, size_t, cl_int *);
 } driver_t;
 
 extern driver_t driver;

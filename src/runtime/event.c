@@ -2,7 +2,9 @@
 
 #include "entries.h"
 #include "error.h"
+#include "gate.h"
 #include "query.h"
+#include "scope.h"
 #include "transfer.h"
 #include "wait.h"
 
@@ -11,6 +13,10 @@ static void event_destroy(void *self) {
   for (size_t i = 0; event->kernel && i < event->kernel->n_parameters; i++) {
     object_release(event->results[i]);
   }
+  if (event->command) {
+    gate_open(event->resource.context, event->command, true);
+  }
+  object_release(event->delivery);
   object_release(event->command);
   object_release(event->queue);
   object_release(event->kernel);
@@ -72,10 +78,46 @@ SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *
   return handle;
 }
 
-// The signature of the event's kernel, whose handle may have been released since.
+SEXP event_of_command(command_t *command, queue_t *queue, SEXP parent, delivery_t *delivery,
+                      SEXP result) {
+  event_t *event = event_of(
+      queue ? queue->resource.context : handle_get(parent, KIND_CONTEXT, "`context`"), command, 0);
+  event->queue = object_retain(queue);
+  event->delivery = object_retain(delivery);
+  SEXP held = PROTECT(Rf_allocVector(VECSXP, EVENT_RESULTS + (result != R_NilValue)));
+  SET_VECTOR_ELT(held, EVENT_QUEUE, parent);
+  if (result != R_NilValue) {
+    SET_VECTOR_ELT(held, EVENT_RESULTS, result);
+  }
+  SEXP handle = handle_new(event, held);
+  UNPROTECT(1);
+  return handle;
+}
+
+void request_after(request_t *request, SEXP after, const char *label) {
+  if (after == R_NilValue) {
+    return;
+  }
+  const bool several = TYPEOF(after) == VECSXP;
+  const R_xlen_t count = several ? XLENGTH(after) : 1;
+  command_t **commands = scope_allocate((size_t)count, sizeof(command_t *));
+  for (R_xlen_t i = 0; i < count; i++) {
+    const event_t *event = handle_get_in(several ? VECTOR_ELT(after, i) : after, KIND_EVENT, label,
+                                         request->queue->resource.context);
+    commands[i] = event->command;
+  }
+  request->after = commands;
+  request->n_after = (size_t)count;
+}
+
+// The signature of the event's kernel, whose handle may have been released since. For any other
+// event, whether it has a result.
 SEXP ffi_event_signature(SEXP event) {
   handle_get(event, KIND_EVENT, "`x`");
-  return handle_held(handle_held(event, EVENT_KERNEL), KERNEL_SIGNATURE);
+  SEXP kernel = handle_held(event, EVENT_KERNEL);
+  return kernel != R_NilValue
+             ? handle_held(kernel, KERNEL_SIGNATURE)
+             : Rf_ScalarLogical(XLENGTH(R_ExternalPtrProtected(event)) > EVENT_RESULTS);
 }
 
 // `position` counts the kernel's parameters from 1. The first read frees the device's copy.
@@ -84,6 +126,13 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
   const R_xlen_t index = Rf_asInteger(position) - 1;
   buffer_t *buffer = event->kernel ? object_hold(event->results[index]) : NULL;
   SEXP entry = handle_held(event_, EVENT_RESULTS + index);
+  if (event->delivery) {
+    delivery_t *delivery = object_hold(event->delivery);
+    wait_and_check(event->resource.context, event->command);
+    delivery_finish(delivery);
+    object_release(event->delivery);
+    event->delivery = NULL;
+  }
   if (!buffer) {
     return entry;
   }
@@ -99,25 +148,31 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
   return result;
 }
 
-// OpenCL's execution status, for an event that has none of the driver's behind it.
+// OpenCL's execution status as the package sees it, with inherited failures. It is named by the
+// routine that queued the command.
 SEXP ffi_event_status(SEXP event_) {
-  const event_t *event = handle_get(event_, KIND_EVENT, "`x`");
+  const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
   commands_settle(event->resource.context);
-  return Rf_ScalarInteger(event->command ? event->command->status : CL_COMPLETE);
+  const command_t *command = event->command;
+  const char *names[] = {command && command->routine ? command->routine : "none", ""};
+  SEXP status = Rf_mkNamed(INTSXP, names);
+  INTEGER(status)[0] = command ? command->status : CL_COMPLETE;
+  return status;
 }
 
 SEXP ffi_wait(SEXP x, SEXP label_) {
   const char *label = CHAR(STRING_ELT(label_, 0));
   const kind_t kind = handle_kind(x);
-  if (kind != KIND_EVENT && kind != KIND_BUFFER && kind != KIND_QUEUE && kind != KIND_CONTEXT) {
-    fail("argument", "%s must be an event, a buffer, a queue or a context, but got %s.", label,
-         describe(x));
+  const bool is_memory = kind == KIND_BUFFER || kind == KIND_IMAGE;
+  if (kind != KIND_EVENT && !is_memory && kind != KIND_QUEUE && kind != KIND_CONTEXT) {
+    fail("argument", "%s must be an event, a buffer, an image, a queue or a context, but got %s.",
+         label, describe(x));
   }
   resource_t *resource = handle_get_any(x, label);
   context_t *context = kind == KIND_CONTEXT ? (context_t *)resource : resource->context;
   if (kind == KIND_EVENT) {
     wait_and_check(context, ((event_t *)resource)->command);
-  } else if (kind == KIND_BUFFER) {
+  } else if (is_memory) {
     const block_t *block = ((buffer_t *)resource)->block;
     wait_for_block(block);
     command_check(context, block->history.writer);

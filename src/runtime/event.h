@@ -1,12 +1,14 @@
-// Events: the handle of a launch, and the results that come with it.
+// Events: the handle of a command, and the results that come with it.
 #ifndef ROPENCL_EVENT_H
 #define ROPENCL_EVENT_H
 
 #include "command.h"
+#include "delivery.h"
 #include "parameter.h"
 
 // An event's handle holds these, then one entry for each parameter: NULL if it is not writable,
 // the user's buffer, the shape of a result that is still on the device, or that result.
+// An event that is no launch has NULL for its kernel, and a read has one result.
 enum { EVENT_QUEUE, EVENT_KERNEL, EVENT_RESULTS };
 
 typedef struct {
@@ -16,6 +18,8 @@ typedef struct {
   // NULL in an event that lay dormant: it was not timed, and has no results of its own.
   queue_t *queue;
   kernel_t *kernel;
+  // For a read that did not wait, until its values are taken.
+  delivery_t *delivery;
   // For each parameter, the buffer that was made for a result, until that is read.
   buffer_t *results[];
 } event_t;
@@ -25,6 +29,14 @@ bool event_starts_dormant(const queue_t *queue, const kernel_t *kernel, const bi
 
 SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *kernel,
                SEXP kernel_handle, const binding_t *bindings);
+
+// An event that is no launch. `queue` is NULL for a user event, whose parent is its context.
+// `result` is NULL, or the vector that `delivery` will fill.
+SEXP event_of_command(command_t *command, queue_t *queue, SEXP parent, delivery_t *delivery,
+                      SEXP result);
+
+// Has the request follow `after`: NULL, an event or a list of events.
+void request_after(request_t *request, SEXP after, const char *label);
 
 // See handle_new_dormant().
 resource_t *event_revive(context_t *context, uint64_t serial);

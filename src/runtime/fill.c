@@ -56,7 +56,7 @@ static void fill_up_to(fill_t *fill, size_t end, bool by_pattern) {
 void buffer_fill(buffer_t *buffer, size_t offset, size_t count, const void *element,
                  queue_t *queue) {
   const size_t size = type_bytes(buffer->type);
-  const size_t start = offset * size;
+  const size_t start = (buffer->origin + offset) * size;
   const size_t end = start + count * size;
   fill_t fill = {.queue = queue,
                  .use = {buffer->block, buffer_write_mode(buffer, count)},
@@ -79,9 +79,17 @@ void buffer_fill(buffer_t *buffer, size_t offset, size_t count, const void *elem
 void buffer_zero(buffer_t *buffer, queue_t *queue) {
   static const uint64_t zeros[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
   block_t *block = buffer->block;
-  if (block->bytes >= HUGE_BLOCK_BYTES && queue_traits(queue)->cpu &&
-      block_zero_mapped(queue, block)) {
-    return;
+  if (block->bytes >= HUGE_BLOCK_BYTES && queue_traits(queue)->cpu) {
+    context_t *context = queue->resource.context;
+    commands_settle(context);
+    // PoCL fills on one thread, so the host is faster, unless it has to wait for other work.
+    if (list_empty(&context->pending)) {
+      block_zero_mapped(queue, block);
+      return;
+    }
+    if (block->fresh) {
+      block_prefer_huge_pages(queue, block);
+    }
   }
   buffer_fill(buffer, 0, buffer->length ? buffer->length : 1, zeros, queue);
 }
@@ -103,8 +111,8 @@ static cl_int enqueue_device_copy(ticket_t *ticket, void *data) {
 static void copy_range(const buffer_t *from, size_t from_offset, const buffer_t *to,
                        size_t to_offset, size_t count, queue_t *queue) {
   const size_t size = type_bytes(from->type);
-  device_copy_t copy = {from->block->id, to->block->id, from_offset * size, to_offset * size,
-                        count * size};
+  device_copy_t copy = {from->block->id, to->block->id, (from->origin + from_offset) * size,
+                        (to->origin + to_offset) * size, count * size};
   const use_t uses[] = {{from->block, USE_READ}, {to->block, buffer_write_mode(to, count)}};
   command_submit(&(request_t){
       .queue = queue, .enqueue = enqueue_device_copy, .data = &copy, .uses = uses, .n_uses = 2});
@@ -112,11 +120,14 @@ static void copy_range(const buffer_t *from, size_t from_offset, const buffer_t 
 
 void buffer_copy(const buffer_t *from, size_t from_offset, buffer_t *to, size_t to_offset,
                  size_t count, queue_t *queue) {
-  if (count == 0 || (from == to && from_offset == to_offset)) {
+  const bool shared = from->block == to->block;
+  const size_t source = from->origin + from_offset;
+  const size_t target = to->origin + to_offset;
+  if (count == 0 || (shared && source == target)) {
     return;
   }
   // OpenCL refuses ranges that overlap.
-  if (from == to && from_offset < to_offset + count && to_offset < from_offset + count) {
+  if (shared && source < target + count && target < source + count) {
     const buffer_t *between =
         buffer_new(queue->resource.context, from->type, count, CL_MEM_READ_WRITE, queue);
     copy_range(from, from_offset, between, 0, count, queue);

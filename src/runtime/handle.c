@@ -7,8 +7,9 @@
 #include "event.h"
 #include "process.h"
 
-static const char *const kind_names[] = {"platform", "device", "context", "queue", "buffer",
-                                         "program",  "kernel", "event",   NULL};
+static const char *const kind_names[] = {"platform", "device",  "context", "queue",
+                                         "buffer",   "program", "kernel",  "event",
+                                         "image",    "sampler", NULL};
 
 static SEXP tags[KIND_COUNT];
 static SEXP classes[KIND_COUNT];

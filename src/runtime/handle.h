@@ -20,6 +20,8 @@ typedef enum {
   KIND_PROGRAM,
   KIND_KERNEL,
   KIND_EVENT,
+  KIND_IMAGE,
+  KIND_SAMPLER,
   KIND_COUNT
 } kind_t;
 

@@ -6,6 +6,7 @@
 #include "error.h"
 #include "event.h"
 #include "query.h"
+#include "sampler.h"
 #include "scope.h"
 
 #include <string.h>
@@ -28,7 +29,7 @@ static const char *const readings[] = {"text",     "number",   "signed",  "sizes
 // In the order of query_routine_t.
 static const char *const routines[] = {"platform", "device",    "context", "queue",      "memory",
                                        "program",  "build",     "kernel",  "work_group", "argument",
-                                       "event",    "profiling", NULL};
+                                       "event",    "profiling", "image",   "sampler",    NULL};
 
 static void *driver_id(const resource_t *resource) {
   switch (resource->kind) {
@@ -41,7 +42,10 @@ static void *driver_id(const resource_t *resource) {
   case KIND_QUEUE:
     return ((const queue_t *)resource)->id;
   case KIND_BUFFER:
-    return ((const buffer_t *)resource)->block->id;
+  case KIND_IMAGE:
+    return ((const buffer_t *)resource)->id;
+  case KIND_SAMPLER:
+    return ((const sampler_t *)resource)->id;
   case KIND_PROGRAM:
     return ((const program_t *)resource)->id;
   case KIND_KERNEL:

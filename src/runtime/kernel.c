@@ -59,7 +59,8 @@ static const char *cell(SEXP signature, R_xlen_t column, R_xlen_t row) {
 }
 
 SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
-  static const char *const passings[] = {"private", "global", "constant", "local"};
+  static const char *const passings[] = {"private", "global", "constant",
+                                         "local",   "image",  "sampler"};
   kernel_t *kernel = handle_get(kernel_, KIND_KERNEL, "`kernel`");
   const R_xlen_t count = XLENGTH(VECTOR_ELT(signature, COLUMN_NAME));
   kernel->parameters = allocate((size_t)count, sizeof *kernel->parameters);
@@ -75,6 +76,8 @@ SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
     parameter->writable = LOGICAL_ELT(VECTOR_ELT(signature, COLUMN_WRITABLE), i) == TRUE;
     parameter->type = (type_t){SCALAR_UCHAR, 1};
     parameter->typed = type_parse(cell(signature, COLUMN_TYPE, i), &parameter->type);
+    parameter->record_bytes = (size_t)REAL_ELT(VECTOR_ELT(signature, COLUMN_RECORD_BYTES), i);
+    parameter->detail = VECTOR_ELT(VECTOR_ELT(signature, COLUMN_DETAIL), i);
     parameter->declared = copy_text(cell(signature, COLUMN_DECLARED, i));
     parameter->label = copy_text(
         format_text("Argument `%s` of kernel `%s`", cell(signature, COLUMN_NAME, i), kernel->name));

@@ -103,27 +103,10 @@ static void bind_arguments(launch_t *launch, SEXP kernel, SEXP source) {
         stored ? argument_among(source, i, parameter) : argument_in(source, kernel, i, parameter);
     binding_check(&launch->bindings[i], parameter, value, launch->queue, stored);
     if (parameter->writable && launch->range.rank == 0) {
-      launch->range.rank = 1;
-      launch->range.global[0] = (size_t)launch->bindings[i].length;
+      launch->range.rank = binding_extent(&launch->bindings[i], launch->range.global);
     }
   }
   check_local_memory(launch);
-}
-
-static void read_after(request_t *request, SEXP after, const context_t *context) {
-  if (after == R_NilValue) {
-    return;
-  }
-  const bool several = TYPEOF(after) == VECSXP;
-  const R_xlen_t count = several ? XLENGTH(after) : 1;
-  command_t **commands = scope_allocate((size_t)count, sizeof(command_t *));
-  for (R_xlen_t i = 0; i < count; i++) {
-    const event_t *event =
-        handle_get_in(several ? VECTOR_ELT(after, i) : after, KIND_EVENT, "`.after`", context);
-    commands[i] = event->command;
-  }
-  request->after = commands;
-  request->n_after = (size_t)count;
 }
 
 static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
@@ -148,7 +131,7 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
                        .subject = launch.kernel,
                        .name = launch.kernel->name,
                        .explain = explain_refusal};
-  read_after(&request, fixed[AFTER], context);
+  request_after(&request, fixed[AFTER], "`.after`");
   for (size_t i = 0; i < count; i++) {
     binding_t *binding = &launch.bindings[i];
     binding_upload(binding, launch.queue);
@@ -159,11 +142,8 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
   }
   request.may_share_event = event_starts_dormant(launch.queue, launch.kernel, launch.bindings);
   command_t *command = command_submit(&request);
-  SEXP queue = fixed[QUEUE] != R_NilValue ? fixed[QUEUE] : launch.queue->resource.handle;
-  if (!queue) {
-    fail("state", "The context was released during the call.");
-  }
-  return event_new(command, launch.queue, queue, launch.kernel, kernel, launch.bindings);
+  return event_new(command, launch.queue, queue_handle(fixed[QUEUE], launch.queue), launch.kernel,
+                   kernel, launch.bindings);
 }
 
 // `frame` is that of the kernel's function, and keeps the arguments protected. Reading them from
@@ -187,7 +167,9 @@ SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
   binding_check(&binding, &kernel->parameters[index], value, kernel->resource.context->queue, true);
   // A copy, since ffi_host_overwrite() may change the caller's vector.
   SET_VECTOR_ELT(handle_held(kernel_, KERNEL_STORED), index,
-                 binding.given == GIVEN_ELEMENT ? Rf_duplicate(value) : value);
+                 binding.given == GIVEN_ELEMENT || binding.given == GIVEN_RECORD
+                     ? Rf_duplicate(value)
+                     : value);
   return R_NilValue;
 }
 

@@ -2,9 +2,13 @@
 
 #include "argument.h"
 #include "error.h"
+#include "image.h"
+#include "sampler.h"
+#include "scope.h"
 
 #include <inttypes.h>
 #include <limits.h>
+#include <string.h>
 
 // The members of the lists that cl_output() and cl_local() make.
 enum { REQUEST_SIZE, OUTPUT_AS, OUTPUT_MEMBERS };
@@ -19,11 +23,35 @@ static _Noreturn void fail_given(const binding_t *binding, const char *advice) {
        binding->parameter->declared, describe(binding->value), advice);
 }
 
+// The bytes of an argument that stands for structs. The scope protects them.
+static SEXP packed(const binding_t *binding) {
+  const parameter_t *parameter = binding->parameter;
+  const char *names[] = {"value", "layout", "label", "declared", ""};
+  SEXP question = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(question, 0, binding->value);
+  SET_VECTOR_ELT(question, 1, parameter->detail);
+  SET_VECTOR_ELT(question, 2, Rf_ScalarString(Rf_mkCharCE(parameter->label, CE_UTF8)));
+  SET_VECTOR_ELT(question, 3, Rf_ScalarString(Rf_mkCharCE(parameter->declared, CE_UTF8)));
+  SEXP answer = scope_protect(call_package("pack_argument", question));
+  UNPROTECT(1);
+  return answer;
+}
+
+// A request counts structs, where its binding counts bytes.
+static void count_in_bytes(binding_t *binding) {
+  const uint64_t size = binding->parameter->record_bytes;
+  if (size > 0 && binding->length > INT_MAX) {
+    fail_given(binding, "That is too many structs.");
+  }
+  binding->length *= size > 0 ? size : 1;
+}
+
 static void check_local(binding_t *binding) {
   if (!is_request(binding->value, "cl_local", 1) ||
       !read_count(VECTOR_ELT(binding->value, REQUEST_SIZE), 0, 1, &binding->length)) {
     fail_given(binding, "Pass `cl_local(n)`, for n elements in each work-group.");
   }
+  count_in_bytes(binding);
   binding->given = GIVEN_LOCAL;
 }
 
@@ -32,6 +60,12 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
   buffer_t *buffer = handle_get_in(binding->value, KIND_BUFFER, parameter->label, context);
   const bool matches = stored ? buffer->type.scalar == parameter->type.scalar
                               : type_equal(buffer->type, parameter->type);
+  if (parameter->record_bytes > 0 && (!type_equal(buffer->type, parameter->type) ||
+                                      buffer->length % parameter->record_bytes != 0)) {
+    fail_given(binding, format_text("A buffer of structs holds `uchar`, %" PRIu64
+                                    " for each: see `cl_pack()`.",
+                                    (uint64_t)parameter->record_bytes));
+  }
   if (parameter->typed && !matches) {
     fail("argument",
          "%s is `%s`, but got a buffer of `%s`. Make it with `type = \"%s\"` in `cl_buffer()`.",
@@ -39,7 +73,7 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
          type_name(parameter->type));
   }
   if (!stored &&
-      buffer->block->access == (parameter->writable ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
+      buffer->block->form.access == (parameter->writable ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
     fail("argument", "%s is `%s`, but got a buffer with `access = \"%s\"`. %s", parameter->label,
          parameter->declared, parameter->writable ? "read_only" : "write_only",
          parameter->writable ? "Declare the parameter `const`, or make the buffer \"read_write\"."
@@ -72,9 +106,15 @@ static void check_output(binding_t *binding) {
   }
   binding->given = GIVEN_OUTPUT;
   binding->length = (uint64_t)length;
-  binding->host.storage =
-      host_storage(VECTOR_ELT(binding->value, OUTPUT_AS), "`as` of `cl_output()`", binding->type,
-                   storage_for_reading(binding->type, STORAGE_DOUBLE));
+  count_in_bytes(binding);
+  SEXP as = VECTOR_ELT(binding->value, OUTPUT_AS);
+  if (parameter->record_bytes > 0 && as != R_NilValue) {
+    fail_given(binding, "Structs come back as a data frame: leave out `as`.");
+  }
+  binding->host.storage = host_storage(as, "`as` of `cl_output()`", binding->type,
+                                       parameter->record_bytes > 0
+                                           ? STORAGE_RAW
+                                           : storage_for_reading(binding->type, STORAGE_DOUBLE));
 }
 
 static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
@@ -85,7 +125,8 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
     fail_given(binding, "Pass a buffer.");
   } else if (is_request(binding->value, "cl_output", OUTPUT_MEMBERS)) {
     check_output(binding);
-  } else if (Rf_isVectorAtomic(binding->value)) {
+  } else if (parameter->record_bytes > 0 || Rf_isVectorAtomic(binding->value)) {
+    binding->value = parameter->record_bytes > 0 ? packed(binding) : binding->value;
     binding->given = GIVEN_VALUES;
     binding->host = host_view(binding->value, parameter->label);
     binding->type = parameter->typed ? binding->type : storage_default_type(binding->host.storage);
@@ -103,11 +144,42 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
   }
 }
 
+static void check_record(binding_t *binding) {
+  binding->host = host_view(packed(binding), binding->parameter->label);
+  binding->given = GIVEN_RECORD;
+  if (binding->host.n_values != binding->parameter->record_bytes) {
+    fail_given(binding, "It is no pointer: pass one struct, as a named list.");
+  }
+}
+
+static void check_image(binding_t *binding, const context_t *context) {
+  if (handle_kind(binding->value) != KIND_IMAGE) {
+    fail_given(binding, "Pass an image from `cl_image()`.");
+  }
+  binding->buffer = handle_get_in(binding->value, KIND_IMAGE, binding->parameter->label, context);
+  binding->given = GIVEN_BUFFER;
+  image_check(binding->buffer, binding->parameter);
+}
+
+static void check_sampler(binding_t *binding, const context_t *context) {
+  if (handle_kind(binding->value) != KIND_SAMPLER) {
+    fail_given(binding, "Pass a sampler from `cl_sampler()`.");
+  }
+  const sampler_t *sampler =
+      handle_get_in(binding->value, KIND_SAMPLER, binding->parameter->label, context);
+  binding->given = GIVEN_SAMPLER;
+  memcpy(binding->element, (const void *)&sampler->id, sizeof(cl_sampler));
+}
+
 void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
                    const queue_t *queue, bool stored) {
   *binding = (binding_t){.parameter = parameter, .value = value, .type = parameter->type};
   switch (parameter->passing) {
   case PASS_VALUE:
+    if (parameter->record_bytes > 0) {
+      check_record(binding);
+      break;
+    }
     if (!Rf_isVectorAtomic(value)) {
       fail_given(binding, "It is no pointer: pass an R value.");
     }
@@ -122,9 +194,16 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
   case PASS_CONSTANT:
     check_pointer(binding, queue, stored);
     break;
+  case PASS_IMAGE:
+    check_image(binding, queue->resource.context);
+    break;
+  case PASS_SAMPLER:
+    check_sampler(binding, queue->resource.context);
+    break;
   case PASS_UNSUPPORTED:
     fail("unsupported",
-         "%s is `%s`, which ropencl cannot pass. Use scalars, vectors and pointers to them.",
+         "%s is `%s`, which ropencl cannot pass. Use scalars, vectors, structs, pointers to them, "
+         "images and samplers.",
          parameter->label, parameter->declared);
   }
 }
@@ -140,18 +219,43 @@ void binding_upload(binding_t *binding, queue_t *queue) {
 
 cl_int binding_set(const binding_t *binding, cl_kernel kernel, cl_uint index) {
   const size_t size = type_bytes(binding->type);
-  if (binding->buffer) {
-    return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &binding->buffer->block->id);
+  switch (binding->given) {
+  case GIVEN_ELEMENT:
+    return driver.clSetKernelArg(kernel, index, size, binding->element);
+  case GIVEN_LOCAL:
+    return driver.clSetKernelArg(kernel, index, (size_t)binding->length * size, NULL);
+  case GIVEN_RECORD:
+    return driver.clSetKernelArg(kernel, index, binding->host.n_values,
+                                 host_memory(&binding->host));
+  case GIVEN_SAMPLER:
+    return driver.clSetKernelArg(kernel, index, sizeof(cl_sampler), binding->element);
+  default:
+    return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &binding->buffer->id);
   }
-  return binding->given == GIVEN_LOCAL
-             ? driver.clSetKernelArg(kernel, index, (size_t)binding->length * size, NULL)
-             : driver.clSetKernelArg(kernel, index, size, binding->element);
+}
+
+cl_uint binding_extent(const binding_t *binding, size_t extent[3]) {
+  if (binding->parameter->passing == PASS_IMAGE) {
+    const form_t *form = &binding->buffer->block->form;
+    memcpy(extent, form->extent, sizeof form->extent);
+    return image_rank(form->image_type);
+  }
+  const size_t record_bytes = binding->parameter->record_bytes;
+  extent[0] = (size_t)binding->length / (record_bytes > 0 ? record_bytes : 1);
+  return 1;
 }
 
 // The values of a vector element come first, as a dimension of their own.
 static SEXP output_dim(const binding_t *binding) {
   SEXP extents = VECTOR_ELT(binding->value, REQUEST_SIZE);
   const R_xlen_t rank = XLENGTH(extents);
+  if (binding->parameter->record_bytes > 0) {
+    // A column for each struct, as pack_argument() has it.
+    SEXP dim = Rf_allocVector(INTSXP, 2);
+    INTEGER(dim)[0] = (int)binding->parameter->record_bytes;
+    INTEGER(dim)[1] = (int)(binding->length / binding->parameter->record_bytes);
+    return dim;
+  }
   if (rank == 1) {
     return R_NilValue;
   }

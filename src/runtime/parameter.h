@@ -5,7 +5,15 @@
 #include "buffer.h"
 #include "program.h"
 
-typedef enum { GIVEN_ELEMENT, GIVEN_LOCAL, GIVEN_BUFFER, GIVEN_VALUES, GIVEN_OUTPUT } given_t;
+typedef enum {
+  GIVEN_ELEMENT,
+  GIVEN_LOCAL,
+  GIVEN_BUFFER,
+  GIVEN_VALUES,
+  GIVEN_OUTPUT,
+  GIVEN_RECORD,
+  GIVEN_SAMPLER
+} given_t;
 
 typedef struct {
   const parameter_t *parameter;
@@ -14,9 +22,9 @@ typedef struct {
   type_t type;
   // In elements.
   uint64_t length;
-  // For GIVEN_VALUES; an output has only its storage set.
+  // For GIVEN_VALUES and GIVEN_RECORD; an output has only its storage set.
   host_t host;
-  // For pointers to global or constant memory.
+  // For images, and pointers to global or constant memory.
   buffer_t *buffer;
   uint64_t element[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
 } binding_t;
@@ -30,6 +38,9 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
 void binding_upload(binding_t *binding, queue_t *queue);
 
 cl_int binding_set(const binding_t *binding, cl_kernel kernel, cl_uint index);
+
+// The global size that a writable argument suggests. Returns its rank.
+cl_uint binding_extent(const binding_t *binding, size_t extent[3]);
 
 // The names, dim and dimnames that the result of a binding with its own buffer will have.
 SEXP binding_shape(const binding_t *binding);

@@ -1,6 +1,7 @@
 #include "pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // A search gives up after this many blocks of a bin.
 enum { SEARCH_LENGTH = 64 };
@@ -40,8 +41,14 @@ static block_t *withdraw(pool_t *pool, block_t *block) {
   return block;
 }
 
-block_t *pool_take(pool_t *pool, size_t least, size_t most, cl_mem_flags access,
-                   const queue_t *queue) {
+static bool same_form(const form_t *a, const form_t *b) {
+  return a->access == b->access && a->image_type == b->image_type &&
+         memcmp(&a->format, &b->format, sizeof a->format) == 0 &&
+         memcmp(a->extent, b->extent, sizeof a->extent) == 0;
+}
+
+block_t *pool_take(pool_t *pool, size_t least, size_t most, const form_t *form,
+                   const queue_t *queue, bool may_wait) {
   block_t *oldest_busy = NULL;
   size_t n_busy = 0;
   for (size_t bin = bin_of(least); bin <= bin_of(most); bin++) {
@@ -49,7 +56,7 @@ block_t *pool_take(pool_t *pool, size_t least, size_t most, cl_mem_flags access,
     size_t seen = 0;
     for (link_t *link = head->prev; link != head && seen++ < SEARCH_LENGTH; link = link->prev) {
       block_t *block = LIST_OWNER(link, block_t, in_bin);
-      if (block->bytes < least || block->bytes > most || block->access != access) {
+      if (block->bytes < least || block->bytes > most || !same_form(&block->form, form)) {
         continue;
       }
       if (!history_pending(&block->history, queue)) {
@@ -59,7 +66,7 @@ block_t *pool_take(pool_t *pool, size_t least, size_t most, cl_mem_flags access,
       n_busy++;
     }
   }
-  return n_busy >= ENOUGH_BUSY ? withdraw(pool, oldest_busy) : NULL;
+  return may_wait && n_busy >= ENOUGH_BUSY ? withdraw(pool, oldest_busy) : NULL;
 }
 
 void pool_trim(pool_t *pool, uint64_t bytes) {

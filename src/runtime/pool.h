@@ -8,10 +8,19 @@
 
 #include <stdint.h>
 
+// What a block is, besides its size. Only `access` is set unless it is an image.
+typedef struct {
+  cl_mem_flags access;
+  cl_mem_object_type image_type;
+  cl_image_format format;
+  // In pixels. Layers count as the last dimension, and unused dimensions are 1.
+  size_t extent[3];
+} form_t;
+
 typedef struct {
   cl_mem id;
   size_t bytes;
-  cl_mem_flags access;
+  form_t form;
   // Whether no buffer has used it before.
   bool fresh;
   history_t history;
@@ -32,9 +41,9 @@ void pool_init(pool_t *pool);
 void pool_put(pool_t *pool, block_t *block);
 
 // A block of `least` to `most` bytes, or NULL. It prefers one whose pending commands, if any, are
-// all on `queue`.
-block_t *pool_take(pool_t *pool, size_t least, size_t most, cl_mem_flags access,
-                   const queue_t *queue);
+// all on `queue`, and gives another only if `may_wait`.
+block_t *pool_take(pool_t *pool, size_t least, size_t most, const form_t *form,
+                   const queue_t *queue, bool may_wait);
 
 // Frees the oldest idle blocks until at most `bytes` are pooled.
 void pool_trim(pool_t *pool, uint64_t bytes);

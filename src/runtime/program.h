@@ -10,7 +10,15 @@ typedef struct {
   cl_program id;
 } program_t;
 
-typedef enum { PASS_VALUE, PASS_GLOBAL, PASS_CONSTANT, PASS_LOCAL, PASS_UNSUPPORTED } passing_t;
+typedef enum {
+  PASS_VALUE,
+  PASS_GLOBAL,
+  PASS_CONSTANT,
+  PASS_LOCAL,
+  PASS_IMAGE,
+  PASS_SAMPLER,
+  PASS_UNSUPPORTED
+} passing_t;
 
 typedef struct {
   passing_t passing;
@@ -18,9 +26,13 @@ typedef struct {
   // False for `void *`, which takes any type.
   bool typed;
   type_t type;
+  // The size of a struct, or 0. Structs travel as `uchar`, and R code packs them.
+  size_t record_bytes;
   // For errors: "Argument `out` of kernel `add`", and "global double *".
   char *label;
   char *declared;
+  // A struct's layout, or what image_check() needs. The kernel's handle holds it.
+  SEXP detail;
 } parameter_t;
 
 // What one device allows a kernel.
@@ -39,6 +51,8 @@ enum {
   COLUMN_PASSING,
   COLUMN_WRITABLE,
   COLUMN_TYPE,
+  COLUMN_RECORD_BYTES,
+  COLUMN_DETAIL,
   COLUMN_IS_MISSING
 };
 

@@ -17,6 +17,8 @@ const char *query_routine_name(const query_t *query) {
       [QUERY_ARGUMENT] = "clGetKernelArgInfo",
       [QUERY_EVENT] = "clGetEventInfo",
       [QUERY_PROFILING] = "clGetEventProfilingInfo",
+      [QUERY_IMAGE] = "clGetImageInfo",
+      [QUERY_SAMPLER] = "clGetSamplerInfo",
   };
   return names[query->routine];
 }
@@ -48,6 +50,10 @@ static cl_int ask(const query_t *query, cl_uint parameter, size_t size, void *da
     return driver.clGetEventInfo(id, parameter, size, data, used);
   case QUERY_PROFILING:
     return driver.clGetEventProfilingInfo(id, parameter, size, data, used);
+  case QUERY_IMAGE:
+    return driver.clGetImageInfo(id, parameter, size, data, used);
+  case QUERY_SAMPLER:
+    return driver.clGetSamplerInfo(id, parameter, size, data, used);
   }
   return CL_INVALID_VALUE;
 }

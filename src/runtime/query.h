@@ -18,7 +18,9 @@ typedef enum {
   QUERY_WORK_GROUP,
   QUERY_ARGUMENT,
   QUERY_EVENT,
-  QUERY_PROFILING
+  QUERY_PROFILING,
+  QUERY_IMAGE,
+  QUERY_SAMPLER
 } query_routine_t;
 
 typedef struct {

@@ -27,6 +27,14 @@ queue_t *queue_get(SEXP x, const char *label, context_t *context) {
   return x == R_NilValue ? context->queue : handle_get_in(x, KIND_QUEUE, label, context);
 }
 
+SEXP queue_handle(SEXP x, const queue_t *queue) {
+  SEXP handle = x != R_NilValue ? x : queue->resource.handle;
+  if (!handle) {
+    fail("state", "The context was released during the call.");
+  }
+  return handle;
+}
+
 queue_t *queue_for_transfers(const queue_t *queue) {
   member_t *member = queue->member;
   if (!member->transfer_queue) {

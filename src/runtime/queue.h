@@ -15,6 +15,10 @@ struct queue {
   uint64_t n_submitted;
   // The latest command, if it has no event yet.
   command_t *unwitnessed;
+  // The latest barrier, while it is pending.
+  command_t *barrier;
+  // Scratch for gate.c.
+  bool held;
   // The last pass of commands_settle() that met an unfinished command here.
   uint64_t stalled_pass;
 };
@@ -23,6 +27,9 @@ queue_t *queue_new(context_t *context, member_t *member, cl_command_queue_proper
 
 // The queue `x`, or the context's default queue for NULL.
 queue_t *queue_get(SEXP x, const char *label, context_t *context);
+
+// The handle of that queue.
+SEXP queue_handle(SEXP x, const queue_t *queue);
 
 // The transfer queue of the device that `queue` feeds.
 queue_t *queue_for_transfers(const queue_t *queue);

@@ -139,23 +139,23 @@ void route_mapped(const span_t *span) {
   unmap(mapping);
 }
 
-bool block_zero_mapped(queue_t *queue, block_t *block) {
-  context_t *context = queue->resource.context;
+static command_t *map_whole(mapping_t **mapping, queue_t *queue, block_t *block) {
+  command_t *command =
+      map(mapping, (mapping_t){queue, {block, USE_REPLACE}, 0, block->bytes, NULL});
+  os_prefer_huge_pages((*mapping)->address, block->bytes);
+  return command;
+}
+
+void block_zero_mapped(queue_t *queue, block_t *block) {
   const crew_t crew = {.threads = workers_allowed()};
-  commands_settle(context);
-  const bool idle = list_empty(&context->pending);
-  if (!idle && !block->fresh) {
-    return false;
-  }
   mapping_t *mapping = NULL;
-  command_t *mapped =
-      map(&mapping, (mapping_t){queue, {block, USE_REPLACE}, 0, block->bytes, NULL});
-  os_prefer_huge_pages(mapping->address, mapping->bytes);
-  if (idle) {
-    wait_and_check(context, mapped);
-    zero_in_parallel(crew, mapping->address, mapping->bytes);
-  }
-  command_t *unmapped = unmap(mapping);
-  wait_for_command(idle ? unmapped : NULL);
-  return idle;
+  wait_and_check(queue->resource.context, map_whole(&mapping, queue, block));
+  zero_in_parallel(crew, mapping->address, mapping->bytes);
+  wait_for_command(unmap(mapping));
+}
+
+void block_prefer_huge_pages(queue_t *queue, block_t *block) {
+  mapping_t *mapping = NULL;
+  map_whole(&mapping, queue, block);
+  unmap(mapping);
 }

@@ -44,8 +44,8 @@ command_t *span_copy(const span_t *span, size_t first, size_t count, void *memor
 // Converts part of the span, between R's memory and `memory` in the device's layout.
 void span_convert(const span_t *span, size_t first, size_t count, void *memory);
 
-// PoCL fills on one thread, so a large block of a CPU device is zeroed faster from the host. False
-// if that would mean waiting for other work: a new block then only gets its huge pages.
-bool block_zero_mapped(queue_t *queue, block_t *block);
+// Both are for whole blocks that hold garbage, in host memory. The first waits.
+void block_zero_mapped(queue_t *queue, block_t *block);
+void block_prefer_huge_pages(queue_t *queue, block_t *block);
 
 #endif

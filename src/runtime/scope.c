@@ -52,3 +52,13 @@ SEXP scope_run(SEXP (*body)(void *), void *data) {
   size_t mark = depth;
   return R_ExecWithCleanup(body, data, leave, &mark);
 }
+
+static void let_go(void *x) {
+  R_ReleaseObject(x);
+}
+
+SEXP scope_protect(SEXP x) {
+  R_PreserveObject(x);
+  scope_defer(let_go, x);
+  return x;
+}

@@ -16,6 +16,9 @@ void scope_defer(void (*action)(void *), void *data);
 // Zeroed memory that the scope frees.
 void *scope_allocate(size_t count, size_t size);
 
+// Keeps `x` from the collector until the scope ends.
+SEXP scope_protect(SEXP x);
+
 // For loops: scope_unwind() runs what was deferred since the mark.
 size_t scope_mark(void);
 void scope_unwind(size_t mark);

@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "pages.h"
+#include "pinned.h"
 #include "scope.h"
 #include "wait.h"
 
@@ -9,9 +10,7 @@ enum { SLOTS = 4, SLOT_BYTES = 8 * 1024 * 1024, SMALLEST_PIECE_BYTES = 2 * 1024 
 
 struct staging {
   object_t object;
-  queue_t *queue;
-  cl_mem id;
-  char *memory;
+  pinned_t *slots;
   // The last command to use each slot. After an interrupt, some may still be pending.
   command_t *last[SLOTS];
   bool busy;
@@ -22,24 +21,7 @@ static void staging_destroy(void *self) {
   for (size_t slot = 0; slot < SLOTS; slot++) {
     object_release(staging->last[slot]);
   }
-  if (staging->memory) {
-    driver.clEnqueueUnmapMemObject(staging->queue->id, staging->id, staging->memory, 0, NULL, NULL);
-    driver.clFinish(staging->queue->id);
-  }
-  if (staging->id) {
-    driver.clReleaseMemObject(staging->id);
-  }
-}
-
-static cl_int enqueue_pin(ticket_t *ticket, void *data) {
-  staging_t *staging = data;
-  cl_int status = CL_SUCCESS;
-  ticket->routine = "clEnqueueMapBuffer";
-  void *memory =
-      driver.clEnqueueMapBuffer(ticket->queue, staging->id, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                (size_t)SLOTS * SLOT_BYTES, 0, NULL, ticket->event, &status);
-  staging->memory = status == CL_SUCCESS ? memory : NULL;
-  return status;
+  object_release(staging->slots);
 }
 
 static void mark_idle(void *staging) {
@@ -48,18 +30,10 @@ static void mark_idle(void *staging) {
 
 // The slots of the queue's device, until the scope ends.
 static staging_t *claim_slots(queue_t *queue) {
-  context_t *context = queue->resource.context;
   member_t *member = queue->member;
   if (!member->staging) {
     staging_t *staging = object_new(sizeof *staging, staging_destroy);
-    cl_int status = CL_SUCCESS;
-    staging->queue = queue;
-    staging->id = driver.clCreateBuffer(context->id, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-                                        (size_t)SLOTS * SLOT_BYTES, NULL, &status);
-    context_check(context, status, "clCreateBuffer");
-    wait_and_check(
-        context, command_submit(&(request_t){
-                     .queue = queue, .enqueue = enqueue_pin, .data = staging, .subject = staging}));
+    staging->slots = object_retain(pinned_new(queue, (size_t)SLOTS * SLOT_BYTES));
     object_release(member->staging);
     member->staging = object_retain(staging);
   }
@@ -84,7 +58,7 @@ static size_t piece_length(const pipeline_t *pipeline, size_t piece) {
 }
 
 static char *piece_memory(const pipeline_t *pipeline, size_t piece) {
-  return pipeline->staging->memory + piece % SLOTS * SLOT_BYTES;
+  return pipeline->staging->slots->memory + piece % SLOTS * SLOT_BYTES;
 }
 
 static void copy_piece(const pipeline_t *pipeline, size_t piece) {

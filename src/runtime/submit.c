@@ -29,14 +29,16 @@ static void follow(precedence_t *order, command_t *earlier, bool uses_result) {
   if (!command_pending(earlier)) {
     return;
   }
-  if (uses_result) {
-    order->command->sources[order->command->n_sources++] = earlier;
+  if (uses_result || order->queue->resource.context->n_gates > 0) {
+    command_t *command = order->command;
+    command->sources[command->n_sources].command = earlier;
+    command->sources[command->n_sources++].passes_failure = uses_result;
   }
   if (earlier->queue == order->queue && order->queue->in_order) {
     return;
   }
   // Another queue's command may never start unless that queue is flushed.
-  const cl_int status = commands_flush(earlier->queue);
+  const cl_int status = earlier->queue ? commands_flush(earlier->queue) : CL_SUCCESS;
   if (status != CL_SUCCESS) {
     order->status = status;
     return;
@@ -51,6 +53,7 @@ static void follow(precedence_t *order, command_t *earlier, bool uses_result) {
 }
 
 static void follow_all(precedence_t *order, const request_t *request) {
+  follow(order, request->queue->barrier, false);
   for (size_t i = 0; i < request->n_after; i++) {
     follow(order, request->after[i], true);
   }
@@ -77,7 +80,8 @@ static void record(command_t *command, const request_t *request) {
 static bool needs_event(const request_t *request) {
   const queue_t *queue = request->queue;
   return !request->may_share_event || !queue_traits(queue)->nvidia || !queue->in_order ||
-         queue->n_pending < BURST_DEPTH || queue->n_submitted % EVENT_EVERY == EVENT_EVERY - 1;
+         queue->resource.context->n_gates > 0 || queue->n_pending < BURST_DEPTH ||
+         queue->n_submitted % EVENT_EVERY == EVENT_EVERY - 1;
 }
 
 typedef struct {
@@ -88,15 +92,14 @@ typedef struct {
 } attempt_t;
 
 static attempt_t attempt(const request_t *request) {
-  const size_t most_sources = request->n_after + request->n_uses;
-  size_t most_events = most_sources;
+  size_t most_events = request->n_after + request->n_uses + 1;
   bool has_room = true;
   for (size_t i = 0; i < request->n_uses; i++) {
     history_t *history = &request->uses[i].block->history;
     has_room &= request->uses[i].mode != USE_READ || history_reserve(history);
     most_events += history->n_readers;
   }
-  command_t *command = calloc(1, sizeof *command + most_sources * sizeof(command_t *));
+  command_t *command = calloc(1, sizeof *command + most_events * sizeof command->sources[0]);
   cl_event few[FEW_EVENTS];
   cl_event *events = most_events <= FEW_EVENTS ? few : malloc(most_events * sizeof(cl_event));
   attempt_t result = {CL_OUT_OF_HOST_MEMORY, "malloc", NULL};
@@ -128,7 +131,8 @@ static void make_room(queue_t *queue) {
   if (queue->n_submitted % SETTLE_EVERY == 0) {
     commands_settle(context);
   }
-  if (queue->n_pending >= depth) {
+  // Commands that wait for a user event will not make room. Only NVIDIA's driver needs it then.
+  if (queue->n_pending >= depth && (context->n_gates == 0 || queue_traits(queue)->nvidia)) {
     wait_for_queue(queue, depth - depth / 4);
   }
 }

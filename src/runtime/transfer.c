@@ -15,10 +15,6 @@ enum {
   SPAN_BYTES = 256 * 1024 * 1024
 };
 
-static size_t at_most(size_t count, size_t bound) {
-  return count < bound ? count : bound;
-}
-
 const queue_t *upload_queue(const queue_t *queue, uint64_t bytes) {
   return bytes <= BOUNCE_BYTES ? queue : NULL;
 }
@@ -29,6 +25,10 @@ static bool wants_staging(const queue_t *queue) {
   const size_t choice =
       option == R_NilValue ? 0 : as_choice(option, "Option `ropencl.transfer`", choices);
   return choice == 0 ? !queue_traits(queue)->shares_host_memory : choice == 1;
+}
+
+bool transfer_is_staged(const queue_t *queue, uint64_t bytes) {
+  return bytes > BOUNCE_BYTES && wants_staging(queue);
 }
 
 // Chooses the way for `count` elements, and readies the span for it.
@@ -65,11 +65,11 @@ static void send(span_t span, const host_t *host, route_t *route, bool interrupt
   const size_t count = host->n_values / width;
   const bool direct = host_memory(host) != NULL;
   const size_t step =
-      at_most(count, span_length(&span.conversion, direct ? SPAN_BYTES : FETCH_BYTES));
+      smaller(count, span_length(&span.conversion, direct ? SPAN_BYTES : FETCH_BYTES));
   void *fetched = direct ? NULL : scope_allocate(step, stride);
   while (span.position < count) {
     const size_t mark = scope_mark();
-    span.count = at_most(count - span.position, step);
+    span.count = smaller(count - span.position, step);
     if (direct) {
       span.source = (const char *)host_memory(host) + span.position * stride;
     } else {
@@ -97,7 +97,7 @@ static void write_values(buffer_t *buffer, size_t offset, const host_t *host, qu
                  .queue = queue,
                  .block = buffer->block,
                  .mode = buffer_write_mode(buffer, count),
-                 .offset = offset};
+                 .offset = buffer->origin + offset};
   route_t *route = choose_route(&span, count);
   const bool large = route != route_bounced;
   if (large && has_data &&
@@ -124,8 +124,7 @@ SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t stor
   span_t span = {.conversion = {buffer->type, storage, false, label, {0}},
                  .queue = queue,
                  .block = buffer->block,
-                 .mode = USE_READ,
-                 .offset = offset};
+                 .mode = USE_READ};
   const size_t stride = conversion_host_bytes(&span.conversion);
   const size_t step = span_length(&span.conversion, SPAN_BYTES);
   void *memory = NULL;
@@ -137,8 +136,9 @@ SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t stor
       R_CheckUserInterrupt();
     }
     const size_t mark = scope_mark();
-    span.offset = span.position = offset + done;
-    span.count = at_most(count - done, step);
+    span.position = offset + done;
+    span.offset = buffer->origin + span.position;
+    span.count = smaller(count - done, step);
     span.target = (char *)memory + done * stride;
     route(&span);
     scope_unwind(mark);

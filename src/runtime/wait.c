@@ -1,5 +1,6 @@
 #include "wait.h"
 
+#include "gate.h"
 #include "os.h"
 #include "scope.h"
 
@@ -61,6 +62,7 @@ void wait_for_command(command_t *command) {
   if (!command_pending(command)) {
     return;
   }
+  gate_check(command);
   const size_t mark = scope_mark();
   context_t *context = object_hold(command->queue->resource.context);
   // Spinning would take a core from a CPU device's kernels.
@@ -118,6 +120,13 @@ void wait_for_queue(queue_t *queue, size_t most) {
 void wait_for_context(context_t *context) {
   while (!list_empty(&context->pending)) {
     wait_for_command(LIST_OWNER(context->pending.prev, command_t, in_context));
+  }
+}
+
+void wait_for_runnable(context_t *context) {
+  command_t *command = NULL;
+  while ((command = gate_last_runnable(context)) != NULL) {
+    wait_for_command(command);
   }
 }
 

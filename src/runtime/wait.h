@@ -1,4 +1,5 @@
-// Waits that Ctrl-C can end. Only wait_and_check() raises an error for work that failed.
+// Waits that Ctrl-C can end. Only wait_and_check() raises an error for work that failed. A wait
+// that only cl_complete() could end is an error too.
 #ifndef ROPENCL_WAIT_H
 #define ROPENCL_WAIT_H
 
@@ -11,6 +12,8 @@ void wait_and_check(context_t *context, command_t *command);
 // Until at most `most` of the queue's commands are pending.
 void wait_for_queue(queue_t *queue, size_t most);
 void wait_for_context(context_t *context);
+// As far as no user event holds the work up.
+void wait_for_runnable(context_t *context);
 void wait_for_block(const block_t *block);
 
 // For work on other threads. Take a ticket, test whether the work is done, and if not, pause:

@@ -98,3 +98,15 @@ without_driver <- function() {
   dir.create(folder)
   c(OCL_ICD_VENDORS = folder, OCL_ICD_FILENAMES = "")
 }
+
+# The environment in which a child's device takes SPIR-V. Debian 12's drivers do not, so
+# ROPENCL_TEST_SPIRV may name a folder of .icd files for one that does.
+with_spirv <- function() {
+  testthat::skip_on_cran()
+  folder <- Sys.getenv("ROPENCL_TEST_SPIRV")
+  if (nzchar(folder)) {
+    return(c(OCL_ICD_VENDORS = folder, ROPENCL_DEVICE = "", OPENCL_LAYERS = ""))
+  }
+  testthat::skip_if_not(cl_available() && length(cl_info(cl_device())$il_version), "no SPIR-V")
+  character()
+}

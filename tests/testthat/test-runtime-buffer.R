@@ -187,3 +187,43 @@ test_that("without fp64, doubles become float with one warning", {
   expect_length(seen$warnings, 1)
   expect_refusal(stop(seen$error), "device", "fp64")
 })
+
+test_that("a sub-buffer is a window on its buffer, for transfers and kernels alike", {
+  skip_without_device()
+  step <- cl_info(cl_device(), "mem_base_addr_align") / 32
+  x <- seq_len(4 * step + 20000)
+  whole <- cl_buffer(x)
+  part <- cl_sub_buffer(whole, step + 1)
+  inner <- cl_sub_buffer(part, step + 1, 5)
+  expect_identical(cl_read(part), x[-seq_len(step)])
+  expect_identical(cl_read(inner, 2), x[2 * step + 2:5])
+  add_kernel()(inner, 1:5, inner, .queue = cl_queue())
+  x[2 * step + 1:5] <- x[2 * step + 1:5] + 1:5
+  cl_fill(cl_write(part, -(1:19000), start = 2 * step), 7, n = 2)
+  x[3 * step + 0:18999] <- -(1:19000)
+  x[step + 1:2] <- 7L
+  expect_identical(cl_read(whole), x)
+  cl_copy(whole, part, n = 3 * step)
+  x[step + seq_len(3 * step)] <- x[seq_len(3 * step)]
+  expect_identical(cl_read(whole), x)
+  expect_identical(cl_read_async(inner)$values, x[2 * step + 1:5])
+  expect_identical(cl_read_rect(inner, 2, 3, 5), x[2 * step + 3:4])
+  expect_identical(cl_info(inner, "offset"), 8 * step)
+  expect_true(identical(cl_info(inner, "associated_memobject"), part))
+  expect_identical(cl_read(cl_sub_buffer(whole, 2, 0)), integer())
+  expect_refusal(cl_sub_buffer(whole, step + 2), "argument", "`start`", paste("such as", step + 1))
+  expect_refusal(cl_sub_buffer(inner, n = 6), "argument", "`n`")
+})
+
+test_that("a sub-buffer keeps its memory from the pool, and counts none of its own", {
+  skip_without_device()
+  local_context()
+  whole <- cl_buffer(1:1000)
+  part <- cl_sub_buffer(whole, n = 3)
+  expect_identical(cl_memory()$in_use, 4000)
+  cl_release(whole)
+  other <- cl_buffer(length = 1000, type = "int")
+  expect_identical(cl_read(part), 1:3)
+  cl_release(part)
+  expect_identical(cl_memory()$in_use, 4000)
+})

@@ -23,10 +23,11 @@ unclassed_condition <- function(name, arguments) {
 # Arguments with which a call gets past its first checks.
 usual_arguments <- function(name) {
   source <- "kernel void f(global int *x) {}"
+  by_struct <- function() cl_kernel("typedef struct { int a; } s; kernel void f(s p) {}")
   buffer <- cl_buffer(1:3)
   good <- list(
     "buffer|sMemBuffer|from|to|item" = buffer, "source|kernelSrc" = source,
-    "value|dim|n|code|size|index|globalWorkSize|sGlobalWorkSize" = 1, offset = 0,
+    "value|values|dim|n|code|size|index|globalWorkSize|sGlobalWorkSize" = 1, offset = 0,
     "object|sObject" = integer(3), "flags|sMemFlag" = "CL_MEM_READ_WRITE", kernelName = "f",
     "context|sContext" = cl_current(), "queue|sQueue" = cl_queue(), program = cl_program(source),
     "device|deviceID" = cl_device(), platform = cl_platforms()[[1]],
@@ -41,15 +42,27 @@ usual_arguments <- function(name) {
     cl_info = list(x = cl_device()),
     cl_device = list(from = NULL),
     cl_bench = list(work = 1),
-    cl_tune = list(x = buffer)
+    cl_tune = list(x = buffer),
+    cl_image = list(x = 1L),
+    cl_read_rect = ,
+    cl_write_rect = list(x = buffer, dim = 3),
+    cl_copy_rect = list(from_dim = 3, to_dim = 3),
+    cl_complete = list(event = cl_user_event()),
+    cl_sub_devices = list(units = 1),
+    cl_link = list(object = cl_compile(source)),
+    cl_spirv = list(file = system.file("extdata", "saxpy.spv", package = "ropencl")),
+    cl_struct = list(kernel = by_struct(), parameter = "p"),
+    cl_pack = list(x = list(a = 1), layout = cl_struct(by_struct(), "p")),
+    cl_unpack = list(x = raw(4), layout = cl_struct(by_struct(), "p"))
   )
-  replace(usual[intersect(names(usual), names(formals(name)))], names(special), special)
+  c(usual[setdiff(intersect(names(usual), names(formals(name))), names(special))], special)
 }
 
 test_that("every export takes wrong arguments of every kind with a result or a classed error", {
   skip_without_device()
   local_context()
   withr::local_seed(7)
+  withr::local_dir(withr::local_tempdir())
   released <- cl_buffer(1L)
   cl_release(released)
   bytes <- `Encoding<-`("\xff", "bytes")

@@ -36,7 +36,7 @@ test_that("releasing a context releases all that was made in it", {
   skip_without_device()
   before <- cl_gc()$handles
   handles <- one_of_each()
-  expect_identical(unname(cl_memory()$handles - before), c(0, 0, 1, 2, 1, 1, 1, 1))
+  expect_identical(unname(cl_memory()$handles - before), c(0, 0, 1, 2, 1, 1, 1, 1, 0, 0))
   cl_release(handles$context)
   expect_identical(cl_memory()$handles, before)
   expect_refusal(cl_read(handles$buffer), "state", "`buffer`")

@@ -34,14 +34,10 @@ test_that("void * takes any type", {
   expect_refusal(kernel(cl_output(1)), "argument", "`x`")
 })
 
-test_that("structs are refused before the driver sees them", {
+test_that("a type that cannot be passed is refused before the driver sees it", {
   skip_without_device()
-  program <- cl_program("
-    typedef struct { int a; float b; } pair;
-    kernel void by_value(pair p) {}
-    kernel void by_pointer(global pair *p) {}")
-  expect_refusal(cl_kernel(program, "by_value")(1:2, .global = 1), "unsupported", "`p`", "pair")
-  expect_refusal(cl_kernel(program, "by_pointer")(1:2), "unsupported", "`p`")
+  kernel <- cl_kernel("kernel void f(global bool *p) {}")
+  expect_refusal(kernel(1:2), "unsupported", "`p`", "bool")
 })
 
 test_that("atomic types take their plain type", {

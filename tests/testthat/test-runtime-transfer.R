@@ -180,3 +180,25 @@ test_that("bad ranges and operands are refused, and nothing is lost", {
   expect_refusal(cl_write(buffer), "argument", "`x`")
   expect_identical(cl_read(buffer), 1:5)
 })
+
+test_that("a read that does not wait gives the values of its moment", {
+  skip_without_device()
+  for (n in c(0, 5, 1e5, 2e5, 1.5e5, 2e4)) {
+    withr::local_options(ropencl.transfer = if (n == 1e5) "mapped" else "staged")
+    buffer <- cl_buffer(seq_len(n), "float")
+    read <- cl_read_async(buffer, queue = cl_queue())
+    cl_fill(buffer, 0)
+    cl_release(buffer)
+    expect_identical(as.list(read), list(values = as.double(seq_len(n))))
+    expect_identical(read$values, as.double(seq_len(n)))
+  }
+  buffer <- cl_buffer(c(1, 2, 2.5), "float")
+  expect_identical(cl_read_async(buffer, 2, 1, as = "integer")$values, 2L)
+  unfit <- cl_read_async(buffer, 2, as = "integer")
+  for (i in 1:2) expect_refusal(unfit$values, "argument", "2.5")
+  go <- cl_user_event()
+  read <- cl_read_async(cl_buffer(1:1e5), after = go)
+  expect_false(cl_done(read))
+  cl_complete(go)
+  expect_identical(read$values, 1:1e5)
+})

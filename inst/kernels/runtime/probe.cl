@@ -43,3 +43,13 @@
   kernel __attribute__((reqd_work_group_size(ROPENCL_POSITION(value) + 1, 1, 1))) void name( \
       global int *ropencl_unused) { \
   }
+
+// Six numbers on a struct, and then on each member: see probe_struct() in R. `element` is the
+// member itself, or the first element of an array.
+#define ROPENCL_MEASURE(out, offset, member, element) \
+  *out++ = offset; \
+  *out++ = sizeof(member); \
+  *out++ = __alignof__(member); \
+  *out++ = sizeof(element); \
+  *out++ = ROPENCL_IS(element, bool) ? -1 : ROPENCL_POSITION(element); \
+  *out++ = __builtin_classify_type(element);

@@ -1,0 +1,51 @@
+# Whole binary files. Paths are made absolute, so that file() takes none for a URL or a device.
+
+#' @param x Any R value, given for the argument `name`: a path, or the bytes themselves.
+#' @param name A string.
+#' @noRd
+file_bytes <- function(x, name) {
+  if (is.raw(x)) {
+    return(as.vector(unclass(x)))
+  }
+  if (!is_string(x) || !is_file(native_path(as_utf8(x)))) {
+    fail_argument(name, "the path of an existing file, or a raw vector", x)
+  }
+  read_bytes(normalizePath(native_path(as_utf8(x)), "/"), paste0("`", name, "`"))
+}
+
+#' @param path A string: the absolute path of a file.
+#' @param what A string that names it in errors.
+#' @noRd
+read_bytes <- function(path, what) {
+  size <- file.size(path)
+  if (size > 2^31) fail("argument", what, " is too large: it takes ", format_bytes(size), ".")
+  if (file.access(path, 4) != 0) fail("argument", what, " cannot be read: permission is denied.")
+  # Pipes and devices have no size, and opening one could block.
+  if (size == 0) {
+    return(raw())
+  }
+  connection <- file(path, "rb", raw = TRUE)
+  on.exit(close(connection))
+  readBin(connection, "raw", size)
+}
+
+#' @param path A string.
+#' @param bytes A raw vector.
+#' @noRd
+replace_file <- function(path, bytes) {
+  refuse <- function(condition) {
+    fail("argument", "Cannot write ", describe(path), ": ", conditionMessage(condition))
+  }
+  draft <- NULL
+  on.exit(unlink(draft, expand = FALSE))
+  tryCatch(error = refuse, warning = refuse, {
+    target <- native_path(as_utf8(path))
+    folder <- normalizePath(dirname(target), "/", mustWork = TRUE)
+    target <- normalizePath(file.path(folder, basename(target)), "/", mustWork = FALSE)
+    draft <- tempfile("ropencl", dirname(target))
+    writeBin(bytes, draft)
+    if (file.size(draft) != length(bytes)) stop("the disk is full.")
+    file.rename(draft, target)
+  })
+  path
+}

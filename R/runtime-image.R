@@ -1,0 +1,279 @@
+#' Make an image
+#'
+#' An image is device memory that kernels read through a sampler, which can interpolate and wrap
+#' around. A vector makes an `image1d_t`, a matrix an `image2d_t` and an array of three dimensions
+#' an `image3d_t`. The pixel at `(int2)(i, j)` is R's `x[i + 1, j + 1]`, so the image's width is the
+#' number of rows.
+#'
+#' [cl_read()], [as.array()] and [as.matrix()] give the pixels back. [cl_write()], [cl_fill()] and
+#' [cl_copy()] take a whole image, and [cl_read_rect()] and its kin a part.
+#'
+#' @section Types:
+#' A pixel has 1, 2 or 4 channels. With several, they are the array's first dimension: use
+#' `aperm(x, c(3, 1, 2))` on a picture that has them last.
+#'
+#' | `type`, alone or with 2 or 4 | Default for | Kernels use |
+#' |---|---|---|
+#' | `float`, `half` | double | `read_imagef()`, `write_imagef()` |
+#' | `int`, `short`, `char` | integer, logical | `read_imagei()`, `write_imagei()` |
+#' | `uint`, `ushort`, `uchar` | raw | `read_imageui()`, `write_imageui()` |
+#' | 8 and 16 bits, with `normalized` | | `read_imagef()`, `write_imagef()` |
+#'
+#' The wrong function gives undefined values. A launch is refused if the kernel's own body calls
+#' only wrong ones on that parameter.
+#'
+#' @param x A numeric, logical, raw or complex vector or array; a buffer or an image to copy; or
+#'   `NULL` for zeros.
+#' @param type A string: the type of a pixel, such as `"float"` or `"uchar4"`, or `NULL`.
+#' @param dim A numeric vector: the dimensions in pixels, or `NULL` for those of `x`.
+#' @param normalized A flag: whether kernels see whole numbers as fractions of their type's range,
+#'   so that 255 in a `uchar` is 1. R still reads and writes the whole numbers.
+#' @param order A string: what the channels are, such as `"bgra"` or `"intensity"`. `NULL` is `"r"`,
+#'   `"rg"` or `"rgba"`.
+#' @param layered A flag: whether the last dimension counts the layers of an `image1d_array_t` or
+#'   `image2d_array_t`.
+#' @param access A string: `"read_write"`, `"read_only"` or `"write_only"`, for kernels.
+#' @param context A context, or a device for its context.
+#' @return `cl_image()` gives an image. `cl_image_formats()` gives a data frame of the `type`,
+#'   `normalized` and `order` that the context's 2D images can have, with no rows if it has none.
+#' @examplesIf cl_available() && nrow(cl_image_formats()) > 0
+#' shift <- cl_kernel("
+#'   kernel void shift(read_only image2d_t from, sampler_t sampler, write_only image2d_t to) {
+#'     int2 at = (int2)(get_global_id(0), get_global_id(1));
+#'     write_imagef(to, at, read_imagef(from, sampler, convert_float2(at) + (float2)(1, 0.5f)));
+#'   }")
+#' from <- cl_image(matrix(1:12, 4), "float")
+#' to <- cl_image(dim = c(4, 3))
+#' shift(from, cl_sampler(filter = "linear"), to)
+#' as.matrix(to)
+#' @export
+cl_image <- function(x = NULL, type = NULL, dim = NULL, normalized = FALSE, order = NULL,
+                     layered = FALSE, access = "read_write", context = cl_current()) {
+  if (handle_kind(x) %in% c("buffer", "image") && missing(context)) {
+    context <- ancestor(as_memory(x, "x"), "context")
+  }
+  if (handle_kind(x) == "image") {
+    like <- held_by(x)[[2]]
+    if (missing(normalized)) normalized <- like$normalized
+    if (missing(layered)) layered <- like$layered
+    order <- order %||% like$order
+    dim <- dim %||% like$dim
+  }
+  context <- as_handle(as_context(context), "context", "context")
+  type <- pixel_type(x, type)
+  details <- list(
+    dim = image_dim(x, dim, type), normalized = as_flag(normalized, "normalized"),
+    order = order %||% c("r", "rg", NA, "rgba")[[type_width(type)]],
+    layered = as_flag(layered, "layered")
+  )
+  format <- image_format(type, details, access, context)
+  pixels <- image_pixels(x, type, prod(details$dim), context)
+  on.exit(if (!identical(pixels, x)) cl_release(pixels))
+  .Call(ffi_image_new, context, pixels, format, as_triple(details$dim), access, details)
+}
+
+#' @rdname cl_image
+#' @export
+cl_image_formats <- function(context = cl_current(), access = "read_write") {
+  supported_formats(as_context(context), "image2d", access)[c("type", "normalized", "order")]
+}
+
+image_types <- c("image1d", "image2d", "image3d", "image1d_array", "image2d_array")
+
+channel_types <- data.frame(
+  name = c(
+    paste0(rep(c("snorm", "unorm"), each = 2), "_int", c(8, 16)),
+    paste0(rep(c("signed", "unsigned"), each = 3), "_int", c(8, 16, 32)), "half_float", "float"
+  ),
+  scalar = c(
+    "char", "short", "uchar", "ushort", "char", "short", "int", "uchar", "ushort", "uint", "half",
+    "float"
+  ),
+  normalized = rep(c(TRUE, FALSE), c(4, 8))
+)
+
+channel_counts <- c(
+  r = 1, a = 1, intensity = 1, luminance = 1, rg = 2, ra = 2, rgba = 4, bgra = 4, argb = 4,
+  abgr = 4, srgba = 4, sbgra = 4
+)
+
+#' @param context A context.
+#' @noRd
+has_images <- function(context) {
+  all(vapply(held_by(context, "context")[[1]], cl_info, NA, "image_support"))
+}
+
+#' @param context A context.
+#' @param image_type A string: one of `image_types`.
+#' @param access Any R value, given for `access`.
+#' @noRd
+supported_formats <- function(context, image_type, access) {
+  codes <- if (has_images(context)) {
+    .Call(ffi_image_formats, context, constants_of("memory_type")[[image_type]], access)
+  } else {
+    matrix(0L, 2, 0)
+  }
+  order <- as.character(enum_names(codes[1, ], constants_of("channel")))
+  row <- match(enum_names(codes[2, ], constants_of("channel")), channel_types$name)
+  count <- channel_counts[order]
+  formats <- data.frame(
+    type = paste0(channel_types$scalar[row], ifelse(count > 1, count, "")),
+    normalized = channel_types$normalized[row], order = order, order_code = codes[1, ],
+    type_code = codes[2, ]
+  )[!is.na(row) & !is.na(count), ]
+  `row.names<-`(formats, NULL)
+}
+
+#' @param x,type Any R values, given for these arguments.
+#' @noRd
+pixel_type <- function(x, type) {
+  own <- if (handle_kind(x) %in% c("buffer", "image")) cl_info(x, "element_type")
+  type <- type %||% own %||% switch(typeof(x),
+    integer = ,
+    logical = "int",
+    raw = "uchar",
+    complex = "float2",
+    "float"
+  )
+  if (is_string(type)) type <- sub("^integer", "int", valid_text(type))
+  as_choice(type, "type", own %||% c(outer(unique(channel_types$scalar), c("", 2, 4), paste0)))
+  if (!type_width(type) %in% c(1, 2, 4)) fail_argument("x", "of 1, 2 or 4 channels", x)
+  type
+}
+
+#' @param x,dim Any R values, given for these arguments.
+#' @param type A string: the type of a pixel.
+#' @noRd
+image_dim <- function(x, dim, type) {
+  if (is.null(x) && is.null(dim)) fail("argument", "Give `x`, the pixels, or `dim`, for zeros.")
+  own <- if (handle_kind(x) %in% c("buffer", "image")) {
+    cl_info(x, "length")
+  } else if (!is.null(x)) {
+    element_dim(x, type, "x")
+  }
+  extents <- as_extents(dim %||% own, if (is.null(dim)) "dim(x)" else "dim", 1)
+  if (!is.null(own) && prod(own) != prod(extents)) {
+    fail("argument", "`dim` is ", format_dim(extents), ", but `x` is ", format_dim(own), ".")
+  }
+  extents
+}
+
+#' @param details A list: what an image keeps.
+#' @param context A live context.
+#' @return A string: one of `image_types`, whose limits the image is within.
+#' @noRd
+checked_image_type <- function(details, context) {
+  rank <- length(details$dim) - details$layered
+  if (rank == 0) fail("argument", "A `layered` image has 2 or 3 dimensions, the last for layers.")
+  queries <- c(
+    paste0(if (rank == 3) "image3d" else "image2d", "_max_", c("width", "height", "depth")[1:rank]),
+    if (details$layered) "image_max_array_size"
+  )
+  limits <- vapply(queries, function(name) min(info_column(held_by(context)[[1]], name, 0)), 0)
+  if (any(details$dim > limits)) {
+    fail(
+      "argument", "An image of ", format_dim(details$dim), " is too large: this device's limit is ",
+      format_dim(limits), "."
+    )
+  }
+  paste0("image", rank, "d", if (details$layered) "_array")
+}
+
+#' @param type A string: the type of a pixel.
+#' @param details A list: what an image keeps.
+#' @param access Any R value, given for `access`.
+#' @param context A live context.
+#' @return An integer vector, as ffi_image_new() takes it.
+#' @noRd
+image_format <- function(type, details, access, context) {
+  if (!has_images(context)) fail("device", "This device has no images.")
+  order <- as_choice(details$order, "order", names(which(channel_counts == type_width(type))))
+  if (details$normalized && !grepl("char|short", type)) {
+    fail("argument", "`normalized` is for types of 8 or 16 bits, not `", type, "`.")
+  }
+  image_type <- checked_image_type(details, context)
+  formats <- supported_formats(context, image_type, access)
+  row <- which(
+    formats$type == type & formats$normalized == details$normalized & formats$order == order
+  )[1]
+  if (is.na(row)) {
+    fail(
+      "device", "This device has no `", image_type, "_t` of ",
+      if (details$normalized) "normalized ", "`", type, "` in the order \"", order,
+      "\". See `cl_image_formats()`."
+    )
+  }
+  c(constants_of("memory_type")[[image_type]], formats$order_code[[row]], formats$type_code[[row]])
+}
+
+#' @param x Any R value, given for `x`.
+#' @param type A string: the type of a pixel.
+#' @param count A number of pixels.
+#' @param context A live context.
+#' @return A buffer of the pixels.
+#' @noRd
+image_pixels <- function(x, type, count, context) {
+  if (handle_kind(x) == "buffer") {
+    x
+  } else if (handle_kind(x) == "image") {
+    side <- box_side(x, NULL, NULL, NULL, "x")
+    .Call(ffi_box_gather, side, as_triple(side$size), NULL)
+  } else {
+    cl_buffer(x, type, count, context = context)
+  }
+}
+
+#' @param image An image.
+#' @param value,queue Any R values, given for these arguments.
+#' @noRd
+fill_image <- function(image, value, queue) {
+  info <- own_info(as_memory(image, "buffer"), "image")
+  pixels <- cl_buffer(NULL, info$element_type, info$length, context = ancestor(image, "context"))
+  on.exit(cl_release(pixels))
+  cl_copy(cl_fill(pixels, value, queue), image, queue)
+}
+
+#' @param written A string: the parameter's type.
+#' @param access A string: its access qualifier.
+#' @param name A string: its name.
+#' @param site A list, from probe_site(), or `NULL`.
+#' @return An integer vector, as image_check() in C reads it.
+#' @noRd
+image_demands <- function(written, access, name, site) {
+  pattern <- paste0("\\b\\Q", site$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
+  code <- if (!is.null(site)) code_of(site$unit)
+  bodies <- unlist(regmatches(code, gregexpr(pattern, code, perl = TRUE)))
+  calls <- paste0("\\b(read|write)_image", c("[fh]", "i", "ui"), "\\s*\\(\\s*\\Q", name, "\\E\\s*,")
+  used <- vapply(calls, function(call) any(grepl(call, bodies, perl = TRUE)), NA)
+  # Any other mention may be a use that cannot be seen from here.
+  seen <- paste(c(calls, "^[^{]*", "get_image_\\w+\\s*\\([^()]*"), collapse = "|")
+  others <- gsub(seen, "", bodies, perl = TRUE)
+  unseen <- !any(used) || any(grepl(paste0("\\b\\Q", name, "\\E\\b"), others, perl = TRUE))
+  type <- constants_of("memory_type")[[sub("_t$", "", written)]]
+  as.integer(c(type, access != "write_only", access != "read_only", used | unseen))
+}
+
+#' @export
+dim.cl_image <- function(x) {
+  if (is_live(x)) as.integer(held_by(x)[[2]]$dim)
+}
+
+#' @export
+as.array.cl_image <- function(x, ...) {
+  as.array(cl_read(x))
+}
+
+#' @export
+as.matrix.cl_image <- function(x, ...) {
+  as.matrix(cl_read(x))
+}
+
+#' @export
+as.vector.cl_image <- function(x, mode = "any") {
+  as.vector(cl_read(x), mode)
+}
+
+#' @export
+length.cl_image <- function(x) {
+  length.cl_buffer(x)
+}

@@ -1,0 +1,63 @@
+#' Compile and link in separate steps
+#'
+#' `cl_compile()` compiles source that may call functions which it only declares. `cl_link()` joins
+#' such objects into a program, or into a library that can be linked again.
+#'
+#' @inheritParams cl_program
+#' @param ... Objects from `cl_compile()` and libraries from `cl_link()`, or lists of them, all of
+#'   one context.
+#' @param library A flag: whether to make a library, not a program with kernels that can run.
+#' @return A program. Only a linked one that is no library goes to [cl_kernel()].
+#' @examplesIf cl_available()
+#' maths <- cl_compile("int square(int x) { return x * x; }")
+#' main <- cl_compile("
+#'   int square(int x);
+#'   kernel void squares(global int *x) { x[get_global_id(0)] = square(x[get_global_id(0)]); }")
+#' cl_kernel(cl_link(main, maths))(1:4)$x
+#' @export
+cl_compile <- function(source = NULL, file = NULL, options = NULL, defines = NULL, include = NULL,
+                       context = cl_current()) {
+  main <- read_main_source(source, file)
+  context <- as_context(context)
+  recipe <- program_recipe(main, context, options, defines, include)
+  recipe$kind <- "object"
+  build_once(context, recipe)
+}
+
+#' @rdname cl_compile
+#' @export
+cl_link <- function(..., library = FALSE) {
+  library <- as_flag(library, "library")
+  inputs <- unlist(lapply(unname(list(...)), function(x) if (is.list(x)) x else list(x)), FALSE)
+  if (length(inputs) == 0) fail("argument", "`...` is empty. Give objects from `cl_compile()`.")
+  units <- unlist(lapply(unname(inputs), units_of), recursive = FALSE)
+  texts <- vapply(units, function(unit) paste(unit$flags, unit$text), "")
+  if (anyDuplicated(texts)) fail("argument", "`...` has one object twice, perhaps in a library.")
+  recipe <- list(
+    kind = if (library) "library" else "linked", units = units,
+    flags = if (library) "-create-library" else ""
+  )
+  context <- ancestor(inputs[[1]], "context")
+  # This is no option for linking by the standard, but PoCL tells no parameters without it.
+  flags <- if (library) recipe$flags else "-cl-kernel-arg-info"
+  outcome <- .Call(ffi_program_link, context, inputs, flags, recipe)
+  if (outcome[[1]] %in% c(-43, -67)) {
+    outcome <- .Call(ffi_program_link, context, inputs, recipe$flags, recipe)
+  }
+  if (outcome[[1]] != 0) {
+    on.exit(if (!is.null(outcome[[2]])) cl_release(outcome[[2]]))
+    fail_build(outcome[[2]], outcome[[1]], recipe)
+  }
+  outcome[[2]]
+}
+
+#' @param input Any R value, given in `...`.
+#' @return A list of the recipes of the objects in it.
+#' @noRd
+units_of <- function(input) {
+  recipe <- if (handle_kind(input) == "program") held_by(input, "...")[[2]]
+  if (!isTRUE(recipe$kind %in% c("object", "library"))) {
+    fail_argument("...", "objects from cl_compile(), or libraries of them", input)
+  }
+  recipe$units %||% list(recipe)
+}

@@ -1,0 +1,127 @@
+# Lists and data frames to and from the bytes of structs. Bytes are a matrix with a column for each.
+
+#' @param x Any R value: a data frame, a named list, or a list of named lists.
+#' @param label A string that names it in errors.
+#' @return A list of the `columns` and their length `n`.
+#' @noRd
+as_columns <- function(x, label) {
+  if (is.data.frame(x)) {
+    return(list(columns = as.list(x), n = nrow(x)))
+  }
+  rows <- if (is.list(x) && is.null(names(x))) x else list(x)
+  for (row in rows) check_row(row, rows[[1]], label)
+  names <- if (length(rows)) names(rows[[1]])
+  columns <- lapply(names, function(name) lapply(rows, `[[`, name))
+  list(columns = structure(columns, names = names), n = length(rows))
+}
+
+#' @param row,first Any R values: one of several structs, and the first of them.
+#' @param label A string.
+#' @noRd
+check_row <- function(row, first, label) {
+  if (!is.list(row) || is.null(names(row)) || (is.data.frame(row) && nrow(row) != 1)) {
+    fail("argument", label, " needs a named list for each struct, but got ", describe(row), ".")
+  }
+  if (length(row) != length(first) || !setequal(names(row), names(first))) {
+    fail("argument", label, " has lists whose names differ.")
+  }
+}
+
+#' @param x Any R value, as for as_columns().
+#' @param layout A list of the `size` and `members`.
+#' @param label A string that names `x` in errors.
+#' @noRd
+pack_structs <- function(x, layout, label) {
+  given <- as_columns(x, label)
+  bytes <- matrix(raw(), layout$size, given$n)
+  if (given$n == 0) {
+    return(bytes)
+  }
+  wanted <- vapply(layout$members, `[[`, "", "name")
+  names <- names(given$columns)
+  if (!setequal(names, wanted) || anyDuplicated(names)) {
+    fail(
+      "argument", label, " must have each of the members ", quoted(wanted), " once, but has ",
+      quoted(names), "."
+    )
+  }
+  for (member in layout$members) {
+    bytes[member$offset + seq_len(member$size), ] <- pack_member(
+      given$columns[[member$name]], member, given$n,
+      paste0("Member `", member$name, "` of ", sub("^(.)", "\\L\\1", label, perl = TRUE))
+    )
+  }
+  bytes
+}
+
+#' @param column Any R value: the member's values for `n` structs.
+#' @param member A list: one of a layout's members.
+#' @param n A number.
+#' @param label A string.
+#' @noRd
+pack_member <- function(column, member, n, label) {
+  one_each <- is.list(column) && !is.data.frame(column)
+  if (one_each && (member$is_array || member$type != "struct")) {
+    return(vapply(column, pack_values, raw(member$size), member, 1, label, USE.NAMES = FALSE))
+  }
+  if (one_each) column <- unname(unclass(column))
+  pack_values(if (is.matrix(column)) t(column) else column, member, n, label)
+}
+
+#' @param values Any R value: the member's values for `n` structs, one struct after the other.
+#' @param member,n,label As for pack_member().
+#' @noRd
+pack_values <- function(values, member, n, label) {
+  bytes <- if (member$type == "struct") {
+    pack_structs(values, member$layout, label)
+  } else {
+    .Call(ffi_encode, values, sub("bool", "uchar", member$type), label)
+  }
+  if (member$type == "bool" && any(bytes > 1)) {
+    fail("argument", label, " is `bool`, but got ", describe(values), ".")
+  }
+  if (length(bytes) != n * member$size) {
+    each <- member$count * if (member$type %in% element_types) type_width(member$type) else 1
+    fail(
+      "argument", label, " is `", member$type, if (member$is_array) paste0("[", member$count, "]"),
+      "`, which takes ", each, if (each == 1) " value" else " values", " in each struct, but got ",
+      describe(values), if (n > 1) paste(" for", n, "structs"), "."
+    )
+  }
+  as.vector(bytes)
+}
+
+#' @param bytes A raw matrix.
+#' @param layout A list of the `members`.
+#' @noRd
+unpack_structs <- function(bytes, layout) {
+  columns <- lapply(layout$members, function(member) {
+    unpack_member(bytes[member$offset + seq_len(member$size), , drop = FALSE], member)
+  })
+  names(columns) <- vapply(layout$members, `[[`, "", "name")
+  structure(columns, class = "data.frame", row.names = .set_row_names(ncol(bytes)))
+}
+
+#' @param bytes A raw matrix: just this member's.
+#' @param member A list: one of a layout's members.
+#' @noRd
+unpack_member <- function(bytes, member) {
+  if (member$type == "struct") {
+    unpack <- function(some) unpack_structs(matrix(some, member$layout$size), member$layout)
+    each <- function(i) unpack(bytes[, i])
+    return(if (member$is_array) lapply(seq_len(ncol(bytes)), each) else unpack(bytes))
+  }
+  is_flag <- member$type == "bool"
+  label <- paste0("Member `", member$name, "`")
+  values <- if (is_flag) as.logical(bytes) else .Call(ffi_decode, bytes, member$type, label)
+  count <- member$count * if (is_flag) 1 else type_width(member$type)
+  if (count == 1) values else matrix(values, ncol = count, byrow = TRUE)
+}
+
+#' @param frame A data frame, from unpack_structs().
+#' @noRd
+first_row <- function(frame) {
+  lapply(frame, function(x) {
+    if (is.data.frame(x)) first_row(x) else if (is.list(x)) x[[1]] else c(x)
+  })
+}

@@ -1,0 +1,149 @@
+#' Pass structs to kernels
+#'
+#' A kernel's struct parameter takes a named list. A pointer to structs also takes a data frame
+#' with a row for each, a list of named lists, or [cl_output()], and its result is a data frame, or
+#' a named list if it was given one. Every member must be given, in any order. Sizes, offsets and
+#' padding are the device's own.
+#'
+#' Members may be scalars, vectors, `bool`, structs, and arrays of all these. Values are checked as
+#' for [cl_buffer()]. In a data frame, a member of several values is a matrix column, a struct is a
+#' data frame column, and an array of structs is a list column. An array of several dimensions is
+#' one vector, in C's order.
+#'
+#' To keep structs on the device, put the bytes from `cl_pack()` in a buffer. Unions, and structs
+#' whose members come from macros, can be passed only as a raw vector or as such a buffer.
+#'
+#' @param kernel A function from [cl_kernel()].
+#' @param parameter A string: the name of a parameter that is a struct or points to structs.
+#' @param x For `cl_pack()`, a named list, a list of those, or a data frame. For `cl_unpack()`, a
+#'   raw vector or a buffer of `uchar`.
+#' @param layout An object from `cl_struct()`.
+#' @return `cl_struct()` gives the layout, a list with the `size` and `alignment` in bytes that
+#'   prints its members. `cl_pack()` gives a raw vector, and `cl_unpack()` a data frame.
+#' @examplesIf cl_available()
+#' move <- cl_kernel("
+#'   typedef struct { char id; float2 at; float speed; } body;
+#'   typedef struct { float2 direction; float seconds; } stage;
+#'   kernel void move(global body *bodies, stage s) {
+#'     global body *b = bodies + get_global_id(0);
+#'     b->at += s.direction * b->speed * s.seconds;
+#'   }")
+#' bodies <- data.frame(id = 1:3, speed = c(1, 2, 4))
+#' bodies$at <- matrix(0, 3, 2)
+#' move(bodies, list(direction = c(1, -1), seconds = 0.5))$bodies
+#'
+#' layout <- cl_struct(move, "bodies")
+#' layout
+#' buffer <- cl_buffer(cl_pack(bodies, layout))
+#' for (i in 1:10) move(buffer, list(direction = c(0, 1), seconds = 1))
+#' cl_unpack(buffer, layout)
+#' @export
+cl_struct <- function(kernel, parameter) {
+  if (missing(kernel)) fail_missing("kernel")
+  if (missing(parameter)) fail_missing("parameter")
+  signature <- held_by(as_handle(kernel, "kernel", "kernel"))[[2]]
+  names <- signature$name[signature$record_bytes > 0]
+  if (length(names) == 0) fail("argument", "`kernel` has no parameter of a struct type.")
+  position <- match(as_choice(parameter, "parameter", names), signature$name)
+  structure(signature$detail[[position]], class = "cl_struct")
+}
+
+#' @rdname cl_struct
+#' @export
+cl_pack <- function(x, layout) {
+  if (missing(x)) fail_missing("x")
+  if (missing(layout)) fail_missing("layout")
+  as.vector(pack_structs(x, as_layout(layout), "`x`"))
+}
+
+#' @rdname cl_struct
+#' @export
+cl_unpack <- function(x, layout) {
+  if (missing(x)) fail_missing("x")
+  if (missing(layout)) fail_missing("layout")
+  layout <- as_layout(layout)
+  is_bytes <- handle_kind(x) == "buffer" && cl_info(x, "element_type") == "uchar"
+  bytes <- if (is_bytes) cl_read(x, as = "raw") else x
+  if (!is.raw(bytes) || length(bytes) %% layout$size != 0) {
+    fail_argument("x", paste("raw, or a buffer of `uchar`,", layout$size, "for each struct"), x)
+  }
+  unpack_structs(matrix(bytes, layout$size), layout)
+}
+
+#' @export
+print.cl_struct <- function(x, ...) {
+  writeLines(paste0("<cl_struct> ", x$name, ": ", x$size, " bytes, aligned to ", x$alignment))
+  if (is.null(x$members)) {
+    writeLines(paste0("Only its bytes can be passed: ", x$problem, "."))
+  } else {
+    print(member_table(x$members), row.names = FALSE, right = FALSE)
+  }
+  invisible(x)
+}
+
+#' @param members A list: a layout's members.
+#' @param prefix A string to put before their names.
+#' @param start A number: the offset of their struct.
+#' @noRd
+member_table <- function(members, prefix = "", start = 0) {
+  do.call(rbind, lapply(members, function(member) {
+    name <- paste0(prefix, member$name, if (member$is_array) paste0("[", member$count, "]"))
+    offset <- start + member$offset
+    rbind(
+      data.frame(member = name, type = member$type, offset = offset, size = member$size),
+      member_table(member$layout$members, paste0(name, "."), offset)
+    )
+  }))
+}
+
+#' @param layout Any R value, given for `layout`.
+#' @noRd
+as_layout <- function(layout) {
+  if (!inherits(layout, "cl_struct") || !is.list(layout)) {
+    fail_argument("layout", "a layout from cl_struct()", layout)
+  }
+  with_members(layout)
+}
+
+#' @param layout A list, from struct_layout().
+#' @noRd
+with_members <- function(layout) {
+  if (is.null(layout$members)) {
+    fail(
+      "unsupported", "`", layout$name, "` cannot be made from an R list, because ", layout$problem,
+      ". Pass its ", layout$size, " bytes as a raw vector."
+    )
+  }
+  layout
+}
+
+#' @param argument A list of the `value`, `layout`, `label` and `declared` type. C code calls this.
+#' @return A raw vector. Its `dim` tells unpack_result() what it came from.
+#' @noRd
+pack_argument <- function(argument) {
+  value <- argument$value
+  layout <- argument$layout
+  if (is.raw(value) && length(value) %% layout$size == 0) {
+    return(c(unname(unclass(value)), raw()))
+  }
+  if (!is.list(value) || (is.object(value) && !is.data.frame(value))) {
+    fail(
+      "argument", argument$label, " is `", argument$declared, "`, but got ", describe(value),
+      ". Pass a named list, or ", layout$size, " raw bytes, for each struct."
+    )
+  }
+  bytes <- pack_structs(value, with_members(layout), argument$label)
+  if (!is.data.frame(value) && length(names(value))) dim(bytes) <- length(bytes)
+  bytes
+}
+
+#' @param bytes A raw vector: a kernel's result.
+#' @param layout A list, from struct_layout().
+#' @noRd
+unpack_result <- function(bytes, layout) {
+  if (is.null(dim(bytes)) || is.null(layout$members)) {
+    return(as.vector(bytes))
+  }
+  frame <- unpack_structs(matrix(bytes, layout$size), layout)
+  if (length(dim(bytes)) == 1) first_row(frame) else frame
+}
