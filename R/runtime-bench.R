@@ -56,6 +56,9 @@ labelled_expressions <- function(expressions) {
   if (length(expressions) == 0 || !all(nzchar(written))) {
     fail("argument", "`...` must hold the expressions to time, as in `cl_bench(add = add(x, y))`.")
   }
+  if (any(grepl("^(function|\\\\)\\s*\\(", written))) {
+    fail("argument", "`...` has a function, whose body would not run. Give a call to it.")
+  }
   given <- names(expressions) %||% character(length(expressions))
   structure(expressions, names = make.unique(ifelse(nzchar(given), given, written)))
 }
@@ -84,7 +87,8 @@ amount_for_each <- function(amount, name, labels) {
 time_once <- function(expression, frame, before) {
   if (!is.null(before)) before()
   start <- .Call(ffi_clock_when_idle)
-  eval(expression, frame)
+  value <- eval(expression, frame)
+  start_work(value)
   .Call(ffi_clock_when_idle) - start
 }
 

@@ -29,7 +29,8 @@ cl_save_program <- function(program, file = NULL) {
   if (length(names) == 0) fail("argument", "`program` has no kernel to save.")
   saved <- list(
     devices = lapply(cl_info(program, "devices"), device_identity),
-    binaries = cl_info(program, "binaries"),
+    # PoCL has one for all the sub-devices of a device.
+    binaries = rep_len(cl_info(program, "binaries"), cl_info(program, "num_devices")),
     flags = held_by(program)[[2]]$flags,
     signatures = lapply(structure(names, names = names), function(name) {
       kernel <- .Call(ffi_kernel_new, program, name)

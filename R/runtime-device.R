@@ -43,11 +43,18 @@ pick_device <- function(which, from, name) {
     best_device(devices)
   } else if (is_string(which) && nzchar(which)) {
     best_device(matching_devices(devices, which, name))
-  } else if (handle_kind(which) == "device" && is_live(which) && among(list(which), devices)) {
+  } else if (is_usable_device(which, devices, from)) {
     which
   } else {
     device_at(devices, which, name)
   }
+}
+
+#' @param which,from Any R values, given for these arguments.
+#' @param devices A list: the devices of `from`, which for `NULL` has no sub-devices.
+#' @noRd
+is_usable_device <- function(which, devices, from) {
+  handle_kind(which) == "device" && is_live(which) && (is.null(from) || among(list(which), devices))
 }
 
 #' @param devices A list of devices.

@@ -20,7 +20,7 @@
 #' | 8 and 16 bits, with `normalized` | | `read_imagef()`, `write_imagef()` |
 #'
 #' The wrong function gives undefined values. A launch is refused if the kernel's own body calls
-#' only wrong ones on that parameter.
+#' only wrong ones on that parameter, or its whole source has no right one. SPIR-V is not checked.
 #'
 #' @param x A numeric, logical, raw or complex vector or array; a buffer or an image to copy; or
 #'   `NULL` for zeros.
@@ -136,9 +136,10 @@ pixel_type <- function(x, type) {
     "float"
   )
   if (is_string(type)) type <- sub("^integer", "int", valid_text(type))
-  as_choice(type, "type", own %||% c(outer(unique(channel_types$scalar), c("", 2, 4), paste0)))
-  if (!type_width(type) %in% c(1, 2, 4)) fail_argument("x", "of 1, 2 or 4 channels", x)
-  type
+  if (!is.null(own) && !identical(type, own)) {
+    fail("argument", "`type` is ", describe(type), ", but `x` is ", describe(x), ". Read it first.")
+  }
+  as_choice(type, "type", c(outer(unique(channel_types$scalar), c("", 2, 4), paste0)))
 }
 
 #' @param x,dim Any R values, given for these arguments.
@@ -152,7 +153,7 @@ image_dim <- function(x, dim, type) {
     element_dim(x, type, "x")
   }
   extents <- as_extents(dim %||% own, if (is.null(dim)) "dim(x)" else "dim", 1)
-  if (!is.null(own) && prod(own) != prod(extents)) {
+  if (!is.null(own) && !fills(own, extents)) {
     fail("argument", "`dim` is ", format_dim(extents), ", but `x` is ", format_dim(own), ".")
   }
   extents
@@ -249,8 +250,10 @@ image_demands <- function(written, access, name, site) {
   seen <- paste(c(calls, "^[^{]*", "get_image_\\w+\\s*\\([^()]*"), collapse = "|")
   others <- gsub(seen, "", bodies, perl = TRUE)
   unseen <- !any(used) || any(grepl(paste0("\\b\\Q", name, "\\E\\b"), others, perl = TRUE))
+  anywhere <- vapply(sub("\\\\s.*", "\\\\b|##", calls), function(call) any(grepl(call, code)), NA)
+  possible <- if (!unseen) used else anywhere | !any(anywhere)
   type <- constants_of("memory_type")[[sub("_t$", "", written)]]
-  as.integer(c(type, access != "write_only", access != "read_only", used | unseen))
+  as.integer(c(type, access != "write_only", access != "read_only", possible))
 }
 
 #' @export
@@ -271,6 +274,11 @@ as.matrix.cl_image <- function(x, ...) {
 #' @export
 as.vector.cl_image <- function(x, mode = "any") {
   as.vector(cl_read(x), mode)
+}
+
+#' @export
+`[.cl_image` <- function(x, ...) {
+  fail("argument", "`[` does not work on an image. Use `cl_read()` or `cl_read_rect()`.")
 }
 
 #' @export

@@ -66,15 +66,23 @@ info_name <- function(name, kind, queries, own) {
 #' @noRd
 own_info <- function(x, kind) {
   switch(kind,
-    context = list(queue = held_by(x)[[2]]$queue),
+    # PoCL names the parent in place of sub-devices.
+    context = c(list(queue = held_by(x)[[2]]$queue), own_devices(x)),
     buffer = c(.Call(ffi_buffer_layout, x), if (handle_kind(held_by(x)[[1]]) == "buffer") {
       list(associated_memobject = held_by(x)[[1]])
     }),
     image = c(.Call(ffi_buffer_layout, x), held_by(x)[[2]]),
     event = own_event_info(x),
-    program = own_program_info(x),
+    program = c(own_program_info(x), own_devices(x)),
     list()
   )
+}
+
+#' @param x A live context or program.
+#' @noRd
+own_devices <- function(x) {
+  devices <- held_by(ancestor(x, "context"))[[1]]
+  list(devices = device_list(devices), num_devices = as.double(length(devices)))
 }
 
 #' @param event A live event.

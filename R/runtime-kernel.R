@@ -104,7 +104,7 @@ check_executable <- function(program, name) {
     fail("argument", "`", name, "` is a program that is not built. Call `buildProgram()` first.")
   }
   if (!is_executable(program)) {
-    fail("argument", "`", name, "` is compiled, but not linked. Pass it to `cl_link()` first.")
+    fail("argument", "`", name, "` is an object or a library. `cl_link()` makes it a program.")
   }
 }
 

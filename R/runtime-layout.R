@@ -21,7 +21,7 @@ definition_of <- function(type, code, depth = 0) {
   qualifiers <- "\\b(const|volatile|restrict|(__)?(global|local|constant|private))\\b|\\*"
   type <- trimws(gsub(qualifiers, " ", type, perl = TRUE))
   if (grepl("{", type, fixed = TRUE)) {
-    return(type)
+    return(if (!grepl("^[^{]*\\benum\\b", type)) type)
   }
   if (depth > 16 || !grepl("^((struct|union)\\s+)?\\w+$", type) || type %in% element_types) {
     return(NULL)
@@ -53,11 +53,17 @@ declared_members <- function(declaration, code, depth) {
   if (is.null(parts)) {
     fail("unsupported", "its member `", trimws(declaration), "` is no number, array or struct")
   }
-  definition <- definition_of(parts[[1]], code)
+  type <- sub("(?s).*\\s", "", trimws(parts[[1]]), perl = TRUE)
+  pattern <- paste0("\\btypedef\\s+([^;{}]+?)\\s+\\Q", type, "\\E\\s*(\\[[^;]*\\])\\s*;")
+  array <- groups_of(pattern, code)
+  definition <- definition_of(array[1] %||% parts[[1]], code)
   members <- if (length(definition)) members_of(definition, code, depth + 1)
   declarators <- regmatches(parts[[2]], gregexpr(declarator, parts[[2]], perl = TRUE))[[1]]
   lapply(declarators, function(text) {
-    list(name = sub("\\W.*", "", text), rank = nchar(gsub("[^[]", "", text)), members = members)
+    list(
+      name = sub("\\W.*", "", text), rank = nchar(gsub("[^[]", "", paste(text, array[2]))),
+      members = members, atomic = match(type, paste0("atomic_", element_types), 0)
+    )
   })
 }
 
@@ -112,6 +118,7 @@ probe_struct <- function(members, value, site) {
 #' @noRd
 measured_member <- function(member, next_measures, start) {
   measures <- next_measures()
+  if (member$atomic > 0) measures$position <- member$atomic
   is_flag <- measures$position == -1 && measures$element_size == 1
   if (is.null(member$members) && measures$position <= 0 && !is_flag) {
     fail("unsupported", "its member `", member$name, "` is no number, array or struct")

@@ -3,6 +3,10 @@
 #' `cl_compile()` compiles source that may call functions which it only declares. `cl_link()` joins
 #' such objects into a program, or into a library that can be linked again.
 #'
+#' No driver checks that a declaration matches its definition, and a mismatch can crash R.
+#' `cl_link()` refuses those that are plain from the text, but cannot see through typedefs and
+#' macros: declare each function once, in a header that all objects include.
+#'
 #' @inheritParams cl_program
 #' @param ... Objects from `cl_compile()` and libraries from `cl_link()`, or lists of them, all of
 #'   one context.
@@ -33,6 +37,7 @@ cl_link <- function(..., library = FALSE) {
   units <- unlist(lapply(unname(inputs), units_of), recursive = FALSE)
   texts <- vapply(units, function(unit) paste(unit$flags, unit$text), "")
   if (anyDuplicated(texts)) fail("argument", "`...` has one object twice, perhaps in a library.")
+  if (!library) check_symbols(units)
   recipe <- list(
     kind = if (library) "library" else "linked", units = units,
     flags = if (library) "-create-library" else ""

@@ -72,14 +72,10 @@ pack_member <- function(column, member, n, label) {
 #' @param member,n,label As for pack_member().
 #' @noRd
 pack_values <- function(values, member, n, label) {
-  bytes <- if (member$type == "struct") {
-    pack_structs(values, member$layout, label)
-  } else {
-    .Call(ffi_encode, values, sub("bool", "uchar", member$type), label)
+  if (n == 1 && sum(dim(values) > 1) > 1 && !is.list(values)) {
+    fail("argument", label, " is a matrix, whose order is not C's. Pass `as.vector(t(x))`.")
   }
-  if (member$type == "bool" && any(bytes > 1)) {
-    fail("argument", label, " is `bool`, but got ", describe(values), ".")
-  }
+  bytes <- encode_values(values, member, label)
   if (length(bytes) != n * member$size) {
     each <- member$count * if (member$type %in% element_types) type_width(member$type) else 1
     fail(
@@ -91,12 +87,29 @@ pack_values <- function(values, member, n, label) {
   as.vector(bytes)
 }
 
+#' @param values,member,label As for pack_values().
+#' @noRd
+encode_values <- function(values, member, label) {
+  bytes <- if (member$type == "struct") {
+    pack_structs(values, member$layout, label)
+  } else if (is.raw(values) && grepl("long", member$type)) {
+    values
+  } else {
+    .Call(ffi_encode, values, sub("bool", "uchar", member$type), label)
+  }
+  if (member$type == "bool" && any(bytes > 1)) {
+    fail("argument", label, " is `bool`, but got ", describe(values), ".")
+  }
+  bytes
+}
+
 #' @param bytes A raw matrix.
 #' @param layout A list of the `members`.
+#' @param long A string: how 64-bit whole numbers are read.
 #' @noRd
-unpack_structs <- function(bytes, layout) {
+unpack_structs <- function(bytes, layout, long = "double") {
   columns <- lapply(layout$members, function(member) {
-    unpack_member(bytes[member$offset + seq_len(member$size), , drop = FALSE], member)
+    unpack_member(bytes[member$offset + seq_len(member$size), , drop = FALSE], member, long)
   })
   names(columns) <- vapply(layout$members, `[[`, "", "name")
   structure(columns, class = "data.frame", row.names = .set_row_names(ncol(bytes)))
@@ -104,18 +117,27 @@ unpack_structs <- function(bytes, layout) {
 
 #' @param bytes A raw matrix: just this member's.
 #' @param member A list: one of a layout's members.
+#' @param long A string, as for unpack_structs().
 #' @noRd
-unpack_member <- function(bytes, member) {
+unpack_member <- function(bytes, member, long) {
   if (member$type == "struct") {
-    unpack <- function(some) unpack_structs(matrix(some, member$layout$size), member$layout)
+    unpack <- function(some) unpack_structs(matrix(some, member$layout$size), member$layout, long)
     each <- function(i) unpack(bytes[, i])
     return(if (member$is_array) lapply(seq_len(ncol(bytes)), each) else unpack(bytes))
   }
-  is_flag <- member$type == "bool"
-  label <- paste0("Member `", member$name, "`")
-  values <- if (is_flag) as.logical(bytes) else .Call(ffi_decode, bytes, member$type, label)
-  count <- member$count * if (is_flag) 1 else type_width(member$type)
-  if (count == 1) values else matrix(values, ncol = count, byrow = TRUE)
+  as <- if (grepl("long", member$type)) long
+  values <- if (member$type == "bool") {
+    as.logical(bytes)
+  } else if (identical(as, "raw")) {
+    return(t(bytes))
+  } else {
+    in_terms_of(
+      .Call(ffi_decode, bytes, member$type, paste0("Member `", member$name, "`"), as),
+      c(`as = "integer64"` = "cl_unpack(long =)")
+    )
+  }
+  count <- member$count * if (member$type == "bool") 1 else type_width(member$type)
+  if (count == 1) values else t(`dim<-`(values, c(count, ncol(bytes))))
 }
 
 #' @param frame A data frame, from unpack_structs().

@@ -94,7 +94,29 @@ read_main_source <- function(source, file) {
 #' @param recipe A list, from program_recipe().
 #' @noRd
 unbuilt_program <- function(context, recipe) {
-  .Call(ffi_program_new, context, recipe$text, recipe)
+  nvidia <- grepl("NVIDIA", cl_info(ancestor(held_by(context)[[1]][[1]], "platform"), "name"))
+  text <- if (nvidia) with_spare_parameters(recipe) else recipe$text
+  .Call(ffi_program_new, context, text, recipe)
+}
+
+#' NVIDIA's compiler fails on a kernel without parameters if it is to report parameters at all
+#' @param recipe A list, from program_recipe().
+#' @return Its text, in which each such kernel has one that the package hides.
+#' @noRd
+with_spare_parameters <- function(recipe) {
+  text <- recipe$text
+  if (!grepl("\\(\\s*(void\\s*)?\\)\\s*\\{", text, perl = TRUE)) {
+    return(text)
+  }
+  code <- code_of(recipe)
+  pattern <- "\\b(?:__)?kernel\\b[^;{}]*?\\b\\K\\w+(?=\\s*\\(\\s*(?:void\\s*)?\\)\\s*\\{)"
+  in_code <- function(pattern) paste0("(?:", comment_or_literal, ")(*SKIP)(*F)|", pattern)
+  for (name in unique(regmatches(code, gregexpr(pattern, code, perl = TRUE))[[1]])) {
+    declared <- paste0("((?:\\bvoid|\\)\\))\\s+", name, "\\s*\\(\\s*)(?:void)?(?=\\s*\\))")
+    text <- gsub(in_code(declared), "\\1char ropencl_spare", text, perl = TRUE)
+    text <- gsub(in_code(paste0("(\\b", name, "\\s*\\()(?=\\s*\\))")), "\\10", text, perl = TRUE)
+  }
+  text
 }
 
 #' @param program A live program.

@@ -47,7 +47,7 @@ cl_write_rect <- function(x, values, start = NULL, dim = NULL, size = NULL, queu
   type <- cl_info(as_memory(x, "x"), "element_type")
   own <- element_dim(values, type, "values")
   side <- box_side(x, size %||% own, start, dim, c("x", "start", "dim"))
-  if (prod(own) != prod(side$size) || (length(own) > 1 && !same_shape(own, side$size))) {
+  if (!fills(own, side$size)) {
     fail(
       "argument", "The values make ", format_dim(own), " elements of `", type, "`, but the block ",
       "to write is ", format_dim(side$size), "."
@@ -95,6 +95,12 @@ as_triple <- function(extents) {
 #' @noRd
 same_shape <- function(a, b) {
   length(a) <= 3 && identical(as_triple(a), as_triple(b))
+}
+
+#' @param own,extents Numeric vectors: the dimensions of some values, and of their place.
+#' @noRd
+fills <- function(own, extents) {
+  prod(own) == prod(extents) && (length(own) == 1 || same_shape(own, extents))
 }
 
 #' @param extents A numeric vector.

@@ -29,6 +29,7 @@ kernel_parameters <- function(kernel, program) {
     constant = vapply(cl_info(kernel, "arg_type_qualifier"), function(x) "const" %in% x, NA),
     access = cl_info(kernel, "arg_access_qualifier")
   )
+  if (identical(declared$name, "ropencl_spare")) declared <- lapply(declared, `[`, 0)
   # The site is looked for only if some type needs the source.
   classify_parameters(declared, probe_site(program, name))
 }

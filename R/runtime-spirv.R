@@ -2,7 +2,8 @@
 #'
 #' For devices that list SPIR-V in `cl_info(device, "il_version")`. The kernels' parameters are read
 #' from the module, and checked on every call as for source. One without a name is called `arg1`,
-#' `arg2` and so on. A pointer to structs takes any buffer, as `void *` does.
+#' `arg2` and so on. A pointer to structs takes any buffer, as `void *` does; a struct itself
+#' cannot be passed.
 #'
 #' A module that is cut short, malformed in its structure, made for a graphics API, or of a version
 #' or address size that the device lacks is refused before the driver sees it. SPIR-V has no
@@ -11,7 +12,7 @@
 #' @param file A string, the path of a module, or a raw vector of its bytes.
 #' @param unsigned A character vector of parameters that are `uint`, `uchar` and so on, or `NULL`.
 #'   SPIR-V's integers have no sign, so all others are taken as signed, unless the module names
-#'   their types.
+#'   their types. A typedef hides that name, so list such a parameter here.
 #' @inheritParams cl_program
 #' @param options A character vector of OpenCL's build options, or `NULL`.
 #' @return A program, for [cl_kernel()].

@@ -5,19 +5,22 @@
 #' a named list if it was given one. Every member must be given, in any order. Sizes, offsets and
 #' padding are the device's own.
 #'
-#' Members may be scalars, vectors, `bool`, structs, and arrays of all these. Values are checked as
-#' for [cl_buffer()]. In a data frame, a member of several values is a matrix column, a struct is a
-#' data frame column, and an array of structs is a list column. An array of several dimensions is
-#' one vector, in C's order.
+#' Members may be scalars, vectors, enums, `bool`, structs, and arrays of these. Values are checked
+#' as for [cl_buffer()]. In a data frame, a member of several values is a matrix column, a struct
+#' is a data frame column, and an array of structs is a list column. An array of several dimensions
+#' is one vector, in C's order.
 #'
 #' To keep structs on the device, put the bytes from `cl_pack()` in a buffer. Unions, and structs
-#' whose members come from macros, can be passed only as a raw vector or as such a buffer.
+#' whose members come from macros, can be passed only as a raw vector or as such a buffer, and
+#' come back as bytes.
 #'
 #' @param kernel A function from [cl_kernel()].
 #' @param parameter A string: the name of a parameter that is a struct or points to structs.
 #' @param x For `cl_pack()`, a named list, a list of those, or a data frame. For `cl_unpack()`, a
 #'   raw vector or a buffer of `uchar`.
 #' @param layout An object from `cl_struct()`.
+#' @param long A string: whether `long` and `ulong` members, which may be too large for
+#'   `"double"`, are read as `"integer64"` or as a `"raw"` matrix of their bytes. Both pack again.
 #' @return `cl_struct()` gives the layout, a list with the `size` and `alignment` in bytes that
 #'   prints its members. `cl_pack()` gives a raw vector, and `cl_unpack()` a data frame.
 #' @examplesIf cl_available()
@@ -58,7 +61,7 @@ cl_pack <- function(x, layout) {
 
 #' @rdname cl_struct
 #' @export
-cl_unpack <- function(x, layout) {
+cl_unpack <- function(x, layout, long = "double") {
   if (missing(x)) fail_missing("x")
   if (missing(layout)) fail_missing("layout")
   layout <- as_layout(layout)
@@ -67,7 +70,8 @@ cl_unpack <- function(x, layout) {
   if (!is.raw(bytes) || length(bytes) %% layout$size != 0) {
     fail_argument("x", paste("raw, or a buffer of `uchar`,", layout$size, "for each struct"), x)
   }
-  unpack_structs(matrix(bytes, layout$size), layout)
+  long <- as_choice(long, "long", c("double", "integer64", "raw"))
+  unpack_structs(matrix(bytes, layout$size), layout, long)
 }
 
 #' @export

@@ -100,6 +100,9 @@ global_size_of <- function(kernel, arguments) {
   signature <- held_by(kernel)[[2]]
   first <- match(TRUE, signature$writable)
   value <- if (!is.na(first)) arguments[[signature$name[[first]]]]
+  if (is.null(arguments$.global) && is.function(value)) {
+    fail("argument", "Give `.global`: the argument that would set it is a function.")
+  }
   global <- arguments$.global %||% if (inherits(value, "cl_output")) {
     prod(value$dim)
   } else if (!is.null(value)) {
@@ -146,7 +149,7 @@ default_candidates <- function(kernel, arguments) {
     unique(divisors[findInterval(base^(0:ceiling(log(extent, base))), divisors)])
   }, global, extents))
   items <- apply(grid, 1, prod)
-  least <- min(cl_info(kernel, "preferred_work_group_size_multiple"), max(items[items <= most]))
+  least <- min(cl_info(kernel, "preferred_work_group_size_multiple"), max(items[items <= most]) / 4)
   lapply(which(items >= least & items <= most, useNames = FALSE), function(i) as.double(grid[i, ]))
 }
 
@@ -155,7 +158,12 @@ default_candidates <- function(kernel, arguments) {
 #' @param local A numeric vector.
 #' @noRd
 time_launch <- function(kernel, arguments, local) {
-  arguments <- lapply(arguments, function(x) if (is.function(x)) x(local) else x)
+  arguments <- lapply(arguments, function(x) {
+    if (is.function(x) && length(formals(x)) == 0) {
+      fail("argument", "A function in `...` must take one argument: the work-group size.")
+    }
+    if (is.function(x)) x(local) else x
+  })
   signature <- held_by(kernel)[[2]]
   made <- list()
   on.exit(lapply(made, cl_release))

@@ -42,6 +42,11 @@ A program. Only a linked one that is no library goes to \code{\link[=cl_kernel]{
 \code{cl_compile()} compiles source that may call functions which it only declares. \code{cl_link()} joins
 such objects into a program, or into a library that can be linked again.
 }
+\details{
+No driver checks that a declaration matches its definition, and a mismatch can crash R.
+\code{cl_link()} refuses those that are plain from the text, but cannot see through typedefs and
+macros: declare each function once, in a header that all objects include.
+}
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 maths <- cl_compile("int square(int x) { return x * x; }")

@@ -66,7 +66,7 @@ A pixel has 1, 2 or 4 channels. With several, they are the array's first dimensi
 
 
 The wrong function gives undefined values. A launch is refused if the kernel's own body calls
-only wrong ones on that parameter.
+only wrong ones on that parameter, or its whole source has no right one. SPIR-V is not checked.
 }
 
 \examples{

@@ -11,7 +11,7 @@ cl_spirv(file, unsigned = NULL, options = NULL, context = cl_current())
 
 \item{unsigned}{A character vector of parameters that are \code{uint}, \code{uchar} and so on, or \code{NULL}.
 SPIR-V's integers have no sign, so all others are taken as signed, unless the module names
-their types.}
+their types. A typedef hides that name, so list such a parameter here.}
 
 \item{options}{A character vector of OpenCL's build options, or \code{NULL}.}
 
@@ -23,7 +23,8 @@ A program, for \code{\link[=cl_kernel]{cl_kernel()}}.
 \description{
 For devices that list SPIR-V in \code{cl_info(device, "il_version")}. The kernels' parameters are read
 from the module, and checked on every call as for source. One without a name is called \code{arg1},
-\code{arg2} and so on. A pointer to structs takes any buffer, as \verb{void *} does.
+\code{arg2} and so on. A pointer to structs takes any buffer, as \verb{void *} does; a struct itself
+cannot be passed.
 }
 \details{
 A module that is cut short, malformed in its structure, made for a graphics API, or of a version

@@ -10,7 +10,7 @@ cl_struct(kernel, parameter)
 
 cl_pack(x, layout)
 
-cl_unpack(x, layout)
+cl_unpack(x, layout, long = "double")
 }
 \arguments{
 \item{kernel}{A function from \code{\link[=cl_kernel]{cl_kernel()}}.}
@@ -21,6 +21,9 @@ cl_unpack(x, layout)
 raw vector or a buffer of \code{uchar}.}
 
 \item{layout}{An object from \code{cl_struct()}.}
+
+\item{long}{A string: whether \code{long} and \code{ulong} members, which may be too large for
+\code{"double"}, are read as \code{"integer64"} or as a \code{"raw"} matrix of their bytes. Both pack again.}
 }
 \value{
 \code{cl_struct()} gives the layout, a list with the \code{size} and \code{alignment} in bytes that
@@ -33,13 +36,14 @@ a named list if it was given one. Every member must be given, in any order. Size
 padding are the device's own.
 }
 \details{
-Members may be scalars, vectors, \code{bool}, structs, and arrays of all these. Values are checked as
-for \code{\link[=cl_buffer]{cl_buffer()}}. In a data frame, a member of several values is a matrix column, a struct is a
+Members may be scalars, vectors, enums, \code{bool}, structs, and arrays of these. Values are checked
+as for \code{\link[=cl_buffer]{cl_buffer()}}. In a data frame, a member of several values is a matrix column, a struct is a
 data frame column, and an array of structs is a list column. An array of several dimensions is
 one vector, in C's order.
 
 To keep structs on the device, put the bytes from \code{cl_pack()} in a buffer. Unions, and structs
-whose members come from macros, can be passed only as a raw vector or as such a buffer.
+whose members come from macros, can be passed only as a raw vector or as such a buffer, and
+come back as bytes.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -168,7 +168,7 @@ SEXP ffi_clock_when_idle(void) {
   for (link_t *link = contexts.next; !process_is_fork() && link != &contexts; link = link->next) {
     context_t *context = object_hold(LIST_OWNER(link, context_t, among_contexts));
     const bool was_busy = !list_empty(&context->pending);
-    wait_for_runnable(context);
+    wait_for_context(context);
     if (was_busy) {
       commands_check(context);
     }

@@ -29,14 +29,15 @@ SEXP ffi_encode(SEXP x, SEXP type_, SEXP label) {
   return bytes;
 }
 
-SEXP ffi_decode(SEXP bytes, SEXP type_, SEXP label) {
+SEXP ffi_decode(SEXP bytes, SEXP type_, SEXP label, SEXP as) {
   const type_t type = known_type(type_);
   const size_t count = (size_t)XLENGTH(bytes) / type_bytes(type);
-  const conversion_t conversion = {type,
-                                   storage_for_reading(type, STORAGE_DOUBLE),
-                                   false,
-                                   as_string(label, "`label`"),
-                                   {.threads = 1}};
+  const conversion_t conversion = {
+      type,
+      host_storage(as, "`long`", type, storage_for_reading(type, STORAGE_DOUBLE)),
+      false,
+      as_string(label, "`label`"),
+      {.threads = 1}};
   void *memory = NULL;
   SEXP values = PROTECT(host_new(conversion.storage, type, count, &memory));
   convert(&conversion, RAW(bytes), memory, count, 0);

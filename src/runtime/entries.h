@@ -13,7 +13,7 @@
   X(ffi_complete, 2) \
   X(ffi_context_new, 2) \
   X(ffi_copy, 6) \
-  X(ffi_decode, 3) \
+  X(ffi_decode, 4) \
   X(ffi_devices, 2) \
   X(ffi_encode, 3) \
   X(ffi_event_result, 2) \

@@ -82,6 +82,11 @@ SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
     parameter->label = copy_text(
         format_text("Argument `%s` of kernel `%s`", cell(signature, COLUMN_NAME, i), kernel->name));
   }
+  // See with_spare_parameters() in R.
+  if (count == 0 && query_number(&(query_t){.routine = QUERY_KERNEL, .id = kernel->id},
+                                 CL_KERNEL_NUM_ARGS) == 1) {
+    check_status(driver.clSetKernelArg(kernel->id, 0, 1, ""), "clSetKernelArg");
+  }
   SET_VECTOR_ELT(R_ExternalPtrProtected(kernel_), KERNEL_SIGNATURE, signature);
   SET_VECTOR_ELT(R_ExternalPtrProtected(kernel_), KERNEL_STORED, Rf_allocVector(VECSXP, count));
   return kernel_;

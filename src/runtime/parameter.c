@@ -62,9 +62,10 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
                               : type_equal(buffer->type, parameter->type);
   if (parameter->record_bytes > 0 && (!type_equal(buffer->type, parameter->type) ||
                                       buffer->length % parameter->record_bytes != 0)) {
-    fail_given(binding, format_text("A buffer of structs holds `uchar`, %" PRIu64
-                                    " for each: see `cl_pack()`.",
-                                    (uint64_t)parameter->record_bytes));
+    fail_given(binding,
+               format_text("Its length is %" PRIu64 ". A buffer of structs holds `uchar`, %" PRIu64
+                           " for each: see `cl_pack()`.",
+                           (uint64_t)buffer->length, (uint64_t)parameter->record_bytes));
   }
   if (parameter->typed && !matches) {
     fail("argument",
@@ -202,8 +203,8 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
     break;
   case PASS_UNSUPPORTED:
     fail("unsupported",
-         "%s is `%s`, which ropencl cannot pass. Use scalars, vectors, structs, pointers to them, "
-         "images and samplers.",
+         "%s is `%s`, which ropencl cannot pass. `?cl_kernel` lists what it can, and `?cl_spirv` "
+         "what it can without source.",
          parameter->label, parameter->declared);
   }
 }

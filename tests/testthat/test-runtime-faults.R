@@ -49,7 +49,7 @@ fail_each_call <- function(status, faults, job = "typical", routines = wrapped_r
         caught(cl_finish(context))
         cl_release(context)
       })
-      if (Sys.getenv("JOB") == "typical") typical(context) else unusual(context)
+      list(typical = typical, unusual = unusual)[[Sys.getenv("JOB")]](context)
     }
     stopifnot(job())
     rows <- list()
@@ -158,7 +158,7 @@ test_that("the C layer keeps what it allocates under gctorture()", {
     struct = by_struct(as.raw(1:4), raw(4)), part = cl_sub_buffer(buffer, n = 1),
     async = cl_read_async(buffer, 2), go = cl_complete(cl_user_event(context)),
     marker = cl_marker(), box = .Call(ffi_box_gather, side, c(1, 2, 1), NULL),
-    coded = .Call(ffi_decode, .Call(ffi_encode, 1:2, "short", ""), "short", ""),
+    coded = .Call(ffi_decode, .Call(ffi_encode, 1:2, "short", ""), "short", "", NULL),
     linked = .Call(ffi_program_link, context, list(object), "", list(kind = "linked")),
     layout = .Call(ffi_buffer_layout, buffer), error = caught(cl_read(buffer, 0))
   ))

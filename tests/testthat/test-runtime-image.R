@@ -123,5 +123,11 @@ test_that("images are counted and pooled, and bad ones refused", {
   expect_refusal(cl_image(array(0, c(2, 3, 4)), "float4"), "argument", "first dimension")
   expect_refusal(cl_image(diag(2), normalized = TRUE), "argument", "`normalized`")
   expect_refusal(cl_image(matrix(300), "uchar"), "argument", "300")
+  expect_refusal(cl_image(matrix(0, 2, 3), dim = 3:2), "argument", "3 x 2", "2 x 3")
+  helped <- cl_kernel("
+    float first(read_only image1d_t image) { return read_imagef(image, 0).x; }
+    kernel void f(read_only image1d_t image, global float *x) { *x = first(image); }")
+  expect_refusal(helped(cl_image(1:2), 0), "argument", "read_imagei()")
+  expect_identical(helped(cl_image(c(4, 5)), 0)$x, 4)
   expect_refusal(cl_image(1:6, dim = c(2, 2)), "argument", "`dim`")
 })

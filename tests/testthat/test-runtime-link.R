@@ -33,10 +33,20 @@ test_that("faults in compiling and linking are build errors", {
   expect_refusal(cl_link(main, foreign), "argument", "another context")
 })
 
-# Oclgrind leaves an undefined function for its run to report.
-test_that("a function that no object defines is a build error", {
-  error <- in_child(env = with_pocl(), {
-    caught(cl_link(cl_compile("int g(void); kernel void f(global int *x) { *x = g(); }")))
-  })
-  expect_refusal(stop(error), "build", "do not link")
+test_that("what is declared wrongly, or defined nowhere, is named", {
+  skip_without_device()
+  link <- function(declaration, use, ...) {
+    main <- cl_compile(c(declaration, "kernel void f(global int *x) {", use, "}"))
+    cl_link(main, lapply(list(...), cl_compile))
+  }
+  expect_refusal(link("int g(void);", "*x = g();"), "build", "none defines `g`")
+  expect_refusal(link("extern constant int w[3];", "*x = w[1];"), "build", "none defines `w`")
+  definition <- "int g(unsigned int a, global int *b) { return a + *b; }"
+  expect_refusal(link("int g(float, global int *);", "*x = g(1, x);", definition), "build", "float")
+  expect_refusal(link("int g(uint a);", "*x = g(1);", definition), "build", "`int g(uint a)`")
+  program <- link(
+    "typedef uint count; int g(count, global int b[]); int unused(void); extern constant int w[];",
+    "*x = g(w[1], x);", definition, "constant int w[] = {1, 2};"
+  )
+  expect_identical(cl_kernel(program)(5L)$x, 7L)
 })

@@ -14,6 +14,7 @@ test_that("a user event holds work back, and a wait behind it is an error", {
     expect_refusal(cl_wait(held), "state", "cl_complete()")
   }
   expect_refusal(cl_read(x), "state", "cl_complete()")
+  expect_refusal(cl_bench(add(x, x, x)), "state", "cl_complete()")
   expect_identical(add(2L, 3L, 0L, .queue = other)$out, 5L)
   expect_identical(cl_read(large), 1:1e5)
   cl_release(cl_buffer(1:1e5))

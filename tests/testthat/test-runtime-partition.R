@@ -4,11 +4,12 @@ test_that("sub-devices compute, and know their parent", {
     halves <- cl_sub_devices(units = 2)
     uneven <- cl_sub_devices(device, counts = c(1, 3))
     units <- function(devices) vapply(devices, cl_info, 0, "max_compute_units")
-    sum_on <- function(context) add_kernel(context = context)(1:100, 1:100, cl_output(100))$out
+    sum_on <- function(part) with_cl(part, add_kernel()(1:100, 1:100, cl_output(100))$out)
     both <- cl_context(halves)
     add <- add_kernel(context = both)
     x <- cl_buffer(1:3, context = both)
-    for (half in halves) add(x, x, x, .queue = cl_queue(both, half))
+    for (half in 1:2) add(x, x, x, .queue = cl_queue(both, half))
+    stopifnot(identical(cl_devices(both), halves))
     list(
       units = c(units(halves), units(uneven)), sums = lapply(c(halves, uneven), sum_on),
       shared = cl_read(x), parent = identical(cl_info(halves[[2]], "parent_device"), device),

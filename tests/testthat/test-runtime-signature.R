@@ -54,3 +54,18 @@ test_that("a parameter needs no name, where the compiler allows that", {
   })
   expect_identical(value, 3L)
 })
+
+test_that("a kernel needs no parameters, on NVIDIA's driver too", {
+  skip_without_device()
+  for (env in list(character(), c(with_pocl(), faulty("nvidia")))) {
+    output <- in_child(env = env, output = TRUE, {
+      program <- cl_program("
+        kernel void hello(void) { printf(\"hello()\\n\"); }
+        kernel void twice( ) { hello(); hello(); }
+        kernel void one(global int *x) { *x = 1; }")
+      cl_wait(cl_kernel(program, "twice")(.global = 1))
+      stopifnot(cl_kernel(program, "one")(0L)$x == 1)
+    })
+    expect_identical(output, "hello()\nhello()\n")
+  }
+})

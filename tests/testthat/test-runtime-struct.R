@@ -111,3 +111,22 @@ test_that("what cannot be read from the source is passed as bytes, and never gue
   opaque <- cl_kernel("struct s; kernel void f(global struct s *p) {}")
   expect_refusal(opaque(raw(1)), "unsupported", "`p`")
 })
+
+test_that("enums, typedefs of arrays and 64-bit members work", {
+  skip_without_device()
+  skip_if_not_installed("bit64")
+  kernel <- cl_kernel("
+    typedef enum { A = -1, B } kind;
+    typedef float grid[2][2];
+    typedef struct { kind k; grid g; ulong seed; } state;
+    kernel void f(global state *s) { s->seed = s->seed << 60 | s->k == A; s->g[0][1] *= 10; }")
+  layout <- cl_struct(kernel, "s")
+  state <- list(k = -1, g = 1:4, seed = 1)
+  buffer <- kernel(cl_buffer(cl_pack(state, layout)))$s
+  expect_refusal(cl_unpack(buffer, layout), "argument", "`seed`", "cl_unpack(long =)")
+  after <- cl_unpack(buffer, layout, long = "integer64")
+  expect_identical(as.character(after$seed), "1152921504606846977")
+  expect_identical(after$g, t(c(1, 20, 3, 4)))
+  expect_identical(cl_pack(cl_unpack(buffer, layout, "raw"), layout), cl_read(buffer))
+  expect_refusal(kernel(replace(state, "g", list(diag(2)))), "argument", "`g`", "order")
+})

@@ -1,0 +1,92 @@
+# Drivers link a call to a function of another signature, or a variable that nothing defines, and
+# then crash or read garbage. This finds the cases that the text of the objects makes certain.
+
+#' @param text A character vector: types, each with or without a name after it.
+#' @return Each as its element type and stars, or `NA` where that needs the compiler.
+#' @noRd
+plain_types <- function(text) {
+  text <- gsub("\\bunsigned\\s+(char|short|int|long)\\b", "u\\1", text, perl = TRUE)
+  pattern <- paste0("\\b(", paste(c(element_types, "void"), collapse = "|"), ")\\b")
+  found <- regmatches(text, gregexpr(pattern, text, perl = TRUE))
+  types <- vapply(found, function(words) if (length(words) == 1) words else NA_character_, "")
+  ifelse(is.na(types), NA, paste0(types, ifelse(grepl("[*[]", text), "*", "")))
+}
+
+#' @param unit A list: the recipe of an object.
+#' @return A list of its `functions`, `externs`, the words in its `code`, and those that it is sure
+#'   to have `used` inside a function.
+#' @noRd
+symbols_of <- function(unit) {
+  lines <- blank_comments(unit$lines)
+  directives <- find_directives(lines)
+  steps <- integer(length(lines))
+  steps[directives$line] <- startsWith(directives$word, "if") - (directives$word == "endif")
+  is_code <- !grepl("^\\s*#", lines)
+  all_matches <- function(pattern, text) regmatches(text, gregexpr(pattern, text, perl = TRUE))[[1]]
+  outline <- gsub(braces, "{}", paste(lines[is_code], collapse = "\n"), perl = TRUE)
+  pattern <- "([\\w\\s*]+?)\\b(\\w+)\\s*\\(([^()]*)\\)\\s*([;{])"
+  functions <- lapply(all_matches(paste0("(?<=^|[;}])", pattern), outline), function(text) {
+    parts <- groups_of(pattern, text)
+    parameters <- setdiff(list(trimws(strsplit(parts[[3]], ",")[[1]])), list("void", ""))
+    list(
+      name = parts[[2]], defined = parts[[4]] == "{", local = grepl("\\bstatic\\b", parts[[1]]),
+      types = plain_types(c(parts[[1]], unlist(parameters))),
+      text = gsub("\\s+", " ", trimws(sub("\\s*[;{]$", "", text)))
+    )
+  })
+  certain <- paste(lines[is_code & cumsum(steps) == 0], collapse = "\n")
+  list(
+    functions = Filter(function(one) !one$local, functions),
+    externs = all_matches("\\bextern\\b[^;=(]*?\\K\\w+(?=\\s*(\\[[^]]*\\]\\s*)*;)", outline),
+    code = paste(lines, collapse = "\n"),
+    used = all_matches("\\w+", paste(all_matches(braces, certain), collapse = " "))
+  )
+}
+
+#' @param declared A list: a function that is declared and used.
+#' @param definitions A list of functions.
+#' @param retyped A flag: whether macros may have changed what the plain types mean.
+#' @noRd
+check_prototype <- function(declared, definitions, retyped) {
+  definitions <- Filter(function(one) one$name == declared$name, definitions)
+  differs <- function(one) {
+    length(one$types) != length(declared$types) || isTRUE(any(one$types != declared$types))
+  }
+  if (!retyped && length(definitions) && all(vapply(definitions, differs, NA))) {
+    fail(
+      "build", "The programs do not link: one declares `", declared$text, "`, and one defines `",
+      definitions[[1]]$text, "`.",
+      fields = list(log = "")
+    )
+  }
+}
+
+#' @param units A list of the recipes of objects that are to make a program.
+#' @noRd
+check_symbols <- function(units) {
+  symbols <- lapply(units, symbols_of)
+  code <- vapply(symbols, `[[`, "", "code")
+  functions <- unlist(lapply(symbols, `[[`, "functions"), recursive = FALSE)
+  definitions <- Filter(function(one) one$defined, functions)
+  macro <- paste0("#\\s*define\\s+(", paste(element_types, collapse = "|"), ")\\b")
+  for (own in symbols) {
+    names <- vapply(own$functions, `[[`, "", "name")
+    called <- own$functions[names %in% own$used & !names %in% names[duplicated(names)]]
+    called <- Filter(function(one) !one$defined, called)
+    lapply(called, check_prototype, definitions, any(grepl(macro, code)))
+    needed <- c(vapply(called, `[[`, "", "name"), intersect(own$externs, own$used))
+    for (name in needed[!grepl("^(__|printf$)", needed)]) check_defined(name, code)
+  }
+}
+
+#' @param name A string: a function or variable that is declared and used.
+#' @param code A character vector: the source of each object.
+#' @noRd
+check_defined <- function(name, code) {
+  # What is left outside bodies and declarations may define the name, if only through a macro.
+  declarations <- paste0(braces, "|\\bextern\\b[^;={]*;|\\w[\\s*]+", name, "\\s*\\([^()]*\\)\\s*;")
+  rest <- gsub(declarations, " ", code, perl = TRUE)
+  if (!any(grepl(paste0("##|\\b", name, "\\b"), rest, perl = TRUE))) {
+    fail("build", "The programs do not link: none defines `", name, "`.", fields = list(log = ""))
+  }
+}
