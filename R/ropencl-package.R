@@ -1,7 +1,8 @@
 #' Compute on any OpenCL device
 #'
-#' Start with [cl_sitrep()] to see what this machine has, [cl_kernel()] to turn OpenCL C into an R
-#' function, and [cl_buffer()] to keep data on the device between calls.
+#' Start with [cl_sitrep()] to see what this machine has, [cl_array()] to run ordinary R
+#' expressions on a device, [cl_kernel()] to turn OpenCL C into an R function, and [cl_buffer()] to
+#' keep its data on the device between calls.
 #'
 #' @section Options:
 #' * `ropencl.threads`: the most threads that a transfer uses. The default is one for each core,
@@ -20,8 +21,8 @@
 #' `R CMD check`, drivers' caches go to [tempdir()] and PoCL keeps to two threads.
 #'
 #' OpenCL does not survive a fork. Once a process has listed its devices, its children from
-#' [parallel::mclapply()] get an error. Use [parallel::makeCluster()], and make contexts, buffers
-#' and kernels on the workers.
+#' [parallel::mclapply()] get an error. Use [parallel::makeCluster()], whose workers can be
+#' sent arrays and kernels.
 #'
 #' At exit, R waits up to five seconds for queued work.
 #'
@@ -33,3 +34,8 @@
 # What the session has learnt or chosen. There is no .onUnload(): finalizers and drivers' threads
 # point into the DLL, so it stays loaded.
 session <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  empty_array <- new(getClass("cl_array", where = topenv()))
+  .Call(ffi_array_setup, empty_array, lapply(operations, operation_numbers))
+}

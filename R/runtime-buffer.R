@@ -28,8 +28,8 @@
 #' On a device without fp64, doubles with no stated type become `float`, with one warning for each
 #' process, and `type = "double"` is an error.
 #'
-#' @param x A numeric, logical, raw, complex or `integer64` vector or array, a buffer to copy, or
-#'   `NULL`. Attributes are not kept.
+#' @param x A numeric, logical, raw, complex or `integer64` vector or array, a buffer or a
+#'   [cl_array()] to copy, or `NULL`. Attributes are not kept.
 #' @param type A string: the element type, or `NULL` for the default.
 #' @param length A whole number of elements, for a buffer of zeros, or `NULL`.
 #' @param access A string: what kernels may do. A `"read_only"` buffer goes only to `const` and
@@ -44,6 +44,11 @@
 #' @export
 cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write",
                       context = cl_current()) {
+  if (typeof(x) == "S4") {
+    own <- start_work(x)
+    if (missing(context) && !is.null(own)) context <- ancestor(own, "context")
+    return(cl_buffer(lent_values(x, type, as_context(context)), type, length, access, context))
+  }
   if (missing(context) && handle_kind(x) == "buffer") {
     held_by(x)
     context <- ancestor(x, "context")

@@ -4,9 +4,9 @@
 #' any wait. OpenCL cannot stop a running kernel: it goes on, and later work on its queue follows
 #' it.
 #'
-#' @param ... Events, buffers, images, queues or contexts, or lists of them.
+#' @param ... Events, arrays, buffers, images, queues or contexts, or lists of them.
 #' @param event An event.
-#' @param x A context, for all its queues; or a queue, a buffer or an event.
+#' @param x A context, for all its queues; or a queue, an array, a buffer or an event.
 #' @return `NULL`, invisibly. Work that failed raises an error. `cl_done()` does not wait, and
 #'   gives `TRUE` once the event has ended, well or badly.
 #' @examplesIf cl_available()
@@ -23,7 +23,7 @@ cl_wait <- function(...) {
   for (i in seq_along(arguments)) {
     x <- arguments[[i]]
     label <- paste0(if (is.list(x)) "An element of argument " else "Argument ", i, " of `...`")
-    for (one in if (is.list(x)) x else list(x)) .Call(ffi_wait, one, label)
+    for (one in if (is.list(x)) x else list(x)) .Call(ffi_wait, start_work(one) %||% one, label)
   }
   invisible()
 }
@@ -31,6 +31,7 @@ cl_wait <- function(...) {
 #' @rdname cl_wait
 #' @export
 cl_finish <- function(x = cl_current()) {
+  x <- start_work(x) %||% x
   invisible(.Call(ffi_wait, if (handle_kind(x) == "device") as_context(x) else x, "`x`"))
 }
 
@@ -88,6 +89,9 @@ names.cl_event <- function(x) {
     )
   }
   result <- .Call(ffi_event_result, x, position)
+  if (is.list(result)) {
+    return(take_back(result[[2]], result[[1]]))
+  }
   layout <- signature$detail[[position]]
   if (is.list(layout) && is.raw(result)) unpack_result(result, layout) else result
 }

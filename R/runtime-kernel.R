@@ -8,7 +8,7 @@
 #' |---|---|
 #' | a scalar or vector, as `int` or `float4` | an R value that fits: see [cl_buffer()] |
 #' | a `global` or `constant` pointer | a buffer of that type, changed in place |
-#' | | an R vector, converted if needed and never changed |
+#' | | an R vector or a [cl_array()], converted if needed and never changed |
 #' | | [cl_output()], filled with zeros |
 #' | a `local` pointer | [cl_local()] |
 #' | a struct, or a pointer to structs | a named list or a data frame: see [cl_struct()] |
@@ -27,8 +27,11 @@
 #'
 #' @section Results:
 #' The function returns an event, invisibly. Its `$name` gives a writable argument as it is after
-#' the run: a buffer as itself, and the others as R vectors with their dims and names, after
-#' waiting for the kernel.
+#' the run: a buffer as itself, an array as an array, and the others as R vectors with their dims
+#' and names, after waiting for the kernel.
+#'
+#' The function survives [saveRDS()] and a trip to a socket worker: it carries its source, and is
+#' built in the current context at first use.
 #'
 #' @section The kernel's own body:
 #' Nothing can check that a kernel stays inside its memory. One that does not may crash R on a CPU

@@ -77,6 +77,7 @@ summaries <- list(
 epitaphs <- c(
   released = "released",
   lost = "gone: the driver lost its context",
+  saved = "restored, and built again at first use",
   restored = "unusable: restored from disk or another process",
   forked = "unusable in a forked process"
 )

@@ -12,7 +12,7 @@
 #'   may be the same.
 #' @param start,from_start,to_start Whole numbers: the position of the first element, from 1.
 #' @param n A whole number of elements, or `NULL` for all from the start to the end.
-#' @param x A numeric, logical, raw, complex or `integer64` vector.
+#' @param x A numeric, logical, raw, complex or `integer64` vector, or a [cl_array()].
 #' @param value A vector of the same kinds: one element, or one value for all of its components.
 #' @param queue A queue of the buffer's context, or `NULL` for the default one.
 #' @param as A string: `"double"`, `"integer"`, `"logical"`, `"raw"`, `"complex"` or
@@ -44,6 +44,13 @@ cl_write <- function(buffer, x, start = 1, queue = NULL) {
   if (inherits(buffer, "cl_image")) {
     check_whole_image(missing(start))
     return(cl_write_rect(buffer, x, size = cl_info(buffer, "dim"), queue = queue))
+  }
+  if (typeof(x) == "S4" && handle_kind(buffer) == "buffer") {
+    x <- lent_values(x, cl_info(buffer, "element_type"), ancestor(buffer, "context"))
+    if (handle_kind(x) == "buffer") {
+      renamed <- c(from = "x", to = "buffer", to_start = "start")
+      return(invisible(in_terms_of(cl_copy(x, buffer, queue, to_start = start), renamed)))
+    }
   }
   invisible(.Call(ffi_write, buffer, x, start, queue))
 }

@@ -124,7 +124,7 @@ extent_of <- function(value, type, record_bytes) {
     as_columns(value, "A struct argument")$n
   } else if (handle_kind(value) == "buffer" || is.complex(value) || is.raw(value)) {
     length(value) / max(record_bytes, if (is.raw(value)) type_width(type) else 1)
-  } else if (is.atomic(value)) {
+  } else if (is.atomic(value) || isS4(value)) {
     length(value) / type_width(type)
   }
 }

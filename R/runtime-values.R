@@ -12,3 +12,47 @@ start_work <- function(x) {
 start_work.default <- function(x) {
   NULL
 }
+
+#' @param x Any S4 object, given for a kernel's parameter.
+#' @param parameter A list: the parameter's `label`, its element `type`, which is `"void"` for any
+#'   and `""` if it is no pointer, and whether it is `writable`.
+#' @return A list of a buffer of the parameter's scalar type, which is a copy if it is writable, and
+#'   `x`. Or an R vector to pass in place of `x`. Any other value is given back.
+#' @noRd
+lend <- function(x, parameter) {
+  UseMethod("lend")
+}
+
+#' @export
+lend.default <- function(x, parameter) {
+  x
+}
+
+#' @param argument A list of the `value`, and of what lend() needs. C code calls this.
+#' @noRd
+lend_argument <- function(argument) {
+  lend(argument$value, argument)
+}
+
+#' @param x A value that was lent to a kernel.
+#' @param buffer The buffer that lend() made, as the kernel leaves it.
+#' @return A value of the same kind and shape as `x`.
+#' @noRd
+take_back <- function(x, buffer) {
+  UseMethod("take_back")
+}
+
+#' @param x Any S4 object, given for `x`.
+#' @param type Any R value, given for `type`.
+#' @param context A context.
+#' @return Its values as a buffer of that type and context, which must not be changed, or else as
+#'   an R vector.
+#' @noRd
+lent_values <- function(x, type, context) {
+  own <- start_work(x)
+  if (is.null(own)) fail_argument("x", "a vector, a buffer or an array", x)
+  on_device <- is.null(type) || (is_string(type) && type %in% scalar_types)
+  type <- if (on_device && identical(ancestor(own, "context"), context)) type %||% "void" else ""
+  loan <- lend(x, list(label = "`x`", type = type, writable = FALSE))
+  if (is.list(loan)) loan[[1]] else loan
+}

@@ -13,8 +13,8 @@ cl_buffer(
 )
 }
 \arguments{
-\item{x}{A numeric, logical, raw, complex or \code{integer64} vector or array, a buffer to copy, or
-\code{NULL}. Attributes are not kept.}
+\item{x}{A numeric, logical, raw, complex or \code{integer64} vector or array, a buffer or a
+\code{\link[=cl_array]{cl_array()}} to copy, or \code{NULL}. Attributes are not kept.}
 
 \item{type}{A string: the element type, or \code{NULL} for the default.}
 

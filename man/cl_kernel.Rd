@@ -25,7 +25,7 @@ signature on every call. The call queues the kernel and does not wait for it.
    Parameter \tab Takes \cr
    a scalar or vector, as \code{int} or \code{float4} \tab an R value that fits: see \code{\link[=cl_buffer]{cl_buffer()}} \cr
    a \code{global} or \code{constant} pointer \tab a buffer of that type, changed in place \cr
-    \tab an R vector, converted if needed and never changed \cr
+    \tab an R vector or a \code{\link[=cl_array]{cl_array()}}, converted if needed and never changed \cr
     \tab \code{\link[=cl_output]{cl_output()}}, filled with zeros \cr
    a \code{local} pointer \tab \code{\link[=cl_local]{cl_local()}} \cr
    a struct, or a pointer to structs \tab a named list or a data frame: see \code{\link[=cl_struct]{cl_struct()}} \cr
@@ -50,8 +50,11 @@ dimensions. Nothing runs for 0.
 \section{Results}{
 
 The function returns an event, invisibly. Its \verb{$name} gives a writable argument as it is after
-the run: a buffer as itself, and the others as R vectors with their dims and names, after
-waiting for the kernel.
+the run: a buffer as itself, an array as an array, and the others as R vectors with their dims
+and names, after waiting for the kernel.
+
+The function survives \code{\link[=saveRDS]{saveRDS()}} and a trip to a socket worker: it carries its source, and is
+built in the current context at first use.
 }
 
 \section{The kernel's own body}{

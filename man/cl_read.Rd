@@ -28,7 +28,7 @@ may be the same.}
 \item{as}{A string: \code{"double"}, \code{"integer"}, \code{"logical"}, \code{"raw"}, \code{"complex"} or
 \code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest.}
 
-\item{x}{A numeric, logical, raw, complex or \code{integer64} vector.}
+\item{x}{A numeric, logical, raw, complex or \code{integer64} vector, or a \code{\link[=cl_array]{cl_array()}}.}
 
 \item{value}{A vector of the same kinds: one element, or one value for all of its components.}
 }

@@ -13,9 +13,9 @@ cl_finish(x = cl_current())
 cl_done(event)
 }
 \arguments{
-\item{...}{Events, buffers, images, queues or contexts, or lists of them.}
+\item{...}{Events, arrays, buffers, images, queues or contexts, or lists of them.}
 
-\item{x}{A context, for all its queues; or a queue, a buffer or an event.}
+\item{x}{A context, for all its queues; or a queue, an array, a buffer or an event.}
 
 \item{event}{An event.}
 }

@@ -6,8 +6,9 @@
 \alias{ropencl-package}
 \title{Compute on any OpenCL device}
 \description{
-Start with \code{\link[=cl_sitrep]{cl_sitrep()}} to see what this machine has, \code{\link[=cl_kernel]{cl_kernel()}} to turn OpenCL C into an R
-function, and \code{\link[=cl_buffer]{cl_buffer()}} to keep data on the device between calls.
+Start with \code{\link[=cl_sitrep]{cl_sitrep()}} to see what this machine has, \code{\link[=cl_array]{cl_array()}} to run ordinary R
+expressions on a device, \code{\link[=cl_kernel]{cl_kernel()}} to turn OpenCL C into an R function, and \code{\link[=cl_buffer]{cl_buffer()}} to
+keep its data on the device between calls.
 }
 \section{Options}{
 
@@ -35,8 +36,8 @@ Loading ropencl touches no driver, so guard examples and tests with \code{\link[
 \verb{R CMD check}, drivers' caches go to \code{\link[=tempdir]{tempdir()}} and PoCL keeps to two threads.
 
 OpenCL does not survive a fork. Once a process has listed its devices, its children from
-\code{\link[parallel:mclapply]{parallel::mclapply()}} get an error. Use \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, and make contexts, buffers
-and kernels on the workers.
+\code{\link[parallel:mclapply]{parallel::mclapply()}} get an error. Use \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers can be
+sent arrays and kernels.
 
 At exit, R waits up to five seconds for queued work.
 }

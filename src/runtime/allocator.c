@@ -35,6 +35,16 @@ static uint64_t current_limit(const allocator_t *allocator) {
   return bytes < (double)allocator->capacity ? (uint64_t)bytes : allocator->capacity;
 }
 
+uint64_t allocator_limit(const context_t *context) {
+  return current_limit(&context->allocator);
+}
+
+bool allocator_has_room(const context_t *context, uint64_t bytes) {
+  const allocator_t *allocator = &context->allocator;
+  return bytes <= allocator->largest_block &&
+         bytes <= room_under(current_limit(allocator), allocator->in_use);
+}
+
 // Doubling keeps the number of collections logarithmic while live data grows.
 static void set_trigger(context_t *context, uint64_t live) {
   allocator_t *allocator = &context->allocator;

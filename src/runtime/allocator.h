@@ -25,6 +25,11 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *for
                            const queue_t *queue);
 void allocator_release(context_t *context, block_t *block);
 
+uint64_t allocator_limit(const context_t *context);
+
+// Whether a block would fit without any collection.
+bool allocator_has_room(const context_t *context, uint64_t bytes);
+
 // Collects, waits for the context, and empties every pool.
 void allocator_reclaim(context_t *context);
 

@@ -159,6 +159,7 @@ void device_learn(device_t *device) {
       .cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
       .fp64 = strstr(query_text(&query, CL_DEVICE_EXTENSIONS), "cl_khr_fp64") != NULL,
       .simulator = strstr(query_text(&query, CL_DEVICE_NAME), "Oclgrind") != NULL,
+      .compute_units = query_number(&query, CL_DEVICE_MAX_COMPUTE_UNITS),
       .global_bytes = query_number(&query, CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_buffer_bytes = query_number(&query, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .local_bytes = query_number(&query, CL_DEVICE_LOCAL_MEM_SIZE),

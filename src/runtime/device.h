@@ -20,6 +20,7 @@ typedef struct {
   bool nvidia;
   // A simulator checks accesses against a buffer's size, which must then be exact.
   bool simulator;
+  uint64_t compute_units;
   uint64_t global_bytes;
   uint64_t max_buffer_bytes;
   uint64_t local_bytes;

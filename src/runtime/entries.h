@@ -64,7 +64,6 @@
 
 #define DECLARE_ENTRY(name, count) SEXP name(PARAMETERS_##count);
 RUNTIME_ENTRIES(DECLARE_ENTRY)
-#undef DECLARE_ENTRY
 
 // Called through .External2(), which gives the caller's frame.
 SEXP ffi_launch(SEXP arguments, SEXP frame);

@@ -141,7 +141,7 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
                                       event->kernel->parameters[index].label, event->queue));
   wait_and_check(event->resource.context, event->command);
   shape_apply(entry, result);
-  SET_VECTOR_ELT(R_ExternalPtrProtected(handle_unwrap(event_)), EVENT_RESULTS + index, result);
+  handle_hold(event_, EVENT_RESULTS + index, result);
   object_release(event->results[index]);
   event->results[index] = NULL;
   UNPROTECT(2);

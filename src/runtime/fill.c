@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { HUGE_BLOCK_BYTES = 4 * 1024 * 1024, WRITTEN_BYTES = 4096, FASTEST_PATTERN_BYTES = 16 };
+enum { WRITTEN_BYTES = 4096, FASTEST_PATTERN_BYTES = 16 };
 
 // NVIDIA's driver counts a fill's patterns from the start of the buffer in a signed 32-bit number,
 // and past that writes to the wrong place. So a fill uses a wide pattern, and the ends that this

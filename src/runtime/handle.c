@@ -5,6 +5,7 @@
 #include "entries.h"
 #include "error.h"
 #include "event.h"
+#include "keepsake.h"
 #include "process.h"
 
 static const char *const kind_names[] = {"platform", "device",  "context", "queue",
@@ -162,6 +163,26 @@ static _Noreturn void fail_dead(SEXP pointer, const char *label) {
        label, kind);
 }
 
+static SEXP held_list(SEXP x) {
+  SEXP held = R_ExternalPtrProtected(handle_unwrap(x));
+  return TYPEOF(held) == RAWSXP ? keepsake_content(held) : held;
+}
+
+static bool is_saved_kernel(SEXP pointer) {
+  return handle_kind(pointer) == KIND_KERNEL && !R_ExternalPtrAddr(pointer);
+}
+
+// Has R code make the kernel again, and moves it into the pointer that was read back.
+static void rebuild_kernel(SEXP pointer) {
+  SEXP made =
+      PROTECT(call_package("restore_kernel", keepsake_state(R_ExternalPtrProtected(pointer))));
+  resource_t *kernel = object_hold(live_resource(handle_unwrap(made)));
+  R_SetExternalPtrProtected(pointer, R_ExternalPtrProtected(handle_unwrap(made)));
+  kill_handle(kernel, &released_marker);
+  attach(pointer, kernel);
+  UNPROTECT(1);
+}
+
 void *handle_get_any(SEXP x, const char *label) {
   if (handle_kind(x) == KIND_COUNT) {
     fail("argument", "%s must be an OpenCL handle, such as a device or a buffer, but got %s.",
@@ -169,6 +190,9 @@ void *handle_get_any(SEXP x, const char *label) {
   }
   process_check();
   SEXP pointer = handle_unwrap(x);
+  if (is_saved_kernel(pointer)) {
+    rebuild_kernel(pointer);
+  }
   resource_t *resource = live_resource(pointer);
   if (!resource) {
     fail_dead(pointer, label);
@@ -202,7 +226,11 @@ void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *con
 }
 
 SEXP handle_held(SEXP x, R_xlen_t slot) {
-  return VECTOR_ELT(R_ExternalPtrProtected(handle_unwrap(x)), slot);
+  return VECTOR_ELT(held_list(x), slot);
+}
+
+void handle_hold(SEXP x, R_xlen_t slot, SEXP value) {
+  SET_VECTOR_ELT(held_list(x), slot, value);
 }
 
 SEXP handle_ancestor(SEXP x, kind_t kind) {
@@ -236,7 +264,7 @@ SEXP ffi_handle_kind(SEXP x) {
 SEXP ffi_handle_state(SEXP x) {
   const void *address = handle_kind(x) == KIND_COUNT ? NULL : standing(handle_unwrap(x));
   if (!address) {
-    return Rf_mkString("restored");
+    return Rf_mkString(handle_kind(x) == KIND_KERNEL ? "saved" : "restored");
   }
   if (address == &released_marker || address == &lost_marker) {
     return Rf_mkString(address == &lost_marker ? "lost" : "released");
@@ -247,7 +275,7 @@ SEXP ffi_handle_state(SEXP x) {
 // The list that a live handle holds. Asking for it is also how R code checks a handle.
 SEXP ffi_handle_held(SEXP x, SEXP label) {
   handle_get_any(x, CHAR(STRING_ELT(label, 0)));
-  return R_ExternalPtrProtected(handle_unwrap(x));
+  return held_list(x);
 }
 
 SEXP ffi_handle_ancestor(SEXP x, SEXP kind) {

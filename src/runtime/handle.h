@@ -1,7 +1,7 @@
 // External pointers to OpenCL objects.
 //
 // A handle owns one reference to its resource. Its protected slot is a list of the R objects
-// that it keeps alive, and the first of those is its parent.
+// that it keeps alive, and the first of those is its parent. A kernel's list is in a keepsake.
 #ifndef ROPENCL_HANDLE_H
 #define ROPENCL_HANDLE_H
 
@@ -68,6 +68,7 @@ void *handle_get_any(SEXP x, const char *label);
 void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *context);
 
 SEXP handle_held(SEXP x, R_xlen_t slot);
+void handle_hold(SEXP x, R_xlen_t slot, SEXP value);
 
 // `x` or its nearest ancestor of that kind.
 SEXP handle_ancestor(SEXP x, kind_t kind);

@@ -1,6 +1,7 @@
 #include "argument.h"
 #include "entries.h"
 #include "error.h"
+#include "keepsake.h"
 #include "program.h"
 #include "query.h"
 
@@ -49,8 +50,10 @@ SEXP ffi_kernel_new(SEXP program_, SEXP name) {
   learn_limits(kernel);
   SEXP held = PROTECT(Rf_allocVector(VECSXP, KERNEL_SLOTS));
   SET_VECTOR_ELT(held, KERNEL_PROGRAM, program_);
-  SEXP handle = handle_new(kernel, held);
-  UNPROTECT(1);
+  SET_VECTOR_ELT(held, KERNEL_NAME, name);
+  SET_VECTOR_ELT(held, KERNEL_RECIPE, handle_held(program_, 1));
+  SEXP handle = handle_new(kernel, PROTECT(keepsake_new(held, Rf_install("save_kernel"))));
+  UNPROTECT(2);
   return handle;
 }
 
@@ -87,7 +90,7 @@ SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
                                  CL_KERNEL_NUM_ARGS) == 1) {
     check_status(driver.clSetKernelArg(kernel->id, 0, 1, ""), "clSetKernelArg");
   }
-  SET_VECTOR_ELT(R_ExternalPtrProtected(kernel_), KERNEL_SIGNATURE, signature);
-  SET_VECTOR_ELT(R_ExternalPtrProtected(kernel_), KERNEL_STORED, Rf_allocVector(VECSXP, count));
+  handle_hold(kernel_, KERNEL_SIGNATURE, signature);
+  handle_hold(kernel_, KERNEL_STORED, Rf_allocVector(VECSXP, count));
   return kernel_;
 }

@@ -23,16 +23,22 @@ static _Noreturn void fail_given(const binding_t *binding, const char *advice) {
        binding->parameter->declared, describe(binding->value), advice);
 }
 
-// The bytes of an argument that stands for structs. The scope protects them.
-static SEXP packed(const binding_t *binding) {
+// What an R function makes of an argument that C does not understand. The scope protects it.
+static SEXP consult(const char *function, const binding_t *binding) {
   const parameter_t *parameter = binding->parameter;
-  const char *names[] = {"value", "layout", "label", "declared", ""};
+  const char *names[] = {"value", "layout", "label", "declared", "type", "writable", ""};
   SEXP question = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(question, 0, binding->value);
   SET_VECTOR_ELT(question, 1, parameter->detail);
   SET_VECTOR_ELT(question, 2, Rf_ScalarString(Rf_mkCharCE(parameter->label, CE_UTF8)));
   SET_VECTOR_ELT(question, 3, Rf_ScalarString(Rf_mkCharCE(parameter->declared, CE_UTF8)));
-  SEXP answer = scope_protect(call_package("pack_argument", question));
+  const bool is_pointer = parameter->passing != PASS_VALUE;
+  SET_VECTOR_ELT(question, 4,
+                 Rf_mkString(!is_pointer        ? ""
+                             : parameter->typed ? type_name(parameter->type)
+                                                : "void"));
+  SET_VECTOR_ELT(question, 5, Rf_ScalarLogical(parameter->writable));
+  SEXP answer = scope_protect(call_package(function, question));
   UNPROTECT(1);
   return answer;
 }
@@ -86,6 +92,18 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
   binding->length = buffer->length;
 }
 
+// `value` is a list from lend_argument() in R, whose buffer has the parameter's scalar type.
+static void check_loan(binding_t *binding, const context_t *context) {
+  const parameter_t *parameter = binding->parameter;
+  binding->given = GIVEN_BUFFER;
+  binding->buffer = handle_get(VECTOR_ELT(binding->value, 0), KIND_BUFFER, parameter->label);
+  if (binding->buffer->resource.context != context) {
+    fail("argument", "%s is an array of another context than the kernel's.", parameter->label);
+  }
+  binding->type = parameter->typed ? parameter->type : binding->buffer->type;
+  binding->length = binding->buffer->length * binding->buffer->type.width / binding->type.width;
+}
+
 static void check_output(binding_t *binding) {
   const parameter_t *parameter = binding->parameter;
   if (!parameter->writable) {
@@ -120,14 +138,22 @@ static void check_output(binding_t *binding) {
 
 static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
   const parameter_t *parameter = binding->parameter;
+  bool is_lent = TYPEOF(binding->value) == S4SXP && !stored && parameter->record_bytes == 0;
+  if (is_lent) {
+    binding->value = consult("lend_argument", binding);
+    is_lent = TYPEOF(binding->value) == VECSXP;
+  }
   if (handle_kind(binding->value) == KIND_BUFFER) {
     check_buffer(binding, queue->resource.context, stored);
   } else if (stored) {
     fail_given(binding, "Pass a buffer.");
+  } else if (is_lent) {
+    check_loan(binding, queue->resource.context);
   } else if (is_request(binding->value, "cl_output", OUTPUT_MEMBERS)) {
     check_output(binding);
   } else if (parameter->record_bytes > 0 || Rf_isVectorAtomic(binding->value)) {
-    binding->value = parameter->record_bytes > 0 ? packed(binding) : binding->value;
+    binding->value =
+        parameter->record_bytes > 0 ? consult("pack_argument", binding) : binding->value;
     binding->given = GIVEN_VALUES;
     binding->host = host_view(binding->value, parameter->label);
     binding->type = parameter->typed ? binding->type : storage_default_type(binding->host.storage);
@@ -146,7 +172,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
 }
 
 static void check_record(binding_t *binding) {
-  binding->host = host_view(packed(binding), binding->parameter->label);
+  binding->host = host_view(consult("pack_argument", binding), binding->parameter->label);
   binding->given = GIVEN_RECORD;
   if (binding->host.n_values != binding->parameter->record_bytes) {
     fail_given(binding, "It is no pointer: pass one struct, as a named list.");
@@ -181,6 +207,7 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
       check_record(binding);
       break;
     }
+    value = TYPEOF(value) == S4SXP ? consult("lend_argument", binding) : value;
     if (!Rf_isVectorAtomic(value)) {
       fail_given(binding, "It is no pointer: pass an R value.");
     }

@@ -42,7 +42,8 @@ typedef struct {
 } kernel_limits_t;
 
 // KERNEL_STORED lists the arguments for ffi_launch_stored(): the driver does not retain them.
-enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_SLOTS };
+// The name and the program's recipe are for save_kernel() in R.
+enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_NAME, KERNEL_RECIPE, KERNEL_SLOTS };
 
 // The columns of the list that kernel_signature() makes in R.
 enum {

@@ -70,16 +70,16 @@ test_that("queued work finishes after its buffers, kernel and queue are released
   expect_identical(cl_read(reused), 50L)
 })
 
-test_that("a handle that went through serialize() is a state error", {
+test_that("a handle that went through serialize() is a state error, unless it is a kernel", {
   skip_without_device()
   handles <- c(list(platform = cl_platforms()[[1]], device = cl_device()), one_of_each())
   restored <- unserialize(serialize(handles, NULL))
-  for (handle in restored) {
+  for (handle in restored[names(restored) != "kernel"]) {
     expect_refusal(cl_info(handle), "state", "restored")
     expect_output(print(handle), "restored")
     expect_null(cl_release(handle))
   }
-  expect_refusal(restored$kernel(1L, 1L, 1L), "state")
+  expect_identical(restored$kernel(1L, 1L, 1L)$out, 2L)
   expect_refusal(cl_context(restored$device), "state")
   expect_refusal(cl_use(restored$context), "state")
   expect_identical(cl_read(handles$buffer), 1:3)

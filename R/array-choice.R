@@ -1,0 +1,83 @@
+#' Choose elementwise, on a device or in R
+#'
+#' These mask [base::ifelse()], [base::pmin()] and [base::pmax()], which cannot dispatch. With no
+#' [cl_array()] among the arguments they call those, and nothing changes.
+#'
+#' On a device the result has the wider type of `yes` and `no`, whichever is taken. If `test` is an
+#' R value, a branch that it never takes is not looked at, as in R.
+#'
+#' @param test,yes,no Arrays or R values.
+#' @param ... Arrays or R values.
+#' @param na.rm A flag: whether to pass over NA.
+#' @return An array if one was given, and otherwise what base R gives.
+#' @examplesIf cl_available()
+#' x <- cl_array(c(-2, NA, 0.5, 3))
+#' cl_collect(ifelse(x > 0, x, 0))
+#' cl_collect(pmin(x, 1, na.rm = TRUE))
+#' @export
+ifelse <- function(test, yes, no) {
+  if (is_array(test)) {
+    return(choose_on_device(test, yes, no))
+  }
+  # Base R evaluates a branch only if it needs it, and a return() there leaves this function.
+  base::ifelse(
+    test,
+    if (is_array(yes)) return(choose_on_device(test, yes, no)) else yes,
+    if (is_array(no)) return(choose_on_device(test, if (any(test, na.rm = TRUE)) yes, no)) else no
+  )
+}
+
+#' @param test,yes,no Arrays or R values.
+#' @noRd
+choose_on_device <- function(test, yes, no) {
+  test <- as_operand(test)
+  if (!is_array(test) && all(test != 0, na.rm = TRUE)) no <- NULL
+  .Call(ffi_array_apply, "ifelse", list(test, yes, no), new_frame(length(test), shape_of(test)))
+}
+
+# nolint start: object_name_linter.
+
+#' @rdname ifelse
+#' @export
+pmin <- function(..., na.rm = FALSE) {
+  if (has_array(...)) extreme_of("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)
+}
+
+#' @rdname ifelse
+#' @export
+pmax <- function(..., na.rm = FALSE) {
+  if (has_array(...)) extreme_of("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
+}
+
+# nolint end
+
+#' @param ... Any R values.
+#' @noRd
+has_array <- function(...) {
+  for (x in list(...)) {
+    if (is_array(x)) {
+      return(TRUE)
+    }
+  }
+  FALSE
+}
+
+#' @param name A string: `"pmin"` or `"pmax"`.
+#' @param operands A list, with at least one array.
+#' @param skips_na Any R value, given for `na.rm`.
+#' @noRd
+extreme_of <- function(name, operands, skips_na) {
+  skips_na <- as_option(skips_na, "na.rm")
+  operands <- lapply(operands, as_operand)
+  lengths <- vapply(operands, length, 0)
+  length <- if (min(lengths) == 0) 0 else max(lengths)
+  if (length > 0 && any(length %% lengths != 0)) {
+    warn_of_recycling("an argument will be fractionally recycled")
+  }
+  like <- Find(is_array, operands)
+  frame <- new_frame(length, if (lengths[[1]] == length) shape_of(operands[[1]]) else list())
+  if (!is_array(operands[[1]]) && !is_array(operands[[2]])) {
+    operands[[1]] <- as_array_like(operands[[1]], like)
+  }
+  Reduce(function(a, b) .Call(ffi_array_apply, name, list(a, b, skips_na), frame), operands)
+}

@@ -1,0 +1,120 @@
+# Base R's generics that give R values, and those that would otherwise take an array for one opaque
+# object and give a wrong answer.
+
+#' @export
+as.vector.cl_array <- function(x, mode = "any") {
+  as.vector(cl_collect(x), mode)
+}
+
+#' @param x An array.
+#' @param ... Further arguments of the generic that was called.
+#' @noRd
+on_host <- function(x, ...) {
+  get(.Generic, baseenv())(cl_collect(x), ...)
+}
+
+#' @export
+as.double.cl_array <- on_host
+
+#' @export
+as.integer.cl_array <- on_host
+
+#' @export
+as.logical.cl_array <- on_host
+
+#' @export
+as.character.cl_array <- on_host
+
+#' @export
+as.complex.cl_array <- on_host
+
+#' @export
+as.raw.cl_array <- function(x) {
+  as.raw(cl_collect(x))
+}
+
+#' @export
+as.list.cl_array <- on_host
+
+#' @export
+as.matrix.cl_array <- on_host
+
+#' @export
+as.array.cl_array <- on_host
+
+#' @export
+format.cl_array <- on_host
+
+#' @export
+toString.cl_array <- on_host
+
+#' @export
+xtfrm.cl_array <- function(x) {
+  xtfrm(cl_collect(x))
+}
+
+#' @export
+mtfrm.cl_array <- function(x) {
+  cl_collect(x)
+}
+
+#' @export
+as.data.frame.cl_array <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
+  name <- deparse1(substitute(x))
+  as.data.frame(cl_collect(x), row.names, optional, ..., nm = name)
+}
+
+#' @export
+all.equal.cl_array <- function(target, current, ...) {
+  all.equal(cl_collect(target), cl_collect(current), ...)
+}
+
+#' @param what A string: what was tried.
+#' @noRd
+fail_on_array <- function(what) {
+  fail("unsupported", "`", what, "` has no device form. Use `cl_collect()` first.")
+}
+
+#' @param x An array.
+#' @param ... Ignored.
+#' @noRd
+refuse_array <- function(x, ...) {
+  fail_on_array(.Generic)
+}
+
+#' @export
+`[.cl_array` <- refuse_array
+
+#' @export
+`[[.cl_array` <- refuse_array
+
+#' @export
+`[<-.cl_array` <- function(x, ..., value) {
+  fail_on_array(.Generic)
+}
+
+#' @export
+`[[<-.cl_array` <- `[<-.cl_array`
+
+#' @export
+c.cl_array <- function(...) {
+  fail_on_array("c")
+}
+
+#' @export
+cbind.cl_array <- function(...) {
+  fail_on_array("cbind")
+}
+
+#' @export
+rbind.cl_array <- function(...) {
+  fail_on_array("rbind")
+}
+
+#' @export
+rep.cl_array <- refuse_array
+
+#' @export
+summary.cl_array <- function(object, ...) {
+  fail_on_array("summary")
+}

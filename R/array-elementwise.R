@@ -1,0 +1,160 @@
+#' Functions that work on device arrays
+#'
+#' These take a [cl_array()] as they take an R vector, and mix it with R values.
+#'
+#' | Kind | Functions | Result |
+#' |---|---|---|
+#' | Operators | arithmetic, comparisons, `&`, `\|`, `!`, `xor` | an array |
+#' | Maths | the `Math` group but `cumsum` and its kin, `log(x, base)`, `atan2` | an array |
+#' | Rounding | `round`, `signif` | an array |
+#' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite` | an array |
+#' | Choices | [ifelse()], [pmin()], [pmax()] | an array |
+#' | Distributions | `dnorm`, `pnorm`, `qnorm`, `dlogis`, `plogis`, `qlogis` | an array |
+#' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
+#' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans` | an array |
+#' | Summaries | the `Summary` group, `mean`, `var`, `sd`, `anyNA` | an R value |
+#' | Positions | `which.min`, `which.max` | an R value |
+#' | Shape | `length`, `dim`, `names`, `dimnames`, and the setters of the last three | as in R |
+#' | Copies | `as.vector`, `as.matrix` and their kin | an R value |
+#'
+#' All but the copies fuse with the expression below them. `outer()` and `sweep()` take any function
+#' that works on arrays. Sums are compensated, variances take two passes, and repeating a reduction
+#' on the same device gives the same bits.
+#'
+#' Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
+#' A package that uses arrays needs `import(ropencl)` in its `NAMESPACE`, and a worker needs
+#' `library(ropencl)`.
+#'
+#' @examplesIf cl_available()
+#' m <- cl_array(matrix(1:6, 2))
+#' centred <- sweep(m, 2, colMeans(m))
+#' cl_collect(t(centred))
+#' max(outer(cl_seq(1, 1000), 1:1000, function(i, j) sin(i) * cos(j)))
+#' @name array-functions
+#' @eval paste("@aliases", paste(s4_aliases(), collapse = " "))
+#' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
+#' @exportMethod var sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
+#' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd
+NULL
+
+#' How device arrays differ from R's
+#'
+#' Apart from these, a function gives R's answer for a [cl_array()], or an error.
+#'
+#' * There is no warning for integer overflow or for a NaN that is produced. The values are R's.
+#' * A computed NA may be NaN. `is.na()` agrees with R.
+#' * Maths functions and sums differ in the last digits. There is no long double, so a partial sum
+#'   past 1e308 overflows, and `%%` is exact where R's loses accuracy.
+#' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
+#' * Without fp64, what R makes double is `float`, with one warning for each process.
+#' * R dispatches `c()`, `max()`, `all.equal()` and their kin on the first argument only, so the
+#'   array must come first.
+#' * What looks at an object itself, not at its values, sees an S4 object: `if (x)`, `for (i in x)`,
+#'   indexing an R vector by an array, `identical()`, `isTRUE()`, `typeof()`, `class()`,
+#'   `attributes()`, `is.double()`, `is.vector()` and their kin. Use [cl_collect()] first.
+#'
+#' @name array-differences
+NULL
+
+#' @return A character vector: the names that R's help gives the package's S4 methods.
+#' @noRd
+s4_aliases <- function() {
+  here <- topenv()
+  unlist(lapply(getGenerics(here)@.Data, function(generic) {
+    signatures <- findMethods(generic, here)@signatures
+    shown <- vapply(signatures, function(x) sub("(,ANY)+$", "", paste(x, collapse = ",")), "")
+    unique(c(paste0(generic, ",", shown, "-method"), paste0(
+      generic, ",", vapply(signatures, paste, "", collapse = ","), "-method"
+    )))
+  }))
+}
+
+#' Sets a method for each way in which at least one of the first arguments is an array
+#' @param generic A string.
+#' @param count A number of arguments.
+#' @param method A function.
+#' @noRd
+set_methods <- function(generic, count, method) {
+  classes <- as.matrix(expand.grid(rep(list(c("cl_array", "ANY")), count)))
+  for (row in seq_len(2^count - 1)) setMethod(generic, unname(classes[row, ]), method, topenv())
+}
+
+set_methods("Ops", 2, function(e1, e2) .Call(ffi_array_operate, .Generic, e1, e2))
+
+setMethod("Ops", c("cl_array", "missing"), function(e1, e2) {
+  .Call(ffi_array_apply, .Generic, list(e1), NULL)
+})
+
+setMethod("Math", "cl_array", function(x) .Call(ffi_array_apply, .Generic, list(x), NULL))
+
+setMethod("Math2", "cl_array", function(x, digits) {
+  if (!missing(digits)) {
+    apply_recycled(.Generic, list(x, digits))
+  } else if (.Generic == "round") {
+    .Call(ffi_array_apply, "round", list(x), NULL)
+  } else {
+    apply_recycled("signif", list(x, 6))
+  }
+})
+
+setMethod("log", "cl_array", function(x, ...) {
+  if (...length() == 0) .Call(ffi_array_apply, "log", list(x), NULL) else log_base(x, ...)
+})
+
+#' @param x An array.
+#' @param base An array or an R value.
+#' @noRd
+log_base <- function(x, base) {
+  if (identical(base, 2) || identical(base, 10)) {
+    .Call(ffi_array_apply, paste0("log", base), list(x), NULL)
+  } else {
+    apply_recycled("log", list(x, base))
+  }
+}
+
+setGeneric("atan2")
+set_methods("atan2", 2, function(y, x) apply_recycled("atan2", list(y, x)))
+
+#' @export
+`!.cl_array` <- function(x) {
+  .Call(ffi_array_apply, "!", list(x), NULL)
+}
+
+#' @export
+is.na.cl_array <- function(x) {
+  .Call(ffi_array_apply, .Generic, list(x), NULL)
+}
+
+#' @export
+is.nan.cl_array <- is.na.cl_array
+
+#' @export
+is.finite.cl_array <- is.na.cl_array
+
+#' @export
+is.infinite.cl_array <- is.na.cl_array
+
+#' @param name A string: a function of stats, with three numbers and then flags for arguments.
+#' @noRd
+distribution_method <- function(name) {
+  arguments <- formals(get(name, asNamespace("stats")))
+  symbols <- lapply(names(arguments), as.name)
+  flags <- Map(function(symbol) call("as_option", symbol, as.character(symbol)), symbols[-(1:3)])
+  body <- call(
+    "apply_recycled", name, as.call(c(quote(list), symbols[1:3])), as.call(c(quote(list), flags))
+  )
+  as.function(c(arguments, body), topenv())
+}
+
+#' R's own functions take a number for a flag, too
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+as_option <- function(x, name) {
+  as_flag(if (is.numeric(x) && !is.object(x) && length(x) == 1) as.vector(x != 0) else x, name)
+}
+
+local(for (name in c("dnorm", "pnorm", "qnorm", "dlogis", "plogis", "qlogis")) {
+  setGeneric(name, where = topenv())
+  set_methods(name, 3, distribution_method(name))
+})

@@ -1,0 +1,61 @@
+# Printing downloads only the corner that it shows.
+
+#' @param x An array.
+#' @param limits A numeric vector: the most elements to take in each dimension.
+#' @return That corner, as an R value.
+#' @noRd
+corner_of <- function(x, limits) {
+  extents <- dim(x) %||% length(x)
+  taken <- base::pmin(extents, limits)
+  shape <- if (is.null(dim(x))) {
+    list(names = names(x)[seq_len(taken)])
+  } else {
+    labels <- Map(function(labels, count) labels[seq_len(count)], dimnames(x), taken[seq_along(dimnames(x))])
+    list(dim = as.integer(taken), dimnames = labels)
+  }
+  cl_collect(view(x, taken, strides_of(extents), shape))
+}
+
+#' @param x An array.
+#' @noRd
+array_heading <- function(x) {
+  paste0(
+    "<cl_array> ", cl_type(x), "[", format_dim(dim(x) %||% length(x)), "] on ",
+    device_names(context_of(x))
+  )
+}
+
+#' @param code An expression that gives lines or prints.
+#' @noRd
+unless_unusable <- function(code) {
+  tryCatch(code, ropencl_state_error = function(error) {
+    writeLines(paste("<cl_array> unusable:", conditionMessage(error)))
+  })
+}
+
+#' @export
+print.cl_array <- function(x, ...) {
+  unless_unusable({
+    rank <- length(dim(x))
+    limits <- if (rank < 2) 20 else c(10, 6, 2, rep(1, rank))[seq_len(rank)]
+    heading <- array_heading(x)
+    corner <- corner_of(x, limits)
+    writeLines(heading)
+    print(corner, ...)
+    if (length(corner) < length(x)) {
+      writeLines(paste0("... showing ", format_dim(dim(corner) %||% length(corner)), "."))
+    }
+  })
+  invisible(x)
+}
+
+setMethod("show", "cl_array", function(object) print.cl_array(object))
+
+#' @export
+str.cl_array <- function(object, ...) {
+  unless_unusable({
+    first <- corner_of(with_shape(object, list()), 5)
+    shown <- c(vapply(first, format, "", digits = 3), if (length(object) > 5) "...")
+    writeLines(paste0(" ", array_heading(object), ": ", paste(shown, collapse = " ")))
+  })
+}

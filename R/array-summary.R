@@ -1,0 +1,168 @@
+# Reductions of a whole array to R values. Each reducer's state is described in
+# inst/kernels/array/reducers.h.
+
+#' @param x An array.
+#' @param reducer A string: one of `reducers`.
+#' @param skips_na A flag.
+#' @param is_first A flag: `FALSE` for a further pass of one function.
+#' @return The state's four numbers, and the mean if it is a sum of reals.
+#' @noRd
+reduce <- function(x, reducer, skips_na = FALSE, is_first = TRUE) {
+  .Call(ffi_array_reduce, x, match(reducer, reducers), skips_na, is_first)
+}
+
+#' @param x An array.
+#' @noRd
+is_whole <- function(x) {
+  .Call(ffi_array_facts, x)$type <= 2
+}
+
+#' @param x An array.
+#' @return `x`, as reals if the sum of its integers could pass the end of `long`.
+#' @noRd
+summable <- function(x) {
+  if (length(x) > 2^32 && cl_type(x) == "integer") cast(x, widest_real(context_of(x))) else x
+}
+
+#' @param x An array.
+#' @param skips_na A flag.
+#' @param is_first A flag, as for reduce().
+#' @return A numeric vector of the `sum`, the `mean` and the `count`.
+#' @noRd
+totals <- function(x, skips_na, is_first = TRUE) {
+  x <- summable(x)
+  state <- reduce(x, "sum", skips_na, is_first)
+  if (is_whole(x)) {
+    sum <- if (state[[1]] == 0) state[[4]] else NA_real_
+    c(sum = sum, mean = sum / state[[3]], count = state[[3]])
+  } else {
+    sum <- if (is.finite(state[[1]])) state[[1]] + state[[2]] else state[[1]]
+    c(sum = sum, mean = if (is.na(sum)) sum else state[[5]], count = state[[3]])
+  }
+}
+
+#' @param x An array.
+#' @param skips_na A flag.
+#' @noRd
+array_sum <- function(x, skips_na) {
+  sum <- totals(x, skips_na)[[1]]
+  if (is_whole(x) && !isTRUE(abs(sum) > .Machine$integer.max)) as.integer(sum) else sum
+}
+
+#' @param x An array.
+#' @param skips_na A flag.
+#' @noRd
+array_product <- function(x, skips_na) {
+  state <- reduce(x, "product", skips_na)
+  # Each half of the power is within range, so that only the last step rounds.
+  exponent <- max(min(state[[4]], 2000), -2000)
+  state[[1]] * 2^(exponent %/% 2) * 2^(exponent - exponent %/% 2)
+}
+
+#' @param x An array.
+#' @return A short R vector with the same least and greatest values, and the same kind of gap.
+#' @noRd
+extremes_of <- function(x) {
+  state <- reduce(x, "extremes")
+  if (is_whole(x)) {
+    as.integer(c(if (state[[3]] <= state[[4]]) state[3:4], if (state[[1]] > 0) NA))
+  } else {
+    c(double(), if (state[[1]] <= state[[2]]) state[1:2], c(NaN, NA)[state[[3]]])
+  }
+}
+
+#' @param x An array or an R value: one argument of a summary.
+#' @param generic A string.
+#' @param skips_na,only_finite Flags.
+#' @return A short R vector that stands for it.
+#' @noRd
+summary_part <- function(x, generic, skips_na, only_finite) {
+  if (!is_array(x)) {
+    # A NaN that another part produces must not be skipped along with this one's.
+    return(if (generic %in% c("sum", "prod")) get(generic)(x, na.rm = skips_na) else x)
+  }
+  switch(generic,
+    sum = array_sum(x, skips_na),
+    prod = array_product(x, skips_na),
+    any = ,
+    all = as.logical(extremes_of(cast(x, "logical"))),
+    extremes_of(if (only_finite) ifelse(is.finite(x), x, NA) else x)
+  )
+}
+
+# nolint start: object_name_linter.
+
+setMethod("Summary", "cl_array", function(x, ..., na.rm = FALSE) {
+  skips_na <- as_option(na.rm, "na.rm")
+  if (...length() == 0 && .Generic == "sum") {
+    return(array_sum(x, skips_na))
+  }
+  arguments <- list(x, ...)
+  only_finite <- .Generic == "range" && as_option(arguments[["finite"]] %||% FALSE, "finite")
+  if (.Generic == "range") arguments[["finite"]] <- NULL
+  parts <- lapply(unname(arguments), summary_part, .Generic, skips_na, only_finite)
+  options <- list(na.rm = skips_na && !.Generic %in% c("sum", "prod"), finite = TRUE)
+  do.call(.Generic, c(parts, options[c(TRUE, only_finite)]), quote = TRUE)
+})
+
+#' @export
+mean.cl_array <- function(x, trim = 0, na.rm = FALSE, ...) {
+  if (as_finite_number(trim, "trim") > 0) fail_on_array("mean(trim =)")
+  totals(x, as_option(na.rm, "na.rm"))[["mean"]]
+}
+
+#' @export
+anyNA.cl_array <- function(x, recursive = FALSE) {
+  anyNA(extremes_of(x))
+}
+
+setGeneric("var")
+set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) {
+  if (!is.null(y) || length(dim(x)) == 2) fail_on_array("var() of a matrix or of two vectors")
+  if (missing(use)) {
+    return(variance(x, as_option(na.rm, "na.rm")))
+  }
+  uses <- c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+  use <- as_choice(if (is_string(use)) c(uses[pmatch(use, uses, 0)], use)[[1]] else use, "use", uses)
+  if (use == "all.obs" && anyNA(x)) fail("argument", "`x` has NA, which \"all.obs\" forbids.")
+  if (use == "complete.obs" && all(is.na(x))) fail("argument", "`x` has no complete element.")
+  variance(x, use != "everything")
+})
+
+setGeneric("sd")
+setMethod("sd", "cl_array", function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm, "na.rm"))))
+
+# nolint end
+
+#' @param x An array.
+#' @param skips_na A flag.
+#' @noRd
+variance <- function(x, skips_na) {
+  first <- totals(x, skips_na)
+  count <- first[["count"]]
+  mean <- first[["mean"]]
+  if (count < 2 || !is.finite(mean)) {
+    return(if (count < 2 || (!skips_na && anyNA(x))) NA_real_ else NaN)
+  }
+  type <- widest_real(context_of(x))
+  centre <- .Call(ffi_decode, .Call(ffi_encode, mean, type, "The mean"), type, "", NULL)
+  squares <- totals((cast(x, type) - centre)^2, skips_na, is_first = FALSE)[["sum"]]
+  max(squares - count * (mean - centre)^2, 0) / (count - 1)
+}
+
+#' @param x An array.
+#' @noRd
+first_least <- function(x) {
+  position <- reduce(x, "least")[[3]]
+  if (position == 0) {
+    return(integer())
+  }
+  name <- names(x)[position]
+  structure(if (position <= .Machine$integer.max) as.integer(position) else position, names = name)
+}
+
+setGeneric("which.min")
+setMethod("which.min", "cl_array", function(x) first_least(x))
+
+setGeneric("which.max")
+setMethod("which.max", "cl_array", function(x) first_least(-x))

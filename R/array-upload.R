@@ -1,0 +1,85 @@
+# R values and buffers on their way into arrays.
+
+#' @param x Any R value.
+#' @param label A string that names it in errors.
+#' @return A double, integer or logical vector or array, without a class.
+#' @noRd
+as_values <- function(x, label) {
+  if (!typeof(x) %in% c("double", "integer", "logical") || (is.object(x) && !holds_numbers(x))) {
+    fail("argument", label, " must be a numeric or logical vector or array, but got ", describe(x), ".")
+  }
+  if (!is.object(x)) {
+    return(x)
+  }
+  values <- if (inherits(x, "integer64")) {
+    .Call(ffi_decode, .Call(ffi_encode, x, "double", label), "double", label, NULL)
+  } else {
+    unclass(asS4(x, FALSE, FALSE))
+  }
+  `attributes<-`(values, shape_of(x))
+}
+
+#' @param x Any R value: an operand beside an array. C code calls this.
+#' @noRd
+as_operand <- function(x) {
+  if (is_array(x)) x else as_values(x %||% logical(), "A value that is combined with an array")
+}
+
+#' @param x A data frame.
+#' @noRd
+frame_as_matrix <- function(x) {
+  for (i in seq_along(x)) {
+    x[[i]] <- as_values(x[[i]], paste0("Column `", names(x)[[i]], "` of `x`"))
+  }
+  as.matrix(x)
+}
+
+#' @param values A vector or array, from as_values().
+#' @param type A string, or `NULL` for that of `values`.
+#' @param context A context.
+#' @noRd
+upload <- function(values, type, context) {
+  shape <- shape_of(values)
+  is_logical <- identical(type %||% typeof(values), "logical")
+  if (is_logical && !is.logical(values)) values <- values != 0
+  buffer <- cl_buffer(values, if (!is.null(type)) c_types[[type]], context = context)
+  .Call(ffi_array_adopt, buffer, is_logical, shape)
+}
+
+#' @param request A list of the `value`, its `type` as a number and the `context`. C code calls this.
+#' @noRd
+upload_operand <- function(request) {
+  values <- request$value
+  type <- array_types[[request$type]]
+  if (type == "double") type <- widest_real(request$context)
+  # As one number does, a vector's numbers become infinite where `float` ends.
+  if (type == "float" && is.double(values)) {
+    beyond <- which(abs(values) >= 2^128 - 2^103)
+    if (length(beyond)) values[beyond] <- values[beyond] * Inf
+  }
+  upload(values, type, request$context)
+}
+
+#' @param x An array or an R value.
+#' @param like An array.
+#' @return `x` as an array that can be combined with `like`, as an R value would be.
+#' @noRd
+as_array_like <- function(x, like) {
+  x <- as_operand(x)
+  if (is_array(x)) {
+    return(x)
+  }
+  type <- if (is.double(x) && cl_type(like) == "float") "float" else typeof(x)
+  upload_operand(list(value = x, type = match(type, array_types), context = context_of(like)))
+}
+
+#' @param buffer A buffer.
+#' @noRd
+array_of_buffer <- function(buffer) {
+  type <- cl_info(buffer, "element_type")
+  if (grepl("^(int|float|double)(2|4|8|16)?$", type)) {
+    return(.Call(ffi_array_adopt, cl_buffer(buffer), FALSE, NULL))
+  }
+  values <- cl_read(buffer, as = if (grepl("^(u?char|u?short|int)", type)) "integer" else "double")
+  upload(values, if (grepl("half|float", type)) "float", ancestor(buffer, "context"))
+}

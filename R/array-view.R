@@ -1,0 +1,151 @@
+# Arrays whose elements are those of another, in another order or repeated. They are fused like
+# any elementwise operation.
+
+#' @param x An array.
+#' @param extents A numeric vector: the dimensions of the result.
+#' @param strides A numeric vector: how far a step in each of them moves in `x`.
+#' @param shape A list.
+#' @param length A number. Past the product of `extents`, the result repeats.
+#' @noRd
+view <- function(x, extents, strides, shape = list(), length = prod(extents)) {
+  shape <- new_frame(length, shape)[[2]]
+  moves <- extents != 1
+  if (length == length(x) && prod(extents) == length && all(strides[moves] == strides_of(extents)[moves])) {
+    return(with_shape(x, shape))
+  }
+  .Call(ffi_array_view, x, length, as.double(extents), as.double(strides), shape)
+}
+
+#' @param extents A numeric vector: the dimensions of an array.
+#' @noRd
+strides_of <- function(extents) {
+  cumprod(c(1, extents))[seq_along(extents)]
+}
+
+#' @param x An array.
+#' @param margins Any R value, given for the argument `name`: numbers or names of dimensions.
+#' @param name A string.
+#' @noRd
+as_margins <- function(x, margins, name) {
+  rank <- length(dim(x))
+  numbers <- if (is.character(margins)) match(margins, names(dimnames(x))) else as_counts(margins, 1)
+  if (length(numbers) == 0 || anyNA(numbers) || any(numbers > rank) || anyDuplicated(numbers)) {
+    fail_argument(name, paste("distinct dimensions of an array that has", rank), margins)
+  }
+  numbers
+}
+
+#' @export
+aperm.cl_array <- function(a, perm = NULL, resize = TRUE, ...) {
+  extents <- dim(a)
+  if (is.null(extents)) fail("argument", "`a` must have dimensions.")
+  order <- if (length(perm)) as_margins(a, perm, "perm") else rev(seq_along(extents))
+  if (length(order) != length(extents)) {
+    fail_argument("perm", paste("all", length(extents), "dimensions in some order"), perm)
+  }
+  shape <- if (as_option(resize, "resize")) {
+    list(dim = extents[order], dimnames = dimnames(a)[order])
+  } else {
+    list(dim = extents)
+  }
+  view(a, extents[order], strides_of(extents)[order], shape)
+}
+
+#' @export
+t.cl_array <- function(x) {
+  rank <- length(dim(x))
+  if (rank > 2) fail("argument", "`x` has ", rank, " dimensions, so it is no matrix. Use `aperm()`.")
+  if (rank < 2) {
+    labels <- dimnames(x) %||% if (length(names(x))) list(names(x))
+    shape <- changed_shape(length(x), list(), `dim<-`, c(length(x), 1))
+    x <- with_shape(x, c(shape, if (length(labels)) list(dimnames = c(labels, list(NULL)))))
+  }
+  aperm.cl_array(x)
+}
+
+#' @param stats An array.
+#' @param extents A numeric vector: the dimensions that it is swept along.
+#' @noRd
+check_sweep <- function(stats, extents) {
+  count <- length(stats)
+  blocks <- cumprod(c(1, extents))
+  fits <- if (count > prod(extents)) {
+    FALSE
+  } else if (is.null(dim(stats))) {
+    count == 0 || (min(blocks[blocks >= count]) %% count == 0 && count %% max(blocks[blocks <= count]) == 0)
+  } else {
+    identical(as.double(dim(stats)[dim(stats) > 1]), as.double(extents[extents > 1]))
+  }
+  if (!fits) {
+    warn_of_recycling(paste0(
+      "STATS does not recycle exactly across MARGIN: it is ", format_dim(dim(stats) %||% count),
+      ", and those dimensions are ", format_dim(extents), "."
+    ))
+  }
+}
+
+#' @param stats An array.
+#' @param extents An integer vector: the dimensions of the result.
+#' @param margins A numeric vector: those that `stats` runs along.
+#' @noRd
+spread <- function(stats, extents, margins) {
+  if (length(stats) == 0) stats <- cl_full(NA, 1, cl_type(stats), context_of(stats))
+  order <- c(margins, seq_along(extents)[-margins])
+  strides <- strides_of(extents[order])
+  if (length(stats) == prod(extents[margins])) {
+    strides[-seq_along(margins)] <- 0
+  } else {
+    stats <- view(stats, length(stats), 1, length = prod(extents))
+  }
+  view(stats, extents, strides[order(order)], list(dim = extents))
+}
+
+#' @param x An array.
+#' @return Its dimnames for outer(), with a `NULL` for each dimension that has none.
+#' @noRd
+outer_labels <- function(x) {
+  if (is.null(dim(x))) list(names(x)) else dimnames(x) %||% vector("list", length(dim(x)))
+}
+
+# nolint start: object_name_linter.
+
+setGeneric("sweep")
+local({
+  method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+    FUN <- match.fun(FUN)
+    stats <- if (is_array(STATS)) STATS else as_array_like(STATS, x)
+    x <- as_operand(x)
+    margins <- as_margins(x, MARGIN, "MARGIN")
+    if (as_option(check.margin, "check.margin")) check_sweep(stats, dim(x)[margins])
+    FUN(x, spread(stats, dim(x), margins), ...)
+  }
+  environment(method) <- topenv()
+  for (classes in list(c("cl_array", "ANY"), c("ANY", "cl_array"), c("cl_array", "cl_array"))) {
+    setMethod("sweep", c(x = classes[[1]], STATS = classes[[2]]), method, topenv())
+  }
+})
+
+setGeneric("outer")
+set_methods("outer", 2, function(X, Y, FUN = "*", ...) {
+  like <- if (is_array(X)) X else Y
+  X <- as_array_like(X, like)
+  Y <- as_array_like(Y, like)
+  extents <- c(dim(X) %||% length(X), dim(Y) %||% length(Y))
+  if (any(extents >= 2^31) || prod(extents) > 2^52) {
+    fail("argument", "No R array is as large as ", format_dim(extents), ".")
+  }
+  labels <- c(outer_labels(X), outer_labels(Y))
+  counts <- c(length(X), length(Y))
+  # R works this one out as a matrix product, which is never an integer.
+  if (identical(FUN, "*") && is_whole(X) && is_whole(Y)) X <- X / 1
+  FUN <- match.fun(FUN)
+  result <- FUN(view(X, counts, c(1, 0)), view(Y, counts, c(0, 1)), ...)
+  if (length(result) != prod(counts)) {
+    fail("argument", "`FUN` must give a value for each pair, but gave ", length(result), ".")
+  }
+  dim(result) <- extents
+  if (!is.null(dimnames(X) %||% dimnames(Y)) || any(lengths(labels) > 0)) dimnames(result) <- labels
+  result
+})
+
+# nolint end

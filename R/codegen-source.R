@@ -1,0 +1,113 @@
+# Writes OpenCL C for the operations of the table, and builds it.
+
+c_types <- c(logical = "int", integer = "int", float = "float", double = "double")
+real_bits <- c(logical = 0, integer = 0, float = 32, double = 64)
+
+#' @param code A string: C for a value of the type `from`.
+#' @param from,to Strings: two of `array_types`.
+#' @noRd
+converted <- function(code, from, to) {
+  if (from == to || (from == "logical" && to == "integer")) {
+    return(code)
+  }
+  paste0("r_", if (to == "logical") to else c_types[[to]], "_of_", c_types[[from]], "(", code, ")")
+}
+
+#' @param template A string with fields in braces.
+#' @param fields A named character vector.
+#' @noRd
+fill_in <- function(template, fields) {
+  for (name in names(fields)) {
+    template <- gsub(paste0("{", name, "}"), fields[[name]], template, fixed = TRUE)
+  }
+  template
+}
+
+#' @param operation A list: a row of `operations`.
+#' @param domain A string: the type that it works in.
+#' @return A character vector: the type that each operand must have.
+#' @noRd
+operand_types <- function(operation, domain) {
+  fixed <- operation$fixed[seq_len(operation$arity)]
+  ifelse(is.na(fixed), domain, fixed)
+}
+
+#' @param operation A list: a row of `operations`.
+#' @param domain,result Strings: the type that it works in, and that of its result.
+#' @param operands A character vector: C for each, of the types from operand_types().
+#' @param fields A named character vector: `r`, `i` and `n`, where the code has them.
+#' @param code A string, in place of the operation's own.
+#' @return A string: a C expression.
+#' @noRd
+operation_code <- function(operation, domain, result, operands, fields = NULL, code = NULL) {
+  code <- code %||% if (real_bits[[domain]] > 0) operation$real else operation$whole
+  arguments <- toString(operands[seq_len(operation$builtin_arity)])
+  fields <- c(
+    fields, structure(operands, names = seq_along(operands)),
+    T = c_types[[domain]], r = paste0(operation$builtin, "(", arguments, ")")
+  )
+  code <- fill_in(code, fields)
+  if (operation$rule == "real_to_whole") converted(code, domain, result) else code
+}
+
+#' @param ... Strings: a path under inst/kernels.
+#' @return The file's lines, without those that are only comments.
+#' @noRd
+kernel_file <- function(...) {
+  key <- paste(..., sep = "/")
+  if (is.null(session$kernel_files[[key]])) {
+    lines <- readLines(system.file("kernels", ..., package = "ropencl", mustWork = TRUE))
+    session$kernel_files[[key]] <- lines[!grepl("^\\s*(//|$)", lines)]
+  }
+  session$kernel_files[[key]]
+}
+
+#' @param used A list of rows of `operations`.
+#' @param domains A character vector: the type that each works in.
+#' @param fp64 A flag: whether the devices have double precision.
+#' @return A character vector: the source that their code needs.
+#' @noRd
+math_source <- function(used, domains, fp64) {
+  for_type <- function(type) {
+    files <- unique(unlist(lapply(used[domains == type], `[[`, "needs")))
+    if (length(files)) {
+      lines <- unlist(lapply(c("precision.h", files), function(file) kernel_file("math", file)))
+      c("#undef REAL_BITS", paste("#define REAL_BITS", real_bits[[type]]), lines)
+    }
+  }
+  c(
+    paste("#define FP64", as.integer(fp64)), kernel_file("math", "missing.h"),
+    if (any(real_bits[domains] == 0)) kernel_file("math", "integer.h"),
+    for_type("float"), for_type("double")
+  )
+}
+
+#' @param context A live context.
+#' @return A list: whether all its devices have `fp64`, and the build `flags` for generated code.
+#' @noRd
+codegen_target <- function(context) {
+  store <- held_by(context, "context")[[2]]
+  if (is.null(store$target)) {
+    devices <- held_by(context)[[1]]
+    divides_exactly <- function(device) {
+      "correctly_rounded_divide_sqrt" %in% cl_info(device, "single_fp_config")
+    }
+    exact <- if (all(vapply(devices, divides_exactly, NA))) "-cl-fp32-correctly-rounded-divide-sqrt"
+    store$target <- list(
+      fp64 = all(vapply(devices, has_fp64, NA)), flags = paste(c("-w", exact), collapse = " ")
+    )
+  }
+  store$target
+}
+
+#' @param lines A character vector: generated source.
+#' @param name A string: its kernel.
+#' @param context A live context.
+#' @return A kernel's handle, for launch_direct() in C.
+#' @noRd
+build_generated <- function(lines, name, context) {
+  assembled <- assemble_source(source_unit(lines, "generated", NA), NULL, NULL)
+  recipe <- c(assembled, list(flags = codegen_target(context)$flags, kind = "source"))
+  recipe$source <- recipe$text
+  .Call(ffi_kernel_new, build_once(context, recipe), name)
+}

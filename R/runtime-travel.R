@@ -1,0 +1,47 @@
+# Kernels go to disk and to other processes as what they were made from, and are built again at
+# first use. Format 1 is a list of the `format`, the kernel's `name`, and its program's `recipe`.
+
+kernel_format <- 1L
+
+#' @param held A list: what a kernel's handle holds. C code calls this.
+#' @noRd
+save_kernel <- function(held) {
+  without_lines <- function(recipe) recipe[names(recipe) != "lines"]
+  recipe <- without_lines(held[[5]])
+  recipe$units <- if (length(recipe$units)) lapply(recipe$units, without_lines)
+  list(format = kernel_format, name = held[[4]], recipe = recipe)
+}
+
+#' @param state What was read back in place of a keepsake, or `NULL` if it was lost.
+#' @param noun A string: what it was.
+#' @param newest An integer: the latest format.
+#' @noRd
+check_saved_state <- function(state, noun, newest) {
+  if (is.null(state)) {
+    fail(
+      "state", "This ", noun, " was saved with `version = 2`, which drops its contents. Save it ",
+      "with `version = 3`, R's default."
+    )
+  }
+  if (!is.list(state) || !isTRUE(state$format %in% seq_len(newest))) {
+    fail(
+      "state", "This ", noun, " was saved by a newer ropencl, in a format that this version cannot ",
+      "read. Update the package."
+    )
+  }
+}
+
+#' @param state A list, from save_kernel(), or `NULL`. C code calls this.
+#' @noRd
+restore_kernel <- function(state) {
+  check_saved_state(state, "kernel", kernel_format)
+  context <- cl_current()
+  from_source <- function(recipe) build_once(context, c(recipe, list(lines = split_lines(recipe$text))))
+  program <- switch(state$recipe$kind,
+    source = from_source(state$recipe),
+    linked = cl_link(lapply(state$recipe$units, from_source)),
+    binary = realise_binary(state$recipe, context),
+    spirv = realise_spirv(state$recipe, context)
+  )
+  cl_kernel(program, state$name)
+}

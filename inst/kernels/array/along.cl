@@ -1,0 +1,71 @@
+// Reduces runs of `rows` neighbouring elements. A task is one of a run's `parts`, and is done by a
+// `team` of work-items, whose number is a power of two.
+//
+// With MERGING, the rows are the states that an earlier pass left for each result.
+
+#if MERGING
+#define PARAMETERS global const state_t *restrict states, position_t run_stride, position_t row_stride,
+#endif
+
+KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts, position_t chunk,
+              position_t team, position_t n_tasks, position_t tasks_per_group) {
+  const position_t first_task = get_group_id(0) * tasks_per_group;
+#if CPU
+  const position_t member = 0;
+  const position_t step = 1;
+  for (position_t task = first_task; task < min(first_task + tasks_per_group, n_tasks); task++)
+#else
+  local state_t shared[GROUP_ITEMS];
+  const uint item = get_local_id(0);
+  const position_t member = item & (team - 1);
+  const position_t step = team;
+  const position_t task = first_task + item / (uint)team;
+#endif
+  {
+    const position_t run = task / parts;
+    const position_t begin = (task - run * parts) * chunk;
+    const position_t end = task < n_tasks ? min(begin + chunk, rows) : 0;
+    state_t state = EMPTY_STATE;
+    position_t row = begin + member;
+#if MERGING
+    for (; row < end; row += step) {
+      merge(&state, states[run * run_stride + row * row_stride]);
+    }
+#else
+#if CPU
+    // Two states let a CPU overlap their additions.
+    state_t other = EMPTY_STATE;
+#define STATE_OF(lane) (lane % 2 ? &other : &state)
+#else
+#define STATE_OF(lane) (&state)
+#endif
+    for (; row < end; row += step * LANES) {
+      value_t values[LANES];
+      const position_t first = run * rows + row;
+      evaluate(ARGUMENTS first, step, length, values);
+      EACH_LANE {
+        if (row + l * step < end) {
+          absorb(STATE_OF(l), values[l], first + l * step, skips_na);
+        }
+      }
+    }
+#if CPU
+    merge(&state, other);
+#endif
+#endif
+#if !CPU
+    for (uint half_team = team / 2; half_team > 0; half_team /= 2) {
+      if (member >= half_team && member < 2 * half_team) {
+        shared[item] = state;
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (member < half_team) {
+        merge(&state, shared[item + half_team]);
+      }
+    }
+#endif
+    if (member == 0 && task < n_tasks) {
+      write_result(out, task, state, writing);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+// What generated code is made of. A work-item evaluates LANES elements at once, each step of the
+// plan for all of them, so that a CPU can use vectors and a GPU has several loads in flight.
+
+#if WIDE
+typedef ulong position_t;
+typedef ulong4 term_t;
+#else
+typedef uint position_t;
+typedef uint4 term_t;
+#endif
+
+#define EACH_LANE _Pragma("unroll") for (int l = 0; l < LANES; l++)
+
+#if CPU
+// Unrolling a large function would only slow the compiler down.
+#define EACH_LANE_SLOWLY _Pragma("nounroll") for (int l = 0; l < LANES; l++)
+#define VECTOR(lanes) vload8(0, lanes)
+#define FIRST_LOAD(lanes, array) \
+  if (first + LANES <= length) { \
+    vstore8(vload8(0, array + first), 0, lanes); \
+  } else { \
+    EACH_LANE lanes[l] = array[p0[l]]; \
+  }
+#else
+#define EACH_LANE_SLOWLY EACH_LANE
+#define FIRST_LOAD(lanes, array) EACH_LANE lanes[l] = array[p0[l]];
+#endif
+
+// Takes the lowest digit, in the base of the term's extent, off `rest`, and gives it times the
+// term's stride. A term is the extent, a multiplier and a shift that divide by it, and the stride.
+static inline position_t take_digit(position_t *rest, term_t term) {
+  const position_t quotient = (mul_hi(*rest, term.y) + *rest) >> term.z;
+  const position_t digit = *rest - quotient * term.x;
+  *rest = quotient;
+  return digit * term.w;
+}
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void

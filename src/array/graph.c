@@ -1,0 +1,191 @@
+#include "graph.h"
+
+#include "../runtime/error.h"
+#include "../runtime/route.h"
+#include "../runtime/scope.h"
+#include "array.h"
+#include "entries.h"
+#include "job.h"
+
+#include <string.h>
+
+// A CPU's work-item takes this many elements, or more if there would be more than that many items.
+enum { CPU_CHUNK = 16384 };
+
+// Storing this much is never a concern.
+enum { SMALL_BYTES = 16 * 1024 * 1024 };
+
+// NOLINTBEGIN(misc-no-recursion): a graph is no deeper than MOST_WEIGHT
+
+static buffer_t *run_map(SEXP node, context_t *context) {
+  job_t job;
+  job_start(&job, node, TEMPLATE_MAP, 1);
+  const uint64_t length = node_data(node)->length;
+  buffer_t *out =
+      buffer_new(context, element_type(job.type), length, CL_MEM_READ_WRITE, context->queue);
+  uint64_t chunk = job.style.lanes * job.style.group_items;
+  if (job.style.cpu) {
+    chunk = divide_up(length, (uint64_t)CPU_CHUNK * CPU_CHUNK) * CPU_CHUNK;
+    if (out->block->fresh && out->block->bytes >= HUGE_BLOCK_BYTES) {
+      block_prefer_huge_pages(context->queue, out->block);
+    }
+  }
+  job_add_output(&job, out);
+  job_add_positions(&job, (uint64_t[]){length, chunk}, 2);
+  job_launch(&job, divide_up(length, chunk));
+  return out;
+}
+
+void graph_compute(SEXP node) {
+  const node_t *data = node_data(node);
+  if (data->kind == NODE_STORED) {
+    return;
+  }
+  const size_t mark = scope_mark();
+  context_t *context = node_context(node);
+  PROTECT(node);
+  buffer_t *out = data->length > 0 ? run_map(node, context)
+                                   : buffer_of_zeros(element_type(data->type), 0, CL_MEM_READ_WRITE,
+                                                     context->queue);
+  node_store(node, handle_new_child(out, VECTOR_ELT(node, NODE_CONTEXT)));
+  UNPROTECT(1);
+  scope_unwind(mark);
+}
+
+// The lazy operand that makes the most code, or R_NilValue.
+static SEXP heaviest_operand(SEXP node) {
+  SEXP heaviest = R_NilValue;
+  for (size_t i = 0; i < node_data(node)->n_operands; i++) {
+    SEXP operand = node_operand(node, i);
+    if (operand != R_NilValue && node_data(operand)->kind != NODE_STORED &&
+        (heaviest == R_NilValue ||
+         node_data(operand)->cost.weight > node_data(heaviest)->cost.weight)) {
+      heaviest = operand;
+    }
+  }
+  return heaviest;
+}
+
+void graph_plan(plan_t *plan, SEXP node) {
+  while (!plan_build(plan, node)) {
+    SEXP operand = heaviest_operand(node);
+    if (operand == R_NilValue) {
+      fail("unsupported", "An array of so many dimensions cannot be rearranged on the device.");
+    }
+    graph_compute(operand);
+  }
+}
+
+// NOLINTEND(misc-no-recursion)
+
+// A loop such as `total <- total + cl_array(x)` would otherwise keep every `x`.
+static bool retains_too_much(SEXP node, const cost_t *cost) {
+  if (cost->n_buffers <= 2) {
+    return false;
+  }
+  const context_t *context = node_context(node);
+  const uint64_t limit = allocator_limit(context);
+  const uint64_t bytes = node_bytes(node_data(node));
+  return cost->retained_bytes > limit / 3 && cost->retained_bytes > 2 * bytes &&
+         allocator_has_room(context, bytes);
+}
+
+void graph_admit(SEXP node) {
+  node_t *data = node_data(node);
+  data->cost = cost_estimate(node);
+  // The estimate counts a shared node once for each use.
+  if (!cost_fits(&data->cost) || retains_too_much(node, &data->cost)) {
+    plan_t plan;
+    graph_plan(&plan, node);
+    data->cost = plan.cost;
+    if (retains_too_much(node, &plan.cost)) {
+      graph_compute(node);
+    }
+  }
+}
+
+// In a loop that updates an array and tests a summary of it, each round would otherwise redo all
+// earlier ones, in a kernel of its own. So a node that two reductions have already gone through is
+// stored when it turns up inside another, unless it is larger than what it is made from.
+void graph_note_reduction(SEXP node) {
+  plan_t plan;
+  graph_plan(&plan, node);
+  for (size_t i = plan.n_steps; i-- > 0;) {
+    SEXP source = plan.sources[i];
+    const node_t *data = node_data(source);
+    if (plan.steps[i].kind == STEP_OPERATION && source != node && data->n_reductions >= 2 &&
+        (data->length <= plan.longest_buffer || node_bytes(data) <= SMALL_BYTES) &&
+        allocator_has_room(node_context(node), 2 * node_bytes(data))) {
+      graph_compute(source);
+      graph_plan(&plan, node);
+      i = plan.n_steps;
+    }
+  }
+  for (size_t i = 0; i < plan.n_steps; i++) {
+    node_t *data = node_data(plan.sources[i]);
+    data->n_reductions += plan.steps[i].kind == STEP_OPERATION && data->n_reductions < 2;
+  }
+}
+
+SEXP graph_view(SEXP operand, uint64_t length, uint64_t offset, const term_t *terms,
+                size_t n_terms) {
+  const node_t *source = node_data(operand);
+  PROTECT(operand);
+  // Each element of an operand that is recycled would be computed many times over.
+  const bool is_cheap = source->cost.weight <= 4 && source->cost.n_buffers == 0;
+  if (length / 2 >= source->length && !is_cheap &&
+      allocator_has_room(node_context(operand), 2 * node_bytes(source))) {
+    graph_compute(operand);
+  }
+  SEXP node = PROTECT(
+      node_new(NODE_VIEW, source->type, length, VECTOR_ELT(operand, NODE_CONTEXT), 1, n_terms));
+  SET_VECTOR_ELT(node, NODE_OPERANDS, operand);
+  node_data(node)->offset = offset;
+  if (n_terms > 0) {
+    memcpy(node_data(node)->terms, terms, n_terms * sizeof *terms);
+  }
+  graph_admit(node);
+  UNPROTECT(2);
+  return node;
+}
+
+// `extents` and `strides` are double vectors. Their view must stay inside `x`.
+SEXP ffi_array_view(SEXP x, SEXP length_, SEXP extents, SEXP strides, SEXP shape) {
+  SEXP operand = PROTECT(array_node(x));
+  const uint64_t length = (uint64_t)Rf_asReal(length_);
+  term_t *terms = scope_allocate((size_t)XLENGTH(extents), sizeof *terms);
+  size_t n_terms = 0;
+  double last = 0;
+  for (R_xlen_t i = 0; length > 0 && i < XLENGTH(extents); i++) {
+    last += (REAL_ELT(extents, i) - 1) * REAL_ELT(strides, i);
+    if (REAL_ELT(extents, i) > 1) {
+      terms[n_terms++] = (term_t){(uint64_t)REAL_ELT(extents, i), (uint64_t)REAL_ELT(strides, i)};
+    }
+  }
+  if (length > 0 && !(last >= 0 && last < (double)node_data(operand)->length)) {
+    fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
+  }
+  SEXP node = graph_view(operand, length, 0, terms, n_terms);
+  UNPROTECT(1);
+  return array_new(node, shape);
+}
+
+SEXP ffi_array_compute(SEXP x) {
+  if (is_array(x)) {
+    graph_compute(array_node(x));
+  }
+  return x;
+}
+
+SEXP ffi_array_buffer(SEXP x) {
+  SEXP node = array_node(x);
+  node_context(node);
+  graph_compute(node);
+  return VECTOR_ELT(node, NODE_BUFFER);
+}
+
+SEXP ffi_array_explain(SEXP x) {
+  job_t job;
+  job_start(&job, array_node(x), TEMPLATE_MAP, 1);
+  return job_describe(&job);
+}

@@ -1,0 +1,52 @@
+#include "operation.h"
+
+#include "../runtime/error.h"
+#include "array.h"
+#include "entries.h"
+
+#include <stdlib.h>
+
+static operation_t *operations;
+static size_t n_operations;
+
+const operation_t *operation_at(size_t row) {
+  return &operations[row];
+}
+
+size_t operation_find(SEXP name, size_t arity) {
+  for (size_t row = 0; row < n_operations; row++) {
+    if (operations[row].name == name && operations[row].arity == arity) {
+      return row;
+    }
+  }
+  fail("unsupported", "`%s` with %u argument%s has no device form. Use `cl_collect()` first.",
+       CHAR(name), (unsigned)arity, arity == 1 ? "" : "s");
+}
+
+static const int *read_types(const int *numbers, value_type_t *types, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    types[i] = (value_type_t)(numbers[i] - 1);
+  }
+  return numbers + count;
+}
+
+// `table` is a named list of integer vectors, from operation_numbers() in R.
+SEXP ffi_array_setup(SEXP prototype, SEXP table) {
+  array_init(prototype);
+  R_PreserveObject(table);
+  operation_t *rows = allocate((size_t)XLENGTH(table), sizeof *rows);
+  free(operations);
+  operations = rows;
+  n_operations = (size_t)XLENGTH(table);
+  for (R_xlen_t i = 0; i < XLENGTH(table); i++) {
+    const int *numbers = INTEGER(VECTOR_ELT(table, i));
+    rows[i] = (operation_t){.name = STRING_ELT(Rf_getAttrib(table, R_NamesSymbol), i),
+                            .arity = (size_t)numbers[0],
+                            .weight = (uint32_t)numbers[1],
+                            .positional = numbers[2]};
+    numbers = read_types(numbers + 3, rows[i].domain, VALUE_TYPES);
+    numbers = read_types(numbers, rows[i].result, VALUE_TYPES);
+    read_types(numbers, rows[i].fixed, MAX_OPERANDS);
+  }
+  return R_NilValue;
+}

@@ -1,0 +1,185 @@
+#include "plan.h"
+
+#include "../runtime/scalar.h"
+#include "operation.h"
+
+#include <math.h>
+
+enum { SCALAR_BYTES = 8, TERM_BYTES = 32 };
+
+static uint64_t pass;
+
+bool cost_fits(const cost_t *cost) {
+  return cost->weight <= MOST_WEIGHT && cost->argument_bytes <= MOST_ARGUMENT_BYTES &&
+         cost->n_buffers <= MOST_BUFFERS;
+}
+
+static void add_cost(cost_t *total, cost_t more) {
+  total->weight += more.weight;
+  total->argument_bytes += more.argument_bytes;
+  total->n_buffers += more.n_buffers;
+  total->retained_bytes += more.retained_bytes;
+}
+
+static const cost_t CONSTANT_COST = {1, SCALAR_BYTES, 0, 0};
+
+static cost_t own_cost(const node_t *data) {
+  if (data->kind == NODE_VIEW) {
+    // The offset is padded to the alignment of a term.
+    return (cost_t){1 + data->n_terms, (1 + data->n_terms) * TERM_BYTES, 0, 0};
+  }
+  if (data->kind == NODE_OPERATION) {
+    const operation_t *operation = operation_at(data->operation);
+    return (cost_t){operation->weight, operation->positional ? SCALAR_BYTES : 0, 0, 0};
+  }
+  return data->cost;
+}
+
+cost_t cost_estimate(SEXP node) {
+  const node_t *data = node_data(node);
+  cost_t cost = own_cost(data);
+  for (size_t i = 0; i < data->n_operands; i++) {
+    SEXP operand = node_operand(node, i);
+    add_cost(&cost, operand == R_NilValue ? CONSTANT_COST : node_data(operand)->cost);
+  }
+  return cost;
+}
+
+// This and the next two give a step's number, or 0 once the plan is too large.
+static uint8_t add_step(plan_t *plan, SEXP node, step_t step, cost_t cost) {
+  add_cost(&plan->cost, cost);
+  if (!cost_fits(&plan->cost)) {
+    return 0;
+  }
+  plan->sources[plan->n_steps] = node;
+  plan->steps[plan->n_steps++] = step;
+  return (uint8_t)plan->n_steps;
+}
+
+static uint8_t visit(plan_t *plan, SEXP node, uint8_t position);
+
+// NOLINTNEXTLINE(misc-no-recursion): a graph is no deeper than MOST_WEIGHT
+static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
+  const node_t *data = node_data(node);
+  const operation_t *operation = operation_at(data->operation);
+  step_t step = {
+      STEP_OPERATION,           (uint8_t)data->type,   operation->positional ? position : 0,
+      (uint8_t)data->operation, (uint8_t)data->domain, {0}};
+  for (size_t i = 0; i < data->n_operands; i++) {
+    SEXP operand = node_operand(node, i);
+    const value_type_t type =
+        operation->fixed[i] == VALUE_TYPES ? data->domain : operation->fixed[i];
+    // A constant's `code` says which of its node's constants it is.
+    step.operands[i] =
+        operand == R_NilValue
+            ? add_step(plan, node, (step_t){STEP_CONSTANT, (uint8_t)type, 0, (uint8_t)i, 0, {0}},
+                       CONSTANT_COST)
+            : visit(plan, operand, position);
+    if (step.operands[i] == 0) {
+      return 0;
+    }
+  }
+  return add_step(plan, node, step, own_cost(data));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as above
+static uint8_t visit(plan_t *plan, SEXP node, uint8_t position) {
+  node_t *data = node_data(node);
+  if (data->seen.pass == pass && data->seen.position == position) {
+    return data->seen.step;
+  }
+  plan->reach = data->length > plan->reach ? data->length : plan->reach;
+  uint8_t step = 0;
+  if (data->kind == NODE_STORED) {
+    plan->longest_buffer =
+        data->length > plan->longest_buffer ? data->length : plan->longest_buffer;
+    cost_t cost = data->cost;
+    cost.retained_bytes *= data->seen.pass != pass;
+    step =
+        add_step(plan, node, (step_t){STEP_LOAD, (uint8_t)data->type, position, 0, 0, {0}}, cost);
+  } else if (data->kind == NODE_VIEW) {
+    step = add_step(plan, node, (step_t){STEP_VIEW, 0, position, (uint8_t)data->n_terms, 0, {0}},
+                    own_cost(data));
+    step = step ? visit(plan, node_operand(node, 0), step) : 0;
+  } else {
+    step = visit_operation(plan, node, position);
+  }
+  data->seen.pass = pass;
+  data->seen.position = position;
+  data->seen.step = step;
+  return step;
+}
+
+bool plan_build(plan_t *plan, SEXP node) {
+  pass++;
+  plan->n_steps = 0;
+  plan->cost = (cost_t){0};
+  plan->longest_buffer = 0;
+  plan->reach = 0;
+  return visit(plan, node, 0) != 0;
+}
+
+actual_t plan_position(const plan_t *plan, uint64_t position) {
+  return plan_is_wide(plan)
+             ? (actual_t){.size = sizeof(uint64_t), .value.wide = {position}}
+             : (actual_t){.size = sizeof(uint32_t), .value.narrow = {(uint32_t)position}};
+}
+
+static actual_t constant_argument(double value, value_type_t type) {
+  actual_t actual = {.size = type == VALUE_DOUBLE ? sizeof(double) : sizeof(int32_t)};
+  if (type == VALUE_DOUBLE) {
+    actual.value.real = value;
+  } else if (type != VALUE_FLOAT) {
+    actual.value.whole = isnan(value)            ? NA_INTEGER
+                         : type == VALUE_LOGICAL ? value != 0
+                                                 : (int32_t)value;
+  } else if (scalars_convert(SCALAR_DOUBLE, &value, SCALAR_FLOAT, &actual.value, 1) == 0) {
+    actual.value.single = value > 0 ? INFINITY : -INFINITY;
+  }
+  return actual;
+}
+
+// A device divides slowly, so a term carries Granlund and Montgomery's multiplier and shift for
+// its extent: see take_digit() in lanes.h.
+static actual_t term_argument(term_t term, bool wide) {
+  uint64_t shift = 0;
+  while (((uint64_t)1 << shift) < term.extent) {
+    shift++;
+  }
+  uint64_t remainder = ((uint64_t)1 << shift) - term.extent;
+  if (!wide) {
+    const uint64_t multiplier = (remainder << 32) / term.extent + 1;
+    return (actual_t){.size = 4 * sizeof(uint32_t),
+                      .value.narrow = {(uint32_t)term.extent, (uint32_t)multiplier, (uint32_t)shift,
+                                       (uint32_t)term.stride}};
+  }
+  uint64_t quotient = 0;
+  for (size_t bit = 0; bit < 64; bit++) {
+    remainder *= 2;
+    quotient = 2 * quotient + (remainder >= term.extent);
+    remainder -= remainder >= term.extent ? term.extent : 0;
+  }
+  return (actual_t){.size = 4 * sizeof(uint64_t),
+                    .value.wide = {term.extent, quotient + 1, shift, term.stride}};
+}
+
+size_t plan_arguments(const plan_t *plan, actual_t *actuals) {
+  actual_t *next = actuals;
+  for (size_t i = 0; i < plan->n_steps; i++) {
+    const step_t *step = &plan->steps[i];
+    const node_t *data = node_data(plan->sources[i]);
+    if (step->kind == STEP_LOAD) {
+      *next++ = (actual_t){.buffer = node_buffer(plan->sources[i]), .mode = USE_READ};
+    } else if (step->kind == STEP_CONSTANT) {
+      *next++ = constant_argument(data->constants[step->code], (value_type_t)step->type);
+    } else if (step->kind == STEP_VIEW) {
+      *next++ = plan_position(plan, data->offset);
+      for (size_t j = 0; j < data->n_terms; j++) {
+        *next++ = term_argument(data->terms[j], plan_is_wide(plan));
+      }
+    } else if (operation_at(data->operation)->positional) {
+      *next++ = plan_position(plan, data->length);
+    }
+  }
+  return (size_t)(next - actuals);
+}

@@ -1,0 +1,62 @@
+// A graph, flattened into the steps of one kernel and the arguments of one launch.
+//
+// The steps hold no value and no length, so they are also the key under which the kernel is cached.
+#ifndef ROPENCL_PLAN_H
+#define ROPENCL_PLAN_H
+
+#include "../runtime/direct.h"
+#include "node.h"
+
+// These bound a kernel's compile time, and keep its arguments within the 1024 bytes that every
+// device takes.
+enum { MOST_WEIGHT = 128, MOST_ARGUMENT_BYTES = 896, MOST_BUFFERS = 24 };
+
+// Room for the arguments that a kernel has besides those of its steps.
+enum { MOST_OWN_ARGUMENTS = 12 };
+
+// In the order of `step_kinds` in R.
+typedef enum { STEP_LOAD, STEP_CONSTANT, STEP_VIEW, STEP_OPERATION } step_kind_t;
+
+// Steps are numbered from 1. A view's step gives a position, and position 0 is the element's own.
+typedef struct {
+  uint8_t kind;
+  uint8_t type;
+  uint8_t position;
+  // An operation's row in the table, or a view's number of terms.
+  uint8_t code;
+  uint8_t domain;
+  uint8_t operands[MAX_OPERANDS];
+} step_t;
+
+typedef struct {
+  // The last step gives the result.
+  step_t steps[MOST_WEIGHT];
+  // The node that each step came from, which the root keeps alive.
+  SEXP sources[MOST_WEIGHT];
+  size_t n_steps;
+  cost_t cost;
+  uint64_t longest_buffer;
+  // The largest position that the kernel may compute.
+  uint64_t reach;
+} plan_t;
+
+// False if the graph is too large for one kernel. Runs no R code.
+bool plan_build(plan_t *plan, SEXP node);
+
+// Whether positions need 64 bits.
+static inline bool plan_is_wide(const plan_t *plan) {
+  return plan->reach > INT32_MAX;
+}
+
+actual_t plan_position(const plan_t *plan, uint64_t position);
+
+// Writes the steps' arguments and returns their number. The scope holds their buffers.
+size_t plan_arguments(const plan_t *plan, actual_t *actuals);
+
+// Whether the bounds in `cost` show that a graph fits one kernel.
+bool cost_fits(const cost_t *cost);
+
+// The bounds for a node whose operands are set.
+cost_t cost_estimate(SEXP node);
+
+#endif

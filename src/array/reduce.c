@@ -1,0 +1,194 @@
+// Reductions, fused with the graph below them. See along.cl and across.cl in inst/kernels/array.
+//
+// The way in which work is split depends only on the shape and the device, so a repeat gives the
+// same bits.
+#include "../runtime/argument.h"
+#include "../runtime/error.h"
+#include "../runtime/transfer.h"
+#include "array.h"
+#include "entries.h"
+#include "graph.h"
+#include "job.h"
+
+#include <math.h>
+#include <string.h>
+
+size_t knob(const char *name, size_t otherwise);
+
+// What a kernel writes for each result, as in reducers.h.
+typedef enum { WRITE_STATE, WRITE_SUM, WRITE_MEAN } writing_t;
+
+enum {
+  // Work-groups for each compute unit: enough that none stands idle at the end.
+  GPU_GROUPS = 16,
+  CPU_GROUPS = 16,
+  // A work-item is given at least this many elements, or states to merge.
+  GPU_SHARE = 16,
+  CPU_SHARE = 8192,
+  // The rows that a CPU's work-item takes across the columns.
+  CPU_BLOCK = 512
+};
+
+typedef struct {
+  job_t job;
+  context_t *context;
+  uint64_t length;
+  uint64_t n_results;
+  bool skips_na;
+  writing_t writing;
+} reduction_t;
+
+// Two of the widest floating type, and two `long`s.
+static size_t state_bytes(const context_t *context) {
+  return context->fp64 ? 32 : 24;
+}
+
+static value_type_t sum_type(value_type_t type, const context_t *context) {
+  return type == VALUE_FLOAT || !context->fp64 ? VALUE_FLOAT : VALUE_DOUBLE;
+}
+
+static uint64_t wanted_items(const style_t *style) {
+  return style->compute_units * style->group_items *
+         (style->cpu ? CPU_GROUPS : knob("groups", GPU_GROUPS));
+}
+
+// Adds the arguments that every template begins with, and gives its output.
+static buffer_t *add_common(reduction_t *reduction, uint64_t n_parts) {
+  context_t *context = reduction->context;
+  const writing_t writing = n_parts == 1 ? reduction->writing : WRITE_STATE;
+  const uint64_t count = reduction->n_results * n_parts;
+  buffer_t *out = writing == WRITE_STATE
+                      ? buffer_new(context, (type_t){SCALAR_UCHAR, 1}, count * state_bytes(context),
+                                   CL_MEM_READ_WRITE, context->queue)
+                      : buffer_new(context, element_type(sum_type(reduction->job.type, context)),
+                                   count, CL_MEM_READ_WRITE, context->queue);
+  job_add_output(&reduction->job, out);
+  job_add_positions(&reduction->job, (uint64_t[]){writing, reduction->skips_na, reduction->length},
+                    3);
+  return out;
+}
+
+// Each result comes from a run of `rows`. A run is cut into parts, and a team takes each part.
+static buffer_t *run_teams(reduction_t *reduction, uint64_t rows, uint64_t *n_parts) {
+  const style_t *style = &reduction->job.style;
+  const uint64_t share = style->cpu ? CPU_SHARE : knob("share", GPU_SHARE);
+  uint64_t team = 1;
+  while (team < style->group_items && team * share < rows) {
+    team *= 2;
+  }
+  const uint64_t wanted_parts = divide_up(wanted_items(style), reduction->n_results * team);
+  const uint64_t parts = smaller(wanted_parts, divide_up(rows, team * share + 1));
+  const uint64_t stride = team * style->lanes;
+  const uint64_t chunk = parts > 1 ? divide_up(divide_up(rows, parts), stride) * stride : rows;
+  *n_parts = parts > 1 ? divide_up(rows, chunk) : 1;
+  const uint64_t n_tasks = reduction->n_results * *n_parts;
+  const uint64_t per_group =
+      style->cpu ? divide_up(n_tasks, wanted_items(style)) : style->group_items / team;
+  buffer_t *out = add_common(reduction, *n_parts);
+  job_add_positions(&reduction->job, (uint64_t[]){rows, *n_parts, chunk, team, n_tasks, per_group},
+                    6);
+  job_launch(&reduction->job, divide_up(n_tasks, per_group));
+  return out;
+}
+
+// Several columns are taken side by side as if they were one, until there is work for the device.
+static buffer_t *run_across(reduction_t *reduction, uint64_t *n_parts) {
+  const style_t *style = &reduction->job.style;
+  const uint64_t rows = reduction->n_results;
+  const uint64_t per_group = style->cpu ? CPU_BLOCK : style->group_items;
+  const uint64_t wanted =
+      style->cpu ? wanted_items(style) / 4 * CPU_BLOCK : wanted_items(style) / knob("across", 2);
+  const uint64_t parts = smaller(divide_up(wanted, rows), reduction->length / rows / GPU_SHARE);
+  *n_parts = parts > 1 ? parts : 1;
+  buffer_t *out = add_common(reduction, *n_parts);
+  job_add_positions(&reduction->job, (uint64_t[]){rows * *n_parts}, 1);
+  job_launch(&reduction->job, divide_up(rows * *n_parts, per_group));
+  return out;
+}
+
+// The job has been started, and there is at least one result.
+static buffer_t *run(reduction_t *reduction) {
+  job_t *job = &reduction->job;
+  bool across = job->template == TEMPLATE_ACROSS;
+  uint64_t n_parts = 0;
+  buffer_t *out = across ? run_across(reduction, &n_parts)
+                         : run_teams(reduction, reduction->length / reduction->n_results, &n_parts);
+  while (n_parts > 1) {
+    job_clear(job, TEMPLATE_MERGE);
+    job->style.lanes = 1;
+    job_add_input(job, out);
+    job_add_positions(job,
+                      across ? (uint64_t[]){1, reduction->n_results} : (uint64_t[]){n_parts, 1}, 2);
+    out = run_teams(reduction, n_parts, &n_parts);
+    across = false;
+  }
+  return out;
+}
+
+static void start(reduction_t *reduction, SEXP node, template_t template, SEXP skips_na) {
+  reduction->context = node_context(node);
+  reduction->length = node_data(node)->length;
+  reduction->skips_na = Rf_asLogical(skips_na) == TRUE;
+  // A lane of the template for rows may look a whole width past the end.
+  job_start(&reduction->job, node, template, template == TEMPLATE_ACROSS ? 10 : 1);
+}
+
+static SEXP read_state(const void *state, bool fp64) {
+  double reals[2];
+  float singles[2];
+  int64_t wholes[2];
+  memcpy(reals, state, sizeof reals);
+  memcpy(singles, state, sizeof singles);
+  memcpy(wholes, (const char *)state + (fp64 ? sizeof reals : sizeof singles), sizeof wholes);
+  SEXP numbers = Rf_allocVector(REALSXP, 5);
+  for (size_t i = 0; i < 2; i++) {
+    REAL(numbers)[i] = fp64 ? reals[i] : singles[i];
+    REAL(numbers)[2 + i] = (double)wholes[i];
+  }
+  // The mean of a sum of reals, with one rounding.
+  const double *n = REAL(numbers);
+  const double mean = n[0] / n[2];
+  REAL(numbers)[4] = isfinite(mean) ? mean + (fma(-mean, n[2], n[0]) + n[1]) / n[2] : mean;
+  return numbers;
+}
+
+// Gives the reducer's state as four numbers, and then a mean. `reducer` counts from 1. `is_first`
+// is FALSE for a further pass of one function over the same array.
+SEXP ffi_array_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
+  SEXP node = PROTECT(array_node(x));
+  if (Rf_asLogical(is_first)) {
+    graph_note_reduction(node);
+  }
+  reduction_t reduction;
+  start(&reduction, node, TEMPLATE_ALONG, skips_na);
+  reduction.job.reducer = (reducer_t)(Rf_asInteger(reducer) - 1);
+  reduction.n_results = 1;
+  reduction.writing = WRITE_STATE;
+  buffer_t *out = run(&reduction);
+  SEXP state =
+      PROTECT(transfer_read(out, 0, out->length, STORAGE_RAW, "`x`", reduction.context->queue));
+  SEXP numbers = read_state(RAW(state), reduction.context->fp64);
+  UNPROTECT(2);
+  return numbers;
+}
+
+// The sums or means of each of `n_results` rows or columns, of an array that is not empty.
+SEXP ffi_array_margin(SEXP x, SEXP n_results, SEXP of_rows, SEXP is_mean, SEXP skips_na,
+                      SEXP shape) {
+  SEXP node = PROTECT(array_node(x));
+  reduction_t reduction;
+  reduction.n_results = as_count(n_results, "The number of results", 1);
+  if (node_data(node)->length % reduction.n_results != 0) {
+    fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
+  }
+  graph_note_reduction(node);
+  start(&reduction, node, Rf_asLogical(of_rows) ? TEMPLATE_ACROSS : TEMPLATE_ALONG, skips_na);
+  reduction.writing = Rf_asLogical(is_mean) ? WRITE_MEAN : WRITE_SUM;
+  buffer_t *out = run(&reduction);
+  SEXP context = reduction.job.context;
+  SEXP result = PROTECT(node_new(NODE_STORED, sum_type(reduction.job.type, reduction.context),
+                                 reduction.n_results, context, 0, 0));
+  node_store(result, handle_new_child(out, context));
+  UNPROTECT(2);
+  return array_new(result, shape);
+}
