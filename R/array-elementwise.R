@@ -51,7 +51,8 @@ NULL
 #'   array must come first.
 #' * What looks at an object itself, not at its values, sees an S4 object: `if (x)`, `for (i in x)`,
 #'   indexing an R vector by an array, `identical()`, `isTRUE()`, `typeof()`, `class()`,
-#'   `attributes()`, `is.double()`, `is.vector()` and their kin. Use [cl_collect()] first.
+#'   `attributes()`, `is.double()`, `is.vector()` and their kin. So do `unlist()` and `sapply()` in
+#'   a list of arrays. Use [cl_collect()] first.
 #'
 #' @name array-differences
 NULL

@@ -35,7 +35,7 @@ without_lone_dim <- function(shapes, lengths) {
     if (lengths[!has_dim] > 0) {
       warn_of_recycling("Recycling array of length 1 in array-vector arithmetic is deprecated.")
     }
-    shapes[has_dim] <- list(list())
+    shapes <- list(list(), list())
   }
   shapes
 }

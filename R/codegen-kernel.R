@@ -93,11 +93,19 @@ vector_call_lines <- function(step, operands) {
   operands <- operands[seq_len(step$operation$builtin_arity)]
   inputs <- paste0("x", step$k, "_", seq_along(operands))
   result <- paste0("r", step$k)
-  call <- paste0(step$operation$builtin, "(", toString(paste0("VECTOR(", inputs, ")")), ")")
+  builtin <- step$operation$builtin
+  call <- paste0(builtin, "(", toString(paste0("VECTOR(", inputs, ")")), ")")
   c(
     paste0(c_types[[step$domain]], " ", toString(paste0(c(inputs, result), "[LANES]")), ";"),
     paste0("EACH_LANE ", inputs, "[l] = ", operands, ";"),
-    paste0("vstore8(", call, ", 0, ", result, ");")
+    paste0("vstore8(", call, ", 0, ", result, ");"),
+    # PoCL's are wrong for a small `float` if another lane is large.
+    if (step$domain == "float" && builtin %in% c("sin", "cos", "tan")) {
+      c(
+        paste0("if (any(fabs(VECTOR(", inputs, ")) > 1e4f)) {"),
+        paste0("  EACH_LANE_SLOWLY ", result, "[l] = ", builtin, "(", inputs, "[l]);"), "}"
+      )
+    }
   )
 }
 

@@ -18,6 +18,7 @@ past 1e308 overflows, and \code{\%\%} is exact where R's loses accuracy.
 array must come first.
 \item What looks at an object itself, not at its values, sees an S4 object: \verb{if (x)}, \verb{for (i in x)},
 indexing an R vector by an array, \code{identical()}, \code{isTRUE()}, \code{typeof()}, \code{class()},
-\code{attributes()}, \code{is.double()}, \code{is.vector()} and their kin. Use \code{\link[=cl_collect]{cl_collect()}} first.
+\code{attributes()}, \code{is.double()}, \code{is.vector()} and their kin. So do \code{unlist()} and \code{sapply()} in
+a list of arrays. Use \code{\link[=cl_collect]{cl_collect()}} first.
 }
 }

@@ -112,7 +112,7 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
     call_package("warn_no_fp64", R_NilValue);
   }
   SEXP node = PROTECT(node_new(NODE_OPERATION, type, length, context_, count, 0));
-  node_data(node)->operation = row;
+  node_data(node)->operation = (uint8_t)row;
   node_data(node)->domain = available_type(operation->domain[widest], context);
   for (size_t i = 0; i < count; i++) {
     attach(node, i, &operands[i]);

@@ -123,7 +123,9 @@ void graph_note_reduction(SEXP node) {
   }
   for (size_t i = 0; i < plan.n_steps; i++) {
     node_t *data = node_data(plan.sources[i]);
-    data->n_reductions += plan.steps[i].kind == STEP_OPERATION && data->n_reductions < 2;
+    if (plan.steps[i].kind == STEP_OPERATION && data->n_reductions < 2) {
+      data->n_reductions++;
+    }
   }
 }
 

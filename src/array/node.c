@@ -12,7 +12,7 @@ SEXP node_new(node_kind_t kind, value_type_t type, uint64_t length, SEXP context
   data->kind = kind;
   data->type = type;
   data->length = length;
-  data->n_operands = n_operands;
+  data->n_operands = (uint8_t)n_operands;
   data->n_terms = n_terms;
   UNPROTECT(1);
   return node;

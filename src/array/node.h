@@ -32,22 +32,23 @@ typedef struct {
   uint64_t stride;
 } term_t;
 
+// Without terms this fits 128 bytes, past which R would call malloc() for each.
 typedef struct {
   node_kind_t kind;
   value_type_t type;
   uint64_t length;
   cost_t cost;
-  // How many reductions have gone through it.
-  uint32_t n_reductions;
   // For plan.c: where the node was last met.
   struct {
     uint64_t pass;
     uint8_t position;
     uint8_t step;
   } seen;
-  size_t n_operands;
+  // How many reductions have gone through it.
+  uint8_t n_reductions;
+  uint8_t n_operands;
   // For an operation: its row in the table, and the type that it computes in.
-  size_t operation;
+  uint8_t operation;
   value_type_t domain;
   // As R's doubles, NA included.
   double constants[MAX_OPERANDS];

@@ -62,9 +62,8 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position);
 static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
   const node_t *data = node_data(node);
   const operation_t *operation = operation_at(data->operation);
-  step_t step = {
-      STEP_OPERATION,           (uint8_t)data->type,   operation->positional ? position : 0,
-      (uint8_t)data->operation, (uint8_t)data->domain, {0}};
+  step_t step = {STEP_OPERATION,  (uint8_t)data->type,   operation->positional ? position : 0,
+                 data->operation, (uint8_t)data->domain, {0}};
   for (size_t i = 0; i < data->n_operands; i++) {
     SEXP operand = node_operand(node, i);
     const value_type_t type =

@@ -55,8 +55,9 @@ static inline real R(signif)(real x, float digits) {
   const int decimals = (int)round(fmax(digits, 1.0f)) - 1 - (int)floor(log10(size));
   if (decimals < 0) {
     const real unit = R(ten_to)(-decimals);
-    const real nearest = rint(size / unit) * unit;
-    return copysign(isinf(nearest) ? floor(size / unit) * unit : nearest, x);
+    // R cuts off in the last decade, where rounding up might overflow.
+    const int may_round = REAL_DECADES - log10(size) >= R(ten_to)(-(int)round(fmax(digits, 1.0f)));
+    return copysign((may_round ? rint(size / unit) : floor(size / unit)) * unit, x);
   }
   const real scale = R(ten_to)(min(decimals, REAL_DECADES));
   const real more = R(ten_to)(max(decimals - REAL_DECADES, 0));

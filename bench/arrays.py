@@ -1,0 +1,36 @@
+"""CuPy's times for the work in arrays.R. Prints a name and median seconds on each line."""
+
+import statistics
+import sys
+import time
+from typing import Callable
+
+import cupy as cp
+
+
+def report(name: str, run: Callable[[], object], times: int) -> None:
+    seconds = []
+    for _ in range(times + 3):
+        cp.cuda.Device().synchronize()
+        start = time.perf_counter()
+        run()
+        cp.cuda.Device().synchronize()
+        seconds.append(time.perf_counter() - start)
+    print(name, statistics.median(seconds[3:]))
+
+
+def main(n: int, times: int) -> None:
+    x = cp.random.standard_normal(n)
+    y = cp.random.random(n)
+    report("map", lambda: cp.exp(-(x**2) / 2) * y + 1, times)
+    report("summed", lambda: cp.sum(cp.exp(-(x**2) / 2) * y), times)
+    report("sum", lambda: cp.sum(x), times)
+    side = int(n**0.5)
+    for shape, rows, columns in ("square", side, side), ("tall", n // 100, 100), ("wide", 100, n // 100):
+        for order in "FC":
+            m = x[: rows * columns].reshape((rows, columns), order=order)
+            report(f"colSums_{shape}_{order}", lambda: m.sum(axis=0), times)
+            report(f"rowSums_{shape}_{order}", lambda: m.sum(axis=1), times)
+
+
+main(int(sys.argv[1]), int(sys.argv[2]))

@@ -1,0 +1,90 @@
+has_doubles <- function() {
+  "cl_khr_fp64" %in% cl_info(cl_device(), "extensions")
+}
+
+# The types that the device has. The warning that there are no doubles has a test of its own.
+array_types_here <- function() {
+  skip_without_device()
+  if (!has_doubles()) suppressWarnings(cl_buffer(1))
+  c("logical", "integer", "float", if (has_doubles()) "double")
+}
+
+real_type <- function() {
+  rev(array_types_here())[[1]]
+}
+
+# Rounds as a `float` would, by way of base R's own conversion.
+as_float <- function(x) {
+  finite <- which(is.finite(x))
+  bytes <- writeBin(as.double(x[finite]), raw(), size = 4)
+  x[] <- replace(as.double(x), finite, readBin(bytes, "double", length(finite), size = 4))
+  x
+}
+
+awkward_values <- function(type) {
+  reals <- c(
+    NA, NaN, Inf, -Inf, 0, -0, 1, -1, 2, -2, 0.5, -0.5, 2.5, -1.5, 3, 0.1, -0.3, 7.25, -11.7, 170.2,
+    2147483647, -2147483648
+  )
+  switch(type,
+    logical = c(TRUE, FALSE, NA),
+    integer = c(NA, 0L, 1L, -1L, 2L, 3L, -5L, 46341L, .Machine$integer.max, -.Machine$integer.max),
+    float = as_float(c(reals, 1e-30, 3e38, if (has_float_denormals()) 1e-41)),
+    double = c(reals, 1e-30, 5e-324, -1e-310, 1e300, -1.7e308, 2^53)
+  )
+}
+
+has_float_denormals <- function() {
+  "denorm" %in% cl_info(cl_device(), "single_fp_config")
+}
+
+# Each of the first few values has a kernel of its own, which takes far longer to build than to
+# run. So arrays of one type and length are computed by one kernel, that is told which to give.
+collect_all <- function(arrays) {
+  groups <- split(seq_along(arrays), vapply(arrays, function(x) paste(cl_type(x), length(x)), ""))
+  batches <- unlist(lapply(groups, function(group) split(group, seq_along(group) %/% 7)), FALSE)
+  for (batch in batches) {
+    arrays[batch] <- lapply(batch, function(wanted) {
+      choose <- function(rest, i) ifelse(cl_full(i == wanted, length(rest)), arrays[[i]], rest)
+      values <- as.vector(Reduce(choose, batch[-1], arrays[[batch[[1]]]]))
+      `attributes<-`(values, attributes(phantom_of(arrays[[wanted]])))
+    })
+  }
+  arrays
+}
+
+phantom_of <- function(x) {
+  structure(raw(length(x)), dim = dim(x), dimnames = dimnames(x), names = if (!is.array(x)) names(x))
+}
+
+# Type, shape and missing values must be R's, and each number within a relative `tolerance`, or
+# within `floor` of it.
+expect_like_r <- function(actual, expected, tolerance = 0, floor = 0, info = NULL) {
+  actual <- cl_collect(actual)
+  close <- actual == expected | abs(actual - as.double(expected)) <= tolerance * abs(expected) + floor &
+    is.finite(expected)
+  wrong <- which(is.na(actual) != is.na(expected) | !close)
+  shown <- function(x) toString(format(x[utils::head(wrong, 5)], digits = 17))
+  testthat::expect(
+    length(actual) == length(expected) && length(wrong) == 0,
+    paste0(info, ": at ", toString(utils::head(wrong, 5)), " got ", shown(actual), " for ", shown(expected))
+  )
+  describe <- function(x) list(typeof(x), dim(x), dimnames(x), names(x))
+  testthat::expect_identical(describe(actual), describe(expected), info = info)
+}
+
+# Runs `f` on arrays of the R values `...`, and on the values themselves.
+expect_same_on_device <- function(f, ..., tolerance = 0) {
+  values <- list(...)
+  if (!has_doubles()) tolerance <- max(tolerance, 1e-6)
+  array_types_here()
+  expect_like_r(do.call(f, lapply(values, cl_array)), do.call(f, values), tolerance,
+    info = deparse1(substitute(f))
+  )
+}
+
+count_builds <- function(code) {
+  before <- cl_memory()$handles[["program"]]
+  force(code)
+  cl_memory()$handles[["program"]] - before
+}

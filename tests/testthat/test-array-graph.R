@@ -1,0 +1,54 @@
+test_that("a long loop runs in bounded memory, with a handful of builds", {
+  skip_without_fp64()
+  skip_on_cran()
+  local_context()
+  withr::local_options(ropencl.memory_limit = 2e6)
+  x <- cl_array(as.double(1:100))
+  expected <- as.double(1:100)
+  builds <- count_builds(for (i in 1:1e5) {
+    x <- x * 0.999 + 1
+    expected <- expected * 0.999 + 1
+  })
+  expect_identical(cl_collect(x), expected)
+  expect_lte(builds, 5)
+})
+
+test_that("so does one that tests a summary in every round", {
+  array_types_here()
+  local_context()
+  x <- cl_array(1:10)
+  steps <- integer()
+  builds <- count_builds(for (i in 1:60) {
+    updated <- x + 2L
+    steps[[i]] <- max(abs(updated - x))
+    x <- updated
+  })
+  expect_identical(list(steps, cl_collect(x)), list(rep(2L, 60), 1:10 + 120L))
+  expect_lte(builds, 5)
+})
+
+test_that("shared nodes, many arrays and many numbers stay within one kernel's bounds", {
+  logistic <- function(x) Reduce(function(x, i) (x * x + x) %% 1009L, 1:40, x)
+  expect_same_on_device(logistic, 1:50)
+  expect_same_on_device(function(x) Reduce(function(x, i) (x + t(x)) %/% 2L, 1:12, x), matrix(1:9, 3))
+  parts <- lapply(1:60, function(i) i * 1:4)
+  expect_identical(cl_collect(Reduce(`+`, lapply(parts, cl_array))), Reduce(`+`, parts))
+})
+
+test_that("a running total does not keep all that was added to it", {
+  array_types_here()
+  local_context()
+  withr::local_options(ropencl.memory_limit = 8 * 4000)
+  total <- cl_full(0L, 1000)
+  for (i in 1:30) total <- total + cl_array(rep(i, 1000))
+  expect_identical(cl_collect(total), rep(465L, 1000))
+})
+
+test_that("an array that does not fit is an error, and can still be reduced", {
+  array_types_here()
+  local_context()
+  withr::local_options(ropencl.memory_limit = 1e4)
+  x <- cl_seq(1, 5000) + 1L
+  expect_refusal(cl_compute(x), "memory", "limit")
+  expect_identical(max(x), 5001L)
+})

@@ -1,0 +1,77 @@
+test_that("arrays and kernels survive saveRDS() and save()", {
+  array_types_here()
+  path <- withr::local_tempfile()
+  m <- matrix(c(0.5, NA, NaN, 4), 2, dimnames = list(c("a", "b"), NULL))
+  lazy <- cl_array(m, "float") * 2
+  flags <- cl_array(c(x = TRUE, y = NA))
+  add <- add_kernel(context = cl_context())
+  saveRDS(list(lazy, flags, add), path)
+  back <- readRDS(path)
+  expect_same(cl_collect(back[[2]]), c(x = TRUE, y = NA))
+  expect_identical(cl_type(back[[1]]), "float")
+  expect_like_r(back[[1]] + lazy, m * 4)
+  expect_output(print(back[[3]]), "first use")
+  expect_identical(back[[3]](1:2, cl_array(3:4), cl_output(2))$out, c(4L, 6L))
+  save(back, file = path)
+  load(path)
+  expect_identical(cl_collect(!back[[2]]), c(x = FALSE, y = NA))
+  expect_identical(back[[3]](1L, 1L, 0L)$out, 2L)
+})
+
+test_that("a saved kernel carries its own source, and no other", {
+  skip_without_device()
+  local_context()
+  cl_program("kernel void private_business(global int *x) {}")
+  text <- rawToChar(serialize(add_kernel(), NULL, ascii = TRUE))
+  expect_false(grepl("private_business", text))
+  helper <- cl_compile("int seven(void) { return 7; }")
+  linked <- cl_link(helper, cl_compile("int seven(void); kernel void f(global int *x) { *x = seven(); }"))
+  for (program in list(linked, cl_load_program(cl_save_program(linked)))) {
+    back <- unserialize(serialize(cl_kernel(program), NULL))
+    expect_identical(with_cl(cl_context(), back(0L)$x), 7L)
+  }
+})
+
+test_that("they go to a socket worker and come back", {
+  array_types_here()
+  skip_on_cran()
+  cluster <- parallel::makeCluster(1)
+  withr::defer(parallel::stopCluster(cluster))
+  parallel::clusterCall(cluster, function(paths) NULL[.libPaths(paths)], .libPaths())
+  work <- function(x, add) list(add(x, x, x)$out + 1L, sum(x), add)
+  environment(work) <- globalenv()
+  back <- parallel::clusterCall(cluster, work, cl_array(1:3) * 2L, add_kernel())[[1]]
+  expect_identical(list(cl_collect(back[[1]] - 1L), back[[2]]), list(4L * 1:3, 12L))
+  expect_identical(back[[3]](1L, 2L, 0L)$out, 3L)
+})
+
+test_that("format 1 is read, and needs no device until it is used", {
+  saved <- readRDS(test_path("fixtures", "arrays-1.rds"))
+  expect_same(lapply(saved[1:4], cl_collect), list(
+    double = matrix(c(pi, NA, NaN, -Inf), 2, dimnames = list(c("a", "b"), NULL)),
+    float = c(x = 0.5, y = NA), integer = array(1:8, c(2, 2, 2)), logical = c(TRUE, NA, FALSE)
+  ))
+  array_types_here()
+  expect_identical(vapply(saved[2:4], cl_type, "", USE.NAMES = FALSE), names(saved)[2:4])
+  expect_identical(cl_collect(saved$kernel(saved$integer)$x), array(1:8, c(2, 2, 2)) + 10L)
+})
+
+test_that("what was lost, or is from a newer version, is a clear error", {
+  array_types_here()
+  uses <- list(function(x) x + 1L, function(kernel) kernel(1L, 1L, 1L))
+  for (i in 1:2) {
+    original <- list(cl_array(1:3), add_kernel())[[i]]
+    lost <- unserialize(serialize(original, NULL, version = 2))
+    expect_refusal(uses[[i]](lost), "state", "version = 2")
+    # The format is the first member of the state: an integer vector of one 1.
+    text <- rawToChar(serialize(original, NULL, ascii = TRUE))
+    newer <- sub("(keepsake.*?\n531\n3\n13\n1\n)1\n", "\\199\n", text)
+    expect_refusal(uses[[i]](unserialize(charToRaw(newer))), "state", "newer ropencl")
+  }
+  context <- cl_context()
+  gone <- cl_array(1:3, context = context)
+  cl_release(context)
+  expect_warning(bytes <- serialize(list(gone, "kept"), NULL), "without its values")
+  expect_identical(unserialize(bytes)[[2]], "kept")
+  expect_refusal(cl_collect(unserialize(bytes)[[1]]), "state", "no values")
+})
