@@ -152,6 +152,9 @@ distribution_method <- function(name) {
 #' @param name A string.
 #' @noRd
 as_option <- function(x, name) {
+  if (identical(x, FALSE)) {
+    return(x)
+  }
   as_flag(if (is.numeric(x) && !is.object(x) && length(x) == 1) as.vector(x != 0) else x, name)
 }
 

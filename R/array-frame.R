@@ -11,12 +11,19 @@ shape_of <- function(x) {
   as.list(attributes[intersect(c("dim", "dimnames", "names"), names(attributes))])
 }
 
+#' @param dim,dimnames,names The attributes, or `NULL`.
+#' @noRd
+as_shape <- function(dim = NULL, dimnames = NULL, names = NULL) {
+  shape <- list(dim = dim, dimnames = dimnames, names = names)
+  shape[c(!is.null(dim), length(dimnames) > 0, !is.null(names))]
+}
+
 #' @param length A number.
-#' @param shape A list.
+#' @param shape A list, or `NULL`.
 #' @param context A context, or `NULL` for that of the operands.
 #' @noRd
 new_frame <- function(length, shape, context = NULL) {
-  list(length, shape[lengths(shape) > 0 | names(shape) == "names" & !vapply(shape, is.null, NA)], context)
+  list(length, shape, context)
 }
 
 #' @param message A string.
@@ -56,7 +63,7 @@ array_operator_shape <- function(shapes, lengths) {
     fail("argument", "non-conformable arrays: one is ", shown[[1]], ", the other ", shown[[2]], ".")
   }
   if (min(lengths) > 0 || lengths[has_dim][[1]] == 0) {
-    list(dim = dims[has_dim][[1]], dimnames = shapes[[1]]$dimnames %||% shapes[[2]]$dimnames)
+    as_shape(dim = dims[has_dim][[1]], dimnames = shapes[[1]]$dimnames %||% shapes[[2]]$dimnames)
   }
 }
 
@@ -78,7 +85,7 @@ operator_frame <- function(request) {
   if (length > 0 && length %% min(lengths) != 0) {
     warn_of_recycling("longer object length is not a multiple of shorter object length")
   }
-  new_frame(length, as.list(shape))
+  new_frame(length, shape)
 }
 
 #' Applies a function that recycles in silence, and takes its shape from the first longest operand
@@ -93,5 +100,5 @@ apply_recycled <- function(name, operands, flags = NULL) {
   # With no result, R's functions of two arguments keep only the first one's shape.
   keeps_shape <- length > 0 || (length(operands) == 2 && lengths[[1]] == 0)
   shape <- if (keeps_shape) shape_of(operands[[match(length, lengths)]])
-  .Call(ffi_array_apply, name, c(operands, flags), new_frame(length, as.list(shape)))
+  .Call(ffi_array_apply, name, c(operands, flags), new_frame(length, shape))
 }

@@ -42,7 +42,7 @@ cl_full <- function(value, dim, type = NULL, context = cl_current()) {
   context <- as_context(context)
   type <- available_type(if (!is.null(type)) as_array_type(type), context) %||% typeof(value)
   if (type != "logical") .Call(ffi_encode, value, c_types[[type]], "`value`")
-  shape <- list(dim = if (length(extents) > 1) as.integer(extents))
+  shape <- as_shape(dim = if (length(extents) > 1) as.integer(extents))
   generate(paste0("as.", type), list(value), prod(extents), context, shape)
 }
 

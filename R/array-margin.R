@@ -5,26 +5,33 @@
 #' @param skips_na,dims Any R values, given for `na.rm` and `dims`.
 #' @noRd
 margin_totals <- function(x, generic, skips_na, dims) {
-  extents <- dim(x)
+  extents <- x@shape[["dim"]]
   if (length(extents) < 2) fail("argument", "`x` must have at least two dimensions.")
-  leading <- seq_len(as_whole_number(dims, "dims", 1, length(extents) - 1))
+  if (!identical(dims, 1)) dims <- as_whole_number(dims, "dims", 1, length(extents) - 1)
   of_rows <- startsWith(generic, "row")
   is_mean <- endsWith(generic, "Means")
   skips_na <- as_option(skips_na, "na.rm")
-  kept <- if (of_rows) leading else -leading
-  labels <- dimnames(x)[kept]
-  shape <- if (length(extents[kept]) > 1) {
-    list(dim = extents[kept], dimnames = labels)
+  kept <- if (of_rows) seq_len(dims) else -seq_len(dims)
+  count <- prod(extents[kept])
+  shape <- margin_shape(extents[kept], x@shape$dimnames[kept])
+  if (all(extents > 0)) {
+    return(.Call(ffi_array_margin, summable(x), count, of_rows, is_mean, skips_na, shape))
+  }
+  type <- if (cl_type(x) == "float") "as.float" else "as.double"
+  generate(type, list(if (is_mean) NaN else 0), count, context_of(x), shape)
+}
+
+#' @param extents An integer vector: the dimensions that are kept.
+#' @param labels A list of their names, or `NULL`.
+#' @noRd
+margin_shape <- function(extents, labels) {
+  if (length(extents) > 1) {
+    as_shape(dim = extents, dimnames = labels)
+  } else if (is.null(labels)) {
+    list()
   } else {
-    list(names = labels[[1]])
+    as_shape(names = labels[[1]])
   }
-  frame <- new_frame(prod(extents[kept]), shape, context_of(x))
-  if (is_whole(x) && widest_real(frame[[3]]) == "float") warn_no_fp64()
-  if (length(x) == 0) {
-    type <- if (cl_type(x) == "float") "as.float" else "as.double"
-    return(.Call(ffi_array_apply, type, list(if (is_mean) NaN else 0), frame))
-  }
-  .Call(ffi_array_margin, summable(x), frame[[1]], of_rows, is_mean, skips_na, frame[[2]])
 }
 
 local(for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {

@@ -8,10 +8,10 @@ corner_of <- function(x, limits) {
   extents <- dim(x) %||% length(x)
   taken <- base::pmin(extents, limits)
   shape <- if (is.null(dim(x))) {
-    list(names = names(x)[seq_len(taken)])
+    as_shape(names = names(x)[seq_len(taken)])
   } else {
     labels <- Map(function(labels, count) labels[seq_len(count)], dimnames(x), taken[seq_along(dimnames(x))])
-    list(dim = as.integer(taken), dimnames = labels)
+    as_shape(dim = as.integer(taken), dimnames = labels)
   }
   cl_collect(view(x, taken, strides_of(extents), shape))
 }

@@ -21,23 +21,26 @@ is_whole <- function(x) {
 #' @return `x`, as reals if the sum of its integers could pass the end of `long`.
 #' @noRd
 summable <- function(x) {
-  if (length(x) > 2^32 && cl_type(x) == "integer") cast(x, widest_real(context_of(x))) else x
+  if (.Call(ffi_array_length, x) <= 2^32 || cl_type(x) != "integer") {
+    return(x)
+  }
+  cast(x, widest_real(context_of(x)))
 }
 
 #' @param x An array.
 #' @param skips_na A flag.
 #' @param is_first A flag, as for reduce().
-#' @return A numeric vector of the `sum`, the `mean` and the `count`.
+#' @return A list of the `sum`, the `mean` and the `count`.
 #' @noRd
 totals <- function(x, skips_na, is_first = TRUE) {
   x <- summable(x)
   state <- reduce(x, "sum", skips_na, is_first)
   if (is_whole(x)) {
     sum <- if (state[[1]] == 0) state[[4]] else NA_real_
-    c(sum = sum, mean = sum / state[[3]], count = state[[3]])
+    list(sum = sum, mean = sum / state[[3]], count = state[[3]])
   } else {
     sum <- if (is.finite(state[[1]])) state[[1]] + state[[2]] else state[[1]]
-    c(sum = sum, mean = if (is.na(sum)) sum else state[[5]], count = state[[3]])
+    list(sum = sum, mean = if (is.na(sum)) sum else state[[5]], count = state[[3]])
   }
 }
 
@@ -45,7 +48,7 @@ totals <- function(x, skips_na, is_first = TRUE) {
 #' @param skips_na A flag.
 #' @noRd
 array_sum <- function(x, skips_na) {
-  sum <- totals(x, skips_na)[[1]]
+  sum <- totals(x, skips_na)$sum
   if (is_whole(x) && !isTRUE(abs(sum) > .Machine$integer.max)) as.integer(sum) else sum
 }
 

@@ -8,7 +8,6 @@
 #' @param length A number. Past the product of `extents`, the result repeats.
 #' @noRd
 view <- function(x, extents, strides, shape = list(), length = prod(extents)) {
-  shape <- new_frame(length, shape)[[2]]
   moves <- extents != 1
   if (length == length(x) && prod(extents) == length && all(strides[moves] == strides_of(extents)[moves])) {
     return(with_shape(x, shape))
@@ -44,7 +43,7 @@ aperm.cl_array <- function(a, perm = NULL, resize = TRUE, ...) {
     fail_argument("perm", paste("all", length(extents), "dimensions in some order"), perm)
   }
   shape <- if (as_option(resize, "resize")) {
-    list(dim = extents[order], dimnames = dimnames(a)[order])
+    as_shape(dim = extents[order], dimnames = dimnames(a)[order])
   } else {
     list(dim = extents)
   }

@@ -166,6 +166,9 @@ image_dim <- function(x, dim, type) {
 checked_image_type <- function(details, context) {
   rank <- length(details$dim) - details$layered
   if (rank == 0) fail("argument", "A `layered` image has 2 or 3 dimensions, the last for layers.")
+  if (rank == 1 && details$layered && is_nvidia(context)) {
+    fail("device", "NVIDIA's driver cannot copy to a layered 1D image. Use a 2D image.")
+  }
   queries <- c(
     paste0(if (rank == 3) "image3d" else "image2d", "_max_", c("width", "height", "depth")[1:rank]),
     if (details$layered) "image_max_array_size"

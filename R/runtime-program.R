@@ -94,8 +94,7 @@ read_main_source <- function(source, file) {
 #' @param recipe A list, from program_recipe().
 #' @noRd
 unbuilt_program <- function(context, recipe) {
-  nvidia <- grepl("NVIDIA", cl_info(ancestor(held_by(context)[[1]][[1]], "platform"), "name"))
-  text <- if (nvidia) with_spare_parameters(recipe) else recipe$text
+  text <- if (is_nvidia(context)) with_spare_parameters(recipe) else recipe$text
   .Call(ffi_program_new, context, text, recipe)
 }
 

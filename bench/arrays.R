@@ -4,7 +4,7 @@
 
 library(ropencl, warn.conflicts = FALSE)
 on_gpu <- "gpu" %in% cl_info(cl_device(), "type")
-settings <- c(if (on_gpu) 1e8 else 1e7, 21, if (on_gpu) 1 else 5)
+settings <- if (on_gpu) c(1e8, 51, 1) else c(1e7, 21, 5)
 given <- as.numeric(commandArgs(TRUE))
 settings[seq_along(given)] <- given
 n <- settings[[1]]
@@ -44,10 +44,11 @@ by_hand <- cl_kernel("
     out[i] = exp(-x[i] * x[i] / 2) * y[i] + 1;
   }")
 buffers <- list(a = cl_buffer(device$x), b = cl_buffer(device$y), out = cl_buffer(length = n))
-ours <- time_each(
-  c(work, by_hand = quote(by_hand(a, b, out))), c(device, buffers),
-  times = times, warmup = 2, before = function() gc(full = FALSE)
-)
+# As in arrays.py, each is timed in a loop of its own. The first rounds fill the pool.
+calls <- c(work, by_hand = quote(by_hand(a, b, out)))
+ours <- vapply(names(calls), function(name) {
+  time_each(calls[name], c(device, buffers), times = times, warmup = times)
+}, 0)
 stopifnot(max(abs(cl_array(buffers$out) - eval(work$map, device))) < 1e-14)
 
 table <- data.frame(ropencl = ours[names(work)])
@@ -64,6 +65,7 @@ if (has_cupy) {
   table$cupy_by_row <- theirs[match(paste0(names(work), "_C"), rownames(theirs)), 1]
 }
 cat(format(cl_device()), "\n", format(n), " doubles, median milliseconds of ", times, "\n", sep = "")
+options(width = 140)
 print(cbind(1e3 * table, times_as_fast = table[-1] / table$ropencl), digits = 3)
 cat(sprintf(
   "hand-written kernel %.3f ms; the expression takes %.2fx its time\n",

@@ -10,13 +10,13 @@ import cupy as cp
 
 def report(name: str, run: Callable[[], object], times: int) -> None:
     seconds = []
-    for _ in range(times + 3):
+    for _ in range(2 * times):
         cp.cuda.Device().synchronize()
         start = time.perf_counter()
         run()
         cp.cuda.Device().synchronize()
         seconds.append(time.perf_counter() - start)
-    print(name, statistics.median(seconds[3:]))
+    print(name, statistics.median(seconds[times:]))
 
 
 def main(n: int, times: int) -> None:

@@ -5,22 +5,31 @@
 
 #include <string.h>
 
-enum { CPU_LANES = 8, GPU_LANES = 4, LIGHT_WEIGHT = 40, GPU_GROUP_ITEMS = 256, BUCKETS = 1024 };
+enum {
+  CPU_LANES = 8,
+  GPU_LANES = 4,
+  TINY_WEIGHT = 4,
+  LIGHT_WEIGHT = 40,
+  GPU_GROUP_ITEMS = 256,
+  BUCKETS = 1024
+};
 
 size_t knob(const char *name, size_t otherwise) {
   SEXP option = Rf_GetOption1(Rf_install(name));
   return option == R_NilValue ? otherwise : (size_t)Rf_asInteger(option);
 }
 
-static style_t choose_style(const context_t *context, const plan_t *plan) {
+static style_t choose_style(const context_t *context, const plan_t *plan, template_t template) {
   const traits_t *traits = queue_traits(context->queue);
   // A simulator is there to check the code that a GPU runs.
   if (traits->cpu && !traits->simulator) {
     return (style_t){true, CPU_LANES, 1, traits->compute_units};
   }
   // Several lanes keep more loads in flight. A heavy kernel is not held up by its loads.
-  style_t style = {false, plan->cost.weight <= LIGHT_WEIGHT ? knob("lanes", GPU_LANES) : 1,
-                   knob("group", GPU_GROUP_ITEMS), traits->compute_units};
+  size_t lanes = plan->cost.weight <= LIGHT_WEIGHT ? GPU_LANES : 1;
+  lanes *= template != TEMPLATE_MAP && plan->cost.weight <= TINY_WEIGHT ? 2 : 1;
+  style_t style = {false, knob("lanes", lanes), knob("group", GPU_GROUP_ITEMS),
+                   traits->compute_units};
   while (style.group_items > traits->max_group_items) {
     style.group_items /= 2;
   }
@@ -33,7 +42,7 @@ void job_start(job_t *job, SEXP node, template_t template, uint64_t margin) {
   const uint64_t reach = node_data(node)->length / 2 * margin;
   job->plan.reach = reach > job->plan.reach ? reach : job->plan.reach;
   job->context = VECTOR_ELT(node, NODE_CONTEXT);
-  job->style = choose_style(context, &job->plan);
+  job->style = choose_style(context, &job->plan, template);
   job->template = template;
   job->reducer = REDUCER_SUM;
   job->type = node_data(node)->type;

@@ -71,7 +71,9 @@ static buffer_t *add_common(reduction_t *reduction, uint64_t n_parts) {
 // Each result comes from a run of `rows`. A run is cut into parts, and a team takes each part.
 static buffer_t *run_teams(reduction_t *reduction, uint64_t rows, uint64_t *n_parts) {
   const style_t *style = &reduction->job.style;
-  const uint64_t share = style->cpu ? CPU_SHARE : knob("share", GPU_SHARE);
+  const uint64_t share = style->cpu                                  ? CPU_SHARE
+                         : reduction->job.template == TEMPLATE_MERGE ? knob("mshare", GPU_SHARE)
+                                                                     : knob("share", GPU_SHARE);
   uint64_t team = 1;
   while (team < style->group_items && team * share < rows) {
     team *= 2;
@@ -180,6 +182,9 @@ SEXP ffi_array_margin(SEXP x, SEXP n_results, SEXP of_rows, SEXP is_mean, SEXP s
   reduction.n_results = as_count(n_results, "The number of results", 1);
   if (node_data(node)->length % reduction.n_results != 0) {
     fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
+  }
+  if (node_data(node)->type < VALUE_FLOAT && !node_context(node)->fp64) {
+    call_package("warn_no_fp64", R_NilValue);
   }
   graph_note_reduction(node);
   start(&reduction, node, Rf_asLogical(of_rows) ? TEMPLATE_ACROSS : TEMPLATE_ALONG, skips_na);

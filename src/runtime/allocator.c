@@ -9,10 +9,15 @@
 #include "status.h"
 #include "wait.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // How much garbage may gather between collections in memory that R needs too.
 static const uint64_t HOST_SLACK = (uint64_t)1 << 30;
+
+// A discrete device takes about this long to make a block of this size or more.
+static const uint64_t LARGE_BYTES = (uint64_t)1 << 20;
+static const double CREATION_SECONDS = 150e-6;
 
 static uint64_t room_under(uint64_t bound, uint64_t used) {
   return bound > used ? bound - used : 0;
@@ -64,12 +69,28 @@ void allocator_init(context_t *context) {
     allocator->largest_block = smaller(allocator->largest_block, traits->max_buffer_bytes);
     allocator->exact_sizes |= traits->simulator;
   }
+  allocator->collection_seconds = 1e-3;
   set_trigger(context, 0);
 }
 
 static void collect(bool full) {
   call_package("collect_garbage", Rf_ScalarLogical(full));
   contexts_settle();
+}
+
+static void collect_young(allocator_t *allocator) {
+  const double start = os_clock();
+  collect(false);
+  // R makes some of these full ones, which say nothing about the next.
+  allocator->collection_seconds = fmin(os_clock() - start, 2 * allocator->collection_seconds);
+  allocator->n_large = 0;
+}
+
+// A loop's garbage may be far from the trigger, and still cost more to replace than to collect.
+static bool collection_pays(const context_t *context, uint64_t bytes) {
+  const allocator_t *allocator = &context->allocator;
+  return bytes >= LARGE_BYTES && !context->shares_host_memory &&
+         (double)allocator->n_large * CREATION_SECONDS > 3 * allocator->collection_seconds;
 }
 
 // Freeing memory blocks, out of Ctrl-C's reach, while a discrete device is at work.
@@ -195,7 +216,7 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *for
   block_t *block = reuse(context, bytes, form, queue, limit);
   const uint64_t tight = smaller(allocator->trigger, limit);
   if (!block && allocator->in_use + bytes > tight) {
-    collect(false);
+    collect_young(allocator);
     // Little gain from the young generation means that the garbage, if any, is older.
     if (allocator->in_use + bytes > tight - (tight < limit ? tight / 4 : 0)) {
       collect(true);
@@ -205,7 +226,11 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *for
     }
     set_trigger(context, allocator->in_use + bytes);
     block = reuse(context, bytes, form, queue, limit);
+  } else if (!block && collection_pays(context, bytes)) {
+    collect_young(allocator);
+    block = reuse(context, bytes, form, queue, limit);
   }
+  allocator->n_large += bytes >= LARGE_BYTES;
   if (!block) {
     shrink_pool_for(context, bytes, limit);
     block = create(context, bytes, form);

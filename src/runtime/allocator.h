@@ -14,6 +14,9 @@ typedef struct {
   uint64_t largest_block;
   // R's collector runs before `in_use` grows past this, and the pool is trimmed to fit under it.
   uint64_t trigger;
+  // Large blocks handed out since the last collection, and how long a young one last took.
+  uint64_t n_large;
+  double collection_seconds;
   bool exact_sizes;
 } allocator_t;
 

@@ -72,7 +72,8 @@ static cl_int enqueue_box(ticket_t *ticket, void *data) {
                  source.row_pitch, source.slice_pitch, target.row_pitch, target.slice_pitch);
 }
 
-static void submit_box(const side_t *from, const side_t *to, const size_t size[3], queue_t *queue) {
+static void copy_directly(const side_t *from, const side_t *to, const size_t size[3],
+                          queue_t *queue) {
   const use_t uses[] = {{from->memory->block, USE_READ},
                         {to->memory->block, buffer_write_mode(to->memory, volume(size))}};
   command_submit(&(request_t){.queue = queue,
@@ -80,24 +81,6 @@ static void submit_box(const side_t *from, const side_t *to, const size_t size[3
                               .data = &(box_t){from, to, size},
                               .uses = uses,
                               .n_uses = 2});
-}
-
-// NVIDIA's driver copies a layered 1D image to and from other images only.
-static void copy_directly(const side_t *from, const side_t *to, const size_t size[3],
-                          queue_t *queue) {
-  const buffer_t *image = (is_image(from) ? from : to)->memory;
-  form_t form = image->block->form;
-  if (is_image(from) == is_image(to) || form.image_type != CL_MEM_OBJECT_IMAGE1D_ARRAY ||
-      !queue_traits(queue)->nvidia) {
-    submit_box(from, to, size, queue);
-    return;
-  }
-  form.image_type = CL_MEM_OBJECT_IMAGE2D;
-  memcpy(form.extent, size, sizeof form.extent);
-  const side_t flat = box_packed(
-      buffer_in_form(queue->resource.context, image->type, volume(size), &form, queue), size);
-  submit_box(from, &flat, size, queue);
-  submit_box(&flat, to, size, queue);
 }
 
 // OpenCL refuses boxes that may overlap, images of two formats, and pitches beside an image. Not

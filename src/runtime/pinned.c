@@ -42,8 +42,6 @@ pinned_t *pinned_new(queue_t *queue, size_t bytes) {
 }
 
 pinned_t *pinned_take(queue_t *queue, size_t bytes) {
-  context_t *context = queue->resource.context;
-  commands_settle(context);
   for (pinned_t **link = &queue->member->spare_pinned; *link; link = &(*link)->next) {
     pinned_t *pinned = *link;
     if (pinned->bytes >= bytes && pinned->bytes / 4 <= bytes) {
@@ -51,6 +49,8 @@ pinned_t *pinned_take(queue_t *queue, size_t bytes) {
       return pinned;
     }
   }
+  context_t *context = queue->resource.context;
+  commands_settle(context);
   if (list_empty(&context->pending)) {
     pinned_free_spares(queue->member);
   }

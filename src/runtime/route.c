@@ -1,5 +1,6 @@
 #include "route.h"
 
+#include "bounce.h"
 #include "os.h"
 #include "pages.h"
 #include "scope.h"
@@ -45,14 +46,10 @@ void span_convert(const span_t *span, size_t first, size_t count, void *memory) 
   }
 }
 
-typedef struct {
-  object_t object;
-  uint64_t memory[];
-} bounce_t;
-
 void route_bounced(const span_t *span) {
+  const size_t bytes = span->count * type_bytes(span->conversion.type);
   bounce_t *bounce =
-      object_new(sizeof *bounce + span->count * type_bytes(span->conversion.type), NULL);
+      span->conversion.to_device ? bounce_new(bytes) : bounce_for_reading(span->queue, bytes);
   if (span->conversion.to_device) {
     span_convert(span, 0, span->count, bounce->memory);
     span_copy(span, 0, span->count, bounce->memory, bounce);

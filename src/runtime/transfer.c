@@ -1,6 +1,7 @@
 #include "transfer.h"
 
 #include "argument.h"
+#include "bounce.h"
 #include "os.h"
 #include "route.h"
 #include "scalar.h"
@@ -8,7 +9,7 @@
 #include "wait.h"
 
 enum {
-  BOUNCE_BYTES = 64 * 1024,
+
   // An ALTREP vector without memory is fetched in runs that stay in the cache.
   FETCH_BYTES = 2 * 1024 * 1024,
   // Ctrl-C is looked for between spans.
@@ -25,10 +26,6 @@ static bool wants_staging(const queue_t *queue) {
   const size_t choice =
       option == R_NilValue ? 0 : as_choice(option, "Option `ropencl.transfer`", choices);
   return choice == 0 ? !queue_traits(queue)->shares_host_memory : choice == 1;
-}
-
-bool transfer_is_staged(const queue_t *queue, uint64_t bytes) {
-  return bytes > BOUNCE_BYTES && wants_staging(queue);
 }
 
 // Chooses the way for `count` elements, and readies the span for it.

@@ -8,9 +8,6 @@
 // The queue that the first command of an upload of `bytes` goes to, for allocator_acquire().
 const queue_t *upload_queue(const queue_t *queue, uint64_t bytes);
 
-// Whether a transfer of that size goes through pinned memory.
-bool transfer_is_staged(const queue_t *queue, uint64_t bytes);
-
 // Fills a buffer that no one else has seen yet.
 void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue);
 

@@ -2,7 +2,7 @@
 child_script <- function(code, result) {
   script <- tempfile(fileext = ".R")
   writeLines(c(
-    "library(ropencl)",
+    "library(ropencl, warn.conflicts = FALSE)",
     deparse(call("source", normalizePath(testthat::test_path("helper-device.R")))),
     deparse(call("saveRDS", code, result))
   ), script)

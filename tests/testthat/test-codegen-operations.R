@@ -89,9 +89,11 @@ test_that("the gamma family is R's", {
     expect_operations(named_functions("gamma"), list(values), type, ulps = 1024)
     # R reflects a negative number with less care than this.
     reflected <- function(x) {
-      negative <- if (!isS4(x)) which(x < 0 & x != floor(x))
-      result <- digamma(x)
-      if (isS4(x)) result else replace(result, negative, (digamma(1 - x) - pi / tanpi(x - round(x)))[negative])
+      if (isS4(x)) {
+        return(digamma(x))
+      }
+      turn <- x - round(x)
+      base::ifelse(is.finite(x) & x < 0 & turn != 0, digamma(1 - x) - pi * cospi(turn) / sinpi(turn), digamma(x))
     }
     cases <- c(named_functions("lgamma", "trigamma"), digamma = reflected)
     expect_operations(cases, list(values[is.na(values) | values != as_float(1e-30)]), type, 64, 16)

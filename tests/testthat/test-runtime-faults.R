@@ -82,8 +82,8 @@ test_that("whichever call fails, the job is right or a classed error, and nothin
     expect_gt(nrow(runs), 100)
     expect_identical(runs$routine[!runs$right & !runs$classed], character())
     must_fail <- !grepl(survivable, runs$routine) & runs$routine != "clCreateBuffer"
-    # The staged path's slots are unmapped once, as clean-up, when the context goes.
-    clean_up <- rep("clEnqueueUnmapMemObject", faults == "nvidia")
+    # Pinned memory, for staging and for small reads, is unmapped as clean-up when the context goes.
+    clean_up <- rep("clEnqueueUnmapMemObject", 2 * (faults == "nvidia"))
     expect_identical(runs$routine[must_fail & !runs$named], clean_up)
     expect_identical(seen[c("works", "alive")], list(works = TRUE, alive = 0L))
   }

@@ -35,6 +35,10 @@ test_that("a kernel sees R's first dimension as x, in every type of image", {
     list("image1d_array_t", "(int2)(x, y)", 3:4, TRUE),
     list("image2d_array_t", "(int4)(x, y, z, 0)", 3:5, TRUE)
   )
+  if (is_nvidia(cl_current())) {
+    expect_refusal(cl_image(diag(2), layered = TRUE), "device", "layered 1D")
+    cases[[4]] <- NULL
+  }
   for (case in cases) {
     x <- array(seq_len(prod(case[[3]])), case[[3]])
     image <- cl_image(x, layered = case[[4]])

@@ -184,7 +184,6 @@ test_that("bad ranges and operands are refused, and nothing is lost", {
 test_that("a read that does not wait gives the values of its moment", {
   skip_without_device()
   for (n in c(0, 5, 1e5, 2e5, 1.5e5, 2e4)) {
-    withr::local_options(ropencl.transfer = if (n == 1e5) "mapped" else "staged")
     buffer <- cl_buffer(seq_len(n), "float")
     read <- cl_read_async(buffer, queue = cl_queue())
     cl_fill(buffer, 0)

@@ -49,8 +49,9 @@ static inline real R(modulo)(real x, real y) {
   if (!R(signs_differ)(rest, y)) {
     return rest + 0;
   }
-  // R works with 11 more bits, and gives 0 for a rest that even those cannot hold.
-  return fabs(rest) * 4096 < fabs(y) * REAL_EPSILON / 2 && fabs(y) <= 1 / REAL_EPSILON ? 0 : rest + y;
+  // R works with 64 bits, and gives 0 for a rest that even those cannot hold beside `y`.
+  const int vanishes = fabs(rest) < fabs(y) * K(0x1p-65) && fabs(y) <= K(0x1p52);
+  return vanishes && BY_PRECISION(1, x / y != 0) ? 0 : rest + y;
 }
 
 static inline real R(quotient)(real x, real y) {
