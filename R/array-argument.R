@@ -1,5 +1,7 @@
 # Arrays where the runtime takes buffers: see R/runtime-values.R.
 
+# nolint start: object_name_linter.
+
 #' @export
 start_work.cl_array <- function(x) {
   .Call(ffi_array_buffer, x)
@@ -24,7 +26,9 @@ in_scalar_type <- function(x, scalar) {
 #' @export
 lend.cl_array <- function(x, parameter) {
   width <- type_width(parameter$type)
-  ready <- if (width != 3 && length(x) %% width == 0) in_scalar_type(x, sub("\\d+", "", parameter$type))
+  ready <- if (width != 3 && length(x) %% width == 0) {
+    in_scalar_type(x, sub("\\d+", "", parameter$type))
+  }
   if (!is.null(ready)) {
     buffer <- .Call(ffi_array_buffer, ready)
     return(list(if (parameter$writable) cl_buffer(buffer) else buffer, x))
@@ -47,3 +51,5 @@ take_back.cl_array <- function(x, buffer) {
     with_shape(array_of_buffer(buffer), x@shape)
   }
 }
+
+# nolint end

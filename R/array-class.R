@@ -54,7 +54,9 @@ cl_array <- function(x, type = NULL, context = cl_current()) {
     own <- cl_type(x)
     return(cl_array(upload(cl_collect(x), if (own == "float") own, as_context(context)), type))
   }
-  upload(as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`"), type, as_context(context))
+  upload(
+    as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`"), type, as_context(context)
+  )
 }
 
 #' @exportClass cl_array
@@ -140,7 +142,9 @@ widest_real <- function(context) {
 #' @noRd
 available_type <- function(type, context) {
   if (identical(type, "double") && widest_real(context) != "double") {
-    fail("device", "`type` is \"double\", but this device has no double precision (fp64). Use float.")
+    fail(
+      "device", "`type` is \"double\", but this device has no double precision (fp64). Use float."
+    )
   }
   type
 }

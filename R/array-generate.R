@@ -112,7 +112,10 @@ steps_of_length <- function(given) {
   if (is.null(given$to)) {
     return(sequence_steps(given$from %||% 1, by, length))
   }
-  c(sequence_steps(given$to - (length - 1) * by, by, length, given$to), from_end = !is.null(given$by))
+  c(
+    sequence_steps(given$to - (length - 1) * by, by, length, given$to),
+    from_end = !is.null(given$by)
+  )
 }
 
 #' Versions of R differ on this, so seq() is asked about the first three elements

@@ -10,7 +10,9 @@ corner_of <- function(x, limits) {
   shape <- if (is.null(dim(x))) {
     as_shape(names = names(x)[seq_len(taken)])
   } else {
-    labels <- Map(function(labels, count) labels[seq_len(count)], dimnames(x), taken[seq_along(dimnames(x))])
+    labels <- Map(
+      function(labels, count) labels[seq_len(count)], dimnames(x), taken[seq_along(dimnames(x))]
+    )
     as_shape(dim = as.integer(taken), dimnames = labels)
   }
   cl_collect(view(x, taken, strides_of(extents), shape))

@@ -1,5 +1,5 @@
-# Reductions of a whole array to R values. Each reducer's state is described in
-# inst/kernels/array/reducers.h.
+# Reductions of a whole array to R values. The file reducers.h, among the kernels, describes each
+# reducer's state.
 
 #' @param x An array.
 #' @param reducer A string: one of `reducers`.
@@ -126,7 +126,9 @@ set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) {
     return(variance(x, as_option(na.rm, "na.rm")))
   }
   uses <- c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
-  use <- as_choice(if (is_string(use)) c(uses[pmatch(use, uses, 0)], use)[[1]] else use, "use", uses)
+  use <- as_choice(
+    if (is_string(use)) c(uses[pmatch(use, uses, 0)], use)[[1]] else use, "use", uses
+  )
   if (use == "all.obs" && anyNA(x)) fail("argument", "`x` has NA, which \"all.obs\" forbids.")
   if (use == "complete.obs" && all(is.na(x))) fail("argument", "`x` has no complete element.")
   variance(x, use != "everything")

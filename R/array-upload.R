@@ -6,7 +6,9 @@
 #' @noRd
 as_values <- function(x, label) {
   if (!typeof(x) %in% c("double", "integer", "logical") || (is.object(x) && !holds_numbers(x))) {
-    fail("argument", label, " must be a numeric or logical vector or array, but got ", describe(x), ".")
+    fail(
+      "argument", label, " must be a numeric or logical vector or array, but got ", describe(x), "."
+    )
   }
   if (!is.object(x)) {
     return(x)
@@ -46,7 +48,8 @@ upload <- function(values, type, context) {
   .Call(ffi_array_adopt, buffer, is_logical, shape)
 }
 
-#' @param request A list of the `value`, its `type` as a number and the `context`. C code calls this.
+#' @param request A list of the `value`, its `type` as a number and the `context`. C code calls
+#'   this.
 #' @noRd
 upload_operand <- function(request) {
   values <- request$value

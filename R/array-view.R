@@ -9,7 +9,8 @@
 #' @noRd
 view <- function(x, extents, strides, shape = list(), length = prod(extents)) {
   moves <- extents != 1
-  if (length == length(x) && prod(extents) == length && all(strides[moves] == strides_of(extents)[moves])) {
+  in_order <- all(strides[moves] == strides_of(extents)[moves])
+  if (in_order && length == length(x) && prod(extents) == length) {
     return(with_shape(x, shape))
   }
   .Call(ffi_array_view, x, length, as.double(extents), as.double(strides), shape)
@@ -27,7 +28,11 @@ strides_of <- function(extents) {
 #' @noRd
 as_margins <- function(x, margins, name) {
   rank <- length(dim(x))
-  numbers <- if (is.character(margins)) match(margins, names(dimnames(x))) else as_counts(margins, 1)
+  numbers <- if (is.character(margins)) {
+    match(margins, names(dimnames(x)))
+  } else {
+    as_counts(margins, 1)
+  }
   if (length(numbers) == 0 || anyNA(numbers) || any(numbers > rank) || anyDuplicated(numbers)) {
     fail_argument(name, paste("distinct dimensions of an array that has", rank), margins)
   }
@@ -53,7 +58,9 @@ aperm.cl_array <- function(a, perm = NULL, resize = TRUE, ...) {
 #' @export
 t.cl_array <- function(x) {
   rank <- length(dim(x))
-  if (rank > 2) fail("argument", "`x` has ", rank, " dimensions, so it is no matrix. Use `aperm()`.")
+  if (rank > 2) {
+    fail("argument", "`x` has ", rank, " dimensions, so it is no matrix. Use `aperm()`.")
+  }
   if (rank < 2) {
     labels <- dimnames(x) %||% if (length(names(x))) list(names(x))
     shape <- changed_shape(length(x), list(), `dim<-`, c(length(x), 1))
@@ -71,7 +78,7 @@ check_sweep <- function(stats, extents) {
   fits <- if (count > prod(extents)) {
     FALSE
   } else if (is.null(dim(stats))) {
-    count == 0 || (min(blocks[blocks >= count]) %% count == 0 && count %% max(blocks[blocks <= count]) == 0)
+    count == 0 || all(blocks %% count == 0 | count %% blocks == 0)
   } else {
     identical(as.double(dim(stats)[dim(stats) > 1]), as.double(extents[extents > 1]))
   }

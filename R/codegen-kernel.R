@@ -12,7 +12,9 @@ job_settings <- function(job) {
   list(
     template = templates[[numbers[[1]] + 1]], reducer = reducers[[numbers[[2]] + 1]],
     type = array_types[[numbers[[3]] + 1]],
-    macros = c(WIDE = numbers[[4]], CPU = numbers[[5]], LANES = numbers[[6]], GROUP_ITEMS = numbers[[7]])
+    macros = c(
+      WIDE = numbers[[4]], CPU = numbers[[5]], LANES = numbers[[6]], GROUP_ITEMS = numbers[[7]]
+    )
   )
 }
 
@@ -51,7 +53,8 @@ view_lines <- function(step) {
   digits <- paste0("a", step$k, "_", seq_len(step$code), recycle0 = TRUE)
   fill_in(c(
     "position_t p{k}[LANES];", "EACH_LANE {", paste0("  position_t rest = ", step$position, ";"),
-    "  p{k}[l] = a{k};", paste0("  p{k}[l] += take_digit(&rest, ", digits, ");", recycle0 = TRUE), "}"
+    "  p{k}[l] = a{k};", paste0("  p{k}[l] += take_digit(&rest, ", digits, ");", recycle0 = TRUE),
+    "}"
   ), c(k = step$k))
 }
 
@@ -78,9 +81,13 @@ operation_lines <- function(step, steps, cpu) {
     assign(fields)
   }
   if (!is.null(operation$shortcut) && is_constant[[2]]) {
-    test <- operation_code(operation, step$domain, step$type, operands, NULL, operation$shortcut[[1]])
+    test <- operation_code(
+      operation, step$domain, step$type, operands, NULL, operation$shortcut[[1]]
+    )
     quick <- assign(fields, operation$shortcut[[2]])
-    lines <- c(paste0("if (", test, ") {"), paste0("  ", quick), "} else {", paste0("  ", lines), "}")
+    lines <- c(
+      paste0("if (", test, ") {"), paste0("  ", quick), "} else {", paste0("  ", lines), "}"
+    )
   }
   lines
 }
@@ -115,7 +122,11 @@ vector_call_lines <- function(step, operands) {
 #' @noRd
 step_lines <- function(step, steps, cpu) {
   declaration <- paste0(c_types[[step$type]], " v", step$k, "[LANES];")
-  load <- if (step$position == "p0[l]") "FIRST_LOAD(v{k}, a{k})" else "EACH_LANE v{k}[l] = a{k}[{p}];"
+  load <- if (step$position == "p0[l]") {
+    "FIRST_LOAD(v{k}, a{k})"
+  } else {
+    "EACH_LANE v{k}[l] = a{k}[{p}];"
+  }
   switch(step$kind,
     load = c(declaration, fill_in(load, c(k = step$k, p = step$position))),
     view = view_lines(step),

@@ -25,7 +25,8 @@ check_saved_state <- function(state, noun, newest) {
   }
   if (!is.list(state) || !isTRUE(state$format %in% seq_len(newest))) {
     fail(
-      "state", "This ", noun, " was saved by a newer ropencl, in a format that this version cannot ",
+      "state", "This ", noun,
+      " was saved by a newer ropencl, in a format that this version cannot ",
       "read. Update the package."
     )
   }
@@ -36,7 +37,9 @@ check_saved_state <- function(state, noun, newest) {
 restore_kernel <- function(state) {
   check_saved_state(state, "kernel", kernel_format)
   context <- cl_current()
-  from_source <- function(recipe) build_once(context, c(recipe, list(lines = split_lines(recipe$text))))
+  from_source <- function(recipe) {
+    build_once(context, c(recipe, list(lines = split_lines(recipe$text))))
+  }
   program <- switch(state$recipe$kind,
     source = from_source(state$recipe),
     linked = cl_link(lapply(state$recipe$units, from_source)),

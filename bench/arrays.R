@@ -25,7 +25,9 @@ work <- c(
   alist(map = exp(-x^2 / 2) * y + 1, summed = sum(exp(-x^2 / 2) * y), sum = sum(x)),
   unlist(lapply(names(shapes), function(shape) {
     totals <- c("colSums", "rowSums")
-    structure(lapply(totals, function(f) call(f, as.name(shape))), names = paste0(totals, "_", shape))
+    structure(
+      lapply(totals, function(f) call(f, as.name(shape))), names = paste0(totals, "_", shape)
+    )
   }))
 )
 
@@ -64,7 +66,9 @@ if (has_cupy) {
   table$cupy <- theirs[sub("(Sums_.*)", "\\1_F", names(work)), 1]
   table$cupy_by_row <- theirs[match(paste0(names(work), "_C"), rownames(theirs)), 1]
 }
-cat(format(cl_device()), "\n", format(n), " doubles, median milliseconds of ", times, "\n", sep = "")
+cat(
+  format(cl_device()), "\n", format(n), " doubles, median milliseconds of ", times, "\n", sep = ""
+)
 options(width = 140)
 print(cbind(1e3 * table, times_as_fast = table[-1] / table$ropencl), digits = 3)
 cat(sprintf(

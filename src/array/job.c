@@ -14,11 +14,6 @@ enum {
   BUCKETS = 1024
 };
 
-size_t knob(const char *name, size_t otherwise) {
-  SEXP option = Rf_GetOption1(Rf_install(name));
-  return option == R_NilValue ? otherwise : (size_t)Rf_asInteger(option);
-}
-
 static style_t choose_style(const context_t *context, const plan_t *plan, template_t template) {
   const traits_t *traits = queue_traits(context->queue);
   // A simulator is there to check the code that a GPU runs.
@@ -28,8 +23,7 @@ static style_t choose_style(const context_t *context, const plan_t *plan, templa
   // Several lanes keep more loads in flight. A heavy kernel is not held up by its loads.
   size_t lanes = plan->cost.weight <= LIGHT_WEIGHT ? GPU_LANES : 1;
   lanes *= template != TEMPLATE_MAP && plan->cost.weight <= TINY_WEIGHT ? 2 : 1;
-  style_t style = {false, knob("lanes", lanes), knob("group", GPU_GROUP_ITEMS),
-                   traits->compute_units};
+  style_t style = {false, lanes, GPU_GROUP_ITEMS, traits->compute_units};
   while (style.group_items > traits->max_group_items) {
     style.group_items /= 2;
   }

@@ -13,8 +13,6 @@
 #include <math.h>
 #include <string.h>
 
-size_t knob(const char *name, size_t otherwise);
-
 // What a kernel writes for each result, as in reducers.h.
 typedef enum { WRITE_STATE, WRITE_SUM, WRITE_MEAN } writing_t;
 
@@ -48,8 +46,7 @@ static value_type_t sum_type(value_type_t type, const context_t *context) {
 }
 
 static uint64_t wanted_items(const style_t *style) {
-  return style->compute_units * style->group_items *
-         (style->cpu ? CPU_GROUPS : knob("groups", GPU_GROUPS));
+  return style->compute_units * style->group_items * (style->cpu ? CPU_GROUPS : GPU_GROUPS);
 }
 
 // Adds the arguments that every template begins with, and gives its output.
@@ -71,9 +68,7 @@ static buffer_t *add_common(reduction_t *reduction, uint64_t n_parts) {
 // Each result comes from a run of `rows`. A run is cut into parts, and a team takes each part.
 static buffer_t *run_teams(reduction_t *reduction, uint64_t rows, uint64_t *n_parts) {
   const style_t *style = &reduction->job.style;
-  const uint64_t share = style->cpu                                  ? CPU_SHARE
-                         : reduction->job.template == TEMPLATE_MERGE ? knob("mshare", GPU_SHARE)
-                                                                     : knob("share", GPU_SHARE);
+  const uint64_t share = style->cpu ? CPU_SHARE : GPU_SHARE;
   uint64_t team = 1;
   while (team < style->group_items && team * share < rows) {
     team *= 2;
@@ -99,7 +94,7 @@ static buffer_t *run_across(reduction_t *reduction, uint64_t *n_parts) {
   const uint64_t rows = reduction->n_results;
   const uint64_t per_group = style->cpu ? CPU_BLOCK : style->group_items;
   const uint64_t wanted =
-      style->cpu ? wanted_items(style) / 4 * CPU_BLOCK : wanted_items(style) / knob("across", 2);
+      style->cpu ? wanted_items(style) / 4 * CPU_BLOCK : wanted_items(style) / 2;
   const uint64_t parts = smaller(divide_up(wanted, rows), reduction->length / rows / GPU_SHARE);
   *n_parts = parts > 1 ? parts : 1;
   buffer_t *out = add_common(reduction, *n_parts);

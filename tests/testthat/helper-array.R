@@ -38,8 +38,8 @@ has_float_denormals <- function() {
   "denorm" %in% cl_info(cl_device(), "single_fp_config")
 }
 
-# Each of the first few values has a kernel of its own, which takes far longer to build than to
-# run. So arrays of one type and length are computed by one kernel, that is told which to give.
+# A kernel takes far longer to build than to run. So arrays of one type and length are computed
+# by one kernel, which is told which of them to give.
 collect_all <- function(arrays) {
   groups <- split(seq_along(arrays), vapply(arrays, function(x) paste(cl_type(x), length(x)), ""))
   batches <- unlist(lapply(groups, function(group) split(group, seq_along(group) %/% 7)), FALSE)
@@ -47,27 +47,26 @@ collect_all <- function(arrays) {
     arrays[batch] <- lapply(batch, function(wanted) {
       choose <- function(rest, i) ifelse(cl_full(i == wanted, length(rest)), arrays[[i]], rest)
       values <- as.vector(Reduce(choose, batch[-1], arrays[[batch[[1]]]]))
-      `attributes<-`(values, attributes(phantom_of(arrays[[wanted]])))
+      `attributes<-`(values, arrays[[wanted]]@shape)
     })
   }
   arrays
-}
-
-phantom_of <- function(x) {
-  structure(raw(length(x)), dim = dim(x), dimnames = dimnames(x), names = if (!is.array(x)) names(x))
 }
 
 # Type, shape and missing values must be R's, and each number within a relative `tolerance`, or
 # within `floor` of it.
 expect_like_r <- function(actual, expected, tolerance = 0, floor = 0, info = NULL) {
   actual <- cl_collect(actual)
-  close <- actual == expected | abs(actual - as.double(expected)) <= tolerance * abs(expected) + floor &
-    is.finite(expected)
+  allowed <- tolerance * abs(expected) + floor
+  close <- actual == expected | is.finite(expected) & abs(actual - as.double(expected)) <= allowed
   wrong <- which(is.na(actual) != is.na(expected) | !close)
   shown <- function(x) toString(format(x[utils::head(wrong, 5)], digits = 17))
   testthat::expect(
     length(actual) == length(expected) && length(wrong) == 0,
-    paste0(info, ": at ", toString(utils::head(wrong, 5)), " got ", shown(actual), " for ", shown(expected))
+    paste0(
+      info, ": at ", toString(utils::head(wrong, 5)), " got ", shown(actual), " for ",
+      shown(expected)
+    )
   )
   describe <- function(x) list(typeof(x), dim(x), dimnames(x), names(x))
   testthat::expect_identical(describe(actual), describe(expected), info = info)

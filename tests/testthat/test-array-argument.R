@@ -23,7 +23,9 @@ test_that("an array that does not fit its parameter is refused", {
   expect_refusal(add_kernel("float4")(x, 1:4, 1:4), "argument", "`a`", "4 values")
   expect_refusal(add_kernel()(cl_array(1L, context = cl_context()), 1L, 1L), "argument", "context")
   expect_refusal(add_kernel()(getClass("numeric"), 1L, 1L), "argument", "`a`")
-  if (has_doubles()) expect_refusal(add_kernel("float")(cl_array(1e300), 1, 1), "argument", "1e+300")
+  if (has_doubles()) {
+    expect_refusal(add_kernel("float")(cl_array(1e300), 1, 1), "argument", "1e+300")
+  }
 })
 
 test_that("cl_bench() computes a lazy result", {

@@ -10,7 +10,9 @@ test_that("values come back with their type, names and dimensions", {
     expect_s4_class(array, "cl_array")
     expect_identical(cl_type(array), typeof(x))
     expect_same(cl_collect(array), x)
-    expect_identical(list(length(array), dim(array), names(array)), list(length(x), dim(x), names(x)))
+    expect_identical(
+      list(length(array), dim(array), names(array)), list(length(x), dim(x), names(x))
+    )
   }
   expect_identical(cl_collect(cl_array(mtcars)), as.matrix(mtcars))
   expect_identical(cl_collect(cl_array(table(c(1, 1, 2)))), unclass(table(c(1, 1, 2))))

@@ -4,30 +4,34 @@ common_calls <- expression(
   as.factor(x), as.integer(x), as.list(x), as.logical(x), as.matrix(x), as.numeric(x), as.vector(x),
   ave(x), besselJ(x, 0), beta(x, 2), bitwAnd(x, 1L), by(x, rep(1, NROW(x)), sum), c(x), c(x, 1),
   cbind(x), cbind(1, x), chol(x), choose(x, 2), col(x), colnames(x), complete.cases(x), cor(x, x),
-  cov(x, x), crossprod(x), cummax(x), cumsum(x), cut(x, 2), data.frame(x), data.matrix(x), dbinom(x, 9, 0.5),
-  density(x)$y, det(x), diag(x), diff(x), dim(x), dist(x), do.call(sum, list(x)), drop(x), duplicated(x),
-  ecdf(x)(2), expand.grid(x, 1), factor(x), factorial(x), Filter(function(v) v > 2, x), findInterval(x, 1:3),
-  fivenum(x), format(x), formatC(x), head(x, 2), identity(x), intersect(x, 2:3), IQR(x), is.array(x),
-  is.element(2, x), is.list(x), is.matrix(x), is.na(x), is.null(x), is.numeric(x), is.unsorted(x),
-  isSymmetric(x), kronecker(x, 1:2), lapply(x, sqrt), length(x), lengths(x), levels(x), lower.tri(x), mad(x),
-  Map(`+`, x, 1), mapply(sum, x, 1), match(x, 2:3), match(3, x), matrix(x, 2), max(x), mean(x), median(x),
+  cov(x, x), crossprod(x), cummax(x), cumsum(x), cut(x, 2), data.frame(x), data.matrix(x),
+  dbinom(x, 9, 0.5), density(x)$y, det(x), diag(x), diff(x), dim(x), dist(x), do.call(sum, list(x)),
+  drop(x), duplicated(x), ecdf(x)(2), expand.grid(x, 1), factor(x), factorial(x),
+  Filter(function(v) v > 2, x), findInterval(x, 1:3), fivenum(x), format(x), formatC(x), head(x, 2),
+  identity(x), intersect(x, 2:3), IQR(x), is.array(x), is.element(2, x), is.list(x), is.matrix(x),
+  is.na(x), is.null(x), is.numeric(x), is.unsorted(x), isSymmetric(x), kronecker(x, 1:2),
+  lapply(x, sqrt), length(x), lengths(x), levels(x), lower.tri(x), mad(x), Map(`+`, x, 1),
+  mapply(sum, x, 1), match(x, 2:3), match(3, x), matrix(x, 2), max(x), mean(x), median(x),
   min(x, 0), Mod(x), na.omit(x), names(x), nchar(x), NCOL(x), nlevels(x), norm(x), nrow(x), NROW(x),
-  numeric(x), nzchar(x), order(x), paste(x), paste0("a", x, collapse = ""), pmax(x, 2), prod(x), prop.table(x),
-  quantile(x), range(x), rank(x), rbind(x), Reduce(`+`, x), rep(x, 2), rep_len(x, 3), rep.int(x, 2),
-  replace(x, 1, 0), rev(x), rle(x), round(x / 4, 1), row(x), rownames(x), rowsum(x, rep(1, NROW(x))),
-  sapply(x, sqrt), scale(x), sd(x), seq(x), seq_along(x), setdiff(x, 1), setequal(x, 1:6), solve(x), sort(x),
-  split(x, 1:2), sprintf("%d", x), subset(x, x > 2), substr(x, 1, 1), sum(x), summary(x), t(x), table(x),
-  tabulate(x), tail(x, 2), tapply(x, rep(1:2, 3), sum), toString(x), toupper(x), trimws(x), union(x, 9),
-  unique(x), unlist(x),  unname(x), vapply(x, sqrt, 0), weighted.mean(x, 1:6), which(x > 2),
-  x %*% t(x), x %in% 2:3, x %o% 1:2, x[1], x[[1]], zapsmall(x), `length<-`(x, 2), as.vector(x, "list"),
-  lchoose(x, 2), trunc(x, 1), log(x, base = 3), logb(x, 2), mean(x, trim = 0.2), rowSums(x), is.character(x)
+  numeric(x), nzchar(x), order(x), paste(x), paste0("a", x, collapse = ""), pmax(x, 2), prod(x),
+  prop.table(x), quantile(x), range(x), rank(x), rbind(x), Reduce(`+`, x), rep(x, 2), rep_len(x, 3),
+  rep.int(x, 2), replace(x, 1, 0), rev(x), rle(x), round(x / 4, 1), row(x), rownames(x),
+  rowsum(x, rep(1, NROW(x))), sapply(x, sqrt), scale(x), sd(x), seq(x), seq_along(x), setdiff(x, 1),
+  setequal(x, 1:6), solve(x), sort(x), split(x, 1:2), sprintf("%d", x), subset(x, x > 2),
+  substr(x, 1, 1), sum(x), summary(x), t(x), table(x), tabulate(x), tail(x, 2),
+  tapply(x, rep(1:2, 3), sum), toString(x), toupper(x), trimws(x), union(x, 9), unique(x),
+  unlist(x), unname(x), vapply(x, sqrt, 0), weighted.mean(x, 1:6), which(x > 2), x %*% t(x),
+  x %in% 2:3, x %o% 1:2, x[1], x[[1]], zapsmall(x), `length<-`(x, 2), as.vector(x, "list"),
+  lchoose(x, 2), trunc(x, 1), log(x, base = 3), logb(x, 2), mean(x, trim = 0.2), rowSums(x),
+  is.character(x)
 )
 
 test_that("a base function gives R's answer or an error, never another value", {
   skip_without_fp64()
   skip_on_cran()
   plain <- function(x) if (is.list(x) && !is.object(x)) lapply(x, cl_collect) else cl_collect(x)
-  for (x in list(c(a = 3L, b = 1L, c = 4L, d = 1L, e = 5L, f = 2L), matrix(c(3L, 1L, 4L, 1L, 5L, 2L), 1))) {
+  values <- c(a = 3L, b = 1L, c = 4L, d = 1L, e = 5L, f = 2L)
+  for (x in list(values, matrix(values, 1))) {
     differs <- vapply(common_calls, function(call) {
       run <- function(x) suppressWarnings(caught(plain(eval(call, list(x = x), globalenv()))))
       actual <- run(cl_array(x))
@@ -77,6 +81,8 @@ test_that("they work from a package that imports ropencl", {
   arguments <- c("CMD", "INSTALL", "-l", library, file.path(folder, "user"))
   processx::run(file.path(R.home("bin"), "R"), arguments, env = child_environment(NULL))
   code <- paste0("cat(loadNamespace('user', ", deparse(library), ")$job())")
-  run <- processx::run(rscript, c("-e", code), env = child_environment(NULL), stderr_to_stdout = TRUE)
+  run <- processx::run(
+    rscript, c("-e", code), env = child_environment(NULL), stderr_to_stdout = TRUE
+  )
   expect_identical(run$stdout, "TRUE")
 })

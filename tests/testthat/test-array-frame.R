@@ -51,7 +51,9 @@ test_that("shorter operands are recycled", {
 test_that("float stays float beside R values and integers, and gives way to double", {
   skip_without_fp64()
   f <- cl_array(1:3, "float")
-  types <- vapply(list(f + 0.1, c(0.1, 0.2, 0.3) * f, f / cl_array(1:3), f - cl_array(0.5)), cl_type, "")
+  types <- vapply(
+    list(f + 0.1, c(0.1, 0.2, 0.3) * f, f / cl_array(1:3), f - cl_array(0.5)), cl_type, ""
+  )
   expect_identical(types, c("float", "float", "float", "double"))
   expect_identical(cl_collect(cl_array(c(1, 2, 3)) + f), c(2, 4, 6))
   expect_identical(cl_collect(f < c(1e300, -1e300, NA)), c(TRUE, FALSE, NA))

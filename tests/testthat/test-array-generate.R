@@ -8,7 +8,9 @@ test_that("sequences are those of seq(), in value and type", {
     list(to = 5, by = 0.3, length.out = 9), list(to = 5, length.out = 9), list(2, length.out = 5),
     list(length.out = 0), list(2147483645, 2147483650), list(-2e9L, -1e9L, by = 25e7L)
   )
-  for (case in cases) expect_like_r(do.call(cl_seq, case), do.call(seq, case), info = deparse1(case))
+  for (case in cases) {
+    expect_like_r(do.call(cl_seq, case), do.call(seq, case), info = deparse1(case))
+  }
   expect_identical(cl_collect(cl_seq(0, 1, 0.1, type = "float")), as_float(seq(0, 1, 0.1)))
   expect_refusal(cl_seq(1, 10, by = -1), "argument", "`by`")
   expect_refusal(cl_seq(1, NA), "argument", "`to`")
@@ -17,7 +19,9 @@ test_that("sequences are those of seq(), in value and type", {
 })
 
 test_that("constant arrays have any type and shape", {
-  expect_same_on_device(function(x) if (isS4(x)) cl_full(2L, 2:3) + x else matrix(2L, 2, 3) + x, 1:6)
+  expect_same_on_device(
+    function(x) if (isS4(x)) cl_full(2L, 2:3) + x else matrix(2L, 2, 3) + x, 1:6
+  )
   expect_identical(cl_collect(cl_full(NA, 3)), rep(NA, 3))
   expect_same(cl_collect(cl_full(NA, 2, "float")), rep(NA_real_, 2))
   expect_refusal(cl_full(0.5, 2, "integer"), "argument", "`value`")

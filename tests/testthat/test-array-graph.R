@@ -30,7 +30,9 @@ test_that("so does one that tests a summary in every round", {
 test_that("shared nodes, many arrays and many numbers stay within one kernel's bounds", {
   logistic <- function(x) Reduce(function(x, i) (x * x + x) %% 1009L, 1:40, x)
   expect_same_on_device(logistic, 1:50)
-  expect_same_on_device(function(x) Reduce(function(x, i) (x + t(x)) %/% 2L, 1:12, x), matrix(1:9, 3))
+  expect_same_on_device(
+    function(x) Reduce(function(x, i) (x + t(x)) %/% 2L, 1:12, x), matrix(1:9, 3)
+  )
   parts <- lapply(1:60, function(i) i * 1:4)
   expect_identical(cl_collect(Reduce(`+`, lapply(parts, cl_array))), Reduce(`+`, parts))
 })

@@ -1,19 +1,19 @@
-test_that("row and column totals are R's, for tall, wide and square shapes", {
-  withr::local_seed(10)
-  shapes <- list(c(1, 1), c(67, 71), c(5003, 2), c(2, 5003), c(1, 300), c(521, 33), c(0, 3), c(3, 0))
-  if (identical(Sys.getenv("NOT_CRAN"), "true")) shapes <- c(shapes, list(c(3, 2e5), c(2e5, 3)))
-  for (type in array_types_here()[-1]) {
-    for (shape in shapes) {
-      x <- matrix(sample(c(-9:40, NA), prod(shape), TRUE, c(rep(1, 50), 0.02)), shape[[1]], shape[[2]])
-      array <- cl_array(x, type)
-      tolerance <- if (type == "float" || !has_doubles()) 2^-23 else 2^-52
-      for (f in c(rowSums, colSums, rowMeans, colMeans)) {
-        for (skips in c(FALSE, TRUE)) {
-          expect_like_r(f(array, na.rm = skips), f(x, na.rm = skips), tolerance, 0, toString(shape))
-        }
-      }
+expect_margins <- function(shape, type) {
+  x <- array(sample(c(-9:40, NA), prod(shape), TRUE, c(rep(1, 50), 0.02)), shape)
+  array <- cl_array(x, type)
+  tolerance <- if (type == "float" || !has_doubles()) 2^-23 else 2^-52
+  for (f in c(rowSums, colSums, rowMeans, colMeans)) {
+    for (skips in c(FALSE, TRUE)) {
+      expect_like_r(f(array, na.rm = skips), f(x, na.rm = skips), tolerance, 0, toString(shape))
     }
   }
+}
+
+test_that("row and column totals are R's, for tall, wide and square shapes", {
+  withr::local_seed(10)
+  shapes <- list(c(1, 1), c(67, 71), c(5003, 2), c(2, 5003), c(1, 300), c(521, 33), c(0, 3), 1:0)
+  if (identical(Sys.getenv("NOT_CRAN"), "true")) shapes <- c(shapes, list(c(3, 2e5), c(2e5, 3)))
+  for (type in array_types_here()[-1]) lapply(shapes, expect_margins, type)
 })
 
 test_that("they keep names, take `dims`, and fuse", {

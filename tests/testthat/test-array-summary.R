@@ -7,29 +7,29 @@ summaries_of <- function(x, ...) {
   ))
 }
 
+expect_summaries <- function(gap, n, type) {
+  x <- switch(type,
+    logical = runif(n) < 0.7,
+    integer = sample(c(-1L, 1L, 1L, 1L), n, TRUE) * (1L + (seq_len(n) %% 50 == 1)),
+    as_float(exp(rnorm(n, 0, 0.1)) * sample(c(-1, 1, 1), n, TRUE))
+  )
+  x <- c(x, gap)[sample(n + length(gap))]
+  for (skips in c(FALSE, TRUE)) {
+    actual <- summaries_of(cl_array(x, type), na.rm = skips)
+    expected <- summaries_of(x, na.rm = skips)
+    labels <- paste(names(actual), type, n, toString(gap))
+    Map(expect_like_r, actual, expected, if (has_doubles()) 1e-14 else 1e-5, 0, labels)
+    expect_same(actual[c("min", "max")], expected[c("min", "max")])
+  }
+}
+
 test_that("summaries are R's, for every type and kind of gap", {
   withr::local_seed(8)
   for (type in array_types_here()) {
-    draw <- function(n) {
-      switch(type,
-        logical = runif(n) < 0.7,
-        integer = sample(c(-1L, 1L, 1L, 1L), n, TRUE) * ifelse(seq_len(n) %% 50 == 1, 3L, 1L),
-        as_float(exp(rnorm(n, 0, 0.1)) * sample(c(-1, 1, 1), n, TRUE))
-      )
-    }
-    gaps <- c(list(NULL, NA), if (is.double(draw(1))) list(NaN, Inf, c(-Inf, Inf), c(NaN, NA), 0))
-    for (n in c(0, 1, 2, 257, 4099)) {
-      for (gap in if (n < 300) gaps else list(NULL)) {
-        x <- c(draw(n), gap)[sample(n + length(gap))]
-        for (skips in c(FALSE, TRUE)) {
-          actual <- summaries_of(cl_array(x, type), na.rm = skips)
-          expected <- summaries_of(x, na.rm = skips)
-          tolerance <- if (has_doubles()) 1e-14 else 1e-5
-          Map(expect_like_r, actual, expected, tolerance, 0, paste(names(actual), type, n, toString(gap)))
-          expect_same(actual[c("min", "max")], expected[c("min", "max")])
-        }
-      }
-    }
+    gaps <- list(NULL, NA, NaN, Inf, c(-Inf, Inf), c(NaN, NA), 0)
+    if (type %in% c("logical", "integer")) gaps <- gaps[1:2]
+    for (n in c(0, 1, 2, 257)) lapply(gaps, expect_summaries, n, type)
+    expect_summaries(NULL, 4099, type)
   }
 })
 

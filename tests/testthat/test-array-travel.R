@@ -25,7 +25,9 @@ test_that("a saved kernel carries its own source, and no other", {
   text <- rawToChar(serialize(add_kernel(), NULL, ascii = TRUE))
   expect_false(grepl("private_business", text))
   helper <- cl_compile("int seven(void) { return 7; }")
-  linked <- cl_link(helper, cl_compile("int seven(void); kernel void f(global int *x) { *x = seven(); }"))
+  linked <- cl_link(
+    helper, cl_compile("int seven(void); kernel void f(global int *x) { *x = seven(); }")
+  )
   for (program in list(linked, cl_load_program(cl_save_program(linked)))) {
     back <- unserialize(serialize(cl_kernel(program), NULL))
     expect_identical(with_cl(cl_context(), back(0L)$x), 7L)

@@ -18,7 +18,9 @@ test_that("t() and aperm() are R's", {
 
 test_that("sweep() is R's, with either operand on the device", {
   x <- array(1:24, 2:4, list(a = 1:2, b = NULL, c = letters[1:4]))
-  cases <- list(list(2, 1:3), list(c(3, 1), matrix(1:8, 4)), list("c", 4:1), list(2:3, 1:3), list(1, 5L))
+  cases <- list(
+    list(2, 1:3), list(c(3, 1), matrix(1:8, 4)), list("c", 4:1), list(2:3, 1:3), list(1, 5L)
+  )
   for (case in cases) {
     expect_same_on_device(function(x, s) sweep(x, case[[1]], s), x, case[[2]])
     expect_same_on_device(function(x) sweep(x, case[[1]], case[[2]], "*"), x)

@@ -15,6 +15,13 @@ random_tree <- function(depth, leaves) {
   as.call(c(as.name(sample(tree_operations[[arity]], 1)), operands))
 }
 
+works_in_float <- function(name, operands) {
+  types <- vapply(operands, `[[`, "", "type")
+  has_real <- any(vapply(operands, function(operand) is.double(operand$value), NA))
+  is_real <- has_real || name %in% c("/", "sqrt", "floor", "sign")
+  ("float" %in% types && !"double" %in% types) || (!has_doubles() && is_real)
+}
+
 # R's value of a tree, with the design's rules for `float` and for the type of ifelse().
 value_in_r <- function(tree, leaves) {
   if (!is.call(tree)) {
@@ -24,15 +31,15 @@ value_in_r <- function(tree, leaves) {
   operands <- lapply(as.list(tree)[-1], value_in_r, leaves)
   values <- lapply(operands, `[[`, "value")
   mixed <- if (name == "ifelse") -1 else seq_along(values)
-  types <- vapply(operands[mixed], `[[`, "", "type")
-  in_float <- "float" %in% types && !"double" %in% types
-  whole <- !any(vapply(values[mixed], is.double, NA)) && !name %in% c("/", "sqrt", "floor", "sign")
-  in_float <- in_float || (!has_doubles() && !whole)
+  in_float <- works_in_float(name, operands[mixed])
   if (in_float && !name %in% c("&", "|")) values[mixed] <- lapply(values[mixed], as_float)
   value <- suppressWarnings(do.call(get(name, baseenv()), values))
   if (name == "ifelse") storage.mode(value) <- typeof(unlist(values[-1]))
   is_float <- in_float && is.double(value)
-  list(value = if (is_float) as_float(value) else value, type = if (is_float) "float" else typeof(value))
+  list(
+    value = if (is_float) as_float(value) else value,
+    type = if (is_float) "float" else typeof(value)
+  )
 }
 
 test_that("random expressions give R's bits, at awkward lengths", {
@@ -71,7 +78,9 @@ test_that("the code for GPUs gives the same answers as that for CPUs", {
     x <- cl_array(m)
     flat <- cl_array(matrix(m, 2))
     all.equal(
-      lapply(list(t(x) * 2, sum(x), which.max(x), colSums(x), rowSums(x), rowSums(flat)), cl_collect),
+      lapply(
+        list(t(x) * 2, sum(x), which.max(x), colSums(x), rowSums(x), rowSums(flat)), cl_collect
+      ),
       list(t(m) * 2, sum(m), which.max(m), colSums(m), rowSums(m), rowSums(matrix(m, 2))),
       tolerance = 0
     )

@@ -9,7 +9,9 @@ expect_operations <- function(cases, inputs, types, ulps = 0, floor = 0) {
     given <- if (floats_in || is_float[[name]]) lapply(inputs, as_float) else inputs
     if (!floats_in && !is_float[[name]]) given <- inputs
     expected <- suppressWarnings(do.call(cases[[name]], unname(given)))
-    testthat::expect_identical(is_float[[name]], is.double(expected) && (floats_in || !has_doubles()))
+    testthat::expect_identical(
+      is_float[[name]], is.double(expected) && (floats_in || !has_doubles())
+    )
     unit <- if (is_float[[name]]) c(2^-23, 2^-126) else c(2^-52, 2^-1022)
     if (is_float[[name]]) expected <- as_float(expected)
     expect_like_r(
@@ -77,7 +79,9 @@ test_that("functions of one argument are R's, for every type", {
     if (type == "logical") next
     expect_operations(smooth, values, type, ulps = 8)
     # R multiplies by pi, which leaves it an absolute error.
-    expect_operations(named_functions("cospi", "sinpi", "tanpi"), values, type, ulps = 16, floor = 4)
+    expect_operations(
+      named_functions("cospi", "sinpi", "tanpi"), values, type, ulps = 16, floor = 4
+    )
   }
 })
 
@@ -93,7 +97,10 @@ test_that("the gamma family is R's", {
         return(digamma(x))
       }
       turn <- x - round(x)
-      base::ifelse(is.finite(x) & x < 0 & turn != 0, digamma(1 - x) - pi * cospi(turn) / sinpi(turn), digamma(x))
+      base::ifelse(
+        is.finite(x) & x < 0 & turn != 0, digamma(1 - x) - pi * cospi(turn) / sinpi(turn),
+        digamma(x)
+      )
     }
     cases <- c(named_functions("lgamma", "trigamma"), digamma = reflected)
     expect_operations(cases, list(values[is.na(values) | values != as_float(1e-30)]), type, 64, 16)
@@ -104,7 +111,9 @@ test_that("the gamma family is R's", {
 test_that("round() and signif() take R's side in every tie", {
   skip_without_fp64()
   withr::local_seed(4)
-  x <- c(0.15, 0.25, 0.35, 2.675, 1234.5678, -0.285, 5015, round(runif(200, -1e3, 1e3), 3), rnorm(50))
+  x <- c(
+    0.15, 0.25, 0.35, 2.675, 1234.5678, -0.285, 5015, round(runif(200, -1e3, 1e3), 3), rnorm(50)
+  )
   grid <- expand.grid(x = c(x, NA, Inf, 0), digits = c(-3:6, 1.6, 14, 20, Inf, -Inf, NA))
   expect_operations(named_functions("round", "signif"), as.list(grid), c("double", "double"))
   far <- list(c(1.23456e-310, 9.87654e-300, 1.23456e300, 1.66e308), c(312, 302, -298, 2))
@@ -129,7 +138,9 @@ test_that("conversions are those of as.integer() and its kin", {
 
 test_that("distributions are R's, with every option and far into the tails", {
   for (type in setdiff(array_types_here(), c("logical", "integer"))) {
-    z <- as_float(c(-1e10, -1e3, -50, -37, -30.5, -20, -12, -5, -1, -0.1, 0, 1e-5, 0.7, 3, 9, 36, 1e5))
+    z <- as_float(
+      c(-1e10, -1e3, -50, -37, -30.5, -20, -12, -5, -1, -0.1, 0, 1e-5, 0.7, 3, 9, 36, 1e5)
+    )
     edge <- expand.grid(c(NA, -Inf, Inf, 0, 1, 0.25, -2), c(NaN, Inf, 1), c(-1, 0, 2, Inf))
     options <- expand.grid(lower = c(TRUE, FALSE), log = c(FALSE, TRUE))
     variants <- function(...) {
@@ -142,7 +153,9 @@ test_that("distributions are R's, with every option and far into the tails", {
     inputs <- function(x) Map(c, list(x, 0 * x, 0 * x + 1), edge)
     types <- rep(type, 3)
     expect_operations(variants("dnorm", "pnorm", "dlogis", "plogis"), inputs(z), types, ulps = 32)
-    p <- as_float(c(1e-35, 1e-12, 0.01, 0.07, 0.3, 0.5, 0.6, 0.93, 1 - 1e-6, -1e-20, -0.1, -3, -700))
+    p <- as_float(
+      c(1e-35, 1e-12, 0.01, 0.07, 0.3, 0.5, 0.6, 0.93, 1 - 1e-6, -1e-20, -0.1, -3, -700)
+    )
     expect_operations(variants("qnorm", "qlogis"), inputs(p), types, ulps = 32, floor = 2)
   }
 })

@@ -4,7 +4,8 @@
 // With MERGING, the rows are the states that an earlier pass left for each result.
 
 #if MERGING
-#define PARAMETERS global const state_t *restrict states, position_t run_stride, position_t row_stride,
+#define PARAMETERS \
+  global const state_t *restrict states, position_t run_stride, position_t row_stride,
 #endif
 
 KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts, position_t chunk,

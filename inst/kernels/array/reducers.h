@@ -90,7 +90,9 @@ static inline void merge(state_t *s, state_t other) {
 static inline total_t finish(state_t s, int is_mean) {
   const total_t count = is_mean ? s.c : 1;
   const total_t rough = s.a / count;
-  return isfinite(rough) ? rough + (fma(-rough, count, s.a) + s.b) / count : isnan(s.a) ? s.a : rough;
+  return isfinite(rough) ? rough + (fma(-rough, count, s.a) + s.b) / count
+         : isnan(s.a)    ? s.a
+                         : rough;
 }
 
 #elif defined(REDUCE_PRODUCT)
@@ -183,4 +185,5 @@ static inline void write_result(global state_t *out, position_t at, state_t s, p
   out[at] = s;
 }
 
-#define COMMON_PARAMETERS global state_t *restrict out, position_t writing, position_t skips_na, position_t length
+#define COMMON_PARAMETERS \
+  global state_t *restrict out, position_t writing, position_t skips_na, position_t length

@@ -1,7 +1,8 @@
 // Division by a power of two, as a multiplication that gives the same bits.
 
 static inline real R(halving_factor)(real y) {
-  return BY_PRECISION(as_float(0x7F000000 - as_int(y)), as_double(0x7FE0000000000000L - as_long(y)));
+  return BY_PRECISION(as_float(0x7F000000 - as_int(y)),
+                      as_double(0x7FE0000000000000L - as_long(y)));
 }
 
 static inline int R(is_power_of_two)(real y) {

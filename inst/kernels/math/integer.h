@@ -16,7 +16,9 @@ static inline int r_safe_divisor(int x, int y) {
 static inline int r_modulo_int(int x, int y) {
   const int divisor = r_safe_divisor(x, y);
   const int rest = x % divisor;
-  return divisor != y || x == NA_int ? NA_int : rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;
+  return divisor != y || x == NA_int          ? NA_int
+         : rest != 0 && (rest < 0) != (y < 0) ? rest + y
+                                              : rest;
 }
 
 static inline int r_quotient_int(int x, int y) {
