@@ -4,7 +4,7 @@
 #' [cl_array()] among the arguments they call those, and nothing changes.
 #'
 #' On a device the result has the wider type of `yes` and `no`, whichever is taken. If `test` is an
-#' R value, a branch that it never takes is not looked at, as in R.
+#' array, both are evaluated. If it is an R value, a branch that it never takes is not, as in R.
 #'
 #' @param test,yes,no Arrays or R values.
 #' @param ... Arrays or R values.
@@ -23,7 +23,11 @@ ifelse <- function(test, yes, no) {
   base::ifelse(
     test,
     if (is_array(yes)) return(choose_on_device(test, yes, no)) else yes,
-    if (is_array(no)) return(choose_on_device(test, if (any(test, na.rm = TRUE)) yes, no)) else no
+    if (is_array(no)) {
+      return(choose_on_device(test, if (any(test, na.rm = TRUE)) yes else NA, no))
+    } else {
+      no
+    }
   )
 }
 
@@ -31,7 +35,8 @@ ifelse <- function(test, yes, no) {
 #' @noRd
 choose_on_device <- function(test, yes, no) {
   test <- as_operand(test)
-  if (!is_array(test) && all(test != 0, na.rm = TRUE)) no <- NULL
+  if (!is_array(test) && all(test != 0, na.rm = TRUE)) no <- NA
+  if (is.null(yes) || is.null(no)) fail("argument", "`yes` and `no` must not be NULL.")
   .Call(ffi_array_apply, "ifelse", list(test, yes, no), new_frame(length(test), shape_of(test)))
 }
 

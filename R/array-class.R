@@ -8,7 +8,8 @@
 #' Elementwise operations only take note of what to do. When a value is needed, the whole expression
 #' runs as one kernel, inside the reduction if one follows, with no array in between. R's numbers
 #' are the kernel's arguments, so a loop builds it once. An expression that grows too large for one
-#' kernel, or keeps too much memory in use, is computed as it goes.
+#' kernel, or keeps too much memory in use, is computed as it goes. In a loop that updates several
+#' arrays from each other, `cl_compute()` on each gives the fewest builds.
 #'
 #' @section Types:
 #' `float` has about 7 digits, and is much faster on many GPUs. With an R value or an integer array
@@ -18,8 +19,9 @@
 #' the device, as by [as.integer()] and its kin.
 #'
 #' @section Saving:
-#' [saveRDS()], [save()] and sending to a socket worker carry the values. They go to the current
-#' context at first use. `version = 2` drops them, and using such an array is an error.
+#' [saveRDS()], [save()] and sending to a socket worker carry the values, computing them first.
+#' They go to the current context at first use.
+#' `version = 2` drops them, and using such an array is an error.
 #'
 #' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
 #'   a `cl_array`. `cl_collect()` and `cl_compute()` give any other R value back as it is.
@@ -66,9 +68,10 @@ setClass("cl_array", representation(pointer = "externalptr", shape = "list"))
 #' @export
 cl_collect <- function(x) {
   if (missing(x)) fail_missing("x")
-  if (!is_array(x)) {
+  if (!inherits(x, "cl_array")) {
     return(x)
   }
+  as_array(x)
   values <- saved_values(x) %||% read_values(x)
   if (length(x@shape)) attributes(values) <- x@shape
   values
@@ -115,6 +118,9 @@ is_array <- function(x) {
 #' @param x Any R value, given for `x`.
 #' @noRd
 as_array <- function(x) {
+  if (!is_array(x) && inherits(x, "cl_array")) {
+    fail("unsupported", "A function took an array apart, or changed its class. Use `cl_collect()`.")
+  }
   if (!is_array(x)) fail_argument("x", "an array from cl_array()", x)
   x
 }

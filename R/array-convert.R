@@ -54,9 +54,7 @@ xtfrm.cl_array <- function(x) {
 }
 
 #' @export
-mtfrm.cl_array <- function(x) {
-  cl_collect(x)
-}
+seq.cl_array <- on_host
 
 #' @export
 as.data.frame.cl_array <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
@@ -113,6 +111,15 @@ rbind.cl_array <- function(...) {
 
 #' @export
 rep.cl_array <- refuse_array
+
+#' @importFrom stats na.omit na.exclude
+#' @export
+na.omit.cl_array <- function(object, ...) {
+  fail_on_array(.Generic)
+}
+
+#' @export
+na.exclude.cl_array <- na.omit.cl_array
 
 #' @export
 summary.cl_array <- function(object, ...) {

@@ -11,8 +11,9 @@
 #' | Choices | [ifelse()], [pmin()], [pmax()] | an array |
 #' | Distributions | `dnorm`, `pnorm`, `qnorm`, `dlogis`, `plogis`, `qlogis` | an array |
 #' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
-#' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans` | an array |
-#' | Summaries | the `Summary` group, `mean`, `var`, `sd`, `anyNA` | an R value |
+#' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `marginSums` | an array |
+#' | Shares | `proportions` | an array |
+#' | Summaries | the `Summary` group, `mean`, `var` of a vector, `sd`, `anyNA` | an R value |
 #' | Positions | `which.min`, `which.max` | an R value |
 #' | Shape | `length`, `dim`, `names`, `dimnames`, and the setters of the last three | as in R |
 #' | Copies | `as.vector`, `as.matrix` and their kin | an R value |
@@ -23,7 +24,7 @@
 #'
 #' Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
 #' A package that uses arrays needs `import(ropencl)` in its `NAMESPACE`, and a worker needs
-#' `library(ropencl)`.
+#' `library(ropencl)`. A call such as `stats::dnorm(x)` goes past the generic.
 #'
 #' @examplesIf cl_available()
 #' m <- cl_array(matrix(1:6, 2))
@@ -34,6 +35,7 @@
 #' @eval paste("@aliases", paste(s4_aliases(), collapse = " "))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
 #' @exportMethod var sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
+#' @exportMethod marginSums margin.table proportions prop.table
 #' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd
 NULL
 
@@ -47,38 +49,16 @@ NULL
 #'   past 1e308 overflows, and `%%` is exact where R's loses accuracy.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
-#' * R dispatches `c()`, `max()`, `all.equal()` and their kin on the first argument only, so the
-#'   array must come first.
+#' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `all.equal()` and their kin on the
+#'   first argument only, so the array must come first. `c(1, x)` is a list.
+#' * Attributes other than names and dimensions are dropped, as are those of a table or time series.
 #' * What looks at an object itself, not at its values, sees an S4 object: `if (x)`, `for (i in x)`,
 #'   indexing an R vector by an array, `identical()`, `isTRUE()`, `typeof()`, `class()`,
-#'   `attributes()`, `is.double()`, `is.vector()` and their kin. So do `unlist()` and `sapply()` in
-#'   a list of arrays. Use [cl_collect()] first.
+#'   `attributes()`, `is.double()`, `is.vector()` and their kin. So do `unlist()` on a list of
+#'   arrays, and other packages that read attributes, such as `Matrix()`. Use [cl_collect()] first.
 #'
 #' @name array-differences
 NULL
-
-#' @return A character vector: the names that R's help gives the package's S4 methods.
-#' @noRd
-s4_aliases <- function() {
-  here <- topenv()
-  unlist(lapply(getGenerics(here)@.Data, function(generic) {
-    signatures <- findMethods(generic, here)@signatures
-    shown <- vapply(signatures, function(x) sub("(,ANY)+$", "", paste(x, collapse = ",")), "")
-    unique(c(paste0(generic, ",", shown, "-method"), paste0(
-      generic, ",", vapply(signatures, paste, "", collapse = ","), "-method"
-    )))
-  }))
-}
-
-#' Sets a method for each way in which at least one of the first arguments is an array
-#' @param generic A string.
-#' @param count A number of arguments.
-#' @param method A function.
-#' @noRd
-set_methods <- function(generic, count, method) {
-  classes <- as.matrix(expand.grid(rep(list(c("cl_array", "ANY")), count)))
-  for (row in seq_len(2^count - 1)) setMethod(generic, unname(classes[row, ]), method, topenv())
-}
 
 set_methods("Ops", 2, function(e1, e2) .Call(ffi_array_operate, .Generic, e1, e2))
 
@@ -113,7 +93,6 @@ log_base <- function(x, base) {
   }
 }
 
-setGeneric("atan2")
 set_methods("atan2", 2, function(y, x) apply_recycled("atan2", list(y, x)))
 
 #' @export
@@ -159,6 +138,5 @@ as_option <- function(x, name) {
 }
 
 local(for (name in c("dnorm", "pnorm", "qnorm", "dlogis", "plogis", "qlogis")) {
-  setGeneric(name, where = topenv())
   set_methods(name, 3, distribution_method(name))
 })

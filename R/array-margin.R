@@ -35,8 +35,31 @@ margin_shape <- function(extents, labels) {
 }
 
 local(for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
-  setGeneric(name, where = topenv())
   method <- function(x, na.rm = FALSE, dims = 1, ...) NULL # nolint: object_name_linter.
   body(method, topenv()) <- call("margin_totals", quote(x), name, quote(na.rm), quote(dims))
-  setMethod(name, "cl_array", method, topenv())
+  set_methods(name, 1, method)
+})
+
+#' @param x An array.
+#' @param margin Any R value, given for `margin`.
+#' @noRd
+margin_sums <- function(x, margin) {
+  if (length(margin) == 0) {
+    return(sum(x))
+  }
+  kept <- as_margins(x, margin, "margin")
+  arranged <- aperm(x, c(kept, seq_along(dim(x))[-kept]))
+  sums <- if (length(kept) < length(dim(x))) rowSums(arranged, dims = length(kept)) else arranged
+  shape <- as_shape(dim(x)[kept], dimnames(x)[kept])
+  with_shape(if (is_whole(x)) cast(sums, "integer") else sums, shape)
+}
+
+local({
+  sums <- function(x, margin = NULL) margin_sums(x, margin)
+  shares <- function(x, margin = NULL) {
+    if (length(margin) == 0) x / sum(x) else sweep(x, margin, margin_sums(x / 1, margin), "/")
+  }
+  environment(sums) <- environment(shares) <- topenv()
+  for (name in c("marginSums", "margin.table")) set_methods(name, 1, sums)
+  for (name in c("proportions", "prop.table")) set_methods(name, 1, shares)
 })

@@ -7,12 +7,12 @@ length.cl_array <- function(x) {
 
 #' @export
 dim.cl_array <- function(x) {
-  x@shape[["dim"]]
+  as_array(x)@shape[["dim"]]
 }
 
 #' @export
 dimnames.cl_array <- function(x) {
-  x@shape[["dimnames"]]
+  as_array(x)@shape[["dimnames"]]
 }
 
 #' @export
@@ -59,8 +59,7 @@ changed_shape <- function(length, shape, change, ...) {
   with_shape(x, changed_shape(length(x), x@shape, `names<-`, value))
 }
 
-setGeneric("drop")
-setMethod("drop", "cl_array", function(x) {
+set_methods("drop", 1, function(x) {
   with_shape(x, changed_shape(length(x), x@shape, base::drop))
 })
 

@@ -119,7 +119,6 @@ anyNA.cl_array <- function(x, recursive = FALSE) {
   anyNA(extremes_of(x))
 }
 
-setGeneric("var")
 set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) {
   if (!is.null(y) || length(dim(x)) == 2) fail_on_array("var() of a matrix or of two vectors")
   if (missing(use)) {
@@ -134,8 +133,7 @@ set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) {
   variance(x, use != "everything")
 })
 
-setGeneric("sd")
-setMethod("sd", "cl_array", function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm, "na.rm"))))
+set_methods("sd", 1, function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm, "na.rm"))))
 
 # nolint end
 
@@ -166,8 +164,6 @@ first_least <- function(x) {
   structure(if (position <= .Machine$integer.max) as.integer(position) else position, names = name)
 }
 
-setGeneric("which.min")
-setMethod("which.min", "cl_array", function(x) first_least(x))
+set_methods("which.min", 1, function(x) first_least(x))
 
-setGeneric("which.max")
-setMethod("which.max", "cl_array", function(x) first_least(-x))
+set_methods("which.max", 1, function(x) first_least(-x))

@@ -5,6 +5,7 @@
 #' @return A double, integer or logical vector or array, without a class.
 #' @noRd
 as_values <- function(x, label) {
+  if (inherits(x, "cl_array")) x <- cl_collect(x)
   if (!typeof(x) %in% c("double", "integer", "logical") || (is.object(x) && !holds_numbers(x))) {
     fail(
       "argument", label, " must be a numeric or logical vector or array, but got ", describe(x), "."

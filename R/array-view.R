@@ -115,23 +115,15 @@ outer_labels <- function(x) {
 
 # nolint start: object_name_linter.
 
-setGeneric("sweep")
-local({
-  method <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-    FUN <- match.fun(FUN)
-    stats <- if (is_array(STATS)) STATS else as_array_like(STATS, x)
-    x <- as_operand(x)
-    margins <- as_margins(x, MARGIN, "MARGIN")
-    if (as_option(check.margin, "check.margin")) check_sweep(stats, dim(x)[margins])
-    FUN(x, spread(stats, dim(x), margins), ...)
-  }
-  environment(method) <- topenv()
-  for (classes in list(c("cl_array", "ANY"), c("ANY", "cl_array"), c("cl_array", "cl_array"))) {
-    setMethod("sweep", c(x = classes[[1]], STATS = classes[[2]]), method, topenv())
-  }
-})
+set_methods("sweep", 3, function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+  FUN <- match.fun(FUN)
+  stats <- if (is_array(STATS)) STATS else as_array_like(STATS, x)
+  x <- as_operand(x)
+  margins <- as_margins(x, MARGIN, "MARGIN")
+  if (as_option(check.margin, "check.margin")) check_sweep(stats, dim(x)[margins])
+  FUN(x, spread(stats, dim(x), margins), ...)
+}, except = 2)
 
-setGeneric("outer")
 set_methods("outer", 2, function(X, Y, FUN = "*", ...) {
   like <- if (is_array(X)) X else Y
   X <- as_array_like(X, like)

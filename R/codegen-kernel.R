@@ -38,7 +38,7 @@ job_steps <- function(job) {
 #' @noRd
 step_parameters <- function(step) {
   types <- switch(step$kind,
-    load = paste("global const", c_types[[step$type]], "*restrict"),
+    load = paste("global const", c_types[[step$type]], "*RESTRICT"),
     constant = c_types[[step$type]],
     view = c("position_t", rep("term_t", step$code)),
     operation = rep("position_t", step$operation$positional)
@@ -143,14 +143,15 @@ evaluator_lines <- function(steps, cpu) {
   c(
     paste("#define PARAMETERS", paste0(parameters, " ", names(parameters), ",", collapse = " ")),
     paste("#define ARGUMENTS", paste0(names(parameters), ",", collapse = " ")),
-    "static inline __attribute__((always_inline)) void",
+    # Oclgrind cannot run what inlining makes of `restrict`.
+    "#define RESTRICT", "static inline __attribute__((always_inline)) void",
     "evaluate(PARAMETERS position_t first, position_t step, position_t length, value_t *values) {",
     paste0("  ", c(
       "position_t p0[LANES];", "EACH_LANE p0[l] = min(first + l * step, length - 1);",
       unlist(lapply(steps, step_lines, steps, cpu)),
       paste0("EACH_LANE values[l] = v", length(steps), "[l];")
     )),
-    "}"
+    "}", "#undef RESTRICT", "#define RESTRICT restrict"
   )
 }
 

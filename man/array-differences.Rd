@@ -14,11 +14,12 @@ Apart from these, a function gives R's answer for a \code{\link[=cl_array]{cl_ar
 past 1e308 overflows, and \code{\%\%} is exact where R's loses accuracy.
 \item Types cannot depend on the data: \code{ifelse()} gives the wider type of its branches.
 \item Without fp64, what R makes double is \code{float}, with one warning for each process.
-\item R dispatches \code{c()}, \code{max()}, \code{all.equal()} and their kin on the first argument only, so the
-array must come first.
+\item R dispatches \code{c()}, \code{append()}, \code{max()}, \code{log()}, \code{round()}, \code{all.equal()} and their kin on the
+first argument only, so the array must come first. \code{c(1, x)} is a list.
+\item Attributes other than names and dimensions are dropped, as are those of a table or time series.
 \item What looks at an object itself, not at its values, sees an S4 object: \verb{if (x)}, \verb{for (i in x)},
 indexing an R vector by an array, \code{identical()}, \code{isTRUE()}, \code{typeof()}, \code{class()},
-\code{attributes()}, \code{is.double()}, \code{is.vector()} and their kin. So do \code{unlist()} and \code{sapply()} in
-a list of arrays. Use \code{\link[=cl_collect]{cl_collect()}} first.
+\code{attributes()}, \code{is.double()}, \code{is.vector()} and their kin. So do \code{unlist()} on a list of
+arrays, and other packages that read attributes, such as \code{Matrix()}. Use \code{\link[=cl_collect]{cl_collect()}} first.
 }
 }

@@ -48,7 +48,8 @@ recycling, names and dimensions: see \link{array-functions} and \link{array-diff
 Elementwise operations only take note of what to do. When a value is needed, the whole expression
 runs as one kernel, inside the reduction if one follows, with no array in between. R's numbers
 are the kernel's arguments, so a loop builds it once. An expression that grows too large for one
-kernel, or keeps too much memory in use, is computed as it goes.
+kernel, or keeps too much memory in use, is computed as it goes. In a loop that updates several
+arrays from each other, \code{cl_compute()} on each gives the fewest builds.
 }
 
 \section{Types}{
@@ -62,8 +63,9 @@ the device, as by \code{\link[=as.integer]{as.integer()}} and its kin.
 
 \section{Saving}{
 
-\code{\link[=saveRDS]{saveRDS()}}, \code{\link[=save]{save()}} and sending to a socket worker carry the values. They go to the current
-context at first use. \code{version = 2} drops them, and using such an array is an error.
+\code{\link[=saveRDS]{saveRDS()}}, \code{\link[=save]{save()}} and sending to a socket worker carry the values, computing them first.
+They go to the current context at first use.
+\code{version = 2} drops them, and using such an array is an error.
 }
 
 \examples{

@@ -28,7 +28,7 @@ These mask \code{\link[base:ifelse]{base::ifelse()}}, \code{\link[base:Extremes]
 }
 \details{
 On a device the result has the wider type of \code{yes} and \code{no}, whichever is taken. If \code{test} is an
-R value, a branch that it never takes is not looked at, as in R.
+array, both are evaluated. If it is an R value, a branch that it never takes is not, as in R.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -91,7 +91,7 @@ static void attach(SEXP node, size_t i, const operand_t *operand) {
   const value_type_t fixed = operation_at(data->operation)->fixed[i];
   SEXP source = operand->node != R_NilValue
                     ? operand->node
-                    : upload(operand, fixed == VALUE_TYPES ? data->domain : fixed,
+                    : upload(operand, fixed == VALUE_TYPES ? (value_type_t)data->domain : fixed,
                              VECTOR_ELT(node, NODE_CONTEXT));
   if (operand->length != data->length) {
     source =
@@ -113,7 +113,7 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
   }
   SEXP node = PROTECT(node_new(NODE_OPERATION, type, length, context_, count, 0));
   node_data(node)->operation = (uint8_t)row;
-  node_data(node)->domain = available_type(operation->domain[widest], context);
+  node_data(node)->domain = (uint8_t)available_type(operation->domain[widest], context);
   for (size_t i = 0; i < count; i++) {
     attach(node, i, &operands[i]);
   }

@@ -7,7 +7,7 @@
 
 #include "node.h"
 
-void array_init(SEXP prototype);
+void array_init(SEXP empty_array);
 
 bool is_array(SEXP x);
 

@@ -12,6 +12,8 @@
 // A CPU's work-item takes this many elements, or more if there would be more than that many items.
 enum { CPU_CHUNK = 16384 };
 
+enum { MOST_CUT_BUILDS = 3 };
+
 // Storing this much is never a concern.
 enum { SMALL_BYTES = 16 * 1024 * 1024 };
 
@@ -66,13 +68,47 @@ static SEXP heaviest_operand(SEXP node) {
   return heaviest;
 }
 
+// Computes the nodes of a job that have had several uses, from the bottom up. False if it has none.
+static bool compute_shared(const job_t *job) {
+  SEXP shared = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)job->plan.n_steps));
+  R_xlen_t count = 0;
+  for (size_t i = 0; i < job->plan.n_steps; i++) {
+    if (job->plan.steps[i].kind == STEP_OPERATION && node_data(job->plan.sources[i])->n_uses > 1) {
+      SET_VECTOR_ELT(shared, count++, job->plan.sources[i]);
+    }
+  }
+  for (R_xlen_t i = 0; i < count; i++) {
+    graph_compute(VECTOR_ELT(shared, i));
+  }
+  UNPROTECT(1);
+  return count > 0;
+}
+
+// A simple loop soon cuts its graph in the same way each time, with many rounds in one kernel. One
+// that updates several arrays from each other does not. Its shared nodes are then computed one by
+// one, since the graphs between those are the same in every round.
+static void cut(SEXP node, SEXP operand) {
+  const size_t mark = scope_mark();
+  job_t job;
+  job_start(&job, operand, TEMPLATE_MAP, 1);
+  const bool is_new = !job_is_built(&job);
+  scope_unwind(mark);
+  node_t *data = node_data(node);
+  if (is_new && data->n_cut_builds < MOST_CUT_BUILDS) {
+    data->n_cut_builds++;
+  } else if (is_new && compute_shared(&job)) {
+    return;
+  }
+  graph_compute(operand);
+}
+
 void graph_plan(plan_t *plan, SEXP node) {
   while (!plan_build(plan, node)) {
     SEXP operand = heaviest_operand(node);
     if (operand == R_NilValue) {
       fail("unsupported", "An array of so many dimensions cannot be rearranged on the device.");
     }
-    graph_compute(operand);
+    cut(node, operand);
   }
 }
 
@@ -92,6 +128,14 @@ static bool retains_too_much(SEXP node, const cost_t *cost) {
 
 void graph_admit(SEXP node) {
   node_t *data = node_data(node);
+  for (size_t i = 0; i < data->n_operands; i++) {
+    if (node_operand(node, i) != R_NilValue) {
+      node_t *operand = node_data(node_operand(node, i));
+      operand->n_uses = operand->n_uses > 0 ? 2 : 1;
+      data->n_cut_builds =
+          operand->n_cut_builds > data->n_cut_builds ? operand->n_cut_builds : data->n_cut_builds;
+    }
+  }
   data->cost = cost_estimate(node);
   // The estimate counts a shared node once for each use.
   if (!cost_fits(&data->cost) || retains_too_much(node, &data->cost)) {

@@ -111,7 +111,8 @@ static SEXP kernel_cache(SEXP context) {
   return Rf_eval(symbol, store);
 }
 
-static SEXP find_kernel(const job_t *job) {
+// R_NilValue if the kernel is new, unless it `builds` it.
+static SEXP find_kernel(const job_t *job, bool builds) {
   recipe_t recipe;
   const size_t bytes = write_recipe(job, &recipe);
   size_t hash = 0;
@@ -126,6 +127,10 @@ static SEXP find_kernel(const job_t *job) {
       return CADR(CAR(rest));
     }
   }
+  if (!builds) {
+    UNPROTECT(1);
+    return R_NilValue;
+  }
   SEXP kernel = PROTECT(call_package("build_job", PROTECT(job_describe(job))));
   SEXP key = PROTECT(Rf_allocVector(RAWSXP, (R_xlen_t)bytes));
   memcpy(RAW(key), &recipe, bytes);
@@ -134,7 +139,11 @@ static SEXP find_kernel(const job_t *job) {
   return kernel;
 }
 
+bool job_is_built(const job_t *job) {
+  return find_kernel(job, false) != R_NilValue;
+}
+
 void job_launch(const job_t *job, uint64_t n_groups) {
-  launch_direct(handle_get(find_kernel(job), KIND_KERNEL, "The array's kernel"), job->actuals,
+  launch_direct(handle_get(find_kernel(job, true), KIND_KERNEL, "The array's kernel"), job->actuals,
                 job->n_actuals, (size_t)n_groups, job->style.group_items);
 }

@@ -42,6 +42,8 @@ void job_add_output(job_t *job, const buffer_t *buffer);
 void job_add_input(job_t *job, const buffer_t *buffer);
 void job_add_positions(job_t *job, const uint64_t *positions, size_t count);
 
+bool job_is_built(const job_t *job);
+
 // Builds the kernel if it is new to the context.
 void job_launch(const job_t *job, uint64_t n_groups);
 

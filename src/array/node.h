@@ -46,10 +46,14 @@ typedef struct {
   } seen;
   // How many reductions have gone through it.
   uint8_t n_reductions;
+  // How many nodes have had it as an operand, up to 2.
+  uint8_t n_uses;
+  // How many kernels have been built to cut down the graphs that led to it.
+  uint8_t n_cut_builds;
   uint8_t n_operands;
   // For an operation: its row in the table, and the type that it computes in.
   uint8_t operation;
-  value_type_t domain;
+  uint8_t domain;
   // As R's doubles, NA included.
   double constants[MAX_OPERANDS];
   uint64_t offset;

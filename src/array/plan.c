@@ -62,12 +62,12 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position);
 static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
   const node_t *data = node_data(node);
   const operation_t *operation = operation_at(data->operation);
-  step_t step = {STEP_OPERATION,  (uint8_t)data->type,   operation->positional ? position : 0,
-                 data->operation, (uint8_t)data->domain, {0}};
+  step_t step = {STEP_OPERATION,  (uint8_t)data->type, operation->positional ? position : 0,
+                 data->operation, data->domain,        {0}};
   for (size_t i = 0; i < data->n_operands; i++) {
     SEXP operand = node_operand(node, i);
     const value_type_t type =
-        operation->fixed[i] == VALUE_TYPES ? data->domain : operation->fixed[i];
+        operation->fixed[i] == VALUE_TYPES ? (value_type_t)data->domain : operation->fixed[i];
     // A constant's `code` says which of its node's constants it is.
     step.operands[i] =
         operand == R_NilValue

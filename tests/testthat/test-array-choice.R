@@ -12,6 +12,7 @@ test_that("ifelse() takes its length from the test, and the wider type", {
   expect_same_on_device(ifelse, c(a = TRUE, b = NA, c = FALSE), 1:5, -1L)
   expect_same_on_device(function(x) ifelse(c(TRUE, FALSE, FALSE, NA), 0L, x), 1:2)
   expect_same_on_device(function(x) ifelse(x, integer(), 2L), c(3L, 0L))
+  expect_refusal(ifelse(cl_array(TRUE), NULL, 1L), "argument", "NULL")
   expect_identical(cl_type(ifelse(cl_array(TRUE), 1L, cl_array(1, "float"))), "float")
   expect_identical(cl_collect(ifelse(TRUE, cl_array(4L), stop("not needed"))), 4L)
   expect_identical(cl_collect(ifelse(FALSE, stop("not needed"), cl_array(4L))), 4L)

@@ -23,7 +23,9 @@ common_calls <- expression(
   unlist(x), unname(x), vapply(x, sqrt, 0), weighted.mean(x, 1:6), which(x > 2), x %*% t(x),
   x %in% 2:3, x %o% 1:2, x[1], x[[1]], zapsmall(x), `length<-`(x, 2), as.vector(x, "list"),
   lchoose(x, 2), trunc(x, 1), log(x, base = 3), logb(x, 2), mean(x, trim = 0.2), rowSums(x),
-  is.character(x)
+  is.character(x),
+  na.omit(x + c(NA, 0L)), seq(x * 0L + 3L, length.out = 2), proportions(x, 2), marginSums(x, 1),
+  marginSums(x, 2:1), format(I(x))
 )
 
 test_that("a base function gives R's answer or an error, never another value", {
@@ -39,6 +41,15 @@ test_that("a base function gives R's answer or an error, never another value", {
     }, NA)
     expect_identical(as.character(common_calls[differs]), character())
   }
+})
+
+test_that("an error in an argument keeps its class through a generic", {
+  raise <- function() stop(errorCondition("x", class = "mine"))
+  calls <- expression(sd(raise()), rowSums(raise()), pnorm(1, 2, raise()), outer(1, raise()))
+  for (call in calls) expect_error(eval(call), class = "mine")
+  array_types_here()
+  expect_refusal(colSums(cl_array(diag(2) > 0) + matrix(1:3)), "argument", "non-conformable")
+  expect_refusal(as.matrix(structure(1, class = "cl_array")), "unsupported", "cl_collect()")
 })
 
 dispatch_job <- quote({

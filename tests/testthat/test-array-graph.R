@@ -27,6 +27,22 @@ test_that("so does one that tests a summary in every round", {
   expect_lte(builds, 5)
 })
 
+test_that("and one that updates several arrays from each other", {
+  skip_without_fp64()
+  local_context()
+  adam <- function(x) {
+    m <- v <- b <- x * 0
+    for (k in 1:100) {
+      g <- b - x
+      m <- 0.9 * m + 0.1 * g
+      v <- 0.999 * v + 0.001 * g^2
+      b <- b - 0.01 * m / (sqrt(v) + 1e-8)
+    }
+    b
+  }
+  expect_lte(count_builds(expect_same_on_device(adam, c(-1.5, 0.3, 2))), 10)
+})
+
 test_that("shared nodes, many arrays and many numbers stay within one kernel's bounds", {
   logistic <- function(x) Reduce(function(x, i) (x * x + x) %% 1009L, 1:40, x)
   expect_same_on_device(logistic, 1:50)

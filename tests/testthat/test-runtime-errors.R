@@ -43,7 +43,11 @@ usual_arguments <- function(name) {
     cl_device = list(from = NULL),
     cl_bench = list(work = 1),
     cl_tune = list(x = buffer),
-    cl_image = list(x = 1L),
+    cl_image = ,
+    cl_array = list(x = 1L),
+    cl_explain = ,
+    cl_type = list(x = cl_array(1L)),
+    cl_seq = list(from = 1, to = 3),
     cl_read_rect = ,
     cl_write_rect = list(x = buffer, dim = 3),
     cl_copy_rect = list(from_dim = 3, to_dim = 3),
@@ -72,7 +76,10 @@ test_that("every export takes wrong arguments of every kind with a result or a c
     pairlist(1), factor("a"), Sys.time(), mtcars, matrix(1), getClass("numeric"),
     new("externalptr"), released, cl_platforms()[[1]], cl_devices(), cl_output(1)
   )
-  for (name in sort(setdiff(getNamespaceExports("ropencl"), "cl_sitrep"))) {
+  # With no array, the generics and masks are base R's own functions.
+  own <- grep("^[.]__", getNamespaceExports("ropencl"), value = TRUE, invert = TRUE)
+  own <- setdiff(own, c(ls(baseenv()), getNamespaceExports("stats"), "show", "cl_sitrep"))
+  for (name in sort(setdiff(own, c("Ops", "Math", "Math2", "Summary")))) {
     parameters <- names(formals(name))
     usual <- usual_arguments(name)
     # Each argument is spoilt with each value, and then several at once, at random.

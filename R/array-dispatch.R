@@ -1,0 +1,54 @@
+# S4 generics for the functions of base R that have none.
+
+#' Sets a method for each way in which at least one of some arguments is an array
+#'
+#' The generic is the usual one of the function, which other packages share.
+#'
+#' @param name A string: a function, or a group of them.
+#' @param count A number: how many of its first arguments may be arrays.
+#' @param method A function.
+#' @param except A numeric vector: positions among those that are never dispatched on.
+#' @noRd
+set_methods <- function(name, count, method, except = NULL) {
+  here <- topenv()
+  is_group <- isGroup(name)
+  if (!is_group) suppressMessages(setGeneric(name, where = here))
+  choices <- replace(rep(list(c("cl_array", "ANY")), count), except, "ANY")
+  classes <- as.matrix(expand.grid(choices))
+  for (row in seq_len(nrow(classes) - 1)) setMethod(name, unname(classes[row, ]), method, here)
+  if (!is_group) dispatch_counts[[name]] <- count
+}
+
+dispatch_counts <- new.env(parent = emptyenv())
+
+# Loading puts R's own copy of each generic in the namespace, and then runs this.
+setLoadAction(function(namespace) {
+  for (name in names(dispatch_counts)) {
+    assign(name, evaluating_first(get(name, namespace), dispatch_counts[[name]]), namespace)
+  }
+})
+
+#' Dispatch would turn an error in an argument into a simpleError, and so hide it from handlers
+#' @param generic An S4 generic.
+#' @param count A number: how many of its first arguments it dispatches on.
+#' @noRd
+evaluating_first <- function(generic, count) {
+  evaluations <- lapply(generic@signature[seq_len(count)], function(argument) {
+    bquote(if (!missing(.(as.name(argument)))) .(as.name(argument)))
+  })
+  plain <- generic@.Data
+  body(plain, environment(generic)) <- as.call(c(quote(`{`), evaluations, body(plain)))
+  generic@.Data <- plain
+  generic
+}
+
+#' @return A character vector: the names that R's help gives the package's S4 methods.
+#' @noRd
+s4_aliases <- function() {
+  here <- topenv()
+  unlist(lapply(getGenerics(here)@.Data, function(generic) {
+    signatures <- findMethods(generic, here)@signatures
+    shown <- vapply(signatures, paste, "", collapse = ",")
+    unique(paste0(generic, ",", c(shown, sub("(,ANY)+$", "", shown)), "-method"))
+  }))
+}
