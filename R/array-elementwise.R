@@ -5,7 +5,7 @@
 #' | Kind | Functions | Result |
 #' |---|---|---|
 #' | Operators | arithmetic, comparisons, `&`, `\|`, `!`, `xor` | an array |
-#' | Maths | the `Math` group but `cumsum` and its kin, `log(x, base)`, `atan2` | an array |
+#' | Maths | the `Math` group, with `cumsum` and its kin, `log(x, base)`, `atan2` | an array |
 #' | Rounding | `round`, `signif` | an array |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite` | an array |
 #' | Choices | [ifelse()], [pmin()], [pmax()] | an array |
@@ -13,12 +13,19 @@
 #' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `marginSums` | an array |
 #' | Shares | `proportions` | an array |
+#' | Indexing | `[`, `[<-`, `[[<-`, `head`, `tail`, `diag`, `diag<-`, `na.omit` | an array |
+#' | Joining | `c`, `cbind`, `rbind`, `rev`, `rep`, `diff` | an array |
+#' | Sorting | `sort`, [cl_order()], `rank`, `unique`, `duplicated` | an array |
+#' | Grouping | `which`, `tabulate`, `findInterval`, `rowsum` | an array |
+#' | Order statistics | `median`, `quantile`, `summary`, `hist` | an R value |
 #' | Summaries | the `Summary` group, `mean`, `var` of a vector, `sd`, `anyNA` | an R value |
-#' | Positions | `which.min`, `which.max` | an R value |
+#' | Positions | `[[`, `which.min`, `which.max` | an R value |
 #' | Shape | `length`, `dim`, `names`, `dimnames`, and the setters of the last three | as in R |
 #' | Copies | `as.vector`, `as.matrix` and their kin | an R value |
 #'
-#' All but the copies fuse with the expression below them. `outer()` and `sweep()` take any function
+#' All but the copies and the sorts fuse with the expression below them. An index may be an R
+#' value or an array, and an assignment makes a new array, so it takes time for every element.
+#' `outer()` and `sweep()` take any function
 #' that works on arrays. Sums are compensated, variances take two passes, and repeating a reduction
 #' on the same device gives the same bits.
 #'
@@ -35,6 +42,7 @@
 #' @eval paste("@aliases", paste(s4_aliases(), collapse = " "))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
 #' @exportMethod var sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
+#' @exportMethod which diag diag<- rank tabulate findInterval
 #' @exportMethod marginSums margin.table proportions prop.table
 #' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd
 NULL
@@ -66,7 +74,12 @@ setMethod("Ops", c("cl_array", "missing"), function(e1, e2) {
   .Call(ffi_array_apply, .Generic, list(e1), NULL)
 })
 
-setMethod("Math", "cl_array", function(x) .Call(ffi_array_apply, .Generic, list(x), NULL))
+setMethod("Math", "cl_array", function(x) {
+  if (startsWith(.Generic, "cum")) {
+    return(cumulative(x, .Generic))
+  }
+  .Call(ffi_array_apply, .Generic, list(x), NULL)
+})
 
 setMethod("Math2", "cl_array", function(x, digits) {
   if (!missing(digits)) {

@@ -1,6 +1,8 @@
 # Reductions of a whole array to R values. The file reducers.h, among the kernels, describes each
 # reducer's state.
 
+reducers <- c("sum", "product", "extremes", "least")
+
 #' @param x An array.
 #' @param reducer A string: one of `reducers`.
 #' @param skips_na A flag.
@@ -110,7 +112,9 @@ setMethod("Summary", "cl_array", function(x, ..., na.rm = FALSE) {
 
 #' @export
 mean.cl_array <- function(x, trim = 0, na.rm = FALSE, ...) {
-  if (as_finite_number(trim, "trim") > 0) fail_on_array("mean(trim =)")
+  if (as_finite_number(trim, "trim") > 0) {
+    return(trimmed_mean(x, trim, as_option(na.rm, "na.rm")))
+  }
   totals(x, as_option(na.rm, "na.rm"))[["mean"]]
 }
 

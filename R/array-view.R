@@ -6,14 +6,15 @@
 #' @param strides A numeric vector: how far a step in each of them moves in `x`.
 #' @param shape A list.
 #' @param length A number. Past the product of `extents`, the result repeats.
+#' @param offset A number: the position in `x`, from 0, of the first element.
 #' @noRd
-view <- function(x, extents, strides, shape = list(), length = prod(extents)) {
+view <- function(x, extents, strides, shape = list(), length = prod(extents), offset = 0) {
   moves <- extents != 1
   in_order <- all(strides[moves] == strides_of(extents)[moves])
-  if (in_order && length == length(x) && prod(extents) == length) {
+  if (in_order && offset == 0 && length == length(x) && prod(extents) == length) {
     return(with_shape(x, shape))
   }
-  .Call(ffi_array_view, x, length, as.double(extents), as.double(strides), shape)
+  .Call(ffi_array_view, x, length, offset, as.double(extents), as.double(strides), shape)
 }
 
 #' @param extents A numeric vector: the dimensions of an array.

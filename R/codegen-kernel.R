@@ -1,22 +1,7 @@
 # Turns the plan of a graph, from src/array/plan.c, into a kernel. Step k's values are the array
 # `vk`, or `pk` if they are positions, and its arguments start with `ak`.
 
-step_kinds <- c("load", "constant", "view", "operation")
-templates <- c("map", "along", "across", "merge")
-reducers <- c("sum", "product", "extremes", "least")
-
-#' @param job A list, from job_describe() in C.
-#' @noRd
-job_settings <- function(job) {
-  numbers <- job$settings
-  list(
-    template = templates[[numbers[[1]] + 1]], reducer = reducers[[numbers[[2]] + 1]],
-    type = array_types[[numbers[[3]] + 1]],
-    macros = c(
-      WIDE = numbers[[4]], CPU = numbers[[5]], LANES = numbers[[6]], GROUP_ITEMS = numbers[[7]]
-    )
-  )
-}
+step_kinds <- c("load", "constant", "view", "operation", "gather", "table")
 
 #' @param job A list, from job_describe() in C.
 #' @noRd
@@ -39,6 +24,8 @@ job_steps <- function(job) {
 step_parameters <- function(step) {
   types <- switch(step$kind,
     load = paste("global const", c_types[[step$type]], "*RESTRICT"),
+    table = c(paste("global const", c_types[[step$type]], "*RESTRICT"), "position_t"),
+    gather = "position_t",
     constant = c_types[[step$type]],
     view = c("position_t", rep("term_t", step$code)),
     operation = rep("position_t", step$operation$positional)
@@ -66,16 +53,16 @@ operation_lines <- function(step, steps, cpu) {
   operation <- step$operation
   sources <- steps[step$operands[seq_len(operation$arity)]]
   is_constant <- vapply(sources, function(source) source$kind == "constant", NA)
-  operands <- unlist(Map(function(source, type, constant) {
-    converted(paste0(if (constant) "a" else "v", source$k, if (!constant) "[l]"), source$type, type)
-  }, sources, operand_types(operation, step$domain), is_constant))
+  operands <- unlist(Map(operand_code, sources, operand_types(operation, step$domain)))
   fields <- c(i = step$position, n = paste0("a", step$k))
   assign <- function(fields, code = NULL) {
     each <- if (operation$weight > 8 && is.null(code)) "EACH_LANE_SLOWLY" else "EACH_LANE"
     value <- operation_code(operation, step$domain, step$type, operands, fields, code)
     paste0(each, " v", step$k, "[l] = ", value, ";")
   }
-  lines <- if (cpu && !is.null(operation$builtin)) {
+  lines <- if (operation$paired) {
+    pair_lines(step, operands)
+  } else if (cpu && !is.null(operation$builtin)) {
     c(vector_call_lines(step, operands), assign(c(fields, r = paste0("r", step$k, "[l]"))))
   } else {
     assign(fields)
@@ -90,6 +77,45 @@ operation_lines <- function(step, steps, cpu) {
     )
   }
   lines
+}
+
+#' @param step A list, from job_steps().
+#' @param type A string: the type that it is wanted in.
+#' @return C for its value in lane `l`.
+#' @noRd
+operand_code <- function(step, type) {
+  code <- switch(step$kind,
+    constant = "a{k}",
+    table = "a{k}, a{k}_1",
+    "v{k}[l]"
+  )
+  converted(fill_in(code, c(k = step$k)), step$type, type)
+}
+
+#' Elements 2j and 2j + 1 are the halves of pair j, which neighbouring lanes work out once
+#' @param step A list, from job_steps().
+#' @param operands A character vector: C for each operand, which are constants.
+#' @noRd
+pair_lines <- function(step, operands) {
+  pair <- operation_code(step$operation, step$domain, step$type, operands, c(i = "{p}[l] / 2"))
+  fill_in(c(
+    paste0(c_types[[step$type]], "2 pair{k};"),
+    "EACH_LANE {",
+    paste0("  if (l % 2 == 0 || {p}[l] / 2 != {p}[l & ~1] / 2) pair{k} = ", pair, ";"),
+    "  v{k}[l] = {p}[l] % 2 ? pair{k}.y : pair{k}.x;",
+    "}"
+  ), c(k = step$k, p = sub("[l]", "", step$position, fixed = TRUE)))
+}
+
+#' @param step A list, from job_steps().
+#' @param index A list: the step that gives its positions, from 1.
+#' @noRd
+gather_lines <- function(step, index) {
+  test <- if (index$type == "double") "{v} >= 1 && {v} <= a{k}" else "{v} >= 1 && (uint){v} <= a{k}"
+  fill_in(
+    c("position_t p{k}[LANES];", paste("EACH_LANE p{k}[l] =", test, "? (position_t){v} - 1 : 0;")),
+    c(k = step$k, v = operand_code(index, index$type))
+  )
 }
 
 #' PoCL's maths functions are several times as fast on vectors, but it makes none by itself
@@ -130,26 +156,31 @@ step_lines <- function(step, steps, cpu) {
   switch(step$kind,
     load = c(declaration, fill_in(load, c(k = step$k, p = step$position))),
     view = view_lines(step),
+    gather = gather_lines(step, steps[[step$operands[[1]]]]),
     operation = c(declaration, operation_lines(step, steps, cpu))
   )
 }
 
 #' @param steps A list, from job_steps().
+#' @param results A numeric vector: the one or two steps whose values are wanted.
 #' @param cpu A flag.
 #' @return The function that the templates call. Lanes past the end repeat the last element.
 #' @noRd
-evaluator_lines <- function(steps, cpu) {
+evaluator_lines <- function(steps, results, cpu) {
+  outputs <- c("values", "others")[seq_along(results)]
+  types <- vapply(steps[results], function(step) c_types[[step$type]], "")
   parameters <- unlist(lapply(steps, step_parameters))
   c(
     paste("#define PARAMETERS", paste0(parameters, " ", names(parameters), ",", collapse = " ")),
     paste("#define ARGUMENTS", paste0(names(parameters), ",", collapse = " ")),
     # Oclgrind cannot run what inlining makes of `restrict`.
     "#define RESTRICT", "static inline __attribute__((always_inline)) void",
-    "evaluate(PARAMETERS position_t first, position_t step, position_t length, value_t *values) {",
+    "evaluate(PARAMETERS position_t first, position_t step, position_t length,",
+    paste0("         ", toString(paste0(types, " *", outputs)), ") {"),
     paste0("  ", c(
       "position_t p0[LANES];", "EACH_LANE p0[l] = min(first + l * step, length - 1);",
       unlist(lapply(steps, step_lines, steps, cpu)),
-      paste0("EACH_LANE values[l] = v", length(steps), "[l];")
+      paste0("EACH_LANE ", outputs, "[l] = v", results, "[l];")
     )),
     "}", "#undef RESTRICT", "#define RESTRICT restrict"
   )
@@ -159,31 +190,27 @@ evaluator_lines <- function(steps, cpu) {
 #' @return A character vector: the whole source.
 #' @noRd
 job_source <- function(job) {
-  settings <- job_settings(job)
+  words <- strsplit(job$template, " ", fixed = TRUE)[[1]]
   steps <- job_steps(job)
+  type <- array_types[[job$settings[[6]] + 1]]
+  results <- job$settings[7:8][job$settings[7:8] > 0]
+  macros <- c(
+    paste(c("WIDE", "CPU", "LANES", "ADJACENT", "GROUP_ITEMS"), job$settings[1:5]),
+    paste("value_t", c_types[[type]]), paste("VALUE_BITS", real_bits[[type]]),
+    sub("=", " ", sub("^(\\w+)$", "\\1=1", words[-(1:2)]))
+  )
   applied <- Filter(function(step) step$kind == "operation", steps)
-  macros <- settings$macros
-  template <- if (settings$template == "map") {
-    kernel_file("array", "map.cl")
-  } else {
-    macros[c("VALUE_BITS", "MERGING", toupper(paste0("reduce_", settings$reducer)))] <-
-      c(real_bits[[settings$type]], settings$template == "merge", 1)
-    file <- if (settings$template == "across") "across.cl" else "along.cl"
-    c(kernel_file("array", "reducers.h"), kernel_file("array", file))
-  }
   domains <- vapply(applied, `[[`, "", "domain")
   c(
     math_source(lapply(applied, `[[`, "operation"), domains, codegen_target(job$context)$fp64), "",
-    paste("#define", names(macros), macros), kernel_file("array", "lanes.h"),
-    paste0("typedef ", c_types[[settings$type]], " value_t;"), "",
-    if (length(steps)) evaluator_lines(steps, macros[["CPU"]] == 1), "",
-    template
+    paste("#define", macros), kernel_file("array", "lanes.h"), "",
+    if (length(steps)) evaluator_lines(steps, results, job$settings[[2]] == 1), "",
+    kernel_file("array", paste0(words[[1]], ".cl"))
   )
 }
 
 #' @param job A list, from job_describe(). C code calls this.
 #' @noRd
 build_job <- function(job) {
-  name <- if (job_settings(job)$template == "map") "map" else "reduce"
-  build_generated(job_source(job), name, job$context)
+  build_generated(job_source(job), strsplit(job$template, " ")[[1]][[2]], job$context)
 }

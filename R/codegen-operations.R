@@ -15,7 +15,8 @@ type_rules <- local({
   c(
     list(
       same = rule(array_types), number = rule(whole), real = rule(real),
-      test = rule(whole, always("logical")), real_to_whole = rule(real, whole)
+      test = rule(whole, always("logical")), real_to_whole = rule(real, whole),
+      search = rule(whole, always("integer"))
     ),
     lapply(structure(array_types, names = array_types), function(type) rule(always(type)))
   )
@@ -32,15 +33,19 @@ type_rules <- local({
 #'   used if that operand is the same for all elements. Or `NULL`.
 #' @param needs A character vector: the files of inst/kernels/math that `real` needs.
 #' @param weight A number: about how much code it makes, where an addition makes 1.
+#' @param paired A flag: whether the code gives a vector of two, for the pair of elements {i}.
+#' @param has_table A flag: whether {2} is a whole array: its address, a comma, and its length.
 #' @noRd
 operation <- function(name, rule, real, whole = real, builtin = NULL, builtin_arity = 1,
-                      fixed = NA, shortcut = NULL, needs = NULL, weight = 1) {
+                      fixed = NA, shortcut = NULL, needs = NULL, weight = 1, paired = FALSE,
+                      has_table = FALSE) {
   code <- paste(real, whole)
   used <- as.integer(regmatches(code, gregexpr("(?<=\\{)[1-5](?=\\})", code, perl = TRUE))[[1]])
   list(
     name = name, arity = max(used), rule = rule, real = real, whole = whole, builtin = builtin,
     builtin_arity = builtin_arity, fixed = as.character(fixed)[1:5], shortcut = shortcut,
-    needs = needs, weight = weight, positional = grepl("{i}", code, fixed = TRUE)
+    needs = needs, weight = weight, positional = grepl("{i}", code, fixed = TRUE), paired = paired,
+    has_table = has_table
   )
 }
 
@@ -100,7 +105,31 @@ choice_operation <- function(name, comparison) {
   operation(name, "number", code, fixed = c(NA, NA, "logical"), needs = "arithmetic.h")
 }
 
+#' The first three operands of a draw are its key
+#' @param name A string: a distribution.
+#' @param type A string: the real type to work in.
+#' @noRd
+draw_operation <- function(name, type) {
+  arity <- c(uniform = 0, normal = 0, gamma = 1, beta = 2, poisson = 1, binomial = 2)[[name]]
+  source <- "(uint4)({1}, {2}, {3}, 0), {i}"
+  code <- if (arity == 0) {
+    paste0("r_", name, "_pair_{T}(r_bits_at(", source, "))")
+  } else {
+    parameters <- toString(paste0("{", 3 + seq_len(arity), "}"))
+    paste0("r_", name, "_of_{T}(r_stream(", source, "), ", parameters, ")")
+  }
+  operation(
+    paste0(name, ".", type), type, code,
+    fixed = rep("integer", 3), needs = c("philox.h", "uniform.h", if (arity > 0) "draws.h"),
+    weight = if (arity > 0) 41 else if (name == "normal") 10 else 5, paired = arity == 0
+  )
+}
+
 operations <- c(
+  .mapply(draw_operation, expand.grid(
+    name = c("uniform", "normal", "gamma", "beta", "poisson", "binomial"),
+    type = c("float", "double"), stringsAsFactors = FALSE
+  ), NULL),
   lapply(c("+", "-", "*"), arithmetic_operation),
   lapply(c("==", "!=", "<", "<=", ">", ">="), comparison_operation),
   lapply(array_types, function(type) operation(paste0("as.", type), type, "{1}")),
@@ -149,6 +178,14 @@ operations <- c(
     operation("ifelse", "same", "{1} == NA_int ? NA_{T} : {1} ? {2} : {3}", fixed = "logical"),
     choice_operation("pmin", "<"),
     choice_operation("pmax", ">"),
+    # How many of a sorted table are below the value, or with {3} also equal to it.
+    operation("count_below", "search", "r_count_below_{T}({1}, {2}, {3})",
+      fixed = c(NA, NA, "logical"), needs = "search.h", weight = 4, has_table = TRUE
+    ),
+    # A whole number below {4}, each as likely as any other.
+    operation("draw_below", "integer", "r_below(r_bits_at((uint4)({1}, {2}, {3}, 0), {i}), {4})",
+      needs = "philox.h", weight = 5
+    ),
     # The first, the step and the last. {i} is the element's position from 0, and {n} the length.
     operation(
       "seq", "number", "{i} == {n} - 1 ? {3} : {1} + ({T}){i} * {2}", "{1} + (long){i} * {2}"
@@ -163,5 +200,5 @@ names(operations) <- vapply(operations, `[[`, "", "name")
 operation_numbers <- function(operation) {
   rule <- type_rules[[operation$rule]]
   types <- match(c(rule$domain, rule$result, operation$fixed), array_types, nomatch = 5)
-  as.integer(c(operation$arity, operation$weight, operation$positional, types))
+  as.integer(c(unlist(operation[c("arity", "weight", "positional", "paired", "has_table")]), types))
 }

@@ -50,14 +50,18 @@ operation_code <- function(operation, domain, result, operands, fields = NULL, c
   if (operation$rule == "real_to_whole") converted(code, domain, result) else code
 }
 
-#' @param ... Strings: a path under inst/kernels.
-#' @return The file's lines, without those that are only comments.
+#' @param folder,name Strings: a file of inst/kernels.
+#' @return Its lines, with the files that it includes, and without those that are only comments.
 #' @noRd
-kernel_file <- function(...) {
-  key <- paste(..., sep = "/")
+kernel_file <- function(folder, name) {
+  key <- paste(folder, name, sep = "/")
   if (is.null(session$kernel_files[[key]])) {
-    lines <- readLines(system.file("kernels", ..., package = "ropencl", mustWork = TRUE))
-    session$kernel_files[[key]] <- lines[!grepl("^\\s*(//|$)", lines)]
+    lines <- readLines(system.file("kernels", folder, name, package = "ropencl", mustWork = TRUE))
+    lines <- as.list(lines[!grepl("^\\s*(//|$)", lines)])
+    for (i in grep("^#include", lines)) {
+      lines[[i]] <- kernel_file(folder, gsub("^#include \"|\"$", "", lines[[i]]))
+    }
+    session$kernel_files[[key]] <- unlist(lines)
   }
   session$kernel_files[[key]]
 }
@@ -68,15 +72,20 @@ kernel_file <- function(...) {
 #' @return A character vector: the source that their code needs.
 #' @noRd
 math_source <- function(used, domains, fp64) {
+  needs <- lapply(used, `[[`, "needs")
+  plain <- intersect(c("philox.h", "search.h"), unlist(needs))
   for_type <- function(type) {
-    files <- unique(unlist(lapply(used[domains == type], `[[`, "needs")))
+    files <- setdiff(unlist(needs[domains == type]), plain)
     if (length(files)) {
       lines <- unlist(lapply(c("precision.h", files), function(file) kernel_file("math", file)))
       c("#undef REAL_BITS", paste("#define REAL_BITS", real_bits[[type]]), lines)
     }
   }
   c(
+    # A fused multiply-add would round differently from R.
+    "#pragma OPENCL FP_CONTRACT OFF",
     paste("#define FP64", as.integer(fp64)), kernel_file("math", "missing.h"),
+    unlist(lapply(plain, kernel_file, folder = "math")),
     if (any(real_bits[domains] == 0)) kernel_file("math", "integer.h"),
     for_type("float"), for_type("double")
   )

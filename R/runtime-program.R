@@ -10,7 +10,8 @@
 #' endings. Source may take up to 64 MB.
 #'
 #' `#include` looks beside the including file, or for `source` in the working directory, and then
-#' in `include`. The name must be written out, not come from a macro.
+#' in `include`. The name must be written out, not come from a macro. The package's own
+#' headers need no `include`: see [kernel-headers].
 #'
 #' @section Defines:
 #' Each becomes a `#define` line, never a build option. A string is taken as it is, and must stay
@@ -56,7 +57,7 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
   assembled <- assemble_source(
     source_unit(split_lines(main$text), main$label, main$path),
     c(define_lines(options$defines, "options", context), define_lines(defines, "defines", context)),
-    include_folders(c(as_strings(include, "include"), options$include))
+    include_folders(c(as_strings(include, "include"), options$include, own_headers()))
   )
   assembled$origins$oclgrind <- grepl("Oclgrind", cl_info(held_by(context)[[1]][[1]], "name"))
   # Oclgrind's reports quote source by its line number, which a #line would put out by one.
@@ -64,6 +65,10 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
     assembled <- without_line_marker(assembled)
   }
   c(assembled, list(flags = options$flags, source = main$text, kind = "source"))
+}
+
+own_headers <- function() {
+  system.file("kernels", "include", package = "ropencl")
 }
 
 #' @param source,file Any R values, given for these arguments.

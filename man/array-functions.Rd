@@ -20,6 +20,10 @@
 \alias{colMeans,cl_array-method}
 \alias{colSums,ANY-method}
 \alias{colSums,cl_array-method}
+\alias{diag,ANY-method}
+\alias{diag,cl_array-method}
+\alias{diag<-,ANY-method}
+\alias{diag<-,cl_array-method}
 \alias{dlogis,ANY,ANY,ANY-method}
 \alias{dlogis,ANY,ANY,cl_array-method}
 \alias{dlogis,ANY,cl_array,ANY-method}
@@ -46,6 +50,12 @@
 \alias{dnorm,cl_array,cl_array-method}
 \alias{drop,ANY-method}
 \alias{drop,cl_array-method}
+\alias{findInterval,ANY,ANY-method}
+\alias{findInterval,ANY,cl_array-method}
+\alias{findInterval,cl_array,ANY-method}
+\alias{findInterval,cl_array,cl_array-method}
+\alias{findInterval,ANY-method}
+\alias{findInterval,cl_array-method}
 \alias{log,cl_array-method}
 \alias{margin.table,ANY-method}
 \alias{margin.table,cl_array-method}
@@ -109,6 +119,8 @@
 \alias{qnorm,ANY,cl_array-method}
 \alias{qnorm,cl_array-method}
 \alias{qnorm,cl_array,cl_array-method}
+\alias{rank,ANY-method}
+\alias{rank,cl_array-method}
 \alias{rowMeans,ANY-method}
 \alias{rowMeans,cl_array-method}
 \alias{rowSums,ANY-method}
@@ -122,6 +134,8 @@
 \alias{sweep,cl_array,ANY,cl_array-method}
 \alias{sweep,ANY-method}
 \alias{sweep,cl_array-method}
+\alias{tabulate,ANY-method}
+\alias{tabulate,cl_array-method}
 \alias{var,ANY,ANY-method}
 \alias{var,ANY,cl_array-method}
 \alias{var,cl_array,ANY-method}
@@ -132,6 +146,8 @@
 \alias{which.max,cl_array-method}
 \alias{which.min,ANY-method}
 \alias{which.min,cl_array-method}
+\alias{which,ANY-method}
+\alias{which,cl_array-method}
 \title{Functions that work on device arrays}
 \description{
 These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, and mix it with R values.
@@ -140,7 +156,7 @@ These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, and m
 \tabular{lll}{
    Kind \tab Functions \tab Result \cr
    Operators \tab arithmetic, comparisons, \code{&}, \verb{\|}, \code{!}, \code{xor} \tab an array \cr
-   Maths \tab the \code{Math} group but \code{cumsum} and its kin, \code{log(x, base)}, \code{atan2} \tab an array \cr
+   Maths \tab the \code{Math} group, with \code{cumsum} and its kin, \code{log(x, base)}, \code{atan2} \tab an array \cr
    Rounding \tab \code{round}, \code{signif} \tab an array \cr
    Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite} \tab an array \cr
    Choices \tab \code{\link[=ifelse]{ifelse()}}, \code{\link[=pmin]{pmin()}}, \code{\link[=pmax]{pmax()}} \tab an array \cr
@@ -148,14 +164,21 @@ These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, and m
    Arranging \tab \code{t}, \code{aperm}, \code{sweep}, \code{outer}, \code{drop} \tab an array \cr
    Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{marginSums} \tab an array \cr
    Shares \tab \code{proportions} \tab an array \cr
+   Indexing \tab \code{[}, \verb{[<-}, \verb{[[<-}, \code{head}, \code{tail}, \code{diag}, \verb{diag<-}, \code{na.omit} \tab an array \cr
+   Joining \tab \code{c}, \code{cbind}, \code{rbind}, \code{rev}, \code{rep}, \code{diff} \tab an array \cr
+   Sorting \tab \code{sort}, \code{\link[=cl_order]{cl_order()}}, \code{rank}, \code{unique}, \code{duplicated} \tab an array \cr
+   Grouping \tab \code{which}, \code{tabulate}, \code{findInterval}, \code{rowsum} \tab an array \cr
+   Order statistics \tab \code{median}, \code{quantile}, \code{summary}, \code{hist} \tab an R value \cr
    Summaries \tab the \code{Summary} group, \code{mean}, \code{var} of a vector, \code{sd}, \code{anyNA} \tab an R value \cr
-   Positions \tab \code{which.min}, \code{which.max} \tab an R value \cr
+   Positions \tab \code{[[}, \code{which.min}, \code{which.max} \tab an R value \cr
    Shape \tab \code{length}, \code{dim}, \code{names}, \code{dimnames}, and the setters of the last three \tab as in R \cr
    Copies \tab \code{as.vector}, \code{as.matrix} and their kin \tab an R value \cr
 }
 
 
-All but the copies fuse with the expression below them. \code{outer()} and \code{sweep()} take any function
+All but the copies and the sorts fuse with the expression below them. An index may be an R
+value or an array, and an assignment makes a new array, so it takes time for every element.
+\code{outer()} and \code{sweep()} take any function
 that works on arrays. Sums are compensated, variances take two passes, and repeating a reduction
 on the same device gives the same bits.
 

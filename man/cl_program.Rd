@@ -42,7 +42,8 @@ Files may be in UTF-8, Latin-1 or UTF-16, with or without a byte-order mark, and
 endings. Source may take up to 64 MB.
 
 \verb{#include} looks beside the including file, or for \code{source} in the working directory, and then
-in \code{include}. The name must be written out, not come from a macro.
+in \code{include}. The name must be written out, not come from a macro. The package's own
+headers need no \code{include}: see \link{kernel-headers}.
 }
 
 \section{Defines}{

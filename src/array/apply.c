@@ -80,6 +80,11 @@ static SEXP upload(const operand_t *operand, value_type_t wanted, SEXP context) 
 
 static void attach(SEXP node, size_t i, const operand_t *operand) {
   node_t *data = node_data(node);
+  if (i == 1 && operation_at(data->operation)->has_table) {
+    graph_compute(operand->node);
+    SET_VECTOR_ELT(node, NODE_OPERANDS + 1, operand->node);
+    return;
+  }
   if (operand->length == 0 || data->length == 0) {
     data->constants[i] = NA_REAL;
     return;

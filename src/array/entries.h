@@ -13,14 +13,18 @@
   X(ffi_array_compute, 1) \
   X(ffi_array_explain, 1) \
   X(ffi_array_facts, 1) \
+  X(ffi_array_gather, 2) \
   X(ffi_array_length, 1) \
   X(ffi_array_margin, 6) \
   X(ffi_array_of_node, 1) \
   X(ffi_array_operate, 3) \
   X(ffi_array_reduce, 4) \
+  X(ffi_array_run, 5) \
+  X(ffi_array_scratch, 3) \
   X(ffi_array_setup, 2) \
   X(ffi_array_state, 1) \
-  X(ffi_array_view, 5) \
+  X(ffi_array_style, 1) \
+  X(ffi_array_view, 6) \
   X(ffi_is_array, 1) \
   X(ffi_phantom, 1)
 

@@ -21,7 +21,7 @@ enum { SMALL_BYTES = 16 * 1024 * 1024 };
 
 static buffer_t *run_map(SEXP node, context_t *context) {
   job_t job;
-  job_start(&job, node, TEMPLATE_MAP, 1);
+  job_start_map(&job, node);
   const uint64_t length = node_data(node)->length;
   buffer_t *out =
       buffer_new(context, element_type(job.type), length, CL_MEM_READ_WRITE, context->queue);
@@ -90,7 +90,7 @@ static bool compute_shared(const job_t *job) {
 static void cut(SEXP node, SEXP operand) {
   const size_t mark = scope_mark();
   job_t job;
-  job_start(&job, operand, TEMPLATE_MAP, 1);
+  job_start_map(&job, operand);
   const bool is_new = !job_is_built(&job);
   scope_unwind(mark);
   node_t *data = node_data(node);
@@ -103,12 +103,25 @@ static void cut(SEXP node, SEXP operand) {
 }
 
 void graph_plan(plan_t *plan, SEXP node) {
-  while (!plan_build(plan, node)) {
+  while (!plan_build(plan, node, R_NilValue)) {
     SEXP operand = heaviest_operand(node);
     if (operand == R_NilValue) {
       fail("unsupported", "An array of so many dimensions cannot be rearranged on the device.");
     }
     cut(node, operand);
+  }
+}
+
+void graph_plan_pair(plan_t *plan, SEXP node, SEXP other) {
+  if (other == R_NilValue) {
+    graph_plan(plan, node);
+    return;
+  }
+  while (!plan_build(plan, node, other)) {
+    graph_compute(node_data(node)->cost.weight > node_data(other)->cost.weight ||
+                          node_data(other)->kind == NODE_STORED
+                      ? node
+                      : other);
   }
 }
 
@@ -173,16 +186,29 @@ void graph_note_reduction(SEXP node) {
   }
 }
 
-SEXP graph_view(SEXP operand, uint64_t length, uint64_t offset, const term_t *terms,
-                size_t n_terms) {
+// Each element of an operand that is read many times would be computed many times over.
+static void store_if_repeated(SEXP operand, uint64_t length) {
   const node_t *source = node_data(operand);
-  PROTECT(operand);
-  // Each element of an operand that is recycled would be computed many times over.
   const bool is_cheap = source->cost.weight <= 4 && source->cost.n_buffers == 0;
   if (length / 2 >= source->length && !is_cheap &&
       allocator_has_room(node_context(operand), 2 * node_bytes(source))) {
     graph_compute(operand);
   }
+}
+
+// A small part of an array should not keep all of it in use.
+static void admit_part(SEXP node) {
+  graph_admit(node);
+  const node_t *data = node_data(node);
+  if (data->cost.retained_bytes > SMALL_BYTES && data->cost.retained_bytes / 8 > node_bytes(data)) {
+    graph_compute(node);
+  }
+}
+
+SEXP graph_view(SEXP operand, uint64_t length, uint64_t offset, const term_t *terms,
+                size_t n_terms) {
+  const node_t *source = node_data(PROTECT(operand));
+  store_if_repeated(operand, length);
   SEXP node = PROTECT(
       node_new(NODE_VIEW, source->type, length, VECTOR_ELT(operand, NODE_CONTEXT), 1, n_terms));
   SET_VECTOR_ELT(node, NODE_OPERANDS, operand);
@@ -190,28 +216,51 @@ SEXP graph_view(SEXP operand, uint64_t length, uint64_t offset, const term_t *te
   if (n_terms > 0) {
     memcpy(node_data(node)->terms, terms, n_terms * sizeof *terms);
   }
-  graph_admit(node);
+  admit_part(node);
   UNPROTECT(2);
   return node;
 }
 
+// `x` is not empty, and `positions` is an array of integers or doubles. One that is NA or outside
+// `x` gives its first element.
+SEXP ffi_array_gather(SEXP x, SEXP positions_) {
+  SEXP source = PROTECT(array_node(x));
+  SEXP positions = PROTECT(array_node(positions_));
+  SEXP context = VECTOR_ELT(source, NODE_CONTEXT);
+  if (VECTOR_ELT(positions, NODE_CONTEXT) != context) {
+    fail("argument", "The array and its index belong to different contexts.");
+  }
+  const uint64_t length = node_data(positions)->length;
+  store_if_repeated(source, length);
+  SEXP node = PROTECT(node_new(NODE_GATHER, node_data(source)->type, length, context, 2, 0));
+  SET_VECTOR_ELT(node, NODE_OPERANDS, source);
+  SET_VECTOR_ELT(node, NODE_OPERANDS + 1, positions);
+  admit_part(node);
+  UNPROTECT(3);
+  return array_new(node, R_NilValue);
+}
+
 // `extents` and `strides` are double vectors. Their view must stay inside `x`.
-SEXP ffi_array_view(SEXP x, SEXP length_, SEXP extents, SEXP strides, SEXP shape) {
+SEXP ffi_array_view(SEXP x, SEXP length_, SEXP offset, SEXP extents, SEXP strides, SEXP shape) {
   SEXP operand = PROTECT(array_node(x));
   const uint64_t length = (uint64_t)Rf_asReal(length_);
   term_t *terms = scope_allocate((size_t)XLENGTH(extents), sizeof *terms);
   size_t n_terms = 0;
-  double last = 0;
+  double first = Rf_asReal(offset);
+  double last = first;
   for (R_xlen_t i = 0; length > 0 && i < XLENGTH(extents); i++) {
-    last += (REAL_ELT(extents, i) - 1) * REAL_ELT(strides, i);
+    const double span = (REAL_ELT(extents, i) - 1) * REAL_ELT(strides, i);
+    *(span < 0 ? &first : &last) += span;
     if (REAL_ELT(extents, i) > 1) {
-      terms[n_terms++] = (term_t){(uint64_t)REAL_ELT(extents, i), (uint64_t)REAL_ELT(strides, i)};
+      terms[n_terms++] =
+          (term_t){(uint64_t)REAL_ELT(extents, i), (uint64_t)(int64_t)REAL_ELT(strides, i)};
     }
   }
-  if (length > 0 && !(last >= 0 && last < (double)node_data(operand)->length)) {
+  if (length > 0 && !(first >= 0 && last < (double)node_data(operand)->length)) {
     fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
   }
-  SEXP node = graph_view(operand, length, 0, terms, n_terms);
+  SEXP node =
+      graph_view(operand, length, length > 0 ? (uint64_t)Rf_asReal(offset) : 0, terms, n_terms);
   UNPROTECT(1);
   return array_new(node, shape);
 }
@@ -232,6 +281,6 @@ SEXP ffi_array_buffer(SEXP x) {
 
 SEXP ffi_array_explain(SEXP x) {
   job_t job;
-  job_start(&job, array_node(x), TEMPLATE_MAP, 1);
+  job_start_map(&job, array_node(x));
   return job_describe(&job);
 }

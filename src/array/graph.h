@@ -12,6 +12,7 @@ void graph_admit(SEXP node);
 
 // Computes operands until the node fits one kernel.
 void graph_plan(plan_t *plan, SEXP node);
+void graph_plan_pair(plan_t *plan, SEXP node, SEXP other);
 
 // Before a reduction of the node, which will not store it.
 void graph_note_reduction(SEXP node);

@@ -8,44 +8,54 @@
 enum {
   CPU_LANES = 8,
   GPU_LANES = 4,
-  TINY_WEIGHT = 4,
+  FEWEST_GROUP_ITEMS = 16,
   LIGHT_WEIGHT = 40,
   GPU_GROUP_ITEMS = 256,
   BUCKETS = 1024
 };
 
-static style_t choose_style(const context_t *context, const plan_t *plan, template_t template) {
+style_t style_of(const context_t *context) {
   const traits_t *traits = queue_traits(context->queue);
   // A simulator is there to check the code that a GPU runs.
-  if (traits->cpu && !traits->simulator) {
-    return (style_t){true, CPU_LANES, 1, traits->compute_units};
+  if ((traits->cpu && !traits->simulator) || traits->max_group_items < FEWEST_GROUP_ITEMS) {
+    return (style_t){true, CPU_LANES, true, 1, traits->compute_units};
   }
-  // Several lanes keep more loads in flight. A heavy kernel is not held up by its loads.
-  size_t lanes = plan->cost.weight <= LIGHT_WEIGHT ? GPU_LANES : 1;
-  lanes *= template != TEMPLATE_MAP && plan->cost.weight <= TINY_WEIGHT ? 2 : 1;
-  style_t style = {false, lanes, GPU_GROUP_ITEMS, traits->compute_units};
+  style_t style = {false, GPU_LANES, false, GPU_GROUP_ITEMS, traits->compute_units};
   while (style.group_items > traits->max_group_items) {
     style.group_items /= 2;
   }
   return style;
 }
 
-void job_start(job_t *job, SEXP node, template_t template, uint64_t margin) {
-  const context_t *context = node_context(node);
-  graph_plan(&job->plan, node);
-  const uint64_t reach = node_data(node)->length / 2 * margin;
-  job->plan.reach = reach > job->plan.reach ? reach : job->plan.reach;
-  job->context = VECTOR_ELT(node, NODE_CONTEXT);
-  job->style = choose_style(context, &job->plan, template);
-  job->template = template;
-  job->reducer = REDUCER_SUM;
-  job->type = node_data(node)->type;
-  job->n_actuals = plan_arguments(&job->plan, job->actuals);
+void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP other,
+               uint64_t reach) {
+  plan_t *plan = &job->plan;
+  job->context = context;
+  job->style = style_of(handle_get(context, KIND_CONTEXT, "The array's context"));
+  job->type = VALUE_LOGICAL;
+  plan->reach = 0;
+  job_clear(job, template);
+  if (node != R_NilValue) {
+    graph_plan_pair(plan, node, other);
+    job->type = node_data(node)->type;
+    // Several lanes keep more loads in flight. A heavy kernel is not held up by its loads.
+    if (!job->style.cpu && plan->cost.weight > LIGHT_WEIGHT) {
+      job->style.lanes = plan->has_pairs ? 2 : 1;
+    }
+    job->style.adjacent |= plan->has_pairs;
+  }
+  plan->reach = reach > plan->reach ? reach : plan->reach;
+  job->n_actuals = plan_arguments(plan, job->actuals);
 }
 
-void job_clear(job_t *job, template_t template) {
+void job_start_map(job_t *job, SEXP node) {
+  job_start(job, VECTOR_ELT(node, NODE_CONTEXT), "map map", node, R_NilValue, 0);
+}
+
+void job_clear(job_t *job, const char *template) {
   job->template = template;
   job->plan.n_steps = 0;
+  job->plan.results[0] = job->plan.results[1] = 0;
   job->n_actuals = 0;
 }
 
@@ -63,28 +73,38 @@ void job_add_positions(job_t *job, const uint64_t *positions, size_t count) {
   }
 }
 
-enum { N_SETTINGS = 7 };
+enum { N_SETTINGS = 9, MOST_TEMPLATE_BYTES = 200 };
 
-// All that a kernel's source depends on, besides the context.
+// All that a kernel's source depends on, besides the context: the steps, and then the template.
 typedef struct {
   uint16_t settings[N_SETTINGS];
-  step_t steps[MOST_WEIGHT];
+  char rest[MOST_WEIGHT * sizeof(step_t) + MOST_TEMPLATE_BYTES];
 } recipe_t;
 
 static size_t write_recipe(const job_t *job, recipe_t *recipe) {
-  const uint16_t settings[N_SETTINGS] = {
-      (uint16_t)job->template,         (uint16_t)job->reducer, (uint16_t)job->type,
-      plan_is_wide(&job->plan),        job->style.cpu,         (uint16_t)job->style.lanes,
-      (uint16_t)job->style.group_items};
+  const plan_t *plan = &job->plan;
+  const uint16_t settings[N_SETTINGS] = {plan_is_wide(plan),
+                                         job->style.cpu,
+                                         (uint16_t)job->style.lanes,
+                                         job->style.adjacent,
+                                         (uint16_t)job->style.group_items,
+                                         (uint16_t)job->type,
+                                         plan->results[0],
+                                         plan->results[1],
+                                         (uint16_t)plan->n_steps};
+  const size_t step_bytes = plan->n_steps * sizeof(step_t);
+  const size_t template_bytes = strnlen(job->template, MOST_TEMPLATE_BYTES);
   memcpy(recipe->settings, settings, sizeof settings);
-  memcpy(recipe->steps, job->plan.steps, job->plan.n_steps * sizeof(step_t));
-  return sizeof settings + job->plan.n_steps * sizeof(step_t);
+  memcpy(recipe->rest, plan->steps, step_bytes);
+  memcpy(recipe->rest + step_bytes, job->template, template_bytes);
+  return sizeof settings + step_bytes + template_bytes;
 }
 
 SEXP job_describe(const job_t *job) {
   recipe_t recipe;
-  const size_t bytes = write_recipe(job, &recipe) - sizeof recipe.settings;
-  const char *names[] = {"context", "settings", "steps", ""};
+  write_recipe(job, &recipe);
+  const size_t bytes = job->plan.n_steps * sizeof(step_t);
+  const char *names[] = {"context", "settings", "steps", "template", ""};
   SEXP description = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(description, 0, job->context);
   SEXP settings = SET_VECTOR_ELT(description, 1, Rf_allocVector(INTSXP, N_SETTINGS));
@@ -93,8 +113,9 @@ SEXP job_describe(const job_t *job) {
   }
   SEXP steps = SET_VECTOR_ELT(description, 2, Rf_allocVector(RAWSXP, (R_xlen_t)bytes));
   if (bytes > 0) {
-    memcpy(RAW(steps), recipe.steps, bytes);
+    memcpy(RAW(steps), recipe.rest, bytes);
   }
+  SET_VECTOR_ELT(description, 3, Rf_mkString(job->template));
   UNPROTECT(1);
   return description;
 }

@@ -4,16 +4,14 @@
 
 #include "plan.h"
 
-// Both are in the order of their names in R/codegen-kernel.R.
-typedef enum { TEMPLATE_MAP, TEMPLATE_ALONG, TEMPLATE_ACROSS, TEMPLATE_MERGE } template_t;
-typedef enum { REDUCER_SUM, REDUCER_PRODUCT, REDUCER_EXTREMES, REDUCER_LEAST } reducer_t;
-
 // How work is laid out on a device. On a CPU a work-item is a thread that loops over neighbouring
 // elements. Elsewhere neighbouring work-items take neighbouring elements.
 typedef struct {
   bool cpu;
   // Elements that a work-item evaluates at once.
   size_t lanes;
+  // Whether a work-item's lanes are neighbours on a GPU too, because they share work.
+  bool adjacent;
   size_t group_items;
   uint64_t compute_units;
 } style_t;
@@ -22,20 +20,26 @@ typedef struct {
   // A handle, which the caller protects.
   SEXP context;
   style_t style;
-  template_t template;
-  reducer_t reducer;
+  // Words: a file of inst/kernels/array, its kernel, and macros to define.
+  const char *template;
   value_type_t type;
   plan_t plan;
   actual_t actuals[MOST_WEIGHT + MOST_OWN_ARGUMENTS];
   size_t n_actuals;
 } job_t;
 
-// Plans the node, computing parts of it first if it is too large. `margin` is how far past its
-// length, as a factor, the template's positions may run.
-void job_start(job_t *job, SEXP node, template_t template, uint64_t margin);
+style_t style_of(const context_t *context);
+
+// Plans one node or two, as in plan_build(), computing parts first if they are too large. With
+// neither, the job has no steps. The template's own positions stay below twice `reach`.
+void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP other,
+               uint64_t reach);
+
+// For a template that only stores the node.
+void job_start_map(job_t *job, SEXP node);
 
 // Makes the job one with no steps and no arguments.
-void job_clear(job_t *job, template_t template);
+void job_clear(job_t *job, const char *template);
 
 // The template's own arguments follow those of the steps.
 void job_add_output(job_t *job, const buffer_t *buffer);

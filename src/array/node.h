@@ -10,7 +10,8 @@
 // In order of width, and as in `array_types` in R.
 typedef enum { VALUE_LOGICAL, VALUE_INTEGER, VALUE_FLOAT, VALUE_DOUBLE, VALUE_TYPES } value_type_t;
 
-typedef enum { NODE_STORED, NODE_OPERATION, NODE_VIEW } node_kind_t;
+// A gather reads its first operand at the positions, from 1, in its second.
+typedef enum { NODE_STORED, NODE_OPERATION, NODE_VIEW, NODE_GATHER } node_kind_t;
 
 enum { MAX_OPERANDS = 5 };
 
@@ -26,7 +27,7 @@ typedef struct {
 } cost_t;
 
 // A view reads its operand at `offset`, plus for each term the next digit of its own position, in
-// base `extent`, times `stride`.
+// base `extent`, times `stride`. A negative stride wraps around.
 typedef struct {
   uint64_t extent;
   uint64_t stride;

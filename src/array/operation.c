@@ -43,8 +43,10 @@ SEXP ffi_array_setup(SEXP prototype, SEXP table) {
     rows[i] = (operation_t){.name = STRING_ELT(Rf_getAttrib(table, R_NamesSymbol), i),
                             .arity = (size_t)numbers[0],
                             .weight = (uint32_t)numbers[1],
-                            .positional = numbers[2]};
-    numbers = read_types(numbers + 3, rows[i].domain, VALUE_TYPES);
+                            .positional = numbers[2],
+                            .paired = numbers[3],
+                            .has_table = numbers[4]};
+    numbers = read_types(numbers + 5, rows[i].domain, VALUE_TYPES);
     numbers = read_types(numbers, rows[i].result, VALUE_TYPES);
     read_types(numbers, rows[i].fixed, MAX_OPERANDS);
   }

@@ -12,6 +12,10 @@ typedef struct {
   uint32_t weight;
   // Whether it takes its element's position, and the length.
   bool positional;
+  // Whether neighbouring elements share most of their work.
+  bool paired;
+  // Whether its second operand is a table, which every element sees whole.
+  bool has_table;
   // By the widest type among the operands.
   value_type_t domain[VALUE_TYPES];
   value_type_t result[VALUE_TYPES];

@@ -28,9 +28,13 @@ static cost_t own_cost(const node_t *data) {
     // The offset is padded to the alignment of a term.
     return (cost_t){1 + data->n_terms, (1 + data->n_terms) * TERM_BYTES, 0, 0};
   }
+  if (data->kind == NODE_GATHER) {
+    return CONSTANT_COST;
+  }
   if (data->kind == NODE_OPERATION) {
     const operation_t *operation = operation_at(data->operation);
-    return (cost_t){operation->weight, operation->positional ? SCALAR_BYTES : 0, 0, 0};
+    return (cost_t){operation->weight,
+                    operation->positional || operation->has_table ? SCALAR_BYTES : 0, 0, 0};
   }
   return data->cost;
 }
@@ -68,16 +72,23 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
     SEXP operand = node_operand(node, i);
     const value_type_t type =
         operation->fixed[i] == VALUE_TYPES ? (value_type_t)data->domain : operation->fixed[i];
-    // A constant's `code` says which of its node's constants it is.
-    step.operands[i] =
-        operand == R_NilValue
-            ? add_step(plan, node, (step_t){STEP_CONSTANT, (uint8_t)type, 0, (uint8_t)i, 0, {0}},
-                       CONSTANT_COST)
-            : visit(plan, operand, position);
+    if (operand == R_NilValue) {
+      // A constant's `code` says which of its node's constants it is.
+      step.operands[i] = add_step(
+          plan, node, (step_t){STEP_CONSTANT, (uint8_t)type, 0, (uint8_t)i, 0, {0}}, CONSTANT_COST);
+    } else if (i == 1 && operation->has_table) {
+      const node_t *table = node_data(operand);
+      plan->reach = table->length > plan->reach ? table->length : plan->reach;
+      step.operands[i] = add_step(
+          plan, operand, (step_t){STEP_TABLE, (uint8_t)table->type, 0, 0, 0, {0}}, table->cost);
+    } else {
+      step.operands[i] = visit(plan, operand, position);
+    }
     if (step.operands[i] == 0) {
       return 0;
     }
   }
+  plan->has_pairs |= operation->paired && position == 0;
   return add_step(plan, node, step, own_cost(data));
 }
 
@@ -100,6 +111,11 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position) {
     step = add_step(plan, node, (step_t){STEP_VIEW, 0, position, (uint8_t)data->n_terms, 0, {0}},
                     own_cost(data));
     step = step ? visit(plan, node_operand(node, 0), step) : 0;
+  } else if (data->kind == NODE_GATHER) {
+    step = visit(plan, node_operand(node, 1), position);
+    step =
+        step ? add_step(plan, node, (step_t){STEP_GATHER, 0, 0, 0, 0, {step}}, own_cost(data)) : 0;
+    step = step ? visit(plan, node_operand(node, 0), step) : 0;
   } else {
     step = visit_operation(plan, node, position);
   }
@@ -109,13 +125,16 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position) {
   return step;
 }
 
-bool plan_build(plan_t *plan, SEXP node) {
+bool plan_build(plan_t *plan, SEXP node, SEXP other) {
   pass++;
   plan->n_steps = 0;
   plan->cost = (cost_t){0};
   plan->longest_buffer = 0;
   plan->reach = 0;
-  return visit(plan, node, 0) != 0;
+  plan->has_pairs = false;
+  plan->results[0] = visit(plan, node, 0);
+  plan->results[1] = other != R_NilValue && plan->results[0] ? visit(plan, other, 0) : 0;
+  return plan->results[other != R_NilValue] != 0;
 }
 
 actual_t plan_position(const plan_t *plan, uint64_t position) {
@@ -169,6 +188,11 @@ size_t plan_arguments(const plan_t *plan, actual_t *actuals) {
     const node_t *data = node_data(plan->sources[i]);
     if (step->kind == STEP_LOAD) {
       *next++ = (actual_t){.buffer = node_buffer(plan->sources[i]), .mode = USE_READ};
+    } else if (step->kind == STEP_TABLE) {
+      *next++ = (actual_t){.buffer = node_buffer(plan->sources[i]), .mode = USE_READ};
+      *next++ = plan_position(plan, data->length);
+    } else if (step->kind == STEP_GATHER) {
+      *next++ = plan_position(plan, node_data(node_operand(plan->sources[i], 0))->length);
     } else if (step->kind == STEP_CONSTANT) {
       *next++ = constant_argument(data->constants[step->code], (value_type_t)step->type);
     } else if (step->kind == STEP_VIEW) {

@@ -12,12 +12,20 @@
 enum { MOST_WEIGHT = 128, MOST_ARGUMENT_BYTES = 896, MOST_BUFFERS = 24 };
 
 // Room for the arguments that a kernel has besides those of its steps.
-enum { MOST_OWN_ARGUMENTS = 12 };
+enum { MOST_OWN_ARGUMENTS = 14 };
 
 // In the order of `step_kinds` in R.
-typedef enum { STEP_LOAD, STEP_CONSTANT, STEP_VIEW, STEP_OPERATION } step_kind_t;
+typedef enum {
+  STEP_LOAD,
+  STEP_CONSTANT,
+  STEP_VIEW,
+  STEP_OPERATION,
+  STEP_GATHER,
+  STEP_TABLE
+} step_kind_t;
 
-// Steps are numbered from 1. A view's step gives a position, and position 0 is the element's own.
+// Steps are numbered from 1. A view's or gather's step gives a position, and position 0 is the
+// element's own.
 typedef struct {
   uint8_t kind;
   uint8_t type;
@@ -29,8 +37,10 @@ typedef struct {
 } step_t;
 
 typedef struct {
-  // The last step gives the result.
   step_t steps[MOST_WEIGHT];
+  // The steps that give the results. The second is 0 if there is only one.
+  uint8_t results[2];
+  bool has_pairs;
   // The node that each step came from, which the root keeps alive.
   SEXP sources[MOST_WEIGHT];
   size_t n_steps;
@@ -40,8 +50,9 @@ typedef struct {
   uint64_t reach;
 } plan_t;
 
-// False if the graph is too large for one kernel. Runs no R code.
-bool plan_build(plan_t *plan, SEXP node);
+// `other` is R_NilValue, or a node of the same length to evaluate with the first. False if the
+// graph is too large for one kernel. Runs no R code.
+bool plan_build(plan_t *plan, SEXP node, SEXP other);
 
 // Whether positions need 64 bits.
 static inline bool plan_is_wide(const plan_t *plan) {

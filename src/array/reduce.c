@@ -24,7 +24,9 @@ enum {
   GPU_SHARE = 16,
   CPU_SHARE = 8192,
   // The rows that a CPU's work-item takes across the columns.
-  CPU_BLOCK = 512
+  CPU_BLOCK = 512,
+  // A plan as light as this is little more than its loads, and gets twice the lanes.
+  TINY_WEIGHT = 4
 };
 
 typedef struct {
@@ -34,7 +36,15 @@ typedef struct {
   uint64_t n_results;
   bool skips_na;
   writing_t writing;
+  size_t reducer;
+  bool across;
 } reduction_t;
+
+// In the order of `reducers` in R: the first pass, and the later ones.
+#define TEMPLATES(name) \
+  { "along reduce REDUCE_" name, "along reduce MERGING REDUCE_" name }
+static const char *const templates[][2] = {TEMPLATES("SUM"), TEMPLATES("PRODUCT"),
+                                           TEMPLATES("EXTREMES"), TEMPLATES("LEAST")};
 
 // Two of the widest floating type, and two `long`s.
 static size_t state_bytes(const context_t *context) {
@@ -106,13 +116,14 @@ static buffer_t *run_across(reduction_t *reduction, uint64_t *n_parts) {
 // The job has been started, and there is at least one result.
 static buffer_t *run(reduction_t *reduction) {
   job_t *job = &reduction->job;
-  bool across = job->template == TEMPLATE_ACROSS;
+  bool across = reduction->across;
   uint64_t n_parts = 0;
   buffer_t *out = across ? run_across(reduction, &n_parts)
                          : run_teams(reduction, reduction->length / reduction->n_results, &n_parts);
   while (n_parts > 1) {
-    job_clear(job, TEMPLATE_MERGE);
+    job_clear(job, templates[reduction->reducer][1]);
     job->style.lanes = 1;
+    job->style.adjacent = job->style.cpu;
     job_add_input(job, out);
     job_add_positions(job,
                       across ? (uint64_t[]){1, reduction->n_results} : (uint64_t[]){n_parts, 1}, 2);
@@ -122,12 +133,20 @@ static buffer_t *run(reduction_t *reduction) {
   return out;
 }
 
-static void start(reduction_t *reduction, SEXP node, template_t template, SEXP skips_na) {
+static void start(reduction_t *reduction, SEXP node, size_t reducer, bool across, SEXP skips_na) {
   reduction->context = node_context(node);
   reduction->length = node_data(node)->length;
   reduction->skips_na = Rf_asLogical(skips_na) == TRUE;
-  // A lane of the template for rows may look a whole width past the end.
-  job_start(&reduction->job, node, template, template == TEMPLATE_ACROSS ? 10 : 1);
+  reduction->reducer = reducer;
+  reduction->across = across;
+  job_t *job = &reduction->job;
+  // Each lane of the template for rows may look a whole width past the end.
+  job_start(job, VECTOR_ELT(node, NODE_CONTEXT),
+            across ? "across reduce REDUCE_SUM" : templates[reducer][0], node, R_NilValue,
+            across ? 5 * reduction->length : 0);
+  if (!job->style.cpu && job->plan.cost.weight <= TINY_WEIGHT) {
+    job->style.lanes *= 2;
+  }
 }
 
 static SEXP read_state(const void *state, bool fp64) {
@@ -157,8 +176,7 @@ SEXP ffi_array_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
     graph_note_reduction(node);
   }
   reduction_t reduction;
-  start(&reduction, node, TEMPLATE_ALONG, skips_na);
-  reduction.job.reducer = (reducer_t)(Rf_asInteger(reducer) - 1);
+  start(&reduction, node, (size_t)Rf_asInteger(reducer) - 1, false, skips_na);
   reduction.n_results = 1;
   reduction.writing = WRITE_STATE;
   buffer_t *out = run(&reduction);
@@ -182,7 +200,7 @@ SEXP ffi_array_margin(SEXP x, SEXP n_results, SEXP of_rows, SEXP is_mean, SEXP s
     call_package("warn_no_fp64", R_NilValue);
   }
   graph_note_reduction(node);
-  start(&reduction, node, Rf_asLogical(of_rows) ? TEMPLATE_ACROSS : TEMPLATE_ALONG, skips_na);
+  start(&reduction, node, 0, Rf_asLogical(of_rows) == TRUE, skips_na);
   reduction.writing = Rf_asLogical(is_mean) ? WRITE_MEAN : WRITE_SUM;
   buffer_t *out = run(&reduction);
   SEXP context = reduction.job.context;

@@ -1,6 +1,8 @@
 // Reduces every `width`-th element, for each start below `width`. That is a multiple of the number
 // of rows, so each start stays in one row, and neighbours read neighbouring elements.
 
+#include "reducers.h"
+
 #if CPU
 // As CPU_BLOCK in reduce.c.
 #define BLOCK 512

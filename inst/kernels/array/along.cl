@@ -3,6 +3,8 @@
 //
 // With MERGING, the rows are the states that an earlier pass left for each result.
 
+#include "reducers.h"
+
 #if MERGING
 #define PARAMETERS \
   global const state_t *restrict states, position_t run_stride, position_t row_stride,
@@ -13,13 +15,13 @@ KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts, p
   const position_t first_task = get_group_id(0) * tasks_per_group;
 #if CPU
   const position_t member = 0;
-  const position_t step = 1;
+  team = 1;
   for (position_t task = first_task; task < min(first_task + tasks_per_group, n_tasks); task++)
 #else
   local state_t shared[GROUP_ITEMS];
   const uint item = get_local_id(0);
   const position_t member = item & (team - 1);
-  const position_t step = team;
+
   const position_t task = first_task + item / (uint)team;
 #endif
   {
@@ -27,9 +29,8 @@ KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts, p
     const position_t begin = (task - run * parts) * chunk;
     const position_t end = task < n_tasks ? min(begin + chunk, rows) : 0;
     state_t state = EMPTY_STATE;
-    position_t row = begin + member;
 #if MERGING
-    for (; row < end; row += step) {
+    for (position_t row = begin + member; row < end; row += team) {
       merge(&state, states[run * run_stride + row * row_stride]);
     }
 #else
@@ -40,7 +41,8 @@ KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts, p
 #else
 #define STATE_OF(lane) (&state)
 #endif
-    for (; row < end; row += step * LANES) {
+    const position_t step = ADJACENT ? 1 : team;
+    for (position_t row = begin + member * (ADJACENT ? LANES : 1); row < end; row += team * LANES) {
       value_t values[LANES];
       const position_t first = run * rows + row;
       evaluate(ARGUMENTS first, step, length, values);

@@ -11,7 +11,18 @@ typedef uint4 term_t;
 
 #define EACH_LANE _Pragma("unroll") for (int l = 0; l < LANES; l++)
 
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+
+// A work-group evaluates a tile at a time. These say where a work-item's lanes are in it.
+#define TILE (GROUP_ITEMS * LANES)
+#define LANE_STEP (ADJACENT ? 1 : GROUP_ITEMS)
+#define OWN_START ((position_t)get_local_id(0) * (ADJACENT ? LANES : 1))
+#define EACH_TILE(first, begin, end) \
+  for (position_t first = (begin) + OWN_START; first < (end); first += TILE)
+
 #if CPU
+#define STORE_LANES(lanes, target) vstore8(vload8(0, lanes), 0, target)
 // Unrolling a large function would only slow the compiler down.
 #define EACH_LANE_SLOWLY _Pragma("nounroll") for (int l = 0; l < LANES; l++)
 #define VECTOR(lanes) vload8(0, lanes)
@@ -22,6 +33,9 @@ typedef uint4 term_t;
     EACH_LANE lanes[l] = array[p0[l]]; \
   }
 #else
+// The target is aligned to all the lanes.
+#define STORE_LANES(lanes, target) \
+  *(global JOIN(value_t, LANES) *)(target) = JOIN(vload, LANES)(0, lanes)
 #define EACH_LANE_SLOWLY EACH_LANE
 #define FIRST_LOAD(lanes, array) EACH_LANE lanes[l] = array[p0[l]];
 #endif

@@ -1,25 +1,36 @@
-// Stores every element. A work-group takes `chunk` of them.
+// Stores every element. A work-group takes `chunk` of them. With PLACED, they go into a longer
+// array, from `offset`.
 
-KERNEL map(PARAMETERS global value_t *restrict out, position_t length, position_t chunk) {
-  value_t values[LANES];
-  position_t first = get_group_id(0) * chunk + get_local_id(0);
-#if CPU
-  for (const position_t end = min(first + chunk, length); first < end; first += LANES) {
-    evaluate(ARGUMENTS first, 1, length, values);
+#if PLACED
+KERNEL map(PARAMETERS global value_t *restrict out, position_t length, position_t chunk,
+           position_t offset)
+#else
+KERNEL map(PARAMETERS global value_t *restrict out, position_t length, position_t chunk)
+#endif
+{
+  const position_t begin = get_group_id(0) * chunk;
+#if PLACED
+  out += offset;
+#endif
+#if CPU || PLACED
+  EACH_TILE(first, begin, min(begin + chunk, length))
+#else
+  const position_t first = begin + OWN_START;
+#endif
+  {
+    value_t values[LANES];
+    evaluate(ARGUMENTS first, LANE_STEP, length, values);
+#if ADJACENT && (CPU || !PLACED)
     if (first + LANES <= length) {
-      vstore8(VECTOR(values), 0, out + first);
-    } else {
-      for (position_t l = 0; first + l < length; l++) {
-        out[first + l] = values[l];
+      STORE_LANES(values, out + first);
+    } else
+#endif
+    {
+      EACH_LANE {
+        if (first + l * LANE_STEP < length) {
+          out[first + l * LANE_STEP] = values[l];
+        }
       }
     }
   }
-#else
-  evaluate(ARGUMENTS first, GROUP_ITEMS, length, values);
-  EACH_LANE {
-    if (first + l * GROUP_ITEMS < length) {
-      out[first + l * GROUP_ITEMS] = values[l];
-    }
-  }
-#endif
 }

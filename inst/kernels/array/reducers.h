@@ -1,32 +1,7 @@
 // The reductions. Each has a state, absorb() to take in one element, and merge() to take in the
 // state of others. R code reads the state's four numbers: see R/array-summary.R.
 
-#if FP64
-typedef double total_t;
-#define TOTAL_NA NA_double
-#else
-typedef float total_t;
-#define TOTAL_NA NA_float
-#endif
-
-#if VALUE_BITS == 0
-#define IS_NA(x) ((x) == NA_int)
-#define IS_NAN(x) 0
-#elif VALUE_BITS == 32
-#define IS_NA(x) isnan(x)
-#define IS_NAN(x) r_is_nan_float(x)
-#else
-#define IS_NA(x) isnan(x)
-#define IS_NAN(x) r_is_nan_double(x)
-#endif
-
-#if VALUE_BITS == 32 && FP64
-#define TOTAL_OF(x) r_double_of_float(x)
-#elif VALUE_BITS == 0
-#define TOTAL_OF(x) (IS_NA(x) ? TOTAL_NA : (total_t)(x))
-#else
-#define TOTAL_OF(x) (x)
-#endif
+#include "totals.h"
 
 typedef struct {
   total_t a;
@@ -58,32 +33,19 @@ static inline total_t finish(state_t s, int is_mean) {
 // finite.
 #define EMPTY_STATE ((state_t){0, 0, 0, 0})
 
-// Knuth's sum of two, which also gives its rounding error.
-static inline void add(state_t *s, total_t x) {
-  const total_t sum = s->a + x;
-  const total_t taken = sum - s->a;
-  s->b += (s->a - (sum - taken)) + (x - taken);
-  s->a = sum;
-#if !FP64
-  // In so few bits the errors would themselves soon need compensating.
-  s->a = isfinite(sum) ? sum + s->b : sum;
-  s->b -= s->a - sum;
-#endif
-}
-
 static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
   const int skips = skips_na && IS_NA(x);
 #if VALUE_BITS == 32 && FP64
   s->a += skips ? 0 : TOTAL_OF(x);
 #else
-  add(s, skips ? 0 : x);
+  add_exactly(&s->a, &s->b, skips ? 0 : x);
 #endif
   s->c += !skips;
 }
 
 static inline void merge(state_t *s, state_t other) {
   s->b += other.b;
-  add(s, other.a);
+  add_exactly(&s->a, &s->b, other.a);
   s->c += other.c;
 }
 

@@ -1,8 +1,5 @@
 // R's NA, and conversions that keep it. A logical is an `int` of 0, 1 or NA.
 
-// A fused multiply-add would round differently from R.
-#pragma OPENCL FP_CONTRACT OFF
-
 #define NA_int INT_MIN
 #define NA_float as_float(0x7FC007A2)
 

@@ -1,5 +1,5 @@
-// Sets the precision for the files that follow, from REAL_BITS. Those files are read once for each
-// precision: R() adds it to a name, and K() to a literal.
+// Sets the precision for the files that follow, from REAL_BITS. 0 unsets it. Those files are read
+// once for each precision: R() adds it to a name, and K() to a literal.
 #undef real
 #undef R
 #undef K
@@ -18,7 +18,7 @@
 #define REAL_DECADES 308
 #define REAL_NA NA_double
 #define BY_PRECISION(for_float, for_double) for_double
-#else
+#elif REAL_BITS == 32
 #define real float
 #define R(name) r_##name##_float
 #define K(literal) literal##f

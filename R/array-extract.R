@@ -1,0 +1,195 @@
+# Taking parts of arrays.
+
+#' @export
+`[.cl_array` <- function(x, ..., drop = TRUE) {
+  indices <- subscript_values(...)
+  drop <- as_option(drop, "drop")
+  if (length(indices) == 0 || identical(indices, list(empty_subscript))) {
+    x
+  } else if (length(indices) == 1) {
+    extract_elements(x, linear_index(x, indices[[1]]), drop)
+  } else {
+    block <- extract_block(x, array_subscripts(x, indices))
+    if (drop) drop(block) else block
+  }
+}
+
+#' @param x An array.
+#' @param i Any R value: an index.
+#' @param drop A flag.
+#' @noRd
+extract_elements <- function(x, i, drop) {
+  labels <- names(x)
+  subscript <- as_subscript(i, length(x), labels, context_of(x))
+  result <- if (!is.null(subscript$mask) && is.null(labels) && subscript$last == length(x)) {
+    select(ifelse(subscript$mask, x, NA), is.na(subscript$mask) | subscript$mask)
+  } else {
+    subscript <- without_mask(subscript, length(x))
+    take(x, subscript)
+  }
+  labels <- labels_at(labels, subscript)
+  if (length(dim(x)) == 1 && (length(result) > 1 || !drop)) {
+    dimnames <- if (!is.null(labels)) structure(list(labels), names = names(dimnames(x)))
+    with_shape(result, changed_shape(length(result), as_shape(length(result)), `dimnames<-`, dimnames))
+  } else {
+    with_shape(result, as_shape(names = labels))
+  }
+}
+
+#' @param x An array.
+#' @param subscript A list: a range or values.
+#' @noRd
+take <- function(x, subscript) {
+  values <- subscript$values
+  if (is.null(values)) {
+    view(x, subscript$length, subscript$by, offset = subscript$first - 1)
+  } else if (subscript$has_gaps) {
+    ifelse(values <= length(x), gather(x, values), NA)
+  } else {
+    gather(x, values)
+  }
+}
+
+#' @param parts A list of arrays, one for each dimension.
+#' @param k A number: which of them.
+#' @return That one, repeated along all the others.
+#' @noRd
+along_dimension <- function(parts, k) {
+  view(parts[[k]], vapply(parts, length, 0), as.double(seq_along(parts) == k))
+}
+
+#' @param parts A list of arrays of positions from 1, one for each dimension.
+#' @param extents A numeric vector: the dimensions of the array that they point into.
+#' @return The position in that array for each of their combinations.
+#' @noRd
+combined_positions <- function(parts, extents) {
+  type <- position_type(prod(extents), context_of(parts[[1]]))
+  strides <- as.vector(strides_of(extents) * (prod(extents) > 0), type)
+  offsets <- Map(function(part, stride) (cast(part, type) - 1L) * stride, parts, strides)
+  Reduce(`+`, lapply(seq_along(parts), along_dimension, parts = offsets)) + 1L
+}
+
+#' @param x An array.
+#' @param subscripts A list of a range or values for each dimension.
+#' @noRd
+extract_block <- function(x, subscripts) {
+  field <- function(name) vapply(subscripts, function(one) as.double(one[[name]] %||% NA), 0)
+  labels <- dimnames(x)
+  for (k in seq_along(labels)) labels[k] <- list(labels_at(labels[[k]], subscripts[[k]]))
+  counts <- structure(field("length"), names = names(dim(x)))
+  shape <- changed_shape(prod(counts), list(), `dim<-`, counts)
+  shape <- changed_shape(prod(counts), shape, `dimnames<-`, labels)
+  strides <- strides_of(dim(x))
+  if (!anyNA(field("by"))) {
+    offset <- sum((field("first") - 1) * strides)
+    return(view(x, unname(counts), field("by") * strides, shape, offset = offset))
+  }
+  positions <- combined_positions(lapply(subscripts, positions_of, context_of(x)), dim(x))
+  has_gaps <- any(field("has_gaps") == 1, na.rm = TRUE)
+  with_shape(take(x, list(values = positions, has_gaps = has_gaps)), shape)
+}
+
+#' @param x An array.
+#' @param indices A list.
+#' @param exact Any R value, given for `exact`.
+#' @return The indices, if each is one number or name.
+#' @noRd
+single_indices <- function(x, indices, exact = TRUE) {
+  indices <- lapply(indices, cl_collect)
+  if (length(indices) == 0 || any(lengths(indices) != 1)) {
+    fail("argument", "`[[` takes one element, but got an index of another length. Use `[`.")
+  }
+  labels <- if (length(indices) == 1) list(names(x)) else dimnames(x)
+  Map(function(i, k) {
+    partial <- if (is.character(i) && !isTRUE(exact)) labels[[k]][pmatch(i, labels[[k]], 0)]
+    if (is.logical(i)) as.integer(i) else c(partial, unclass(i))[[1]]
+  }, unname(indices), seq_along(indices))
+}
+
+#' @export
+`[[.cl_array` <- function(x, ..., exact = TRUE) {
+  indices <- single_indices(x, subscript_values(...), exact)
+  if (length(indices) == 1) {
+    subscript <- as_subscript(indices[[1]], length(x), names(x), context_of(x))
+    if (subscript$last > length(x)) {
+      fail("argument", "subscript out of bounds: the array has no element ", describe(..1), ".")
+    }
+  }
+  value <- as.vector(do.call(`[.cl_array`, c(list(x), indices)))
+  if (length(value) != 1) fail("argument", "`[[` takes one element, but this index gives ", length(value), ".")
+  value
+}
+
+#' @importFrom utils head tail head.matrix tail.matrix
+#' @export
+head.cl_array <- function(x, n = 6L, ...) {
+  if (length(dim(x)) > 1) head.matrix(x, n, ...) else x[seq_len(kept_count(x, n))]
+}
+
+#' @export
+tail.cl_array <- function(x, n = 6L, ...) {
+  if (length(dim(x)) > 1) {
+    return(tail.matrix(x, n, ...))
+  }
+  count <- kept_count(x, n)
+  x[if (count > 0) (length(x) - count + 1):length(x)]
+}
+
+#' @param x An array.
+#' @param n Any R value, given for `n`.
+#' @noRd
+kept_count <- function(x, n) {
+  if (!is.numeric(n) || length(n) != 1 || anyNA(n)) fail_argument("n", "one number", n)
+  n <- as.vector(n)
+  trunc(if (n < 0) max(length(x) + n, 0) else min(n, length(x)))
+}
+
+# nolint start: object_name_linter.
+
+set_methods("which", 1, function(x, arr.ind = FALSE, useNames = TRUE) {
+  if (cl_type(x) != "logical") fail("argument", "`x` must be logical, but is ", cl_type(x), ".")
+  positions <- select(counting(length(x), context_of(x)), x)
+  if (as_option(arr.ind, "arr.ind") && is.array(x)) {
+    return(coordinates(positions, x, as_option(useNames, "useNames")))
+  }
+  labels <- if (as_option(useNames, "useNames")) labels_at(names(x), list(values = positions))
+  with_shape(positions, as_shape(names = labels))
+})
+
+# nolint end
+
+#' @param positions An array.
+#' @param x The array that they are in.
+#' @param named A flag.
+#' @return A matrix with a column for each dimension.
+#' @noRd
+coordinates <- function(positions, x, named) {
+  strides <- as.vector(base::pmax(strides_of(dim(x)), 1), cl_type(positions))
+  columns <- Map(function(stride, extent) {
+    cast((positions - 1L) %/% stride %% extent + 1L, "integer")
+  }, strides, dim(x))
+  result <- joined(columns)
+  dim(result) <- c(length(positions), length(columns))
+  if (named) {
+    titles <- if (is.matrix(x)) c("row", "col") else paste0("dim", seq_along(columns))
+    given <- names(dimnames(x))
+    titles[nzchar(given)] <- given[nzchar(given)]
+    dimnames(result) <- list(labels_at(rownames(x), list(values = columns[[1]])), titles)
+  }
+  result
+}
+
+#' @importFrom stats na.omit na.exclude
+#' @export
+na.omit.cl_array <- function(object, ...) {
+  if (is.matrix(object)) {
+    object[rowSums(is.na(object)) == 0, , drop = FALSE]
+  } else if (length(dim(object)) > 2) {
+    object
+  } else {
+    object[!is.na(object)]
+  }
+}
+
+#' @export
+na.exclude.cl_array <- na.omit.cl_array

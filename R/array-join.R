@@ -1,0 +1,224 @@
+# Joining and repeating arrays.
+
+#' @param parts A list of arrays and R values, with at least one array.
+#' @return Their elements in turn, in the widest of their types, with no shape.
+#' @noRd
+joined <- function(parts) {
+  arrays <- Filter(is_array, parts)
+  like <- arrays[[which.max(match(vapply(arrays, cl_type, ""), array_types))]]
+  parts <- lapply(parts, as_array_like, like)
+  type <- array_types[[max(match(vapply(parts, cl_type, ""), array_types))]]
+  counts <- vapply(parts, length, 0)
+  context <- context_of(like)
+  if (sum(counts) == 0) {
+    return(filled_like(cast(like, type), 0))
+  }
+  result <- scratch(context, c_types[[type]], sum(counts))
+  offsets <- cumsum(counts) - counts
+  for (k in which(counts > 0)) {
+    chunks <- chunks_of(counts[[k]], context, per_unit = 64)
+    chunks$length <- sum(counts)
+    # The first part takes the place of the garbage, and the others leave that part alone.
+    target <- structure(list(result), names = if (offsets[[k]] == 0) "out" else "update")
+    do.call(run_template, c(
+      list("map map PLACED", chunks, list(cast(parts[[k]], type))), target, counts[[k]],
+      chunks$chunk, offsets[[k]]
+    ))
+  }
+  adopt(result, type)
+}
+
+#' @param x An array or an R value.
+#' @return A raw vector or array of its shape, for base R to work out names on.
+#' @noRd
+stand_in <- function(x) {
+  if (!is.null(x)) `attributes<-`(raw(length(x)), shape_of(as_operand(x)))
+}
+
+#' @export
+c.cl_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: object_name_linter.
+  parts <- list(...)
+  result <- joined(parts)
+  is_named <- any(nzchar(names(parts))) || !all(vapply(lapply(parts, names), is.null, NA))
+  if (is_named && as_option(use.names, "use.names")) {
+    names(result) <- names(do.call(c, lapply(parts, stand_in)))
+  }
+  result
+}
+
+#' @param parts A list: the arguments of cbind().
+#' @param written A list of their expressions.
+#' @param level Any R value, given for `deparse.level`.
+#' @return The name that each would give its column, if it is a vector.
+#' @noRd
+column_titles <- function(parts, written, level) {
+  level <- as_whole_number(level, "deparse.level", 0, 2)
+  titles <- names(parts) %||% character(length(parts))
+  for (k in which(!nzchar(titles))) {
+    if (level == 2 || (level == 1 && is.name(written[[k]]))) titles[[k]] <- deparse1(written[[k]])
+  }
+  titles
+}
+
+#' @param parts A list of arrays and R values.
+#' @param noun A string: what the errors call a row.
+#' @return The number of rows that cbind() gives them.
+#' @noRd
+bound_rows <- function(parts, noun) {
+  is_matrix <- vapply(parts, is.matrix, NA)
+  counts <- vapply(parts, length, 0)
+  rows <- unique(vapply(parts[is_matrix], nrow, 0))
+  if (length(rows) > 1) fail("argument", "The matrices have ", toString(rows), " ", noun, "s.")
+  rows <- c(rows, max(counts))[[1]]
+  if (any(!is_matrix & counts > 0 & (counts > rows | rows %% counts != 0))) {
+    warn_of_recycling(paste0("number of ", noun, "s of result is not a multiple of vector length"))
+  }
+  rows
+}
+
+#' @param parts A list of arrays and R values.
+#' @param titles A character vector, from column_titles().
+#' @param noun A string, as for bound_rows().
+#' @noRd
+bind_columns <- function(parts, titles, noun) {
+  parts <- lapply(parts, as_operand)
+  rows <- bound_rows(parts, noun)
+  is_matrix <- vapply(parts, is.matrix, NA)
+  has_columns <- is_matrix | vapply(parts, length, 0) > 0 | rows == 0
+  like <- Find(is_array, parts)
+  columns <- Map(function(part, as_it_is) {
+    if (as_it_is) part else if (is_array(part)) recycled(part, rows) else rep_len(part, rows)
+  }, parts, is_matrix | !has_columns)
+  result <- joined(c(columns, filled_like(like, 0)))
+  labels <- Map(function(part, title) {
+    if (is.matrix(part)) colnames(part) %||% character(ncol(part)) else title
+  }, parts[has_columns], titles[has_columns])
+  dim(result) <- c(rows, sum(lengths(labels)))
+  row_labels <- c(
+    lapply(parts[is_matrix], rownames),
+    lapply(parts[!is_matrix], function(part) if (length(part) == rows) names(part))
+  )
+  is_titled <- any(nzchar(titles[has_columns & !is_matrix])) ||
+    !all(vapply(lapply(parts[is_matrix], colnames), is.null, NA))
+  labels <- list(Find(length, row_labels), if (is_titled) unlist(labels, use.names = FALSE))
+  if (any(lengths(labels) > 0)) dimnames(result) <- labels
+  result
+}
+
+# nolint start: object_name_linter.
+
+#' @export
+cbind.cl_array <- function(..., deparse.level = 1) {
+  parts <- list(...)
+  bind_columns(parts, column_titles(parts, substitute(list(...))[-1], deparse.level), "row")
+}
+
+#' @export
+rbind.cl_array <- function(..., deparse.level = 1) {
+  parts <- list(...)
+  titles <- column_titles(parts, substitute(list(...))[-1], deparse.level)
+  t(bind_columns(lapply(parts, function(x) if (is.matrix(x)) t(x) else x), titles, "column"))
+}
+
+#' @export
+rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
+  count <- function(value, name) as_whole_number(trunc(as_finite_number(value, name)), name)
+  is_unset <- function(value) !is_array(value) && (length(value) == 0 || isTRUE(is.na(value)))
+  each <- if (is_unset(each)) 1 else count(each, "each")
+  result <- view(x, c(each, length(x)), c(0, 1))
+  labels <- rep(names(x), each = each)
+  if (!is_unset(length.out) || length(times) == 1) {
+    total <- if (is_unset(length.out)) {
+      length(result) * count(times, "times")
+    } else {
+      count(length.out, "length.out")
+    }
+    if (total > 2^52) fail("argument", "No R array is as long as ", format(total), ".")
+    labels <- if (length(labels)) rep_len(labels, total) else labels
+    return(with_shape(recycled(result, total), as_shape(names = labels)))
+  }
+  subscript <- list(values = repeated_positions(times, result))
+  with_shape(gather(result, subscript$values), as_shape(names = labels_at(labels, subscript)))
+}
+
+# nolint end
+
+#' @param times Any R value, given for `times`.
+#' @param x An array.
+#' @return Each position of `x`, that many times.
+#' @noRd
+repeated_positions <- function(times, x) {
+  times <- cast(as_array_like(times, x), "integer")
+  if (length(times) != length(x) || !isTRUE(all(times >= 0L))) {
+    fail("argument", "`times` must be one count, or a count for each of ", length(x), " elements.")
+  }
+  total <- sum(times)
+  check_countable(filled_like(x, total))
+  count_below(counting(total, context_of(x)), cumsum(flat(times))) + 1L
+}
+
+#' @export
+diff.cl_array <- function(x, lag = 1L, differences = 1L, ...) {
+  lag <- as_whole_number(lag, "lag", 1)
+  differences <- as_whole_number(differences, "differences", 1)
+  if (lag * differences >= if (is.matrix(x)) nrow(x) else length(x)) {
+    return(x[0L])
+  }
+  part <- function(x, i) if (is.matrix(x)) x[i, , drop = FALSE] else x[i]
+  for (round in seq_len(differences)) {
+    count <- if (is.matrix(x)) nrow(x) else length(x)
+    x <- part(x, (lag + 1):count) - part(x, 1:(count - lag))
+  }
+  x
+}
+
+#' @param x A matrix.
+#' @return The positions of its diagonal, as a subscript.
+#' @noRd
+diagonal_of <- function(x) {
+  range_subscript(min(dim(x)), length(x), 1, nrow(x) + 1)
+}
+
+set_methods("diag", 1, function(x = 1, nrow, ncol, names = TRUE) {
+  names <- as_option(names, "names")
+  if (is.matrix(x)) {
+    if (!missing(nrow) || !missing(ncol)) fail("argument", "`x` is a matrix: give no `nrow` or `ncol`.")
+    labels <- lapply(dimnames(x), `[`, seq_len(min(dim(x))))
+    shared <- if (names && length(labels) && identical(labels[[1]], labels[[2]])) labels[[1]]
+    return(with_shape(take(x, diagonal_of(x)), as_shape(names = if (length(shared)) shared)))
+  }
+  if (length(x) == 1 && missing(nrow) && missing(ncol)) {
+    return(diagonal_matrix(filled_like(x, 1, 1) / 1, x[[1]], x[[1]], FALSE))
+  }
+  rows <- if (missing(nrow)) length(x) else nrow
+  diagonal_matrix(x, rows, if (missing(ncol)) rows else ncol, names)
+})
+
+#' @param x An array: the diagonal.
+#' @param rows,columns Any R values, given for `nrow` and `ncol`.
+#' @param named A flag.
+#' @noRd
+diagonal_matrix <- function(x, rows, columns, named) {
+  if (length(dim(x)) > 1) fail("argument", "`x` must be a vector or a matrix.")
+  extents <- c(
+    as_whole_number(trunc(as_finite_number(rows, "nrow")), "nrow", 0, .Machine$integer.max),
+    as_whole_number(trunc(as_finite_number(columns, "ncol")), "ncol", 0, .Machine$integer.max)
+  )
+  if (length(x) == 0 && min(extents) > 0) fail("argument", "`x` has no element for the diagonal.")
+  places <- lapply(extents, counting, context_of(x))
+  values <- view(recycled(x, extents[[1]]), extents, c(1, 0))
+  result <- ifelse(along_dimension(places, 1) == along_dimension(places, 2), values, FALSE)
+  dim(result) <- extents
+  if (named && length(names(x)) && all(extents == length(x))) dimnames(result) <- list(names(x), names(x))
+  result
+}
+
+set_methods("diag<-", 1, function(x, value) {
+  if (!is.matrix(x)) fail("argument", "Only a matrix has a diagonal to replace.")
+  count <- min(dim(x))
+  if (!length(value) %in% c(1, count)) {
+    fail("argument", "The diagonal has ", count, " elements, but got ", length(value), ".")
+  }
+  if (count > 0) x[1 + (nrow(x) + 1) * (seq_len(count) - 1)] <- value
+  x
+})

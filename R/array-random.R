@@ -1,0 +1,207 @@
+#' Random numbers on a device
+#'
+#' These take the arguments of [runif()] and its kin. Parameters may be arrays or R vectors, and are
+#' recycled. A parameter that R refuses gives NaN or NA, without a warning.
+#'
+#' Each call takes a key from R's own generator, so [set.seed()] and the streams of parallel workers
+#' govern it. An element then depends only on that key and its position, through the Philox4x32-10
+#' generator. The values are not those of R's own functions. Uniform draws have the same bits on
+#' every device, and the others are as close as the devices' maths functions.
+#'
+#' Draws are lazy, like any expression: they take no memory inside a reduction, and an array that is
+#' used twice has the same values both times.
+#'
+#' @param n A whole number of draws, or a vector for its length.
+#' @param min,max,mean,sd,rate,shape,scale,shape1,shape2,ncp,size,prob,lambda Numeric vectors or
+#'   arrays, as in base R.
+#' @param type A string: `"double"` or `"float"`, and for counts also `"integer"`, their default.
+#'   A count past 2^31 - 1 is NA in an integer, so `NULL` gives doubles where one could be.
+#' @param context A context, or a device for its context. The default is that of a parameter that is
+#'   an array.
+#' @return An array.
+#' @seealso [cl_sample()], and [kernel-headers] for your own kernels.
+#' @examplesIf cl_available()
+#' set.seed(1)
+#' 4 * mean(cl_runif(1e4)^2 + cl_runif(1e4)^2 < 1)
+#' rates <- cl_rgamma(5, shape = 2)
+#' cl_rpois(5, rates)
+#' @export
+cl_runif <- function(n, min = 0, max = 1, type = NULL, context = cl_current()) {
+  draws <- new_draws(n, list(min, max), type, if (!missing(context)) context)
+  units <- draw("uniform", draws)
+  min <- draws$parameters[[1]]
+  max <- draws$parameters[[2]]
+  if (identical(min, 0) && identical(max, 1)) {
+    return(units)
+  }
+  where_valid(is.finite(min) & is.finite(max) & min <= max, min + (max - min) * units)
+}
+
+#' @rdname cl_runif
+#' @export
+cl_rnorm <- function(n, mean = 0, sd = 1, type = NULL, context = cl_current()) {
+  draws <- new_draws(n, list(mean, sd), type, if (!missing(context)) context)
+  standard <- draw("normal", draws)
+  mean <- draws$parameters[[1]]
+  sd <- draws$parameters[[2]]
+  if (identical(mean, 0) && identical(sd, 1)) {
+    return(standard)
+  }
+  where_valid(is.finite(sd) & sd >= 0, mean + sd * standard)
+}
+
+#' @rdname cl_runif
+#' @export
+cl_rexp <- function(n, rate = 1, type = NULL, context = cl_current()) {
+  draws <- new_draws(n, list(rate), type, if (!missing(context)) context)
+  rate <- draws$parameters[[1]]
+  where_valid(rate > 0, -log(draw("uniform", draws)) / rate)
+}
+
+#' @rdname cl_runif
+#' @export
+cl_rgamma <- function(n, shape, rate = 1, scale = 1 / rate, type = NULL, context = cl_current()) {
+  if (missing(shape)) fail_missing("shape")
+  rate <- as_operand(rate)
+  if (!missing(scale) && !identical(rate, 1)) fail("argument", "Give `rate` or `scale`, not both.")
+  draws <- new_draws(n, list(shape, scale), type, if (!missing(context)) context)
+  scale <- draws$parameters[[2]]
+  standard <- draw("gamma", draws, draws$parameters[1])
+  is_zero <- (scale == 0 & draws$parameters[[1]] >= 0) | draws$parameters[[1]] == 0
+  where_valid(scale >= 0, if (isFALSE(is_zero)) scale * standard else {
+    ifelse(recycled(as_array_like(is_zero, standard), draws$n), 0, scale * standard)
+  })
+}
+
+#' @rdname cl_runif
+#' @export
+cl_rbeta <- function(n, shape1, shape2, ncp = 0, type = NULL, context = cl_current()) {
+  if (missing(shape1)) fail_missing("shape1")
+  if (missing(shape2)) fail_missing("shape2")
+  draws <- new_draws(n, list(shape1, shape2, ncp), type, if (!missing(context)) context)
+  shapes <- draws$parameters[1:2]
+  if (!identical(draws$parameters[[3]], 0)) {
+    shapes[[1]] <- shapes[[1]] + draw("poisson", draws, list(draws$parameters[[3]] / 2))
+  }
+  draw("beta", draws, shapes)
+}
+
+#' @rdname cl_runif
+#' @export
+cl_rbinom <- function(n, size, prob, type = NULL, context = cl_current()) {
+  if (missing(size)) fail_missing("size")
+  if (missing(prob)) fail_missing("prob")
+  draw_counts("binomial", n, list(size, prob), type, if (!missing(context)) context)
+}
+
+#' @rdname cl_runif
+#' @export
+cl_rpois <- function(n, lambda, type = NULL, context = cl_current()) {
+  if (missing(lambda)) fail_missing("lambda")
+  draw_counts("poisson", n, list(lambda), type, if (!missing(context)) context)
+}
+
+#' @param n,type,context Any R values, given for these arguments. `context` is `NULL` if it was not.
+#' @param parameters A list of any R values.
+#' @return A list of `n`, the `type`, the `context`, and the `parameters`, each as one R number or
+#'   as an array of that length and type.
+#' @noRd
+new_draws <- function(n, parameters, type, context) {
+  if (missing(n)) fail_missing("n")
+  n <- if (length(n) == 1) as_whole_number(trunc(as_finite_number(n, "n")), "n", 0, 2^52) else length(n)
+  parameters <- lapply(parameters, function(x) if (is_array(x)) x else as_values(x, "A parameter"))
+  arrays <- Filter(is_array, parameters)
+  context <- if (is.null(context) && length(arrays)) context_of(arrays[[1]]) else as_context(context)
+  types <- vapply(arrays, cl_type, "")
+  if (is.null(type) && !"float" %in% types && widest_real(context) == "float") warn_no_fp64()
+  own <- if ("float" %in% types && !"double" %in% types) "float" else widest_real(context)
+  type <- available_type(as_choice(type %||% own, "type", c("double", "float")), context)
+  like <- generate(paste0("as.", type), list(0), 0, context)
+  list(n = n, type = type, context = context, parameters = lapply(parameters, function(x) {
+    if (!is_array(x) && length(x) == 1) as.double(x) else recycled(cast(as_array_like(x, like), type), n)
+  }))
+}
+
+#' @param name A string: a distribution in the table of operations.
+#' @param draws A list, from new_draws().
+#' @param parameters A list of arrays and R numbers.
+#' @noRd
+draw <- function(name, draws, parameters = NULL) {
+  key <- as.list(cl_random_key()[1:3])
+  generate(paste0(name, ".", draws$type), c(key, parameters), draws$n, draws$context)
+}
+
+#' @param is_valid A logical array, or one R logical.
+#' @param x An array.
+#' @noRd
+where_valid <- function(is_valid, x) {
+  if (is_array(is_valid)) {
+    ifelse(is_valid & !is.na(is_valid), x, NaN)
+  } else if (isTRUE(is_valid)) {
+    x
+  } else {
+    filled_like(x, length(x), NaN)
+  }
+}
+
+#' @param name A string: a distribution, whose first parameter bounds its draws or nearly so.
+#' @param n,parameters,type,context As for new_draws().
+#' @noRd
+draw_counts <- function(name, n, parameters, type, context) {
+  if (missing(n)) fail_missing("n")
+  if (!is.null(type)) type <- as_choice(type, "type", c("integer", "double", "float"))
+  draws <- new_draws(n, parameters, "float", context)
+  # Counts are drawn in the widest type, whatever they are kept in.
+  widest <- widest_real(draws$context)
+  if (widest != "float") draws <- new_draws(n, parameters, widest, draws$context)
+  bound <- parameters[[1]]
+  is_large <- !is_array(bound) && any(is.finite(bound) & bound > .Machine$integer.max - 1e6)
+  type <- available_type(type, draws$context) %||% if (is_large) widest else "integer"
+  cast(draw(name, draws, draws$parameters), type)
+}
+
+#' Headers for your own kernels
+#'
+#' `#include <ropencl/random.h>` and `#include <ropencl/math.h>` need no set-up. Where a name below
+#' ends in `_T`, that stands for `_float`, or for `_double` on a device with fp64.
+#'
+#' @section random.h:
+#' Pass `cl_random_key()` for a `uint4` parameter, and give each work-item a stream of its own:
+#'
+#' | Call | Gives |
+#' |---|---|
+#' | `r_stream_t s = r_stream(key, get_global_id(0))` | a stream |
+#' | `r_draw_uniform_T(&s)`, `r_draw_normal_T(&s)` | the next standard draw |
+#' | `r_draw_gamma_T(&s, shape)`, `r_draw_beta_T(&s, a, b)` | the next draw, or NaN |
+#' | `r_draw_poisson_T(&s, mean)`, `r_draw_binomial_T(&s, size, prob)` | the same |
+#' | `r_next_bits(&s)` | four random words, as a `uint4` |
+#' | `r_philox(uint4 counter, uint2 key)` | Philox4x32-10 itself |
+#'
+#' @section math.h:
+#' | R | OpenCL C |
+#' |---|---|
+#' | `NA` | `NA_int`, `NA_T` |
+#' | `is.na`, `is.nan` | `r_is_na_int`, `r_is_na_T`, `r_is_nan_T` |
+#' | integer `+`, `-`, `*` | `r_add_int`, `r_subtract_int`, `r_multiply_int` |
+#' | `%%`, `%/%` | `r_modulo_int`, `r_modulo_T`, `r_quotient_int`, `r_quotient_T` |
+#' | `^`, `round`, `signif` | `r_pow_T`, `r_round_T(x, digits)`, `r_signif_T(x, digits)` |
+#' | logical and, or | `r_and`, `r_or` |
+#' | `as.integer`, `as.double` | `r_int_of_T`, `r_T_of_int`, `r_float_of_double` and the like |
+#' | `gamma`, `lgamma`, `digamma`, `trigamma` | `r_gamma_T` and so on |
+#' | `dnorm`, `pnorm`, `qnorm` and the logistic ones | `r_pnorm_T` and so on, with all arguments |
+#'
+#' @return `cl_random_key()` gives four whole numbers, drawn from R's generator.
+#' @examplesIf cl_available()
+#' walk <- cl_kernel("
+#'   #include <ropencl/random.h>
+#'   kernel void walk(uint4 key, global float *ends) {
+#'     r_stream_t stream = r_stream(key, get_global_id(0));
+#'     for (int i = 0; i < 100; i++) ends[get_global_id(0)] += r_draw_normal_float(&stream);
+#'   }")
+#' sd(walk(cl_random_key(), cl_output(200))$ends)
+#' @name kernel-headers
+#' @export
+cl_random_key <- function() {
+  # All of R's generators have at least 30 good bits. A stream counts its draws in the last word.
+  c(as.integer(floor(stats::runif(3) * 2^30)), 0L)
+}

@@ -1,0 +1,149 @@
+# Assignment makes a new array, lazily: each element is the old one, or the value of the last place
+# in the index that names it.
+
+#' @export
+`[<-.cl_array` <- function(x, ..., value) {
+  indices <- subscript_values(...)
+  if (length(indices) == 0) indices <- list(empty_subscript)
+  value <- as_operand(value)
+  value <- if (is_array(value) || length(value) != 1) flat(as_array_like(value, x)) else c(value)
+  if (length(indices) == 1) {
+    replace_elements(x, linear_index(x, indices[[1]]), value)
+  } else {
+    replace_block(x, array_subscripts(x, indices), value)
+  }
+}
+
+#' @export
+`[[<-.cl_array` <- function(x, ..., value) {
+  indices <- single_indices(x, subscript_values(...))
+  if (length(value) != 1) fail_argument("value", "one element", value)
+  for (k in seq_along(indices)) {
+    extent <- if (length(indices) == 1) length(x) else c(dim(x), 0)[[min(k, length(dim(x)) + 1)]]
+    if (is.numeric(indices[[k]]) && !isTRUE(indices[[k]] >= 1 || indices[[k]] <= -1 && extent == 2)) {
+      fail("argument", "`[[<-` takes one element, which ", describe(indices[[k]]), " is not.")
+    }
+  }
+  do.call(`[<-.cl_array`, c(list(x), indices, list(value = value)))
+}
+
+#' @param subscript A list: a range or values.
+#' @param extent A number.
+#' @param context A context.
+#' @return For each position up to `extent`, its last place in the subscript, or 0.
+#' @noRd
+places_in <- function(subscript, extent, context) {
+  if (!is.null(subscript$values)) {
+    return(last_places(subscript$values, extent))
+  }
+  type <- position_type(extent + 1, context)
+  count <- as.vector(subscript$length, type)
+  distance <- counting(extent, context, 1 - subscript$first)
+  if (subscript$by == 0) {
+    return(ifelse(distance == 0L, count, 0L))
+  }
+  by <- as.vector(subscript$by, type)
+  steps <- if (by == 1) distance else ifelse(distance %% by == 0L, distance %/% by, -1L)
+  ifelse(steps >= 0L & steps < count, steps + 1L, 0L)
+}
+
+#' @param value An array, or one R number.
+#' @param count A number: how many elements it replaces.
+#' @param has_na A flag: whether the index has NA.
+#' @return A flag: whether it is recycled a whole number of times.
+#' @noRd
+check_replacement <- function(value, count, has_na) {
+  if (count > 0 && length(value) == 0) fail("argument", "The replacement has length zero.")
+  if (has_na && length(value) > 1) {
+    fail("argument", "An index with NA can be assigned only a single value.")
+  }
+  count == 0 || count %% length(value) == 0
+}
+
+#' @param x An array.
+#' @param is_replaced A logical array of its length.
+#' @param places An array: where that is `TRUE`, the element of `value`, which is recycled.
+#' @param value An array, or one R number.
+#' @noRd
+merged <- function(x, is_replaced, places, value) {
+  if (length(value) > 1) value <- gather(value, (places - 1L) %% length(value) + 1L)
+  ifelse(is_replaced, value, x)
+}
+
+#' @param x An array.
+#' @param i Any R value: an index.
+#' @param value An array, or one R number.
+#' @noRd
+replace_elements <- function(x, i, value) {
+  context <- context_of(x)
+  subscript <- as_subscript(i, length(x), names(x), context)
+  last <- subscript$last
+  if (last > 2^52) fail("argument", "No R array is as long as ", format(last), ".")
+  mask <- subscript$mask
+  is_replaced <- if (!is.null(mask)) mask & !is.na(mask)
+  if (length(value) != 1) {
+    count <- subscript$length %||% sum(is.na(mask) | mask)
+    has_na <- if (is.null(mask)) isTRUE(subscript$has_na) else anyNA(mask)
+    if (!check_replacement(value, count, has_na)) {
+      warn_of_recycling("number of items to replace is not a multiple of replacement length")
+    }
+  }
+  places <- if (is.null(mask)) {
+    places_in(subscript, last, context)
+  } else if (length(value) > 1) {
+    cumulative(cast(is_replaced, position_type(last, context)), "cumsum")
+  }
+  result <- merged(lengthened(x, last), is_replaced %||% (places > 0L), places, value)
+  with_shape(result, replaced_shape(x, subscript))
+}
+
+#' @param x An array.
+#' @param length A number, at least its length.
+#' @noRd
+lengthened <- function(x, length) {
+  if (length == length(x)) {
+    return(x)
+  }
+  ifelse(counting(length, context_of(x)) <= length(x), recycled(x, length), NA)
+}
+
+#' @param x An array.
+#' @param subscript A list, from as_subscript().
+#' @noRd
+replaced_shape <- function(x, subscript) {
+  if (subscript$last == length(x)) {
+    return(x@shape)
+  }
+  added <- subscript$labels
+  if (is.null(names(x)) && is.null(added)) {
+    return(list())
+  }
+  old <- names(x) %||% character(length(x))
+  as_shape(names = c(old, added %||% character(subscript$last - length(x))))
+}
+
+#' @param x An array.
+#' @param subscripts A list of a range or values for each dimension.
+#' @param value An array, or one R number.
+#' @noRd
+replace_block <- function(x, subscripts, value) {
+  counts <- vapply(subscripts, function(one) as.double(one$length), 0)
+  has_na <- any(vapply(subscripts, function(one) isTRUE(one$has_na), NA))
+  if (!check_replacement(value, prod(counts), has_na)) {
+    fail(
+      "argument", "There are ", format_dim(prod(counts)), " elements to replace, which is no ",
+      "multiple of the replacement's length, ", format_dim(length(value)), "."
+    )
+  }
+  places <- Map(places_in, subscripts, dim(x), list(context_of(x)))
+  hits <- lapply(places, `>`, 0L)
+  is_replaced <- Reduce(`&`, lapply(seq_along(hits), along_dimension, parts = hits))
+  with_shape(merged(x, is_replaced, combined_positions(places, counts), value), x@shape)
+}
+
+#' @export
+`length<-.cl_array` <- function(x, value) {
+  count <- as_whole_number(value, "value", 0, 2^52)
+  labels <- if (!is.null(names(x))) c(names(x), character(max(count - length(x), 0)))[seq_len(count)]
+  with_shape(view(lengthened(x, max(count, length(x))), count, 1), as_shape(names = labels))
+}

@@ -1,0 +1,148 @@
+# Launches of the templates in inst/kernels/array, for algorithms that take several passes.
+
+#' Cuts a length into a chunk for each work-group
+#' @param length A number, at least 1.
+#' @param context A context.
+#' @param lanes A number: those of the template, on a GPU.
+#' @param per_unit A number: the work-groups that are wanted for each compute unit.
+#' @return A list of the `context`, `length`, `lanes`, `chunk` and `n_groups`.
+#' @noRd
+chunks_of <- function(length, context, lanes = 4, per_unit = 16) {
+  style <- .Call(ffi_array_style, context)
+  tile <- if (style$cpu) 8192 else style$group_items * lanes
+  # A work-group counts in 32 bits.
+  wanted <- max(style$compute_units * if (style$cpu) 4 else per_unit, length / 2^30)
+  chunk <- ceiling(length / wanted / tile) * tile
+  list(
+    context = context, length = length, lanes = lanes, chunk = chunk,
+    n_groups = ceiling(length / chunk)
+  )
+}
+
+#' @param template A string: a file, its kernel, and macros to define.
+#' @param chunks A list, from chunks_of().
+#' @param sources A list of up to two arrays, which the kernel evaluates.
+#' @param ... Its further arguments: numbers, and buffers, named `out` or `update` if it writes them.
+#' @param n_groups A number.
+#' @noRd
+run_template <- function(template, chunks, sources, ..., n_groups = chunks$n_groups) {
+  layout <- c(n_groups, chunks$lanes, chunks$length)
+  .Call(ffi_array_run, chunks$context, template, sources, list(...), as.double(layout))
+}
+
+#' @param context A context.
+#' @param type A string: an element type.
+#' @param length A number.
+#' @return A buffer that holds garbage.
+#' @noRd
+scratch <- function(context, type, length) {
+  .Call(ffi_array_scratch, context, type, length)
+}
+
+#' @param buffer A buffer that nothing else has.
+#' @param type A string: the array's type.
+#' @param shape A list, or `NULL`.
+#' @noRd
+adopt <- function(buffer, type, shape = NULL) {
+  .Call(ffi_array_adopt, buffer, type == "logical", shape)
+}
+
+#' @param x An array.
+#' @noRd
+flat <- function(x) {
+  with_shape(x, list())
+}
+
+#' @param x An array.
+#' @param length A number.
+#' @param value One R number.
+#' @return An array of that value, with the type and context of `x`.
+#' @noRd
+filled_like <- function(x, length, value = NA) {
+  generate(paste0("as.", cl_type(x)), list(value), length, context_of(x))
+}
+
+#' @param x An array.
+#' @param length A number.
+#' @noRd
+recycled <- function(x, length) {
+  if (length(x) == 0) filled_like(x, length) else view(x, length(x), 1, length = length)
+}
+
+#' @param extent A number.
+#' @param context A context.
+#' @return The type of positions up to it.
+#' @noRd
+position_type <- function(extent, context) {
+  if (extent > .Machine$integer.max && widest_real(context) != "double") {
+    fail("device", "Positions past 2^31 need double precision (fp64), which this device lacks.")
+  }
+  if (extent > .Machine$integer.max) "double" else "integer"
+}
+
+#' @param length,first,by Whole numbers.
+#' @param context A context.
+#' @return An array of positions, which takes no memory.
+#' @noRd
+counting <- function(length, context, first = 1, by = 1) {
+  steps <- c(first, by, first + (length - 1) * by)
+  generate("seq", as.list(as.vector(steps, position_type(max(abs(steps)), context))), length, context)
+}
+
+#' @param x An array.
+#' @param positions An array of integers or doubles. One that is NA or outside `x` gives any value.
+#' @noRd
+gather <- function(x, positions) {
+  if (length(x) == 0) filled_like(x, length(positions)) else .Call(ffi_array_gather, x, positions)
+}
+
+#' @param x An array.
+#' @param mask A logical array of its length.
+#' @return The elements where that is `TRUE`.
+#' @noRd
+select <- function(x, mask) {
+  if (length(x) == 0) {
+    return(flat(x))
+  }
+  chunks <- chunks_of(length(x), context_of(x), lanes = 8)
+  counts <- scratch(chunks$context, "uint", chunks$n_groups)
+  run_template("select count COUNTING", chunks, list(mask), out = counts, chunks$length, chunks$chunk)
+  starts <- cumsum(c(0, cl_read(counts)))
+  cl_release(counts)
+  count <- starts[[length(starts)]]
+  if (count == 0) {
+    return(filled_like(x, 0))
+  }
+  starts <- cl_buffer(starts, "ulong", context = chunks$context)
+  on.exit(cl_release(starts))
+  kept <- scratch(chunks$context, c_types[[cl_type(x)]], count)
+  run_template("select keep", chunks, list(x, mask), starts, out = kept, chunks$length, chunks$chunk)
+  adopt(kept, cl_type(x))
+}
+
+#' @param positions An array of integers or doubles.
+#' @param extent A number.
+#' @return For each position up to `extent`, its last place in `positions`, or 0.
+#' @noRd
+last_places <- function(positions, extent) {
+  check_countable(positions)
+  context <- context_of(positions)
+  places <- cl_buffer(length = extent, type = "int", context = context)
+  if (length(positions) > 0 && extent > 0) {
+    chunks <- chunks_of(length(positions), context)
+    chunks$length <- max(extent, length(positions))
+    run_template(
+      "tally tally CLAIMING", chunks, list(positions),
+      update = places, length(positions), chunks$chunk, extent
+    )
+  }
+  adopt(places, "integer")
+}
+
+#' @param x An array.
+#' @noRd
+check_countable <- function(x) {
+  if (length(x) > .Machine$integer.max) {
+    fail("unsupported", "This takes at most 2^31 - 1 elements, but got ", format_dim(length(x)), ".")
+  }
+}

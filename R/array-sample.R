@@ -1,0 +1,100 @@
+#' Sample on a device
+#'
+#' As [sample()], with random numbers as in [cl_runif()]. The population may have up to 2^31 - 1
+#' elements.
+#'
+#' @param x An array or a numeric or logical vector; or one number, for `1:x`.
+#' @param size A whole number of elements to draw. The default is as many as there are.
+#' @param replace A flag: whether an element may be drawn again.
+#' @param prob A numeric vector or array of weights, one for each element, or `NULL` for equal ones.
+#' @param type A string, as for [cl_array()]. `NULL` keeps the type of `x`.
+#' @param context A context, or a device for its context. The default is that of `x` or `prob`, if
+#'   either is an array.
+#' @return An array.
+#' @examplesIf cl_available()
+#' cl_sample(10)
+#' x <- cl_array(precip)
+#' mean(cl_sample(x, replace = TRUE))
+#' tabulate(cl_sample(3, 1000, replace = TRUE, prob = c(1, 2, 7)))
+#' @export
+cl_sample <- function(x, size, replace = FALSE, prob = NULL, type = NULL, context = cl_current()) {
+  if (missing(x)) fail_missing("x")
+  like <- Find(is_array, list(x, prob))
+  context <- if (missing(context) && !is.null(like)) context_of(like) else as_context(context)
+  if (!is_array(x)) x <- as_values(x, "`x`")
+  is_count <- length(x) == 1 && is.numeric(x) && isTRUE(is.finite(x[[1]]) && x[[1]] >= 1)
+  count <- as_whole_number(if (is_count) trunc(x[[1]]) else length(x), "x", 0, .Machine$integer.max)
+  size <- if (missing(size)) count else trunc(as_finite_number(size, "size"))
+  positions <- sample_positions(count, size, as_option(replace, "replace"), prob, context)
+  if (!is_count) {
+    x <- cl_array(x, context = context)
+    labels <- labels_at(names(x), list(values = positions))
+    positions <- with_shape(gather(x, positions), as_shape(names = labels))
+  }
+  cl_array(positions, type)
+}
+
+#' @param size,count Numbers.
+#' @param context A context.
+#' @return That many integers from 1 to `count`.
+#' @noRd
+random_integers <- function(size, context, count = .Machine$integer.max) {
+  generate("draw_below", c(as.list(cl_random_key()[1:3]), count), size, context) + 1L
+}
+
+#' @param count,size Numbers.
+#' @param replace A flag.
+#' @param prob Any R value, given for `prob`.
+#' @param context A context.
+#' @noRd
+sample_positions <- function(count, size, replace, prob, context) {
+  size <- as_whole_number(size, "size", 0, if (replace && count > 0) 2^52 else count)
+  if (!is.null(prob)) {
+    return(weighted_positions(checked_weights(prob, count, if (replace) 1 else size, context), size, replace))
+  }
+  if (replace) {
+    return(random_integers(size, context, count))
+  }
+  if (size > count / 4) {
+    keys <- list(random_integers(count, context), random_integers(count, context))
+    return(view(ordering_of(keys), size, 1))
+  }
+  # Draws with their repeats left out are a sample without replacement.
+  drawn <- counting(0, context)
+  while (length(drawn) < size) {
+    drawn <- unique(c(drawn, random_integers(ceiling(1.25 * size) + 16, context, count)))
+  }
+  view(drawn, size, 1)
+}
+
+#' @param prob Any R value, given for `prob`.
+#' @param count,needed Numbers: the elements, and how many must have a weight above 0.
+#' @param context A context.
+#' @return The weights, scaled so that the greatest is 1.
+#' @noRd
+checked_weights <- function(prob, count, needed, context) {
+  if (length(prob) != count) fail("argument", "`prob` must have a weight for each of ", count, " elements.")
+  if (!is_array(prob)) prob <- as_values(prob, "`prob`")
+  weights <- flat(cl_array(prob, widest_real(context), context))
+  if (!all(is.finite(weights) & weights >= 0) || sum(weights > 0) < max(needed, 1)) {
+    fail("argument", "`prob` must be finite and not negative, with at least ", max(needed, 1), " above 0.")
+  }
+  weights / max(weights)
+}
+
+#' @param weights An array.
+#' @param size A number.
+#' @param replace A flag.
+#' @noRd
+weighted_positions <- function(weights, size, replace) {
+  type <- cl_type(weights)
+  if (replace) {
+    # Rounding must not give an element of no weight a share of its own.
+    ends <- cummax(ifelse(weights > 0, cumsum(weights), 0))
+    points <- cl_runif(size, type = type, context = context_of(weights)) * max(ends)
+    return(count_below(points, ends) + 1L)
+  }
+  # The first to arrive, where each waits an exponential time at its own rate.
+  waits <- log(cl_rexp(length(weights), type = type, context = context_of(weights))) - log(weights)
+  view(ordering_of(list(waits)), size, 1)
+}

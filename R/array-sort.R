@@ -1,0 +1,199 @@
+#' Order the elements of device arrays
+#'
+#' As [order()] with `method = "radix"`: ties keep their order. `order()` itself cannot dispatch,
+#' and would download the array. It takes up to 2^31 - 1 elements.
+#'
+#' @param ... Arrays and R vectors of one length, with at least one array. Later ones break ties.
+#' @param decreasing A flag, or one for each of `...`.
+#' @param na.last `TRUE` to put NA and NaN last, `FALSE` for first, or `NA` to leave them out.
+#' @return An integer array of positions.
+#' @examplesIf cl_available()
+#' x <- cl_array(c(3L, 1L, NA, 3L))
+#' cl_order(x, decreasing = TRUE)
+#' x[cl_order(x, 4:1, na.last = NA)]
+#' @export
+cl_order <- function(..., decreasing = FALSE, na.last = TRUE) { # nolint: object_name_linter.
+  keys <- unname(list(...))
+  like <- Find(is_array, keys)
+  if (is.null(like)) fail("argument", "`...` must have an array. For R vectors, use `order()`.")
+  keys <- lapply(keys, function(key) flat(as_key(key, like)))
+  if (length(unique(vapply(keys, length, 0))) > 1) fail("argument", "`...` must have one length.")
+  if (!is.logical(decreasing) || anyNA(decreasing) || !length(decreasing) %in% c(1, length(keys))) {
+    fail_argument("decreasing", "TRUE or FALSE, or one of those for each array", decreasing)
+  }
+  last <- as_na_last(na.last)
+  positions <- ordering_of(keys, rep_len(decreasing, length(keys)), isFALSE(last))
+  if (!is.na(last)) {
+    return(positions)
+  }
+  select(positions, !gather(Reduce(`|`, lapply(keys, is.na)), positions))
+}
+
+#' @param key Any R value, to sort or group by.
+#' @param like An array.
+#' @noRd
+as_key <- function(key, like) {
+  if (is_array(key)) {
+    return(key)
+  }
+  numbers <- if (is.character(key) || is.object(key)) as.vector(xtfrm(key)) else key
+  cl_array(as_operand(numbers), context = context_of(like))
+}
+
+#' @param x Any R value, given for `na.last`.
+#' @noRd
+as_na_last <- function(x) {
+  if (!is.logical(x) || length(x) != 1) fail_argument("na.last", "TRUE, FALSE or NA", x)
+  as.vector(x)
+}
+
+#' @param keys A list of arrays of one length.
+#' @param decreasing A logical vector, with a flag for each.
+#' @param na_first A flag.
+#' @noRd
+ordering_of <- function(keys, decreasing = logical(length(keys)), na_first = FALSE) {
+  if (length(keys[[1]]) == 0) {
+    return(counting(0, context_of(keys[[1]])))
+  }
+  positions <- NULL
+  for (k in rev(seq_along(keys))) {
+    key <- if (is.null(positions)) keys[[k]] else gather(keys[[k]], positions)
+    moved <- radix_sort(key, decreasing[[k]], na_first, ordering = TRUE)$result
+    positions <- if (is.null(positions)) moved else cl_compute(gather(positions, moved))
+  }
+  positions
+}
+
+#' @param columns A list of arrays, each already in the order that is wanted.
+#' @return Whether each element differs from the one before it in any column. NA equals NA.
+#' @noRd
+starts_of_runs <- function(columns) {
+  places <- counting(length(columns[[1]]), context_of(columns[[1]]))
+  differences <- lapply(columns, function(column) {
+    before <- gather(column, places - 1L)
+    ifelse(is.na(column) | is.na(before), is.na(column) != is.na(before), column != before)
+  })
+  Reduce(`|`, differences, places == 1L)
+}
+
+#' @param values An array, in sorted order.
+#' @param positions An array: where each came from.
+#' @return The values, back in those places.
+#' @noRd
+unsorted <- function(values, positions) {
+  gather(values, last_places(positions, length(positions)))
+}
+
+#' @param x An array.
+#' @param ties A string.
+#' @return The ranks of its elements, where NA and NaN come last, in turn.
+#' @noRd
+ranks_of <- function(x, ties) {
+  count <- length(x)
+  places <- counting(count, context_of(x))
+  breaker <- switch(ties,
+    last = list(ifelse(is.na(x), places, -places)),
+    random = list(ifelse(is.na(x), places, random_integers(count, context_of(x))))
+  )
+  positions <- ordering_of(c(list(x), breaker))
+  if (ties %in% c("first", "last", "random")) {
+    return(last_places(positions, count))
+  }
+  sorted <- cl_compute(gather(x, positions))
+  starts <- starts_of_runs(list(sorted)) | is.na(sorted)
+  least <- function() cummax(ifelse(starts, places, 0L))
+  ends <- gather(starts, places + 1L)
+  greatest <- function() rev(cummin(rev(ifelse(ends, places, count))))
+  unsorted(positions = positions, switch(ties,
+    min = least(),
+    max = greatest(),
+    least() / 2 + greatest() / 2
+  ))
+}
+
+# nolint start: object_name_linter.
+
+#' @export
+sort.cl_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
+  decreasing <- as_option(decreasing, "decreasing")
+  last <- as_na_last(na.last)
+  if (isTRUE(list(...)$index.return)) fail_on_array("sort(index.return = TRUE)")
+  if (!is.null(names(x)) || length(x) == 0) {
+    return(x[cl_order(x, decreasing = decreasing, na.last = last)])
+  }
+  sorted <- radix_sort(x, decreasing, isFALSE(last), ordering = FALSE)
+  result <- view(sorted$result, length(x) - if (is.na(last)) sorted$gaps else 0, 1)
+  if (length(dim(x)) == 1 && length(result) > 1) dim(result) <- length(result)
+  result
+}
+
+set_methods("rank", 1, function(
+    x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
+  methods <- c("average", "first", "last", "random", "max", "min")
+  given <- if (identical(ties.method, methods)) "average" else ties.method
+  if (is_string(given)) given <- c(methods[pmatch(given, methods, 0)], given)[[1]]
+  ranks <- ranks_of(flat(x), as_choice(given, "ties.method", methods))
+  ranks <- with_shape(ranks, as_shape(names = names(x)))
+  gaps <- flat(is.na(x))
+  if (identical(na.last, "keep")) {
+    return(with_shape(ifelse(gaps, NA, ranks), ranks@shape))
+  }
+  switch(paste(as_na_last(na.last)),
+    "TRUE" = ranks,
+    "NA" = ranks[!gaps],
+    ranks + ifelse(gaps, sum(gaps) - length(x), sum(gaps))
+  )
+})
+
+#' @export
+duplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FALSE, ...) {
+  repeats <- repeats_in(x, incomparables, MARGIN, as_option(fromLast, "fromLast"))
+  if (is.array(x)) with_shape(repeats, as_shape(dim(x)[MARGIN], dimnames(x)[MARGIN])) else repeats
+}
+
+#' @export
+unique.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FALSE, ...) {
+  is_first <- !repeats_in(x, incomparables, MARGIN, as_option(fromLast, "fromLast"))
+  if (!is.array(x)) {
+    return(select(x, is_first))
+  }
+  indices <- replace(rep(list(empty_subscript), length(dim(x))), MARGIN, list(is_first))
+  do.call(`[.cl_array`, c(list(x), indices, drop = FALSE))
+}
+
+#' @export
+anyDuplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FALSE, ...) {
+  from_last <- as_option(fromLast, "fromLast")
+  repeats <- repeats_in(x, incomparables, MARGIN, from_last)
+  if (!any(repeats)) {
+    return(0L)
+  }
+  if (from_last) length(repeats) + 1L - which.max(rev(repeats)) else which.max(repeats)
+}
+
+# nolint end
+
+#' @param x An array.
+#' @param incomparables,margin Any R values, given for `incomparables` and `MARGIN`.
+#' @param from_last A flag.
+#' @return Whether each element, or each slice along that dimension, repeats another.
+#' @noRd
+repeats_in <- function(x, incomparables, margin, from_last) {
+  if (!isFALSE(incomparables) || length(margin) != 1) fail_on_array("incomparables, or several MARGINs,")
+  columns <- list(flat(x))
+  if (length(dim(x)) > 1) {
+    kept <- as_margins(x, margin, "MARGIN")
+    count <- dim(x)[[kept]]
+    arranged <- aperm(x, c(kept, seq_along(dim(x))[-kept]))
+    column <- function(k) view(arranged, count, 1, offset = (k - 1) * count)
+    columns <- lapply(seq_len(prod(dim(x)[-kept])), column)
+    if (length(columns) == 0) columns <- list(filled_like(x, count, 0))
+  }
+  if (from_last) columns <- lapply(columns, rev)
+  # The sort takes NA for NaN, but here they differ.
+  if (!is_whole(x) && anyNA(x)) columns <- c(columns, lapply(columns, is.nan))
+  positions <- ordering_of(columns)
+  sorted <- lapply(columns, function(column) cl_compute(gather(column, positions)))
+  repeats <- unsorted(cl_compute(!starts_of_runs(sorted)), positions)
+  if (from_last) rev(repeats) else repeats
+}

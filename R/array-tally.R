@@ -1,0 +1,203 @@
+# Counting and summing by group.
+
+#' @param x An array.
+#' @param table A sorted array or R vector, without NA.
+#' @param or_equal A flag.
+#' @return For each element, how many of the table are below it, or else also equal to it.
+#' @noRd
+count_below <- function(x, table, or_equal = FALSE) {
+  table <- as_array_like(table, x)
+  check_countable(table)
+  if (length(table) == 0) {
+    return(flat(ifelse(is.na(x), NA, 0L)))
+  }
+  type <- array_types[[max(2, match(c(cl_type(x), cl_type(table)), array_types))]]
+  operands <- list(x, cast(table, type), or_equal)
+  .Call(ffi_array_apply, "count_below", operands, new_frame(length(x), NULL))
+}
+
+#' @param bins An array of whole numbers.
+#' @param count A number of bins.
+#' @return An array of how often each bin is named: integers, or doubles if there may be too many.
+#' @noRd
+tally <- function(bins, count) {
+  context <- context_of(bins)
+  type <- position_type(length(bins), context)
+  if (length(bins) == 0 || count == 0) {
+    return(generate(paste0("as.", type), list(0), count, context))
+  }
+  chunks <- chunks_of(length(bins), context, per_unit = 8)
+  # As LOCAL_BINS in tally.cl. Integers are summed exactly only as doubles.
+  if (count > 4096 || (length(bins) > 2^24 && widest_real(context) != "double")) {
+    check_countable(bins)
+    table <- cl_buffer(length = count, type = "int", context = context)
+    run_template("tally tally", chunks, list(bins), update = table, length(bins), chunks$chunk, count)
+    return(adopt(table, "integer"))
+  }
+  tables <- scratch(context, "int", count * chunks$n_groups)
+  on.exit(cl_release(tables))
+  run_template("tally tally SEPARATE", chunks, list(bins), out = tables, length(bins), chunks$chunk, count)
+  totals <- cast(adopt(tables, "integer"), widest_real(context))
+  cast(.Call(ffi_array_margin, totals, count, TRUE, FALSE, FALSE, NULL), type)
+}
+
+# nolint start: object_name_linter.
+
+set_methods("tabulate", 1, function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
+  if (!is.numeric(bin)) fail("argument", "`bin` must be numeric, but is logical.")
+  if (missing(nbins)) nbins <- max(bin, 1L, na.rm = TRUE)
+  count <- as_whole_number(trunc(as_finite_number(nbins, "nbins")), "nbins", 0, .Machine$integer.max)
+  tally(cast(bin, "integer"), count)
+})
+
+local({
+  method <- function() {
+    like <- if (is_array(x)) x else vec
+    closed <- as_option(rightmost.closed, "rightmost.closed")
+    open <- as_option(left.open, "left.open")
+    intervals(as_array_like(x, like), as_operand(vec), closed, as_option(all.inside, "all.inside"), open)
+  }
+  # Later versions of R have more arguments.
+  formals(method, topenv()) <- formals(base::findInterval)
+  set_methods("findInterval", 2, method)
+})
+
+#' @export
+rowsum.cl_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
+  if (!is.numeric(x) || length(dim(x)) > 2) fail("argument", "`x` must be a numeric vector or matrix.")
+  if (length(group) != NROW(x)) fail("argument", "`group` must have an element for each row of `x`.")
+  if (anyNA(group)) warning(warningCondition("missing values for 'group'", class = "ropencl_warning"))
+  groups <- groups_in(group, x, as_option(reorder, "reorder"))
+  extents <- c(NROW(x), NCOL(x))
+  values <- with_shape(x, as_shape(as.integer(extents)))[groups$positions, , drop = FALSE]
+  if (as_option(na.rm, "na.rm")) values <- ifelse(is.na(values), 0L, values)
+  running <- cumulative(values, "cumsum", recycled(groups$starts, length(x)))
+  sums <- with_shape(running, values@shape)[groups$ends, , drop = FALSE]
+  dimnames(sums) <- list(groups$labels, if (is.matrix(x)) colnames(x))
+  cl_compute(sums)
+}
+
+# nolint end
+
+#' @param x An array.
+#' @param breaks An array or an R vector.
+#' @param closed,inside,left_open Flags: the options of findInterval().
+#' @noRd
+intervals <- function(x, breaks, closed, inside, left_open) {
+  count <- length(breaks)
+  if (anyNA(breaks) || (count > 1 && any(flat_values(breaks)[-1] < flat_values(breaks)[-count]))) {
+    fail("argument", "`vec` must be sorted in increasing order, without NA.")
+  }
+  found <- count_below(x, breaks, !left_open)
+  if (closed && count > 0) {
+    is_end <- flat(x) == breaks[[if (left_open) 1 else count]]
+    found <- ifelse(is_end, if (left_open) 1L else count - 1L, found)
+  }
+  if (inside && count > 0) ifelse(found == 0L, 1L, pmin(found, count - 1L)) else found
+}
+
+#' @param x An array or an R vector.
+#' @noRd
+flat_values <- function(x) {
+  if (is_array(x)) flat(x) else as.vector(x)
+}
+
+#' @param group An array or an R vector.
+#' @param like An array.
+#' @param reorder A flag: whether groups go in sorted order, or in that of their first elements.
+#' @return A list of the `positions` that bring each group together, whether each of those `starts`
+#'   one, and for each group its last place among them (`ends`) and its label.
+#' @noRd
+groups_in <- function(group, like, reorder) {
+  if (!is_array(group)) {
+    distinct <- if (reorder) sort(unique(group), na.last = TRUE, method = "quick") else unique(group)
+    codes <- cl_array(match(group, distinct), context = context_of(like))
+    return(replace(groups_in(codes, like, TRUE), "labels", list(as.character(distinct))))
+  }
+  keys <- c(list(flat(group)), if (!is_whole(group) && anyNA(group)) list(flat(is.nan(group))))
+  positions <- ordering_of(keys)
+  starts <- cl_compute(starts_of_runs(lapply(keys, gather, positions)))
+  ends <- which(gather(starts, counting(length(group), context_of(group), 2)))
+  firsts <- select(positions, starts)
+  order <- if (reorder) empty_subscript else ordering_of(list(firsts))
+  labels <- as.character(as.vector(gather(group, firsts[order])))
+  list(positions = positions, starts = starts, ends = ends[order], labels = labels)
+}
+
+#' @importFrom graphics hist
+#' @export
+hist.cl_array <- function(x, breaks = "Sturges", freq = NULL, probability = !freq,
+                          include.lowest = TRUE, right = TRUE, fuzz = 1e-7, # nolint
+                          plot = TRUE, col = "lightgray", ...) {
+  name <- deparse1(substitute(x))
+  if (!is.numeric(x)) fail("argument", "`x` must be numeric, but is logical.")
+  finite <- flat(ifelse(is.finite(x), x, NA))
+  ends <- extremes_of(finite)[1:2]
+  if (anyNA(ends)) fail("argument", "`x` has no finite value to count.")
+  breaks <- class_count(breaks, finite)
+  # R's own function picks the breaks, from the two values that decide them.
+  result <- tryCatch(
+    hist(ends, breaks, include.lowest = include.lowest, right = right, fuzz = fuzz, plot = FALSE),
+    simpleError = function(error) fail("argument", conditionMessage(error))
+  )
+  edges <- fuzzy_breaks(result$breaks, diff(ends), fuzz, include.lowest, right)
+  wide <- cast(finite, widest_real(context_of(x)))
+  bins <- intervals(wide, edges, include.lowest, FALSE, right)
+  result$counts <- as.vector(tally(bins, length(edges) - 1))
+  result$density <- result$counts / (sum(as.double(result$counts)) * diff(result$breaks))
+  result$xname <- name
+  if (!as_option(plot, "plot")) {
+    return(result)
+  }
+  if (!missing(probability)) freq <- !probability
+  plot(result, freq = freq %||% result$equidist, col = col, ...)
+  invisible(result)
+}
+
+#' @param breaks Any R value, given for `breaks`.
+#' @param x An array, whose values are finite or NA.
+#' @return `breaks`, with a rule or a function replaced by what it gives.
+#' @noRd
+class_count <- function(breaks, x) {
+  if (is.function(breaks)) {
+    return(cl_collect(breaks(na.omit(x))))
+  }
+  if (!is_string(breaks)) {
+    return(cl_collect(breaks))
+  }
+  rules <- c("sturges", "scott", "fd", "freedman-diaconis")
+  rule <- as_choice(c(rules[pmatch(tolower(breaks), rules, 0)], breaks)[[1]], "breaks", rules)
+  count <- sum(!is.na(x))
+  if (rule == "sturges") {
+    return(ceiling(log2(count) + 1))
+  }
+  width <- if (rule == "scott") 3.5 * sd(x, na.rm = TRUE) else quartile_width(signif(x, 5))
+  if (isTRUE(width > 0)) ceiling(diff(range(x, na.rm = TRUE)) / width * count^(1 / 3)) else 1
+}
+
+#' Twice the interquartile range, or where that is 0, what stands in for it in nclass.FD()
+#' @param x An array.
+#' @noRd
+quartile_width <- function(x) {
+  for (tail in 2^-(2:9)) {
+    spread <- diff(quantile(x, c(tail, 1 - tail), na.rm = TRUE, names = FALSE))
+    if (spread > 0) {
+      return(spread / (1 - 2 * tail))
+    }
+  }
+  3.5 * sd(x, na.rm = TRUE)
+}
+
+#' R moves the breaks a little, so that a value that rounding put just past one is not miscounted
+#' @param breaks A numeric vector.
+#' @param span,fuzz Numbers.
+#' @param closed,right Flags.
+#' @noRd
+fuzzy_breaks <- function(breaks, span, fuzz, closed, right) {
+  widths <- diff(breaks)
+  count <- length(breaks)
+  unit <- if (count > 5) stats::median(widths) else if (count > 3) min(widths[widths > 0]) else span
+  signs <- rep(if (right) 1 else -1, count)
+  if (closed) signs[[if (right) 1 else count]] <- -signs[[1]]
+  breaks + signs * fuzz * unit
+}

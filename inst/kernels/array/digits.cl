@@ -1,0 +1,88 @@
+// The first steps of a pass of the radix sort: `count` gives each work-group's count of each digit
+// in its chunk, and `offset` turns each digit's counts into running totals.
+
+#include "keys.h"
+
+#if COUNTING
+// With SURVEY, three more numbers for each work-group: the gaps, and the two halves of the bits in
+// which some key differs from the first.
+KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
+             global uint *restrict survey, position_t length, position_t chunk, position_t order,
+             position_t shift) {
+  local uint tallies[DIGITS + 3];
+  const uint item = get_local_id(0);
+  for (uint i = item; i < DIGITS + 3; i += GROUP_ITEMS) {
+    tallies[i] = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const position_t begin = get_group_id(0) * chunk;
+  const position_t end = min(begin + chunk, length);
+  const bits_t reference = key_of(in[0], order);
+  ulong differences = 0;
+  uint gaps = 0;
+  for (position_t first = begin + item; first < end; first += TILE) {
+    bits_t bits[LANES];
+    EACH_LANE bits[l] = in[min(first + l * GROUP_ITEMS, end - 1)];
+    EACH_LANE {
+      if (first + l * GROUP_ITEMS < end) {
+#if CPU
+        tallies[digit_of(bits[l], order, shift)]++;
+#else
+        atomic_inc(tallies + digit_of(bits[l], order, shift));
+#endif
+#if SURVEY
+        differences |= key_of(bits[l], order) ^ reference;
+        gaps += is_gap(bits[l]);
+#endif
+      }
+    }
+  }
+#if SURVEY
+  atomic_add(tallies + DIGITS, gaps);
+  atomic_or(tallies + DIGITS + 1, (uint)differences);
+  atomic_or(tallies + DIGITS + 2, (uint)(differences >> 32));
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = item; i < DIGITS; i += GROUP_ITEMS) {
+    counts[i * get_num_groups(0) + get_group_id(0)] = tallies[i];
+  }
+#if SURVEY
+  for (uint i = item; i < 3; i += GROUP_ITEMS) {
+    survey[get_group_id(0) * 3 + i] = tallies[DIGITS + i];
+  }
+#endif
+}
+
+#else
+#if !CPU
+typedef uint run_t;
+#define NOTHING 0
+#define join(a, b) ((a) + (b))
+#include "group.h"
+#endif
+
+// A work-group takes one digit. Its total goes after all the counts.
+KERNEL offset(global uint *counts, position_t n_chunks) {
+  global uint *own = counts + get_group_id(0) * n_chunks;
+  const uint share = (n_chunks + GROUP_ITEMS - 1) / GROUP_ITEMS;
+  const uint begin = get_local_id(0) * share;
+  const uint end = min(begin + share, (uint)n_chunks);
+  uint total = 0;
+  uint before = 0;
+  for (uint i = begin; i < end; i++) {
+    total += own[i];
+  }
+#if !CPU
+  local group_scan_t shared;
+  before = scan_group(&shared, total, &total);
+#endif
+  for (uint i = begin; i < end; i++) {
+    const uint count = own[i];
+    own[i] = before;
+    before += count;
+  }
+  if (get_local_id(0) == 0) {
+    counts[DIGITS * n_chunks + get_group_id(0)] = total;
+  }
+}
+#endif

@@ -1,0 +1,90 @@
+// Keeps the elements of one array where another is TRUE, in order. With COUNTING there is only the
+// second, and each work-group counts those of its chunk. Otherwise `starts` says where they go.
+
+#if COUNTING
+KERNEL count(PARAMETERS global uint *restrict counts, position_t length, position_t chunk) {
+  const position_t begin = get_group_id(0) * chunk;
+  const position_t end = min(begin + chunk, length);
+  uint own = 0;
+  EACH_TILE(first, begin, end) {
+    int marks[LANES];
+    evaluate(ARGUMENTS first, LANE_STEP, length, marks);
+    EACH_LANE own += marks[l] == 1 && first + l * LANE_STEP < end;
+  }
+#if CPU
+  counts[get_group_id(0)] = own;
+#else
+  local uint total;
+  if (get_local_id(0) == 0) {
+    total = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_add(&total, own);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    counts[get_group_id(0)] = total;
+  }
+#endif
+}
+
+#elif CPU
+KERNEL keep(PARAMETERS global const ulong *restrict starts, global value_t *restrict out,
+            position_t length, position_t chunk) {
+  const position_t begin = get_group_id(0) * chunk;
+  const position_t end = min(begin + chunk, length);
+  const position_t last = starts[get_group_id(0) + 1];
+  position_t next = starts[get_group_id(0)];
+  EACH_TILE(first, begin, end) {
+    value_t values[LANES];
+    int marks[LANES];
+    evaluate(ARGUMENTS first, 1, length, values, marks);
+    // Writing every value, to be overwritten if it is not kept, spares a branch on the data.
+    EACH_LANE {
+      if (next < last) {
+        out[next] = values[l];
+        next += marks[l] == 1;
+      }
+    }
+  }
+}
+
+#else
+// One scan counts all eight lanes, two to a word.
+typedef uint4 run_t;
+#define NOTHING ((uint4)0)
+#define join(a, b) ((a) + (b))
+#define FIELD(words, lane) (words[(lane) / 2] >> (lane) % 2 * 16 & 0xFFFF)
+#include "group.h"
+
+KERNEL keep(PARAMETERS global const ulong *restrict starts, global value_t *restrict out,
+            position_t length, position_t chunk) {
+  local group_scan_t shared;
+  const position_t begin = get_group_id(0) * chunk;
+  const position_t end = min(begin + chunk, length);
+  const position_t last = starts[get_group_id(0) + 1];
+  position_t next = starts[get_group_id(0)];
+  for (position_t base = begin; base < end; base += TILE) {
+    value_t values[LANES];
+    int marks[LANES];
+    const position_t first = base + get_local_id(0);
+    evaluate(ARGUMENTS first, GROUP_ITEMS, length, values, marks);
+    uint before[4] = {0};
+    uint totals[4];
+    EACH_LANE {
+      marks[l] = marks[l] == 1 && first + l * GROUP_ITEMS < end;
+      before[l / 2] |= marks[l] << l % 2 * 16;
+    }
+    run_t total;
+    vstore4(scan_group(&shared, vload4(0, before), &total), 0, before);
+    vstore4(total, 0, totals);
+    EACH_LANE {
+      // Another build of the same test could round another way, so its count is not trusted.
+      if (marks[l] && next + FIELD(before, l) < last) {
+        out[next + FIELD(before, l)] = values[l];
+      }
+      next += FIELD(totals, l);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+#endif

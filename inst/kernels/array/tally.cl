@@ -1,0 +1,50 @@
+// The array holds positions from 1 in a table of `bins`. Any other value is passed over.
+//
+// With CLAIMING, each bin gets the place, from 1, of the last element that names it. Otherwise bins
+// count their elements: with SEPARATE in a table for each work-group, and else in a shared one.
+// Only a separate table need not start as zeros.
+
+#define LOCAL_BINS 4096
+
+KERNEL tally(PARAMETERS global int *table, position_t length, position_t chunk, position_t bins) {
+  const position_t begin = get_group_id(0) * chunk;
+  const position_t end = min(begin + chunk, length);
+#if SEPARATE
+  table += get_group_id(0) * bins;
+#if CPU
+  global int *counts = table;
+#else
+  local int counts[LOCAL_BINS];
+#endif
+  for (uint bin = get_local_id(0); bin < bins; bin += GROUP_ITEMS) {
+    counts[bin] = 0;
+  }
+#if !CPU
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+#endif
+  EACH_TILE(first, begin, end) {
+    value_t values[LANES];
+    evaluate(ARGUMENTS first, LANE_STEP, length, values);
+    EACH_LANE {
+      if (first + l * LANE_STEP < end && values[l] >= 1 && values[l] <= bins) {
+        const position_t bin = (position_t)values[l] - 1;
+#if CLAIMING
+        atomic_max(table + bin, (int)(first + l * LANE_STEP + 1));
+#elif !SEPARATE
+        atomic_inc(table + bin);
+#elif CPU
+        counts[bin]++;
+#else
+        atomic_inc(counts + bin);
+#endif
+      }
+    }
+  }
+#if SEPARATE && !CPU
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint bin = get_local_id(0); bin < bins; bin += GROUP_ITEMS) {
+    table[bin] = counts[bin];
+  }
+#endif
+}

@@ -1,0 +1,168 @@
+// Draws that take any number of random words. A parameter that R refuses gives NaN.
+
+static inline real R(draw_uniform)(r_stream_t *stream) {
+  return R(uniform_pair)(r_next_bits(stream)).x;
+}
+
+static inline real R(draw_normal)(r_stream_t *stream) {
+  return R(normal_pair)(r_next_bits(stream)).x;
+}
+
+// Marsaglia and Tsang's method, for a finite shape above 0. A shape below 1 is drawn as one more,
+// times a power of a uniform whose logarithm goes in `shift`, where it cannot underflow.
+static inline real R(gamma_parts)(r_stream_t *stream, real shape, real *shift) {
+  *shift = shape < 1 ? log(R(draw_uniform)(stream)) / shape : 0;
+  const real d = (shape < 1 ? shape + 1 : shape) - K(1.0) / 3;
+  const real c = 1 / (3 * sqrt(d));
+  for (;;) {
+    const real z = R(draw_normal)(stream);
+    const real u = R(draw_uniform)(stream);
+    const real w = c * z;
+    // The cube of 1 + w, less 1.
+    const real excess = w * (3 + w * (3 + w));
+    if (w > -1 &&
+        (u < 1 - K(0.0331) * z * z * z * z || log(u) < z * z / 2 + d * (3 * log1p(w) - excess))) {
+      return d * (1 + w) * (1 + w) * (1 + w);
+    }
+  }
+}
+
+static inline real R(draw_gamma)(r_stream_t *stream, real shape) {
+  if (!(shape > 0 && isfinite(shape))) {
+    return shape < 0 ? NAN : shape;
+  }
+  real shift = 0;
+  const real size = R(gamma_parts)(stream, shape, &shift);
+  return size * exp(shift);
+}
+
+static inline real R(draw_beta)(r_stream_t *stream, real a, real b) {
+  if (!(a >= 0 && b >= 0)) {
+    return NAN;
+  }
+  if (a == 0 && b == 0) {
+    return R(draw_uniform)(stream) < K(0.5) ? 0 : 1;
+  }
+  if (isinf(a) || isinf(b) || a == 0 || b == 0) {
+    return a == b ? K(0.5) : a > b ? 1 : 0;
+  }
+  real shifts[2];
+  real sizes[2];
+#pragma nounroll
+  for (int i = 0; i < 2; i++) {
+    sizes[i] = R(gamma_parts)(stream, i == 0 ? a : b, &shifts[i]);
+  }
+  return sizes[0] / (sizes[0] + sizes[1] * exp(shifts[1] - shifts[0]));
+}
+
+// log(dpois(k, mean)), in a form whose terms stay small however large the two are.
+static inline real R(log_poisson)(real k, real mean) {
+  if (k < 10) {
+    return k * log(mean) - mean - lgamma(k + 1);
+  }
+  const real w = 1 / (k * k);
+  const real stirling = (K(1.0) / 12 - w * (K(1.0) / 360 - w * (K(1.0) / 1260 - w / 1680))) / k;
+  return (k - mean) - k * log1p((k - mean) / mean) - stirling -
+         log(K(6.28318530717958647692) * k) / 2;
+}
+
+// Counts upwards until the chances add up to a uniform. Each chance is the last one times
+// ratio * (size - k + 1) / k, or with no size, ratio / k.
+static inline real R(count_up)(r_stream_t *stream, real first, real ratio, real size) {
+  for (;;) {
+    real left = R(draw_uniform)(stream);
+    real chance = first;
+    for (real k = 0; k < 100 && chance > 0; k += 1) {
+      if (left <= chance) {
+        return k;
+      }
+      left -= chance;
+      chance *= ratio * (size < 0 ? 1 : size - k) / (k + 1);
+    }
+  }
+}
+
+// Past a mean of 10, this and the next use Hoermann's transformed rejection (1993).
+static inline real R(draw_poisson)(r_stream_t *stream, real mean) {
+  if (!(mean >= 0 && isfinite(mean))) {
+    return NAN;
+  }
+  if (mean < 10) {
+    return R(count_up)(stream, exp(-mean), mean, -1);
+  }
+  const real b = K(0.931) + K(2.53) * sqrt(mean);
+  const real a = K(-0.059) + K(0.02483) * b;
+  for (;;) {
+    const BY_PRECISION(float2, double2) units = R(uniform_pair)(r_next_bits(stream));
+    const real u = units.x - K(0.5);
+    const real edge = K(0.5) - fabs(u);
+    const real k = floor((2 * a / edge + b) * u + mean + K(0.43));
+    if (edge >= K(0.07) && units.y <= K(0.9277) - K(3.6224) / (b - 2)) {
+      return k;
+    }
+    const real hat = (K(1.1239) + K(1.1328) / (b - K(3.4))) / (a / (edge * edge) + b);
+    if (k >= 0 && log(units.y * hat) <= R(log_poisson)(k, mean)) {
+      return k;
+    }
+  }
+}
+
+// For a chance of at most a half.
+static inline real R(rare_successes)(r_stream_t *stream, real size, real p) {
+  const real mean = size * p;
+  if (mean < 10) {
+    return R(count_up)(stream, exp(size * log1p(-p)), p / (1 - p), size);
+  }
+  const real spread = sqrt(mean * (1 - p));
+  const real b = K(1.15) + K(2.53) * spread;
+  const real a = K(-0.0873) + K(0.0248) * b + K(0.01) * p;
+  const real mode = floor((size + 1) * p);
+  for (;;) {
+    const BY_PRECISION(float2, double2) units = R(uniform_pair)(r_next_bits(stream));
+    const real u = units.x - K(0.5);
+    const real edge = K(0.5) - fabs(u);
+    const real k = floor((2 * a / edge + b) * u + mean + K(0.5));
+    if (k < 0 || k > size) {
+      continue;
+    }
+    if (edge >= K(0.07) && units.y <= K(0.92) - K(4.2) / b) {
+      return k;
+    }
+    // A binomial's chance is a product of two of Poisson's, but for a constant.
+    real ratio = 0;
+#pragma nounroll
+    for (int i = 0; i < 4; i++) {
+      const real count = i < 2 ? k : mode;
+      ratio += (i < 2 ? 1 : -1) *
+               R(log_poisson)(i % 2 ? size - count : count, i % 2 ? size - mean : mean);
+    }
+    if (log(units.y * (K(2.83) + K(5.1) / b) * spread / (a / (edge * edge) + b)) <= ratio) {
+      return k;
+    }
+  }
+}
+
+static inline real R(draw_binomial)(r_stream_t *stream, real size, real p) {
+  if (!(size >= 0 && isfinite(size) && floor(size) == size && p >= 0 && p <= 1)) {
+    return NAN;
+  }
+  const real rare = R(rare_successes)(stream, size, fmin(p, 1 - p));
+  return p > K(0.5) ? size - rare : rare;
+}
+
+// One draw from a stream that nothing else uses.
+static inline real R(gamma_of)(r_stream_t stream, real shape) {
+  return R(draw_gamma)(&stream, shape);
+}
+
+static inline real R(beta_of)(r_stream_t stream, real a, real b) {
+  return R(draw_beta)(&stream, a, b);
+}
+
+static inline real R(poisson_of)(r_stream_t stream, real mean) {
+  return R(draw_poisson)(&stream, mean);
+}
+
+static inline real R(binomial_of)(r_stream_t stream, real size, real p) {
+  return R(draw_binomial)(&stream, size, p);
+}

@@ -1,0 +1,35 @@
+// Pairs of uniform and normal numbers from four random words.
+
+// Midpoints of equal cells, so never 0 or 1. All of it is exact, and so the same on any device.
+static inline real R(unit)(uint high, uint low) {
+#if REAL_BITS == 64
+  return as_double(0x3FF0000000000000UL | upsample(high, low) >> 12) - (1 - DBL_EPSILON / 2);
+#else
+  return as_float(0x3F800000U | high >> 9) - (1 - FLT_EPSILON / 2);
+#endif
+}
+
+static inline BY_PRECISION(float2, double2) R(uniform_pair)(uint4 bits) {
+  return (BY_PRECISION(float2, double2))(R(unit)(bits.x, bits.y), R(unit)(bits.z, bits.w));
+}
+
+// Box and Muller's transform. A float's 23 bits would cut the tails off at 5.8.
+static inline BY_PRECISION(float2, double2) R(normal_pair)(uint4 bits) {
+  const real unit =
+      BY_PRECISION((float)(upsample(bits.x, bits.y) | 1) * 0x1p-64f, R(unit)(bits.x, bits.y));
+  const real radius = sqrt(-2 * log(unit));
+  // The angle is within an eighth of a turn of an axis, where these series need no reduction.
+  const real x = (R(unit)(bits.z, bits.w) - K(0.5)) * K(1.57079632679489661923);
+  const real square = x * x;
+  real sine = 1;
+  real cosine = 1;
+#pragma unroll
+  for (int n = BY_PRECISION(10, 16); n > 0; n -= 2) {
+    sine = fma(sine * square, K(-1.0) / (n * (n + 1)), K(1.0));
+    cosine = fma(cosine * square, K(-1.0) / (n * (n - 1)), K(1.0));
+  }
+  sine *= x;
+  const real signed_radius = bits.w & 1 ? -radius : radius;
+  return signed_radius * (bits.w & 2 ? (BY_PRECISION(float2, double2))(sine, cosine)
+                                     : (BY_PRECISION(float2, double2))(cosine, sine));
+}

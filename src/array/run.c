@@ -1,0 +1,74 @@
+// Lets R code launch any template, for algorithms that take several passes.
+#include "../runtime/argument.h"
+#include "../runtime/error.h"
+#include "../runtime/route.h"
+#include "array.h"
+#include "entries.h"
+#include "job.h"
+
+#include <string.h>
+
+SEXP ffi_array_style(SEXP context) {
+  const style_t style = style_of(handle_get(context, KIND_CONTEXT, "The array's context"));
+  const char *names[] = {"cpu", "group_items", "compute_units", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(result, 0, Rf_ScalarLogical(style.cpu));
+  SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)style.group_items));
+  SET_VECTOR_ELT(result, 2, Rf_ScalarReal((double)style.compute_units));
+  UNPROTECT(1);
+  return result;
+}
+
+// A buffer that holds garbage, for a template to write.
+SEXP ffi_array_scratch(SEXP context_, SEXP type_, SEXP length) {
+  context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
+  type_t type = {SCALAR_UCHAR, 1};
+  type_parse(as_string(type_, "`type`"), &type);
+  buffer_t *buffer = buffer_new(context, type, as_count(length, "The length", 0), CL_MEM_READ_WRITE,
+                                context->queue);
+  if (queue_traits(context->queue)->cpu && buffer->block->fresh &&
+      buffer->block->bytes >= HUGE_BLOCK_BYTES) {
+    block_prefer_huge_pages(context->queue, buffer->block);
+  }
+  return handle_new_child(buffer, context_);
+}
+
+static void add_arguments(job_t *job, SEXP arguments, const context_t *context) {
+  SEXP names = Rf_getAttrib(arguments, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < XLENGTH(arguments); i++) {
+    SEXP argument = VECTOR_ELT(arguments, i);
+    if (handle_kind(argument) != KIND_BUFFER) {
+      job_add_positions(job, (uint64_t[]){(uint64_t)Rf_asReal(argument)}, 1);
+      continue;
+    }
+    const char *role = names == R_NilValue ? "" : CHAR(STRING_ELT(names, i));
+    job_add_input(job, handle_get_in(argument, KIND_BUFFER, "An array's memory", context));
+    if (*role) {
+      job->actuals[job->n_actuals - 1].mode = strcmp(role, "out") == 0 ? USE_REPLACE : USE_UPDATE;
+    }
+  }
+}
+
+// `sources` is a list of up to two arrays of one length. `arguments` is a list of positions and of
+// buffers, which are named "out" or "update" if they are written. `layout` is the number of
+// work-groups, the lanes on a GPU or 0 for any, and the largest position.
+SEXP ffi_array_run(SEXP context_, SEXP template, SEXP sources, SEXP arguments, SEXP layout) {
+  const context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
+  SEXP nodes[] = {R_NilValue, R_NilValue};
+  for (R_xlen_t i = 0; i < XLENGTH(sources); i++) {
+    nodes[i] = array_node(VECTOR_ELT(sources, i));
+    if (node_context(nodes[i]) != context) {
+      fail("argument",
+           "These arrays belong to different contexts. Move one with `cl_array(x, context =)`.");
+    }
+  }
+  job_t job;
+  job_start(&job, context_, CHAR(STRING_ELT(template, 0)), nodes[0], nodes[1],
+            (uint64_t)REAL_ELT(layout, 2));
+  if (!job.style.cpu && REAL_ELT(layout, 1) > 0) {
+    job.style.lanes = (size_t)REAL_ELT(layout, 1);
+  }
+  add_arguments(&job, arguments, context);
+  job_launch(&job, (uint64_t)REAL_ELT(layout, 0));
+  return R_NilValue;
+}
