@@ -140,7 +140,7 @@ as_array_type <- function(type) {
 #' @param context A context.
 #' @noRd
 widest_real <- function(context) {
-  if (codegen_target(context)$fp64) "double" else "float"
+  if (.Call(ffi_array_style, context)$fp64) "double" else "float"
 }
 
 #' @param type A string or `NULL`: a type that the user asked for.

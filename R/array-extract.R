@@ -30,7 +30,9 @@ extract_elements <- function(x, i, drop) {
   labels <- labels_at(labels, subscript)
   if (length(dim(x)) == 1 && (length(result) > 1 || !drop)) {
     dimnames <- if (!is.null(labels)) structure(list(labels), names = names(dimnames(x)))
-    with_shape(result, changed_shape(length(result), as_shape(length(result)), `dimnames<-`, dimnames))
+    with_shape(
+      result, changed_shape(length(result), as_shape(length(result)), `dimnames<-`, dimnames)
+    )
   } else {
     with_shape(result, as_shape(names = labels))
   }
@@ -116,7 +118,9 @@ single_indices <- function(x, indices, exact = TRUE) {
     }
   }
   value <- as.vector(do.call(`[.cl_array`, c(list(x), indices)))
-  if (length(value) != 1) fail("argument", "`[[` takes one element, but this index gives ", length(value), ".")
+  if (length(value) != 1) {
+    fail("argument", "`[[` takes one element, but this index gives ", length(value), ".")
+  }
   value
 }
 
@@ -152,8 +156,7 @@ set_methods("which", 1, function(x, arr.ind = FALSE, useNames = TRUE) {
   if (as_option(arr.ind, "arr.ind") && is.array(x)) {
     return(coordinates(positions, x, as_option(useNames, "useNames")))
   }
-  labels <- if (as_option(useNames, "useNames")) labels_at(names(x), list(values = positions))
-  with_shape(positions, as_shape(names = labels))
+  with_shape(positions, as_shape(names = labels_at(names(x), list(values = positions))))
 })
 
 # nolint end

@@ -53,7 +53,6 @@ cl_full <- function(value, dim, type = NULL, context = cl_current()) {
 #' @param shape A list.
 #' @noRd
 generate <- function(name, constants, length, context, shape = list()) {
-  held_by(context, "context")
   .Call(ffi_array_apply, name, constants, new_frame(length, shape, context))
 }
 

@@ -101,7 +101,7 @@ bind_columns <- function(parts, titles, noun) {
   is_titled <- any(nzchar(titles[has_columns & !is_matrix])) ||
     !all(vapply(lapply(parts[is_matrix], colnames), is.null, NA))
   labels <- list(Find(length, row_labels), if (is_titled) unlist(labels, use.names = FALSE))
-  if (any(lengths(labels) > 0)) dimnames(result) <- labels
+  if (any(lengths(labels) > 0) || (rows == 0 && !any(is_matrix))) dimnames(result) <- labels
   result
 }
 
@@ -143,6 +143,18 @@ rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
 
 # nolint end
 
+#' @method rep_len cl_array
+#' @export
+rep_len.cl_array <- function(x, length.out) { # nolint: object_name_linter.
+  rep(flat(x), length.out = length.out)
+}
+
+#' @method rep.int cl_array
+#' @export
+rep.int.cl_array <- function(x, times) { # nolint: object_name_linter.
+  rep(flat(x), times)
+}
+
 #' @param times Any R value, given for `times`.
 #' @param x An array.
 #' @return Each position of `x`, that many times.
@@ -182,7 +194,9 @@ diagonal_of <- function(x) {
 set_methods("diag", 1, function(x = 1, nrow, ncol, names = TRUE) {
   names <- as_option(names, "names")
   if (is.matrix(x)) {
-    if (!missing(nrow) || !missing(ncol)) fail("argument", "`x` is a matrix: give no `nrow` or `ncol`.")
+    if (!missing(nrow) || !missing(ncol)) {
+      fail("argument", "`x` is a matrix: give no `nrow` or `ncol`.")
+    }
     labels <- lapply(dimnames(x), `[`, seq_len(min(dim(x))))
     shared <- if (names && length(labels) && identical(labels[[1]], labels[[2]])) labels[[1]]
     return(with_shape(take(x, diagonal_of(x)), as_shape(names = if (length(shared)) shared)))
@@ -209,7 +223,11 @@ diagonal_matrix <- function(x, rows, columns, named) {
   values <- view(recycled(x, extents[[1]]), extents, c(1, 0))
   result <- ifelse(along_dimension(places, 1) == along_dimension(places, 2), values, FALSE)
   dim(result) <- extents
-  if (named && length(names(x)) && all(extents == length(x))) dimnames(result) <- list(names(x), names(x))
+  # Versions of R differ on this.
+  keeps_names <- named && !is.null(dimnames(base::diag(c(a = 1, b = 1))))
+  if (keeps_names && length(names(x)) && all(extents == length(x))) {
+    dimnames(result) <- list(names(x), names(x))
+  }
   result
 }
 

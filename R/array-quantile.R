@@ -2,7 +2,8 @@
 
 # Up to this many elements are simply sorted.
 few_to_sort <- 2^18
-sample_size <- 4096
+# Steps of the golden ratio fall in with no period that the data may have.
+sample_fractions <- (seq_len(2^13) * 0.6180339887498949) %% 1
 
 #' A sample suggests a bracket around each rank. One pass counts what falls in and between the
 #' brackets, and only the classes that then hold a rank are kept. A poor sample costs only time.
@@ -43,9 +44,10 @@ order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort)
 #' @return A sorted R vector of distinct elements, or `NULL` if brackets would hold too much.
 #' @noRd
 splitters_for <- function(x, fractions) {
-  # Steps of the golden ratio fall in with no period that the data may have.
-  places <- floor((seq_len(sample_size) * 0.6180339887498949) %% 1 * length(x)) + 1
-  sample <- sort(as.vector(gather(x, as_positions(places, length(x), context_of(x)))))
+  context <- context_of(x)
+  places <- as.vector(sample_fractions * length(x) + 1, position_type(length(x), context))
+  sample <- as.vector(gather(x, cl_array(places, context = context)))
+  if (anyNA(sample)) sample <- sample[!is.na(sample)]
   count <- length(sample)
   fractions <- sort(fractions)
   margin <- 4 * sqrt(count * fractions * (1 - fractions)) + 2
@@ -53,7 +55,9 @@ splitters_for <- function(x, fractions) {
   high <- cummax(base::pmin(ceiling(fractions * count + margin), count))
   is_new <- c(TRUE, low[-1] > high[-length(high)])
   ends <- cbind(low[is_new], high[c(is_new[-1], TRUE)])
-  if (count > 0 && sum(ends[, 2] - ends[, 1]) < count / 2) unique(sample[sort(ends)])
+  if (count > 0 && sum(ends[, 2] - ends[, 1]) < count / 2) {
+    unique(sort.int(sample, partial = unique(c(ends)))[c(t(ends))])
+  }
 }
 
 #' @param x An array.
@@ -91,10 +95,7 @@ quantile.cl_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
     fail("argument", "`x` has NA or NaN. Give `na.rm = TRUE` to leave them out.")
   }
   # This checks the other arguments, and has R's names.
-  result <- tryCatch(
-    quantile(double(), probs, names = names, digits = digits),
-    simpleError = function(error) fail("argument", conditionMessage(error))
-  )
+  result <- in_base_terms(quantile(double(), probs, names = names, digits = digits))
   known <- !is.na(probs)
   if (count == 0 || !any(known)) {
     return(result)

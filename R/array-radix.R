@@ -12,31 +12,110 @@ has_warps <- function(context) {
   store$has_warps
 }
 
-#' Counts the first digit, and looks at what else the sort needs to know
-#' @param job A list, as radix_sort() makes it.
-#' @param keys A buffer.
-#' @return A list of the number of `gaps`, and the `shifts` of the digits in which keys differ.
+#' @param x An array that is not empty.
+#' @param order A number, as in keys.h.
+#' @param ordering A flag: whether positions move with the keys.
+#' @return An environment: the state of a sort. Passes go back and forth between two buffers for
+#'   `keys` and two for `positions`, which are among those that it has `made`.
 #' @noRd
-survey_keys <- function(job, keys) {
-  survey <- scratch(job$chunks$context, "uint", 3 * job$chunks$n_groups)
-  on.exit(cl_release(survey))
-  count_digits(job, keys, 0, survey, "SURVEY")
-  found <- matrix(cl_read(survey), 3)
-  differs <- function(shift) any(found[2 + shift %/% 32, ] %/% 2^(shift %% 32) %% 256 != 0)
-  shifts <- Filter(differs, seq(0, 56, by = 8))
-  list(gaps = sum(found[1, ]), shifts = if (length(shifts)) shifts else 0)
+new_sort <- function(x, order, ordering) {
+  context <- context_of(x)
+  warps <- has_warps(context)
+  chunks <- chunks_of(length(x), context, lanes = if (warps) 12 else 8, per_unit = 12)
+  keys <- .Call(ffi_array_buffer, x)
+  list2env(list(
+    chunks = chunks, order = order, ordering = ordering, type = c_types[[cl_type(x)]],
+    macros = paste0(
+      "KEY_BITS=", real_bits[[cl_type(x)]], " WARPS=", +warps, " ORDERING=", +ordering
+    ),
+    keys = keys, positions = keys, passes = 0,
+    made = list(counts = scratch(context, "uint", 256 * (chunks$n_groups + 1)))
+  ))
 }
 
-#' @param job A list, as radix_sort() makes it.
-#' @param keys,survey Buffers.
-#' @param shift A number.
-#' @param macro A string, or `NULL`.
+#' @param sort An environment, from new_sort().
+#' @param kind A string: `"keys"` or `"positions"`.
+#' @return The buffer of that kind that the next pass writes.
 #' @noRd
-count_digits <- function(job, keys, shift, survey = job$counts, macro = NULL) {
+next_buffer <- function(sort, kind) {
+  name <- paste0(kind, sort$passes %% 2)
+  type <- if (kind == "keys") sort$type else "int"
+  sort$made[[name]] <- sort$made[[name]] %||% scratch(sort$chunks$context, type, sort$chunks$length)
+}
+
+#' @param sort An environment, from new_sort().
+#' @param shift A number: the digit's lowest bit.
+#' @param survey A buffer for what SURVEY finds, or `NULL`.
+#' @noRd
+count_digits <- function(sort, shift, survey = NULL) {
+  counts <- sort$made$counts
+  # Without SURVEY, the kernel does not touch its third argument.
   run_template(
-    paste("digits count COUNTING", job$macros, macro), job$chunks, list(), keys,
-    out = job$counts, out = survey, job$chunks$length, job$chunks$chunk, job$order, shift
+    paste("digits count COUNTING", sort$macros, if (!is.null(survey)) "SURVEY"), sort$chunks,
+    list(),
+    sort$keys,
+    out = counts, update = survey %||% sort$made$survey, sort$chunks$length, sort$chunks$chunk,
+    sort$order, shift
   )
+  sort$counted <- shift
+}
+
+#' @param sort An environment, from new_sort().
+#' @param shift A number: the digit that is likely to come first, and is counted on the way.
+#' @return A list of the number of `gaps`, and the `shifts` of the digits in which keys differ.
+#' @noRd
+survey_keys <- function(sort, shift) {
+  sort$made$survey <- cl_buffer(raw(12), context = sort$chunks$context)
+  count_digits(sort, shift, sort$made$survey)
+  # Each word is read as its bytes, from the lowest.
+  found <- as.integer(cl_read(sort$made$survey))
+  digits <- which(found[5:12] != 0)
+  list(gaps = sum(found[1:4] * 256^(0:3)), shifts = if (length(digits)) 8 * digits - 8 else 0)
+}
+
+#' @param sort An environment, from new_sort().
+#' @param shifts A numeric vector: the digits to sort by, from the lowest.
+#' @param finishes A flag: whether these are the last passes.
+#' @noRd
+sort_by_digits <- function(sort, shifts, finishes) {
+  chunks <- sort$chunks
+  counts <- sort$made$counts
+  scatter <- paste("scatter scatter", sort$macros)
+  for (shift in shifts) {
+    is_last <- finishes && shift == max(shifts)
+    if (sort$passes > 0 || sort$counted != shift) count_digits(sort, shift)
+    run_template(
+      "digits offset KEY_BITS=0", chunks, list(), update = counts, chunks$n_groups, n_groups = 256
+    )
+    positions <- next_buffer(sort, if (sort$ordering) "positions" else "keys")
+    keys <- if (sort$ordering && !is_last) next_buffer(sort, "keys") else positions
+    run_template(
+      scatter, chunks, list(), sort$keys,
+      out = keys, sort$positions, out = positions, counts, chunks$length, chunks$chunk, sort$order,
+      shift, sort$passes == 0, is_last
+    )
+    sort$keys <- keys
+    sort$positions <- positions
+    sort$passes <- sort$passes + 1
+  }
+}
+
+#' @param sort An environment, from new_sort().
+#' @param shift A number: the lowest bit that the keys are in order from.
+#' @return A flag: whether the sort is done. If not, nothing has changed.
+#' @noRd
+settle <- function(sort, shift) {
+  chunks <- chunks_of(sort$chunks$length, sort$chunks$context, per_unit = 256)
+  sort$made$unsettled <- cl_buffer(0L, context = chunks$context)
+  result <- next_buffer(sort, if (sort$ordering) "positions" else "keys")
+  run_template(
+    paste("settle settle", sort$macros), chunks, list(), sort$keys,
+    out = result, sort$positions, out = result, update = sort$made$unsettled, chunks$length,
+    chunks$chunk, sort$order, shift
+  )
+  is_done <- cl_read(sort$made$unsettled) == 0
+  if (is_done) sort$positions <- result
+  is_done
 }
 
 #' @param x An array that is not empty.
@@ -46,39 +125,17 @@ count_digits <- function(job, keys, shift, survey = job$counts, macro = NULL) {
 #' @noRd
 radix_sort <- function(x, decreasing, na_first, ordering) {
   check_countable(x)
-  context <- context_of(x)
-  type <- cl_type(x)
-  warps <- has_warps(context)
-  chunks <- chunks_of(length(x), context, lanes = if (warps) getOption("lanes", 16) else 8, per_unit = getOption("per_unit", 12))
-  job <- list(
-    chunks = chunks, order = decreasing + 2 * na_first, macros = paste0("KEY_BITS=", real_bits[[type]]),
-    counts = scratch(context, "uint", 256 * (chunks$n_groups + 1))
-  )
-  # Passes go back and forth between two of each. What is left here at the end is freed.
-  spare <- list(counts = job$counts)
-  on.exit(lapply(spare, cl_release))
-  target <- function(kind, pass, type) {
-    name <- paste0(kind, pass %% 2)
-    spare[[name]] <<- spare[[name]] %||% scratch(context, type, chunks$length)
+  sort <- new_sort(x, decreasing + 2 * na_first, ordering)
+  on.exit(lapply(sort$made, cl_release))
+  # Past the sign and exponent, so many digits tell most doubles apart, and settle() does the rest.
+  n_leading <- ceiling((log2(length(x)) + 12) / 8)
+  found <- survey_keys(sort, if (cl_type(x) == "double") 64 - 8 * n_leading else 0)
+  leading <- utils::tail(found$shifts, n_leading)
+  tries_leading <- length(found$shifts) >= n_leading + 2
+  if (tries_leading) sort_by_digits(sort, leading, finishes = FALSE)
+  if (!tries_leading || !settle(sort, leading[[1]])) {
+    sort_by_digits(sort, found$shifts, finishes = TRUE)
   }
-  keys <- positions <- .Call(ffi_array_buffer, x)
-  found <- survey_keys(job, keys)
-  scatter <- paste0("scatter scatter ", job$macros, " WARPS=", +warps, " ORDERING=", +ordering)
-  for (pass in seq_along(found$shifts)) {
-    shift <- found$shifts[[pass]]
-    is_last <- pass == length(found$shifts)
-    if (shift > 0) count_digits(job, keys, shift)
-    run_template("digits offset", chunks, list(), update = job$counts, chunks$n_groups, n_groups = 256)
-    moved <- if (ordering) target("positions", pass, "int")
-    sorted <- if (!ordering || !is_last) target("keys", pass, c_types[[type]])
-    run_template(
-      scatter, chunks, list(), keys,
-      out = sorted %||% moved, positions, out = moved %||% sorted, job$counts, chunks$length,
-      chunks$chunk, job$order, shift, pass == 1, is_last
-    )
-    keys <- sorted
-    positions <- moved %||% sorted
-  }
-  spare <- spare[!among(spare, list(positions))]
-  list(result = adopt(positions, if (ordering) "integer" else type), gaps = found$gaps)
+  sort$made <- sort$made[!among(sort$made, list(sort$positions))]
+  list(result = adopt(sort$positions, if (ordering) "integer" else cl_type(x)), gaps = found$gaps)
 }

@@ -67,10 +67,14 @@ cl_rgamma <- function(n, shape, rate = 1, scale = 1 / rate, type = NULL, context
   draws <- new_draws(n, list(shape, scale), type, if (!missing(context)) context)
   scale <- draws$parameters[[2]]
   standard <- draw("gamma", draws, draws$parameters[1])
-  is_zero <- (scale == 0 & draws$parameters[[1]] >= 0) | draws$parameters[[1]] == 0
-  where_valid(scale >= 0, if (isFALSE(is_zero)) scale * standard else {
-    ifelse(recycled(as_array_like(is_zero, standard), draws$n), 0, scale * standard)
-  })
+  shape <- draws$parameters[[1]]
+  values <- where_valid(scale >= 0, scale * standard)
+  is_zero <- (scale == 0 | shape == 0) & !is.na(scale) & !is.na(shape)
+  if (is_array(is_zero)) {
+    ifelse(is_zero, 0, values)
+  } else {
+    if (is_zero) filled_like(values, draws$n, 0) else values
+  }
 }
 
 #' @rdname cl_runif
@@ -108,18 +112,43 @@ cl_rpois <- function(n, lambda, type = NULL, context = cl_current()) {
 #' @noRd
 new_draws <- function(n, parameters, type, context) {
   if (missing(n)) fail_missing("n")
-  n <- if (length(n) == 1) as_whole_number(trunc(as_finite_number(n, "n")), "n", 0, 2^52) else length(n)
-  parameters <- lapply(parameters, function(x) if (is_array(x)) x else as_values(x, "A parameter"))
-  arrays <- Filter(is_array, parameters)
-  context <- if (is.null(context) && length(arrays)) context_of(arrays[[1]]) else as_context(context)
-  types <- vapply(arrays, cl_type, "")
-  if (is.null(type) && !"float" %in% types && widest_real(context) == "float") warn_no_fp64()
-  own <- if ("float" %in% types && !"double" %in% types) "float" else widest_real(context)
-  type <- available_type(as_choice(type %||% own, "type", c("double", "float")), context)
-  like <- generate(paste0("as.", type), list(0), 0, context)
+  n <- if (length(n) == 1) {
+    as_whole_number(trunc(as_finite_number(n, "n")), "n", 0, 2^52)
+  } else {
+    length(n)
+  }
+  arrays <- parameters[vapply(parameters, is_array, NA)]
+  context <- if (is.null(context) && length(arrays)) {
+    context_of(arrays[[1]])
+  } else {
+    as_context(context)
+  }
+  type <- draw_type(type, vapply(arrays, cl_type, ""), context)
+  delayedAssign("like", generate(paste0("as.", type), list(0), 0, context))
   list(n = n, type = type, context = context, parameters = lapply(parameters, function(x) {
-    if (!is_array(x) && length(x) == 1) as.double(x) else recycled(cast(as_array_like(x, like), type), n)
+    if (!is_array(x)) x <- as_values(x, "A parameter")
+    if (!is_array(x) && length(x) == 1) {
+      as.double(x)
+    } else {
+      recycled(cast(as_array_like(x, like), type), n)
+    }
   }))
+}
+
+#' @param type Any R value, given for `type`.
+#' @param types A character vector: those of the parameters that are arrays.
+#' @param context A context.
+#' @noRd
+draw_type <- function(type, types, context) {
+  if (!is.null(type)) {
+    return(available_type(as_choice(type, "type", c("double", "float")), context))
+  }
+  if ("float" %in% types && !"double" %in% types) {
+    return("float")
+  }
+  widest <- widest_real(context)
+  if (widest == "float") warn_no_fp64()
+  widest
 }
 
 #' @param name A string: a distribution in the table of operations.

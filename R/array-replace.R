@@ -20,7 +20,9 @@
   if (length(value) != 1) fail_argument("value", "one element", value)
   for (k in seq_along(indices)) {
     extent <- if (length(indices) == 1) length(x) else c(dim(x), 0)[[min(k, length(dim(x)) + 1)]]
-    if (is.numeric(indices[[k]]) && !isTRUE(indices[[k]] >= 1 || indices[[k]] <= -1 && extent == 2)) {
+    if (is.numeric(indices[[k]]) && !isTRUE(
+      indices[[k]] >= 1 || indices[[k]] <= -1 && extent == 2
+    )) {
       fail("argument", "`[[<-` takes one element, which ", describe(indices[[k]]), " is not.")
     }
   }
@@ -144,6 +146,8 @@ replace_block <- function(x, subscripts, value) {
 #' @export
 `length<-.cl_array` <- function(x, value) {
   count <- as_whole_number(value, "value", 0, 2^52)
-  labels <- if (!is.null(names(x))) c(names(x), character(max(count - length(x), 0)))[seq_len(count)]
+  labels <- if (!is.null(names(x))) {
+    c(names(x), character(max(count - length(x), 0)))[seq_len(count)]
+  }
   with_shape(view(lengthened(x, max(count, length(x))), count, 1), as_shape(names = labels))
 }

@@ -22,7 +22,8 @@ chunks_of <- function(length, context, lanes = 4, per_unit = 16) {
 #' @param template A string: a file, its kernel, and macros to define.
 #' @param chunks A list, from chunks_of().
 #' @param sources A list of up to two arrays, which the kernel evaluates.
-#' @param ... Its further arguments: numbers, and buffers, named `out` or `update` if it writes them.
+#' @param ... Its further arguments: numbers, and buffers, named `out` or `update` if it writes
+#'   them.
 #' @param n_groups A number.
 #' @noRd
 run_template <- function(template, chunks, sources, ..., n_groups = chunks$n_groups) {
@@ -86,7 +87,9 @@ position_type <- function(extent, context) {
 #' @noRd
 counting <- function(length, context, first = 1, by = 1) {
   steps <- c(first, by, first + (length - 1) * by)
-  generate("seq", as.list(as.vector(steps, position_type(max(abs(steps)), context))), length, context)
+  generate(
+    "seq", as.list(as.vector(steps, position_type(max(abs(steps)), context))), length, context
+  )
 }
 
 #' @param x An array.
@@ -106,7 +109,9 @@ select <- function(x, mask) {
   }
   chunks <- chunks_of(length(x), context_of(x), lanes = 8)
   counts <- scratch(chunks$context, "uint", chunks$n_groups)
-  run_template("select count COUNTING", chunks, list(mask), out = counts, chunks$length, chunks$chunk)
+  run_template(
+    "select count COUNTING", chunks, list(mask), out = counts, chunks$length, chunks$chunk
+  )
   starts <- cumsum(c(0, cl_read(counts)))
   cl_release(counts)
   count <- starts[[length(starts)]]
@@ -116,7 +121,9 @@ select <- function(x, mask) {
   starts <- cl_buffer(starts, "ulong", context = chunks$context)
   on.exit(cl_release(starts))
   kept <- scratch(chunks$context, c_types[[cl_type(x)]], count)
-  run_template("select keep", chunks, list(x, mask), starts, out = kept, chunks$length, chunks$chunk)
+  run_template(
+    "select keep", chunks, list(x, mask), starts, out = kept, chunks$length, chunks$chunk
+  )
   adopt(kept, cl_type(x))
 }
 
@@ -143,6 +150,8 @@ last_places <- function(positions, extent) {
 #' @noRd
 check_countable <- function(x) {
   if (length(x) > .Machine$integer.max) {
-    fail("unsupported", "This takes at most 2^31 - 1 elements, but got ", format_dim(length(x)), ".")
+    fail(
+      "unsupported", "This takes at most 2^31 - 1 elements, but got ", format_dim(length(x)), "."
+    )
   }
 }

@@ -50,7 +50,11 @@ random_integers <- function(size, context, count = .Machine$integer.max) {
 sample_positions <- function(count, size, replace, prob, context) {
   size <- as_whole_number(size, "size", 0, if (replace && count > 0) 2^52 else count)
   if (!is.null(prob)) {
-    return(weighted_positions(checked_weights(prob, count, if (replace) 1 else size, context), size, replace))
+    return(
+      weighted_positions(
+        checked_weights(prob, count, if (replace) 1 else size, context), size, replace
+      )
+    )
   }
   if (replace) {
     return(random_integers(size, context, count))
@@ -73,11 +77,16 @@ sample_positions <- function(count, size, replace, prob, context) {
 #' @return The weights, scaled so that the greatest is 1.
 #' @noRd
 checked_weights <- function(prob, count, needed, context) {
-  if (length(prob) != count) fail("argument", "`prob` must have a weight for each of ", count, " elements.")
+  if (length(prob) != count) {
+    fail("argument", "`prob` must have a weight for each of ", count, " elements.")
+  }
   if (!is_array(prob)) prob <- as_values(prob, "`prob`")
   weights <- flat(cl_array(prob, widest_real(context), context))
   if (!all(is.finite(weights) & weights >= 0) || sum(weights > 0) < max(needed, 1)) {
-    fail("argument", "`prob` must be finite and not negative, with at least ", max(needed, 1), " above 0.")
+    fail(
+      "argument", "`prob` must be finite and not negative, with at least ", max(needed, 1),
+      " above 0."
+    )
   }
   weights / max(weights)
 }

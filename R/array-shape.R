@@ -5,6 +5,13 @@ length.cl_array <- function(x) {
   .Call(ffi_array_length, x)
 }
 
+#' @method lengths cl_array
+#' @export
+lengths.cl_array <- function(x, use.names = TRUE) { # nolint: object_name_linter.
+  shape <- if (as_option(use.names, "use.names")) x@shape else as_shape(dim(x))
+  generate("as.integer", list(1L), length(x), context_of(x), shape)
+}
+
 #' @export
 dim.cl_array <- function(x) {
   as_array(x)@shape[["dim"]]
@@ -37,10 +44,13 @@ with_shape <- function(x, shape) {
 changed_shape <- function(length, shape, change, ...) {
   values <- lapply(list(...), cl_collect)
   phantom <- `attributes<-`(.Call(ffi_phantom, length), shape)
-  tryCatch(
-    shape_of(do.call(change, c(list(phantom), values), quote = TRUE)),
-    simpleError = function(error) fail("argument", conditionMessage(error))
-  )
+  shape_of(in_base_terms(do.call(change, c(list(phantom), values), quote = TRUE)))
+}
+
+#' @param code An expression: a call of base R on a user's arguments, whose errors get a class.
+#' @noRd
+in_base_terms <- function(code) {
+  tryCatch(code, simpleError = function(error) fail("argument", conditionMessage(error)))
 }
 
 #' @export

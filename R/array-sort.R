@@ -179,7 +179,9 @@ anyDuplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLa
 #' @return Whether each element, or each slice along that dimension, repeats another.
 #' @noRd
 repeats_in <- function(x, incomparables, margin, from_last) {
-  if (!isFALSE(incomparables) || length(margin) != 1) fail_on_array("incomparables, or several MARGINs,")
+  if (!isFALSE(incomparables) || length(margin) != 1) {
+    fail_on_array("incomparables, or several MARGINs,")
+  }
   columns <- list(flat(x))
   if (length(dim(x)) > 1) {
     kept <- as_margins(x, margin, "MARGIN")

@@ -102,7 +102,7 @@ numeric_subscript <- function(i, extent, context) {
   if (bounds[[2]] > 0 || anyNA(found)) {
     fail("argument", "An index can mix negative numbers only with 0, not with NA or positive ones.")
   }
-  negative_subscript(-i, if (isTRUE(abs(by) <= 1)) -ends[2:1], extent, context)
+  negative_subscript(-i, if (isTRUE(by %in% -1:1)) -ends[2:1], extent, context)
 }
 
 #' @param i A numeric vector or array of whole numbers.

@@ -31,12 +31,16 @@ tally <- function(bins, count) {
   if (count > 4096 || (length(bins) > 2^24 && widest_real(context) != "double")) {
     check_countable(bins)
     table <- cl_buffer(length = count, type = "int", context = context)
-    run_template("tally tally", chunks, list(bins), update = table, length(bins), chunks$chunk, count)
+    run_template(
+      "tally tally", chunks, list(bins), update = table, length(bins), chunks$chunk, count
+    )
     return(adopt(table, "integer"))
   }
   tables <- scratch(context, "int", count * chunks$n_groups)
   on.exit(cl_release(tables))
-  run_template("tally tally SEPARATE", chunks, list(bins), out = tables, length(bins), chunks$chunk, count)
+  run_template(
+    "tally tally SEPARATE", chunks, list(bins), out = tables, length(bins), chunks$chunk, count
+  )
   totals <- cast(adopt(tables, "integer"), widest_real(context))
   cast(.Call(ffi_array_margin, totals, count, TRUE, FALSE, FALSE, NULL), type)
 }
@@ -46,7 +50,9 @@ tally <- function(bins, count) {
 set_methods("tabulate", 1, function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
   if (!is.numeric(bin)) fail("argument", "`bin` must be numeric, but is logical.")
   if (missing(nbins)) nbins <- max(bin, 1L, na.rm = TRUE)
-  count <- as_whole_number(trunc(as_finite_number(nbins, "nbins")), "nbins", 0, .Machine$integer.max)
+  count <- as_whole_number(
+    trunc(as_finite_number(nbins, "nbins")), "nbins", 0, .Machine$integer.max
+  )
   tally(cast(bin, "integer"), count)
 })
 
@@ -55,7 +61,9 @@ local({
     like <- if (is_array(x)) x else vec
     closed <- as_option(rightmost.closed, "rightmost.closed")
     open <- as_option(left.open, "left.open")
-    intervals(as_array_like(x, like), as_operand(vec), closed, as_option(all.inside, "all.inside"), open)
+    intervals(
+      as_array_like(x, like), as_operand(vec), closed, as_option(all.inside, "all.inside"), open
+    )
   }
   # Later versions of R have more arguments.
   formals(method, topenv()) <- formals(base::findInterval)
@@ -64,9 +72,15 @@ local({
 
 #' @export
 rowsum.cl_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  if (!is.numeric(x) || length(dim(x)) > 2) fail("argument", "`x` must be a numeric vector or matrix.")
-  if (length(group) != NROW(x)) fail("argument", "`group` must have an element for each row of `x`.")
-  if (anyNA(group)) warning(warningCondition("missing values for 'group'", class = "ropencl_warning"))
+  if (!is.numeric(x) || length(dim(x)) > 2) {
+    fail("argument", "`x` must be a numeric vector or matrix.")
+  }
+  if (length(group) != NROW(x)) {
+    fail("argument", "`group` must have an element for each row of `x`.")
+  }
+  if (anyNA(group)) {
+    warning(warningCondition("missing values for 'group'", class = "ropencl_warning"))
+  }
   groups <- groups_in(group, x, as_option(reorder, "reorder"))
   extents <- c(NROW(x), NCOL(x))
   values <- with_shape(x, as_shape(as.integer(extents)))[groups$positions, , drop = FALSE]
@@ -110,7 +124,11 @@ flat_values <- function(x) {
 #' @noRd
 groups_in <- function(group, like, reorder) {
   if (!is_array(group)) {
-    distinct <- if (reorder) sort(unique(group), na.last = TRUE, method = "quick") else unique(group)
+    distinct <- if (reorder) {
+      sort(unique(group), na.last = TRUE, method = "quick")
+    } else {
+      unique(group)
+    }
     codes <- cl_array(match(group, distinct), context = context_of(like))
     return(replace(groups_in(codes, like, TRUE), "labels", list(as.character(distinct))))
   }
@@ -136,9 +154,8 @@ hist.cl_array <- function(x, breaks = "Sturges", freq = NULL, probability = !fre
   if (anyNA(ends)) fail("argument", "`x` has no finite value to count.")
   breaks <- class_count(breaks, finite)
   # R's own function picks the breaks, from the two values that decide them.
-  result <- tryCatch(
-    hist(ends, breaks, include.lowest = include.lowest, right = right, fuzz = fuzz, plot = FALSE),
-    simpleError = function(error) fail("argument", conditionMessage(error))
+  result <- in_base_terms(
+    hist(ends, breaks, include.lowest = include.lowest, right = right, fuzz = fuzz, plot = FALSE)
   )
   edges <- fuzzy_breaks(result$breaks, diff(ends), fuzz, include.lowest, right)
   wide <- cast(finite, widest_real(context_of(x)))

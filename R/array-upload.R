@@ -5,6 +5,9 @@
 #' @return A double, integer or logical vector or array, without a class.
 #' @noRd
 as_values <- function(x, label) {
+  if (is.double(x) && !is.object(x)) {
+    return(x)
+  }
   if (inherits(x, "cl_array")) x <- cl_collect(x)
   if (!typeof(x) %in% c("double", "integer", "logical") || (is.object(x) && !holds_numbers(x))) {
     fail(

@@ -13,8 +13,8 @@ plain_types <- function(text) {
 }
 
 #' @param unit A list: the recipe of an object.
-#' @return A list of its `functions`, `externs`, the words in its `code`, and those that it is sure
-#'   to have `used` inside a function.
+#' @return A list of its `functions`, `externs`, its `code`, the functions that it is sure to have
+#'   as `exports`, and the words that it is sure to have `used` inside a function.
 #' @noRd
 symbols_of <- function(unit) {
   lines <- blank_comments(unit$lines)
@@ -39,6 +39,10 @@ symbols_of <- function(unit) {
     functions = Filter(function(one) !one$local, functions),
     externs = all_matches("\\bextern\\b[^;=(]*?\\K\\w+(?=\\s*(\\[[^]]*\\]\\s*)*;)", outline),
     code = paste(lines, collapse = "\n"),
+    exports = all_matches(
+      "(?:^|(?<=[;}]))(?:(?!static|inline|overloadable)[^;{}])*?\\b\\K\\w+(?=\\s*\\([^()]*\\)\\s*\\{)",
+      gsub(braces, "{}", certain, perl = TRUE)
+    ),
     used = all_matches("\\w+", paste(all_matches(braces, certain), collapse = " "))
   )
 }
@@ -66,6 +70,14 @@ check_prototype <- function(declared, definitions, retyped) {
 check_symbols <- function(units) {
   symbols <- lapply(units, symbols_of)
   code <- vapply(symbols, `[[`, "", "code")
+  exports <- unlist(lapply(symbols, function(own) unique(own$exports)))
+  # A macro may stand for `static`, or for the whole heading.
+  twice <- exports[duplicated(exports) & !any(grepl("#\\s*define", code))]
+  if (length(twice)) {
+    fail(
+      "build", "The programs do not link: two define `", twice[[1]], "`.", fields = list(log = "")
+    )
+  }
   functions <- unlist(lapply(symbols, `[[`, "functions"), recursive = FALSE)
   definitions <- Filter(function(one) one$defined, functions)
   macro <- paste0("#\\s*define\\s+(", paste(element_types, collapse = "|"), ")\\b")

@@ -100,6 +100,7 @@ check_whole_image <- function(is_whole) {
 #'
 #' @inheritParams cl_read
 #' @param buffer A buffer.
+#' @param start A whole number: the position of the first element, from 1.
 #' @param after An event or a list of events to wait for, or `NULL`.
 #' @return An event. Its `$values` waits, and gives what [cl_read()] would have given.
 #' @examplesIf cl_available()

@@ -1,22 +1,9 @@
 """CuPy's times for the work in arrays.R. Prints a name and median seconds on each line."""
 
-import statistics
 import sys
-import time
-from typing import Callable
 
 import cupy as cp
-
-
-def report(name: str, run: Callable[[], object], times: int) -> None:
-    seconds = []
-    for _ in range(2 * times):
-        cp.cuda.Device().synchronize()
-        start = time.perf_counter()
-        run()
-        cp.cuda.Device().synchronize()
-        seconds.append(time.perf_counter() - start)
-    print(name, statistics.median(seconds[times:]))
+from timing import report
 
 
 def main(n: int, times: int) -> None:
@@ -26,7 +13,8 @@ def main(n: int, times: int) -> None:
     report("summed", lambda: cp.sum(cp.exp(-(x**2) / 2) * y), times)
     report("sum", lambda: cp.sum(x), times)
     side = int(n**0.5)
-    for shape, rows, columns in ("square", side, side), ("tall", n // 100, 100), ("wide", 100, n // 100):
+    shapes = ("square", side, side), ("tall", n // 100, 100), ("wide", 100, n // 100)
+    for shape, rows, columns in shapes:
         for order in "FC":
             m = x[: rows * columns].reshape((rows, columns), order=order)
             report(f"colSums_{shape}_{order}", lambda: m.sum(axis=0), times)

@@ -16,6 +16,8 @@ cl_read_async(
 \arguments{
 \item{buffer}{A buffer.}
 
+\item{start}{A whole number: the position of the first element, from 1.}
+
 \item{n}{A whole number of elements, or \code{NULL} for all from the start to the end.}
 
 \item{queue}{A queue of the buffer's context, or \code{NULL} for the default one.}

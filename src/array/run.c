@@ -8,13 +8,15 @@
 
 #include <string.h>
 
-SEXP ffi_array_style(SEXP context) {
-  const style_t style = style_of(handle_get(context, KIND_CONTEXT, "The array's context"));
-  const char *names[] = {"cpu", "group_items", "compute_units", ""};
+SEXP ffi_array_style(SEXP context_) {
+  const context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
+  const style_t style = style_of(context);
+  const char *names[] = {"cpu", "group_items", "compute_units", "fp64", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(result, 0, Rf_ScalarLogical(style.cpu));
   SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)style.group_items));
   SET_VECTOR_ELT(result, 2, Rf_ScalarReal((double)style.compute_units));
+  SET_VECTOR_ELT(result, 3, Rf_ScalarLogical(context->fp64));
   UNPROTECT(1);
   return result;
 }

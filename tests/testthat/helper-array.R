@@ -87,3 +87,46 @@ count_builds <- function(code) {
   force(code)
   cl_memory()$handles[["program"]] - before
 }
+
+# Evaluates each call with the R values `...`, and with arrays of them. The two must agree on the
+# value and on whether there is a warning, or both fail, the second with a classed error.
+expect_calls <- function(calls, ..., tolerance = 0) {
+  array_types_here()
+  values <- list(...)
+  if (!has_doubles()) tolerance <- max(tolerance, 1e-6)
+  for (call in calls) {
+    label <- paste(deparse1(call), "on", substr(deparse1(values), 1, 150))
+    expected <- outcome_with(call, values)
+    actual <- outcome_with(call, lapply(values, cl_array))
+    if (inherits(expected$value, "error") || inherits(actual$value, "error")) {
+      agrees <- inherits(expected$value, "error") && inherits(actual$value, "ropencl_error")
+      testthat::expect(
+        agrees, paste(label, "gave", format(actual$value)[1], "for", format(expected$value)[1])
+      )
+    } else {
+      expect_like_r(actual$value, expected$value, tolerance, info = label)
+      testthat::expect_identical(actual$warned, expected$warned, info = label)
+    }
+  }
+}
+
+outcome_with <- function(call, values) {
+  warned <- FALSE
+  value <- withCallingHandlers(caught(eval(call, values, globalenv())), warning = function(warning) {
+    warned <<- TRUE
+    invokeRestart("muffleWarning")
+  })
+  list(value = value, warned = warned)
+}
+
+is_thorough <- function() {
+  identical(Sys.getenv("NOT_CRAN"), "true")
+}
+
+vector_indices <- list(
+  3L, 2:4, 5:1, c(1L, 4L, 4L, 2L), c(2L, 2L), 0L, c(0L, 3L, 0L, 1L), -1L, -(2:3), c(-5L, -1L, 0L),
+  -9L, -(4:9),
+  c(NA, 2L), 7L, c(9L, 1L), c(2.9, 1.2), integer(), TRUE, FALSE, NA, c(TRUE, FALSE),
+  c(TRUE, NA, FALSE),
+  rep(c(FALSE, TRUE), 4), c(-1L, 1L), c(-1L, NA)
+)

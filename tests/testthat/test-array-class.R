@@ -31,7 +31,6 @@ test_that("what is no number, or does not fit, is refused", {
   expect_refusal(cl_array(1, "half"), "argument", "`type`")
   expect_refusal(cl_array(1:3) + "a", "argument", "\"a\"")
   expect_refusal(factor(1) * cl_array(1:3), "argument", "factor")
-  expect_refusal(cumsum(cl_array(1:3)), "unsupported", "cumsum")
 })
 
 test_that("buffers and arrays are copies of each other", {

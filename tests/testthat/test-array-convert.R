@@ -24,7 +24,7 @@ common_calls <- expression(
   x %in% 2:3, x %o% 1:2, x[1], x[[1]], zapsmall(x), `length<-`(x, 2), as.vector(x, "list"),
   lchoose(x, 2), trunc(x, 1), log(x, base = 3), logb(x, 2), mean(x, trim = 0.2), rowSums(x),
   is.character(x),
-  na.omit(x + c(NA, 0L)), seq(x * 0L + 3L, length.out = 2), proportions(x, 2), marginSums(x, 1),
+  c(na.omit(x + c(NA, 0L))), seq(x * 0L + 3L, length.out = 2), proportions(x, 2), marginSums(x, 1),
   marginSums(x, 2:1), format(I(x))
 )
 

@@ -12,7 +12,7 @@ expect_margins <- function(shape, type) {
 test_that("row and column totals are R's, for tall, wide and square shapes", {
   withr::local_seed(10)
   shapes <- list(c(1, 1), c(67, 71), c(5003, 2), c(2, 5003), c(1, 300), c(521, 33), c(0, 3), 1:0)
-  if (identical(Sys.getenv("NOT_CRAN"), "true")) shapes <- c(shapes, list(c(3, 2e5), c(2e5, 3)))
+  if (is_thorough()) shapes <- c(shapes, list(c(3, 2e5), c(2e5, 3)))
   for (type in array_types_here()[-1]) lapply(shapes, expect_margins, type)
 })
 

@@ -45,7 +45,7 @@ value_in_r <- function(tree, leaves) {
 test_that("random expressions give R's bits, at awkward lengths", {
   types <- array_types_here()
   withr::local_seed(2024)
-  for (round in seq_len(if (identical(Sys.getenv("NOT_CRAN"), "true")) 30 else 6)) {
+  for (round in seq_len(if (is_thorough()) 30 else 6)) {
     tree <- random_tree(sample(2:4, 1), types)
     for (n in c(0, 1, 7, 257, 1031)) {
       leaves <- sapply(types, simplify = FALSE, function(type) {

@@ -27,6 +27,7 @@ usual_arguments <- function(name) {
   buffer <- cl_buffer(1:3)
   good <- list(
     "buffer|sMemBuffer|from|to|item" = buffer, "source|kernelSrc" = source,
+    "shape|shape1|shape2|lambda|prob" = 1,
     "value|values|dim|n|code|size|index|globalWorkSize|sGlobalWorkSize" = 1, offset = 0,
     "object|sObject" = integer(3), "flags|sMemFlag" = "CL_MEM_READ_WRITE", kernelName = "f",
     "context|sContext" = cl_current(), "queue|sQueue" = cl_queue(), program = cl_program(source),
@@ -48,6 +49,8 @@ usual_arguments <- function(name) {
     cl_explain = ,
     cl_type = list(x = cl_array(1L)),
     cl_seq = list(from = 1, to = 3),
+    cl_order = list(key = cl_array(1:2)),
+    cl_sample = list(x = 1),
     cl_read_rect = ,
     cl_write_rect = list(x = buffer, dim = 3),
     cl_copy_rect = list(from_dim = 3, to_dim = 3),

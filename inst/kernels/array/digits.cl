@@ -4,7 +4,7 @@
 #include "keys.h"
 
 #if COUNTING
-// With SURVEY, three more numbers for each work-group: the gaps, and the two halves of the bits in
+// With SURVEY, three numbers that start as zeros: the gaps, and the two halves of the bits in
 // which some key differs from the first.
 KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
              global uint *restrict survey, position_t length, position_t chunk, position_t order,
@@ -48,7 +48,11 @@ KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
   }
 #if SURVEY
   for (uint i = item; i < 3; i += GROUP_ITEMS) {
-    survey[get_group_id(0) * 3 + i] = tallies[DIGITS + i];
+    if (i == 0) {
+      atomic_add(survey, tallies[DIGITS]);
+    } else {
+      atomic_or(survey + i, tallies[DIGITS + i]);
+    }
   }
 #endif
 }

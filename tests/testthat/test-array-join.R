@@ -1,0 +1,38 @@
+test_that("c(), rev(), rep() and diff() are R's", {
+  expect_calls(x = c(a = 1L, b = NA, c = 9L, d = 4L), y = c(TRUE, FALSE), k = c(2L, 0L, 1L, 3L), expression(
+    c(x), c(y, x, NULL, 5L), c(y, y), c(first = x, z = 0.5), c(x, y, use.names = FALSE),
+    c(y[0], y[0]),
+    rev(x), rev(x[0]), rep(x, 2), rep(y, each = 3), rep(x, k), rep(y, 1:4, each = 2),
+    rep(x, length.out = 7),
+    rep(y, 2, each = 2), rep(x, 0), rep(x, -1), rep(x, 1:2), diff(x), diff(y), diff(k, 2),
+    diff(k, 1, 2),
+    diff(k, 4), diff(k, 0), append(k, 7L, 2)
+  ))
+  expect_calls(
+    expression(diff(m), c(m), rev(m)),
+    m = matrix(c(1L, 5L, 2L, 7L, 0L, 3L), 3, dimnames = list(1:3, 1:2))
+  )
+  expect_identical(cl_type(c(cl_array(1L), 0.5, cl_array(1, "float"))), "float")
+})
+
+test_that("cbind() and rbind() are R's", {
+  m <- matrix(1:6, 3, dimnames = list(NULL, c("p", "q")))
+  arguments <- expression(
+    f(x), f(x, v), f(1L, k = x), f(m, x), f(m, 0L), f(unname(m), 3:1), f(m, t(m)), f(x, 1:2),
+    f(m, 1:4),
+    f(x, NULL, integer()), f(t(m), 1:2), f(x + 1L, v > 1L), f(m[0, ], m[0, ]), f(x[0], x[0]),
+    f(x, 0.5)
+  )
+  for (name in c("cbind", "rbind")) {
+    calls <- lapply(arguments, function(call) replace(call, 1, list(as.name(name))))
+    expect_calls(calls, x = 1:3, v = c(a = 1L, b = 2L, c = 3L), m = m)
+  }
+})
+
+test_that("diag() is R's", {
+  m <- matrix(1:6, 2, dimnames = list(c("a", "b"), c("a", "b", "c")))
+  expect_calls(m = m, v = c(a = 1L, b = NA), n = 3L, expression(
+    diag(m), diag(t(m), names = FALSE), diag(v), diag(v, 3, 4), diag(n), diag(n, 2), diag(v > 0L),
+    diag(m, 2)
+  ))
+})
