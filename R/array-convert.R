@@ -72,4 +72,3 @@ all.equal.cl_array <- function(target, current, ...) {
 fail_on_array <- function(what) {
   fail("unsupported", "`", what, "` has no device form. Use `cl_collect()` first.")
 }
-

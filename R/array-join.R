@@ -185,27 +185,26 @@ diff.cl_array <- function(x, lag = 1L, differences = 1L, ...) {
 }
 
 #' @param x A matrix.
-#' @return The positions of its diagonal, as a subscript.
+#' @param named A flag.
 #' @noRd
-diagonal_of <- function(x) {
-  range_subscript(min(dim(x)), length(x), 1, nrow(x) + 1)
+named_diagonal <- function(x, named) {
+  labels <- lapply(dimnames(x), `[`, seq_len(min(dim(x))))
+  shared <- if (named && length(labels) && identical(labels[[1]], labels[[2]])) labels[[1]]
+  diagonal <- range_subscript(min(dim(x)), length(x), 1, nrow(x) + 1)
+  with_shape(take(x, diagonal), as_shape(names = if (length(shared)) shared))
 }
 
 set_methods("diag", 1, function(x = 1, nrow, ncol, names = TRUE) {
-  names <- as_option(names, "names")
+  is_sized <- !all(missing(nrow), missing(ncol))
   if (is.matrix(x)) {
-    if (!missing(nrow) || !missing(ncol)) {
-      fail("argument", "`x` is a matrix: give no `nrow` or `ncol`.")
-    }
-    labels <- lapply(dimnames(x), `[`, seq_len(min(dim(x))))
-    shared <- if (names && length(labels) && identical(labels[[1]], labels[[2]])) labels[[1]]
-    return(with_shape(take(x, diagonal_of(x)), as_shape(names = if (length(shared)) shared)))
+    if (is_sized) fail("argument", "`x` is a matrix: give no `nrow` or `ncol`.")
+    return(named_diagonal(x, as_option(names, "names")))
   }
-  if (length(x) == 1 && missing(nrow) && missing(ncol)) {
+  if (length(x) == 1 && !is_sized) {
     return(diagonal_matrix(filled_like(x, 1, 1) / 1, x[[1]], x[[1]], FALSE))
   }
   rows <- if (missing(nrow)) length(x) else nrow
-  diagonal_matrix(x, rows, if (missing(ncol)) rows else ncol, names)
+  diagonal_matrix(x, rows, if (missing(ncol)) rows else ncol, as_option(names, "names"))
 })
 
 #' @param x An array: the diagonal.

@@ -18,15 +18,18 @@
 `[[<-.cl_array` <- function(x, ..., value) {
   indices <- single_indices(x, subscript_values(...))
   if (length(value) != 1) fail_argument("value", "one element", value)
-  for (k in seq_along(indices)) {
-    extent <- if (length(indices) == 1) length(x) else c(dim(x), 0)[[min(k, length(dim(x)) + 1)]]
-    if (is.numeric(indices[[k]]) && !isTRUE(
-      indices[[k]] >= 1 || indices[[k]] <= -1 && extent == 2
-    )) {
-      fail("argument", "`[[<-` takes one element, which ", describe(indices[[k]]), " is not.")
-    }
-  }
+  extents <- if (length(indices) == 1) length(x) else dim(x)[seq_along(indices)]
+  Map(check_single, indices, extents %||% NA)
   do.call(`[<-.cl_array`, c(list(x), indices, list(value = value)))
+}
+
+#' @param i One number or name.
+#' @param extent A number.
+#' @noRd
+check_single <- function(i, extent) {
+  if (is.numeric(i) && !isTRUE(i >= 1 | (i <= -1 & i > -3 & extent == 2))) {
+    fail("argument", "`[[<-` takes one element, which ", describe(i), " is not.")
+  }
 }
 
 #' @param subscript A list: a range or values.

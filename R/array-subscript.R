@@ -69,13 +69,13 @@ named_subscript <- function(i, extent, labels, context) {
   c(as_subscript(positions, extent, NULL, context), list(labels = i[is_new][is_first]))
 }
 
-#' @param i A numeric vector of whole numbers, not empty.
-#' @return Its step, if it is one constant, or else `NULL`.
+#' @param i A numeric vector, not empty.
+#' @return Its step, if it has whole numbers and one constant step, or else `NULL`.
 #' @noRd
 step_of <- function(i) {
   count <- length(i)
   by <- (as.double(i[[count]]) - i[[1]]) / max(count - 1, 1)
-  if (!isTRUE(by == round(by))) {
+  if (!isTRUE(is.finite(by) && by == round(by) && i[[1]] == round(i[[1]]))) {
     return(NULL)
   }
   # R keeps `a:b` as its two ends, and so does serialize().
@@ -87,13 +87,30 @@ step_of <- function(i) {
 #' @param extent,context As for as_subscript().
 #' @noRd
 numeric_subscript <- function(i, extent, context) {
-  by <- if (!is_array(i) && isTRUE(i[[1]] == round(i[[1]]))) step_of(i)
-  ends <- if (!is.null(by)) sort(c(i[[1]], i[[length(i)]]))
-  if (!is.null(by) && ends[[1]] >= 1 && ends[[2]] <= extent) {
+  by <- if (!is_array(i)) step_of(i)
+  ends <- if (!is.null(by)) range(i[[1]], i[[length(i)]])
+  if (!is.null(by) && all(ends >= 1 & ends <= extent)) {
     return(range_subscript(length(i), extent, i[[1]], by))
   }
-  if (is_array(i) && !is_whole(i)) i <- cast(i, widest_real(context))
-  if (!(if (is_array(i)) is_whole(i) else is.integer(i))) i <- ifelse(is.finite(i), trunc(i), NA)
+  scattered_subscript(whole_index(i), if (isTRUE(by %in% -1:1)) ends, extent, context)
+}
+
+#' @param i A numeric vector or array.
+#' @return Its numbers cut to whole ones, and NA where they are not finite.
+#' @noRd
+whole_index <- function(i) {
+  if (if (is_array(i)) is_whole(i) else is.integer(i)) {
+    return(i)
+  }
+  if (is_array(i)) i <- cast(i, widest_real(context_of(i)))
+  ifelse(is.finite(i), trunc(i), NA)
+}
+
+#' @param i A numeric vector or array of whole numbers, not empty.
+#' @param ends A numeric vector: their two ends if they are all between those, or `NULL`.
+#' @param extent,context As for as_subscript().
+#' @noRd
+scattered_subscript <- function(i, ends, extent, context) {
   found <- if (is_array(i)) extremes_of(i) else i
   bounds <- range(found, if (all(is.na(found))) 1, na.rm = TRUE)
   if (bounds[[1]] >= 0) {
@@ -102,7 +119,7 @@ numeric_subscript <- function(i, extent, context) {
   if (bounds[[2]] > 0 || anyNA(found)) {
     fail("argument", "An index can mix negative numbers only with 0, not with NA or positive ones.")
   }
-  negative_subscript(-i, if (isTRUE(by %in% -1:1)) -ends[2:1], extent, context)
+  negative_subscript(-i, if (length(ends)) -rev(ends), extent, context)
 }
 
 #' @param i A numeric vector or array of whole numbers.

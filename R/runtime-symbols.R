@@ -40,7 +40,10 @@ symbols_of <- function(unit) {
     externs = all_matches("\\bextern\\b[^;=(]*?\\K\\w+(?=\\s*(\\[[^]]*\\]\\s*)*;)", outline),
     code = paste(lines, collapse = "\n"),
     exports = all_matches(
-      "(?:^|(?<=[;}]))(?:(?!static|inline|overloadable)[^;{}])*?\\b\\K\\w+(?=\\s*\\([^()]*\\)\\s*\\{)",
+      paste0(
+        "(?:^|(?<=[;}]))(?:(?!static|inline|overloadable)[^;{}])*?",
+        "\\b\\K\\w+(?=\\s*\\([^()]*\\)\\s*\\{)"
+      ),
       gsub(braces, "{}", certain, perl = TRUE)
     ),
     used = all_matches("\\w+", paste(all_matches(braces, certain), collapse = " "))

@@ -90,7 +90,7 @@ static void collect_young(allocator_t *allocator) {
 static bool collection_pays(const context_t *context, uint64_t bytes) {
   const allocator_t *allocator = &context->allocator;
   return bytes >= LARGE_BYTES && !context->shares_host_memory &&
-         (double)allocator->n_large * CREATION_SECONDS > 3 * allocator->collection_seconds;
+         (double)allocator->n_large * CREATION_SECONDS > 2 * allocator->collection_seconds;
 }
 
 // Freeing memory blocks, out of Ctrl-C's reach, while a discrete device is at work.

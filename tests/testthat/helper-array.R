@@ -112,10 +112,11 @@ expect_calls <- function(calls, ..., tolerance = 0) {
 
 outcome_with <- function(call, values) {
   warned <- FALSE
-  value <- withCallingHandlers(caught(eval(call, values, globalenv())), warning = function(warning) {
+  note <- function(warning) {
     warned <<- TRUE
     invokeRestart("muffleWarning")
-  })
+  }
+  value <- withCallingHandlers(caught(eval(call, values, globalenv())), warning = note)
   list(value = value, warned = warned)
 }
 

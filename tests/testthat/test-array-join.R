@@ -1,5 +1,6 @@
 test_that("c(), rev(), rep() and diff() are R's", {
-  expect_calls(x = c(a = 1L, b = NA, c = 9L, d = 4L), y = c(TRUE, FALSE), k = c(2L, 0L, 1L, 3L), expression(
+  x <- c(a = 1L, b = NA, c = 9L, d = 4L)
+  expect_calls(x = x, y = c(TRUE, FALSE), k = c(2L, 0L, 1L, 3L), expression(
     c(x), c(y, x, NULL, 5L), c(y, y), c(first = x, z = 0.5), c(x, y, use.names = FALSE),
     c(y[0], y[0]),
     rev(x), rev(x[0]), rep(x, 2), rep(y, each = 3), rep(x, k), rep(y, 1:4, each = 2),

@@ -15,7 +15,9 @@ test_that("Philox4x32-10 gives its published answers, through the header", {
   skip_without_device()
   philox <- cl_kernel(defines = list(real = "int", K = 1), "
     #include <ropencl/random.h>
-    kernel void f(global uint4 *counter, uint2 key, real unused) { *counter = K * r_philox(*counter, key); }")
+    kernel void f(global uint4 *counter, uint2 key, real unused) {
+      *counter = K * r_philox(*counter, key);
+    }")
   words <- function(text) as.numeric(paste0("0x", strsplit(text, " ")[[1]]))
   answers <- list(
     c("0 0 0 0", "0 0", "6627e8d5 e169c58d bc57ac4c 9b00dbd8"),

@@ -1,18 +1,21 @@
+expect_scans <- function(n, type) {
+  x <- switch(type,
+    logical = runif(n) < 0.999,
+    integer = sample(c(-1L, 1L), n, TRUE) * (1L + (seq_len(n) %% 2000 == 0)),
+    sample(c(-1, 1), n, TRUE) * 2^rep_len(c(1, -1, 2, -2, 0), n)
+  )
+  for (gap in if (is.double(x)) c(1, NA, Inf) else c(TRUE, NA)) {
+    x[ceiling(0.9 * n)] <- gap
+    for (f in c(cumsum, cumprod, cummax, cummin)) {
+      expect_like_r(f(cl_array(x, type)), f(x), info = paste(type, n, gap))
+    }
+  }
+}
+
 test_that("cumulative functions are R's, for every type and kind of gap", {
   withr::local_seed(14)
-  scans <- list(cumsum, cumprod, cummax, cummin)
   for (type in array_types_here()) {
-    for (n in c(0, 1, 2049, if (is_thorough()) 70001)) {
-      x <- switch(type,
-        logical = runif(n) < 0.999,
-        integer = sample(c(-1L, 1L), n, TRUE) * (1L + (seq_len(n) %% 2000 == 0)),
-        sample(c(-1, 1), n, TRUE) * 2^rep_len(c(1, -1, 2, -2, 0), n)
-      )
-      for (gap in if (is.double(x)) c(1, NA, Inf) else c(TRUE, NA)) {
-        x[ceiling(0.9 * n)] <- gap
-        for (f in scans) expect_like_r(f(cl_array(x, type)), f(x), info = paste(type, n, gap))
-      }
-    }
+    lapply(c(0, 1, 2049, if (is_thorough()) 70001), expect_scans, type)
   }
 })
 

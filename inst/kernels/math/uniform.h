@@ -21,12 +21,14 @@ static inline BY_PRECISION(float2, double2) R(normal_pair)(uint4 bits) {
   // The angle is within an eighth of a turn of an axis, where these series need no reduction.
   const real x = (R(unit)(bits.z, bits.w) - K(0.5)) * K(1.57079632679489661923);
   const real square = x * x;
-  real sine = 1;
-  real cosine = 1;
+  real sine = 0;
+  real cosine = 0;
+  real factorial = BY_PRECISION(3628800.0f, 20922789888000.0);
 #pragma unroll
-  for (int n = BY_PRECISION(10, 16); n > 0; n -= 2) {
-    sine = fma(sine * square, K(-1.0) / (n * (n + 1)), K(1.0));
-    cosine = fma(cosine * square, K(-1.0) / (n * (n - 1)), K(1.0));
+  for (int n = BY_PRECISION(10, 16); n >= 0; n -= 2) {
+    sine = fma(sine, -square, 1 / (factorial * (n + 1)));
+    cosine = fma(cosine, -square, 1 / factorial);
+    factorial /= max(n * (n - 1), 1);
   }
   sine *= x;
   const real signed_radius = bits.w & 1 ? -radius : radius;
