@@ -3,7 +3,7 @@
 # Up to this many elements are simply sorted.
 few_to_sort <- 2^18
 # Steps of the golden ratio fall in with no period that the data may have.
-sample_fractions <- (seq_len(2^13) * 0.6180339887498949) %% 1
+sample_fractions <- (seq_len(2^12) * 0.6180339887498949) %% 1
 
 #' A sample suggests a bracket around each rank. One pass counts what falls in and between the
 #' brackets, and only the classes that then hold a rank are kept. A poor sample costs only time.

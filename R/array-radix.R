@@ -92,7 +92,8 @@ sort_by_digits <- function(sort, shifts, finishes) {
     run_template(
       scatter, chunks, list(), sort$keys,
       out = keys, sort$positions, out = positions, counts, chunks$length, chunks$chunk, sort$order,
-      shift, sort$passes == 0, is_last
+      shift, sort$passes == 0, is_last,
+      group_items = if (chunks$length > 2048) 256 else 0
     )
     sort$keys <- keys
     sort$positions <- positions

@@ -27,26 +27,28 @@
 #' cl_rpois(5, rates)
 #' @export
 cl_runif <- function(n, min = 0, max = 1, type = NULL, context = cl_current()) {
-  draws <- new_draws(n, list(min, max), type, if (!missing(context)) context)
+  given <- if (!missing(min) || !missing(max)) list(min, max)
+  draws <- new_draws(n, given, type, if (!missing(context)) context)
   units <- draw("uniform", draws)
-  min <- draws$parameters[[1]]
-  max <- draws$parameters[[2]]
-  if (identical(min, 0) && identical(max, 1)) {
+  if (is.null(given)) {
     return(units)
   }
+  min <- draws$parameters[[1]]
+  max <- draws$parameters[[2]]
   where_valid(is.finite(min) & is.finite(max) & min <= max, min + (max - min) * units)
 }
 
 #' @rdname cl_runif
 #' @export
 cl_rnorm <- function(n, mean = 0, sd = 1, type = NULL, context = cl_current()) {
-  draws <- new_draws(n, list(mean, sd), type, if (!missing(context)) context)
+  given <- if (!missing(mean) || !missing(sd)) list(mean, sd)
+  draws <- new_draws(n, given, type, if (!missing(context)) context)
   standard <- draw("normal", draws)
-  mean <- draws$parameters[[1]]
-  sd <- draws$parameters[[2]]
-  if (identical(mean, 0) && identical(sd, 1)) {
+  if (is.null(given)) {
     return(standard)
   }
+  mean <- draws$parameters[[1]]
+  sd <- draws$parameters[[2]]
   where_valid(is.finite(sd) & sd >= 0, mean + sd * standard)
 }
 
@@ -112,10 +114,10 @@ cl_rpois <- function(n, lambda, type = NULL, context = cl_current()) {
 #' @noRd
 new_draws <- function(n, parameters, type, context) {
   if (missing(n)) fail_missing("n")
-  n <- if (length(n) == 1) {
-    as_whole_number(trunc(as_finite_number(n, "n")), "n", 0, 2^52)
-  } else {
-    length(n)
+  n <- draw_count(n)
+  if (is.null(parameters)) {
+    context <- as_context(context)
+    return(list(n = n, type = draw_type(type, NULL, context), context = context))
   }
   arrays <- parameters[vapply(parameters, is_array, NA)]
   context <- if (is.null(context) && length(arrays)) {
@@ -133,6 +135,18 @@ new_draws <- function(n, parameters, type, context) {
       recycled(cast(as_array_like(x, like), type), n)
     }
   }))
+}
+
+#' @param n Any R value, given for `n`.
+#' @noRd
+draw_count <- function(n) {
+  if (length(n) != 1) {
+    length(n)
+  } else if (is.double(n) && !is.object(n) && isTRUE(n >= 0 & n <= 2^52)) {
+    trunc(n[[1]])
+  } else {
+    as_whole_number(trunc(as_finite_number(n, "n")), "n", 0, 2^52)
+  }
 }
 
 #' @param type Any R value, given for `type`.
@@ -156,7 +170,7 @@ draw_type <- function(type, types, context) {
 #' @param parameters A list of arrays and R numbers.
 #' @noRd
 draw <- function(name, draws, parameters = NULL) {
-  key <- as.list(cl_random_key()[1:3])
+  key <- as.vector(cl_random_key()[1:3], "list")
   generate(paste0(name, ".", draws$type), c(key, parameters), draws$n, draws$context)
 }
 

@@ -25,9 +25,10 @@ chunks_of <- function(length, context, lanes = 4, per_unit = 16) {
 #' @param ... Its further arguments: numbers, and buffers, named `out` or `update` if it writes
 #'   them.
 #' @param n_groups A number.
+#' @param group_items A number: the size that a GPU's work-groups should have, or 0 for the usual.
 #' @noRd
-run_template <- function(template, chunks, sources, ..., n_groups = chunks$n_groups) {
-  layout <- c(n_groups, chunks$lanes, chunks$length)
+run_template <- function(template, chunks, sources, ..., n_groups = chunks$n_groups, group_items = 0) {
+  layout <- c(n_groups, chunks$lanes, chunks$length, group_items)
   .Call(ffi_array_run, chunks$context, template, sources, list(...), as.double(layout))
 }
 

@@ -36,7 +36,8 @@ as_key <- function(key, like) {
   if (is_array(key)) {
     return(key)
   }
-  numbers <- if (is.character(key) || is.object(key)) as.vector(xtfrm(key)) else key
+  is_ranked <- is.atomic(key) && (is.character(key) || is.object(key))
+  numbers <- if (is_ranked) in_base_terms(as.vector(xtfrm(key))) else key
   cl_array(as_operand(numbers), context = context_of(like))
 }
 

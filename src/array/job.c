@@ -20,7 +20,10 @@ style_t style_of(const context_t *context) {
   if ((traits->cpu && !traits->simulator) || traits->max_group_items < FEWEST_GROUP_ITEMS) {
     return (style_t){true, CPU_LANES, true, 1, traits->compute_units};
   }
-  style_t style = {false, GPU_LANES, false, GPU_GROUP_ITEMS, traits->compute_units};
+  // A simulator takes its time over each work-item, however little there is to do.
+  style_t style = {false, GPU_LANES, false,
+                   traits->simulator ? 2 * FEWEST_GROUP_ITEMS : GPU_GROUP_ITEMS,
+                   traits->compute_units};
   while (style.group_items > traits->max_group_items) {
     style.group_items /= 2;
   }

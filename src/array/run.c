@@ -53,7 +53,8 @@ static void add_arguments(job_t *job, SEXP arguments, const context_t *context) 
 
 // `sources` is a list of up to two arrays of one length. `arguments` is a list of positions and of
 // buffers, which are named "out" or "update" if they are written. `layout` is the number of
-// work-groups, the lanes on a GPU or 0 for any, and the largest position.
+// work-groups, the lanes on a GPU or 0 for any, the largest position, and the size that a GPU's
+// work-groups should have if they can, or 0.
 SEXP ffi_array_run(SEXP context_, SEXP template, SEXP sources, SEXP arguments, SEXP layout) {
   const context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
   SEXP nodes[] = {R_NilValue, R_NilValue};
@@ -69,6 +70,11 @@ SEXP ffi_array_run(SEXP context_, SEXP template, SEXP sources, SEXP arguments, S
             (uint64_t)REAL_ELT(layout, 2));
   if (!job.style.cpu && REAL_ELT(layout, 1) > 0) {
     job.style.lanes = (size_t)REAL_ELT(layout, 1);
+  }
+  const size_t group_items = (size_t)REAL_ELT(layout, 3);
+  if (!job.style.cpu && group_items > 0 &&
+      group_items <= queue_traits(context->queue)->max_group_items) {
+    job.style.group_items = group_items;
   }
   add_arguments(&job, arguments, context);
   job_launch(&job, (uint64_t)REAL_ELT(layout, 0));

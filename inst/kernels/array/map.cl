@@ -2,12 +2,12 @@
 // array, from `offset`.
 
 #if PLACED
-KERNEL map(PARAMETERS global value_t *restrict out, position_t length, position_t chunk,
-           position_t offset)
+#define OFFSET , position_t offset
 #else
-KERNEL map(PARAMETERS global value_t *restrict out, position_t length, position_t chunk)
+#define OFFSET
 #endif
-{
+
+KERNEL map(PARAMETERS global value_t *restrict out, position_t length, position_t chunk OFFSET) {
   const position_t begin = get_group_id(0) * chunk;
 #if PLACED
   out += offset;
