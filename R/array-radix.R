@@ -80,13 +80,14 @@ survey_keys <- function(sort, shift) {
 sort_by_digits <- function(sort, shifts, finishes) {
   chunks <- sort$chunks
   counts <- sort$made$counts
+  has_few <- chunks$style$cpu || chunks$n_groups <= 16
+  offset <- paste("digits offset KEY_BITS=0", if (has_few) "FEW_CHUNKS")
+  n_groups <- 256 / if (has_few) chunks$style$group_items else 1
   scatter <- paste("scatter scatter", sort$macros)
   for (shift in shifts) {
     is_last <- finishes && shift == max(shifts)
     if (sort$passes > 0 || sort$counted != shift) count_digits(sort, shift)
-    run_template(
-      "digits offset KEY_BITS=0", chunks, list(), update = counts, chunks$n_groups, n_groups = 256
-    )
+    run_template(offset, chunks, list(), update = counts, chunks$n_groups, n_groups = n_groups)
     positions <- next_buffer(sort, if (sort$ordering) "positions" else "keys")
     keys <- if (sort$ordering && !is_last) next_buffer(sort, "keys") else positions
     run_template(

@@ -5,7 +5,7 @@
 #' @param context A context.
 #' @param lanes A number: those of the template, on a GPU.
 #' @param per_unit A number: the work-groups that are wanted for each compute unit.
-#' @return A list of the `context`, `length`, `lanes`, `chunk` and `n_groups`.
+#' @return A list of the `context`, `length`, `lanes`, `chunk`, `n_groups` and the device's `style`.
 #' @noRd
 chunks_of <- function(length, context, lanes = 4, per_unit = 16) {
   style <- .Call(ffi_array_style, context)
@@ -15,7 +15,7 @@ chunks_of <- function(length, context, lanes = 4, per_unit = 16) {
   chunk <- ceiling(length / wanted / tile) * tile
   list(
     context = context, length = length, lanes = lanes, chunk = chunk,
-    n_groups = ceiling(length / chunk)
+    n_groups = ceiling(length / chunk), style = style
   )
 }
 
@@ -27,7 +27,8 @@ chunks_of <- function(length, context, lanes = 4, per_unit = 16) {
 #' @param n_groups A number.
 #' @param group_items A number: the size that a GPU's work-groups should have, or 0 for the usual.
 #' @noRd
-run_template <- function(template, chunks, sources, ..., n_groups = chunks$n_groups, group_items = 0) {
+run_template <- function(template, chunks, sources, ..., n_groups = chunks$n_groups,
+                         group_items = 0) {
   layout <- c(n_groups, chunks$lanes, chunks$length, group_items)
   .Call(ffi_array_run, chunks$context, template, sources, list(...), as.double(layout))
 }

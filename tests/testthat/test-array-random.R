@@ -6,9 +6,10 @@ draws_here <- function() {
 # The chance of so poor a fit, in classes that each expect enough of the draws.
 fit_of_counts <- function(draws, quantile, probability, ...) {
   edges <- unique(c(-1, quantile(1:19 / 20, ...)))
+  edges <- edges[probability(edges, ...) < 0.98]
   expected <- diff(c(probability(edges, ...), 1))
   counts <- tabulate(findInterval(cl_collect(draws), edges, left.open = TRUE), length(edges))
-  chisq.test(counts[expected > 0], p = expected[expected > 0])$p.value
+  chisq.test(counts, p = expected)$p.value
 }
 
 test_that("Philox4x32-10 gives its published answers, through the header", {

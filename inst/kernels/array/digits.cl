@@ -57,13 +57,24 @@ KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
 #endif
 }
 
+#elif FEW_CHUNKS
+// A work-item takes one digit.
+KERNEL offset(global uint *counts, position_t n_chunks) {
+  global uint *own = counts + get_global_id(0) * n_chunks;
+  uint before = 0;
+  for (uint i = 0; i < n_chunks; i++) {
+    const uint count = own[i];
+    own[i] = before;
+    before += count;
+  }
+  counts[DIGITS * n_chunks + get_global_id(0)] = before;
+}
+
 #else
-#if !CPU
 typedef uint run_t;
 #define NOTHING 0
 #define join(a, b) ((a) + (b))
 #include "group.h"
-#endif
 
 // A work-group takes one digit. Its total goes after all the counts.
 KERNEL offset(global uint *counts, position_t n_chunks) {
@@ -76,10 +87,8 @@ KERNEL offset(global uint *counts, position_t n_chunks) {
   for (uint i = begin; i < end; i++) {
     total += own[i];
   }
-#if !CPU
   local group_scan_t shared;
   before = scan_group(&shared, total, &total);
-#endif
   for (uint i = begin; i < end; i++) {
     const uint count = own[i];
     own[i] = before;
