@@ -45,7 +45,7 @@ lend.cl_array <- function(x, parameter) {
 
 #' @export
 take_back.cl_array <- function(x, buffer) {
-  if (grepl("^(int|float|double)(2|4|8|16)?$", cl_info(buffer, "element_type"))) {
+  if (is_adoptable(buffer)) {
     .Call(ffi_array_adopt, buffer, FALSE, x@shape)
   } else {
     with_shape(array_of_buffer(buffer), x@shape)

@@ -132,8 +132,7 @@ set_methods("rank", 1, function(
     x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
   methods <- c("average", "first", "last", "random", "max", "min")
   given <- if (identical(ties.method, methods)) "average" else ties.method
-  if (is_string(given)) given <- c(methods[pmatch(given, methods, 0)], given)[[1]]
-  ranks <- ranks_of(flat(x), as_choice(given, "ties.method", methods))
+  ranks <- ranks_of(flat(x), as_abbreviated_choice(given, "ties.method", methods))
   ranks <- with_shape(ranks, as_shape(names = names(x)))
   gaps <- flat(is.na(x))
   if (identical(na.last, "keep")) {

@@ -129,9 +129,7 @@ set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) {
     return(variance(x, as_option(na.rm, "na.rm")))
   }
   uses <- c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
-  use <- as_choice(
-    if (is_string(use)) c(uses[pmatch(use, uses, 0)], use)[[1]] else use, "use", uses
-  )
+  use <- as_abbreviated_choice(use, "use", uses)
   if (use == "all.obs" && anyNA(x)) fail("argument", "`x` has NA, which \"all.obs\" forbids.")
   if (use == "complete.obs" && all(is.na(x))) fail("argument", "`x` has no complete element.")
   variance(x, use != "everything")

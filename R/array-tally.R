@@ -183,7 +183,7 @@ class_count <- function(breaks, x) {
     return(cl_collect(breaks))
   }
   rules <- c("sturges", "scott", "fd", "freedman-diaconis")
-  rule <- as_choice(c(rules[pmatch(tolower(breaks), rules, 0)], breaks)[[1]], "breaks", rules)
+  rule <- as_abbreviated_choice(tolower(breaks), "breaks", rules)
   count <- sum(!is.na(x))
   if (rule == "sturges") {
     return(ceiling(log2(count) + 1))

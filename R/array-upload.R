@@ -81,10 +81,17 @@ as_array_like <- function(x, like) {
 }
 
 #' @param buffer A buffer.
+#' @return A flag: whether its memory is laid out as an array's.
+#' @noRd
+is_adoptable <- function(buffer) {
+  grepl("^(int|float|double)(2|4|8|16)?$", cl_info(buffer, "element_type"))
+}
+
+#' @param buffer A buffer.
 #' @noRd
 array_of_buffer <- function(buffer) {
   type <- cl_info(buffer, "element_type")
-  if (grepl("^(int|float|double)(2|4|8|16)?$", type)) {
+  if (is_adoptable(buffer)) {
     return(.Call(ffi_array_adopt, cl_buffer(buffer), FALSE, NULL))
   }
   values <- cl_read(buffer, as = if (grepl("^(u?char|u?short|int)", type)) "integer" else "double")

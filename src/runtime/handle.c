@@ -131,6 +131,15 @@ SEXP handle_new_child(void *resource, SEXP parent) {
   return pointer;
 }
 
+SEXP handle_new_detailed(void *resource, SEXP parent, SEXP details) {
+  SEXP held = PROTECT(Rf_allocVector(VECSXP, 2));
+  SET_VECTOR_ELT(held, 0, parent);
+  SET_VECTOR_ELT(held, 1, details);
+  SEXP pointer = handle_new(resource, held);
+  UNPROTECT(1);
+  return pointer;
+}
+
 SEXP handle_unwrap(SEXP x) {
   SEXP pointer = TYPEOF(x) == CLOSXP ? Rf_getAttrib(x, handle_symbol) : x;
   return TYPEOF(pointer) == EXTPTRSXP ? pointer : NULL;

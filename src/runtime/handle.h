@@ -53,6 +53,9 @@ SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP held);
 // A handle that keeps nothing alive but its parent.
 SEXP handle_new_child(void *resource, SEXP parent);
 
+// One that also holds what R code keeps with it.
+SEXP handle_new_detailed(void *resource, SEXP parent, SEXP details);
+
 // The external pointer in `x`, which may be a kernel's R function, or NULL if there is none.
 SEXP handle_unwrap(SEXP x);
 

@@ -65,12 +65,7 @@ SEXP ffi_image_new(SEXP context_, SEXP pixels_, SEXP format, SEXP extent, SEXP a
   const side_t from = box_packed(pixels, form.extent);
   const side_t to = box_packed(image, form.extent);
   box_copy(&from, &to, form.extent, context->queue);
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, 2));
-  SET_VECTOR_ELT(held, 0, context_);
-  SET_VECTOR_ELT(held, 1, details);
-  SEXP handle = handle_new(image, held);
-  UNPROTECT(1);
-  return handle;
+  return handle_new_detailed(image, context_, details);
 }
 
 // A matrix with a column for each format: its channel order and its channel type.

@@ -16,15 +16,6 @@ static program_t *program_new(SEXP context) {
                       handle_get(context, KIND_CONTEXT, "`context`"), program_destroy);
 }
 
-static SEXP program_handle(program_t *program, SEXP context, SEXP details) {
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, 2));
-  SET_VECTOR_ELT(held, 0, context);
-  SET_VECTOR_ELT(held, 1, details);
-  SEXP handle = handle_new(program, held);
-  UNPROTECT(1);
-  return handle;
-}
-
 // This and the next two give a program that is not built yet.
 SEXP ffi_program_new(SEXP context_, SEXP text, SEXP details) {
   program_t *program = program_new(context_);
@@ -33,7 +24,7 @@ SEXP ffi_program_new(SEXP context_, SEXP text, SEXP details) {
   cl_int status = CL_SUCCESS;
   program->id = driver.clCreateProgramWithSource(context->id, 1, &source, NULL, &status);
   context_check(context, status, "clCreateProgramWithSource");
-  return program_handle(program, context_, details);
+  return handle_new_detailed(program, context_, details);
 }
 
 // `binaries` is a list of a raw vector for each of the context's devices.
@@ -53,7 +44,7 @@ SEXP ffi_program_from_binaries(SEXP context_, SEXP binaries, SEXP details) {
   program->id = driver.clCreateProgramWithBinary(context->id, (cl_uint)count, devices, sizes,
                                                  starts, NULL, &status);
   context_check(context, status, "clCreateProgramWithBinary");
-  return program_handle(program, context_, details);
+  return handle_new_detailed(program, context_, details);
 }
 
 SEXP ffi_program_from_il(SEXP context_, SEXP module, SEXP details) {
@@ -66,7 +57,7 @@ SEXP ffi_program_from_il(SEXP context_, SEXP module, SEXP details) {
   program->id =
       driver.clCreateProgramWithIL(context->id, RAW(module), (size_t)XLENGTH(module), &status);
   context_check(context, status, "clCreateProgramWithIL");
-  return program_handle(program, context_, details);
+  return handle_new_detailed(program, context_, details);
 }
 
 // Returns the status where it is the source's or the options' fault, for R code to explain.
@@ -107,7 +98,7 @@ SEXP ffi_program_link(SEXP context_, SEXP inputs, SEXP options, SEXP details) {
   SEXP outcome = PROTECT(Rf_allocVector(VECSXP, 2));
   SET_VECTOR_ELT(outcome, 0, explainable(program, status, "clLinkProgram"));
   if (program->id) {
-    SET_VECTOR_ELT(outcome, 1, program_handle(program, context_, details));
+    SET_VECTOR_ELT(outcome, 1, handle_new_detailed(program, context_, details));
   }
   UNPROTECT(1);
   return outcome;
