@@ -139,7 +139,8 @@ as_positions <- function(i, last, context) {
 #' @noRd
 positive_subscript <- function(i, bounds, has_na, extent, context) {
   last <- max(extent, bounds[[2]] * !(has_na && extent == 0 && all(is.na(i))))
-  values <- as_positions(i, if (widest_real(context) == "double") last else extent, context)
+  reachable <- if (widest_real(context) == "double") last else min(last, .Machine$integer.max)
+  values <- as_positions(i, reachable, context)
   if (bounds[[1]] == 0) values <- select(values, is.na(values) | values != 0L)
   list(
     values = values, length = length(values), last = last, has_na = has_na,
