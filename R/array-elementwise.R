@@ -59,6 +59,8 @@ NULL
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
 #' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `all.equal()` and their kin on the
 #'   first argument only, so the array must come first. `c(1, x)` is a list.
+#' * Once a package with S4 methods for `[` is loaded, such as Matrix, a function cannot pass a
+#'   missing argument on as an empty index.
 #' * Attributes other than names and dimensions are dropped, as are those of a table or time series.
 #' * What looks at an object itself, not at its values, sees an S4 object: `if (x)`, `for (i in x)`,
 #'   indexing an R vector by an array, `identical()`, `isTRUE()`, `typeof()`, `class()`,

@@ -16,6 +16,8 @@ past 1e308 overflows, and \code{\%\%} is exact where R's loses accuracy.
 \item Without fp64, what R makes double is \code{float}, with one warning for each process.
 \item R dispatches \code{c()}, \code{append()}, \code{max()}, \code{log()}, \code{round()}, \code{all.equal()} and their kin on the
 first argument only, so the array must come first. \code{c(1, x)} is a list.
+\item Once a package with S4 methods for \code{[} is loaded, such as Matrix, a function cannot pass a
+missing argument on as an empty index.
 \item Attributes other than names and dimensions are dropped, as are those of a table or time series.
 \item What looks at an object itself, not at its values, sees an S4 object: \verb{if (x)}, \verb{for (i in x)},
 indexing an R vector by an array, \code{identical()}, \code{isTRUE()}, \code{typeof()}, \code{class()},

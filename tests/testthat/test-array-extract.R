@@ -22,13 +22,19 @@ test_that("so it does in matrices and arrays", {
     x[i],
     x[cbind(2:3, 1)], x[cbind(6, 1)], x[cbind(-1, 1)], x[cbind(1, 2, 3)], x[0, ], x[1, 2, 3],
     x[[2, 3]],
-    x[["b", 1]], x[[6, 1]], x[, c(TRUE, FALSE)], (function(k) x[k, 1])()
+    x[["b", 1]], x[[6, 1]], x[, c(TRUE, FALSE)]
   ))
   a <- array(1:24, 2:4, list(c("a", "b"), c("p", "q", "r"), letters[23:26]))
   expect_calls(x = a, expression(
     x[1, , ], x[, 2, ], x[2:1, c(3, 1, 3), -2], x[1, 2, 3], x[, , "x", drop = FALSE],
     x[cbind("b", "q", c("w", NA))], x[cbind("b", "no", "w")]
   ))
+})
+
+# In a process of its own: once Matrix is loaded, R itself refuses this for every S4 object.
+test_that("an index that is passed on while missing is empty", {
+  skip_without_device()
+  expect_identical(in_child(cl_collect((function(k) cl_array(matrix(1:4, 2))[k, 2])())), 3:4)
 })
 
 test_that("masks keep the order across work-groups", {
