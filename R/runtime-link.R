@@ -25,6 +25,9 @@ cl_compile <- function(source = NULL, file = NULL, options = NULL, defines = NUL
   context <- as_context(context)
   recipe <- program_recipe(main, context, options, defines, include)
   recipe$kind <- "object"
+  if (recipe$origins$oclgrind && length(symbols_of(recipe)$externs)) {
+    fail("device", "Oclgrind crashes on an `extern` variable. Reach it through a function.")
+  }
   build_once(context, recipe)
 }
 

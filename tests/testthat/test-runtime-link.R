@@ -40,13 +40,24 @@ test_that("what is declared wrongly, or defined nowhere, is named", {
     cl_link(main, lapply(list(...), cl_compile))
   }
   expect_refusal(link("int g(void);", "*x = g();"), "build", "none defines `g`")
-  expect_refusal(link("extern constant int w[3];", "*x = w[1];"), "build", "none defines `w`")
   definition <- "int g(unsigned int a, global int *b) { return a + *b; }"
   expect_refusal(link("int g(float, global int *);", "*x = g(1, x);", definition), "build", "float")
   expect_refusal(link("int g(uint a);", "*x = g(1);", definition), "build", "`int g(uint a)`")
   program <- link(
-    "typedef uint count; int g(count, global int b[]); int unused(void); extern constant int w[];",
-    "*x = g(w[1], x);", definition, "constant int w[] = {1, 2};"
+    "typedef uint count; int g(count, global int b[]); int unused(void);", "*x = g(2, x);",
+    definition
   )
   expect_identical(cl_kernel(program)(5L)$x, 7L)
+})
+
+test_that("variables link too, except on Oclgrind, which would crash", {
+  skip_without_device()
+  source <- "extern constant int w[]; kernel void f(global int *x) { *x = w[1]; }"
+  if (grepl("Oclgrind", cl_info(cl_device(), "name"))) {
+    expect_refusal(cl_compile(source), "device", "`extern`")
+  } else {
+    expect_refusal(cl_link(cl_compile(source)), "build", "none defines `w`")
+    program <- cl_link(cl_compile(source), cl_compile("constant int w[] = {1, 2};"))
+    expect_identical(cl_kernel(program)(0L)$x, 2L)
+  }
 })
