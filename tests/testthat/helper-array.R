@@ -74,9 +74,9 @@ expect_like_r <- function(actual, expected, tolerance = 0, floor = 0, info = NUL
 
 # Runs `f` on arrays of the R values `...`, and on the values themselves.
 expect_same_on_device <- function(f, ..., tolerance = 0) {
+  array_types_here()
   values <- list(...)
   if (!has_doubles()) tolerance <- max(tolerance, 1e-6)
-  array_types_here()
   expect_like_r(do.call(f, lapply(values, cl_array)), do.call(f, values), tolerance,
     info = deparse1(substitute(f))
   )
