@@ -123,7 +123,7 @@ gather_lines <- function(step, index) {
 #' @param operands A character vector: C for each operand in lane `l`.
 #' @noRd
 vector_call_lines <- function(step, operands) {
-  operands <- operands[seq_len(step$operation$builtin_arity)]
+  operands <- builtin_inputs(step$operation, operands)
   inputs <- paste0("x", step$k, "_", seq_along(operands))
   result <- paste0("r", step$k)
   builtin <- step$operation$builtin

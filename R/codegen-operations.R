@@ -28,6 +28,7 @@ type_rules <- local({
 #' @param builtin A string: an OpenCL function of the first `builtin_arity` operands, which a CPU
 #'   calls on vectors. Or `NULL`.
 #' @param builtin_arity A number.
+#' @param builtin_input A string: code for what the builtin gets in place of an operand {x}.
 #' @param fixed A character vector: the type that each operand always has, or `NA`.
 #' @param shortcut Two strings: a test of the second operand, and quicker code for when it holds,
 #'   used if that operand is the same for all elements. Or `NULL`.
@@ -38,14 +39,14 @@ type_rules <- local({
 #' @noRd
 operation <- function(name, rule, real, whole = real, builtin = NULL, builtin_arity = 1,
                       fixed = NA, shortcut = NULL, needs = NULL, weight = 1, paired = FALSE,
-                      has_table = FALSE) {
+                      has_table = FALSE, builtin_input = "{x}") {
   code <- paste(real, whole)
   used <- as.integer(regmatches(code, gregexpr("(?<=\\{)[1-5](?=\\})", code, perl = TRUE))[[1]])
   list(
     name = name, arity = max(used), rule = rule, real = real, whole = whole, builtin = builtin,
     builtin_arity = builtin_arity, fixed = as.character(fixed)[1:5], shortcut = shortcut,
     needs = needs, weight = weight, positional = grepl("{i}", code, fixed = TRUE), paired = paired,
-    has_table = has_table
+    has_table = has_table, builtin_input = builtin_input
   )
 }
 
@@ -78,6 +79,13 @@ comparison_operation <- function(name) {
 #' @noRd
 builtin_operation <- function(name, builtin = name, result = "{r}", rule = "real", weight = 3) {
   operation(name, rule, paste("isnan({1}) ? {1} :", result), builtin = builtin, weight = weight)
+}
+
+#' Not every driver takes the whole turns off before it multiplies by pi
+#' @param name,result As for builtin_operation().
+#' @noRd
+turn_operation <- function(name, result = "{r}") {
+  replace(builtin_operation(name, result = result), "builtin_input", "{x} - 2 * rint({x} / 2)")
 }
 
 #' @param name A string: what R calls it, and with `r_` before it what the files of `needs` do.
@@ -134,8 +142,8 @@ operations <- c(
   lapply(c("==", "!=", "<", "<=", ">", ">="), comparison_operation),
   lapply(array_types, function(type) operation(paste0("as.", type), type, "{1}")),
   lapply(c(
-    "sqrt", "exp", "expm1", "log", "log10", "log2", "log1p", "cos", "cosh", "cospi", "sin", "sinh",
-    "sinpi", "tan", "tanh", "acos", "acosh", "asin", "asinh", "atan", "atanh"
+    "sqrt", "exp", "expm1", "log", "log10", "log2", "log1p", "cos", "cosh", "sin", "sinh",
+    "tan", "tanh", "acos", "acosh", "asin", "asinh", "atan", "atanh"
   ), builtin_operation),
   Map(function(name, builtin) {
     builtin_operation(name, builtin, rule = rounding_rule(name), weight = 1)
@@ -164,7 +172,9 @@ operations <- c(
     operation("|", "logical", "r_or({1}, {2})"),
     operation("abs", "number", "fabs({1})", "{1} == NA_int ? NA_int : (int)abs({1})"),
     operation("sign", rounding_rule("sign"), "isnan({1}) ? {1} : ({1} > 0) - ({1} < 0)"),
-    builtin_operation("tanpi", result = "fabs({1} - trunc({1})) * 2 == 1 ? NAN : {r}"),
+    turn_operation("cospi"),
+    turn_operation("sinpi"),
+    turn_operation("tanpi", "fabs({1} - trunc({1})) * 2 == 1 ? NAN : {r}"),
     operation("log", "real", "r_log_base_{T}({1}, {2}, {r})",
       builtin = "log", needs = "arithmetic.h", weight = 8
     ),

@@ -41,13 +41,21 @@ operand_types <- function(operation, domain) {
 #' @noRd
 operation_code <- function(operation, domain, result, operands, fields = NULL, code = NULL) {
   code <- code %||% if (real_bits[[domain]] > 0) operation$real else operation$whole
-  arguments <- toString(operands[seq_len(operation$builtin_arity)])
+  arguments <- toString(builtin_inputs(operation, operands))
   fields <- c(
     fields, structure(operands, names = seq_along(operands)),
     T = c_types[[domain]], r = paste0(operation$builtin, "(", arguments, ")")
   )
   code <- fill_in(code, fields)
   if (operation$rule == "real_to_whole") converted(code, domain, result) else code
+}
+
+#' @param operation,operands As for operation_code().
+#' @return C for each argument of its builtin.
+#' @noRd
+builtin_inputs <- function(operation, operands) {
+  input <- function(operand) fill_in(operation$builtin_input, c(x = operand))
+  vapply(unname(operands[seq_len(operation$builtin_arity)]), input, "", USE.NAMES = FALSE)
 }
 
 #' @param folder,name Strings: a file of inst/kernels.

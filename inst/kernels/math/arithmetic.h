@@ -60,7 +60,8 @@ static inline real R(quotient)(real x, real y) {
     return quotient;
   }
   if (fabs(quotient) < 1) {
-    return R(signs_differ)(x, y) ? -1 : 0;
+    // With whole numbers here, Oclgrind converts -1 to 1.
+    return R(signs_differ)(x, y) ? K(-1.0) : K(0.0);
   }
   const real whole = floor(quotient);
   return whole + floor(fma(-whole, y, x) / y);
