@@ -57,6 +57,9 @@ xtfrm.cl_array <- function(x) {
 seq.cl_array <- on_host
 
 #' @export
+cut.cl_array <- on_host
+
+#' @export
 as.data.frame.cl_array <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
   name <- deparse1(substitute(x))
   as.data.frame(cl_collect(x), row.names, optional, ..., nm = name)

@@ -13,7 +13,7 @@
 #' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `marginSums` | an array |
 #' | Shares | `proportions` | an array |
-#' | Indexing | `[`, `[<-`, `[[<-`, `head`, `tail`, `diag`, `diag<-`, `na.omit` | an array |
+#' | Indexing | `[`, `[<-`, `[[<-`, `head`, `tail`, `diag`, `diag<-`, `na.omit`, `subset` | an array |
 #' | Joining | `c`, `cbind`, `rbind`, `rev`, `rep`, `diff` | an array |
 #' | Sorting | `sort`, [cl_order()], `rank`, `unique`, `duplicated` | an array |
 #' | Grouping | `which`, `tabulate`, `findInterval`, `rowsum` | an array |
@@ -57,8 +57,9 @@ NULL
 #'   past 1e308 overflows, and `%%` is exact where R's loses accuracy.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
-#' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `all.equal()` and their kin on the
-#'   first argument only, so the array must come first. `c(1, x)` is a list.
+#' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `rep()`, `rowsum()`, `all.equal()` and
+#'   their kin on the first argument only, so the array must come first. `c(1, x)` is a list.
+#' * An array cannot be joined with a factor, text or a list.
 #' * Once a package with S4 methods for `[` is loaded, such as Matrix, a function cannot pass a
 #'   missing argument on as an empty index.
 #' * Attributes other than names and dimensions are dropped, as are those of a table or time series.

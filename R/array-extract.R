@@ -182,6 +182,15 @@ coordinates <- function(positions, x, named) {
   result
 }
 
+#' @export
+subset.cl_array <- function(x, subset, ...) {
+  if (...length() > 0) fail_on_array("subset(select = )")
+  keeps <- if (missing(subset)) TRUE else as_operand(subset)
+  if (is.numeric(keeps)) fail_argument("subset", "logical", keeps)
+  keeps <- keeps & !is.na(keeps)
+  if (is.matrix(x)) x[keeps, , drop = FALSE] else x[keeps]
+}
+
 #' @importFrom stats na.omit na.exclude
 #' @export
 na.omit.cl_array <- function(object, ...) {

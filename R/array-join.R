@@ -55,9 +55,19 @@ column_titles <- function(parts, written, level) {
   level <- as_whole_number(level, "deparse.level", 0, 2)
   titles <- names(parts) %||% character(length(parts))
   for (k in which(!nzchar(titles))) {
-    if (level == 2 || (level == 1 && is.name(written[[k]]))) titles[[k]] <- deparse1(written[[k]])
+    if (level == 2 || (level == 1 && is.name(written[[k]]))) {
+      titles[[k]] <- deparse1(written[[k]], control = NULL)
+    }
   }
   titles
+}
+
+#' R 4.2 does not pass `deparse.level` on to methods
+#' @param generic A function: cbind() or rbind(), whose method calls this.
+#' @noRd
+level_given_to <- function(generic) {
+  caller <- sys.parent() - 1
+  if (caller > 0 && identical(sys.function(caller), generic)) sys.frame(caller)$deparse.level else 1
 }
 
 #' @param parts A list of arrays and R values.
@@ -110,13 +120,15 @@ bind_columns <- function(parts, titles, noun) {
 #' @export
 cbind.cl_array <- function(..., deparse.level = 1) {
   parts <- list(...)
-  bind_columns(parts, column_titles(parts, substitute(list(...))[-1], deparse.level), "row")
+  level <- if (missing(deparse.level)) level_given_to(base::cbind) else deparse.level
+  bind_columns(parts, column_titles(parts, substitute(list(...))[-1], level), "row")
 }
 
 #' @export
 rbind.cl_array <- function(..., deparse.level = 1) {
   parts <- list(...)
-  titles <- column_titles(parts, substitute(list(...))[-1], deparse.level)
+  level <- if (missing(deparse.level)) level_given_to(base::rbind) else deparse.level
+  titles <- column_titles(parts, substitute(list(...))[-1], level)
   t(bind_columns(lapply(parts, function(x) if (is.matrix(x)) t(x) else x), titles, "column"))
 }
 

@@ -3,7 +3,7 @@
 # Up to this many elements are simply sorted.
 few_to_sort <- 2^18
 # Steps of the golden ratio fall in with no period that the data may have.
-sample_fractions <- (seq_len(2^12) * 0.6180339887498949) %% 1
+sample_fractions <- (seq_len(2^13) * 0.6180339887498949) %% 1
 
 #' A sample suggests a bracket around each rank. One pass counts what falls in and between the
 #' brackets, and only the classes that then hold a rank are kept. A poor sample costs only time.
@@ -15,7 +15,7 @@ sample_fractions <- (seq_len(2^12) * 0.6180339887498949) %% 1
 #' @return An R vector of the elements of those ranks.
 #' @noRd
 order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort) {
-  wanted <- unique(ranks)
+  wanted <- sort.int(unique(ranks), method = "quick")
   splitters <- if (narrows) splitters_for(x, wanted / count)
   if (length(splitters) == 0) {
     sorted <- radix_sort(x, FALSE, FALSE, ordering = FALSE)$result
@@ -31,7 +31,11 @@ order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort)
   is_between <- class %% 2 == 1
   if (any(is_between)) {
     is_kept <- seq_along(sizes) %in% class[is_between]
-    kept <- select(x, gather(cl_array(is_kept, context = context_of(x)), classes) & !is.na(x))
+    kept <- select(x, if (sum(is_kept) <= 5) {
+      Reduce(`|`, lapply(which(is_kept), is_in_class, x, splitters))
+    } else {
+      gather(cl_array(is_kept, context = context_of(x)), classes) & !is.na(x)
+    })
     inner <- (wanted - cumsum(sizes * !is_kept)[class])[is_between]
     narrows <- length(kept) > 2^25 && length(kept) < length(x) / 2
     values[is_between] <- order_statistics(kept, inner, length(kept), narrows)
@@ -39,8 +43,24 @@ order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort)
   values[match(ranks, wanted)]
 }
 
+#' For a few classes, this is quicker than searching the splitters
+#' @param class An odd number.
 #' @param x An array.
-#' @param fractions A numeric vector: how far along the sorted array each rank is.
+#' @param splitters A sorted R vector.
+#' @noRd
+is_in_class <- function(class, x, splitters) {
+  above <- (class + 1) / 2
+  if (above == 1) {
+    x < splitters[[1]]
+  } else if (above > length(splitters)) {
+    x > splitters[[above - 1]]
+  } else {
+    x > splitters[[above - 1]] & x < splitters[[above]]
+  }
+}
+
+#' @param x An array.
+#' @param fractions A sorted numeric vector: how far along the sorted array each rank is.
 #' @return A sorted R vector of distinct elements, or `NULL` if brackets would hold too much.
 #' @noRd
 splitters_for <- function(x, fractions) {
@@ -49,8 +69,8 @@ splitters_for <- function(x, fractions) {
   sample <- as.vector(gather(x, cl_array(places, context = context)))
   if (anyNA(sample)) sample <- sample[!is.na(sample)]
   count <- length(sample)
-  fractions <- sort(fractions)
-  margin <- 4 * sqrt(count * fractions * (1 - fractions)) + 2
+  
+  margin <- 3.3 * sqrt(count * fractions * (1 - fractions)) + 2
   low <- base::pmax(floor(fractions * count - margin), 1)
   high <- cummax(base::pmin(ceiling(fractions * count + margin), count))
   is_new <- c(TRUE, low[-1] > high[-length(high)])

@@ -48,6 +48,7 @@ random_integers <- function(size, context, count = .Machine$integer.max) {
 #' @param context A context.
 #' @noRd
 sample_positions <- function(count, size, replace, prob, context) {
+  if (count == 0 && size > 0) fail("argument", "`x` is empty, so there is nothing to draw.")
   size <- as_whole_number(size, "size", 0, if (replace && count > 0) 2^52 else count)
   if (!is.null(prob)) {
     return(

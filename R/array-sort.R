@@ -6,13 +6,16 @@
 #' @param ... Arrays and R vectors of one length, with at least one array. Later ones break ties.
 #' @param decreasing A flag, or one for each of `...`.
 #' @param na.last `TRUE` to put NA and NaN last, `FALSE` for first, or `NA` to leave them out.
+#' @param method A string, as for [order()]. All of them give the same order.
 #' @return An integer array of positions.
 #' @examplesIf cl_available()
 #' x <- cl_array(c(3L, 1L, NA, 3L))
 #' cl_order(x, decreasing = TRUE)
 #' x[cl_order(x, 4:1, na.last = NA)]
 #' @export
-cl_order <- function(..., decreasing = FALSE, na.last = TRUE) { # nolint: object_name_linter.
+cl_order <- function(..., decreasing = FALSE, na.last = TRUE, # nolint: object_name_linter.
+                     method = "radix") {
+  as_abbreviated_choice(method, "method", c("auto", "shell", "radix"))
   keys <- unname(list(...))
   like <- Find(is_array, keys)
   if (is.null(like)) fail("argument", "`...` must have an array. For R vectors, use `order()`.")
@@ -118,7 +121,11 @@ ranks_of <- function(x, ties) {
 sort.cl_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
   decreasing <- as_option(decreasing, "decreasing")
   last <- as_na_last(na.last)
-  if (isTRUE(list(...)$index.return)) fail_on_array("sort(index.return = TRUE)")
+  if (isTRUE(list(...)$index.return)) {
+    if (is.na(last)) x <- x[!is.na(x)]
+    positions <- cl_order(x, decreasing = decreasing, na.last = !isFALSE(last))
+    return(list(x = x[positions], ix = positions))
+  }
   if (!is.null(names(x)) || length(x) == 0) {
     return(x[cl_order(x, decreasing = decreasing, na.last = last)])
   }
@@ -179,9 +186,8 @@ anyDuplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLa
 #' @return Whether each element, or each slice along that dimension, repeats another.
 #' @noRd
 repeats_in <- function(x, incomparables, margin, from_last) {
-  if (!isFALSE(incomparables) || length(margin) != 1) {
-    fail_on_array("incomparables, or several MARGINs,")
-  }
+  if (!isFALSE(incomparables)) fail_on_array("incomparables")
+  if (length(margin) != 1) fail_on_array(paste("MARGIN =", deparse1(margin)))
   columns <- list(flat(x))
   if (length(dim(x)) > 1) {
     kept <- as_margins(x, margin, "MARGIN")

@@ -164,7 +164,7 @@ These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, and m
    Arranging \tab \code{t}, \code{aperm}, \code{sweep}, \code{outer}, \code{drop} \tab an array \cr
    Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{marginSums} \tab an array \cr
    Shares \tab \code{proportions} \tab an array \cr
-   Indexing \tab \code{[}, \verb{[<-}, \verb{[[<-}, \code{head}, \code{tail}, \code{diag}, \verb{diag<-}, \code{na.omit} \tab an array \cr
+   Indexing \tab \code{[}, \verb{[<-}, \verb{[[<-}, \code{head}, \code{tail}, \code{diag}, \verb{diag<-}, \code{na.omit}, \code{subset} \tab an array \cr
    Joining \tab \code{c}, \code{cbind}, \code{rbind}, \code{rev}, \code{rep}, \code{diff} \tab an array \cr
    Sorting \tab \code{sort}, \code{\link[=cl_order]{cl_order()}}, \code{rank}, \code{unique}, \code{duplicated} \tab an array \cr
    Grouping \tab \code{which}, \code{tabulate}, \code{findInterval}, \code{rowsum} \tab an array \cr

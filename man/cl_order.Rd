@@ -4,7 +4,7 @@
 \alias{cl_order}
 \title{Order the elements of device arrays}
 \usage{
-cl_order(..., decreasing = FALSE, na.last = TRUE)
+cl_order(..., decreasing = FALSE, na.last = TRUE, method = "radix")
 }
 \arguments{
 \item{...}{Arrays and R vectors of one length, with at least one array. Later ones break ties.}
@@ -12,6 +12,8 @@ cl_order(..., decreasing = FALSE, na.last = TRUE)
 \item{decreasing}{A flag, or one for each of \code{...}.}
 
 \item{na.last}{\code{TRUE} to put NA and NaN last, \code{FALSE} for first, or \code{NA} to leave them out.}
+
+\item{method}{A string, as for \code{\link[=order]{order()}}. All of them give the same order.}
 }
 \value{
 An integer array of positions.

@@ -65,3 +65,9 @@ test_that("a part of a lazy array does not compute the rest", {
   expect_identical(as.vector(tail(x[-1], 2)), 2e12 - c(2, 0))
   expect_lt(cl_memory()$peak, 1e4)
 })
+
+test_that("subset() leaves out what is NA", {
+  expect_calls(x = c(a = 1L, b = NA, c = 3L), m = matrix(1:6, 3), expression(
+    subset(x, x > 1L), subset(m, x < 3L), subset(x, x)
+  ))
+})

@@ -22,7 +22,7 @@ test_that("cbind() and rbind() are R's", {
     f(x), f(x, v), f(1L, k = x), f(m, x), f(m, 0L), f(unname(m), 3:1), f(m, t(m)), f(x, 1:2),
     f(m, 1:4),
     f(x, NULL, integer()), f(t(m), 1:2), f(x + 1L, v > 1L), f(m[0, ], m[0, ]), f(x[0], x[0]),
-    f(x, 0.5)
+    f(x, 0.5), f(x + 1L, v, deparse.level = 2), f(x, v, deparse.level = 0)
   )
   for (name in c("cbind", "rbind")) {
     calls <- lapply(arguments, function(call) replace(call, 1, list(as.name(name))))

@@ -50,6 +50,14 @@ test_that("a draw depends on the seed and its position alone", {
   }
 })
 
+test_that("a pair of normals has the radius that its uniform gives", {
+  n <- draws_here()
+  units <- matrix(cl_collect(withr::with_seed(2, cl_runif(n))), 2)[1, ]
+  pairs <- matrix(cl_collect(withr::with_seed(2, cl_rnorm(n))), 2)
+  # A float's radius has more bits than its uniform.
+  expect_like_r(colSums(pairs^2), -2 * log(units), 2e-15, if (has_doubles()) 0 else 2^-20 / units)
+})
+
 test_that("continuous draws fit their distributions", {
   n <- draws_here()
   withr::local_seed(22)

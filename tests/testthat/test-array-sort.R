@@ -21,10 +21,10 @@ test_that("sorts and orders are R's and stable, for every type and option", {
 test_that("a sort spans tiles and work-groups, and keeps names", {
   withr::local_seed(17)
   expect_calls(expression(sort(x)), x = sample(300L, 2100, TRUE))
-  expect_calls(
-    expression(sort(x), sort(x, TRUE, TRUE), sort(m)), x = c(a = 2L, b = NA, c = 1L),
-    m = diag(2) > 0
-  )
+  expect_calls(x = c(a = 2L, b = NA, c = 1L), m = diag(2) > 0, expression(
+    sort(x), sort(x, TRUE, TRUE), sort(m), sort(x, index.return = TRUE)$ix,
+    sort(x, na.last = FALSE, index.return = TRUE)$x
+  ))
 })
 
 test_that("doubles that differ only in their last digits are sorted too", {
@@ -43,7 +43,7 @@ test_that("later keys break ties", {
   array_types_here()
   a <- c(2L, 1L, 2L, NA, 1L, 2L)
   b <- c("z", "y", "x", "x", NA, "x")
-  expect_identical(cl_collect(cl_order(cl_array(a), b)), order(a, b))
+  expect_identical(cl_collect(cl_order(cl_array(a), b, method = "shell")), order(a, b))
   expect_identical(cl_collect(cl_order(b, cl_array(a), na.last = NA)), order(b, a, na.last = NA))
   mixed <- cl_order(cl_array(a), 1:6, decreasing = c(FALSE, TRUE))
   expect_identical(cl_collect(mixed), order(a, -(1:6)))
