@@ -69,12 +69,27 @@ setClass("cl_array", representation(pointer = "externalptr", shape = "list"))
 cl_collect <- function(x) {
   if (missing(x)) fail_missing("x")
   if (!inherits(x, "cl_array")) {
-    return(x)
+    return(if (is.object(x)) collect_parts(x) else x)
   }
   as_array(x)
   values <- saved_values(x) %||% read_values(x)
   if (length(x@shape)) attributes(values) <- x@shape
+  for (name in if (is.matrix(values)) c("scaled:center", "scaled:scale")) {
+    attr(values, name) <- attr(x, name, exact = TRUE)
+  }
   values
+}
+
+#' Higher layers have methods for their objects that hold arrays
+#' @param x Any R value.
+#' @noRd
+collect_parts <- function(x) {
+  UseMethod("collect_parts")
+}
+
+#' @export
+collect_parts.default <- function(x) { # nolint: object_name_linter.
+  x
 }
 
 #' @rdname cl_array

@@ -8,15 +8,17 @@
 #' @param count A number: how many of its first arguments may be arrays.
 #' @param method A function.
 #' @param except A numeric vector: positions among those that are never dispatched on.
+#' @param class A character vector: what stands for an array, in each position.
 #' @noRd
-set_methods <- function(name, count, method, except = NULL) {
+set_methods <- function(name, count, method, except = NULL, class = "cl_array") {
   here <- topenv()
   is_group <- isGroup(name)
-  if (!is_group) suppressMessages(setGeneric(name, where = here))
-  choices <- replace(rep(list(c("cl_array", "ANY")), count), except, "ANY")
+  is_plain <- !is_group && !is.primitive(get(name, here))
+  if (is_plain) suppressMessages(setGeneric(name, where = here))
+  choices <- replace(lapply(rep_len(class, count), c, "ANY"), except, "ANY")
   classes <- as.matrix(expand.grid(choices))
   for (row in seq_len(nrow(classes) - 1)) setMethod(name, unname(classes[row, ]), method, here)
-  if (!is_group) dispatch_counts[[name]] <- count
+  if (is_plain) dispatch_counts[[name]] <- count
 }
 
 dispatch_counts <- new.env(parent = emptyenv())
@@ -42,11 +44,12 @@ evaluating_first <- function(generic, count) {
   generic
 }
 
-#' @return A character vector: the names that R's help gives the package's S4 methods.
+#' @param generics A character vector.
+#' @return The names that R's help gives the package's S4 methods for those.
 #' @noRd
-s4_aliases <- function() {
+s4_aliases <- function(generics) {
   here <- topenv()
-  unlist(lapply(getGenerics(here)@.Data, function(generic) {
+  unlist(lapply(generics, function(generic) {
     signatures <- findMethods(generic, here)@signatures
     shown <- vapply(signatures, paste, "", collapse = ",")
     unique(paste0(generic, ",", c(shown, sub("(,ANY)+$", "", shown)), "-method"))

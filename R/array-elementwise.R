@@ -18,10 +18,12 @@
 #' | Sorting | `sort`, [cl_order()], `rank`, `unique`, `duplicated` | an array |
 #' | Grouping | `which`, `tabulate`, `findInterval`, `rowsum` | an array |
 #' | Order statistics | `median`, `quantile`, `summary`, `hist` | an R value |
-#' | Summaries | the `Summary` group, `mean`, `var` of a vector, `sd`, `anyNA` | an R value |
+#' | Summaries | the `Summary` group, `mean`, `var`, `sd`, `anyNA` | an R value |
 #' | Positions | `[[`, `which.min`, `which.max` | an R value |
 #' | Shape | `length`, `dim`, `names`, `dimnames`, and the setters of the last three | as in R |
 #' | Copies | `as.vector`, `as.matrix` and their kin | an R value |
+#'
+#' Products, factorisations and distances are in [array-algebra].
 #'
 #' All but the copies and the sorts fuse with the expression below them. An index may be an R
 #' value or an array, and an assignment makes a new array, so it takes time for every element.
@@ -39,9 +41,9 @@
 #' cl_collect(t(centred))
 #' max(outer(cl_seq(1, 1000), 1:1000, function(i, j) sin(i) * cos(j)))
 #' @name array-functions
-#' @eval paste("@aliases", paste(s4_aliases(), collapse = " "))
+#' @eval c("@aliases", s4_aliases(setdiff(getGenerics(asNamespace("ropencl"))@.Data, algebra_generics)))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
-#' @exportMethod var sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
+#' @exportMethod sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
 #' @exportMethod which diag diag<- rank tabulate findInterval
 #' @exportMethod marginSums margin.table proportions prop.table
 #' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd

@@ -43,7 +43,7 @@ scratch <- function(context, type, length) {
 }
 
 #' @param buffer A buffer that nothing else has.
-#' @param type A string: the array's type.
+#' @param type A string: `"logical"`, or any other for the type of the buffer.
 #' @param shape A list, or `NULL`.
 #' @noRd
 adopt <- function(buffer, type, shape = NULL) {

@@ -123,18 +123,6 @@ anyNA.cl_array <- function(x, recursive = FALSE) {
   anyNA(extremes_of(x))
 }
 
-set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) {
-  if (!is.null(y) || length(dim(x)) == 2) fail_on_array("var() of a matrix or of two vectors")
-  if (missing(use)) {
-    return(variance(x, as_option(na.rm, "na.rm")))
-  }
-  uses <- c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
-  use <- as_abbreviated_choice(use, "use", uses)
-  if (use == "all.obs" && anyNA(x)) fail("argument", "`x` has NA, which \"all.obs\" forbids.")
-  if (use == "complete.obs" && all(is.na(x))) fail("argument", "`x` has no complete element.")
-  variance(x, use != "everything")
-})
-
 set_methods("sd", 1, function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm, "na.rm"))))
 
 # nolint end

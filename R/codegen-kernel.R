@@ -205,12 +205,17 @@ job_source <- function(job) {
     math_source(lapply(applied, `[[`, "operation"), domains, codegen_target(job$context)$fp64), "",
     paste("#define", macros), kernel_file("array", "lanes.h"), "",
     if (length(steps)) evaluator_lines(steps, results, job$settings[[2]] == 1), "",
-    kernel_file("array", paste0(words[[1]], ".cl"))
+    kernel_file(sub(".", "array", dirname(words[[1]]), fixed = TRUE), paste0(basename(words[[1]]), ".cl"))
   )
 }
 
 #' @param job A list, from job_describe(). C code calls this.
+#' @return A kernel's handle, or `FALSE` for one that is OPTIONAL and does not build.
 #' @noRd
 build_job <- function(job) {
-  build_generated(job_source(job), strsplit(job$template, " ")[[1]][[2]], job$context)
+  words <- strsplit(job$template, " ", fixed = TRUE)[[1]]
+  tryCatch(
+    build_generated(job_source(job), words[[2]], job$context),
+    ropencl_build_error = function(error) if ("OPTIONAL" %in% words) FALSE else stop(error)
+  )
 }

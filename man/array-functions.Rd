@@ -136,12 +136,6 @@
 \alias{sweep,cl_array-method}
 \alias{tabulate,ANY-method}
 \alias{tabulate,cl_array-method}
-\alias{var,ANY,ANY-method}
-\alias{var,ANY,cl_array-method}
-\alias{var,cl_array,ANY-method}
-\alias{var,cl_array,cl_array-method}
-\alias{var,ANY-method}
-\alias{var,cl_array-method}
 \alias{which.max,ANY-method}
 \alias{which.max,cl_array-method}
 \alias{which.min,ANY-method}
@@ -169,12 +163,14 @@ These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, and m
    Sorting \tab \code{sort}, \code{\link[=cl_order]{cl_order()}}, \code{rank}, \code{unique}, \code{duplicated} \tab an array \cr
    Grouping \tab \code{which}, \code{tabulate}, \code{findInterval}, \code{rowsum} \tab an array \cr
    Order statistics \tab \code{median}, \code{quantile}, \code{summary}, \code{hist} \tab an R value \cr
-   Summaries \tab the \code{Summary} group, \code{mean}, \code{var} of a vector, \code{sd}, \code{anyNA} \tab an R value \cr
+   Summaries \tab the \code{Summary} group, \code{mean}, \code{var}, \code{sd}, \code{anyNA} \tab an R value \cr
    Positions \tab \code{[[}, \code{which.min}, \code{which.max} \tab an R value \cr
    Shape \tab \code{length}, \code{dim}, \code{names}, \code{dimnames}, and the setters of the last three \tab as in R \cr
    Copies \tab \code{as.vector}, \code{as.matrix} and their kin \tab an R value \cr
 }
 
+
+Products, factorisations and distances are in \link{array-algebra}.
 
 All but the copies and the sorts fuse with the expression below them. An index may be an R
 value or an array, and an assignment makes a new array, so it takes time for every element.

@@ -1,5 +1,6 @@
 // Registers the entry points, and gives each a scope to run in.
 #include "array/entries.h"
+#include "linalg/entries.h"
 #include "runtime/entries.h"
 #include "runtime/handle.h"
 #include "runtime/keepsake.h"
@@ -32,6 +33,7 @@
 
 RUNTIME_ENTRIES(DEFINE_SCOPED)
 ARRAY_ENTRIES(DEFINE_SCOPED)
+LINALG_ENTRIES(DEFINE_SCOPED)
 DEFINE_SCOPED(ffi_launch, 2)
 
 static SEXP external_launch(SEXP call, SEXP primitive, SEXP arguments, SEXP frame) {
@@ -43,8 +45,8 @@ static SEXP external_launch(SEXP call, SEXP primitive, SEXP arguments, SEXP fram
 #define ROUTINE(name) ((DL_FUNC)(void (*)(void))(name))
 #define REGISTER(name, count) {#name, ROUTINE(scoped_##name), count},
 
-static const R_CallMethodDef call_routines[] = {RUNTIME_ENTRIES(REGISTER)
-                                                    ARRAY_ENTRIES(REGISTER){NULL, NULL, 0}};
+static const R_CallMethodDef call_routines[] = {RUNTIME_ENTRIES(REGISTER) ARRAY_ENTRIES(REGISTER)
+                                                    LINALG_ENTRIES(REGISTER){NULL, NULL, 0}};
 
 // The dot keeps a kernel's parameter from hiding the name.
 static const R_ExternalMethodDef external_routines[] = {

@@ -167,7 +167,12 @@ bool job_is_built(const job_t *job) {
   return find_kernel(job, false) != R_NilValue;
 }
 
-void job_launch(const job_t *job, uint64_t n_groups) {
-  launch_direct(handle_get(find_kernel(job, true), KIND_KERNEL, "The array's kernel"), job->actuals,
-                job->n_actuals, (size_t)n_groups, job->style.group_items);
+bool job_launch(const job_t *job, uint64_t n_groups) {
+  SEXP kernel = find_kernel(job, true);
+  if (Rf_isLogical(kernel)) {
+    return false;
+  }
+  launch_direct(handle_get(kernel, KIND_KERNEL, "The array's kernel"), job->actuals, job->n_actuals,
+                (size_t)n_groups, job->style.group_items);
+  return true;
 }

@@ -20,7 +20,8 @@ typedef struct {
   // A handle, which the caller protects.
   SEXP context;
   style_t style;
-  // Words: a file of inst/kernels/array, its kernel, and macros to define.
+  // Words: a file of inst/kernels/array, or another folder's as `linalg/name`, its kernel, and
+  // macros to define.
   const char *template;
   value_type_t type;
   plan_t plan;
@@ -48,8 +49,9 @@ void job_add_positions(job_t *job, const uint64_t *positions, size_t count);
 
 bool job_is_built(const job_t *job);
 
-// Builds the kernel if it is new to the context.
-void job_launch(const job_t *job, uint64_t n_groups);
+// Builds the kernel if it is new to the context. False if that fails, and its template has the
+// macro OPTIONAL. Otherwise a failure is an error.
+bool job_launch(const job_t *job, uint64_t n_groups);
 
 // The list from which R code writes the kernel.
 SEXP job_describe(const job_t *job);

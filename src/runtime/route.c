@@ -136,6 +136,13 @@ void route_mapped(const span_t *span) {
   unmap(mapping);
 }
 
+void *block_map(queue_t *queue, block_t *block, use_mode_t mode) {
+  mapping_t *mapping = NULL;
+  wait_and_check(queue->resource.context,
+                 map(&mapping, (mapping_t){queue, {block, mode}, 0, block->bytes, NULL}));
+  return mapping->address;
+}
+
 static command_t *map_whole(mapping_t **mapping, queue_t *queue, block_t *block) {
   command_t *command =
       map(mapping, (mapping_t){queue, {block, USE_REPLACE}, 0, block->bytes, NULL});

@@ -90,7 +90,7 @@ count_builds <- function(code) {
 
 # Evaluates each call with the R values `...`, and with arrays of them. The two must agree on the
 # value and on whether there is a warning, or both fail, the second with a classed error.
-expect_calls <- function(calls, ..., tolerance = 0) {
+expect_calls <- function(calls, ..., tolerance = 0, floor = 0) {
   array_types_here()
   values <- list(...)
   if (!has_doubles()) tolerance <- max(tolerance, 1e-6)
@@ -104,7 +104,7 @@ expect_calls <- function(calls, ..., tolerance = 0) {
         agrees, paste(label, "gave", format(actual$value)[1], "for", format(expected$value)[1])
       )
     } else {
-      expect_like_r(actual$value, expected$value, tolerance, info = label)
+      expect_like_r(actual$value, expected$value, tolerance, floor, label)
       testthat::expect_identical(actual$warned, expected$warned, info = label)
     }
   }

@@ -1,0 +1,195 @@
+# Covariances, correlations and scaling.
+
+uses <- c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+correlations <- c("pearson", "kendall", "spearman")
+
+#' @importFrom stats cov cor
+set_methods("cov", 2, function(x, y = NULL, use = "everything",
+                               method = c("pearson", "kendall", "spearman")) {
+  moments(x, y, use, method, correlates = FALSE)
+})
+
+set_methods("cor", 2, function(x, y = NULL, use = "everything",
+                               method = c("pearson", "kendall", "spearman")) {
+  moments(x, y, use, method, correlates = TRUE)
+})
+
+set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_linter.
+  if (missing(use)) use <- if (as_option(na.rm, "na.rm")) "na.or.complete" else "everything"
+  if (!is.null(y) || is.matrix(x)) {
+    return(moments(x, y, use, "pearson", correlates = FALSE))
+  }
+  use <- as_abbreviated_choice(use, "use", uses)
+  check_observations(list(x), use)
+  if (use == "complete.obs" && all(is.na(x))) fail("argument", "`x` has no complete element.")
+  variance(x, use != "everything")
+})
+
+#' @param x,y,use,method Any R values, given for these arguments of cov().
+#' @param correlates A flag.
+#' @noRd
+moments <- function(x, y, use, method, correlates) {
+  use <- as_abbreviated_choice(use, "use", uses)
+  method <- as_abbreviated_choice(
+    if (identical(method, correlations)) "pearson" else method, "method", correlations
+  )
+  if (method == "kendall") fail_on_array("method = \"kendall\"")
+  sides <- Filter(Negate(is.null), as_reals(list(as_operand_of(x), y)))
+  has_matrix <- any(vapply(sides, is.matrix, NA))
+  if (!has_matrix && is.null(y)) fail("argument", "Give both `x` and `y`, or a matrix for `x`.")
+  sides <- lapply(sides, as_real_matrix)
+  check_observations(sides, use)
+  result <- if (use == "pairwise.complete.obs") {
+    pairwise_moments(sides, method == "spearman", correlates)
+  } else {
+    if (endsWith(use, "complete") || use == "complete.obs") sides <- complete_rows(sides, use)
+    column_moments(if (method == "spearman") lapply(sides, column_ranks) else sides, correlates)
+  }
+  labels <- list(colnames(sides[[1]]), colnames(sides[[length(sides)]]))
+  if (has_matrix) with_shape(result, matrix_shape(dim(result), labels)) else as.vector(result)
+}
+
+#' @param sides A list of one or two arrays.
+#' @param use A string.
+#' @noRd
+check_observations <- function(sides, use) {
+  rows <- unique(vapply(sides, NROW, 0))
+  if (length(rows) > 1) {
+    fail("argument", "incompatible dimensions: `x` and `y` have ", paste(rows, collapse = " and "), " rows.")
+  }
+  if (use %in% c("all.obs", "pairwise.complete.obs") && length(sides[[1]]) == 0) {
+    fail("argument", "`x` is empty.")
+  }
+  if (use == "all.obs" && any(vapply(sides, anyNA, NA))) {
+    fail("argument", "The data have NA, which \"all.obs\" forbids.")
+  }
+}
+
+#' @param sides A list of one or two matrices.
+#' @param use A string.
+#' @noRd
+complete_rows <- function(sides, use) {
+  if (any(vapply(sides, anyNA, NA))) {
+    gaps <- Reduce(`+`, lapply(sides, function(side) flat(rowSums(is.na(side)))))
+    rows <- which(gaps == 0)
+    sides <- lapply(sides, function(side) cl_compute(side[rows, , drop = FALSE]))
+  }
+  if (use == "complete.obs" && nrow(sides[[1]]) == 0) fail("argument", "No row is complete.")
+  sides
+}
+
+#' @param sides A list of one or two matrices of reals.
+#' @param correlates A flag.
+#' @noRd
+column_moments <- function(sides, correlates) {
+  count <- nrow(sides[[1]])
+  extents <- c(ncol(sides[[1]]), ncol(sides[[length(sides)]]))
+  if (count < 2 || any(extents == 0)) {
+    return(with_shape(filled_like(sides[[1]], prod(extents)), matrix_shape(extents)))
+  }
+  sides <- lapply(sides, function(side) centred(with_shape(side, matrix_shape(dim(side)))))
+  if (correlates) {
+    units <- lapply(sides, unit_columns)
+    if (any(vapply(units, `[[`, NA, "has_constant"))) warn_of_constant()
+    sides <- lapply(units, `[[`, "matrix")
+  }
+  products <- product_of(sides[[1]], if (length(sides) == 2) sides[[2]], "crossprod")
+  if (!correlates) {
+    return(products / (count - 1))
+  }
+  products <- pmin(pmax(products, -1), 1)
+  if (length(sides) == 2) {
+    return(products)
+  }
+  places <- lapply(extents, counting, context_of(products))
+  with_shape(ifelse(along_dimension(places, 1) == along_dimension(places, 2), 1, products), products@shape)
+}
+
+#' The second pass takes off what rounding left of a large mean
+#' @param x A matrix of reals.
+#' @param skips_na A flag.
+#' @noRd
+centred <- function(x, skips_na = FALSE) {
+  for (pass in 1:2) x <- x - by_column(colMeans(x, skips_na), x)
+  x
+}
+
+#' @param x A matrix of reals.
+#' @return A list of the `matrix` with each column of length 1, or NA if it is all zeros, and
+#'   whether it `has_constant` ones like that.
+#' @noRd
+unit_columns <- function(x) {
+  squares <- as.vector(colSums(x * x))
+  if (!squares_are_safe(squares[!is.na(squares)], x)) {
+    sizes <- as.vector(colMeans(abs(x)))
+    x <- x / by_column(replace(sizes, which(sizes == 0), 1), x)
+    squares <- as.vector(colSums(x * x))
+  }
+  is_constant <- squares %in% 0
+  list(matrix = x * by_column(replace(squares^-0.5, is_constant, NA), x), has_constant = any(is_constant))
+}
+
+warn_of_constant <- function() {
+  warning(warningCondition("the standard deviation is zero", class = "ropencl_warning"))
+}
+
+#' @param sides A list of one or two matrices of reals.
+#' @param by_ranks,correlates Flags.
+#' @noRd
+pairwise_moments <- function(sides, by_ranks, correlates) {
+  x <- sides[[1]]
+  y <- sides[[length(sides)]]
+  if (length(y) == 0) fail("argument", "`y` is empty.")
+  if (by_ranks && !correlates) fail("argument", "cov() of ranks cannot be \"pairwise.complete.obs\".")
+  if (!any(vapply(sides, anyNA, NA))) {
+    # With both sides given, a constant column has NA on the diagonal too, as R's has here.
+    sides <- if (by_ranks) lapply(sides, column_ranks) else sides
+    return(column_moments(rep_len(sides, 2), correlates))
+  }
+  if (by_ranks) {
+    return(pairwise_rank_correlations(x, y))
+  }
+  result <- new_window(x, c(ncol(x), ncol(y)))
+  status <- cl_buffer(0L, context = context_of(x))
+  .Call(ffi_linalg_pairwise, window_of(x), if (length(sides) == 2) window_of(y), result, status, correlates)
+  if (correlates && cl_read(status) != 0) warn_of_constant()
+  array_of_window(result)
+}
+
+#' @export
+scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
+  x <- as_real_matrix(x)
+  centres <- column_values(center, "center", x, function() colMeans(x, na.rm = TRUE))
+  if (!is.null(centres)) x <- x - by_column(centres, x)
+  # A float holds too little of a large mean.
+  if (isTRUE(center) && cl_type(x) == "float") {
+    rest <- colMeans(x, na.rm = TRUE)
+    rest <- ifelse(is.finite(rest), rest, 0)
+    x <- x - by_column(rest, x)
+    centres <- centres + as.vector(rest)
+  }
+  scales <- column_values(scale, "scale", x, function() {
+    sqrt(colSums(x * x, na.rm = TRUE) / pmax(colSums(!is.na(x)) - 1, 1))
+  })
+  if (!is.null(scales)) x <- x / by_column(scales, x)
+  attr(x, "scaled:center") <- centres # nolint: object_name_linter.
+  attr(x, "scaled:scale") <- scales # nolint: object_name_linter.
+  x
+}
+
+#' @param given Any R value, given for the argument `name` of scale().
+#' @param name A string.
+#' @param x A matrix.
+#' @param usual A function that gives what `TRUE` stands for.
+#' @return An R vector with a number for each column, or `NULL`.
+#' @noRd
+column_values <- function(given, name, x, usual) {
+  given <- as_values(given, paste0("`", name, "`"))
+  if (is.logical(given)) {
+    return(if (as_flag(given, name)) cl_collect(usual()))
+  }
+  if (length(given) != ncol(x)) {
+    fail_argument(name, paste("a flag, or a number for each of", ncol(x), "columns"), given)
+  }
+  given
+}

@@ -1,0 +1,184 @@
+#' Linear algebra on device arrays
+#'
+#' These take a [cl_array()] as they take an R matrix, with R values on either side. Integers and
+#' logicals become doubles.
+#'
+#' | Kind | Functions | Result |
+#' |---|---|---|
+#' | Products | `%*%`, `crossprod`, `tcrossprod` | an array |
+#' | Triangles | `chol`, `chol2inv`, `backsolve`, `forwardsolve` | an array |
+#' | Square systems | `solve` | an array |
+#' | Sizes | `norm`, [det()], `determinant` | an R value |
+#' | Least squares | `qr` | a `cl_qr`, which [cl_collect()] makes R's own |
+#' | | `qr.Q`, `qr.R`, `qr.coef`, `qr.solve`, `qr.qy`, `qr.qty`, `qr.fitted`, `qr.resid` | an array |
+#' | Spectra | `svd`, `eigen` | a list of arrays |
+#' | | `prcomp` | R's own object |
+#' | Moments | `cov`, `var`, `cor`, `scale` | an array, or for two vectors a number |
+#' | Distances | `dist` | R's own object |
+#' | | [cl_dist()], [cl_knn()] | arrays |
+#'
+#' `t(a) %*% b` and `a[1:9, ] %*% b` read `a` where it lies, and `crossprod(a)` does half the work.
+#'
+#' @section What runs where:
+#' Products, `chol`, `solve`, `qr` and the distances run on the device. `svd` and `prcomp` of a
+#' matrix that is about twice as tall as wide, or the reverse, factor it there, and give only the
+#' small triangle to R's LAPACK. A squarer matrix goes to LAPACK whole, as does that of `eigen`. So
+#' for a tall `x`, `eigen(crossprod(x))` does its large part on the device.
+#'
+#' `options(ropencl.blas = "auto")`, the default, takes the first of these that applies:
+#'
+#' 1. NVIDIA's FP64 tensor cores, on the A100, H100 and their like. Floats are summed as doubles.
+#' 2. R's own BLAS and LAPACK, on the device's memory, for doubles on a CPU.
+#' 3. CLBlast on a GPU, if it is installed. `ROPENCL_CLBLAST` may give its path. Its temporary
+#'    memory is not counted, and it keeps its driver's context until R ends.
+#' 4. The package's portable kernels, which also take over if one of the others fails to build.
+#'
+#' `"portable"` and `"clblast"` force a choice.
+#'
+#' @section Differences from R:
+#' * Where R stops for a matrix that is singular, not positive definite or not finite, the error is
+#'   a `ropencl_numeric_error`.
+#' * For `float`, the default `tol` is 2^-23 in `solve()`, and 1e-4 in `qr()` and `qr.solve()`.
+#' * There is no `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, complex eigenvalue, Kendall's
+#'   correlation, or Canberra or binary distance.
+#' * Only [cl_collect()] and `attr()` see the centres and scales that `scale()` records.
+#'
+#' @examplesIf cl_available()
+#' x <- cl_array(cbind(1, as.matrix(mtcars[c("wt", "hp")])))
+#' cl_collect(qr.solve(x, mtcars$mpg))
+#' cl_collect(cor(x[, -1]))
+#' @name array-algebra
+#' @eval c("@aliases", s4_aliases(algebra_generics))
+#' @evalNamespace paste0("exportMethods(\"", algebra_generics, "\")")
+NULL
+
+algebra_generics <- c(
+  "%*%", "crossprod", "tcrossprod", "norm", "chol2inv", "backsolve", "forwardsolve", "solve",
+  "determinant", "qr.Q", "qr.R", "qr.coef", "qr.solve", "qr.qy", "qr.qty", "qr.fitted", "qr.resid",
+  "svd", "eigen", "cov", "var", "cor", "dist"
+)
+
+#' @param x,y Arrays or R values, of which one is an array. `y` may be `NULL`, for `x`.
+#' @param name A string: the function of base R.
+#' @noRd
+product_of <- function(x, y, name) {
+  operands <- as_reals(list(x, y))
+  x <- operands[[1]]
+  y <- operands[[2]] %||% x
+  frame <- product_frame(x, y, name, is.null(operands[[2]]))
+  extents <- frame$shape[["dim"]]
+  oriented <- function(array, extents, flips) {
+    if (flips) transposed(window_of(array, rev(extents))) else window_of(array, extents)
+  }
+  a <- oriented(x, c(extents[[1]], frame$depth), name == "crossprod")
+  b <- oriented(y, c(frame$depth, extents[[2]]), name == "tcrossprod")
+  result <- new_window(x, extents)
+  .Call(ffi_linalg_multiply, a, b, result, c(1, 0), backend_of(result))
+  adopt(result[[1]], "real", frame$shape)
+}
+
+#' @param x,y Arrays.
+#' @param name A string, as for product_of().
+#' @param is_alone A flag: whether no `y` was given.
+#' @return A list of the result's `shape`, and the `depth` that is summed over.
+#' @noRd
+product_frame <- function(x, y, name, is_alone) {
+  left <- x@shape
+  right <- y@shape
+  kept <- c(if (name == "crossprod") 2 else 1, if (name == "tcrossprod") 1 else 2)
+  depth <- left[["dim"]][3 - kept[[1]]]
+  if (is.null(right[["dim"]]) && kept[[2]] == 2) right <- list(dim = c(length(y), 1L))
+  are_matrices <- length(left[["dim"]]) == 2 && length(right[["dim"]]) == 2
+  if (!are_matrices || depth != right$dim[[3 - kept[[2]]]]) {
+    return(asked_product_frame(x, y, name, is_alone))
+  }
+  labels <- if (length(left) > 1 || length(right) > 1) {
+    c(left$dimnames[kept[[1]]] %||% list(NULL), right$dimnames[kept[[2]]] %||% list(NULL))
+  }
+  extents <- c(left$dim[[kept[[1]]]], right$dim[[kept[[2]]]])
+  list(shape = matrix_shape(extents, labels), depth = depth)
+}
+
+#' Whether a vector is a row or a column has many cases, which change with R's version. So R is
+#' asked, about small arrays whose extents are equal, 0 or 1 just where the real ones are.
+#'
+#' @param x,y,name,is_alone As for product_frame().
+#' @noRd
+asked_product_frame <- function(x, y, name, is_alone) {
+  operands <- lapply(list(x, y), function(one) if (length(dim(one)) > 2) flat(one) else one)
+  extents <- lapply(operands, function(one) dim(one) %||% length(one))
+  sizes <- unique(c(0, 1, unlist(extents)))
+  known <- unlist(lapply(operands, dimnames), FALSE)
+  small <- Map(function(one, extents) {
+    codes <- match(extents, sizes) - 1
+    labels <- Map(function(own, code) {
+      if (length(own)) rep(Position(function(other) identical(other, own), known), code)
+    }, dimnames(one), codes[seq_along(dimnames(one))])
+    if (is.array(one)) array(0, codes, labels) else numeric(codes)
+  }, operands, extents)
+  answer <- tryCatch(get(name, baseenv())(small[[1]], if (!is_alone) small[[2]]), error = function(e) {
+    shown <- vapply(extents, format_dim, "")
+    fail("argument", "non-conformable arguments: one is ", shown[[1]], ", the other ", shown[[2]], ".")
+  })
+  extents <- sizes[dim(answer) + 1]
+  if (any(extents >= 2^31)) fail("argument", "No R array is as large as ", format_dim(extents), ".")
+  labels <- lapply(dimnames(answer), function(tag) if (length(tag)) known[[as.integer(tag[[1]])]])
+  list(shape = as_shape(as.integer(extents), labels), depth = if (all(extents > 0)) length(x) / extents[[1]] else 0)
+}
+
+set_methods("%*%", 2, function(x, y) product_of(as_operand_of(x), as_operand_of(y), "%*%"))
+
+set_methods("crossprod", 2, function(x, y = NULL, ...) product_of(as_operand_of(x), y, "crossprod"))
+
+set_methods("tcrossprod", 2, function(x, y = NULL, ...) product_of(as_operand_of(x), y, "tcrossprod"))
+
+#' @param x Any R value, given for a matrix that cannot be left out.
+#' @noRd
+as_operand_of <- function(x) {
+  x %||% fail("argument", "A matrix must be numeric or logical, but got NULL.")
+}
+
+#' @param x An array.
+#' @param type Any R value, given for `type`.
+#' @noRd
+norm_of <- function(x, type) {
+  given <- if (is_string(type)) toupper(substr(valid_text(type), 1, 1)) else type
+  type <- as_choice(given, "type", c("O", "1", "I", "F", "E", "M", "2"))
+  if (type == "2") {
+    return(if (anyNA(x)) NA_real_ else singular_parts(as_real_matrix(x), 0, 0)$d[[1]])
+  }
+  if (!is.matrix(x)) fail("argument", "`x` must be a matrix, unless `type` is \"2\".")
+  sizes <- abs(as_real_matrix(x))
+  switch(if (length(x) == 0) "empty" else type,
+    empty = 0,
+    I = max(rowSums(sizes)),
+    M = max(sizes),
+    E = ,
+    F = frobenius_norm(sizes),
+    max(colSums(sizes))
+  )
+}
+
+set_methods("norm", 1, function(x, type, ...) norm_of(x, type))
+
+setMethod("norm", c("cl_array", "missing"), function(x, type, ...) norm_of(x, "O"))
+
+#' @param sizes An array of reals that are not below 0.
+#' @noRd
+frobenius_norm <- function(sizes) {
+  squares <- sum(sizes^2)
+  if (is.na(squares) || squares_are_safe(squares, sizes)) {
+    return(sqrt(squares))
+  }
+  largest <- max(sizes)
+  if (largest == 0 || largest == Inf) largest else largest * sqrt(sum((sizes / largest)^2))
+}
+
+#' @param squares A numeric vector: sums of squares of elements of `x`.
+#' @param x An array of reals.
+#' @return Whether none of them can have lost anything by overflow or underflow.
+#' @noRd
+squares_are_safe <- function(squares, x) {
+  limit <- if (cl_type(x) == "float") 1e20 else 1e250
+  isTRUE(all(squares > 1 / limit & squares < limit))
+}

@@ -1,0 +1,146 @@
+# Square systems and determinants, by LU with partial pivoting.
+
+#' @param parts A list of arrays of reals: a square matrix, and right-hand sides.
+#' @return A list of the window of the `factors`, with what L leaves of the right-hand sides after
+#'   them, and the buffer of `pivots`.
+#' @noRd
+eliminate <- function(parts) {
+  size <- nrow(parts[[1]])
+  factors <- writable(parts, c(size, sum(vapply(parts, length, 0)) / size))
+  pivots <- scratch(context_of(parts[[1]]), "int", size)
+  .Call(ffi_linalg_eliminate, factors, pivots, backend_of(factors))
+  list(factors = factors, pivots = pivots)
+}
+
+#' @export
+solve.cl_array <- function(a, b, tol, ...) {
+  if (inherits(a, "qr")) {
+    return(qr.solve(a, b))
+  }
+  inverts <- missing(b)
+  operands <- as_reals(list(as_operand_of(a), if (!inverts) as_operand_of(b)))
+  a <- as_real_matrix(operands[[1]])
+  size <- order_of_square(a, "a")
+  sides <- if (inverts) identity_like(a, size) else as_real_matrix(operands[[2]])
+  if (nrow(sides) != size || ncol(sides) == 0) {
+    fail("argument", "`b` must have ", size, " rows and a column, but is ", format_dim(dim(sides)), ".")
+  }
+  solution <- solve_square(a, sides, if (missing(tol)) epsilon_of(a) else as_finite_number(tol, "tol"))
+  if (inverts || is.matrix(b)) {
+    array_of_window(solution, list(colnames(a), if (inverts) rownames(a) else colnames(sides)))
+  } else {
+    adopt(solution[[1]], "real", as_shape(names = colnames(a)))
+  }
+}
+
+# The S3 generic looks only at `a`.
+set_methods("solve", 2, function(a, b, ...) solve.cl_array(a, b, ...))
+
+#' Two irregular vectors are solved for with `b`. Unless the matrix is far from singular by what
+#' becomes of them, its condition is estimated as LAPACK does, which takes several more solves.
+#'
+#' @param a,b Matrices of reals.
+#' @param tol A number.
+#' @return A window.
+#' @noRd
+solve_square <- function(a, b, tol) {
+  size <- nrow(a)
+  probes <- matrix(sin(seq_len(2 * size)^2), size)
+  factors <- eliminate(list(a, b, as_array_like(probes, a)))$factors
+  on.exit(cl_release(factors[[1]]))
+  square <- part_of(factors, c(0, 0), c(size, size))
+  substitute_in(square, part_of(factors, c(0, size)), is_upper = TRUE)
+  solution <- copied(part_of(factors, c(0, size), dim(b)))
+  zero <- match(0, read_diagonal(square))
+  if (!is.na(zero)) fail("numeric", "system is exactly singular: U[", zero, ",", zero, "] = 0.")
+  if (tol > 0) {
+    norm <- max(colSums(abs(a)))
+    solved <- matrix(cl_read(factors[[1]], size * (size + ncol(b)) + 1), size)
+    growth <- max(colSums(abs(solved)) / colSums(abs(probes)))
+    if (!isTRUE(norm * growth * tol * size < 1e-4)) {
+      check_condition(1 / norm / inverse_norm(square, a), tol)
+    }
+  }
+  solution
+}
+
+#' @param reciprocal,tol Numbers.
+#' @noRd
+check_condition <- function(reciprocal, tol) {
+  if (!isTRUE(reciprocal >= tol)) {
+    fail(
+      "numeric", "system is computationally singular: reciprocal condition number = ",
+      format(if (is.na(reciprocal)) 0 else reciprocal, digits = 6), "."
+    )
+  }
+}
+
+#' Hager's estimate of the 1-norm of the inverse, with Higham's safeguards
+#' @param factors A window: L and U.
+#' @param like An array of their type.
+#' @noRd
+inverse_norm <- function(factors, like) {
+  size <- factors[[2]][[2]]
+  solved <- function(x, flips) {
+    x <- as_window(cl_buffer(x, cl_type(like), context = context_of(like)), c(size, NCOL(x)))
+    triangles <- if (flips) transposed(factors) else factors
+    substitute_in(triangles, x, is_upper = FALSE, is_unit = !flips)
+    substitute_in(triangles, x, is_upper = TRUE, is_unit = flips)
+    matrix(cl_read(x[[1]]), size)
+  }
+  alternating <- rep_len(c(1, -1), size) * seq(1, 2, length.out = size)
+  first <- solved(cbind(1 / size, alternating / sum(abs(alternating))), FALSE)
+  image <- first[, 1]
+  estimate <- sum(abs(image))
+  for (round in 1:4) {
+    if (!is.finite(estimate)) break
+    slopes <- abs(solved(1 - 2 * (image < 0), TRUE))
+    image <- solved(as.double(seq_len(size) == which.max(replace(slopes, is.na(slopes), Inf))), FALSE)
+    before <- estimate
+    estimate <- max(estimate, sum(abs(image)))
+    if (!isTRUE(estimate > before)) break
+  }
+  max(estimate, sum(abs(first[, 2])))
+}
+
+#' @export
+determinant.cl_array <- function(x, logarithm = TRUE, ...) {
+  logarithm <- as_option(logarithm, "logarithm")
+  if (!is.matrix(x) || nrow(x) != ncol(x)) {
+    fail("argument", "`x` must be a square matrix, but is ", format_dim(dim(x) %||% length(x)), ".")
+  }
+  diagonal <- double()
+  flips <- 0
+  if (nrow(x) > 0) {
+    found <- eliminate(list(as_real_matrix(x)))
+    diagonal <- read_diagonal(found$factors)
+    flips <- sum(cl_read(found$pivots) != seq_along(diagonal), diagonal < 0, na.rm = TRUE)
+    lapply(list(found$factors[[1]], found$pivots), cl_release)
+  }
+  if (0 %in% diagonal) {
+    diagonal <- flips <- 0
+  }
+  modulus <- if (logarithm) sum(log(abs(diagonal))) else prod(abs(diagonal))
+  structure(
+    list(modulus = structure(modulus, logarithm = logarithm), sign = if (flips %% 2) -1L else 1L),
+    class = "det"
+  )
+}
+
+set_methods("determinant", 1, determinant.cl_array)
+
+#' The determinant, on a device or in R
+#'
+#' This masks [base::det()], which does not reach S4 methods of [determinant()]. It gives the same
+#' for R's matrices, and for those of the Matrix package what that package does.
+#'
+#' @param x A square matrix or [cl_array()].
+#' @param ... Further arguments of [determinant()].
+#' @return A number.
+#' @examplesIf cl_available()
+#' det(cl_array(matrix(c(0, 1, 1, 0), 2)))
+#' @export
+det <- function(x, ...) {
+  parts <- determinant(x, logarithm = TRUE, ...)
+  as.vector(exp(parts$modulus)) * parts$sign
+}

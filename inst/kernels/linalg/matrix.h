@@ -1,0 +1,31 @@
+// A matrix is a pointer and its place: the offset, the steps to the next row and the next column,
+// and for partial results the step to the next of those.
+
+typedef value_t real;
+typedef JOIN(value_t, 2) real2;
+typedef JOIN(value_t, 4) real4;
+
+// A CPU's work-item adds up long runs by itself.
+#if CPU && FP64
+typedef double sum_t;
+#else
+typedef real sum_t;
+#endif
+
+#define INPUT(m) global const real *restrict m, long4 m##_at
+#define OUTPUT(m) global real *m, long4 m##_at
+#define AT(m, row, column) m[m##_at.x + (row)*m##_at.y + (column)*m##_at.z]
+
+// Unrolling keeps a GPU's arrays in registers. It would only slow a CPU's compiler down.
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+#if CPU
+#define EACH(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
+#define SYNC()
+#else
+#define EACH UNROLLED
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+static inline long divide_up(long a, long b) {
+  return (a + b - 1) / b;
+}

@@ -1,0 +1,73 @@
+// Keeps the k nearest points for each query, in heaps whose root is the farthest. A work-item has
+// one heap, for one query and one slice of the candidates.
+//
+// `a` has the candidates' distances, a row for each query. `size` is its rows and columns, k, and
+// the number of slices. `task` is the index before the first candidate's, or -1 if `indices` has
+// them, laid out as `a`; whether the heaps start empty; and whether to sort them at the end.
+// Element e of slice s is in column e * slices + s of `heap`, and at the same place in `ranks`.
+#include "matrix.h"
+
+typedef struct {
+  real distance;
+  int index;
+} point_t;
+
+// NA comes last, and ties go by index. An empty place is NA with the largest index.
+static inline bool is_nearer(point_t a, point_t b) {
+  const bool is_tie = a.distance == b.distance || (isnan(a.distance) && isnan(b.distance));
+  return is_tie ? (uint)a.index < (uint)b.index : a.distance < b.distance || isnan(b.distance);
+}
+
+#define POINT(e) ((point_t){heap[(e)*step], ranks[(e)*step]})
+#define SET_POINT(e, point) (heap[(e)*step] = point.distance, ranks[(e)*step] = point.index)
+
+static inline void replace_root(global real *heap, global int *ranks, long step, long count,
+                                point_t point) {
+  long place = 0;
+  for (long child = 1; child < count; child = 2 * place + 1) {
+    child += child + 1 < count && is_nearer(POINT(child), POINT(child + 1));
+    const point_t farther = POINT(child);
+    if (!is_nearer(point, farther)) {
+      break;
+    }
+    SET_POINT(place, farther);
+    place = child;
+  }
+  SET_POINT(place, point);
+}
+
+KERNEL nearest(INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks, long4 size,
+               long4 task) {
+  const long query = get_global_id(0) % size.x;
+  const long slice = get_global_id(0) / size.x;
+  if (slice >= size.w) {
+    return;
+  }
+  const long step = size.w * heap_at.z;
+  ranks += &AT(heap, query, slice) - heap;
+  heap = &AT(heap, query, slice);
+  for (long e = 0; task.y && e < size.z; e++) {
+    SET_POINT(e, ((point_t){NAN, -1}));
+  }
+  point_t root = POINT(0);
+  for (long first = slice; first < size.y; first += 8 * size.w) {
+    real distances[8];
+    UNROLLED(l, 8) distances[l] = AT(a, query, min(first + l * size.w, size.y - 1));
+    bool has_nearer = false;
+    UNROLLED(l, 8) has_nearer |= !(distances[l] > root.distance);
+    for (long j = first; has_nearer && j < min(first + 8 * size.w, size.y); j += size.w) {
+      const point_t point = {AT(a, query, j),
+                             task.x < 0 ? indices[&AT(a, query, j) - a] : task.x + j + 1};
+      if (is_nearer(point, root)) {
+        replace_root(heap, ranks, step, size.z, point);
+        root = POINT(0);
+      }
+    }
+  }
+  for (long count = size.z - 1; task.z && count > 0; count--) {
+    const point_t last = POINT(count);
+    root = POINT(0);
+    SET_POINT(count, root);
+    replace_root(heap, ranks, step, count, last);
+  }
+}

@@ -1,0 +1,113 @@
+#include "clblast.h"
+
+#include "../runtime/error.h"
+#include "../runtime/os.h"
+#include "../runtime/scope.h"
+#include "entries.h"
+
+#include <stdlib.h>
+
+#if defined(_WIN32)
+#define DEFAULT_LIBRARY "clblast.dll"
+#elif defined(__APPLE__)
+#define DEFAULT_LIBRARY "libclblast.dylib"
+#else
+#define DEFAULT_LIBRARY "libclblast.so.1"
+#endif
+
+// CLBlast's numbers for these are CBLAS's.
+enum { BY_COLUMN = 102, AS_IT_IS = 111, TRANSPOSED = 112 };
+
+// A symmetric result is made in so many strips, each only as far as the diagonal.
+enum { STRIPS = 8, LEAST_STRIP = 256 };
+
+#define GEMM_TYPE(name, real) \
+  typedef int name(int, int, int, size_t, size_t, size_t, real, cl_mem, size_t, size_t, cl_mem, \
+                   size_t, size_t, real, cl_mem, size_t, size_t, cl_command_queue *, cl_event *)
+GEMM_TYPE(sgemm_t, float);
+GEMM_TYPE(dgemm_t, double);
+
+static sgemm_t *sgemm;
+static dgemm_t *dgemm;
+
+SEXP ffi_linalg_has_clblast(void) {
+  if (!sgemm || !dgemm) {
+    const char *chosen = getenv("ROPENCL_CLBLAST");
+    void *library = os_library_open(chosen && *chosen ? chosen : DEFAULT_LIBRARY);
+    sgemm = library ? (sgemm_t *)os_library_function(library, "CLBlastSgemm") : NULL;
+    dgemm = library ? (dgemm_t *)os_library_function(library, "CLBlastDgemm") : NULL;
+  }
+  return Rf_ScalarLogical(sgemm && dgemm);
+}
+
+typedef struct {
+  product_t product;
+  bool is_double;
+  int status;
+} attempt_t;
+
+#define MATRIX(m) (m).buffer->id, (size_t)(m).offset, (size_t)leading_dimension(m)
+#define GEMM(gemm, real, p) \
+  gemm(BY_COLUMN, is_by_column((p)->a) ? AS_IT_IS : TRANSPOSED, \
+       is_by_column((p)->b) ? TRANSPOSED : AS_IT_IS, (size_t)(p)->c.rows, (size_t)(p)->c.columns, \
+       (size_t)(p)->a.columns, (real)(p)->alpha, MATRIX((p)->a), MATRIX((p)->b), (real)(p)->beta, \
+       MATRIX((p)->c), &ticket->queue, NULL)
+
+// CLBlast takes no events to wait for, so its kernels go between two markers in a queue that keeps
+// their order.
+static cl_int enqueue_gemm(ticket_t *ticket, void *data) {
+  attempt_t *attempt = data;
+  ticket_t before = *ticket;
+  before.event = NULL;
+  const cl_int status = enqueue_marker(&before, NULL);
+  ticket->routine = before.routine;
+  if (status != CL_SUCCESS) {
+    return status;
+  }
+  const int saved = os_mute_stderr();
+  const product_t *p = &attempt->product;
+  attempt->status = attempt->is_double ? GEMM(dgemm, double, p) : GEMM(sgemm, float, p);
+  os_unmute_stderr(saved);
+  return enqueue_marker(ticket, NULL);
+}
+
+static bool submit(const site_t *site, product_t p) {
+  const size_t mark = scope_mark();
+  attempt_t attempt = {p, site->type == VALUE_DOUBLE, 0};
+  const use_t uses[] = {{p.a.buffer->block, USE_READ},
+                        {p.b.buffer->block, USE_READ},
+                        {p.c.buffer->block, USE_UPDATE}};
+  command_submit(&(request_t){.queue = site->context->queue,
+                              .enqueue = enqueue_gemm,
+                              .data = &attempt,
+                              .uses = uses,
+                              .n_uses = 3});
+  scope_unwind(mark);
+  return attempt.status == 0;
+}
+
+bool clblast_multiply(const site_t *site, const product_t *product) {
+  const product_t p = *product;
+  // Some of its kernels would multiply a NaN by that 0.
+  if (p.beta == 0) {
+    blend(site, p.c, p.c, 0, 0, KEEP_ALL);
+  }
+  // Only a result that is written afresh can be started again if a later strip fails.
+  const bool has_strips = p.part == PART_UPPER && p.beta == 0;
+  const int64_t strip = has_strips ? most(pieces(p.c.columns, STRIPS), LEAST_STRIP) : p.c.columns;
+  for (int64_t begin = 0; begin < p.c.columns; begin += strip) {
+    const int64_t end = least(begin + strip, p.c.columns);
+    const int64_t rows = has_strips ? least(end, p.c.rows) : p.c.rows;
+    const product_t part = {row_range(p.a, 0, rows),
+                            row_range(p.b, begin, end),
+                            part_of(p.c, 0, begin, rows, end - begin),
+                            p.alpha,
+                            p.beta,
+                            PART_ALL};
+    if (!submit(site, part)) {
+      call_package("give_up_clblast", site->handle);
+      return false;
+    }
+  }
+  return true;
+}

@@ -1,0 +1,24 @@
+// The linalg layer's routines that R calls, as in runtime/entries.h.
+#ifndef ROPENCL_LINALG_ENTRIES_H
+#define ROPENCL_LINALG_ENTRIES_H
+
+#include "../runtime/entries.h"
+
+#define LINALG_ENTRIES(X) \
+  X(ffi_linalg_blend, 4) \
+  X(ffi_linalg_cholesky, 3) \
+  X(ffi_linalg_distances, 4) \
+  X(ffi_linalg_eliminate, 3) \
+  X(ffi_linalg_has_clblast, 0) \
+  X(ffi_linalg_householder, 4) \
+  X(ffi_linalg_multiply, 5) \
+  X(ffi_linalg_nearest, 5) \
+  X(ffi_linalg_overlap, 2) \
+  X(ffi_linalg_pairwise, 5) \
+  X(ffi_linalg_reflect, 6) \
+  X(ffi_linalg_substitute, 5) \
+  X(ffi_linalg_window, 3)
+
+LINALG_ENTRIES(DECLARE_ENTRY)
+
+#endif

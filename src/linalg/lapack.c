@@ -1,0 +1,159 @@
+#define USE_FC_LEN_T
+#include "lapack.h"
+
+#include "../runtime/route.h"
+#include "../runtime/scope.h"
+
+#include <R_ext/BLAS.h>
+#include <R_ext/Lapack.h>
+#include <math.h>
+
+// A matrix as BLAS takes it: `rows` and `columns` are those of what is stored.
+typedef struct {
+  double *values;
+  int rows;
+  int columns;
+  int leading;
+  bool is_transposed;
+} mapped_t;
+
+static bool fits_blas(matrix_t m) {
+  return most(most(m.rows, m.columns), leading_dimension(m)) <= INT32_MAX;
+}
+
+// Maps each block once, for writing if it is that of the first matrix.
+static void map_all(const site_t *site, const matrix_t *matrices, size_t count, use_mode_t mode,
+                    mapped_t *mapped) {
+  double *blocks[3];
+  for (size_t i = 0; i < count; i++) {
+    const matrix_t m = matrices[i];
+    size_t same = 0;
+    while (matrices[same].buffer->block != m.buffer->block) {
+      same++;
+    }
+    blocks[i] = same < i
+                    ? blocks[same]
+                    : block_map(site->context->queue, m.buffer->block, i == 0 ? mode : USE_READ);
+    const matrix_t stored = is_by_column(m) ? m : transposed(m);
+    mapped[i] = (mapped_t){blocks[i] + m.buffer->origin + m.offset, (int)stored.rows,
+                           (int)stored.columns, (int)leading_dimension(m), !is_by_column(m)};
+  }
+}
+
+enum { HAS_ZERO = 1, HAS_NON_FINITE = 2 };
+
+static int survey(const mapped_t *m) {
+  int found = 0;
+  for (int64_t j = 0; j < m->columns; j++) {
+    const double *column = m->values + j * m->leading;
+    for (int64_t i = 0; i < m->rows; i++) {
+      found |= (column[i] == 0) * HAS_ZERO | !isfinite(column[i]) * HAS_NON_FINITE;
+    }
+  }
+  return found;
+}
+
+// Some BLAS libraries pass over a zero without multiplying it, and so lose an NA that it meets.
+static bool may_lose_na(const mapped_t *a, const mapped_t *b) {
+  const bool is_first_smaller = (int64_t)a->rows * a->columns < (int64_t)b->rows * b->columns;
+  const int smaller = survey(is_first_smaller ? a : b);
+  if (!smaller) {
+    return false;
+  }
+  const int larger = a->values == b->values && a->rows == b->rows && a->columns == b->columns
+                         ? smaller
+                         : survey(is_first_smaller ? b : a);
+  return (smaller & HAS_ZERO && larger & HAS_NON_FINITE) ||
+         (larger & HAS_ZERO && smaller & HAS_NON_FINITE);
+}
+
+static const char *letter(bool is_transposed) {
+  return is_transposed ? "T" : "N";
+}
+
+static void call_blas(const product_t *p, const mapped_t *c, const mapped_t *a, const mapped_t *b) {
+  const int depth = (int)p->a.columns;
+  const int one = 1;
+  if (c->columns == 1) {
+    const int step = (int)p->b.column_step;
+    F77_CALL(dgemv)
+    (letter(a->is_transposed), &a->rows, &a->columns, &p->alpha, a->values, &a->leading, b->values,
+     &step, &p->beta, c->values, &one FCONE);
+  } else if (c->rows == 1) {
+    const int step = (int)p->a.column_step;
+    F77_CALL(dgemv)
+    (letter(b->is_transposed), &b->rows, &b->columns, &p->alpha, b->values, &b->leading, a->values,
+     &step, &p->beta, c->values, &c->leading FCONE);
+  } else if (p->part != PART_ALL && a->values == b->values && c->rows == c->columns) {
+    F77_CALL(dsyrk)
+    (p->part == PART_UPPER ? "U" : "L", letter(a->is_transposed), &c->rows, &depth, &p->alpha,
+     a->values, &a->leading, &p->beta, c->values, &c->leading FCONE FCONE);
+  } else {
+    F77_CALL(dgemm)
+    (letter(a->is_transposed), letter(!b->is_transposed), &c->rows, &c->columns, &depth, &p->alpha,
+     a->values, &a->leading, b->values, &b->leading, &p->beta, c->values, &c->leading FCONE FCONE);
+  }
+}
+
+bool host_multiply(const site_t *site, const product_t *p) {
+  if (!fits_blas(p->a) || !fits_blas(p->b) || !fits_blas(p->c)) {
+    return false;
+  }
+  const size_t mark = scope_mark();
+  mapped_t m[3];
+  map_all(site, (matrix_t[]){p->c, p->a, p->b}, 3, write_mode(p->c, p->beta), m);
+  const bool is_safe = !may_lose_na(&m[1], &m[2]);
+  // Not every dgemv() overwrites a NaN when beta is 0.
+  for (int64_t i = 0;
+       p->beta == 0 && least(p->c.rows, p->c.columns) == 1 && i < p->c.rows * p->c.columns; i++) {
+    m[0].values[p->c.rows == 1 ? i * m[0].leading : i] = 0;
+  }
+  if (is_safe) {
+    call_blas(p, &m[0], &m[1], &m[2]);
+  }
+  scope_unwind(mark);
+  return is_safe;
+}
+
+bool host_substitute(const site_t *site, const triangle_t *t, matrix_t b) {
+  if (!fits_blas(t->matrix) || !fits_blas(b)) {
+    return false;
+  }
+  const size_t mark = scope_mark();
+  mapped_t m[2];
+  map_all(site, (matrix_t[]){b, t->matrix}, 2, USE_UPDATE, m);
+  const double one = 1;
+  F77_CALL(dtrsm)
+  (m[0].is_transposed ? "R" : "L", t->is_upper != m[1].is_transposed ? "U" : "L",
+   letter(m[0].is_transposed != m[1].is_transposed), t->is_unit ? "U" : "N", &m[0].rows,
+   &m[0].columns, &one, m[1].values, &m[1].leading, m[0].values,
+   &m[0].leading FCONE FCONE FCONE FCONE);
+  scope_unwind(mark);
+  return true;
+}
+
+void host_cholesky(const site_t *site, matrix_t a, buffer_t *status) {
+  const size_t mark = scope_mark();
+  mapped_t m;
+  map_all(site, &a, 1, USE_UPDATE, &m);
+  int *minor = block_map(site->context->queue, status->block, USE_UPDATE);
+  F77_CALL(dpotrf)("U", &m.rows, m.values, &m.leading, minor FCONE);
+  // OpenBLAS takes NaN for positive.
+  for (int j = (*minor ? *minor : m.rows) - 1; j >= 0; j--) {
+    *minor = isnan(m.values[(int64_t)j * m.leading + j]) ? j + 1 : *minor;
+  }
+  scope_unwind(mark);
+}
+
+bool host_eliminate(const site_t *site, matrix_t a, buffer_t *pivots) {
+  if (!fits_blas(a)) {
+    return false;
+  }
+  mapped_t m;
+  map_all(site, &a, 1, USE_UPDATE, &m);
+  int first_zero = 0;
+  F77_CALL(dgetrf)
+  (&m.rows, &m.columns, m.values, &m.leading,
+   block_map(site->context->queue, pivots->block, USE_REPLACE), &first_zero);
+  return true;
+}

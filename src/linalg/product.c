@@ -1,0 +1,234 @@
+#include "product.h"
+
+#include "../runtime/scope.h"
+#include "call.h"
+#include "clblast.h"
+#include "entries.h"
+#include "lapack.h"
+
+#include <stdio.h>
+
+// A result with at most THIN columns has kernels of its own.
+enum { THIN = 16, CPU_SIDE = 64, BLEND_AREA = 1024, MOST_SPLITS = 1024, MOST_DEPTH = 1 << 30 };
+
+// A kernel, and how it cuts up the work.
+typedef struct {
+  char template[128];
+  int64_t group_items;
+  // The results for one unit of work, and how many of those a work-group takes.
+  int64_t rows;
+  int64_t columns;
+  int64_t units_per_group;
+  // The depth is split until there are so many units, but in no smaller pieces than this.
+  int64_t wanted_units;
+  int64_t least_depth;
+} tiling_t;
+
+#define DESCRIBE(tiling, ...) \
+  (void)snprintf((tiling).template, sizeof(tiling).template, __VA_ARGS__)
+
+static int64_t units_of(const site_t *site) {
+  return (int64_t)site->style.compute_units;
+}
+
+// Sums `layers` matrices, which follow each other in their buffer.
+static void blend_layers(const site_t *site, matrix_t a, int64_t layers, matrix_t c, double alpha,
+                         double beta, keep_t keep) {
+  if (is_empty(c)) {
+    return;
+  }
+  // A square, unless the matrix is too thin or too low for one.
+  const int64_t area = layers > 8 && !site->style.cpu ? group_items_for(site, 256) : BLEND_AREA;
+  int64_t height = 1;
+  while (height < area && height < c.rows && (height < 32 || area / height > c.columns)) {
+    height *= 2;
+  }
+  call_t call;
+  call_start(&call, site, 256, "blend blend");
+  call_matrix(&call, a, USE_READ, a.rows * a.columns);
+  call_matrix(&call, c, keep == KEEP_ALL ? write_mode(c, beta) : USE_UPDATE, area / height);
+  call_numbers(&call, c.rows, c.columns, layers, height);
+  call_reals(&call, alpha, beta);
+  call_number(&call, keep);
+  call_launch(&call, pieces(c.rows, height) * pieces(c.columns, area / height));
+}
+
+void blend(const site_t *site, matrix_t a, matrix_t c, double alpha, double beta, keep_t keep) {
+  blend_layers(site, a, alpha != 0, c, alpha, beta, keep);
+}
+
+void mirror(const site_t *site, matrix_t m) {
+  blend(site, transposed(m), m, 1, 0, KEEP_ONLY_BELOW);
+}
+
+static bool run_tiling(const site_t *site, const product_t *p, const tiling_t *tiling) {
+  const int64_t depth = p->a.columns;
+  const int64_t units = pieces(p->c.rows, tiling->rows) * pieces(p->c.columns, tiling->columns);
+  const int64_t across = pieces(p->c.columns, tiling->columns);
+  const int64_t needed = p->part == PART_ALL ? units : (units + across) / 2;
+  int64_t splits =
+      least(least(tiling->wanted_units / needed, MOST_SPLITS), depth / tiling->least_depth);
+  const int64_t chunk = least(pieces(pieces(most(depth, 1), most(splits, 1)), 32) * 32, MOST_DEPTH);
+  splits = most(pieces(depth, chunk), 1);
+  const size_t mark = scope_mark();
+  matrix_t target = p->c;
+  if (splits > 1) {
+    target = column_range(matrix_new(site, p->c.rows, p->c.columns * splits), 0, p->c.columns);
+  }
+  call_t call;
+  call_start(&call, site, tiling->group_items, "%s", tiling->template);
+  call_matrix(&call, p->a, USE_READ, 0);
+  call_matrix(&call, p->b, USE_READ, 0);
+  call_matrix(&call, target, splits > 1 ? USE_REPLACE : write_mode(target, p->beta),
+              target.rows * target.columns);
+  call_numbers(&call, p->c.rows, p->c.columns, depth, chunk);
+  call_reals(&call, splits > 1 ? 1 : p->alpha, splits > 1 ? 0 : p->beta);
+  call_number(&call, p->part);
+  const bool is_launched = call_launch(&call, pieces(units * splits, tiling->units_per_group));
+  if (is_launched && splits > 1) {
+    blend_layers(site, target, splits, p->c, p->alpha, p->beta, KEEP_ALL);
+  }
+  scope_unwind(mark);
+  return is_launched;
+}
+
+static tiling_t portable_tiling(const site_t *site, const product_t *p, const char *macros) {
+  if (site->style.cpu) {
+    tiling_t tiling = {"", 1, CPU_SIDE, CPU_SIDE, 1, 4 * units_of(site), 1024};
+    DESCRIBE(tiling, "block block SIDE=%d %s", CPU_SIDE, macros);
+    return tiling;
+  }
+  const int items = (int)group_items_for(site, 256);
+  const int row_items = items == 256 ? 16 : items >= 64 ? 8 : 4;
+  const bool is_light = site->type == VALUE_FLOAT && !*macros;
+  const int own_rows = (int)knob("OWN_ROWS", items == 256 && is_light ? 8 : 4);
+  const int own_columns = (int)knob("OWN_COLUMNS", own_rows);
+  tiling_t tiling = {
+      "", items, row_items * own_rows, items / row_items * own_columns, 1, 2 * units_of(site), 256};
+  DESCRIBE(tiling,
+           "tile tile ROW_ITEMS=%d OWN_ROWS=%d OWN_COLUMNS=%d SLAB=%d A_DEEP=%d B_DEEP=%d %s",
+           row_items, own_rows, own_columns, (int)knob("TILE_SLAB", 8), !is_by_column(p->a),
+           !is_by_column(p->b), macros);
+  return tiling;
+}
+
+void combine_rows(const site_t *site, product_t product, const char *macros) {
+  tiling_t tiling = portable_tiling(site, &product, macros);
+  tiling.wanted_units = 1;
+  run_tiling(site, &product, &tiling);
+}
+
+// Whether 16 bytes at a time can be copied from it. Sub-buffers begin on such a boundary.
+static bool is_aligned(matrix_t m, int64_t chunk) {
+  const int64_t run = is_by_column(m) ? m.rows : m.columns;
+  return m.offset % chunk == 0 && leading_dimension(m) % chunk == 0 && run % chunk == 0;
+}
+
+static tiling_t tensor_tiling(const site_t *site, const product_t *p) {
+  const int wide = site->type == VALUE_DOUBLE ? 2 : 4;
+  const int chunk = is_aligned(p->a, wide) && is_aligned(p->b, wide) ? wide : 1;
+  const int64_t items = knob("ITEMS", 256);
+  tiling_t tiling = {"", items, 128, items / 2, 1, units_of(site), 128};
+  DESCRIBE(tiling,
+           "tensor tensor OPTIONAL CAPABILITY=%d CHUNK=%d SLAB=%d STAGES=%d A_DEEP=%d B_DEEP=%d",
+           site->backend == BACKEND_TENSOR_9 ? 9 : 8, chunk, (int)knob("SLAB", 4 * wide),
+           (int)knob("STAGES", 2), !is_by_column(p->a), !is_by_column(p->b));
+  return tiling;
+}
+
+static tiling_t thin_tiling(const site_t *site, const product_t *p) {
+  const bool cpu = site->style.cpu;
+  const int items = (int)group_items_for(site, 256);
+  const int width = p->c.columns == 1 ? 1 : 4;
+  if (p->a.column_step == 1 && p->a.columns >= 64) {
+    const int team = (int)least(items, 32);
+    const int own_rows = (int)knob("DOT_ROWS", 4);
+    tiling_t tiling = {"",
+                       items,
+                       own_rows,
+                       width,
+                       items / team,
+                       (cpu ? 4 : knob("DOT_UNITS", 256)) * units_of(site),
+                       knob("DOT_DEPTH", 1024)};
+    DESCRIBE(tiling, "dots dots WIDTH=%d OWN_ROWS=%d TEAM=%d", width, own_rows, team);
+    return tiling;
+  }
+  const int own_rows = cpu ? 32 / width : (int)knob("ROW_ROWS", 2);
+  tiling_t tiling = {"",
+                     items,
+                     items * own_rows,
+                     width,
+                     1,
+                     (cpu ? 4 : knob("ROW_UNITS", 32)) * units_of(site),
+                     cpu ? 1024 : 64};
+  DESCRIBE(tiling, "rows rows WIDTH=%d OWN_ROWS=%d", width, own_rows);
+  return tiling;
+}
+
+static product_t transposed_product(product_t p) {
+  return (product_t){p.b, p.a, transposed(p.c), p.alpha, p.beta, (part_t)-p.part};
+}
+
+void multiply(const site_t *site, product_t p) {
+  if (is_empty(p.c) || p.a.columns == 0 || p.alpha == 0) {
+    blend(site, p.c, p.c, 0, p.beta, KEEP_ALL);
+    return;
+  }
+  p = is_by_column(p.c) ? p : transposed_product(p);
+  const backend_t backend = site->backend;
+  const bool is_thin = least(p.c.rows, p.c.columns) <= THIN;
+  const bool tries_clblast =
+      backend == BACKEND_ONLY_CLBLAST || (backend == BACKEND_CLBLAST && !is_thin);
+  if ((backend == BACKEND_HOST && host_multiply(site, &p)) ||
+      (tries_clblast && clblast_multiply(site, &p))) {
+    return;
+  }
+  if (is_thin) {
+    p = p.c.columns <= p.c.rows ? p : transposed_product(p);
+    p.part = PART_ALL;
+    const tiling_t thin = thin_tiling(site, &p);
+    run_tiling(site, &p, &thin);
+    return;
+  }
+  if (backend >= BACKEND_TENSOR_8) {
+    const tiling_t tensor = tensor_tiling(site, &p);
+    if (run_tiling(site, &p, &tensor)) {
+      return;
+    }
+  }
+  const tiling_t portable = portable_tiling(site, &p, "");
+  run_tiling(site, &p, &portable);
+}
+
+void subtract_product(const site_t *site, matrix_t a, matrix_t b, matrix_t c) {
+  if (!is_empty(c) && a.columns > 0) {
+    multiply(site, (product_t){a, transposed(b), c, -1, 1, PART_ALL});
+  }
+}
+
+static bool is_same(matrix_t a, matrix_t b) {
+  return a.buffer == b.buffer && a.offset == b.offset && a.rows == b.rows &&
+         a.row_step == b.row_step && a.column_step == b.column_step;
+}
+
+// c = alpha a b + beta c. `scale` is those two numbers.
+SEXP ffi_linalg_multiply(SEXP a_, SEXP b_, SEXP c_, SEXP scale, SEXP backend) {
+  const site_t site = site_of(c_, backend);
+  const matrix_t a = matrix_of(a_, &site);
+  const matrix_t b = transposed(matrix_of(b_, &site));
+  const matrix_t c = matrix_of(c_, &site);
+  const bool is_symmetric = is_same(a, b) && REAL_ELT(scale, 1) == 0 && c.rows > 1;
+  multiply(&site, (product_t){a, b, c, REAL_ELT(scale, 0), REAL_ELT(scale, 1),
+                              is_symmetric ? PART_UPPER : PART_ALL});
+  if (is_symmetric) {
+    mirror(&site, c);
+  }
+  return R_NilValue;
+}
+
+SEXP ffi_linalg_blend(SEXP a, SEXP c, SEXP scale, SEXP keep) {
+  const site_t site = site_of(c, R_NilValue);
+  blend(&site, matrix_of(a, &site), matrix_of(c, &site), REAL_ELT(scale, 0), REAL_ELT(scale, 1),
+        (keep_t)Rf_asInteger(keep));
+  return R_NilValue;
+}

@@ -1,0 +1,39 @@
+// Products and distances: each row of `a` combined with each row of `b`.
+#ifndef ROPENCL_PRODUCT_H
+#define ROPENCL_PRODUCT_H
+
+#include "matrix.h"
+
+// Which triangle of a result is needed. What the other one then holds is undefined.
+typedef enum { PART_LOWER = -1, PART_ALL, PART_UPPER } part_t;
+
+// c = alpha a b' + beta c. Note the transpose. With a beta of 0, `c` may hold anything.
+typedef struct {
+  matrix_t a;
+  matrix_t b;
+  matrix_t c;
+  double alpha;
+  double beta;
+  part_t part;
+} product_t;
+
+// Runs it on the site's back end, or on the portable kernels where that cannot.
+void multiply(const site_t *site, product_t product);
+
+// c = c - a b, without the transpose.
+void subtract_product(const site_t *site, matrix_t a, matrix_t b, matrix_t c);
+
+// The portable kernel for large results, with further macros such as DISTANCE. It takes a depth of
+// 0, and `c` may lie either way.
+void combine_rows(const site_t *site, product_t product, const char *macros);
+
+// As in blend.cl.
+typedef enum { KEEP_ALL, KEEP_UPPER, KEEP_ONLY_BELOW } keep_t;
+
+// c = alpha a + beta c.
+void blend(const site_t *site, matrix_t a, matrix_t c, double alpha, double beta, keep_t keep);
+
+// Copies the upper triangle to the lower one.
+void mirror(const site_t *site, matrix_t m);
+
+#endif

@@ -1,0 +1,41 @@
+test_that("one function chooses the back end", {
+  facts <- list(cpu = TRUE, gpu = FALSE, failed = FALSE)
+  choose <- function(type, option, ...) choose_backend(modifyList(facts, list(...)), type, option)
+  expect_identical(choose("double", "auto"), "host")
+  expect_identical(choose("float", "auto"), "portable")
+  expect_identical(choose("double", "portable"), "portable")
+  expect_identical(choose("double", "auto", cpu = FALSE, gpu = TRUE, tensor = "tensor_9"), "tensor_9")
+  expect_identical(choose("double", "auto", cpu = FALSE, gpu = TRUE, failed = TRUE), "portable")
+  expect_refusal(choose("double", "fast"), "argument", "ropencl.blas")
+})
+
+test_that("tensor code that does not build falls back", {
+  seen <- in_child(env = c(with_pocl(), faulty("nvidia")), {
+    store <- ropencl:::held_by(cl_current(), "context")[[2]]
+    store$blas <- list(cpu = FALSE, gpu = TRUE, tensor = "tensor_9", failed = FALSE)
+    m <- matrix(1:22500 %% 7, 150)
+    identical(cl_collect(cl_array(m, "float") %*% m), m %*% m)
+  })
+  expect_true(seen)
+})
+
+test_that("CLBlast gives R's products, and its absence or failure is survived", {
+  skip_on_cran()
+  skip_without_device()
+  skip_if_not(.Call(ffi_linalg_has_clblast), "needs CLBlast")
+  withr::local_options(ropencl.blas = "clblast")
+  type <- real_type()
+  m <- matrix(1:(300 * 7) %% 11, 300)
+  x <- cl_array(m, type)
+  cl_release(cl_buffer(rep(NaN, 300^2), type))
+  expect_identical(cl_collect(tcrossprod(x)), tcrossprod(m))
+  expect_identical(cl_collect(x[2:9, 2:6] %*% t(x[3:5, 1:5])), m[2:9, 2:6] %*% t(m[3:5, 1:5]))
+  expect_identical(backends[[backend_of(window_of(x))]], "only_clblast")
+  job <- quote({
+    options(ropencl.blas = "clblast")
+    caught(cl_collect(crossprod(cl_array(1:3, "float"))))
+  })
+  with_library <- function(path) do.call(in_child, list(job, c(ROPENCL_CLBLAST = path)))
+  expect_s3_class(with_library(tempfile()), "ropencl_device_error")
+  expect_identical(with_library(built_layer("failing_clblast")), matrix(14))
+})

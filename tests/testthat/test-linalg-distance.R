@@ -1,0 +1,65 @@
+test_that("distances are R's, for each method, with NA and Inf", {
+  withr::local_seed(65)
+  type <- real_type()
+  clean <- random_matrix(if (is_thorough()) 131 else 19, 11)
+  rownames(clean) <- seq_len(nrow(clean))
+  gaps <- replace(clean, sample(length(clean), 60), c(NA, NaN, Inf))
+  gaps[3, ] <- NA
+  methods <- c("euclidean", "manhattan", "maximum", "minkowski")
+  for (method in if (is_thorough()) methods else "euclidean") {
+    for (m in list(clean, gaps)) {
+      expected <- as.matrix(dist(m, method, p = 3))
+      expect_residual(cl_dist(cl_array(m), method = method, p = 3), expected, 20, type, method)
+      expect_residual(cl_dist(m[4:9, ], m[10:19, ], method, 3), expected[4:9, 10:19], 20, type, method)
+    }
+  }
+  for (x in list(clean, gaps, clean[0, ], clean[1, , drop = FALSE], clean[1:3, 0])) {
+    expected <- dist(x, upper = TRUE)
+    x <- cl_array(x)
+    expect_equal(dist(x, upper = TRUE), expected, tolerance = 8 * epsilon_for(type))
+  }
+  expect_identical(hclust(dist(cl_array(clean)))$merge, hclust(dist(clean))$merge)
+})
+
+test_that("close points far from the origin keep their distance", {
+  far <- if (real_type() == "double") 1e8 else 1e6
+  expect_identical(c(dist(cl_array(c(far, far + 2)))), 2)
+})
+
+test_that("neighbours are those of a full sort", {
+  withr::local_seed(66)
+  array_types_here()
+  cases <- list(c(70, 1, 3), c(23, 23, 23), c(70, 5, 1))
+  if (is_thorough()) cases <- c(cases, list(c(1100, 1100, 7), c(20011, 2, 5)))
+  for (case in cases) {
+    x <- matrix(sample(0:9, case[[1]] * 3, TRUE), ncol = 3, dimnames = list(NULL, letters[1:3]))
+    x[case[[1]], ] <- NA
+    query <- x[seq_len(case[[2]]), , drop = FALSE]
+    found <- cl_knn(cl_array(x), query, case[[3]])
+    all <- apply(query, 1, function(point) sqrt(colSums((t(x) - point)^2)))
+    nearest <- function(f) t(apply(all, 2, f, na.last = TRUE)[seq_len(case[[3]]), , drop = FALSE])
+    expect_identical(cl_collect(found$index), nearest(order))
+    expect_residual(found$distance, nearest(sort), 16, real_type())
+  }
+  expect_identical(cl_collect(cl_knn(cbind(1:3, 0), c(3, 1))$index), matrix(3L))
+  expect_identical(dim(cl_knn(x, x[0, ], 2)$index), c(0L, 2L))
+})
+
+test_that("a search does not hold all distances", {
+  skip_on_cran()
+  array_types_here()
+  local_context()
+  n <- 6000
+  expect_identical(cl_collect(cl_knn(cl_array(1:n + 0))$index), matrix(1:n))
+  expect_lt(cl_memory()$peak, n^2 * 4 / 2)
+})
+
+test_that("bad arguments are named", {
+  array_types_here()
+  x <- cl_array(diag(3))
+  expect_refusal(cl_knn(x, k = 4), "argument", "`k`")
+  expect_refusal(cl_knn(x, diag(2)), "argument", "`query`", "3 columns")
+  expect_refusal(cl_dist(x, method = "m"), "argument", "`method`")
+  expect_refusal(cl_dist(x, method = "minkowski", p = 0), "argument", "`p`")
+  expect_refusal(dist(x, "canberra"), "unsupported", "canberra")
+})

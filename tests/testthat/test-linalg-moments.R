@@ -1,0 +1,40 @@
+test_that("covariances and correlations are R's, for each method and use", {
+  x <- cbind(a = c(1, NA, 3, 3, 7, 2), b = 1, c = c(1, 2, 5, 2, NaN, 0), d = c(4, 1, 2, 8, 6, 6))
+  y <- cbind(p = c(2, 9, 4, NA, 1, 1), q = 6:1)
+  calls <- lapply(c("everything", "all", "complete", "na.or", "pairwise"), function(use) {
+    lapply(c("pearson", "spearman"), function(method) {
+      lapply(expression(cov(x), cor(x), cor(x, y), cov(y[, 2], x), cor(x[, 1], y[, 1])), function(call) {
+        as.call(c(as.list(call), use = use, method = method))
+      })
+    })
+  })
+  expect_algebra(unlist(calls), x = x, y = y)
+  expect_algebra(x = x, y = y, expression(
+    var(x), var(x, na.rm = TRUE), var(y[, 2], x[, 4]), cor(cl_collect(x), y), cor(x[1, , drop = FALSE]),
+    cor(x[0, ]), cor(x[, 0]), cor(x[0, ], use = "p"), cor(x[2, , drop = FALSE], use = "c"), cor(y[, 2]),
+    cor(x, y[-1, ]), cor(x[, c(2, 4)], use = "p"), cor(x, use = "none"), cor(x[, 4] * Inf, y[, 2])
+  ))
+  expect_refusal(cor(cl_array(x), method = "kendall"), "unsupported", "kendall")
+})
+
+test_that("large means and sizes cost no accuracy", {
+  withr::local_seed(64)
+  m <- matrix(sample(0:50, 67 * 19, TRUE), 67)
+  gaps <- replace(m, sample(length(m), 100), NA)
+  for (type in unique(c(real_type(), if (is_thorough()) "float"))) {
+    shift <- 2^-6 / epsilon_for(type)
+    expect_residual(cov(cl_array(m + shift, type)), cov(m), 250, type)
+    expect_residual(cor(cl_array(gaps + shift, type), use = "p"), cor(gaps, use = "p"), 1, type)
+    size <- if (type == "double") 2^600 else 2^80
+    expect_residual(cor(cl_array(m * size, type), m / size), cor(m), 1, type)
+  }
+  expect_like_r(scale(cl_array(m + 2^20, "float")), scale(m), floor = 1e-6)
+})
+
+test_that("scale() is R's, with what it records", {
+  x <- cbind(a = c(1, NA, 3), b = 1, c = c(1, 2, 5))
+  expect_algebra(x = x, v = c(p = 1, q = 2), expression(
+    scale(x), scale(x, FALSE), scale(x, TRUE, FALSE), scale(x, 1:3, 3:1), scale(v), scale(x, v)
+  ))
+  expect_equal(cl_collect(scale(cl_array(x))), scale(x), tolerance = 8 * epsilon_for(real_type()))
+})

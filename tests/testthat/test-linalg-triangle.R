@@ -1,0 +1,45 @@
+test_that("Cholesky factors and triangular solves have small residuals", {
+  for_each_backend(function(type) {
+    for (n in c(1, 37, if (is_thorough()) c(64, 307))) {
+      a <- as_float(crossprod(random_matrix(n + 3, n)))
+      # Only the upper triangle counts.
+      r <- chol(cl_array(replace(a, lower.tri(a), NaN), type))
+      factor <- cl_collect(r)
+      expect_identical(factor[lower.tri(a)], double(n * (n - 1) / 2))
+      expect_residual(crossprod(factor), a, max(a) * sqrt(n), type, n)
+      b <- random_matrix(n, 19)
+      upper <- cl_array(replace(factor, lower.tri(a), NA), type)
+      solutions <- lapply(cl_collect, X = list(
+        backsolve(upper, b), forwardsolve(t(upper), b, transpose = TRUE),
+        backsolve(upper, b, transpose = TRUE), forwardsolve(t(factor), cl_array(b, type))
+      ))
+      for (i in 1:4) {
+        triangle <- if (i <= 2) factor else t(factor)
+        size <- max(abs(triangle) %*% abs(solutions[[i]]))
+        expect_residual(triangle %*% solutions[[i]], b, size, type, paste(n, i))
+      }
+      inverse <- cl_collect(chol2inv(r))
+      expect_residual(a %*% inverse, diag(n), max(abs(a) %*% abs(inverse)), type, n)
+    }
+  })
+})
+
+test_that("their shapes and refusals are R's", {
+  m <- matrix(c(4, 1, 2, 10), 2, dimnames = list(r = c("a", "b"), c = c("x", "y")))
+  expect_algebra(m = m, v = c(a = 1, b = 2, c = 3), one = 4, expression(
+    chol(m), chol(one), chol(v), chol(m[0, 0]), chol2inv(m), chol2inv(m, 1), chol2inv(one),
+    chol2inv(m, 3), backsolve(m, m), backsolve(m, v), backsolve(m, v, 1), backsolve(m, one),
+    forwardsolve(m, v), backsolve(m, v, upper.tri = FALSE), backsolve(m, m[, 0])
+  ))
+})
+
+test_that("a matrix that is not positive definite, or a singular triangle, is named", {
+  for_each_backend(function(type) {
+    expect_refusal(chol(cl_array(-diag(2), type)), "numeric", "order 1 ")
+    for (bad in c(0, NA)) {
+      expect_refusal(chol(cl_array(diag(replace(1:40, 35, bad)), type)), "numeric", "order 35 ")
+    }
+    expect_refusal(backsolve(cl_array(diag(1:0), type), 1:2), "numeric", "element 2")
+    expect_refusal(chol2inv(cl_array(0, type)), "numeric", "element 1")
+  })
+})
