@@ -142,7 +142,9 @@ solve.cl_qr <- function(a, b, ...) {
   }
   if (missing(b)) {
     b <- identity_like(a$qr, order_of_square(a$qr, "a"))
-    colnames(b) <- rownames(a$qr)
+    # Versions of R differ on this.
+    is_named <- !is.null(colnames(base::qr.solve(matrix(1, dimnames = list("a", "b")))))
+    if (is_named) colnames(b) <- rownames(a$qr)
   }
   coefficients <- qr.coef(a, b)
   ifelse(is.na(coefficients), 0, coefficients)

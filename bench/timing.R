@@ -35,11 +35,9 @@ cupy_times <- function(script, settings) {
 
 #' @param table A data frame of seconds, whose first column is ropencl's.
 #' @param settings A list, from settings().
-report <- function(table, settings) {
-  cat(
-    format(cl_device()), "\n", format(settings$n), " doubles, median ms of ", settings$times, "\n",
-    sep = ""
-  )
+#' @param size A string.
+report <- function(table, settings, size = paste(format(settings$n), "doubles")) {
+  cat(format(cl_device()), "\n", size, ", median ms of ", settings$times, "\n", sep = "")
   old <- options(width = 140)
   on.exit(options(old))
   ratios <- as.matrix(table)[, -1, drop = FALSE] / table[[1]]

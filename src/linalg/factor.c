@@ -33,8 +33,8 @@ static void cholesky(const site_t *site, matrix_t a, int64_t done, buffer_t *sta
 static void eliminate_panel(const site_t *site, matrix_t whole, int64_t first, int64_t count,
                             buffer_t *pivots) {
   call_t call;
-  call_start(&call, site, knob("LU_ITEMS", 1024), "eliminate eliminate WIDTH=%d",
-             (int)knob("PANEL", PANEL));
+  call_start(&call, site, knob("LU_ITEMS", 1024), "eliminate eliminate OWN_ROWS=%d WIDTH=%d",
+             (int)knob("LU_ROWS", 2), (int)knob("PANEL", PANEL));
   call_matrix(&call, corner_from(whole, first, first), USE_UPDATE, 0);
   call_buffer(&call, pivots, first == 0 ? USE_REPLACE : USE_UPDATE);
   call_numbers(&call, whole.rows - first, count, first, 0);

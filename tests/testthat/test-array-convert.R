@@ -53,7 +53,7 @@ test_that("an error in an argument keeps its class through a generic", {
 })
 
 dispatch_job <- quote({
-  m <- matrix(c(1, 4, 2, 8), 2, dimnames = list(1:2, NULL))
+  m <- matrix(c(1, 4, 2, 6), 2, dimnames = list(1:2, NULL))
   work <- function(x) {
     results <- list(
       rowSums(x), colMeans(x), t(x) + 1, mean(x), sd(x), drop(x), which.max(x), pnorm(x), log(x, 2),

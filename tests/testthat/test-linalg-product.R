@@ -77,5 +77,5 @@ test_that("norms are R's, also where squares would overflow", {
   }))
   m <- matrix(c(1, -4, 2, 0.5, 3, -2), 2)
   for (x in list(m, replace(m, 2, NA), m[0, ], c(3, 4))) expect_algebra(calls, x = x)
-  for (size in 2^c(100, -100)) expect_equal(norm(cl_array(m * size, "float"), "F") / size, norm(m, "F"), 1e-6)
+  for (size in 2^c(100, -100)) expect_equal(norm(cl_array(m * size, "float"), "F") / size, norm(m, "F"), tolerance = 1e-6)
 })

@@ -33,22 +33,39 @@ KERNEL eliminate(OUTPUT(a), global int *pivots, long4 size) {
   for (int j = 0; j <= width; j++) {
     // Column j - 1 is divided by its pivot on the way.
     const real pivot = j > 0 && chosen[j - 1] != 0 ? chosen[j - 1] : 1;
-    const real inverse = 1 / pivot;
+    // The reciprocal of a denormal number would overflow.
+    const real lift = fabs(pivot) < FLT_MIN ? 0x1p64f : 1;
+    const real inverse = 1 / (pivot * lift);
     candidate_t own = {-1, j};
-    for (int i = j + id; i < rows; i += GROUP_ITEMS) {
-      real lower[WIDTH];
-      EACH(k, WIDTH) lower[k] = k < j - 1 ? a[i + k * step] : 0;
-      real last = j > 0 ? a[i + (j - 1) * step] : 0;
-      real value = j < width ? a[i + j * step] : 0;
-      if (j > 0) {
-        last = isinf(inverse) ? last / pivot : last * inverse;
-        a[i + (j - 1) * step] = last;
+    for (int first = j + id; first < rows; first += GROUP_ITEMS * OWN_ROWS) {
+      // A work-item takes several rows, so that their loads are in flight together.
+#define EACH_ROW UNROLLED(r, OWN_ROWS) if (first + r * GROUP_ITEMS < rows)
+      global real *column = a + first;
+      real values[OWN_ROWS] = {0};
+      real last[OWN_ROWS] = {0};
+      EACH_ROW {
+        values[r] = j < width ? column[j * step + r * GROUP_ITEMS] : 0;
+        last[r] = j > 0 ? column[(j - 1) * step + r * GROUP_ITEMS] : 0;
       }
-      if (j < width) {
-        EACH(k, WIDTH) value = k < j - 1 ? fma(-lower[k], upper[j][k], value) : value;
-        value = j > 0 ? fma(-last, upper[j][j - 1], value) : value;
-        a[i + j * step] = value;
-        own = better(own, (candidate_t){isnan(value) ? INFINITY : fabs(value), i});
+#pragma unroll 4
+      for (int k = 0; k < j - 1 && j < width; k++) {
+        UNROLLED(r, OWN_ROWS) {
+          const real lower =
+              first + r * GROUP_ITEMS < rows ? column[k * step + r * GROUP_ITEMS] : 0;
+          values[r] = fma(-lower, upper[j][k], values[r]);
+        }
+      }
+      EACH_ROW {
+        if (j > 0) {
+          last[r] = last[r] * lift * inverse;
+          column[(j - 1) * step + r * GROUP_ITEMS] = last[r];
+        }
+        if (j < width) {
+          const real value = j > 0 ? fma(-last[r], upper[j][j - 1], values[r]) : values[r];
+          column[j * step + r * GROUP_ITEMS] = value;
+          own = better(
+              own, (candidate_t){isnan(value) ? INFINITY : fabs(value), first + r * GROUP_ITEMS});
+        }
       }
     }
     if (j == width) {
@@ -57,12 +74,18 @@ KERNEL eliminate(OUTPUT(a), global int *pivots, long4 size) {
     found[id] = own;
     SYNC_ALL();
     if (id < TEAM) {
-      EACH(k, GROUP_ITEMS / TEAM) own = better(own, found[id + k * TEAM]);
+#pragma unroll 4
+      for (int k = id; k < GROUP_ITEMS; k += TEAM) {
+        own = better(own, found[k]);
+      }
       best[id] = own;
     }
     SYNC();
     for (int k = id; k < width; k += GROUP_ITEMS) {
-      EACH(l, TEAM) own = better(own, best[l]);
+#pragma unroll 4
+      for (int l = 0; l < TEAM; l++) {
+        own = better(own, best[l]);
+      }
       const real displaced = a[j + k * step];
       chosen[k] = a[own.row + k * step];
       a[own.row + k * step] = displaced;

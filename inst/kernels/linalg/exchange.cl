@@ -21,8 +21,7 @@ KERNEL exchange(OUTPUT(a), global const int *pivots, long4 size) {
     sources[slot] = source;
   }
   SYNC();
-  const long begin = get_group_id(0) * size.w;
-  for (long j = begin + get_local_id(0); j < min(begin + size.w, size.z); j += GROUP_ITEMS) {
+  EACH_OWN(j, size.w, size.z) {
     if (j < first || j >= first + width) {
       real values[2 * WIDTH];
       EACH(slot, 2 * WIDTH) values[slot] = targets[slot] >= 0 ? AT(a, sources[slot], j) : 0;

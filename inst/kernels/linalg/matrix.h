@@ -21,9 +21,15 @@ typedef real sum_t;
 #if CPU
 #define EACH(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
 #define SYNC()
+#define EACH_OWN(j, chunk, count) \
+  for (long j = get_group_id(0) * chunk; j < min((long)(get_group_id(0) + 1) * chunk, count); j++)
 #else
 #define EACH UNROLLED
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+// A work-item has one. In a loop, the compiler would try to keep all of local memory in registers.
+#define EACH_OWN(j, chunk, count) \
+  const long j = get_global_id(0); \
+  if (j < count)
 #endif
 
 static inline long divide_up(long a, long b) {

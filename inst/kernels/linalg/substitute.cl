@@ -12,8 +12,7 @@ KERNEL substitute(global const real *t, long4 t_at, OUTPUT(b), long4 size) {
     triangle[k][i] = i < size.x && i >= k + size.w ? AT(t, i, k) : i == k;
   }
   SYNC();
-  const long begin = get_group_id(0) * size.z;
-  for (long j = begin + get_local_id(0); j < min(begin + size.z, size.y); j += GROUP_ITEMS) {
+  EACH_OWN(j, size.z, size.y) {
     real x[LEAF];
     EACH(i, LEAF) x[i] = i < size.x ? AT(b, i, j) : 0;
     EACH(k, LEAF) {
