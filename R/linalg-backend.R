@@ -7,11 +7,10 @@ backends <- c("portable", "host", "clblast", "only_clblast", "tensor_8", "tensor
 #' @return The number of the back end for work on it.
 #' @noRd
 backend_of <- function(window) {
-  context <- ancestor(window[[1]], "context")
-  store <- held_by(context, "context")[[2]]
-  if (is.null(store$blas)) store$blas <- blas_facts(context)
-  type <- .Call(ffi_buffer_layout, window[[1]])$element_type
-  match(choose_backend(store$blas, type, getOption("ropencl.blas", "auto")), backends)
+  site <- .Call(ffi_linalg_site, window)
+  store <- site[[2]]
+  if (is.null(store$blas)) store$blas <- blas_facts(site[[1]])
+  match(choose_backend(store$blas, site[[3]], getOption("ropencl.blas", "auto")), backends)
 }
 
 #' @param context A context.

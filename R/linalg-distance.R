@@ -86,7 +86,7 @@ set_methods("dist", 1, function(x, method = "euclidean", diag = FALSE, upper = F
 #' @noRd
 as_points <- function(x, other, name) {
   if (!is_array(x) && !is_array(other)) x <- cl_array(x)
-  points <- as_reals(list(as_operand_of(x), other))
+  points <- as_reals(x, other)
   x <- as_real_matrix(points[[1]])
   if (is.null(other)) {
     return(list(x))

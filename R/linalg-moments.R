@@ -34,7 +34,7 @@ moments <- function(x, y, use, method, correlates) {
     if (identical(method, correlations)) "pearson" else method, "method", correlations
   )
   if (method == "kendall") fail_on_array("method = \"kendall\"")
-  sides <- Filter(Negate(is.null), as_reals(list(as_operand_of(x), y)))
+  sides <- Filter(Negate(is.null), as_reals(x, y))
   has_matrix <- any(vapply(sides, is.matrix, NA))
   if (!has_matrix && is.null(y)) fail("argument", "Give both `x` and `y`, or a matrix for `x`.")
   sides <- lapply(sides, as_real_matrix)
@@ -87,17 +87,14 @@ column_moments <- function(sides, correlates) {
   if (count < 2 || any(extents == 0)) {
     return(with_shape(filled_like(sides[[1]], prod(extents)), matrix_shape(extents)))
   }
-  sides <- lapply(sides, function(side) centred(with_shape(side, matrix_shape(dim(side)))))
-  if (correlates) {
-    units <- lapply(sides, unit_columns)
-    if (any(vapply(units, `[[`, NA, "has_constant"))) warn_of_constant()
-    sides <- lapply(units, `[[`, "matrix")
-  }
-  products <- product_of(sides[[1]], if (length(sides) == 2) sides[[2]], "crossprod")
+  sides <- lapply(sides, function(side) with_shape(side, matrix_shape(dim(side))))
+  product <- function(parts) product_of(parts[[1]], if (length(parts) == 2) parts[[2]], "crossprod")
   if (!correlates) {
-    return(products / (count - 1))
+    return(product(lapply(sides, centred)) / (count - 1))
   }
-  products <- pmin(pmax(products, -1), 1)
+  units <- lapply(sides, unit_columns)
+  if (any(vapply(units, `[[`, NA, "has_constant"))) warn_of_constant()
+  products <- pmin(pmax(product(lapply(units, `[[`, "matrix")), -1), 1)
   if (length(sides) == 2) {
     return(products)
   }
@@ -107,20 +104,23 @@ column_moments <- function(sides, correlates) {
 
 #' The second pass takes off what rounding left of a large mean
 #' @param x A matrix of reals.
-#' @param skips_na A flag.
 #' @noRd
-centred <- function(x, skips_na = FALSE) {
-  for (pass in 1:2) x <- x - by_column(colMeans(x, skips_na), x)
+centred <- function(x) {
+  for (pass in 1:2) x <- x - by_column(colMeans(x), x)
   x
 }
 
 #' @param x A matrix of reals.
-#' @return A list of the `matrix` with each column of length 1, or NA if it is all zeros, and
-#'   whether it `has_constant` ones like that.
+#' @return A list of the `matrix` with each column centred and of length 1, or NA if it is
+#'   constant, and whether it `has_constant` ones.
 #' @noRd
 unit_columns <- function(x) {
+  means <- colMeans(x)
+  x <- x - by_column(means, x)
   squares <- as.vector(colSums(x * x))
-  if (!squares_are_safe(squares[!is.na(squares)], x)) {
+  feels_mean <- any(nrow(x) * epsilon_of(x) * as.vector(means)^2 > squares, na.rm = TRUE)
+  if (feels_mean || !squares_are_safe(squares[!is.na(squares)], x)) {
+    x <- x - by_column(colMeans(x), x)
     sizes <- as.vector(colMeans(abs(x)))
     x <- x / by_column(replace(sizes, which(sizes == 0), 1), x)
     squares <- as.vector(colSums(x * x))

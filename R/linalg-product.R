@@ -62,7 +62,7 @@ algebra_generics <- c(
 #' @param name A string: the function of base R.
 #' @noRd
 product_of <- function(x, y, name) {
-  operands <- as_reals(list(x, y))
+  operands <- as_reals(x, y)
   x <- operands[[1]]
   y <- operands[[2]] %||% x
   frame <- product_frame(x, y, name, is.null(operands[[2]]))
@@ -86,6 +86,9 @@ product_frame <- function(x, y, name, is_alone) {
   left <- x@shape
   right <- y@shape
   kept <- c(if (name == "crossprod") 2 else 1, if (name == "tcrossprod") 1 else 2)
+  if (is.null(left[["dim"]]) && length(right[["dim"]]) == 2 && name != "tcrossprod") {
+    left <- list(dim = c(1L, length(x))[c(kept[[1]], 3 - kept[[1]])])
+  }
   depth <- left[["dim"]][3 - kept[[1]]]
   if (is.null(right[["dim"]]) && kept[[2]] == 2) right <- list(dim = c(length(y), 1L))
   are_matrices <- length(left[["dim"]]) == 2 && length(right[["dim"]]) == 2
@@ -126,17 +129,11 @@ asked_product_frame <- function(x, y, name, is_alone) {
   list(shape = as_shape(as.integer(extents), labels), depth = if (all(extents > 0)) length(x) / extents[[1]] else 0)
 }
 
-set_methods("%*%", 2, function(x, y) product_of(as_operand_of(x), as_operand_of(y), "%*%"))
+set_methods("%*%", 2, function(x, y) product_of(x, not_null(y), "%*%"))
 
-set_methods("crossprod", 2, function(x, y = NULL, ...) product_of(as_operand_of(x), y, "crossprod"))
+set_methods("crossprod", 2, function(x, y = NULL, ...) product_of(x, y, "crossprod"))
 
-set_methods("tcrossprod", 2, function(x, y = NULL, ...) product_of(as_operand_of(x), y, "tcrossprod"))
-
-#' @param x Any R value, given for a matrix that cannot be left out.
-#' @noRd
-as_operand_of <- function(x) {
-  x %||% fail("argument", "A matrix must be numeric or logical, but got NULL.")
-}
+set_methods("tcrossprod", 2, function(x, y = NULL, ...) product_of(x, y, "tcrossprod"))
 
 #' @param x An array.
 #' @param type Any R value, given for `type`.

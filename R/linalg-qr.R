@@ -29,7 +29,7 @@ with_qr <- function(qr, y) {
   if (missing(y)) fail_missing("y")
   if (!inherits(qr, c("qr", "cl_qr")) || !is.list(qr)) fail_argument("qr", "a result of qr()", qr)
   if (isTRUE(attr(qr, "useLAPACK"))) fail_on_array("qr(LAPACK = TRUE)")
-  operands <- lapply(as_reals(lapply(list(qr$qr, y), as_operand_of)), as_real_matrix)
+  operands <- lapply(as_reals(qr$qr, not_null(y)), as_real_matrix)
   qr$qr <- operands[[1]]
   qr$rank <- as_whole_number(qr$rank, "qr$rank", 0, min(dim(qr$qr)))
   if (nrow(operands[[2]]) != nrow(qr$qr)) {
@@ -153,7 +153,7 @@ solve.cl_qr <- function(a, b, ...) {
 local({
   method <- function(a, b, tol = 1e-7) {
     if (!inherits(a, c("qr", "cl_qr"))) {
-      a <- as_reals(list(as_operand_of(a), if (!missing(b)) b))[[1]]
+      a <- as_reals(a, if (!missing(b)) b)[[1]]
       a <- if (missing(tol)) qr.cl_array(a) else qr.cl_array(a, tol)
     }
     solve.cl_qr(a, b)

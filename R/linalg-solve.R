@@ -18,7 +18,7 @@ solve.cl_array <- function(a, b, tol, ...) {
     return(qr.solve(a, b))
   }
   inverts <- missing(b)
-  operands <- as_reals(list(as_operand_of(a), if (!inverts) as_operand_of(b)))
+  operands <- as_reals(a, if (!inverts) not_null(b))
   a <- as_real_matrix(operands[[1]])
   size <- order_of_square(a, "a")
   sides <- if (inverts) identity_like(a, size) else as_real_matrix(operands[[2]])

@@ -70,7 +70,7 @@ set_methods("forwardsolve", 2, function(l, x, k = ncol(l), upper.tri = FALSE, tr
 #' @noRd
 solve_triangle <- function(triangle, x, size, is_upper, flips) {
   if (missing(x)) fail_missing("x")
-  operands <- lapply(as_reals(lapply(list(triangle, x), as_operand_of)), as_real_matrix)
+  operands <- lapply(as_reals(triangle, not_null(x)), as_real_matrix)
   b <- operands[[2]]
   size <- as_whole_number(size %||% ncol(operands[[1]]), "k", 1, min(dim(operands[[1]]), nrow(b)))
   triangle <- part_of(window_of(operands[[1]]), c(0, 0), c(size, size))

@@ -1,40 +1,51 @@
 # Arrays as the C code of linear algebra takes them. A window is a list of a buffer and five
 # numbers: its offset, rows and columns, and the steps to the next row and the next column.
 
-#' @param operands A list of arrays, R values and `NULL`s, with at least one array.
-#' @return The same, as arrays of one real type in one context.
+#' @param x,y Arrays or R values, of which one is an array. `y` may be `NULL`.
+#' @return A list of both, as arrays of one real type in one context.
 #' @noRd
-as_reals <- function(operands) {
-  facts <- lapply(operands, function(x) if (is_array(x)) .Call(ffi_array_facts, x))
-  types <- unlist(lapply(facts, `[[`, "type"))
-  context <- facts[[which.max(lengths(facts))]]$context
-  number <- max(types)
-  if (number <= 2) {
-    number <- match(widest_real(context), array_types)
-    if (number == 3) warn_no_fp64()
+as_reals <- function(x, y = NULL) {
+  first <- if (is_array(x)) .Call(ffi_array_facts, x)
+  second <- if (is_array(y)) .Call(ffi_array_facts, y)
+  context <- first$context %||% second$context
+  if (!is.null(second) && !identical(second$context, context)) {
+    fail(
+      "argument",
+      "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
+    )
   }
-  for (i in seq_along(operands)) {
-    x <- operands[[i]]
-    if (is.null(facts[[i]]) && !is.null(x)) {
-      values <- as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "A matrix")
-      operands[[i]] <- upload_operand(list(value = values, type = number, context = context))
-    } else if (!is.null(x) && !identical(facts[[i]]$context, context)) {
-      fail(
-        "argument",
-        "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
-      )
-    } else if (!is.null(x) && facts[[i]]$type != number) {
-      operands[[i]] <- cast(x, array_types[[number]])
-    }
+  type <- max(first$type, second$type)
+  if (type <= 2) {
+    type <- match(widest_real(context), array_types)
+    if (type == 3) warn_no_fp64()
   }
-  operands
+  list(as_real(x, first, type, context), if (!is.null(y)) as_real(y, second, type, context))
+}
+
+#' @param x An array or any R value.
+#' @param facts A list, or `NULL` for an R value.
+#' @param type A number: one of `array_types`.
+#' @param context A context.
+#' @noRd
+as_real <- function(x, facts, type, context) {
+  if (!is.null(facts)) {
+    return(if (facts$type == type) x else cast(x, array_types[[type]]))
+  }
+  values <- as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "A matrix")
+  upload_operand(list(value = values, type = type, context = context))
+}
+
+#' @param y Any R value, given for a second matrix that cannot be left out.
+#' @noRd
+not_null <- function(y) {
+  if (is.null(y)) as_values(y, "A matrix") else y
 }
 
 #' @param x An array.
 #' @return It as as.matrix() would shape it, and of a real type.
 #' @noRd
 as_real_matrix <- function(x) {
-  x <- as_reals(list(x))[[1]]
+  x <- as_reals(x)[[1]]
   if (is.matrix(x)) {
     return(x)
   }
@@ -113,10 +124,9 @@ part_of <- function(window, corner, extents = window[[2]][2:3] - corner) {
 #' @return A copy that has a buffer of its own.
 #' @noRd
 copied <- function(window, keeps_lower = TRUE) {
-  buffer <- window[[1]]
+  site <- .Call(ffi_linalg_site, window)
   extents <- window[[2]][2:3]
-  type <- .Call(ffi_buffer_layout, buffer)$element_type
-  copy <- as_window(scratch(ancestor(buffer, "context"), type, prod(extents)), extents)
+  copy <- as_window(scratch(site[[1]], site[[3]], prod(extents)), extents)
   .Call(ffi_linalg_blend, window, copy, c(1, 0), !keeps_lower)
   copy
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
   job_t job;
-  char template[160];
+  char template[192];
   size_t mark;
 } call_t;
 

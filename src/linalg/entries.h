@@ -16,6 +16,7 @@
   X(ffi_linalg_overlap, 2) \
   X(ffi_linalg_pairwise, 5) \
   X(ffi_linalg_reflect, 6) \
+  X(ffi_linalg_site, 1) \
   X(ffi_linalg_substitute, 5) \
   X(ffi_linalg_window, 3)
 

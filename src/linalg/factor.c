@@ -5,7 +5,7 @@
 #include "lapack.h"
 
 // LU takes at most WIDEST columns before it updates the rest. Wider ones would only add launches.
-enum { PANEL = 16, WIDEST = 512 };
+enum { PANEL = 16, WIDEST = 1024 };
 
 // NOLINTBEGIN(misc-no-recursion): each level halves the count, or is a loop's
 
@@ -33,14 +33,13 @@ static void cholesky(const site_t *site, matrix_t a, int64_t done, buffer_t *sta
 static void eliminate_panel(const site_t *site, matrix_t whole, int64_t first, int64_t count,
                             buffer_t *pivots) {
   call_t call;
-  call_start(&call, site, knob("LU_ITEMS", 1024), "eliminate eliminate OWN_ROWS=%d WIDTH=%d",
-             (int)knob("LU_ROWS", 2), (int)knob("PANEL", PANEL));
+  call_start(&call, site, 1024, "eliminate eliminate OWN_ROWS=2 WIDTH=%d", PANEL);
   call_matrix(&call, corner_from(whole, first, first), USE_UPDATE, 0);
   call_buffer(&call, pivots, first == 0 ? USE_REPLACE : USE_UPDATE);
   call_numbers(&call, whole.rows - first, count, first, 0);
   call_launch(&call, 1);
   const int64_t chunk = site->style.cpu ? 256 : group_items_for(site, 64);
-  call_start(&call, site, 64, "exchange exchange WIDTH=%d", (int)knob("PANEL", PANEL));
+  call_start(&call, site, 64, "exchange exchange WIDTH=%d", PANEL);
   call_matrix(&call, whole, USE_UPDATE, 0);
   call_buffer(&call, pivots, USE_READ);
   call_numbers(&call, first, count, whole.columns, chunk);
@@ -50,10 +49,10 @@ static void eliminate_panel(const site_t *site, matrix_t whole, int64_t first, i
 // Factors `count` columns from `first`, and updates those after them up to `end`.
 static void eliminate(const site_t *site, matrix_t whole, int64_t first, int64_t count, int64_t end,
                       buffer_t *pivots) {
-  if (count <= knob("PANEL", PANEL)) {
+  if (count <= PANEL) {
     eliminate_panel(site, whole, first, count, pivots);
   } else {
-    const int64_t cut = first_half(count, knob("PANEL", PANEL));
+    const int64_t cut = first_half(count, PANEL);
     eliminate(site, whole, first, cut, first + count, pivots);
     eliminate(site, whole, first + cut, count - cut, first + count, pivots);
   }
@@ -88,8 +87,8 @@ SEXP ffi_linalg_eliminate(SEXP a_, SEXP pivots_, SEXP backend) {
   const matrix_t a = matrix_of(a_, &site);
   buffer_t *pivots = handle_get(pivots_, KIND_BUFFER, "The pivots");
   if (site.backend != BACKEND_HOST || !host_eliminate(&site, a, pivots)) {
-    for (int64_t first = 0; first < a.rows; first += knob("WIDEST", WIDEST)) {
-      eliminate(&site, a, first, least(knob("WIDEST", WIDEST), a.rows - first), a.columns, pivots);
+    for (int64_t first = 0; first < a.rows; first += WIDEST) {
+      eliminate(&site, a, first, least(WIDEST, a.rows - first), a.columns, pivots);
     }
   }
   return R_NilValue;

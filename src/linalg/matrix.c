@@ -74,6 +74,17 @@ SEXP ffi_linalg_window(SEXP x, SEXP rows, SEXP columns) {
   return window;
 }
 
+// A list of the window's context, that context's store, and the type.
+SEXP ffi_linalg_site(SEXP window) {
+  const site_t site = site_of(window, R_NilValue);
+  SEXP result = PROTECT(Rf_allocVector(VECSXP, 3));
+  SET_VECTOR_ELT(result, 0, site.handle);
+  SET_VECTOR_ELT(result, 1, handle_held(site.handle, CONTEXT_STORE));
+  SET_VECTOR_ELT(result, 2, Rf_mkString(site.type == VALUE_DOUBLE ? "double" : "float"));
+  UNPROTECT(1);
+  return result;
+}
+
 // Whether two buffers of one type share memory.
 SEXP ffi_linalg_overlap(SEXP first_, SEXP second_) {
   const buffer_t *first = handle_get(first_, KIND_BUFFER, "A buffer");

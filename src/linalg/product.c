@@ -13,7 +13,7 @@ enum { THIN = 16, CPU_SIDE = 64, BLEND_AREA = 1024, MOST_SPLITS = 1024, MOST_DEP
 
 // A kernel, and how it cuts up the work.
 typedef struct {
-  char template[128];
+  char template[160];
   int64_t group_items;
   // The results for one unit of work, and how many of those a work-group takes.
   int64_t rows;
@@ -101,14 +101,11 @@ static tiling_t portable_tiling(const site_t *site, const product_t *p, const ch
   const int items = (int)group_items_for(site, 256);
   const int row_items = items == 256 ? 16 : items >= 64 ? 8 : 4;
   const bool is_light = site->type == VALUE_FLOAT && !*macros;
-  const int own_rows = (int)knob("OWN_ROWS", items == 256 && is_light ? 8 : 4);
-  const int own_columns = (int)knob("OWN_COLUMNS", own_rows);
-  tiling_t tiling = {
-      "", items, row_items * own_rows, items / row_items * own_columns, 1, 2 * units_of(site), 256};
-  DESCRIBE(tiling,
-           "tile tile ROW_ITEMS=%d OWN_ROWS=%d OWN_COLUMNS=%d SLAB=%d A_DEEP=%d B_DEEP=%d %s",
-           row_items, own_rows, own_columns, (int)knob("TILE_SLAB", 8), !is_by_column(p->a),
-           !is_by_column(p->b), macros);
+  const int own = items == 256 && is_light ? 8 : 4;
+  tiling_t tiling = {"", items, row_items * own, items / row_items * own, 1, 2 * units_of(site),
+                     256};
+  DESCRIBE(tiling, "tile tile ROW_ITEMS=%d OWN=%d A_DEEP=%d B_DEEP=%d %s", row_items, own,
+           !is_by_column(p->a), !is_by_column(p->b), macros);
   return tiling;
 }
 
@@ -127,12 +124,16 @@ static bool is_aligned(matrix_t m, int64_t chunk) {
 static tiling_t tensor_tiling(const site_t *site, const product_t *p) {
   const int wide = site->type == VALUE_DOUBLE ? 2 : 4;
   const int chunk = is_aligned(p->a, wide) && is_aligned(p->b, wide) ? wide : 1;
-  const int64_t items = knob("ITEMS", 256);
-  tiling_t tiling = {"", items, 128, items / 2, 1, units_of(site), 128};
+  // Thin slabs keep the copies flowing most evenly, but read a deep operand in short runs.
+  const bool is_fine =
+      knob("FINE", chunk > 1 && (is_by_column(p->a) || is_by_column(p->b)) && p->a.columns >= 256);
+  const int stages = is_fine ? 6 : 3;
+  tiling_t tiling = {"", 256, 128, 128, 1, units_of(site), 128};
   DESCRIBE(tiling,
-           "tensor tensor OPTIONAL CAPABILITY=%d CHUNK=%d SLAB=%d STAGES=%d A_DEEP=%d B_DEEP=%d",
-           site->backend == BACKEND_TENSOR_9 ? 9 : 8, chunk, (int)knob("SLAB", 4 * wide),
-           (int)knob("STAGES", 2), !is_by_column(p->a), !is_by_column(p->b));
+           "tensor tensor OPTIONAL CAPABILITY=%d CHUNK=%d SLAB=%d STAGES=%d ROUNDS=%d A_DEEP=%d "
+           "B_DEEP=%d",
+           site->backend == BACKEND_TENSOR_9 ? 9 : 8, chunk, 12 * wide / stages, stages,
+           is_fine ? stages : 1, !is_by_column(p->a), !is_by_column(p->b));
   return tiling;
 }
 
@@ -142,25 +143,15 @@ static tiling_t thin_tiling(const site_t *site, const product_t *p) {
   const int width = p->c.columns == 1 ? 1 : 4;
   if (p->a.column_step == 1 && p->a.columns >= 64) {
     const int team = (int)least(items, 32);
-    const int own_rows = (int)knob("DOT_ROWS", 4);
-    tiling_t tiling = {"",
-                       items,
-                       own_rows,
-                       width,
-                       items / team,
-                       (cpu ? 4 : knob("DOT_UNITS", 256)) * units_of(site),
-                       knob("DOT_DEPTH", 1024)};
+    const int own_rows = 4;
+    tiling_t tiling = {"",  items, own_rows, width, items / team, (cpu ? 4 : 64) * units_of(site),
+                       1024};
     DESCRIBE(tiling, "dots dots WIDTH=%d OWN_ROWS=%d TEAM=%d", width, own_rows, team);
     return tiling;
   }
-  const int own_rows = cpu ? 32 / width : (int)knob("ROW_ROWS", 2);
-  tiling_t tiling = {"",
-                     items,
-                     items * own_rows,
-                     width,
-                     1,
-                     (cpu ? 4 : knob("ROW_UNITS", 32)) * units_of(site),
-                     cpu ? 1024 : 64};
+  const int own_rows = cpu ? 32 / width : width == 1 ? 1 : 2;
+  tiling_t tiling = {
+      "", items, items * own_rows, width, 1, (cpu ? 4 : 8) * units_of(site), cpu ? 1024 : 64};
   DESCRIBE(tiling, "rows rows WIDTH=%d OWN_ROWS=%d", width, own_rows);
   return tiling;
 }

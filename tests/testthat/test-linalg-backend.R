@@ -19,6 +19,32 @@ test_that("tensor code that does not build falls back", {
   expect_true(seen)
 })
 
+test_that("the tensor kernel's layouts give the product, with its instructions emulated", {
+  oclgrind <- "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+  skip_if_not(file.exists(oclgrind), "needs Oclgrind")
+  env <- c(faulty("nvidia"), OCLGRIND_LOCAL_MEM_SIZE = "65536", with_pocl(oclgrind))
+  env[["ROPENCL_DEVICE"]] <- "oclgrind"
+  job <- bquote({
+    kernel <- readLines(system.file("kernels", "linalg", "tensor.cl", package = "ropencl"))
+    kernel <- sub("^(PRODUCT.*)", "\\1 local double4 lanes[256];", kernel[!startsWith(kernel, "#include")])
+    session <- ropencl:::session
+    session$kernel_files[["linalg/tensor.cl"]] <- c(
+      ropencl:::kernel_file("linalg", "product.h"), .(readLines(test_path("fixtures", "ptx.h"))), kernel
+    )
+    store <- ropencl:::held_by(cl_current(), "context")[[2]]
+    store$blas <- list(tensor = "tensor_9")
+    a <- matrix(1:(132 * 20) %% 13, 132)
+    b <- matrix(1:(21 * 19) %% 11, 21)
+    agrees <- c(
+      identical(cl_collect(cl_array(a) %*% a[1:20, ]), a %*% a[1:20, ]),
+      identical(cl_collect(crossprod(cl_array(b, "float"))), crossprod(b))
+    )
+    kernels <- lapply(unlist(lapply(store$array_kernels, as.list), FALSE), `[[`, 2)
+    c(agrees, fell_back = any(vapply(kernels, isFALSE, NA)))
+  })
+  expect_identical(do.call(in_child, list(job, env)), c(TRUE, TRUE, fell_back = FALSE))
+})
+
 test_that("CLBlast gives R's products, and its absence or failure is survived", {
   skip_on_cran()
   skip_without_device()

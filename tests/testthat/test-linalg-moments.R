@@ -24,6 +24,7 @@ test_that("large means and sizes cost no accuracy", {
   for (type in unique(c(real_type(), if (is_thorough()) "float"))) {
     shift <- 2^-6 / epsilon_for(type)
     expect_residual(cov(cl_array(m + shift, type)), cov(m), 250, type)
+    expect_residual(cor(cl_array(m + shift, type)), cor(m), 1, type)
     expect_residual(cor(cl_array(gaps + shift, type), use = "p"), cor(gaps, use = "p"), 1, type)
     size <- if (type == "double") 2^600 else 2^80
     expect_residual(cor(cl_array(m * size, type), m / size), cor(m), 1, type)

@@ -3,15 +3,11 @@
 #error "This is PTX, which only NVIDIA's compiler takes."
 #endif
 
-// Starts a copy of CHUNK elements, or else fills their place with zeros.
+// Starts a copy of CHUNK elements, or else fills their place with zeros. It goes through the L1
+// cache, without which short runs are up to a third slower.
 static inline void start_copy(local real *to, global const real *from, bool is_inside) {
-#if CHUNK * VALUE_BITS == 128
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"((uint)(ulong)to),
-               "l"(from), "r"(is_inside ? 16 : 0));
-#else
   asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %2, %3;" ::"r"((uint)(ulong)to),
-               "l"(from), "n"(VALUE_BITS / 8), "r"(is_inside ? VALUE_BITS / 8 : 0));
-#endif
+               "l"(from), "n"(CHUNK * VALUE_BITS / 8), "r"(is_inside ? CHUNK * VALUE_BITS / 8 : 0));
 }
 
 #define END_BATCH() asm volatile("cp.async.commit_group;")

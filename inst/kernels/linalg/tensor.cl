@@ -1,58 +1,63 @@
-// Products on NVIDIA's FP64 tensor cores. Each warp holds 64 by 32 totals of a tile, as doubles.
-// Slabs of the operands arrive in a ring of STAGES, in copies of CHUNK elements that take no
-// registers. A_DEEP and B_DEEP are as in tile.cl.
+// Products on NVIDIA's FP64 tensor cores. Each of eight warps holds 64 by 32 totals of a tile, as
+// doubles. Slabs of the operands arrive in a ring of STAGES, in copies of CHUNK elements that take
+// no registers. The loop takes ROUNDS slabs at a time: 1, or all of the ring. A_DEEP and B_DEEP are
+// as in tile.cl.
 #include "product.h"
 #include "ptx.h"
 
-#define ROWS 128
-#define COLUMNS (GROUP_ITEMS / 2)
-#define STAGE (SLAB * (ROWS + COLUMNS))
+#define SIDE 128
+#define STAGE (2 * SLAB * SIDE)
 
-// Both layouts let a warp read four depths of eight rows without a conflict between banks.
+// Both layouts let a warp read four depths of eight rows without a conflict between banks. They
+// have no padding, since the ring takes all 48 KB of local memory.
 #define TWIST (VALUE_BITS == 64 ? 4 : 8)
-#define PLACE(deep, extent, row, k) \
-  (deep ? (k) / 4 * 4 * (extent) + 4 * ((row) ^ (k) / 4 % 4 * 2) + (k) % 4 \
-        : (k) * (extent) + ((row) ^ (k) % 4 * TWIST))
+#define PLACE(deep, row, k) \
+  (deep ? (k) / 4 * 4 * SIDE + 4 * ((row) ^ (k) / 4 % 4 * 2) + (k) % 4 \
+        : (k)*SIDE + ((row) ^ (k) % 4 * TWIST))
 
 // A slab is copied in runs of neighbouring elements: `line` is which run, and `along` is where.
-#define RUN(deep, extent) ((deep ? SLAB : (extent)) / CHUNK)
-#define FETCH(m, deep, extent, slab) \
-  UNROLLED(p, SLAB *(extent) / CHUNK / GROUP_ITEMS) { \
-    const int lines = p * (GROUP_ITEMS / RUN(deep, extent)); \
-    const int line = id / RUN(deep, extent) + lines; \
-    const int along = id % RUN(deep, extent) * CHUNK; \
+#define RUN(deep) ((deep ? SLAB : SIDE) / CHUNK)
+#define FETCH(m, deep, slab) \
+  UNROLLED(p, SLAB *SIDE / CHUNK / GROUP_ITEMS) { \
+    const int lines = p * (GROUP_ITEMS / RUN(deep)); \
+    const int line = id / RUN(deep) + lines; \
+    const int along = id % RUN(deep) * CHUNK; \
     const int row = deep ? line : along; \
     const int k = deep ? along : line; \
-    start_copy(slab + PLACE(deep, extent, row, k), m + lines * (deep ? m##_at.y : m##_at.z), \
+    start_copy(slab + PLACE(deep, row, k), m + lines * (deep ? m##_at.y : m##_at.z), \
                row < m##_rows && k < unfetched); \
   } \
   m += deep ? SLAB : SLAB * m##_at.z;
 
-#define FIRST(m, deep, extent, row) \
-  &AT(m, row + (deep ? id / RUN(deep, extent) : id % RUN(deep, extent) * CHUNK), \
-      tile.begin + (deep ? id % RUN(deep, extent) * CHUNK : id / RUN(deep, extent)))
+#define FIRST(m, deep, row) \
+  &AT(m, row + (deep ? id / RUN(deep) : id % RUN(deep) * CHUNK), \
+      tile.begin + (deep ? id % RUN(deep) * CHUNK : id / RUN(deep)))
 
-#define FETCH_STAGE(stage) \
-  FETCH(a, A_DEEP, ROWS, stage) \
-  FETCH(b, B_DEEP, COLUMNS, stage + SLAB * ROWS) \
+#define FETCH_STAGE(s) \
+  FETCH(a, A_DEEP, ring + s * STAGE) \
+  FETCH(b, B_DEEP, ring + s * STAGE + SLAB * SIDE) \
   unfetched -= SLAB; \
   END_BATCH();
 
-// Rows that are 32 apart are that far apart in either layout, which saves registers.
-#define READ(q) \
-  UNROLLED(i, 8) { \
-    next_x[i] = stage[PLACE(A_DEEP, ROWS, 8 * (i % 4) + g, 4 * (q) + t) + \
-                      (first_row + i / 4 * 32) * (A_DEEP ? 4 : 1)]; \
-  } \
-  UNROLLED(j, 4) { \
-    next_y[j] = stage[SLAB * ROWS + PLACE(B_DEEP, COLUMNS, 8 * j + g, 4 * (q) + t) + \
-                      first_column * (B_DEEP ? 4 : 1)]; \
+// Eights of rows that are a PERIOD apart are that far apart in the layout too, which saves
+// registers.
+#define PERIOD(deep) (deep ? 1 : TWIST / 2)
+#define ELEMENT(deep, first, i, q) \
+  (PLACE(deep, 8 * (i % PERIOD(deep)) + g, 4 * (deep ? (q) : 0) + t) + (deep ? 0 : 4 * (q)*SIDE) + \
+   (first + i / PERIOD(deep) * PERIOD(deep) * 8) * (deep ? 4 : 1))
+
+// Without `volatile`, the compiler may put these loads off until the round that uses them.
+#define READ(s, q) \
+  { \
+    volatile local real *stage = ring + s * STAGE; \
+    UNROLLED(i, 8) next_x[i] = stage[ELEMENT(A_DEEP, first_row, i, q)]; \
+    UNROLLED(j, 4) next_y[j] = stage[SLAB * SIDE + ELEMENT(B_DEEP, first_column, j, q)]; \
   }
 
 PRODUCT(tensor) {
   local real ring[STAGES * STAGE] __attribute__((aligned(16)));
-  const tile_t tile = find_tile(get_group_id(0), size, ROWS, COLUMNS);
-  if (!is_needed(tile, ROWS, COLUMNS, part)) {
+  const tile_t tile = find_tile(get_group_id(0), size, SIDE, SIDE);
+  if (!is_needed(tile, SIDE, SIDE, part)) {
     return;
   }
   const uint id = get_local_id(0);
@@ -60,23 +65,25 @@ PRODUCT(tensor) {
   const uint t = id % 4;
   const uint first_row = id / 32 % 2 * 64;
   const uint first_column = id / 64 * 32;
-  const int a_rows = min(size.x - tile.row, (long)ROWS);
-  const int b_rows = min(size.y - tile.column, (long)COLUMNS);
-  a = FIRST(a, A_DEEP, ROWS, tile.row);
-  b = FIRST(b, B_DEEP, COLUMNS, tile.column);
+  const int a_rows = min(size.x - tile.row, (long)SIDE);
+  const int b_rows = min(size.y - tile.column, (long)SIDE);
+  a = FIRST(a, A_DEEP, tile.row);
+  b = FIRST(b, B_DEEP, tile.column);
   int unfetched = tile.end - tile.begin;
   UNROLLED(s, STAGES) {
-    FETCH_STAGE(ring + s * STAGE)
+    FETCH_STAGE(s)
   }
   double totals[4][4][4] = {0};
   real next_x[8];
   real next_y[4];
-  local real *stage = ring;
   AWAIT_ALL_BUT(STAGES - 1);
   SYNC();
-  READ(0)
-  while (unfetched > -STAGES * SLAB) {
-    UNROLLED(q, SLAB / 4) {
+  int s = 0;
+  READ(s, 0)
+  do {
+    UNROLLED(step, ROUNDS * SLAB / 4) {
+      const int q = step % (SLAB / 4);
+      s = ROUNDS == STAGES ? step / (SLAB / 4) : s;
       double x[8];
       double y[4];
       UNROLLED(i, 8) x[i] = next_x[i];
@@ -85,15 +92,15 @@ PRODUCT(tensor) {
       if (q == SLAB / 4 - 1) {
         AWAIT_ALL_BUT(STAGES - 2);
         SYNC();
-        FETCH_STAGE(stage)
-        stage = stage == ring + (STAGES - 1) * STAGE ? ring : stage + STAGE;
+        FETCH_STAGE(s)
+        s = s == STAGES - 1 ? 0 : s + 1;
       }
-      READ((q + 1) % (SLAB / 4))
+      READ(s, (q + 1) % (SLAB / 4))
       UNROLLED(j, 4) {
         UNROLLED(i, 4) MULTIPLY(totals[j][i], x[2 * i], x[2 * i + 1], y[j]);
       }
     }
-  }
+  } while (unfetched > -STAGES * SLAB);
   AWAIT_ALL_BUT(0);
   c += tile.split * c_at.w;
   c = &AT(c, tile.row + first_row + g, tile.column + first_column + 2 * t);

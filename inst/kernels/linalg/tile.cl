@@ -1,15 +1,13 @@
 // Products and distances on any GPU. A work-group makes a tile of the result from slabs of its
 // operands in local memory, and loads the next slabs while it works on those. Each work-item holds
-// OWN_ROWS by OWN_COLUMNS totals, in squares of four. A_DEEP and B_DEEP say that an operand's
+// OWN by OWN totals, in squares of four. A_DEEP and B_DEEP say that an operand's
 // neighbouring elements run along the depth.
 #include "product.h"
 
 #define COLUMN_ITEMS (GROUP_ITEMS / ROW_ITEMS)
-#define ROWS (ROW_ITEMS * OWN_ROWS)
-#define COLUMNS (COLUMN_ITEMS * OWN_COLUMNS)
-#ifndef SLAB
+#define ROWS (ROW_ITEMS * OWN)
+#define COLUMNS (COLUMN_ITEMS * OWN)
 #define SLAB 8
-#endif
 #define LOADS(extent) ((extent)*SLAB / GROUP_ITEMS)
 
 // Where a work-item's load `p` is in a slab.
@@ -53,8 +51,8 @@ PRODUCT(tile) {
           tile.begin + SLAB_DEPTH(B_DEEP, COLUMNS, 0));
   real a_next[LOADS(ROWS)];
   real b_next[LOADS(COLUMNS)];
-  real totals[OWN_COLUMNS][OWN_ROWS] = {0};
-  real gaps[OWN_COLUMNS][OWN_ROWS] = {0};
+  real totals[OWN][OWN] = {0};
+  real gaps[OWN][OWN] = {0};
   int left = tile.end - tile.begin;
   FETCH(a, A_DEEP, ROWS)
   FETCH(b, B_DEEP, COLUMNS)
@@ -71,18 +69,18 @@ PRODUCT(tile) {
 #pragma unroll
 #endif
     for (int k = 0; k < SLAB; k++) {
-      real x[OWN_ROWS];
-      real y[OWN_COLUMNS];
-      UNROLLED(i, OWN_ROWS / 4) vstore4(a_slabs[side][k][down + i * ROW_ITEMS], i, x);
-      UNROLLED(j, OWN_COLUMNS / 4) vstore4(b_slabs[side][k][across + j * COLUMN_ITEMS], j, y);
-      UNROLLED(j, OWN_COLUMNS) {
-        UNROLLED(i, OWN_ROWS) COMBINE(real, totals[j][i], gaps[j][i], x[i], y[j]);
+      real x[OWN];
+      real y[OWN];
+      UNROLLED(i, OWN / 4) vstore4(a_slabs[side][k][down + i * ROW_ITEMS], i, x);
+      UNROLLED(j, OWN / 4) vstore4(b_slabs[side][k][across + j * COLUMN_ITEMS], j, y);
+      UNROLLED(j, OWN) {
+        UNROLLED(i, OWN) COMBINE(real, totals[j][i], gaps[j][i], x[i], y[j]);
       }
     }
   }
   c += tile.split * c_at.w;
-  UNROLLED(j, OWN_COLUMNS) {
-    UNROLLED(i, OWN_ROWS) {
+  UNROLLED(j, OWN) {
+    UNROLLED(i, OWN) {
       const long row = tile.row + 4 * (down + i / 4 * ROW_ITEMS) + i % 4;
       const long column = tile.column + 4 * (across + j / 4 * COLUMN_ITEMS) + j % 4;
       STORE(row, column, totals[j][i], gaps[j][i])
