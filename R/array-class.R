@@ -24,7 +24,7 @@
 #' `version = 2` drops them, and using such an array is an error.
 #'
 #' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
-#'   a `cl_array`. `cl_collect()` and `cl_compute()` give any other R value back as it is.
+#'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as it is.
 #' @param type A string: `"double"`, `"float"`, `"integer"` or `"logical"`. `NULL` keeps the type.
 #' @param context A context, or a device for its context. A buffer or array stays in its own unless
 #'   this is given.
@@ -48,7 +48,7 @@
 cl_array <- function(x, type = NULL, context = cl_current()) {
   if (missing(x)) fail_missing("x")
   if (!is.null(type)) type <- as_array_type(type)
-  if (handle_kind(x) == "buffer") x <- array_of_buffer(x)
+  x <- if (handle_kind(x) == "buffer") array_of_buffer(x) else if (isS4(x)) made_dense(x) else x
   if (is_array(x) && (missing(context) || identical(as_context(context), context_of(x)))) {
     return(cast(x, available_type(type, context_of(x)) %||% cl_type(x)))
   }
@@ -121,8 +121,36 @@ print.cl_source <- function(x, ...) {
 #' @export
 cl_type <- function(x) {
   if (missing(x)) fail_missing("x")
-  array_types[[.Call(ffi_array_facts, as_array(x))$type]]
+  array_types[[.Call(ffi_array_facts, if (is_array(x)) x else typed_part(x))$type]]
 }
+
+#' @param x Any R value, given for `x`.
+#' @return The array that gives it its type and context.
+#' @noRd
+typed_part <- function(x) {
+  UseMethod("typed_part")
+}
+
+#' @param x Any R value.
+#' @return It as an array, if it is another kind of matrix on a device, and otherwise as it is.
+#' @noRd
+made_dense <- function(x) {
+  UseMethod("made_dense")
+}
+
+# nolint start: object_name_linter.
+
+#' @export
+typed_part.default <- function(x) {
+  as_array(x)
+}
+
+#' @export
+made_dense.default <- function(x) {
+  x
+}
+
+# nolint end
 
 #' @param x Any R value.
 #' @noRd

@@ -60,6 +60,11 @@ seq.cl_array <- on_host
 cut.cl_array <- on_host
 
 #' @export
+isSymmetric.cl_array <- function(object, ...) {
+  isSymmetric(cl_collect(object), ...)
+}
+
+#' @export
 as.data.frame.cl_array <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
   name <- deparse1(substitute(x))
   as.data.frame(cl_collect(x), row.names, optional, ..., nm = name)

@@ -13,12 +13,12 @@
 set_methods <- function(name, count, method, except = NULL, class = "cl_array") {
   here <- topenv()
   is_group <- isGroup(name)
-  is_plain <- !is_group && !is.primitive(get(name, here))
-  if (is_plain) suppressMessages(setGeneric(name, where = here))
+  is_new <- !is_group && !is.primitive(get(name, here)) && is.null(dispatch_counts[[name]])
+  if (is_new) suppressMessages(setGeneric(name, where = here))
   choices <- replace(lapply(rep_len(class, count), c, "ANY"), except, "ANY")
   classes <- as.matrix(expand.grid(choices))
   for (row in seq_len(nrow(classes) - 1)) setMethod(name, unname(classes[row, ]), method, here)
-  if (is_plain) dispatch_counts[[name]] <- count
+  if (is_new) dispatch_counts[[name]] <- count
 }
 
 dispatch_counts <- new.env(parent = emptyenv())
@@ -35,13 +35,31 @@ setLoadAction(function(namespace) {
 #' @param count A number: how many of its first arguments it dispatches on.
 #' @noRd
 evaluating_first <- function(generic, count) {
-  evaluations <- lapply(generic@signature[seq_len(count)], function(argument) {
-    bquote(if (!missing(.(as.name(argument)))) .(as.name(argument)))
+  symbols <- lapply(generic@signature[seq_len(count)], as.name)
+  evaluations <- lapply(symbols, function(symbol) {
+    is_passed_on <- bquote(nzchar(as.character(substitute(.(symbol)))[1]))
+    recall <- bquote(return(utils::getFromNamespace("without_missing", "ropencl")(sys.function(), environment())))
+    if (nzchar(deparse1(formals(generic)[[symbol]]))) {
+      bquote(if (!missing(.(symbol))) .(symbol))
+    } else {
+      bquote(if (!missing(.(symbol))) .(symbol) else if (.(is_passed_on)) .(recall))
+    }
   })
   plain <- generic@.Data
   body(plain, environment(generic)) <- as.call(c(quote(`{`), evaluations, body(plain)))
   generic@.Data <- plain
   generic
+}
+
+#' Dispatch fails on a missing argument that a caller passed on, though `solve(a, b)` allows one
+#' @param generic A function.
+#' @param frame The environment of a call to it.
+#' @noRd
+without_missing <- function(generic, frame) {
+  symbols <- sapply(names(formals(generic)), as.name, simplify = FALSE)
+  given <- Filter(function(symbol) !eval(call("missing", symbol), frame), symbols)
+  names(given)[names(given) == "..."] <- ""
+  eval(as.call(c(generic, given)), frame)
 }
 
 #' @param generics A character vector.

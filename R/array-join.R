@@ -199,18 +199,17 @@ diff.cl_array <- function(x, lag = 1L, differences = 1L, ...) {
 #' @param x A matrix.
 #' @param named A flag.
 #' @noRd
-named_diagonal <- function(x, named) {
+diagonal_names <- function(x, named) {
   labels <- lapply(dimnames(x), `[`, seq_len(min(dim(x))))
-  shared <- if (named && length(labels) && identical(labels[[1]], labels[[2]])) labels[[1]]
-  diagonal <- range_subscript(min(dim(x)), length(x), 1, nrow(x) + 1)
-  with_shape(take(x, diagonal), as_shape(names = if (length(shared)) shared))
+  if (named && length(labels[1][[1]]) && identical(labels[[1]], labels[[2]])) labels[[1]]
 }
 
 set_methods("diag", 1, function(x = 1, nrow, ncol, names = TRUE) {
   is_sized <- !all(missing(nrow), missing(ncol))
   if (is.matrix(x)) {
     if (is_sized) fail("argument", "`x` is a matrix: give no `nrow` or `ncol`.")
-    return(named_diagonal(x, as_option(names, "names")))
+    diagonal <- take(x, range_subscript(min(dim(x)), length(x), 1, dim(x)[[1]] + 1))
+    return(with_shape(diagonal, as_shape(names = diagonal_names(x, as_option(names, "names")))))
   }
   if (length(x) == 1 && !is_sized) {
     return(diagonal_matrix(filled_like(x, 1, 1) / 1, x[[1]], x[[1]], FALSE))

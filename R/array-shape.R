@@ -50,7 +50,8 @@ changed_shape <- function(length, shape, change, ...) {
 #' @param code An expression: a call of base R on a user's arguments, whose errors get a class.
 #' @noRd
 in_base_terms <- function(code) {
-  tryCatch(code, simpleError = function(error) fail("argument", conditionMessage(error)))
+  refuse <- function(error) fail("argument", conditionMessage(error))
+  tryCatch(code, simpleError = refuse, subscriptOutOfBoundsError = refuse)
 }
 
 #' @export

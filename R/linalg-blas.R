@@ -15,9 +15,9 @@
 #' As in BLAS, what a zero `alpha` or `beta` multiplies is not read, and `cl_trsm()` does not look for
 #' zeros on the diagonal.
 #'
-#' @param alpha,beta Numbers.
-#' @param x,y,a,b,c Buffers of `double`, or all of `float`. The one that is written must not overlap
-#'   the others. Those may also be arrays.
+#' @param alpha,beta Finite numbers.
+#' @param x,y,a,b,c Buffers of `double`, or all of `float`. An input may also be an array, and must not
+#'   overlap the output.
 #' @param m,n,k Whole numbers.
 #' @param transpose,transpose_a,transpose_b Flags: whether `op()` is `t()`.
 #' @param lda,ldb,ldc Whole numbers: the steps between columns. `NULL` stands for the rows.

@@ -6,12 +6,15 @@
 #' As in [dist()], a column in which two points have no difference, because of NA, is left out, and
 #' the sum is scaled up for it. With no column left the distance is NA.
 #'
+#' Where the powers of `float` differences could leave its range, they are taken in `double`. On a
+#' device without fp64 they can overflow, to a distance of `Inf`.
+#'
 #' `cl_knn()` compares every query with every point, a block at a time, and never holds all the
 #' distances. A query that is in `x` finds itself, or its first copy. Ties go to the earlier row,
 #' and NA comes last.
 #'
 #' @param x A numeric matrix, data frame or [cl_array()]. A vector is one column.
-#' @param y,query The same, with as many columns. A vector with an element for each column of `x` is
+#' @param y,query The same, with as many columns, matched by position. A vector with an element for each column of `x` is
 #'   one point. `NULL` stands for `x`.
 #' @param method A string: `"euclidean"`, `"manhattan"`, `"maximum"` or `"minkowski"`.
 #' @param p A number above 0: the power of `"minkowski"`.
@@ -29,15 +32,14 @@
 #' @export
 cl_dist <- function(x, y = NULL, method = "euclidean", p = 2) {
   if (missing(x)) fail_missing("x")
-  points <- as_points(x, y, "y")
-  x <- points[[1]]
-  other <- points[[length(points)]]
-  metric <- as_metric(method, p, points)
+  metric <- as_metric(method, p, as_points(x, y, "y"))
+  x <- metric$x
+  other <- metric$y
   result <- new_window(x, c(nrow(x), nrow(other)))
   if (nrow(x) > 0 && nrow(other) > 0) {
     .Call(ffi_linalg_distances, window_of(x), if (!is.null(y)) window_of(other), result, metric)
   }
-  result <- array_of_window(result, list(rownames(x), rownames(other)))
+  result <- cast(array_of_window(result, list(rownames(x), rownames(other))), metric$type)
   # As in as.matrix() of R's distances, a point is at 0 from itself even if it is all NA.
   if (is.null(y) && metric$has_gaps) diag(result) <- 0L
   result
@@ -47,23 +49,22 @@ cl_dist <- function(x, y = NULL, method = "euclidean", p = 2) {
 #' @export
 cl_knn <- function(x, query = NULL, k = 1, method = "euclidean", p = 2) {
   if (missing(x)) fail_missing("x")
-  points <- as_points(x, query, "query")
-  x <- points[[1]]
-  query <- points[[length(points)]]
+  metric <- as_metric(method, p, as_points(x, query, "query"))
+  x <- metric$x
+  query <- metric$y
   if (nrow(x) == 0) fail("argument", "`x` has no rows to search.")
   extents <- c(nrow(query), as_whole_number(k, "k", 1, nrow(x)))
-  metric <- as_metric(method, p, points)
   distances <- new_window(x, extents)
   indices <- scratch(context_of(x), "int", prod(extents))
   .Call(ffi_linalg_nearest, window_of(x), window_of(query), distances, indices, metric)
-  list(index = adopt(indices, "integer", matrix_shape(extents)), distance = array_of_window(distances))
+  list(index = adopt(indices, "integer", matrix_shape(extents)), distance = cast(array_of_window(distances), metric$type))
 }
 
 #' @importFrom stats dist
 set_methods("dist", 1, function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
-  points <- as_real_matrix(x)
+  metric <- as_metric(method, p, list(as_real_matrix(x)))
+  points <- metric$x
   count <- nrow(points)
-  metric <- as_metric(method, p, list(points))
   values <- double()
   if (count > 1) {
     packed <- new_window(points, c(count / 2 * (count - 1), 1))
@@ -85,6 +86,7 @@ set_methods("dist", 1, function(x, method = "euclidean", diag = FALSE, upper = F
 #' @return A list of one or two matrices of reals.
 #' @noRd
 as_points <- function(x, other, name) {
+  if (is.character(other)) fail_argument(name, "a matrix of points (a method needs `method =`)", other)
   if (!is_array(x) && !is_array(other)) x <- cl_array(x)
   points <- as_reals(x, other)
   x <- as_real_matrix(points[[1]])
@@ -101,20 +103,27 @@ as_points <- function(x, other, name) {
 }
 
 #' @param method,p Any R values, given for these arguments.
-#' @param points A list of matrices.
-#' @return A list of the kernel's `macros`, the `power`, the method's full `name`, and whether the
-#'   data `has_gaps`: differences that may be NaN.
+#' @param points A list of one or two matrices.
+#' @return A list of the kernel's `macros`, the `power`, the method's full `name`, whether the data
+#'   `has_gaps`, which are differences that may be NaN, the points `x` and `y` in the type to work in,
+#'   and the `type` of the result.
 #' @noRd
 as_metric <- function(method, p, points) {
   names <- c("euclidean", "manhattan", "maximum", "minkowski", "canberra", "binary")
-  if (is_string(method) && method == "euclidian") method <- "euclidean"
-  name <- as_abbreviated_choice(method, "method", names)
+  name <- as_abbreviated_choice(if (identical(method, "euclidian")) "euclidean" else method, "method", names)
   kind <- match(name, names)
   if (kind > 4) fail_on_array(paste0("method = \"", name, "\""))
   power <- if (kind == 4) as_finite_number(p, "p") else 2
   if (power <= 0) fail_argument("p", "above 0", p)
   if (kind == 4 && power %in% 1:2) kind <- 3 - power
-  has_gaps <- ncol(points[[1]]) == 0 || !all(is.finite(unlist(lapply(points, extremes_of))))
-  macros <- paste0("DISTANCE=", kind, if (has_gaps) " GAPS")
-  list(macros = macros, power = as.double(power), name = name, has_gaps = has_gaps)
+  extremes <- unlist(lapply(points, extremes_of))
+  has_gaps <- ncol(points[[1]]) == 0 || !all(is.finite(extremes))
+  type <- cl_type(points[[1]])
+  if (kind == 4 || !squares_are_safe(max(extremes^2, 0, na.rm = TRUE), points[[1]])) {
+    points <- lapply(points, cast, widest_real(context_of(points[[1]])))
+  }
+  list(
+    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS"), power = as.double(power), name = name,
+    has_gaps = has_gaps, x = points[[1]], y = points[[length(points)]], type = type
+  )
 }

@@ -169,7 +169,8 @@ scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
     centres <- centres + as.vector(rest)
   }
   scales <- column_values(scale, "scale", x, function() {
-    sqrt(colSums(x * x, na.rm = TRUE) / pmax(colSums(!is.na(x)) - 1, 1))
+    wide <- cast(x, widest_real(context_of(x)))
+    sqrt(colSums(wide * wide, na.rm = TRUE) / pmax(colSums(!is.na(x)) - 1, 1))
   })
   if (!is.null(scales)) x <- x / by_column(scales, x)
   attr(x, "scaled:center") <- centres # nolint: object_name_linter.

@@ -10,7 +10,8 @@
 #' | Square systems | `solve` | an array |
 #' | Sizes | `norm`, [det()], `determinant` | an R value |
 #' | Least squares | `qr` | a `cl_qr`, which [cl_collect()] makes R's own |
-#' | | `qr.Q`, `qr.R`, `qr.coef`, `qr.solve`, `qr.qy`, `qr.qty`, `qr.fitted`, `qr.resid` | an array |
+#' | | `qr.coef`, `qr.solve`, `qr.fitted`, `qr.resid` | an array |
+#' | | `qr.Q`, `qr.R`, `qr.X`, `qr.qy`, `qr.qty` | an array |
 #' | Spectra | `svd`, `eigen` | a list of arrays |
 #' | | `prcomp` | R's own object |
 #' | Moments | `cov`, `var`, `cor`, `scale` | an array, or for two vectors a number |
@@ -38,7 +39,11 @@
 #' @section Differences from R:
 #' * Where R stops for a matrix that is singular, not positive definite or not finite, the error is
 #'   a `ropencl_numeric_error`.
-#' * For `float`, the default `tol` is 2^-23 in `solve()`, and 1e-4 in `qr()` and `qr.solve()`.
+#' * For `float`, the default `tol` is 2^-23 in `solve()`, and 1e-4 in `qr()` and `qr.solve()`. So
+#'   data as nearly collinear as [longley] lose a column there, and need `double`.
+#' * Singular vectors and eigenvectors may have the other sign.
+#' * A `cl_qr` is no `qr`: `is.qr()`, `lm.fit()` and `rcond()` need [cl_collect()] first. So does a
+#'   call that goes past the generic, such as `stats::cor(x)`.
 #' * There is no `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, complex eigenvalue, Kendall's
 #'   correlation, or Canberra or binary distance.
 #' * Only [cl_collect()] and `attr()` see the centres and scales that `scale()` records.
@@ -54,7 +59,7 @@ NULL
 
 algebra_generics <- c(
   "%*%", "crossprod", "tcrossprod", "norm", "chol2inv", "backsolve", "forwardsolve", "solve",
-  "determinant", "qr.Q", "qr.R", "qr.coef", "qr.solve", "qr.qy", "qr.qty", "qr.fitted", "qr.resid",
+  "determinant", "qr.Q", "qr.R", "qr.X", "qr.coef", "qr.solve", "qr.qy", "qr.qty", "qr.fitted", "qr.resid",
   "svd", "eigen", "cov", "var", "cor", "dist"
 )
 
@@ -67,9 +72,7 @@ product_of <- function(x, y, name) {
   y <- operands[[2]] %||% x
   frame <- product_frame(x, y, name, is.null(operands[[2]]))
   extents <- frame$shape[["dim"]]
-  oriented <- function(array, extents, flips) {
-    if (flips) transposed(window_of(array, rev(extents))) else window_of(array, extents)
-  }
+  
   a <- oriented(x, c(extents[[1]], frame$depth), name == "crossprod")
   b <- oriented(y, c(frame$depth, extents[[2]]), name == "tcrossprod")
   result <- new_window(x, extents)
@@ -77,7 +80,15 @@ product_of <- function(x, y, name) {
   adopt(result[[1]], "real", frame$shape)
 }
 
-#' @param x,y Arrays.
+#' @param x An array of reals.
+#' @param extents A numeric vector: its rows and columns, after any transpose.
+#' @param flips A flag.
+#' @noRd
+oriented <- function(x, extents, flips) {
+  if (flips) transposed(window_of(x, extents[2:1])) else window_of(x, extents)
+}
+
+#' @param x,y Arrays or sparse matrices.
 #' @param name A string, as for product_of().
 #' @param is_alone A flag: whether no `y` was given.
 #' @return A list of the result's `shape`, and the `depth` that is summed over.
@@ -117,10 +128,10 @@ asked_product_frame <- function(x, y, name, is_alone) {
     labels <- Map(function(own, code) {
       if (length(own)) rep(Position(function(other) identical(other, own), known), code)
     }, dimnames(one), codes[seq_along(dimnames(one))])
-    if (is.array(one)) array(0, codes, labels) else numeric(codes)
+    if (length(dim(one))) array(0, codes, labels) else numeric(codes)
   }, operands, extents)
   answer <- tryCatch(get(name, baseenv())(small[[1]], if (!is_alone) small[[2]]), error = function(e) {
-    shown <- vapply(extents, format_dim, "")
+    shown <- paste0(base::ifelse(lengths(extents) == 1, "of length ", ""), vapply(extents, format_dim, ""))
     fail("argument", "non-conformable arguments: one is ", shown[[1]], ", the other ", shown[[2]], ".")
   })
   extents <- sizes[dim(answer) + 1]
@@ -156,9 +167,14 @@ norm_of <- function(x, type) {
   )
 }
 
-set_methods("norm", 1, function(x, type, ...) norm_of(x, type))
+set_methods("norm", 2, function(x, type, ...) norm_of(x, type), except = 2)
 
-setMethod("norm", c("cl_array", "missing"), function(x, type, ...) norm_of(x, "O"))
+# The method that comes with the generic goes to base R's function, and would replace Matrix's.
+local(for (class in c("ANY", "cl_array")) {
+  method <- function(x, type, ...) norm(x, type = "O", ...)
+  environment(method) <- topenv()
+  setMethod("norm", c(class, "missing"), method, topenv())
+})
 
 #' @param sizes An array of reals that are not below 0.
 #' @noRd

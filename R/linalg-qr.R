@@ -28,7 +28,9 @@ print.cl_qr <- function(x, ...) {
 with_qr <- function(qr, y) {
   if (missing(y)) fail_missing("y")
   if (!inherits(qr, c("qr", "cl_qr")) || !is.list(qr)) fail_argument("qr", "a result of qr()", qr)
-  if (isTRUE(attr(qr, "useLAPACK"))) fail_on_array("qr(LAPACK = TRUE)")
+  if (isTRUE(attr(qr, "useLAPACK"))) {
+    fail("unsupported", "`qr` is from `LAPACK = TRUE`, which has no device form. Collect `y` first.")
+  }
   operands <- lapply(as_reals(qr$qr, not_null(y)), as_real_matrix)
   qr$qr <- operands[[1]]
   qr$rank <- as_whole_number(qr$rank, "qr$rank", 0, min(dim(qr$qr)))
@@ -134,7 +136,14 @@ set_methods("qr.R", 1, class = "cl_qr", function(qr, complete = FALSE, ...) {
   array_of_window(copied(part_of(window_of(compact), c(0, 0), c(rows, ncol(compact))), FALSE), labels)
 })
 
-#' @export
+set_methods("qr.X", 1, class = "cl_qr", function(qr, complete = FALSE, ncol) {
+  if (!missing(ncol) || as_option(complete, "complete")) fail_on_array("qr.X() with more arguments")
+  triangle <- qr.R(qr, complete = TRUE)
+  qr$rank <- min(dim(triangle))
+  qr.qy(qr, triangle)[, order(qr$pivot), drop = FALSE]
+})
+
+#' @exportS3Method base::solve
 solve.cl_qr <- function(a, b, ...) {
   extents <- dim(a$qr)
   if (a$rank < min(extents)) {
@@ -160,6 +169,8 @@ local({
   }
   environment(method) <- topenv()
   set_methods("qr.solve", 2, method)
-  for (class in c("ANY", "cl_array")) setMethod("qr.solve", c("cl_qr", class), method, topenv())
-  setMethod("solve", c("cl_qr", "cl_array"), solve.cl_qr, topenv())
+  for (class in c("ANY", "cl_array")) {
+    setMethod("qr.solve", c("cl_qr", class), method, topenv())
+    setMethod("solve", c("cl_qr", class), solve.cl_qr, topenv())
+  }
 })

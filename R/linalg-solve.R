@@ -12,7 +12,7 @@ eliminate <- function(parts) {
   list(factors = factors, pivots = pivots)
 }
 
-#' @export
+#' @exportS3Method base::solve
 solve.cl_array <- function(a, b, tol, ...) {
   if (inherits(a, "qr")) {
     return(qr.solve(a, b))
@@ -103,11 +103,12 @@ inverse_norm <- function(factors, like) {
   max(estimate, sum(abs(first[, 2])))
 }
 
-#' @export
+#' @exportS3Method base::determinant
 determinant.cl_array <- function(x, logarithm = TRUE, ...) {
   logarithm <- as_option(logarithm, "logarithm")
   if (!is.matrix(x) || nrow(x) != ncol(x)) {
-    fail("argument", "`x` must be a square matrix, but is ", format_dim(dim(x) %||% length(x)), ".")
+    shown <- if (is.array(x)) format_dim(dim(x)) else "a vector"
+    fail("argument", "`x` must be a square matrix, but is ", shown, ".")
   }
   diagonal <- double()
   flips <- 0

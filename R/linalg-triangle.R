@@ -38,7 +38,7 @@ chol.cl_array <- function(x, pivot = FALSE, ...) {
   .Call(ffi_linalg_cholesky, factor, status, backend_of(factor))
   minor <- cl_read(status)
   if (minor > 0) {
-    fail("numeric", "the leading minor of order ", minor, " is not positive definite.")
+    fail("numeric", "the leading minor of order ", minor, " is not positive definite, or has NA.")
   }
   array_of_window(factor, dimnames(x))
 }

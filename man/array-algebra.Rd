@@ -3,21 +3,39 @@
 \name{array-algebra}
 \alias{array-algebra}
 \alias{\%*\%,ANY,cl_array-method}
+\alias{\%*\%,ANY,cl_sparse-method}
 \alias{\%*\%,cl_array,ANY-method}
 \alias{\%*\%,cl_array,cl_array-method}
+\alias{\%*\%,cl_array,cl_sparse-method}
+\alias{\%*\%,cl_sparse,ANY-method}
+\alias{\%*\%,cl_sparse,cl_array-method}
+\alias{\%*\%,cl_sparse,cl_sparse-method}
 \alias{\%*\%,cl_array-method}
+\alias{\%*\%,cl_sparse-method}
 \alias{crossprod,ANY,ANY-method}
 \alias{crossprod,ANY,cl_array-method}
+\alias{crossprod,ANY,cl_sparse-method}
 \alias{crossprod,cl_array,ANY-method}
 \alias{crossprod,cl_array,cl_array-method}
+\alias{crossprod,cl_array,cl_sparse-method}
+\alias{crossprod,cl_sparse,ANY-method}
+\alias{crossprod,cl_sparse,cl_array-method}
+\alias{crossprod,cl_sparse,cl_sparse-method}
 \alias{crossprod,ANY-method}
 \alias{crossprod,cl_array-method}
+\alias{crossprod,cl_sparse-method}
 \alias{tcrossprod,ANY,ANY-method}
 \alias{tcrossprod,ANY,cl_array-method}
+\alias{tcrossprod,ANY,cl_sparse-method}
 \alias{tcrossprod,cl_array,ANY-method}
 \alias{tcrossprod,cl_array,cl_array-method}
+\alias{tcrossprod,cl_array,cl_sparse-method}
+\alias{tcrossprod,cl_sparse,ANY-method}
+\alias{tcrossprod,cl_sparse,cl_array-method}
+\alias{tcrossprod,cl_sparse,cl_sparse-method}
 \alias{tcrossprod,ANY-method}
 \alias{tcrossprod,cl_array-method}
+\alias{tcrossprod,cl_sparse-method}
 \alias{norm,ANY,ANY-method}
 \alias{norm,ANY,missing-method}
 \alias{norm,cl_array,ANY-method}
@@ -42,15 +60,19 @@
 \alias{solve,ANY,cl_array-method}
 \alias{solve,cl_array,ANY-method}
 \alias{solve,cl_array,cl_array-method}
+\alias{solve,cl_qr,ANY-method}
 \alias{solve,cl_qr,cl_array-method}
 \alias{solve,ANY-method}
 \alias{solve,cl_array-method}
+\alias{solve,cl_qr-method}
 \alias{determinant,ANY-method}
 \alias{determinant,cl_array-method}
 \alias{qr.Q,ANY-method}
 \alias{qr.Q,cl_qr-method}
 \alias{qr.R,ANY-method}
 \alias{qr.R,cl_qr-method}
+\alias{qr.X,ANY-method}
+\alias{qr.X,cl_qr-method}
 \alias{qr.coef,ANY,ANY-method}
 \alias{qr.coef,ANY,cl_array-method}
 \alias{qr.coef,cl_qr,ANY-method}
@@ -127,7 +149,8 @@ logicals become doubles.
    Square systems \tab \code{solve} \tab an array \cr
    Sizes \tab \code{norm}, \code{\link[=det]{det()}}, \code{determinant} \tab an R value \cr
    Least squares \tab \code{qr} \tab a \code{cl_qr}, which \code{\link[=cl_collect]{cl_collect()}} makes R's own \cr
-    \tab \code{qr.Q}, \code{qr.R}, \code{qr.coef}, \code{qr.solve}, \code{qr.qy}, \code{qr.qty}, \code{qr.fitted}, \code{qr.resid} \tab an array \cr
+    \tab \code{qr.coef}, \code{qr.solve}, \code{qr.fitted}, \code{qr.resid} \tab an array \cr
+    \tab \code{qr.Q}, \code{qr.R}, \code{qr.X}, \code{qr.qy}, \code{qr.qty} \tab an array \cr
    Spectra \tab \code{svd}, \code{eigen} \tab a list of arrays \cr
     \tab \code{prcomp} \tab R's own object \cr
    Moments \tab \code{cov}, \code{var}, \code{cor}, \code{scale} \tab an array, or for two vectors a number \cr
@@ -162,7 +185,11 @@ memory is not counted, and it keeps its driver's context until R ends.
 \itemize{
 \item Where R stops for a matrix that is singular, not positive definite or not finite, the error is
 a \code{ropencl_numeric_error}.
-\item For \code{float}, the default \code{tol} is 2^-23 in \code{solve()}, and 1e-4 in \code{qr()} and \code{qr.solve()}.
+\item For \code{float}, the default \code{tol} is 2^-23 in \code{solve()}, and 1e-4 in \code{qr()} and \code{qr.solve()}. So
+data as nearly collinear as \link{longley} lose a column there, and need \code{double}.
+\item Singular vectors and eigenvectors may have the other sign.
+\item A \code{cl_qr} is no \code{qr}: \code{is.qr()}, \code{lm.fit()} and \code{rcond()} need \code{\link[=cl_collect]{cl_collect()}} first. So does a
+call that goes past the generic, such as \code{stats::cor(x)}.
 \item There is no \code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)}, complex eigenvalue, Kendall's
 correlation, or Canberra or binary distance.
 \item Only \code{\link[=cl_collect]{cl_collect()}} and \code{attr()} see the centres and scales that \code{scale()} records.

@@ -42,10 +42,10 @@ cl_trsm(
 )
 }
 \arguments{
-\item{alpha, beta}{Numbers.}
+\item{alpha, beta}{Finite numbers.}
 
-\item{x, y, a, b, c}{Buffers of \code{double}, or all of \code{float}. The one that is written must not overlap
-the others. Those may also be arrays.}
+\item{x, y, a, b, c}{Buffers of \code{double}, or all of \code{float}. An input may also be an array, and must not
+overlap the output.}
 
 \item{m, n, k}{Whole numbers.}
 

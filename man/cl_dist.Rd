@@ -12,7 +12,7 @@ cl_knn(x, query = NULL, k = 1, method = "euclidean", p = 2)
 \arguments{
 \item{x}{A numeric matrix, data frame or \code{\link[=cl_array]{cl_array()}}. A vector is one column.}
 
-\item{y, query}{The same, with as many columns. A vector with an element for each column of \code{x} is
+\item{y, query}{The same, with as many columns, matched by position. A vector with an element for each column of \code{x} is
 one point. \code{NULL} stands for \code{x}.}
 
 \item{method}{A string: \code{"euclidean"}, \code{"manhattan"}, \code{"maximum"} or \code{"minkowski"}.}
@@ -36,6 +36,9 @@ come from the differences themselves, so close points far from the origin lose n
 \details{
 As in \code{\link[=dist]{dist()}}, a column in which two points have no difference, because of NA, is left out, and
 the sum is scaled up for it. With no column left the distance is NA.
+
+Where the powers of \code{float} differences could leave its range, they are taken in \code{double}. On a
+device without fp64 they can overflow, to a distance of \code{Inf}.
 
 \code{cl_knn()} compares every query with every point, a block at a time, and never holds all the
 distances. A query that is in \code{x} finds itself, or its first copy. Ties go to the earlier row,

@@ -26,6 +26,15 @@ test_that("close points far from the origin keep their distance", {
   expect_identical(c(dist(cl_array(c(far, far + 2)))), 2)
 })
 
+test_that("floats whose powers would overflow still give their distance", {
+  skip_without_fp64()
+  skip_on_cran()
+  found <- cl_knn(cl_array(c(0, 300, 100), "float"), 220, 1, "minkowski", 30)
+  expect_identical(lapply(found, as.vector), list(index = 2L, distance = 80))
+  expect_identical(cl_type(found$distance), "float")
+  for (size in 2^c(80, -80)) expect_identical(c(dist(cl_array(cbind(c(0, 3), c(0, 4)) * size, "float"))), 5 * size)
+})
+
 test_that("neighbours are those of a full sort", {
   withr::local_seed(66)
   array_types_here()

@@ -29,6 +29,7 @@ test_that("large means and sizes cost no accuracy", {
     size <- if (type == "double") 2^600 else 2^80
     expect_residual(cor(cl_array(m * size, type), m / size), cor(m), 1, type)
   }
+  if (has_doubles()) expect_like_r(scale(cl_array(m * 2^80, "float")), scale(m), floor = 1e-6)
   expect_like_r(scale(cl_array(m + 2^20, "float")), scale(m), floor = 1e-6)
 })
 

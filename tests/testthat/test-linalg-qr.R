@@ -53,7 +53,7 @@ test_that("what uses a factorisation has R's shapes and refusals", {
     qr.qy(qr(m), v), qr.qty(qr(m), m), qr.fitted(qr(m), v), qr.resid(qr(m), v), qr.solve(m, v),
     qr.solve(cl_collect(m), v), qr.solve(m[-1, ]), qr.solve(m), qr.solve(t(m), 1:2), solve(qr(m), v),
     qr.solve(qr(m), v), qr(m[-1, ])$qr, qr(m[-1, ])$qraux, qr(m * NA), qr(m[0, ])$rank, qr(v)$qr,
-    qr.Q(qr(m[, 0]))
+    qr.Q(qr(m[, 0])), solve(qr(m), 1:3), solve(qr(m[-1, ])), base::solve(qr(m), v), qr.X(qr(m[, c(1, 1, 2)]))
   ))
   expect_output(print(qr(cl_array(m))), "<cl_qr> .*3 x 2.* of rank 2")
 })

@@ -18,9 +18,10 @@ test_that("their shapes and refusals are R's", {
   expect_algebra(m = m, v = c(p = 1, q = 2), one = c(a = 2), expression(
     solve(m), solve(m, m), solve(m, v), solve(cl_collect(m), v), solve(one), solve(one, one),
     solve(v), solve(m, one), solve(m[0, 0]), solve(m, m[, 0]), det(m), det(m[0, 0]), det(v),
-    det(m * 0), det(m * c(NA, 1)), det(m[, 1, drop = FALSE]), determinant(-m[, 2:1], FALSE)$modulus[[1]]
+    det(m * 0), base::det(m), base::solve(m), det(m * c(NA, 1)), det(m[, 1, drop = FALSE]), determinant(-m[, 2:1], FALSE)$modulus[[1]]
   ))
   expect_identical(det(m), base::det(m))
+  for (f in c(solve, qr.solve)) expect_equal((function(a, b) f(a, b))(unname(m)), base::solve(unname(m)))
 })
 
 test_that("a system is singular just where R finds it so", {

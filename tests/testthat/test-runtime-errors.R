@@ -20,6 +20,12 @@ unclassed_condition <- function(name, arguments) {
   )
 }
 
+blas_arguments <- function(name) {
+  buffers <- lapply(c(a = 1, b = 1, c = 1, x = 1, y = 1), cl_buffer, "float")
+  all <- c(buffers, m = 1, k = 1, alpha = 1)
+  all[intersect(names(all), names(formals(name)))]
+}
+
 # Arguments with which a call gets past its first checks.
 usual_arguments <- function(name) {
   source <- "kernel void f(global int *x) {}"
@@ -50,7 +56,16 @@ usual_arguments <- function(name) {
     cl_type = list(x = cl_array(1L)),
     cl_seq = list(from = 1, to = 3),
     cl_order = list(key = cl_array(1:2)),
-    cl_sample = list(x = 1),
+    cl_sample = ,
+    cl_sparse = ,
+    cl_dist = ,
+    cl_knn = list(x = 1),
+    cl_svds = list(x = 1, k = 1),
+    cl_solve = list(a = 1, b = 1),
+    cl_axpy = ,
+    cl_gemv = ,
+    cl_gemm = ,
+    cl_trsm = blas_arguments(name),
     cl_read_rect = ,
     cl_write_rect = list(x = buffer, dim = 3),
     cl_copy_rect = list(from_dim = 3, to_dim = 3),

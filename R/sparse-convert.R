@@ -1,0 +1,111 @@
+# Sparse matrices from and to those of Matrix, and dense ones.
+
+#' @param x Any R value.
+#' @noRd
+is_matrix_package <- function(x) {
+  isS4(x) && (identical(attr(class(x), "package"), "Matrix") || inherits(x, "Matrix"))
+}
+
+need_matrix_package <- function() {
+  if (!requireNamespace("Matrix", quietly = TRUE)) {
+    fail("unsupported", "This needs the Matrix package. Install it, or use `as.matrix()`.")
+  }
+}
+
+#' @param x An object of the Matrix package.
+#' @return A list, as from parts_of(), of R values.
+#' @noRd
+compressed_rows <- function(x) {
+  need_matrix_package()
+  general <- tryCatch(
+    {
+      validObject(x)
+      # Repeats in a pattern merge before they become numbers.
+      as(as(as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+    },
+    error = function(error) fail("argument", "`x` is no usable matrix: ", conditionMessage(error))
+  )
+  rows <- Matrix::t(general)
+  labels <- general@Dimnames
+  labels[] <- lapply(labels, function(label) if (length(label)) as.character(label))
+  count <- rows@p[[length(rows@p)]]
+  list(
+    starts = rows@p, columns = `length<-`(rows@i, count), values = `length<-`(rows@x, count),
+    shape = matrix_shape(general@Dim, labels)
+  )
+}
+
+#' @param x Any R value, given for `x`.
+#' @noRd
+as_dense_values <- function(x) {
+  x <- as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`")
+  if (length(dim(x)) > 2) fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
+  as.matrix(x)
+}
+
+#' @param x An R matrix, or one on a device.
+#' @return A list, as from parts_of(), of values of the same kind.
+#' @noRd
+dense_parts <- function(x) {
+  by_row <- t(x)
+  dimnames(by_row) <- NULL
+  is_stored <- by_row != 0 | is.na(by_row)
+  check_entries(sum(is_stored))
+  places <- which(is_stored)
+  integers <- if (is_array(x)) function(x) cast(x, "integer") else as.integer
+  ends <- cumsum(integers(colSums(is_stored)))
+  list(
+    starts = if (is_array(x)) joined(list(0L, ends)) else c(0L, ends),
+    columns = integers((places - 1L) %% ncol(x)), values = by_row[places],
+    shape = matrix_shape(dim(x), dimnames(x))
+  )
+}
+
+#' @param x An array.
+#' @noRd
+sparse_of_dense <- function(x) {
+  if (length(dim(x)) > 2) fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
+  do.call(new_sparse, dense_parts(as_real_matrix(x)))
+}
+
+# nolint start: object_name_linter.
+
+#' @export
+collect_parts.cl_sparse <- function(x) {
+  need_matrix_package()
+  parts <- parts_of(x)
+  Matrix::t(new(
+    getClass("dgCMatrix", where = asNamespace("Matrix")), p = as.vector(parts$starts),
+    i = as.vector(parts$columns), x = as.vector(parts$values), Dim = rev(dim(x)),
+    Dimnames = rev(dimnames(x) %||% list(NULL, NULL))
+  ))
+}
+
+#' @export
+typed_part.cl_sparse <- function(x) {
+  x@values
+}
+
+#' @export
+made_dense.cl_sparse <- function(x) {
+  parts <- parts_of(x)
+  type <- position_type(length(x), context_of(parts$values))
+  dense <- filled_like(parts$values, length(x), 0)
+  dense[cast(parts$columns, type) * nrow(x) + entry_rows(parts) + 1L] <- parts$values
+  with_shape(dense, parts$shape)
+}
+
+# nolint end
+
+#' @export
+as.matrix.cl_sparse <- function(x, ...) {
+  parts <- lapply(parts_of(x)[1:3], as.vector)
+  dense <- matrix(0, nrow(x), ncol(x), dimnames = dimnames(x))
+  dense[cbind(rep(seq_len(nrow(x)), diff(parts$starts)), parts$columns + 1L)] <- parts$values
+  dense
+}
+
+#' @export
+as.vector.cl_sparse <- function(x, mode = "any") {
+  as.vector(as.matrix(x), mode)
+}

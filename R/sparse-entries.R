@@ -1,0 +1,97 @@
+# Rearranging the entries of sparse matrices, by stable sorts.
+
+#' @param parts A list, from parts_of().
+#' @return A lazy array: the row of each entry, from 0.
+#' @noRd
+entry_rows <- function(parts) {
+  count_below(counting(length(parts$columns), context_of(parts$columns), 0), parts$starts, TRUE) - 1L
+}
+
+#' @param rows A sorted array of rows, from 0.
+#' @param count A number of rows.
+#' @noRd
+starts_of <- function(rows, count) {
+  count_below(counting(count + 1, context_of(rows), 0), rows)
+}
+
+#' @export
+t.cl_sparse <- function(x) {
+  memo <- memo_of(x)
+  if (is.null(memo$transposed)) {
+    parts <- memo$parts
+    order <- ordering_of(list(parts$columns))
+    memo$transposed <- new_sparse(
+      starts_of(cl_compute(gather(parts$columns, order)), ncol(x)),
+      gather(cl_compute(entry_rows(parts)), order), gather(parts$values, order),
+      matrix_shape(rev(dim(x)), rev(dimnames(x)))
+    )
+  }
+  memo$transposed
+}
+
+#' @param rows,columns Arrays of one length, which is not 0.
+#' @return A list of the `order` that sorts those pairs, whether each in that order `starts` a run of
+#'   equal ones, the `last` place of each run, and each run's row and column.
+#' @noRd
+runs_of_entries <- function(rows, columns) {
+  keys <- lapply(list(rows, columns), cl_compute)
+  order <- ordering_of(keys)
+  keys <- lapply(keys, function(key) cl_compute(gather(key, order)))
+  starts <- cl_compute(starts_of_runs(keys))
+  last <- which(gather(starts, counting(length(rows), context_of(rows), 2)))
+  list(
+    order = order, starts = starts, last = last, rows = cl_compute(gather(keys[[1]], last)),
+    columns = cl_compute(gather(keys[[2]], last))
+  )
+}
+
+#' @param x,y Sparse matrices of one shape and type.
+#' @param name A string: `"+"`, `"-"` or `"*"`.
+#' @noRd
+combined_entries <- function(x, y, name) {
+  a <- parts_of(x)
+  b <- parts_of(y)
+  operator <- get(name, baseenv())
+  shape <- matrix_shape(dim(x), dimnames(x) %||% dimnames(y))
+  count <- length(a$values)
+  check_entries(as.double(count) + length(b$values))
+  if (identical(a[1:2], b[1:2]) || count + length(b$values) == 0) {
+    return(with_values(x, operator(a$values, b$values), shape))
+  }
+  runs <- runs_of_entries(joined(list(entry_rows(a), entry_rows(b))), joined(list(a$columns, b$columns)))
+  # The sort is stable, so a run has x's entry before y's.
+  last <- cl_compute(gather(runs$order, runs$last))
+  first <- select(runs$order, runs$starts)
+  values <- operator(
+    ifelse(first <= count, gather(a$values, first), 0), ifelse(last > count, gather(b$values, last - count), 0)
+  )
+  entries <- list(runs$rows, runs$columns, values)
+  if (name == "*") entries <- lapply(entries, select, cl_compute(first != last))
+  new_sparse(starts_of(entries[[1]], nrow(x)), entries[[2]], entries[[3]], shape)
+}
+
+#' @export
+`[.cl_sparse` <- function(x, i, j, ..., drop = TRUE) {
+  if (nargs() - (!missing(drop)) != 3) fail_on_array("x[i]")
+  if (!missing(i)) x <- product_of_sparse(selector(i, x, 1), x)
+  if (!missing(j)) x <- product_of_sparse(x, t(selector(j, x, 2)))
+  if (as_option(drop, "drop") && any(dim(x) == 1)) drop(made_dense(x)) else x
+}
+
+#' @param index Any R value, given for an index.
+#' @param x A sparse matrix.
+#' @param k A number: the dimension.
+#' @return The sparse matrix that picks those rows of one that has that dimension's extent.
+#' @noRd
+selector <- function(index, x, k) {
+  labels <- dimnames(x)[[k]]
+  all <- matrix(seq_len(dim(x)[[k]]), dimnames = list(labels, NULL))
+  index <- cl_collect(index)
+  chosen <- in_base_terms(unname(all[index, ]))
+  if (anyNA(chosen)) fail("argument", "An index of a sparse matrix cannot be NA.")
+  context <- context_of(x@values)
+  new_sparse(
+    counting(length(chosen) + 1, context, 0), cl_array(chosen - 1L, context = context),
+    filled_like(x@values, length(chosen), 1), matrix_shape(c(length(chosen), nrow(all)), list(labels[chosen], NULL))
+  )
+}

@@ -1,0 +1,187 @@
+#' Solve a linear system by iteration
+#'
+#' The vectors stay on the device. A long solve shows a progress bar, and Ctrl-C ends it.
+#'
+#' A solve has converged only if the true residual `b - a %*% x` says so. If rounding has let the
+#' method's own estimate drift from that, it starts again from where it is. One that breaks down,
+#' stalls or runs out of iterations gives its best `x`, with a warning of class
+#' `ropencl_convergence_warning`.
+#'
+#' @param a A square matrix: a [cl_sparse()], a [cl_array()], an R matrix or one of the Matrix
+#'   package. Or a function that takes an array like `b`, and gives the product with it.
+#' @param b A numeric vector or array, with one column.
+#' @param method A string: `"cg"` (conjugate gradients) if `a` is symmetric and positive definite,
+#'   and otherwise `"bicgstab"`, or `"gmres"`, which is steadier and holds `restart` more vectors.
+#' @param preconditioner A string: `"jacobi"` divides by the diagonal where that is not zero, and
+#'   `"none"` is the default if `a` is a function. Or a function of an array that stands for the
+#'   inverse of `a`.
+#' @param tol A number: the residual to reach, relative to `b` in the 2-norm. For `float` the default
+#'   is 1e-5.
+#' @param maxit A whole number of iterations. The default is 10 times the length of `b`, and at least
+#'   1000.
+#' @param x0 A numeric vector or array to start from, or `NULL` for zeros.
+#' @param restart A whole number: the iterations after which `"gmres"` starts again.
+#' @return A list of class `cl_solution`, which [plot()] draws:
+#' * `x`: an array.
+#' * `converged`: a flag.
+#' * `iterations`: a whole number.
+#' * `residual`: the true relative residual of `x`.
+#' * `history`: the method's estimate of that, at the start and after each iteration.
+#' * `method`, `tol`: as they were used.
+#' @examplesIf cl_available()
+#' a <- cl_sparse(toeplitz(c(3, -1, rep(0, 48))))
+#' solution <- cl_solve(a, rep(1, 50))
+#' solution
+#' plot(solution)
+#' cl_solve(function(v) a %*% v + v, rep(1, 50), "gmres")$converged
+#' @export
+cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"), preconditioner = c("jacobi", "none"),
+                     tol = 1e-8, maxit = NULL, x0 = NULL, restart = 30) {
+  check_given(c("a", "b"))
+  method <- if (missing(method)) "cg" else as_abbreviated_choice(method, "method", c("cg", "bicgstab", "gmres"))
+  system <- as_system(a, b)
+  if (missing(preconditioner)) preconditioner <- if (is.function(a)) "none" else "jacobi"
+  system$precondition <- as_preconditioner(preconditioner, system)
+  system$is_watched <- is.function(a) || is.function(preconditioner)
+  system$restart <- as_whole_number(restart, "restart", 1, 10000)
+  tol <- if (missing(tol) && cl_type(system$b) == "float") 1e-5 else as_finite_number(tol, "tol")
+  if (tol < 0) fail_argument("tol", "at least 0", tol)
+  maxit <- as_whole_number(maxit %||% min(max(10 * length(system$b), 1000), 2^31 - 1), "maxit", 0, 2^31 - 1)
+  start <- if (!is.null(x0)) as_system_vector(x0, system$b, "`x0`")
+  result <- iterate(system, start, get(paste0("run_", method), topenv()), tol, maxit)
+  if (!result$converged) {
+    warning(warningCondition(paste0(
+      "\"", method, "\" did not converge: ", result$problem, ". After ", result$iterations,
+      " iterations the relative residual is ", format(result$residual, digits = 3), "."
+    ), class = c("ropencl_convergence_warning", "ropencl_warning")))
+  }
+  result$x <- with_shape(result$x, as_shape(names = colnames(system$a)))
+  structure(c(result[names(result) != "problem"], method = method, tol = tol), class = "cl_solution")
+}
+
+#' @param x Any R value, given for a matrix.
+#' @param like Any R value, whose context it takes if that is an array and `x` is on no device.
+#' @return A sparse matrix or an array.
+#' @noRd
+on_a_device <- function(x, like = NULL) {
+  if (is_sparse(x) || is_array(x)) {
+    return(x)
+  }
+  context <- if (is_array(like)) context_of(like) else cl_current()
+  type <- if (is_array(like) && cl_type(like) == "float") "float"
+  if (is_matrix_package(x) && is(x, "sparseMatrix")) {
+    cl_sparse(x, type, context)
+  } else {
+    cl_array(if (is_matrix_package(x)) as.matrix(x) else x, type, context)
+  }
+}
+
+#' @param a,b Any R values, given for these arguments.
+#' @return A list of the flat array `b`, the matrix `a` if there is one, and a function `times`.
+#' @noRd
+as_system <- function(a, b) {
+  if (NCOL(b) != 1 || is.null(b)) fail_argument("b", "a vector, or a matrix with one column", b)
+  if (is_sparse(b)) b <- made_dense(b)
+  if (is_matrix_package(b)) b <- as.matrix(b)
+  if (is.function(a)) {
+    b <- cl_compute(flat(as_reals(on_a_device(b))[[1]]))
+    return(list(b = b, times = function(x) as_system_vector(a(x), b, "What `a` gives")))
+  }
+  a <- in_terms_of(on_a_device(a, b), c(x = "a"))
+  operands <- if (is_sparse(a)) as_sparse_operands(a, b) else as_reals(as_real_matrix(a), b)
+  a <- operands[[1]]
+  b <- cl_compute(flat(operands[[2]]))
+  if (any(dim(a) != length(b))) {
+    fail("argument", "`a` must be square with a row for each of the ", length(b), " elements of `b`, but is ", format_dim(dim(a)), ".")
+  }
+  list(a = a, b = b, times = function(x) if (is_array(a)) flat(a %*% x) else times_vector(a, x))
+}
+
+#' @param x Any R value.
+#' @param b An array.
+#' @param label A string that names `x` in errors.
+#' @return `x` as an array like `b`.
+#' @noRd
+as_system_vector <- function(x, b, label) {
+  if (!is_array(x)) x <- as_values(if (is_matrix_package(x)) as.matrix(x) else x, label)
+  if (length(x) != length(b)) {
+    fail("argument", label, " must have ", length(b), " elements, but has ", length(x), ".")
+  }
+  cl_compute(flat(cast(as_reals(b, x)[[2]], cl_type(b))))
+}
+
+#' @param preconditioner Any R value, given for `preconditioner`.
+#' @param system A list, from as_system().
+#' @return A function of an array.
+#' @noRd
+as_preconditioner <- function(preconditioner, system) {
+  if (is.function(preconditioner)) {
+    return(function(x) as_system_vector(preconditioner(x), system$b, "What `preconditioner` gives"))
+  }
+  if (as_abbreviated_choice(preconditioner, "preconditioner", c("jacobi", "none")) == "none") {
+    return(identity)
+  }
+  if (is.null(system$a)) fail("argument", "\"jacobi\" needs the diagonal, but `a` is a function.")
+  diagonal <- flat(diag(system$a))
+  inverse <- cl_compute(ifelse(diagonal == 0, 1, 1 / diagonal))
+  function(x) inverse * x
+}
+
+#' Each run of the method corrects `x` from the true residual, scaled to length 1
+#' @param system A list, as in cl_solve().
+#' @param x An array, or `NULL` for zeros.
+#' @param run A function: see sparse-krylov.R.
+#' @param tol,maxit Numbers.
+#' @noRd
+iterate <- function(system, x, run, tol, maxit) {
+  size <- frobenius_norm(abs(system$b))
+  assess <- function(x, rest = cl_compute(system$b - system$times(x))) {
+    norm <- frobenius_norm(abs(rest))
+    list(x = x, rest = rest, norm = norm, residual = if (isTRUE(norm == 0)) 0 else norm / size)
+  }
+  best <- if (is.null(x) || isTRUE(size == 0)) assess(filled_like(system$b, length(system$b), 0), system$b) else assess(x)
+  history <- best$residual
+  progress <- new_progress("Solving", maxit)
+  on.exit(progress())
+  note <- function(estimate) {
+    history[[length(history) + 1]] <<- estimate * best$residual
+    progress(length(history) - 1, sprintf("residual %.1e", history[[length(history)]]))
+    isTRUE(estimate * best$residual > tol) && length(history) <= maxit
+  }
+  problem <- if (!is.finite(best$residual)) "the system has NA or infinite values"
+  while (is.null(problem) && best$residual > tol && length(history) <= maxit) {
+    step <- run(system, cl_compute(best$rest / best$norm), note)
+    found <- assess(cl_compute(best$x + best$norm * step$x))
+    problem <- step$problem
+    if (isTRUE(found$residual < best$residual) || (length(history) > maxit && is.finite(found$residual))) {
+      best <- found
+    } else {
+      problem <- problem %||% "it has stalled"
+    }
+  }
+  list(
+    x = cl_compute(best$x), converged = isTRUE(best$residual <= tol), iterations = length(history) - 1L,
+    residual = best$residual, history = history, problem = problem %||% "it reached `maxit`"
+  )
+}
+
+#' @export
+print.cl_solution <- function(x, ...) {
+  writeLines(paste0(
+    "<cl_solution> \"", x$method, "\" ", if (x$converged) "converged" else "did not converge", " in ",
+    x$iterations, " iterations, with a relative residual of ", format(x$residual, digits = 3)
+  ))
+  print(x$x, ...)
+  invisible(x)
+}
+
+#' @export
+plot.cl_solution <- function(x, type = "l", xlab = "iteration", ylab = "relative residual",
+                             main = x$method, ...) {
+  # A logarithmic axis has no place for 0.
+  shown <- base::pmax(x$history, min(x$history[which(x$history > 0)], x$residual[x$residual > 0], 1, na.rm = TRUE))
+  if (!any(is.finite(shown))) fail("argument", "The solve has no finite residual to draw.")
+  plot(seq_along(shown) - 1, shown, type = type, log = "y", xlab = xlab, ylab = ylab, main = main, ...)
+  graphics::abline(h = x$tol, lty = 2)
+  invisible(x)
+}

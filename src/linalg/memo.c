@@ -1,0 +1,26 @@
+// An environment that lives as long as an external pointer, but is not saved with it.
+#include "../runtime/error.h"
+#include "entries.h"
+
+static SEXP memo_tag(void) {
+  static SEXP tag;
+  return tag ? tag : (tag = Rf_install("ropencl_memo"));
+}
+
+SEXP ffi_memo_new(void) {
+  return R_MakeExternalPtr(NULL, memo_tag(), R_NilValue);
+}
+
+// It starts empty, also after the pointer has been read from disk.
+SEXP ffi_memo(SEXP pointer) {
+  if (TYPEOF(pointer) != EXTPTRSXP || R_ExternalPtrTag(pointer) != memo_tag()) {
+    fail("argument", "This is no valid sparse matrix: its slots were changed.");
+  }
+  if (!R_ExternalPtrAddr(pointer)) {
+    SEXP memo = PROTECT(R_NewEnv(R_EmptyEnv, FALSE, 0));
+    R_MakeWeakRef(pointer, memo, R_NilValue, FALSE);
+    R_SetExternalPtrAddr(pointer, memo);
+    UNPROTECT(1);
+  }
+  return R_ExternalPtrAddr(pointer);
+}
