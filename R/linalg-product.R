@@ -67,6 +67,9 @@ algebra_generics <- c(
 #' @param name A string: the function of base R.
 #' @noRd
 product_of <- function(x, y, name) {
+  if (is_matrix_package(x) || is_matrix_package(y)) {
+    return(sparse_product(x, y, name))
+  }
   operands <- as_reals(x, y)
   x <- operands[[1]]
   y <- operands[[2]] %||% x

@@ -3,7 +3,8 @@
 #' @param x Any R value.
 #' @noRd
 is_matrix_package <- function(x) {
-  isS4(x) && (identical(attr(class(x), "package"), "Matrix") || inherits(x, "Matrix"))
+  package <- attr(class(x), "package")
+  isS4(x) && !identical(package, "ropencl") && (identical(package, "Matrix") || inherits(x, "Matrix"))
 }
 
 need_matrix_package <- function() {

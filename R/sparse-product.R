@@ -1,16 +1,11 @@
 # Products in which at least one matrix is sparse.
 
-#' @param x,y Any R values, of which one is sparse. `y` may be `NULL`.
+#' @param x,y Any R values, of which one is on a device. `y` may be `NULL`.
 #' @return A list of both, each sparse or an array, of one real type in one context.
 #' @noRd
 as_sparse_operands <- function(x, y) {
-  like <- if (is_sparse(x)) x else y
-  operands <- lapply(list(x, y), function(one) {
-    if (!is_array(one) && !is_sparse(one) && is_matrix_package(one)) {
-      one <- if (is(one, "sparseMatrix")) cl_sparse(one, cl_type(like), context_of(like@values)) else as.matrix(one)
-    }
-    one
-  })
+  like <- typed_part(if (is_sparse(x) || is_array(x)) x else y)
+  operands <- lapply(list(x, y), function(one) if (is_matrix_package(one)) on_a_device(one, like) else one)
   are_sparse <- vapply(operands, is_sparse, NA)
   values <- operands
   values[are_sparse] <- lapply(operands[are_sparse], function(one) parts_of(one)$values)
@@ -22,12 +17,15 @@ as_sparse_operands <- function(x, y) {
   reals
 }
 
-#' @param x,y,name As for product_of(), but one is sparse.
+#' @param x,y,name As for product_of(), but one is sparse or from Matrix.
 #' @noRd
 sparse_product <- function(x, y, name) {
   operands <- as_sparse_operands(x, y)
   x <- operands[[1]]
   y <- operands[[2]] %||% x
+  if (is_array(x) && is_array(y)) {
+    return(product_of(x, y, name))
+  }
   frame <- product_frame(x, y, name, is.null(operands[[2]]))
   extents <- frame$shape[["dim"]]
   flips <- name == c("crossprod", "tcrossprod")

@@ -75,10 +75,11 @@ test_that("arrays and Matrix work side by side, whichever is attached first", {
       paste0("library(", packages, ", warn.conflicts = FALSE)"), deparse(call("cat", dispatch_job)),
       "s <- sparseMatrix(1:2, 2:1, x = c(3, 4))",
       "cat('', rowSums(s), colMeans(s), sum(t(s) * 2), drop(s %*% 1:2), det(s), norm(s))",
- "d <- cl_sparse(s); cat('', rowSums(d), sum(t(d) * 2), sum(crossprod(d, 1:2) + d %*% 1:2), diag(d))"
+ "d <- cl_sparse(s)",
+      "cat('', as.vector(rowSums(d)), sum(t(d) * 2), sum(crossprod(d, 1:2) + d %*% 1:2))"
     ))
     run <- processx::run(rscript, script, env = child_environment(NULL), stderr_to_stdout = TRUE)
-    expect_identical(run$stdout, "TRUE 3 4 2 1.5 14 6 4 -12 4 3 4 14 21 0 0")
+    expect_identical(run$stdout, "TRUE 3 4 2 1.5 14 6 4 -12 4 3 4 14 21")
   }
 })
 

@@ -28,6 +28,8 @@ test_that("each form of product has Matrix's shape and names, and its NA", {
     expected <- eval(call, c(values, m = m), asNamespace("Matrix"))
     expect_like_r(eval(call, c(values, m = cl_sparse(m))), plain_matrix(expected), info = deparse(call))
   }
+  expect_like_r(m %*% cl_array(values$v), plain_matrix(m %*% values$v))
+  expect_like_r(cl_array(1:2) %*% Matrix::Matrix(1:4, 2), matrix(c(5, 11), 1))
   expect_refusal(cl_sparse(m) %*% 1:3, "argument", "non-conformable")
   expect_refusal(cl_sparse(m) %*% cl_sparse(m), "argument", "non-conformable")
   expect_identical(cl_type(cl_sparse(m, "float") %*% 1:2), "float")
