@@ -24,7 +24,8 @@
 #' `version = 2` drops them, and using such an array is an error.
 #'
 #' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
-#'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as it is.
+#'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as
+#'   it is.
 #' @param type A string: `"double"`, `"float"`, `"integer"` or `"logical"`. `NULL` keeps the type.
 #' @param context A context, or a device for its context. A buffer or array stays in its own unless
 #'   this is given.

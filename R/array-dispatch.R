@@ -38,7 +38,9 @@ evaluating_first <- function(generic, count) {
   symbols <- lapply(generic@signature[seq_len(count)], as.name)
   evaluations <- lapply(symbols, function(symbol) {
     is_passed_on <- bquote(nzchar(as.character(substitute(.(symbol)))[1]))
-    recall <- bquote(return(utils::getFromNamespace("without_missing", "ropencl")(sys.function(), environment())))
+    recall <- bquote(
+      return(utils::getFromNamespace("without_missing", "ropencl")(sys.function(), environment()))
+    )
     if (nzchar(deparse1(formals(generic)[[symbol]]))) {
       bquote(if (!missing(.(symbol))) .(symbol))
     } else {

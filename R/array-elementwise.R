@@ -13,7 +13,8 @@
 #' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `marginSums` | an array |
 #' | Shares | `proportions` | an array |
-#' | Indexing | `[`, `[<-`, `[[<-`, `head`, `tail`, `diag`, `diag<-`, `na.omit`, `subset` | an array |
+#' | Indexing | `[`, `[<-`, `[[<-`, `head`, `tail`, `diag`, `diag<-`, `na.omit`, `subset` | an array
+#' |
 #' | Joining | `c`, `cbind`, `rbind`, `rev`, `rep`, `diff` | an array |
 #' | Sorting | `sort`, [cl_order()], `rank`, `unique`, `duplicated` | an array |
 #' | Grouping | `which`, `tabulate`, `findInterval`, `rowsum` | an array |
@@ -41,7 +42,8 @@
 #' cl_collect(t(centred))
 #' max(outer(cl_seq(1, 1000), 1:1000, function(i, j) sin(i) * cos(j)))
 #' @name array-functions
-#' @eval c("@aliases", s4_aliases(setdiff(getGenerics(asNamespace("ropencl"))@.Data, algebra_generics)))
+#' @eval c("@aliases", s4_aliases(setdiff(getGenerics(asNamespace("ropencl"))@.Data,
+#'   algebra_generics)))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
 #' @exportMethod sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
 #' @exportMethod which diag diag<- rank tabulate findInterval
@@ -59,8 +61,8 @@ NULL
 #'   past 1e308 overflows, and `%%` is exact where R's loses accuracy.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
-#' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `rep()`, `rowsum()`, `all.equal()` and
-#'   their kin on the first argument only, so the array must come first. `c(1, x)` is a list.
+#' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `rep()`, `rowsum()`, `all.equal()`
+#' and   their kin on the first argument only, so the array must come first. `c(1, x)` is a list.
 #' * An array cannot be joined with a factor, text or a list.
 #' * Once a package with S4 methods for `[` is loaded, such as Matrix, a function cannot pass a
 #'   missing argument on as an empty index.

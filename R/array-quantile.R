@@ -69,7 +69,7 @@ splitters_for <- function(x, fractions) {
   sample <- as.vector(gather(x, cl_array(places, context = context)))
   if (anyNA(sample)) sample <- sample[!is.na(sample)]
   count <- length(sample)
-  
+
   margin <- 3.3 * sqrt(count * fractions * (1 - fractions)) + 2
   low <- base::pmax(floor(fractions * count - margin), 1)
   high <- cummax(base::pmin(ceiling(fractions * count + margin), count))

@@ -49,7 +49,7 @@ random_integers <- function(size, context, count = .Machine$integer.max) {
 #' @noRd
 sample_positions <- function(count, size, replace, prob, context) {
   if (count == 0 && size > 0) fail("argument", "`x` is empty, so there is nothing to draw.")
-  size <- as_whole_number(size, "size", 0, if (replace && count > 0) 2^52 else count)
+  size <- as_whole_number(size, "size", 0, if (replace) 2^52 else count)
   if (!is.null(prob)) {
     return(
       weighted_positions(

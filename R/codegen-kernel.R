@@ -205,7 +205,9 @@ job_source <- function(job) {
     math_source(lapply(applied, `[[`, "operation"), domains, codegen_target(job$context)$fp64), "",
     paste("#define", macros), kernel_file("array", "lanes.h"), "",
     if (length(steps)) evaluator_lines(steps, results, job$settings[[2]] == 1), "",
-    kernel_file(sub(".", "array", dirname(words[[1]]), fixed = TRUE), paste0(basename(words[[1]]), ".cl"))
+    kernel_file(
+      sub(".", "array", dirname(words[[1]]), fixed = TRUE), paste0(basename(words[[1]]), ".cl")
+    )
   )
 }
 

@@ -12,12 +12,12 @@
 #' | `cl_gemm()` | `c <- alpha * op(a) %*% op(b) + beta * c`, where `c` is `m` by `n`, over `k` |
 #' | `cl_trsm()` | `b <- alpha * solve(op(a)) %*% b`, or `alpha * b %*% solve(op(a))` |
 #'
-#' As in BLAS, what a zero `alpha` or `beta` multiplies is not read, and `cl_trsm()` does not look for
-#' zeros on the diagonal.
+#' As in BLAS, what a zero `alpha` or `beta` multiplies is not read, and `cl_trsm()` does not look
+#' for zeros on the diagonal.
 #'
 #' @param alpha,beta Finite numbers.
-#' @param x,y,a,b,c Buffers of `double`, or all of `float`. An input may also be an array, and must not
-#'   overlap the output.
+#' @param x,y,a,b,c Buffers of `double`, or all of `float`. An input may also be an array, and must
+#'   not overlap the output.
 #' @param m,n,k Whole numbers.
 #' @param transpose,transpose_a,transpose_b Flags: whether `op()` is `t()`.
 #' @param lda,ldb,ldc Whole numbers: the steps between columns. `NULL` stands for the rows.
@@ -89,7 +89,9 @@ cl_trsm <- function(a, b, m, n, alpha = 1, side = "left", upper = TRUE, transpos
   alpha <- as_factor(alpha, "alpha")
   backend_of(written)
   if (alpha != 1) .Call(ffi_linalg_blend, written, written, c(alpha, 0), 0)
-  if (alpha != 0) substitute_in(triangle, if (is_right) transposed(written) else written, is_upper, is_unit)
+  if (alpha != 0) {
+    substitute_in(triangle, if (is_right) transposed(written) else written, is_upper, is_unit)
+  }
   invisible(b)
 }
 
@@ -124,7 +126,8 @@ blas_window <- function(buffer, name, extents, leading, access) {
   needed <- if (all(extents > 0)) leading * (extents[[2]] - 1) + extents[[1]] else 0
   if (needed > layout$length) {
     fail(
-      "argument", "`", name, "` must have ", format_dim(needed), " elements for ", format_dim(extents),
+      "argument", "`", name, "` must have ", format_dim(needed), " elements for ",
+      format_dim(extents),
       ", but has ", format_dim(layout$length), "."
     )
   }
@@ -153,7 +156,9 @@ blas_input <- function(x, name, written, extents, leading = NULL, flips = FALSE)
     fail("argument", "`", name, "` belongs to another context than the output.")
   }
   if (.Call(ffi_linalg_overlap, x, written[[1]])) {
-    fail("argument", "`", name, "` overlaps the buffer that is written. Copy it with `cl_buffer()`.")
+    fail(
+      "argument", "`", name, "` overlaps the buffer that is written. Copy it with `cl_buffer()`."
+    )
   }
   if (flips) transposed(window) else window
 }

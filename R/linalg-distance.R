@@ -14,8 +14,8 @@
 #' and NA comes last.
 #'
 #' @param x A numeric matrix, data frame or [cl_array()]. A vector is one column.
-#' @param y,query The same, with as many columns, matched by position. A vector with an element for each column of `x` is
-#'   one point. `NULL` stands for `x`.
+#' @param y,query The same, with as many columns, matched by position. A vector with an element for
+#'   each column of `x` is one point. `NULL` stands for `x`.
 #' @param method A string: `"euclidean"`, `"manhattan"`, `"maximum"` or `"minkowski"`.
 #' @param p A number above 0: the power of `"minkowski"`.
 #' @param k A whole number of neighbours, up to the rows of `x`.
@@ -57,7 +57,10 @@ cl_knn <- function(x, query = NULL, k = 1, method = "euclidean", p = 2) {
   distances <- new_window(x, extents)
   indices <- scratch(context_of(x), "int", prod(extents))
   .Call(ffi_linalg_nearest, window_of(x), window_of(query), distances, indices, metric)
-  list(index = adopt(indices, "integer", matrix_shape(extents)), distance = cast(array_of_window(distances), metric$type))
+  list(
+    index = adopt(indices, "integer", matrix_shape(extents)),
+    distance = cast(array_of_window(distances), metric$type)
+  )
 }
 
 #' @importFrom stats dist
@@ -86,7 +89,9 @@ set_methods("dist", 1, function(x, method = "euclidean", diag = FALSE, upper = F
 #' @return A list of one or two matrices of reals.
 #' @noRd
 as_points <- function(x, other, name) {
-  if (is.character(other)) fail_argument(name, "a matrix of points (a method needs `method =`)", other)
+  if (is.character(other)) {
+    fail_argument(name, "a matrix of points (a method needs `method =`)", other)
+  }
   if (!is_array(x) && !is_array(other)) x <- cl_array(x)
   points <- as_reals(x, other)
   x <- as_real_matrix(points[[1]])
@@ -97,7 +102,10 @@ as_points <- function(x, other, name) {
   is_point <- !is.matrix(other) && ncol(x) > 1 && length(other) == ncol(x)
   other <- if (is_point) with_shape(other, matrix_shape(c(1, ncol(x)))) else as_real_matrix(other)
   if (ncol(other) != ncol(x)) {
-    fail("argument", "`", name, "` must have ", ncol(x), " columns as `x` has, but has ", ncol(other), ".")
+    fail(
+      "argument", "`", name, "` must have ", ncol(x), " columns as `x` has, but has ", ncol(other),
+      "."
+    )
   }
   list(x, other)
 }
@@ -105,12 +113,14 @@ as_points <- function(x, other, name) {
 #' @param method,p Any R values, given for these arguments.
 #' @param points A list of one or two matrices.
 #' @return A list of the kernel's `macros`, the `power`, the method's full `name`, whether the data
-#'   `has_gaps`, which are differences that may be NaN, the points `x` and `y` in the type to work in,
-#'   and the `type` of the result.
+#'   `has_gaps`, which are differences that may be NaN, the points `x` and `y` in the type to work
+#'   in, and the `type` of the result.
 #' @noRd
 as_metric <- function(method, p, points) {
   names <- c("euclidean", "manhattan", "maximum", "minkowski", "canberra", "binary")
-  name <- as_abbreviated_choice(if (identical(method, "euclidian")) "euclidean" else method, "method", names)
+  name <- as_abbreviated_choice(
+    if (identical(method, "euclidian")) "euclidean" else method, "method", names
+  )
   kind <- match(name, names)
   if (kind > 4) fail_on_array(paste0("method = \"", name, "\""))
   power <- if (kind == 4) as_finite_number(p, "p") else 2
@@ -123,7 +133,8 @@ as_metric <- function(method, p, points) {
     points <- lapply(points, cast, widest_real(context_of(points[[1]])))
   }
   list(
-    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS"), power = as.double(power), name = name,
+    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS"), power = as.double(power),
+    name = name,
     has_gaps = has_gaps, x = points[[1]], y = points[[length(points)]], type = type
   )
 }

@@ -68,8 +68,8 @@ check_finite <- function(x) {
 #' others make the next block.
 #'
 #' @param state A list: the window of the `work`, the buffer of `leads`, the `pivot`, how many
-#'   columns are `done`, how many are `live` and so not yet moved, the `most` that the next block may
-#'   have, and for each column the `limits` below which it is negligible.
+#'   columns are `done`, how many are `live` and so not yet moved, the `most` that the next block
+#'   may have, and for each column the `limits` below which it is negligible.
 #' @noRd
 factor_block <- function(state) {
   extents <- state$work[[2]][2:3]
@@ -82,7 +82,11 @@ factor_block <- function(state) {
   backend <- backend_of(block)
   .Call(ffi_linalg_householder, block, state$leads, done, backend)
   negligible <- if (checks) negligible_in(block, state$limits[state$pivot[done + seq_len(count)]])
-  state$most <- if (length(negligible) %in% c(0, count)) block_columns else count - length(negligible)
+  state$most <- if (length(negligible) %in% c(0, count)) {
+    block_columns
+  } else {
+    count - length(negligible)
+  }
   if (length(negligible) == 0) {
     rest <- part_of(state$work, c(done, done + count))
     .Call(ffi_linalg_reflect, block, state$leads, done, rest, TRUE, backend)

@@ -55,7 +55,10 @@ moments <- function(x, y, use, method, correlates) {
 check_observations <- function(sides, use) {
   rows <- unique(vapply(sides, NROW, 0))
   if (length(rows) > 1) {
-    fail("argument", "incompatible dimensions: `x` and `y` have ", paste(rows, collapse = " and "), " rows.")
+    fail(
+      "argument", "incompatible dimensions: `x` and `y` have ", paste(rows, collapse = " and "),
+      " rows."
+    )
   }
   if (use %in% c("all.obs", "pairwise.complete.obs") && length(sides[[1]]) == 0) {
     fail("argument", "`x` is empty.")
@@ -99,7 +102,9 @@ column_moments <- function(sides, correlates) {
     return(products)
   }
   places <- lapply(extents, counting, context_of(products))
-  with_shape(ifelse(along_dimension(places, 1) == along_dimension(places, 2), 1, products), products@shape)
+  with_shape(
+    ifelse(along_dimension(places, 1) == along_dimension(places, 2), 1, products), products@shape
+  )
 }
 
 #' The second pass takes off what rounding left of a large mean
@@ -126,7 +131,10 @@ unit_columns <- function(x) {
     squares <- as.vector(colSums(x * x))
   }
   is_constant <- squares %in% 0
-  list(matrix = x * by_column(replace(squares^-0.5, is_constant, NA), x), has_constant = any(is_constant))
+  list(
+    matrix = x * by_column(replace(squares^-0.5, is_constant, NA), x),
+    has_constant = any(is_constant)
+  )
 }
 
 warn_of_constant <- function() {
@@ -140,7 +148,9 @@ pairwise_moments <- function(sides, by_ranks, correlates) {
   x <- sides[[1]]
   y <- sides[[length(sides)]]
   if (length(y) == 0) fail("argument", "`y` is empty.")
-  if (by_ranks && !correlates) fail("argument", "cov() of ranks cannot be \"pairwise.complete.obs\".")
+  if (by_ranks && !correlates) {
+    fail("argument", "cov() of ranks cannot be \"pairwise.complete.obs\".")
+  }
   if (!any(vapply(sides, anyNA, NA))) {
     # With both sides given, a constant column has NA on the diagonal too, as R's has here.
     sides <- if (by_ranks) lapply(sides, column_ranks) else sides
@@ -151,7 +161,10 @@ pairwise_moments <- function(sides, by_ranks, correlates) {
   }
   result <- new_window(x, c(ncol(x), ncol(y)))
   status <- cl_buffer(0L, context = context_of(x))
-  .Call(ffi_linalg_pairwise, window_of(x), if (length(sides) == 2) window_of(y), result, status, correlates)
+  .Call(
+    ffi_linalg_pairwise, window_of(x), if (length(sides) == 2) window_of(y), result, status,
+    correlates
+  )
   if (correlates && cl_read(status) != 0) warn_of_constant()
   array_of_window(result)
 }

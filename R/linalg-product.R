@@ -59,7 +59,8 @@ NULL
 
 algebra_generics <- c(
   "%*%", "crossprod", "tcrossprod", "norm", "chol2inv", "backsolve", "forwardsolve", "solve",
-  "determinant", "qr.Q", "qr.R", "qr.X", "qr.coef", "qr.solve", "qr.qy", "qr.qty", "qr.fitted", "qr.resid",
+  "determinant", "qr.Q", "qr.R", "qr.X", "qr.coef", "qr.solve", "qr.qy", "qr.qty", "qr.fitted",
+  "qr.resid",
   "svd", "eigen", "cov", "var", "cor", "dist"
 )
 
@@ -75,7 +76,7 @@ product_of <- function(x, y, name) {
   y <- operands[[2]] %||% x
   frame <- product_frame(x, y, name, is.null(operands[[2]]))
   extents <- frame$shape[["dim"]]
-  
+
   a <- oriented(x, c(extents[[1]], frame$depth), name == "crossprod")
   b <- oriented(y, c(frame$depth, extents[[2]]), name == "tcrossprod")
   result <- new_window(x, extents)
@@ -97,23 +98,27 @@ oriented <- function(x, extents, flips) {
 #' @return A list of the result's `shape`, and the `depth` that is summed over.
 #' @noRd
 product_frame <- function(x, y, name, is_alone) {
-  left <- x@shape
-  right <- y@shape
-  kept <- c(if (name == "crossprod") 2 else 1, if (name == "tcrossprod") 1 else 2)
-  if (is.null(left[["dim"]]) && length(right[["dim"]]) == 2 && name != "tcrossprod") {
-    left <- list(dim = c(1L, length(x))[c(kept[[1]], 3 - kept[[1]])])
+  kept <- c(1 + (name == "crossprod"), 2 - (name == "tcrossprod"))
+  left <- x@shape[["dim"]]
+  right <- y@shape[["dim"]]
+  # In the usual cases, a vector runs along the depth.
+  if (name != "tcrossprod" && length(left) + length(right) == 2) {
+    left <- left %||% c(length(x), 1)[c(3 - kept[[1]], kept[[1]])]
+    right <- right %||% c(length(y), 1)
   }
-  depth <- left[["dim"]][3 - kept[[1]]]
-  if (is.null(right[["dim"]]) && kept[[2]] == 2) right <- list(dim = c(length(y), 1L))
-  are_matrices <- length(left[["dim"]]) == 2 && length(right[["dim"]]) == 2
-  if (!are_matrices || depth != right$dim[[3 - kept[[2]]]]) {
+  depth <- left[3 - kept[[1]]]
+  if (length(left) != 2 || length(right) != 2 || depth != right[[3 - kept[[2]]]]) {
     return(asked_product_frame(x, y, name, is_alone))
   }
-  labels <- if (length(left) > 1 || length(right) > 1) {
-    c(left$dimnames[kept[[1]]] %||% list(NULL), right$dimnames[kept[[2]]] %||% list(NULL))
-  }
-  extents <- c(left$dim[[kept[[1]]]], right$dim[[kept[[2]]]])
-  list(shape = matrix_shape(extents, labels), depth = depth)
+  extents <- c(left[[kept[[1]]]], right[[kept[[2]]]])
+  list(shape = matrix_shape(extents, product_labels(x, y, kept)), depth = depth)
+}
+
+#' @param x,y Arrays or sparse matrices.
+#' @param kept A numeric vector: the dimension of each that is not summed over.
+#' @noRd
+product_labels <- function(x, y, kept = 1:2) {
+  c(x@shape$dimnames[kept[[1]]] %||% list(NULL), y@shape$dimnames[kept[[2]]] %||% list(NULL))
 }
 
 #' Whether a vector is a row or a column has many cases, which change with R's version. So R is
@@ -133,14 +138,28 @@ asked_product_frame <- function(x, y, name, is_alone) {
     }, dimnames(one), codes[seq_along(dimnames(one))])
     if (length(dim(one))) array(0, codes, labels) else numeric(codes)
   }, operands, extents)
-  answer <- tryCatch(get(name, baseenv())(small[[1]], if (!is_alone) small[[2]]), error = function(e) {
-    shown <- paste0(base::ifelse(lengths(extents) == 1, "of length ", ""), vapply(extents, format_dim, ""))
-    fail("argument", "non-conformable arguments: one is ", shown[[1]], ", the other ", shown[[2]], ".")
+  product <- get(name, baseenv())
+  answer <- tryCatch(product(small[[1]], if (!is_alone) small[[2]]), error = function(error) {
+    fail_nonconforming(extents)
   })
   extents <- sizes[dim(answer) + 1]
   if (any(extents >= 2^31)) fail("argument", "No R array is as large as ", format_dim(extents), ".")
   labels <- lapply(dimnames(answer), function(tag) if (length(tag)) known[[as.integer(tag[[1]])]])
-  list(shape = as_shape(as.integer(extents), labels), depth = if (all(extents > 0)) length(x) / extents[[1]] else 0)
+  list(
+    shape = as_shape(as.integer(extents), labels),
+    depth = if (all(extents > 0)) length(x) / extents[[1]] else 0
+  )
+}
+
+#' @param extents A list of two numeric vectors: dimensions, or a length.
+#' @noRd
+fail_nonconforming <- function(extents) {
+  shown <- vapply(
+    extents, function(one) paste0(if (length(one) == 1) "of length ", format_dim(one)), ""
+  )
+  fail(
+    "argument", "non-conformable arguments: one is ", shown[[1]], ", the other ", shown[[2]], "."
+  )
 }
 
 set_methods("%*%", 2, function(x, y) product_of(x, not_null(y), "%*%"))

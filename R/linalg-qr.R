@@ -29,7 +29,9 @@ with_qr <- function(qr, y) {
   if (missing(y)) fail_missing("y")
   if (!inherits(qr, c("qr", "cl_qr")) || !is.list(qr)) fail_argument("qr", "a result of qr()", qr)
   if (isTRUE(attr(qr, "useLAPACK"))) {
-    fail("unsupported", "`qr` is from `LAPACK = TRUE`, which has no device form. Collect `y` first.")
+    fail(
+      "unsupported", "`qr` is from `LAPACK = TRUE`, which has no device form. Collect `y` first."
+    )
   }
   operands <- lapply(as_reals(qr$qr, not_null(y)), as_real_matrix)
   qr$qr <- operands[[1]]
@@ -133,7 +135,9 @@ set_methods("qr.R", 1, class = "cl_qr", function(qr, complete = FALSE, ...) {
   rows <- if (as_option(complete, "complete")) nrow(compact) else min(dim(compact))
   labels <- dimnames(compact)
   if (length(labels[[1]])) labels[[1]] <- labels[[1]][seq_len(rows)]
-  array_of_window(copied(part_of(window_of(compact), c(0, 0), c(rows, ncol(compact))), FALSE), labels)
+  array_of_window(
+    copied(part_of(window_of(compact), c(0, 0), c(rows, ncol(compact))), FALSE), labels
+  )
 })
 
 set_methods("qr.X", 1, class = "cl_qr", function(qr, complete = FALSE, ncol) {

@@ -23,9 +23,13 @@ solve.cl_array <- function(a, b, tol, ...) {
   size <- order_of_square(a, "a")
   sides <- if (inverts) identity_like(a, size) else as_real_matrix(operands[[2]])
   if (nrow(sides) != size || ncol(sides) == 0) {
-    fail("argument", "`b` must have ", size, " rows and a column, but is ", format_dim(dim(sides)), ".")
+    fail(
+      "argument", "`b` must have ", size, " rows and a column, but is ", format_dim(dim(sides)), "."
+    )
   }
-  solution <- solve_square(a, sides, if (missing(tol)) epsilon_of(a) else as_finite_number(tol, "tol"))
+  solution <- solve_square(
+    a, sides, if (missing(tol)) epsilon_of(a) else as_finite_number(tol, "tol")
+  )
   if (inverts || is.matrix(b)) {
     array_of_window(solution, list(colnames(a), if (inverts) rownames(a) else colnames(sides)))
   } else {
@@ -95,7 +99,9 @@ inverse_norm <- function(factors, like) {
   for (round in 1:4) {
     if (!is.finite(estimate)) break
     slopes <- abs(solved(1 - 2 * (image < 0), TRUE))
-    image <- solved(as.double(seq_len(size) == which.max(replace(slopes, is.na(slopes), Inf))), FALSE)
+    image <- solved(
+      as.double(seq_len(size) == which.max(replace(slopes, is.na(slopes), Inf))), FALSE
+    )
     before <- estimate
     estimate <- max(estimate, sum(abs(image)))
     if (!isTRUE(estimate > before)) break

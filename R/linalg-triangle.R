@@ -78,7 +78,8 @@ solve_triangle <- function(triangle, x, size, is_upper, flips) {
   flips <- as_option(flips, "transpose")
   solution <- copied(part_of(window_of(b), c(0, 0), c(size, ncol(b))))
   substitute_in(
-    if (flips) transposed(triangle) else triangle, solution, as_option(is_upper, "upper.tri") != flips
+    if (flips) transposed(triangle) else triangle, solution,
+    as_option(is_upper, "upper.tri") != flips
   )
   if (is.matrix(x)) array_of_window(solution) else drop(array_of_window(solution))
 }

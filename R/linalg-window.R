@@ -50,7 +50,9 @@ as_real_matrix <- function(x) {
     return(x)
   }
   labels <- if (length(names(x))) list(names(x), NULL)
-  with_shape(x, c(changed_shape(length(x), list(), `dim<-`, c(length(x), 1)), as_shape(NULL, labels)))
+  with_shape(
+    x, c(changed_shape(length(x), list(), `dim<-`, c(length(x), 1)), as_shape(NULL, labels))
+  )
 }
 
 #' @param extents A numeric vector: rows and columns.

@@ -17,7 +17,8 @@ new_progress <- function(name, total) {
       cli::cli_progress_update(set = done, status = status, id = bar, .envir = here)
     } else if (unclass(Sys.time()) >= unclass(shows_from)) {
       bar <<- cli::cli_progress_bar(
-        name, status, total = total, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE, .envir = here
+        name, status, total = total, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE,
+        .envir = here
       )
       cli::cli_progress_update(set = done, id = bar, force = TRUE, .envir = here)
     }

@@ -9,7 +9,8 @@
 #' | `%*%`, `crossprod`, `tcrossprod` with a vector or a dense matrix | an array |
 #' | the same with a sparse matrix; `t`; `x[i, j]` | sparse |
 #' | `+`, `-` and `*` of two sparse matrices | sparse |
-#' | arithmetic, maths and rounding that keep zero at zero: `x / 2`, `x * row_weights`, `log1p(x)` | sparse |
+#' | arithmetic, maths and rounding that keep zero at zero: `x / 2`, `x * row_weights`, `log1p(x)` |
+#' sparse |
 #' | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `diag`, [cl_array()] | an array |
 #' | `sum`, `max` and their kin, `mean`, `anyNA`, `dim`, `dimnames`, `as.matrix` | an R value |
 #' | [cl_collect()] | a `dgCMatrix` |
@@ -21,14 +22,14 @@
 #' first with `cl_array(x)`.
 #'
 #' A product gives the same bits each time. The first use of a matrix's transpose, as in
-#' `crossprod()` or `colSums()`, sorts its entries and keeps that copy for later ones. A matrix holds
-#' up to 2^31 - 1 entries.
+#' `crossprod()` or `colSums()`, sorts its entries and keeps that copy for later ones. A matrix
+#' holds up to 2^31 - 1 entries.
 #'
 #' @param x Any matrix of the Matrix package, a numeric or logical matrix, a [cl_array()] or a
 #'   `cl_sparse`. Pattern and logical entries count as 1, and repeated triplets are added up.
 #' @param type A string: `"double"` or `"float"`. `NULL` keeps `float`, and makes all else `double`.
-#' @param context A context, or a device for its context. What is on a device stays in its own unless
-#'   this is given.
+#' @param context A context, or a device for its context. What is on a device stays in its own
+#'   unless this is given.
 #' @return A `cl_sparse`.
 #' @examplesIf cl_available()
 #' a <- cl_sparse(matrix(c(2, 0, 0, 1, 3, 0), 2))
@@ -70,7 +71,9 @@ setClass("cl_sparse", representation(
 #' @param shape A list.
 #' @noRd
 new_sparse <- function(starts, columns, values, shape) {
-  arrays <- lapply(list(starts = starts, columns = columns, values = values), function(x) cl_compute(flat(x)))
+  arrays <- lapply(
+    list(starts = starts, columns = columns, values = values), function(x) cl_compute(flat(x))
+  )
   parts <- c(arrays, list(shape = shape))
   x <- new(
     getClass("cl_sparse", where = topenv()), starts = parts$starts, columns = parts$columns,
@@ -95,7 +98,9 @@ memo_of <- function(x) {
   parts <- list(starts = x@starts, columns = x@columns, values = x@values, shape = x@shape)
   if (!identical(parts, memo$parts)) {
     if (!identical(x@format, sparse_format)) {
-      fail("state", "This sparse matrix was saved by a newer version of ropencl. Upgrade to read it.")
+      fail(
+        "state", "This sparse matrix was saved by a newer version of ropencl. Upgrade to read it."
+      )
     }
     check_parts(parts)
     rm(list = names(memo), envir = memo)
@@ -119,7 +124,8 @@ check_parts <- function(parts) {
   columns <- as.vector(parts$columns)
   is_valid <- all(
     is.integer(extents), length(extents) == 2, is.integer(starts), is.integer(columns),
-    !is_whole(parts$values), length(starts) == extents[1] + 1, length(columns) == length(parts$values)
+    !is_whole(parts$values), length(starts) == extents[1] + 1,
+    length(columns) == length(parts$values)
   )
   is_valid <- isTRUE(is_valid) && isTRUE(all(
     starts[[1]] == 0, diff(starts) >= 0, max(starts) == length(columns), extents >= 0,
@@ -142,7 +148,10 @@ with_values <- function(x, values, shape = x@shape) {
 #' @noRd
 check_entries <- function(count) {
   if (count > .Machine$integer.max) {
-    fail("argument", "A sparse matrix holds up to 2^31 - 1 non-zeros, but this needs ", format_dim(ceiling(count)), " or more.")
+    fail(
+      "argument", "A sparse matrix holds up to 2^31 - 1 non-zeros, but this needs ",
+      format_dim(ceiling(count)), " or more."
+    )
   }
 }
 
@@ -171,8 +180,14 @@ dimnames.cl_sparse <- function(x) {
 print.cl_sparse <- function(x, ...) {
   unless_unusable({
     parts <- parts_of(x)
-    heading <- sub("\\[.*?\\]", paste0("[", format_dim(dim(x)), "]"), array_heading(parts$values), perl = TRUE)
-    writeLines(paste0(sub("array", "sparse", heading), ", with ", format_dim(length(parts$values)), " stored"))
+    heading <- sub(
+      "\\[.*?\\]", paste0("[", format_dim(dim(x)), "]"), array_heading(parts$values), perl = TRUE
+    )
+    writeLines(
+      paste0(
+        sub("array", "sparse", heading), ", with ", format_dim(length(parts$values)), " stored"
+      )
+    )
     corner <- sparse_corner(parts, base::pmin(dim(x), c(10, 8)))
     if (length(corner)) print(corner, quote = FALSE, right = TRUE)
     if (length(corner) < length(x)) writeLines(paste0("... showing ", format_dim(dim(corner)), "."))
@@ -192,9 +207,13 @@ sparse_corner <- function(parts, extents) {
   corner <- matrix(".", extents[[1]], extents[[2]], dimnames = if (length(labels)) labels)
   starts <- read(parts$starts, 1, extents[[1]] + 1)
   for (i in which(diff(starts) > 0)) {
-    columns <- read(parts$columns, starts[[i]] + 1, min(starts[[i + 1]] - starts[[i]], extents[[2]]))
+    columns <- read(
+      parts$columns, starts[[i]] + 1, min(starts[[i + 1]] - starts[[i]], extents[[2]])
+    )
     columns <- columns[columns < extents[[2]]]
-    corner[i, columns + 1] <- vapply(read(parts$values, starts[[i]] + 1, length(columns)), format, "", digits = 4)
+    corner[i, columns + 1] <- vapply(
+      read(parts$values, starts[[i]] + 1, length(columns)), format, "", digits = 4
+    )
   }
   corner
 }

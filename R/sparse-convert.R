@@ -4,7 +4,8 @@
 #' @noRd
 is_matrix_package <- function(x) {
   package <- attr(class(x), "package")
-  isS4(x) && !identical(package, "ropencl") && (identical(package, "Matrix") || inherits(x, "Matrix"))
+  isS4(x) && !identical(package, "ropencl") &&
+    (identical(package, "Matrix") || inherits(x, "Matrix"))
 }
 
 need_matrix_package <- function() {
@@ -40,7 +41,9 @@ compressed_rows <- function(x) {
 #' @noRd
 as_dense_values <- function(x) {
   x <- as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`")
-  if (length(dim(x)) > 2) fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
+  if (length(dim(x)) > 2) {
+    fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
+  }
   as.matrix(x)
 }
 
@@ -65,7 +68,9 @@ dense_parts <- function(x) {
 #' @param x An array.
 #' @noRd
 sparse_of_dense <- function(x) {
-  if (length(dim(x)) > 2) fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
+  if (length(dim(x)) > 2) {
+    fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
+  }
   do.call(new_sparse, dense_parts(as_real_matrix(x)))
 }
 

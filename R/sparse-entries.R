@@ -4,7 +4,8 @@
 #' @return A lazy array: the row of each entry, from 0.
 #' @noRd
 entry_rows <- function(parts) {
-  count_below(counting(length(parts$columns), context_of(parts$columns), 0), parts$starts, TRUE) - 1L
+  places <- counting(length(parts$columns), context_of(parts$columns), 0)
+  count_below(places, parts$starts, or_equal = TRUE) - 1L
 }
 
 #' @param rows A sorted array of rows, from 0.
@@ -30,8 +31,8 @@ t.cl_sparse <- function(x) {
 }
 
 #' @param rows,columns Arrays of one length, which is not 0.
-#' @return A list of the `order` that sorts those pairs, whether each in that order `starts` a run of
-#'   equal ones, the `last` place of each run, and each run's row and column.
+#' @return A list of the `order` that sorts those pairs, whether each in that order `starts` a run
+#'   of equal ones, the `last` place of each run, and each run's row and column.
 #' @noRd
 runs_of_entries <- function(rows, columns) {
   keys <- lapply(list(rows, columns), cl_compute)
@@ -58,12 +59,15 @@ combined_entries <- function(x, y, name) {
   if (identical(a[1:2], b[1:2]) || count + length(b$values) == 0) {
     return(with_values(x, operator(a$values, b$values), shape))
   }
-  runs <- runs_of_entries(joined(list(entry_rows(a), entry_rows(b))), joined(list(a$columns, b$columns)))
+  runs <- runs_of_entries(
+    joined(list(entry_rows(a), entry_rows(b))), joined(list(a$columns, b$columns))
+  )
   # The sort is stable, so a run has x's entry before y's.
   last <- cl_compute(gather(runs$order, runs$last))
   first <- select(runs$order, runs$starts)
   values <- operator(
-    ifelse(first <= count, gather(a$values, first), 0), ifelse(last > count, gather(b$values, last - count), 0)
+    ifelse(first <= count, gather(a$values, first), 0),
+    ifelse(last > count, gather(b$values, last - count), 0)
   )
   entries <- list(runs$rows, runs$columns, values)
   if (name == "*") entries <- lapply(entries, select, cl_compute(first != last))
@@ -92,6 +96,7 @@ selector <- function(index, x, k) {
   context <- context_of(x@values)
   new_sparse(
     counting(length(chosen) + 1, context, 0), cl_array(chosen - 1L, context = context),
-    filled_like(x@values, length(chosen), 1), matrix_shape(c(length(chosen), nrow(all)), list(labels[chosen], NULL))
+    filled_like(x@values, length(chosen), 1),
+    matrix_shape(c(length(chosen), nrow(all)), list(labels[chosen], NULL))
   )
 }

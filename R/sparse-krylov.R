@@ -8,7 +8,7 @@
 #'   have kept them.
 #' @noRd
 replacer <- function(system) {
-  
+
   function(new, ...) {
     cl_compute(new)
     for (old in if (!system$is_watched) list(...)) cl_release(.Call(ffi_array_buffer, old))
@@ -31,7 +31,9 @@ run_cg <- function(system, r, note) {
     q <- system$times(p)
     curvature <- sum(p * q)
     if (!isTRUE(curvature > 0 && rho > 0 && curvature < Inf)) {
-      return(list(x = x, problem = "it broke down, because `a` is not positive definite or not finite"))
+      return(
+        list(x = x, problem = "it broke down, because `a` is not positive definite or not finite")
+      )
     }
     alpha <- rho / curvature
     r <- replacing(r + -alpha * q, r, q)
@@ -104,7 +106,8 @@ run_gmres <- function(system, r, note) {
       break
     }
     pair <- column[j + 0:1] / radius
-    rotations[j + 0:1, ] <- matrix(c(pair[[1]], -pair[[2]], pair[[2]], pair[[1]]), 2) %*% rotations[j + 0:1, ]
+    rotations[j + 0:1, ] <- matrix(c(pair[[1]], -pair[[2]], pair[[2]], pair[[1]]), 2) %*%
+      rotations[j + 0:1, ]
     triangle[1:j, j] <- c(column[seq_len(j - 1)], radius)
     if (!note(abs(rotations[[j + 1, 1]]))) break
     v <- cl_compute(step$rest / step$norm)
@@ -132,5 +135,8 @@ orthogonalised <- function(w, basis) {
     .Call(ffi_linalg_multiply, basis, own, rest, c(-1, 1), backend)
   }
   rest <- adopt(rest[[1]], "real")
-  list(weights = rowSums(matrix(cl_read(weights[[1]]), count)), rest = rest, norm = frobenius_norm(abs(rest)))
+  list(
+    weights = rowSums(matrix(cl_read(weights[[1]]), count)), rest = rest,
+    norm = frobenius_norm(abs(rest))
+  )
 }

@@ -5,7 +5,9 @@
 #' @noRd
 as_sparse_operands <- function(x, y) {
   like <- typed_part(if (is_sparse(x) || is_array(x)) x else y)
-  operands <- lapply(list(x, y), function(one) if (is_matrix_package(one)) on_a_device(one, like) else one)
+  operands <- lapply(
+    list(x, y), function(one) if (is_matrix_package(one)) on_a_device(one, like) else one
+  )
   are_sparse <- vapply(operands, is_sparse, NA)
   values <- operands
   values[are_sparse] <- lapply(operands[are_sparse], function(one) parts_of(one)$values)
@@ -86,14 +88,19 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
     end <- max(end, findInterval(first_term + most_terms, terms))
     entries <- (starts[[done + 1]] + 1):starts[[end]]
     offsets <- cl_array(as.integer(before[entries] - first_term), context = context_of(rows))
-    batch <- summed_terms(lapply(list(rows, a$columns, a$values), `[`, entries), b, offsets, terms[[end]] - first_term)
+    batch <- summed_terms(
+      lapply(list(rows, a$columns, a$values), `[`, entries), b, offsets, terms[[end]] - first_term
+    )
     batches <- c(batches, list(batch))
     check_entries(sum(vapply(batches, function(one) length(one[[1]]), 0)))
     done <- end - 1
   }
   whole <- lapply(1:3, function(k) joined(lapply(batches, `[[`, k)))
-  labels <- c(dimnames(x)[1] %||% list(NULL), dimnames(y)[2] %||% list(NULL))
-  new_sparse(starts_of(whole[[1]], nrow(x)), whole[[2]], whole[[3]], matrix_shape(c(nrow(x), ncol(y)), labels))
+  labels <- product_labels(x, y)
+  new_sparse(
+    starts_of(whole[[1]], nrow(x)), whole[[2]], whole[[3]],
+    matrix_shape(c(nrow(x), ncol(y)), labels)
+  )
 }
 
 #' @param entries A list of arrays: the rows, columns and values of some entries.
@@ -105,7 +112,9 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
 summed_terms <- function(entries, b, offsets, count) {
   places <- counting(count, context_of(offsets), 0)
   own <- cl_compute(count_below(places, offsets, TRUE))
-  other <- cl_compute(gather(cl_compute(gather(b$starts, entries[[2]] + 1L) - offsets), own) + places + 1L)
+  other <- cl_compute(
+    gather(cl_compute(gather(b$starts, entries[[2]] + 1L) - offsets), own) + places + 1L
+  )
   runs <- runs_of_entries(gather(entries[[1]], own), gather(b$columns, other))
   terms <- cl_compute(gather(entries[[3]], own) * gather(b$values, other))
   sums <- cumulative(cl_compute(gather(terms, runs$order)), "cumsum", runs$starts)

@@ -4,7 +4,7 @@
 #'
 #' A solve has converged only if the true residual `b - a %*% x` says so. If rounding has let the
 #' method's own estimate drift from that, it starts again from where it is. One that breaks down,
-#' stalls or runs out of iterations gives its best `x`, with a warning of class
+#' stalls or runs out of iterations gives the `x` it has reached, with a warning of class
 #' `ropencl_convergence_warning`.
 #'
 #' @param a A square matrix: a [cl_sparse()], a [cl_array()], an R matrix or one of the Matrix
@@ -15,10 +15,10 @@
 #' @param preconditioner A string: `"jacobi"` divides by the diagonal where that is not zero, and
 #'   `"none"` is the default if `a` is a function. Or a function of an array that stands for the
 #'   inverse of `a`.
-#' @param tol A number: the residual to reach, relative to `b` in the 2-norm. For `float` the default
-#'   is 1e-5.
-#' @param maxit A whole number of iterations. The default is 10 times the length of `b`, and at least
-#'   1000.
+#' @param tol A number: the residual to reach, relative to `b` in the 2-norm. For `float` the
+#'   default is 1e-5.
+#' @param maxit A whole number of iterations. The default is 10 times the length of `b`, and at
+#'   least 1000.
 #' @param x0 A numeric vector or array to start from, or `NULL` for zeros.
 #' @param restart A whole number: the iterations after which `"gmres"` starts again.
 #' @return A list of class `cl_solution`, which [plot()] draws:
@@ -35,18 +35,26 @@
 #' plot(solution)
 #' cl_solve(function(v) a %*% v + v, rep(1, 50), "gmres")$converged
 #' @export
-cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"), preconditioner = c("jacobi", "none"),
-                     tol = 1e-8, maxit = NULL, x0 = NULL, restart = 30) {
+cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"),
+                     preconditioner = c("jacobi", "none"), tol = 1e-8, maxit = NULL, x0 = NULL,
+                     restart = 30) {
   check_given(c("a", "b"))
-  method <- if (missing(method)) "cg" else as_abbreviated_choice(method, "method", c("cg", "bicgstab", "gmres"))
+  method <- if (missing(method)) {
+    "cg"
+  } else {
+    as_abbreviated_choice(method, "method", c("cg", "bicgstab", "gmres"))
+  }
   system <- as_system(a, b)
   if (missing(preconditioner)) preconditioner <- if (is.function(a)) "none" else "jacobi"
   system$precondition <- as_preconditioner(preconditioner, system)
   system$is_watched <- is.function(a) || is.function(preconditioner)
+  system$size <- frobenius_norm(abs(system$b))
   system$restart <- as_whole_number(restart, "restart", 1, 10000)
   tol <- if (missing(tol) && cl_type(system$b) == "float") 1e-5 else as_finite_number(tol, "tol")
   if (tol < 0) fail_argument("tol", "at least 0", tol)
-  maxit <- as_whole_number(maxit %||% min(max(10 * length(system$b), 1000), 2^31 - 1), "maxit", 0, 2^31 - 1)
+  maxit <- as_whole_number(
+    maxit %||% min(max(10 * length(system$b), 1000), 2^31 - 1), "maxit", 0, 2^31 - 1
+  )
   start <- if (!is.null(x0)) as_system_vector(x0, system$b, "`x0`")
   result <- iterate(system, start, get(paste0("run_", method), topenv()), tol, maxit)
   if (!result$converged) {
@@ -56,7 +64,9 @@ cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"), preconditioner
     ), class = c("ropencl_convergence_warning", "ropencl_warning")))
   }
   result$x <- with_shape(result$x, as_shape(names = colnames(system$a)))
-  structure(c(result[names(result) != "problem"], method = method, tol = tol), class = "cl_solution")
+  structure(
+    c(result[names(result) != "problem"], method = method, tol = tol), class = "cl_solution"
+  )
 }
 
 #' @param x Any R value, given for a matrix.
@@ -92,7 +102,10 @@ as_system <- function(a, b) {
   a <- operands[[1]]
   b <- cl_compute(flat(operands[[2]]))
   if (any(dim(a) != length(b))) {
-    fail("argument", "`a` must be square with a row for each of the ", length(b), " elements of `b`, but is ", format_dim(dim(a)), ".")
+    fail(
+      "argument", "`a` must be square with a row for each of the ", length(b),
+      " elements of `b`, but is ", format_dim(dim(a)), "."
+    )
   }
   list(a = a, b = b, times = function(x) if (is_array(a)) flat(a %*% x) else times_vector(a, x))
 }
@@ -134,41 +147,52 @@ as_preconditioner <- function(preconditioner, system) {
 #' @param tol,maxit Numbers.
 #' @noRd
 iterate <- function(system, x, run, tol, maxit) {
-  size <- frobenius_norm(abs(system$b))
-  assess <- function(x, rest = cl_compute(system$b - system$times(x))) {
-    norm <- frobenius_norm(abs(rest))
-    list(x = x, rest = rest, norm = norm, residual = if (isTRUE(norm == 0)) 0 else norm / size)
-  }
-  best <- if (is.null(x) || isTRUE(size == 0)) assess(filled_like(system$b, length(system$b), 0), system$b) else assess(x)
+  best <- assessed(system, if (!isTRUE(system$size == 0)) x)
   history <- best$residual
   progress <- new_progress("Solving", maxit)
   on.exit(progress())
+  goes_on <- function(residual) isTRUE(residual > tol) & length(history) <= maxit
   note <- function(estimate) {
-    history[[length(history) + 1]] <<- estimate * best$residual
-    progress(length(history) - 1, sprintf("residual %.1e", history[[length(history)]]))
-    isTRUE(estimate * best$residual > tol) && length(history) <= maxit
+    residual <- estimate * best$residual
+    history[[length(history) + 1]] <<- residual
+    progress(length(history) - 1, sprintf("residual %.1e", residual))
+    goes_on(residual)
   }
   problem <- if (!is.finite(best$residual)) "the system has NA or infinite values"
-  while (is.null(problem) && best$residual > tol && length(history) <= maxit) {
+  while (is.null(problem) && goes_on(best$residual)) {
     step <- run(system, cl_compute(best$rest / best$norm), note)
-    found <- assess(cl_compute(best$x + best$norm * step$x))
-    problem <- step$problem
-    if (isTRUE(found$residual < best$residual) || (length(history) > maxit && is.finite(found$residual))) {
-      best <- found
-    } else {
-      problem <- problem %||% "it has stalled"
-    }
+    found <- assessed(system, cl_compute(best$x + best$norm * step$x))
+    # Conjugate gradients lower the error all the way, but not always the residual.
+    is_better <- isTRUE(found$residual < if (length(history) > maxit) Inf else best$residual)
+    if (is_better) best <- found
+    problem <- step$problem %||% if (!is_better) "it has stalled"
   }
   list(
-    x = cl_compute(best$x), converged = isTRUE(best$residual <= tol), iterations = length(history) - 1L,
-    residual = best$residual, history = history, problem = problem %||% "it reached `maxit`"
+    x = cl_compute(best$x), converged = isTRUE(best$residual <= tol),
+    iterations = length(history) - 1L, residual = best$residual, history = history,
+    problem = problem %||% "it reached `maxit`"
+  )
+}
+
+#' @param system A list, as in cl_solve().
+#' @param x An array, or `NULL` for zeros.
+#' @return A list of `x`, the `rest` that it leaves of `b`, and its `norm` and relative `residual`.
+#' @noRd
+assessed <- function(system, x) {
+  b <- system$b
+  rest <- if (is.null(x)) b else cl_compute(b - system$times(x))
+  norm <- frobenius_norm(abs(rest))
+  list(
+    x = x %||% filled_like(b, length(b), 0), rest = rest, norm = norm,
+    residual = if (isTRUE(norm == 0)) 0 else norm / system$size
   )
 }
 
 #' @export
 print.cl_solution <- function(x, ...) {
   writeLines(paste0(
-    "<cl_solution> \"", x$method, "\" ", if (x$converged) "converged" else "did not converge", " in ",
+    "<cl_solution> \"", x$method, "\" ", if (x$converged) "converged" else "did not converge",
+    " in ",
     x$iterations, " iterations, with a relative residual of ", format(x$residual, digits = 3)
   ))
   print(x$x, ...)
@@ -179,9 +203,13 @@ print.cl_solution <- function(x, ...) {
 plot.cl_solution <- function(x, type = "l", xlab = "iteration", ylab = "relative residual",
                              main = x$method, ...) {
   # A logarithmic axis has no place for 0.
-  shown <- base::pmax(x$history, min(x$history[which(x$history > 0)], x$residual[x$residual > 0], 1, na.rm = TRUE))
+  shown <- base::pmax(
+    x$history, min(x$history[which(x$history > 0)], x$residual[x$residual > 0], 1, na.rm = TRUE)
+  )
   if (!any(is.finite(shown))) fail("argument", "The solve has no finite residual to draw.")
-  plot(seq_along(shown) - 1, shown, type = type, log = "y", xlab = xlab, ylab = ylab, main = main, ...)
+  plot(
+    seq_along(shown) - 1, shown, type = type, log = "y", xlab = xlab, ylab = ylab, main = main, ...
+  )
   graphics::abline(h = x$tol, lty = 2)
   invisible(x)
 }

@@ -1,9 +1,9 @@
 #' The leading singular values and vectors
 #'
-#' This needs only products with `x`, and memory for about `6 * k + 40` vectors on each side. It is a
-#' block Lanczos bidiagonalisation with thick restarts. A block has `k` vectors, so repeated values
-#' are found as often as they occur. It draws nothing from R's generator, and a repeat gives the same
-#' result.
+#' This needs only products with `x`, and memory for about `6 * k + 40` vectors on each side. It is
+#' a block Lanczos bidiagonalisation with thick restarts. A block has `k` vectors, so repeated
+#' values are found as often as they occur. It draws nothing from R's generator, and a repeat gives
+#' the same result.
 #'
 #' For principal components, give `center = TRUE`. Their standard deviations are then
 #' `d / sqrt(nrow(x) - 1)`, and their loadings `v`.
@@ -12,8 +12,8 @@
 #' @param k A whole number of values, up to the smaller dimension.
 #' @param center A flag: whether to take each column's mean off it. Or a numeric vector of what to
 #'   take off. A sparse `x` stays sparse.
-#' @param tol A number: the residual that each triplet must reach, relative to the largest value. For
-#'   `float` the default is 1e-5.
+#' @param tol A number: the residual that each triplet must reach, relative to the largest value.
+#'   For `float` the default is 1e-5.
 #' @param maxit A whole number of restarts, after which there is a `ropencl_convergence_warning`.
 #' @return A list of arrays, as from [svd()]: `d` in decreasing order, `u` and `v`.
 #' @examplesIf cl_available()
@@ -35,7 +35,9 @@ cl_svds <- function(x, k, center = FALSE, tol = 1e-8, maxit = 1000) {
   most <- k * ceiling((5 * k + 40) / k)
   if (min(dim(x)) < most + 2 * k) {
     dense <- made_dense(x)
-    parts <- singular_parts(if (is.null(centres)) dense else dense - by_column(centres, dense), k, k)
+    parts <- singular_parts(
+      if (is.null(centres)) dense else dense - by_column(centres, dense), k, k
+    )
   } else {
     unit <- if (size > 0) 2^round(log2(size)) else 1
     parts <- bidiagonalise(centred_products(x, centres, unit), k, most, tol, maxit)
@@ -67,7 +69,8 @@ centred_products <- function(x, centres, unit) {
     noise = function(extents) {
       calls <<- calls + 1L
       name <- paste0("uniform.", cl_type(like))
-      generate(name, list(1L, 2L, calls), prod(extents), context_of(like), matrix_shape(extents)) - 0.5
+      key <- list(1L, 2L, calls)
+      generate(name, key, prod(extents), context_of(like), matrix_shape(extents)) - 0.5
     },
     columns = ncol(x)
   )
@@ -108,11 +111,17 @@ bidiagonalise <- function(products, k, most, tol, maxit) {
   }
   if (worst > tol) {
     warning(warningCondition(
-      paste0("cl_svds() did not converge in `maxit` restarts: the relative residual is ", format(worst, digits = 3), "."),
+      paste0(
+        "cl_svds() did not converge in `maxit` restarts: the relative residual is ",
+        format(worst, digits = 3), "."
+      ),
       class = c("ropencl_convergence_warning", "ropencl_warning")
     ))
   }
-  list(d = parts$d, u = cl_compute(left[, 1:k, drop = FALSE]), v = cl_compute(right[, 1:k, drop = FALSE]))
+  list(
+    d = parts$d, u = cl_compute(left[, 1:k, drop = FALSE]),
+    v = cl_compute(right[, 1:k, drop = FALSE])
+  )
 }
 
 #' @param basis A matrix, or `NULL`.

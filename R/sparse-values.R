@@ -4,7 +4,8 @@
 #' @noRd
 fail_filling <- function(what) {
   fail(
-    "unsupported", "This use of `", what, "` has no sparse form: it would not keep zero at zero, or ",
+    "unsupported", "This use of `", what,
+    "` has no sparse form: it would not keep zero at zero, or ",
     "gives no numbers. Make the matrix dense with `cl_array()`, or use `cl_collect()`."
   )
 }
@@ -16,9 +17,7 @@ sparse_operation <- function(e1, e2, name) {
   if (!name %in% getGroupMembers("Arith")) fail_filling(name)
   operands <- as_sparse_operands(e1, not_null(e2))
   shapes <- Filter(length, lapply(operands, function(one) unname(dim(one))))
-  if (length(unique(shapes)) > 1) {
-    fail("argument", "non-conformable matrices: one is ", format_dim(shapes[[1]]), ", the other ", format_dim(shapes[[2]]), ".")
-  }
+  if (length(unique(shapes)) > 1) fail_nonconforming(shapes)
   are_sparse <- vapply(operands, is_sparse, NA)
   if (all(are_sparse)) {
     if (!name %in% c("+", "-", "*")) fail_filling(name)
@@ -63,13 +62,22 @@ setMethod("Ops", c("cl_sparse", "missing"), function(e1, e2) {
 
 setMethod("Math", "cl_sparse", function(x) {
   apply_to <- get(.Generic, baseenv())
-  if (startsWith(.Generic, "cum") || !isTRUE(suppressWarnings(apply_to(0)) == 0)) fail_filling(.Generic)
+  if (startsWith(.Generic, "cum") || !isTRUE(suppressWarnings(apply_to(0)) == 0)) {
+    fail_filling(.Generic)
+  }
   with_values(x, apply_to(x@values))
 })
 
 setMethod("Math2", "cl_sparse", function(x, digits) {
   apply_to <- get(.Generic, baseenv())
-  with_values(x, if (missing(digits)) apply_to(x@values) else apply_to(x@values, as_finite_number(digits, "digits")))
+  with_values(
+    x,
+    if (missing(digits)) {
+      apply_to(x@values)
+    } else {
+      apply_to(x@values, as_finite_number(digits, "digits"))
+    }
+  )
 })
 
 # nolint start: object_name_linter.
@@ -127,5 +135,7 @@ local(for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
 set_methods("diag", 1, class = "cl_sparse", function(x = 1, nrow, ncol, names = TRUE) {
   parts <- parts_of(x)
   sums <- sums_by_row(x, ifelse(entry_rows(parts) == parts$columns, parts$values, 0))
-  with_shape(view(sums, min(dim(x)), 1), as_shape(names = diagonal_names(x, as_option(names, "names"))))
+  with_shape(
+    view(sums, min(dim(x)), 1), as_shape(names = diagonal_names(x, as_option(names, "names")))
+  )
 })

@@ -1,4 +1,4 @@
-"""CuPy's and torch's times for the work in algebra.R. Prints a name and median seconds on each line."""
+"""CuPy's and torch's times for the work in algebra.R, as lines of a name and median seconds."""
 
 import sys
 
@@ -12,7 +12,8 @@ def normal(rows: int, columns: int, dtype: type = cp.float64) -> cp.ndarray:
 
 
 def main(n: int, times: int) -> None:
-    for name, size, dtype in ("product", n, cp.float64), ("odd", n - 95, cp.float64), ("float", n, cp.float32):
+    products = ("product", n, cp.float64), ("odd", n - 95, cp.float64), ("float", n, cp.float32)
+    for name, size, dtype in products:
         # By row, which CuPy multiplies without a copy.
         a, b = normal(size, size, dtype).T, normal(size, size, dtype).T
         report(name, lambda: a @ b, times)

@@ -10,8 +10,8 @@ n <- side * side
 
 #' The parts are made on the device, since Matrix takes longer over them than all the timings do
 #' @param lengths An integer array: the entries of each row.
-#' @param entries A function of each entry's row and its place in that, from 0, which gives a list of
-#'   the columns and the values.
+#' @param entries A function of each entry's row and its place in that, from 0, which gives a list
+#'   of the columns and the values.
 from_rows <- function(lengths, entries) {
   starts <- cumsum(c(lengths[1] * 0L, lengths))
   rows <- cl_compute(rep(cl_seq(0L, length(lengths) - 1L), lengths))
@@ -19,9 +19,12 @@ from_rows <- function(lengths, entries) {
   ropencl:::new_sparse(starts, parts[[1]], parts[[2]], list(dim = rep(length(lengths), 2)))
 }
 point <- cl_seq(0L, n - 1L)
-neighbours <- list(point >= side, point %% side > 0L, point >= 0L, point %% side < side - 1L, point < n - side)
+neighbours <- list(
+  point >= side, point %% side > 0L, point >= 0L, point %% side < side - 1L, point < n - side
+)
 grid <- from_rows(cl_compute(Reduce(`+`, neighbours)), function(rows, places) {
-  steps <- cl_array(c(-side, -1L, 0L, 1L, side))[(which(do.call(rbind, neighbours)) - 1L) %% 5L + 1L]
+  steps <- cl_array(c(-side, -1L, 0L, 1L, side))[(which(do.call(rbind, neighbours)) - 1L) %% 5L +
+    1L]
   list(rows + steps, ifelse(steps == 0L, 4, -1))
 })
 # Pareto's law of index 1.5 gives a mean of about 25. Each row's columns are spread at random.
@@ -32,20 +35,29 @@ skewed <- from_rows(lengths, function(rows, places) {
   list(places * width + cl_array(cl_runif(length(rows)) * width, "integer"), cl_rnorm(length(rows)))
 })
 normal <- function(rows, columns) cl_compute(`dim<-`(cl_rnorm(rows * columns), c(rows, columns)))
-data <- list(grid = grid, skewed = skewed, v = normal(n, 1), w = normal(m, 1), block = normal(n, 32), other = normal(m, 32))
+data <- list(
+  grid = grid, skewed = skewed, v = normal(n, 1), w = normal(m, 1), block = normal(n, 32),
+  other = normal(m, 32)
+)
 work <- alist(
   grid = grid %*% v, skewed = skewed %*% w, grid_32 = grid %*% block, skewed_32 = skewed %*% other,
   cg = suppressWarnings(cl_solve(grid, v, preconditioner = "none", tol = 0, maxit = 200)),
   cg_jacobi = suppressWarnings(cl_solve(grid, v, tol = 0, maxit = 200))
 )
 cat(length(grid@values), "and", length(skewed@values), "entries\n")
-table <- data.frame(ropencl = c(bench$time_each(work[1:4], data, settings$times), bench$time_each(work[5:6], data, 3, 1)))
+table <- data.frame(
+  ropencl = c(
+    bench$time_each(work[1:4], data, settings$times), bench$time_each(work[5:6], data, 3, 1)
+  )
+)
 
 for (pair in list(data[c("grid", "block")], data[c("skewed", "other")])) {
   x <- pair[[1]]
   terms <- x@values * pair[[2]][, 32][x@columns + 1L]
   sums <- diff(c(terms[1] * 0, cumsum(terms))[x@starts + 1L])
-  stopifnot(max(abs((x %*% pair[[2]])[, 32] - sums)) < 1e-8, max(abs(x %*% pair[[2]][, 32] - sums)) < 1e-8)
+  stopifnot(
+    max(abs((x %*% pair[[2]])[, 32] - sums)) < 1e-8, max(abs(x %*% pair[[2]][, 32] - sums)) < 1e-8
+  )
 }
 if (settings$in_r > 0) {
   table$matrix <- c(bench$time_each(work[1:4], lapply(data, cl_collect), settings$in_r, 1), NA, NA)

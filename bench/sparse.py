@@ -17,7 +17,9 @@ def from_rows(lengths: cp.ndarray, columns: cp.ndarray, values: cp.ndarray) -> s
 def make_grid(side: int) -> sparse.csr_matrix:
     point = cp.arange(side * side)
     across = point % side
-    inside = cp.stack([point >= side, across > 0, point >= 0, across < side - 1, point < side * (side - 1)], 1)
+    last_line = side * (side - 1)
+    neighbours = [point >= side, across > 0, point >= 0, across < side - 1, point < last_line]
+    inside = cp.stack(neighbours, 1)
     rows, places = cp.nonzero(inside)
     steps = cp.array([-side, -1, 0, 1, side])[places]
     return from_rows(inside.sum(1), rows + steps, cp.where(steps == 0, 4.0, -1.0))
@@ -29,7 +31,8 @@ def make_skewed(m: int) -> sparse.csr_matrix:
     entries = cp.arange(int(ends[-1]))
     rows = cp.searchsorted(ends, entries, side="right")
     width = m // lengths[rows]
-    columns = (entries - (ends - lengths)[rows]) * width + (cp.random.random(len(rows)) * width).astype(cp.int64)
+    within = (cp.random.random(len(rows)) * width).astype(cp.int64)
+    columns = (entries - (ends - lengths)[rows]) * width + within
     return from_rows(lengths, columns, cp.random.standard_normal(len(rows)))
 
 

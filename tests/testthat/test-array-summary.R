@@ -43,7 +43,7 @@ test_that("several arguments are summarised together", {
   expect_same_on_device(function(x) var(x, use = "complete"), c(1L, NA, 4L))
   expect_warning(expect_identical(max(cl_array(integer())), -Inf), "no non-missing")
   expect_refusal(sum(cl_array(1L), na.rm = NA), "argument", "`na.rm`")
-  
+
 })
 
 test_that("sums are compensated, variances stable, products kept in range, and repeats the same", {

@@ -4,7 +4,9 @@ test_that("one function chooses the back end", {
   expect_identical(choose("double", "auto"), "host")
   expect_identical(choose("float", "auto"), "portable")
   expect_identical(choose("double", "portable"), "portable")
-  expect_identical(choose("double", "auto", cpu = FALSE, gpu = TRUE, tensor = "tensor_9"), "tensor_9")
+  expect_identical(
+    choose("double", "auto", cpu = FALSE, gpu = TRUE, tensor = "tensor_9"), "tensor_9"
+  )
   expect_identical(choose("double", "auto", cpu = FALSE, gpu = TRUE, failed = TRUE), "portable")
   expect_refusal(choose("double", "fast"), "argument", "ropencl.blas")
 })
@@ -26,10 +28,13 @@ test_that("the tensor kernel's layouts give the product, with its instructions e
   env[["ROPENCL_DEVICE"]] <- "oclgrind"
   job <- bquote({
     kernel <- readLines(system.file("kernels", "linalg", "tensor.cl", package = "ropencl"))
-    kernel <- sub("^(PRODUCT.*)", "\\1 local double4 lanes[256];", kernel[!startsWith(kernel, "#include")])
+    kernel <- sub(
+      "^(PRODUCT.*)", "\\1 local double4 lanes[256];", kernel[!startsWith(kernel, "#include")]
+    )
     session <- ropencl:::session
     session$kernel_files[["linalg/tensor.cl"]] <- c(
-      ropencl:::kernel_file("linalg", "product.h"), .(readLines(test_path("fixtures", "ptx.h"))), kernel
+      ropencl:::kernel_file("linalg", "product.h"), .(readLines(test_path("fixtures", "ptx.h"))),
+      kernel
     )
     store <- ropencl:::held_by(cl_current(), "context")[[2]]
     store$blas <- list(tensor = "tensor_9")

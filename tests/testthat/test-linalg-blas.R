@@ -4,7 +4,9 @@ padded <- function(m, type) {
 }
 
 expect_padded <- function(buffer, expected, size, type) {
-  expect_residual(matrix(cl_read(buffer), ncol = ncol(expected)), rbind(expected, -77, -77), size, type)
+  expect_residual(
+    matrix(cl_read(buffer), ncol = ncol(expected)), rbind(expected, -77, -77), size, type
+  )
 }
 
 test_that("products write in place, within their rows", {
@@ -22,18 +24,25 @@ test_that("products write in place, within their rows", {
       expect_padded(c, 2 * a %*% b - old, 50, type)
       y <- padded(matrix(NaN, 19), type)
       extents <- dim(stored[[1]])
-      cl_gemv(cl_array(stored[[1]], type), cl_buffer(b, type), y, extents[[1]], extents[[2]], transpose = flips)
+      cl_gemv(
+        cl_array(stored[[1]], type), cl_buffer(b, type), y, extents[[1]], extents[[2]],
+        transpose = flips
+      )
       expect_padded(y, a %*% b[, 1], 23, type)
     }
     y <- padded(matrix(1:3), type)
     expect_padded(cl_axpy(2, cl_buffer(3:1, type), y, 3), matrix(c(7, 6, 5)), 0, type)
     nothing <- cl_buffer(rep(NaN, 3), type)
-    expect_padded(cl_gemv(nothing, nothing, y, 3, 1, alpha = 0, beta = 2), matrix(c(14, 12, 10)), 0, type)
+    expect_padded(
+      cl_gemv(nothing, nothing, y, 3, 1, alpha = 0, beta = 2), matrix(c(14, 12, 10)), 0, type
+    )
   })
 })
 
 test_that("triangular solves take each side, triangle and diagonal", {
-  options <- expand.grid(side = c("left", "right"), upper = 0:1 > 0, flips = 0:1 > 0, stringsAsFactors = FALSE)
+  options <- expand.grid(
+    side = c("left", "right"), upper = 0:1 > 0, flips = 0:1 > 0, stringsAsFactors = FALSE
+  )
   for_each_backend(function(type) {
     a <- random_matrix(35) / 32 + diag(2, 35)
     for (i in seq_len(nrow(options))) {
@@ -45,7 +54,9 @@ test_that("triangular solves take each side, triangle and diagonal", {
         inverse <- solve(if (flips) t(triangle) else triangle)
         b <- if (side == "left") random_matrix(35, 3) else random_matrix(3, 35)
         x <- padded(b, type)
-        cl_trsm(cl_buffer(a, type), x, nrow(b), ncol(b), 2, side, upper, flips, unit, ldb = nrow(b) + 2)
+        cl_trsm(
+          cl_buffer(a, type), x, nrow(b), ncol(b), 2, side, upper, flips, unit, ldb = nrow(b) + 2
+        )
         expect_padded(x, 2 * if (side == "left") inverse %*% b else b %*% inverse, 8, type)
       })
     }

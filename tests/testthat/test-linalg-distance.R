@@ -10,7 +10,9 @@ test_that("distances are R's, for each method, with NA and Inf", {
     for (m in list(clean, gaps)) {
       expected <- as.matrix(dist(m, method, p = 3))
       expect_residual(cl_dist(cl_array(m), method = method, p = 3), expected, 20, type, method)
-      expect_residual(cl_dist(m[4:9, ], m[10:19, ], method, 3), expected[4:9, 10:19], 20, type, method)
+      expect_residual(
+        cl_dist(m[4:9, ], m[10:19, ], method, 3), expected[4:9, 10:19], 20, type, method
+      )
     }
   }
   for (x in list(clean, gaps, clean[0, ], clean[1, , drop = FALSE], clean[1:3, 0])) {
@@ -32,7 +34,9 @@ test_that("floats whose powers would overflow still give their distance", {
   found <- cl_knn(cl_array(c(0, 300, 100), "float"), 220, 1, "minkowski", 30)
   expect_identical(lapply(found, as.vector), list(index = 2L, distance = 80))
   expect_identical(cl_type(found$distance), "float")
-  for (size in 2^c(80, -80)) expect_identical(c(dist(cl_array(cbind(c(0, 3), c(0, 4)) * size, "float"))), 5 * size)
+  for (size in 2^c(80, -80)) {
+    expect_identical(c(dist(cl_array(cbind(c(0, 3), c(0, 4)) * size, "float"))), 5 * size)
+  }
 })
 
 test_that("neighbours are those of a full sort", {

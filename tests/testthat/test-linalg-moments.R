@@ -1,17 +1,20 @@
 test_that("covariances and correlations are R's, for each method and use", {
   x <- cbind(a = c(1, NA, 3, 3, 7, 2), b = 1, c = c(1, 2, 5, 2, NaN, 0), d = c(4, 1, 2, 8, 6, 6))
   y <- cbind(p = c(2, 9, 4, NA, 1, 1), q = 6:1)
+  plain <- expression(cov(x), cor(x), cor(x, y), cov(y[, 2], x), cor(x[, 1], y[, 1]))
   calls <- lapply(c("everything", "all", "complete", "na.or", "pairwise"), function(use) {
     lapply(c("pearson", "spearman"), function(method) {
-      lapply(expression(cov(x), cor(x), cor(x, y), cov(y[, 2], x), cor(x[, 1], y[, 1])), function(call) {
+      lapply(plain, function(call) {
         as.call(c(as.list(call), use = use, method = method))
       })
     })
   })
   expect_algebra(unlist(calls), x = x, y = y)
   expect_algebra(x = x, y = y, expression(
-    var(x), var(x, na.rm = TRUE), var(y[, 2], x[, 4]), cor(cl_collect(x), y), cor(x[1, , drop = FALSE]),
-    cor(x[0, ]), cor(x[, 0]), cor(x[0, ], use = "p"), cor(x[2, , drop = FALSE], use = "c"), cor(y[, 2]),
+    var(x), var(x, na.rm = TRUE), var(y[, 2], x[, 4]), cor(cl_collect(x), y),
+    cor(x[1, , drop = FALSE]),
+    cor(x[0, ]), cor(x[, 0]), cor(x[0, ], use = "p"), cor(x[2, , drop = FALSE], use = "c"),
+    cor(y[, 2]),
     cor(x, y[-1, ]), cor(x[, c(2, 4)], use = "p"), cor(x, use = "none"), cor(x[, 4] * Inf, y[, 2])
   ))
   expect_refusal(cor(cl_array(x), method = "kendall"), "unsupported", "kendall")

@@ -36,7 +36,9 @@ test_that("vectors, names and bad shapes are treated as R treats them", {
   )
   for (x in operands) {
     expect_calls(expression(crossprod(x), tcrossprod(x)), x = x)
-    for (y in operands) expect_calls(expression(x %*% y, crossprod(x, y), tcrossprod(x, y)), x = x, y = y)
+    for (y in operands) {
+      expect_calls(expression(x %*% y, crossprod(x, y), tcrossprod(x, y)), x = x, y = y)
+    }
   }
   expect_identical(cl_collect(cl_array(matrix(1:6, 3)) %*% cl_array(c(2, 1))), matrix(c(6, 9, 12)))
   expect_identical(cl_collect(cl_array(60000L) %*% cl_array(60000L)), matrix(3.6e9))
@@ -77,5 +79,7 @@ test_that("norms are R's, also where squares would overflow", {
   }))
   m <- matrix(c(1, -4, 2, 0.5, 3, -2), 2)
   for (x in list(m, replace(m, 2, NA), m[0, ], c(3, 4))) expect_algebra(calls, x = x)
-  for (size in 2^c(100, -100)) expect_equal(norm(cl_array(m * size, "float"), "F") / size, norm(m, "F"), tolerance = 1e-6)
+  for (size in 2^c(100, -100)) {
+    expect_equal(norm(cl_array(m * size, "float"), "F") / size, norm(m, "F"), tolerance = 1e-6)
+  }
 })

@@ -21,7 +21,9 @@ test_that("dependent columns move last, in R's order", {
     m <- matrix(sample(-9:9, 40 * 14, TRUE), 40)
     m[, c(1, 4, 9, 10)] <- cbind(0, m[, 2] + m[, 3], 4 * m[, 8], m[, 5] - m[, 7])
     cases <- list(m, m[1:6, ], m * 0)
-    if (is_thorough()) cases <- c(cases, list(matrix(sample(-9:9, 150 * 135, TRUE), 150)[, c(1:100, 1:135)]))
+    if (is_thorough()) {
+      cases <- c(cases, list(matrix(sample(-9:9, 150 * 135, TRUE), 150)[, c(1:100, 1:135)]))
+    }
     for (x in cases) {
       factored <- qr(cl_array(x, type))
       expect_identical(factored[c("rank", "pivot")], qr(x)[c("rank", "pivot")])
@@ -51,9 +53,11 @@ test_that("what uses a factorisation has R's shapes and refusals", {
     qr.Q(qr(m), TRUE), qr.Q(qr(m), Dvec = 2:3), qr.R(qr(m)), qr.R(qr(m), TRUE), qr.R(qr(t(m))),
     qr.coef(qr(m), v), qr.coef(qr(m), m), qr.coef(qr(cl_collect(m)), v), qr.coef(qr(m), 1:2),
     qr.qy(qr(m), v), qr.qty(qr(m), m), qr.fitted(qr(m), v), qr.resid(qr(m), v), qr.solve(m, v),
-    qr.solve(cl_collect(m), v), qr.solve(m[-1, ]), qr.solve(m), qr.solve(t(m), 1:2), solve(qr(m), v),
+    qr.solve(cl_collect(m), v), qr.solve(m[-1, ]), qr.solve(m), qr.solve(t(m), 1:2),
+    solve(qr(m), v),
     qr.solve(qr(m), v), qr(m[-1, ])$qr, qr(m[-1, ])$qraux, qr(m * NA), qr(m[0, ])$rank, qr(v)$qr,
-    qr.Q(qr(m[, 0])), solve(qr(m), 1:3), solve(qr(m[-1, ])), base::solve(qr(m), v), qr.X(qr(m[, c(1, 1, 2)]))
+    qr.Q(qr(m[, 0])), solve(qr(m), 1:3), solve(qr(m[-1, ])), base::solve(qr(m), v),
+    qr.X(qr(m[, c(1, 1, 2)]))
   ))
   expect_output(print(qr(cl_array(m))), "<cl_qr> .*3 x 2.* of rank 2")
 })

@@ -5,7 +5,9 @@ test_that("solutions have small residuals, and determinants are R's", {
       b <- random_matrix(n, if (n == 37) 19 else 1)
       x <- cl_collect(solve(cl_array(a, type), b))
       expect_residual(a %*% x, b, max(abs(a) %*% abs(x)) * sqrt(n), type, n)
-      expect_equal(determinant(cl_array(a, type)), determinant(a), tolerance = 300 * epsilon_for(type))
+      expect_equal(
+        determinant(cl_array(a, type)), determinant(a), tolerance = 300 * epsilon_for(type)
+      )
     }
     swap <- matrix(c(0, 1, 1, 0), 2)
     expect_identical(cl_collect(solve(cl_array(swap, type))), swap)
@@ -18,10 +20,13 @@ test_that("their shapes and refusals are R's", {
   expect_algebra(m = m, v = c(p = 1, q = 2), one = c(a = 2), expression(
     solve(m), solve(m, m), solve(m, v), solve(cl_collect(m), v), solve(one), solve(one, one),
     solve(v), solve(m, one), solve(m[0, 0]), solve(m, m[, 0]), det(m), det(m[0, 0]), det(v),
-    det(m * 0), base::det(m), base::solve(m), det(m * c(NA, 1)), det(m[, 1, drop = FALSE]), determinant(-m[, 2:1], FALSE)$modulus[[1]]
+    det(m * 0), base::det(m), base::solve(m), det(m * c(NA, 1)), det(m[, 1, drop = FALSE]),
+    determinant(-m[, 2:1], FALSE)$modulus[[1]]
   ))
   expect_identical(det(m), base::det(m))
-  for (f in c(solve, qr.solve)) expect_equal((function(a, b) f(a, b))(unname(m)), base::solve(unname(m)))
+  for (f in c(solve, qr.solve)) {
+    expect_equal((function(a, b) f(a, b))(unname(m)), base::solve(unname(m)))
+  }
 })
 
 test_that("a system is singular just where R finds it so", {
@@ -32,7 +37,9 @@ test_that("a system is singular just where R finds it so", {
     expect_residual(c(hilbert(limit) %*% x), rep(1, limit), sum(abs(x)), type)
     expect_refusal(solve(cl_array(hilbert(limit + 2), type)), "numeric", "condition number")
     expect_refusal(solve(cl_array(matrix(c(1, 2, 2, 4), 2), type)), "numeric", "U[2,2] = 0")
-    for (bad in c(NA, Inf)) expect_refusal(solve(cl_array(diag(c(1, bad)), type)), "numeric", "singular")
+    for (bad in c(NA, Inf)) {
+      expect_refusal(solve(cl_array(diag(c(1, bad)), type)), "numeric", "singular")
+    }
     a <- random_matrix(20)
     expect_no_error(solve(cl_array(a, type), tol = rcond(a) * 0.99))
     expect_refusal(solve(cl_array(a, type), tol = rcond(a) * 1.01), "numeric", "condition number")

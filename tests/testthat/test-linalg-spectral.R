@@ -17,7 +17,8 @@ test_that("singular values and vectors are R's, for each shape", {
 test_that("eigen() gives arrays with R's values", {
   m <- matrix(c(2, 1, 1, 3), 2)
   expect_algebra(m = m, expression(
-    eigen(m)$values, eigen(m)$vectors, eigen(m * 1:2, TRUE, TRUE)$values, eigen(m * NA), eigen(m[1, ])
+    eigen(m)$values, eigen(m)$vectors, eigen(m * 1:2, TRUE, TRUE)$values, eigen(m * NA),
+    eigen(m[1, ])
   ))
   expect_s4_class(eigen(cl_array(m))$vectors, "cl_array")
   expect_refusal(eigen(cl_array(matrix(c(0, 1, -1, 0), 2))), "unsupported", "complex")

@@ -11,9 +11,11 @@ test_that("every sparse class of Matrix, and dense ones, make the round trip", {
   repeats <- list(i = c(1, 1, 3), j = c(2, 2, 1), repr = "T")
   inputs <- list(
     general, as(general, "RsparseMatrix"), Matrix::forceSymmetric(general), general > 0,
-    Matrix::diagN2U(Matrix::triu(random_sparse(7, 7, 20), 1) + Matrix::Diagonal(7)), Matrix::Diagonal(3),
+    Matrix::diagN2U(Matrix::triu(random_sparse(7, 7, 20), 1) + Matrix::Diagonal(7)),
+    Matrix::Diagonal(3),
     Matrix::Diagonal(x = c(2, NA, 0)), as(general, "nMatrix"), as(c(2L, 3L, 1L), "pMatrix"),
-    do.call(Matrix::sparseMatrix, repeats), do.call(Matrix::sparseMatrix, c(repeats, list(x = 1:3 + 0))),
+    do.call(Matrix::sparseMatrix, repeats),
+    do.call(Matrix::sparseMatrix, c(repeats, list(x = 1:3 + 0))),
     general[0, ], general[, 0], general * 0, as(general, "denseMatrix"), as.matrix(general),
     matrix(c(TRUE, NA, FALSE, FALSE), 2), matrix(0L, 2, 3)
   )
@@ -30,7 +32,10 @@ test_that("every sparse class of Matrix, and dense ones, make the round trip", {
 test_that("invalid slots are refused", {
   skip_without_matrix()
   good <- Matrix::sparseMatrix(1:3, c(1, 1, 3), x = 1:3 + 0)
-  changes <- list(i = c(0L, 1L, 9L), i = c(1L, 0L, 2L), i = c(-1L, 1L, NA), p = c(0L, 3L, 2L, 3L), x = 1, Dim = 2:3)
+  changes <- list(
+    i = c(0L, 1L, 9L), i = c(1L, 0L, 2L), i = c(-1L, 1L, NA), p = c(0L, 3L, 2L, 3L), x = 1,
+    Dim = 2:3
+  )
   for (k in seq_along(changes)) {
     expect_refusal(cl_sparse(with_slot(good, names(changes)[[k]], changes[[k]])), "argument", "`x`")
   }
@@ -39,7 +44,9 @@ test_that("invalid slots are refused", {
     columns = cl_array(c(0L, 0L, 3L)), starts = cl_array(c(0L, 2L, 1L, 3L)), values = cl_array(1),
     shape = list(dim = c(4L, 3L))
   )
-  for (name in names(changes)) expect_refusal(t(with_slot(x, name, changes[[name]])), "argument", "slots")
+  for (name in names(changes)) {
+    expect_refusal(t(with_slot(x, name, changes[[name]])), "argument", "slots")
+  }
   expect_refusal(cl_sparse("a"), "argument", "`x`")
   expect_refusal(cl_sparse(array(0, c(1, 1, 1))), "argument", "3 dimensions")
 })

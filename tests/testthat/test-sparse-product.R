@@ -4,7 +4,10 @@ test_that("products with dense operands are Matrix's, however the rows' lengths 
   n <- if (is_thorough()) 40009 else 601
   skewed <- random_sparse(9, n, 30)
   skewed[4, ] <- sample(3, n, TRUE)
-  cases <- list(skewed, Matrix::t(skewed), random_sparse(n, 7, 5), random_sparse(5, 3, 0), random_sparse(97, 53, 900))
+  cases <- list(
+    skewed, Matrix::t(skewed), random_sparse(n, 7, 5), random_sparse(5, 3, 0),
+    random_sparse(97, 53, 900)
+  )
   for (m in cases) {
     x <- cl_sparse(m)
     for (columns in c(1, 5)) {
@@ -18,15 +21,21 @@ test_that("products with dense operands are Matrix's, however the rows' lengths 
 
 test_that("each form of product has Matrix's shape and names, and its NA", {
   skip_without_matrix()
-  m <- Matrix::sparseMatrix(c(1, 1, 3, 3), c(1, 2, 1, 2), x = c(2, 0, NA, 5), dimnames = list(letters[1:3], NULL))
-  values <- list(d = matrix(c(1, NA, 3:6), 3, dimnames = list(NULL, c("p", "q"))), v = c(1, 2), w = c(1, NA, 3))
+  m <- Matrix::sparseMatrix(
+    c(1, 1, 3, 3), c(1, 2, 1, 2), x = c(2, 0, NA, 5), dimnames = list(letters[1:3], NULL)
+  )
+  values <- list(
+    d = matrix(c(1, NA, 3:6), 3, dimnames = list(NULL, c("p", "q"))), v = c(1, 2), w = c(1, NA, 3)
+  )
   calls <- expression(
     m %*% v, w %*% m, crossprod(m, w), crossprod(w, m), crossprod(m, d), crossprod(d, m),
     tcrossprod(m, d), tcrossprod(d, m), m %*% t(d)
   )
   for (call in calls) {
     expected <- eval(call, c(values, m = m), asNamespace("Matrix"))
-    expect_like_r(eval(call, c(values, m = cl_sparse(m))), plain_matrix(expected), info = deparse(call))
+    expect_like_r(
+      eval(call, c(values, m = cl_sparse(m))), plain_matrix(expected), info = deparse(call)
+    )
   }
   expect_like_r(m %*% cl_array(values$v), plain_matrix(m %*% values$v))
   expect_like_r(cl_array(1:2) %*% Matrix::Matrix(1:4, 2), matrix(c(5, 11), 1))
@@ -47,7 +56,9 @@ test_that("real matrices give Matrix's products, with the same bits each time", 
     expect_identical(cl_collect(x %*% v), product)
     if (is_thorough()) {
       gram <- Matrix::crossprod(m + 0)
-      expect_residual(max(abs(cl_collect(crossprod(x)) - gram)), 0, max(gram) * sqrt(nrow(m)), real_type())
+      expect_residual(
+        max(abs(cl_collect(crossprod(x)) - gram)), 0, max(gram) * sqrt(nrow(m)), real_type()
+      )
     }
   }
 })

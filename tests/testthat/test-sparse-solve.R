@@ -41,7 +41,9 @@ test_that("real matrices are solved, and Jacobi helps where their scales differ"
     expect_lte(relative_residual(a, b, solution), 1.01e-12)
   }
   a <- shipped_matrix("lund_a")
-  expect_lt(cl_solve(a, 1:147)$iterations, cl_solve(a, 1:147, preconditioner = "none")$iterations / 2)
+  expect_lt(
+    cl_solve(a, 1:147)$iterations, cl_solve(a, 1:147, preconditioner = "none")$iterations / 2
+  )
 })
 
 test_that("a solve that fails warns and says why", {
@@ -59,7 +61,9 @@ test_that("a solve that fails warns and says why", {
   fails("NA", a, c(NA, 1:5))
   fails("not finite", cl_sparse(diag(c(1, NA))), 1:2)
   zero <- cl_solve(a, numeric(6), x0 = 1:6)
-  expect_identical(list(cl_collect(zero$x), zero$iterations, zero$converged), list(numeric(6), 0L, TRUE))
+  expect_identical(
+    list(cl_collect(zero$x), zero$iterations, zero$converged), list(numeric(6), 0L, TRUE)
+  )
   expect_refusal(cl_solve(a, 1:5), "argument", "square")
   expect_refusal(cl_solve(function(v) v[-1], 1:5), "argument", "What `a` gives")
   expect_refusal(cl_solve(identity, 1:5, preconditioner = "jacobi"), "argument", "diagonal")
@@ -78,7 +82,9 @@ test_that("a long solve shows progress, and Ctrl-C ends it", {
       v * cl_seq(1, 1e4)^2
     }
     ended <- tryCatch(
-      withCallingHandlers(cl_solve(slow, rep(1, 1e4)), message = function(m) shown <<- c(shown, conditionMessage(m))),
+      withCallingHandlers(
+        cl_solve(slow, rep(1, 1e4)), message = function(m) shown <<- c(shown, conditionMessage(m))
+      ),
       interrupt = function(condition) "interrupted"
     )
     list(ended, any(grepl("Solving", shown)), sum(cl_array(1:3)))

@@ -1,17 +1,24 @@
 test_that("arithmetic that keeps zero at zero is Matrix's", {
   skip_without_matrix()
   withr::local_seed(76)
-  values <- list(a = random_sparse(6, 4, 9), b = random_sparse(6, 4, 11), none = random_sparse(6, 4, 0))
+  values <- list(
+    a = random_sparse(6, 4, 9), b = random_sparse(6, 4, 11), none = random_sparse(6, 4, 0)
+  )
   values$a[1, 2] <- NA
   rownames(values$b) <- letters[1:6]
   calls <- expression(
-    a + b, a - b, a * b, b - b, none - a, none + none, -a, a * 2, 3 * a, a / 4, a^2, a * 1:6, b / 2^(1:3),
+    a + b, a - b, a * b, b - b, none - a, none + none, -a, a * 2, 3 * a, a / 4, a^2, a * 1:6,
+    b / 2^(1:3),
     a * matrix(1:24, 6), abs(a), sqrt(abs(b)), round(a / 4, 1)
   )
-  for (call in calls) expect_sparse(eval(call, lapply(values, cl_sparse)), eval(call, values), 2^-22)
+  for (call in calls) {
+    expect_sparse(eval(call, lapply(values, cl_sparse)), eval(call, values), 2^-22)
+  }
   x <- cl_sparse(values$a)
   expect_like_r(x + matrix(1:24, 6), plain_matrix(values$a) + 1:24)
-  for (call in expression(x + 1, exp(x), x / 0, 1 / x, x * NA, x^0, x / x, x > 0, cumsum(x), log(x))) {
+  for (call in expression(
+    x + 1, exp(x), x / 0, 1 / x, x * NA, x^0, x / x, x > 0, cumsum(x), log(x)
+  )) {
     expect_refusal(eval(call), "unsupported", "cl_array()")
   }
   expect_refusal(x + t(x), "argument", "non-conformable")
@@ -20,14 +27,21 @@ test_that("arithmetic that keeps zero at zero is Matrix's", {
 
 test_that("sums, means and diagonals are those of the dense matrix", {
   array_types_here()
-  m <- matrix(c(1, 0, 0, 0, 0, NA, 2, 0, 3, 0, 0, 0), 4, dimnames = list(letters[1:4], letters[1:3]))
+  m <- matrix(
+    c(1, 0, 0, 0, 0, NA, 2, 0, 3, 0, 0, 0), 4, dimnames = list(letters[1:4], letters[1:3])
+  )
   calls <- expression(
-    sum(x), sum(x, na.rm = TRUE), max(-x, na.rm = TRUE), mean(x, na.rm = TRUE), anyNA(x), rowSums(x),
-    colSums(x, na.rm = TRUE), rowMeans(x, na.rm = TRUE), colMeans(x), diag(x), diag(t(x), names = FALSE), dim(x)
+    sum(x), sum(x, na.rm = TRUE), max(-x, na.rm = TRUE), mean(x, na.rm = TRUE), anyNA(x),
+    rowSums(x),
+    colSums(x, na.rm = TRUE), rowMeans(x, na.rm = TRUE), colMeans(x), diag(x),
+    diag(t(x), names = FALSE), dim(x)
   )
   for (dense in list(m, matrix(0, 2, 3))) {
     for (call in calls) {
-      expect_like_r(eval(call, list(x = cl_sparse(dense))), eval(call, list(x = dense)), 2^-22, info = deparse(call))
+      expect_like_r(
+        eval(call, list(x = cl_sparse(dense))), eval(call, list(x = dense)), 2^-22,
+        info = deparse(call)
+      )
     }
   }
 })
