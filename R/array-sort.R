@@ -138,8 +138,7 @@ sort.cl_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
 set_methods("rank", 1, function(
     x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min")) {
   methods <- c("average", "first", "last", "random", "max", "min")
-  given <- if (identical(ties.method, methods)) "average" else ties.method
-  ranks <- ranks_of(flat(x), as_abbreviated_choice(given, "ties.method", methods))
+  ranks <- ranks_of(flat(x), as_first_choice(ties.method, "ties.method", methods))
   ranks <- with_shape(ranks, as_shape(names = names(x)))
   gaps <- flat(is.na(x))
   if (identical(na.last, "keep")) {

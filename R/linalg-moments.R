@@ -1,7 +1,6 @@
 # Covariances, correlations and scaling.
 
 uses <- c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
-correlations <- c("pearson", "kendall", "spearman")
 
 #' @importFrom stats cov cor
 set_methods("cov", 2, function(x, y = NULL, use = "everything",
@@ -30,9 +29,7 @@ set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) { # nolint: obje
 #' @noRd
 moments <- function(x, y, use, method, correlates) {
   use <- as_abbreviated_choice(use, "use", uses)
-  method <- as_abbreviated_choice(
-    if (identical(method, correlations)) "pearson" else method, "method", correlations
-  )
+  method <- as_first_choice(method, "method", c("pearson", "kendall", "spearman"))
   if (method == "kendall") fail_on_array("method = \"kendall\"")
   sides <- Filter(Negate(is.null), as_reals(x, y))
   has_matrix <- any(vapply(sides, is.matrix, NA))

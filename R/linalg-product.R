@@ -202,7 +202,7 @@ local(for (class in c("ANY", "cl_array")) {
 #' @noRd
 frobenius_norm <- function(sizes) {
   squares <- sum(sizes^2)
-  if (is.na(squares) || squares_are_safe(squares, sizes)) {
+  if (is.na(squares) || length(sizes) == 0 || squares_are_safe(squares, sizes)) {
     return(sqrt(squares))
   }
   largest <- max(sizes)

@@ -99,6 +99,13 @@ as_abbreviated_choice <- function(x, name, choices) {
   as_choice(if (is_string(x)) c(choices[pmatch(x, choices, 0)], x)[[1]] else x, name, choices)
 }
 
+#' As match.arg(): all of the choices stand for the first
+#' @param x,name,choices As for as_choice().
+#' @noRd
+as_first_choice <- function(x, name, choices) {
+  as_abbreviated_choice(if (identical(x, choices)) choices[[1]] else x, name, choices)
+}
+
 #' The environment in which an argument was written, past `...` and base R's own functions
 #' @param frame An environment: the frame of the function that got the argument.
 #' @param written An expression: the argument. `NULL` looks past base R's functions only.

@@ -7,10 +7,11 @@
 #' | Functions | Result |
 #' |---|---|
 #' | `%*%`, `crossprod`, `tcrossprod` with a vector or a dense matrix | an array |
-#' | the same with a sparse matrix; `t`; `x[i, j]` | sparse |
+#' | the same with a sparse matrix; `t`, `x[i, j]`, `cbind`, `rbind` | sparse |
 #' | `+`, `-` and `*` of two sparse matrices | sparse |
-#' | arithmetic, maths and rounding that keep zero at zero: `x / 2`, `x * row_weights`, `log1p(x)` |
-#' sparse |
+#' | what keeps zero at zero: `x / 2`, `x * row_weights`, `x * dense`, `log1p(x)` | sparse |
+#' | the same for tests, whose answers are 1 and 0: `x > 0`, `is.na(x)` | sparse |
+#' | `x + dense`, `x - dense` | an array |
 #' | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `diag`, [cl_array()] | an array |
 #' | `sum`, `max` and their kin, `mean`, `anyNA`, `dim`, `dimnames`, `as.matrix` | an R value |
 #' | [cl_collect()] | a `dgCMatrix` |
@@ -51,6 +52,11 @@ cl_sparse <- function(x, type = NULL, context = cl_current()) {
   }
   values <- parts$values
   if (!is_array(values)) storage.mode(values) <- "double"
+  if (identical(type, "float") && !is_array(values) && any(
+    abs(values[is.finite(values)]) >= 2^128
+  )) {
+    fail("argument", "`x` has values that are too large for `float`.")
+  }
   new_sparse(
     cl_array(parts$starts, context = context), cl_array(parts$columns, context = context),
     cl_array(values, type, context), parts$shape

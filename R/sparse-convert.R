@@ -115,3 +115,53 @@ as.matrix.cl_sparse <- function(x, ...) {
 as.vector.cl_sparse <- function(x, mode = "any") {
   as.vector(as.matrix(x), mode)
 }
+
+#' @export
+as.double.cl_sparse <- function(x, ...) {
+  as.vector(x)
+}
+
+#' @export
+isSymmetric.cl_sparse <- function(object, ...) {
+  Matrix::isSymmetric(cl_collect(object), ...)
+}
+
+# Without these, base R would take a sparse matrix for one opaque object, or quietly make it dense.
+
+#' @export
+c.cl_sparse <- function(...) {
+  fail_filling(.Generic)
+}
+
+#' @export
+`!.cl_sparse` <- function(x) {
+  fail_filling(.Generic)
+}
+
+#' @export
+is.finite.cl_sparse <- `!.cl_sparse`
+
+#' @export
+summary.cl_sparse <- function(object, ...) {
+  fail_filling("summary")
+}
+
+#' @export
+scale.cl_sparse <- function(x, center, scale) {
+  fail_filling("scale", "`cl_svds()` centres without filling it. ")
+}
+
+#' @export
+`[<-.cl_sparse` <- function(x, ..., value) {
+  fail_filling("[<-")
+}
+
+#' @export
+`dim<-.cl_sparse` <- function(x, value) {
+  fail_filling("dim<-")
+}
+
+#' @exportS3Method base::solve
+solve.cl_sparse <- function(a, b, ...) {
+  fail_filling("solve", "`cl_solve()` solves sparse systems. ")
+}

@@ -77,8 +77,10 @@ combined_entries <- function(x, y, name) {
 #' @export
 `[.cl_sparse` <- function(x, i, j, ..., drop = TRUE) {
   if (nargs() - (!missing(drop)) != 3) fail_on_array("x[i]")
+  titles <- names(dimnames(x))
   if (!missing(i)) x <- product_of_sparse(selector(i, x, 1), x)
   if (!missing(j)) x <- product_of_sparse(x, t(selector(j, x, 2)))
+  if (!is.null(dimnames(x))) names(dimnames(x)) <- titles
   if (as_option(drop, "drop") && any(dim(x) == 1)) drop(made_dense(x)) else x
 }
 
@@ -98,5 +100,57 @@ selector <- function(index, x, k) {
     counting(length(chosen) + 1, context, 0), cl_array(chosen - 1L, context = context),
     filled_like(x@values, length(chosen), 1),
     matrix_shape(c(length(chosen), nrow(all)), list(labels[chosen], NULL))
+  )
+}
+
+# nolint start: object_name_linter.
+
+#' @export
+rbind.cl_sparse <- function(..., deparse.level = 1) {
+  parts <- list(...)
+  stacked(parts, column_titles(parts, substitute(list(...))[-1], deparse.level), identity)
+}
+
+#' @export
+cbind.cl_sparse <- function(..., deparse.level = 1) {
+  parts <- list(...)
+  t(stacked(parts, column_titles(parts, substitute(list(...))[-1], deparse.level), t))
+}
+
+# nolint end
+
+#' @param given A list of sparse matrices and other values.
+#' @param titles A character vector: the name of each, if it is a vector.
+#' @param turn A function that gives a matrix the right way round.
+#' @noRd
+stacked <- function(given, titles, turn) {
+  like <- turn(Find(is_sparse, given))
+  is_kept <- !vapply(given, is.null, NA)
+  blocks <- Map(function(x, title) {
+    is_vector <- is.null(dim(x))
+    if (is_vector && length(x) %in% c(1, ncol(like))) {
+      x <- matrix(
+        as_values(x, "A vector"), 1, ncol(like), dimnames = list(title[nzchar(title)], NULL)
+      )
+    }
+    x <- cl_sparse(x, if (!is_sparse(x)) cl_type(like), context_of(like@values))
+    x <- if (is_vector) x else turn(x)
+    if (ncol(x) != ncol(like)) {
+      fail("argument", "What is bound to a sparse matrix must match its size.")
+    }
+    parts_of(x)
+  }, given[is_kept], titles[is_kept])
+  counts <- vapply(blocks, function(block) length(block$values), 0)
+  check_entries(sum(counts))
+  ends <- Map(
+    function(block, before) block$starts[-1] + before, blocks, as.integer(cumsum(counts) - counts)
+  )
+  shapes <- lapply(unname(blocks), `[[`, "shape")
+  rows <- unlist(lapply(shapes, function(shape) shape$dimnames[[1]] %||% character(shape$dim[[1]])))
+  columns <- Find(length, lapply(shapes, function(shape) shape$dimnames[[2]]))
+  new_sparse(
+    joined(c(0L, ends)), joined(lapply(blocks, `[[`, "columns")),
+    joined(lapply(blocks, `[[`, "values")),
+    matrix_shape(c(length(rows), ncol(like)), list(if (any(nzchar(rows))) rows, columns))
   )
 }

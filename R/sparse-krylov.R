@@ -1,17 +1,19 @@
 # The methods of cl_solve(). Each solves for a right-hand side `r` of length 1, starting from zeros.
-# After each iteration it gives its residual's length to `note()`, and stops if that gives FALSE. It
+# After each iteration it gives its residual's length and `x` to `note()`, and stops on FALSE. It
 # returns a list of `x`, and the `problem` if it broke down.
 
 #' R's collector is slow to see that a large vector is done with, and new ones are slow to make
 #' @param system A list, as in cl_solve().
-#' @return A function that computes an array, and frees those in `...`, unless a user's function may
+#' @return A function that computes an array, and frees those in `...`, unless something else may
 #'   have kept them.
 #' @noRd
 replacer <- function(system) {
 
   function(new, ...) {
     cl_compute(new)
-    for (old in if (!system$is_watched) list(...)) cl_release(.Call(ffi_array_buffer, old))
+    for (old in if (!system$is_watched) list(...)) {
+      if (!identical(old, system$record$x)) cl_release(.Call(ffi_array_buffer, old))
+    }
     new
   }
 }
@@ -26,20 +28,23 @@ run_cg <- function(system, r, note) {
   x <- cl_compute(filled_like(r, length(r), 0))
   z <- system$precondition(r)
   p <- cl_compute(z + 0 * x)
+  epsilon <- epsilon_of(r)
   rho <- sum(r * z)
   repeat {
     q <- system$times(p)
     curvature <- sum(p * q)
     if (!isTRUE(curvature > 0 && rho > 0 && curvature < Inf)) {
-      return(
-        list(x = x, problem = "it broke down, because `a` is not positive definite or not finite")
-      )
+      return(list(x = x, problem = paste(
+        "it broke down, because `a` or its preconditioner is not positive definite or not finite.",
+        "\"gmres\" and \"bicgstab\" take other matrices"
+      )))
     }
     alpha <- rho / curvature
     r <- replacing(r + -alpha * q, r, q)
     x <- replacing(x + alpha * p, x)
     squares <- sum(r * r)
-    if (!note(sqrt(squares))) {
+    # Far below the type's precision, the recurrence says nothing and would underflow.
+    if (!note(sqrt(squares), x) || squares < epsilon^3) {
       return(list(x = x))
     }
     z <- system$precondition(r)
@@ -67,11 +72,12 @@ run_bicgstab <- function(system, r, note) {
     s <- cl_compute(r + -alpha * v)
     z <- cl_compute(system$precondition(s))
     u <- system$times(z)
-    omega <- sum(u * s) / sum(u * u)
+    size <- frobenius_norm(abs(u))
+    omega <- sum(u * s) / size / size
     if (!is.finite(omega)) omega <- 0
     x <- cl_compute(x + alpha * y + omega * z)
     r <- cl_compute(s + -omega * u)
-    goes_on <- note(sqrt(sum(r * r)))
+    goes_on <- note(sqrt(sum(r * r)), x)
     before <- rho
     rho <- sum(shadow * r)
     # Where the recurrence ends, another run can go on with a new shadow.

@@ -51,7 +51,9 @@ sparse_product <- function(x, y, name) {
 #' @noRd
 multiply_rows <- function(x, dense, result) {
   memo <- memo_of(x)
-  if (is.null(memo$buffers)) memo$buffers <- c(lapply(memo$parts[1:3], start_work), list(NULL))
+  if (is.null(memo$buffers)) {
+    memo$buffers <- c(lapply(memo$parts[1:3], start_work), list(NULL, NULL))
+  }
   .Call(ffi_sparse_multiply, memo$buffers, dense, result)
 }
 
@@ -96,7 +98,7 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
     done <- end - 1
   }
   whole <- lapply(1:3, function(k) joined(lapply(batches, `[[`, k)))
-  labels <- product_labels(x, y)
+  labels <- unname(product_labels(x, y))
   new_sparse(
     starts_of(whole[[1]], nrow(x)), whole[[2]], whole[[3]],
     matrix_shape(c(nrow(x), ncol(y)), labels)

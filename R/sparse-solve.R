@@ -4,8 +4,8 @@
 #'
 #' A solve has converged only if the true residual `b - a %*% x` says so. If rounding has let the
 #' method's own estimate drift from that, it starts again from where it is. One that breaks down,
-#' stalls or runs out of iterations gives the `x` it has reached, with a warning of class
-#' `ropencl_convergence_warning`.
+#' diverges, stalls or runs out of iterations warns, with the class `ropencl_convergence_warning`.
+#' It gives its last `x`, or an earlier one whose residual was a thousand times smaller.
 #'
 #' @param a A square matrix: a [cl_sparse()], a [cl_array()], an R matrix or one of the Matrix
 #'   package. Or a function that takes an array like `b`, and gives the product with it.
@@ -39,34 +39,46 @@ cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"),
                      preconditioner = c("jacobi", "none"), tol = 1e-8, maxit = NULL, x0 = NULL,
                      restart = 30) {
   check_given(c("a", "b"))
-  method <- if (missing(method)) {
-    "cg"
-  } else {
-    as_abbreviated_choice(method, "method", c("cg", "bicgstab", "gmres"))
-  }
+  method <- as_first_choice(method, "method", c("cg", "bicgstab", "gmres"))
   system <- as_system(a, b)
   if (missing(preconditioner)) preconditioner <- if (is.function(a)) "none" else "jacobi"
   system$precondition <- as_preconditioner(preconditioner, system)
   system$is_watched <- is.function(a) || is.function(preconditioner)
   system$size <- frobenius_norm(abs(system$b))
   system$restart <- as_whole_number(restart, "restart", 1, 10000)
-  tol <- if (missing(tol) && cl_type(system$b) == "float") 1e-5 else as_finite_number(tol, "tol")
-  if (tol < 0) fail_argument("tol", "at least 0", tol)
+  tol <- as_tolerance(tol, missing(tol), system$b)
   maxit <- as_whole_number(
     maxit %||% min(max(10 * length(system$b), 1000), 2^31 - 1), "maxit", 0, 2^31 - 1
   )
   start <- if (!is.null(x0)) as_system_vector(x0, system$b, "`x0`")
   result <- iterate(system, start, get(paste0("run_", method), topenv()), tol, maxit)
   if (!result$converged) {
-    warning(warningCondition(paste0(
+    warn_unconverged(
       "\"", method, "\" did not converge: ", result$problem, ". After ", result$iterations,
       " iterations the relative residual is ", format(result$residual, digits = 3), "."
-    ), class = c("ropencl_convergence_warning", "ropencl_warning")))
+    )
   }
   result$x <- with_shape(result$x, as_shape(names = colnames(system$a)))
   structure(
     c(result[names(result) != "problem"], method = method, tol = tol), class = "cl_solution"
   )
+}
+
+#' @param tol Any R value, given for `tol`.
+#' @param is_default A flag.
+#' @param like An array of reals.
+#' @noRd
+as_tolerance <- function(tol, is_default, like) {
+  tol <- if (is_default && cl_type(like) == "float") 1e-5 else as_finite_number(tol, "tol")
+  if (tol < 0) fail_argument("tol", "at least 0", tol)
+  tol
+}
+
+#' @param ... Strings: the message.
+#' @noRd
+warn_unconverged <- function(...) {
+  classes <- c("ropencl_convergence_warning", "ropencl_warning")
+  warning(warningCondition(paste0(...), class = classes))
 }
 
 #' @param x Any R value, given for a matrix.
@@ -90,9 +102,11 @@ on_a_device <- function(x, like = NULL) {
 #' @return A list of the flat array `b`, the matrix `a` if there is one, and a function `times`.
 #' @noRd
 as_system <- function(a, b) {
-  if (NCOL(b) != 1 || is.null(b)) fail_argument("b", "a vector, or a matrix with one column", b)
-  if (is_sparse(b)) b <- made_dense(b)
-  if (is_matrix_package(b)) b <- as.matrix(b)
+  b <- if (is_matrix_package(b)) as.matrix(b) else made_dense(b)
+  if (!is_array(b)) b <- as_values(b, "`b`")
+  if (length(b) != NROW(b)) {
+    fail("argument", "`b` must have one column, but is ", format_dim(dim(b)), ".")
+  }
   if (is.function(a)) {
     b <- cl_compute(flat(as_reals(on_a_device(b))[[1]]))
     return(list(b = b, times = function(x) as_system_vector(a(x), b, "What `a` gives")))
@@ -131,7 +145,10 @@ as_preconditioner <- function(preconditioner, system) {
   if (is.function(preconditioner)) {
     return(function(x) as_system_vector(preconditioner(x), system$b, "What `preconditioner` gives"))
   }
-  if (as_abbreviated_choice(preconditioner, "preconditioner", c("jacobi", "none")) == "none") {
+  if (!is.character(preconditioner)) {
+    fail_argument("preconditioner", "\"jacobi\", \"none\" or a function", preconditioner)
+  }
+  if (as_first_choice(preconditioner, "preconditioner", c("jacobi", "none")) == "none") {
     return(identity)
   }
   if (is.null(system$a)) fail("argument", "\"jacobi\" needs the diagonal, but `a` is a function.")
@@ -152,26 +169,56 @@ iterate <- function(system, x, run, tol, maxit) {
   progress <- new_progress("Solving", maxit)
   on.exit(progress())
   goes_on <- function(residual) isTRUE(residual > tol) & length(history) <= maxit
-  note <- function(estimate) {
+  record <- system$record <- new.env()
+  note <- function(estimate, x = NULL) {
     residual <- estimate * best$residual
     history[[length(history) + 1]] <<- residual
     progress(length(history) - 1, sprintf("residual %.1e", residual))
-    goes_on(residual)
+    keep_record(record, estimate, x) & goes_on(residual)
   }
   problem <- if (!is.finite(best$residual)) "the system has NA or infinite values"
   while (is.null(problem) && goes_on(best$residual)) {
-    step <- run(system, cl_compute(best$rest / best$norm), note)
+    list2env(list(least = 1, x = NULL, growth = 1), record)
+    step <- recorded_step(run(system, cl_compute(best$rest / best$norm), note), record)
     found <- assessed(system, cl_compute(best$x + best$norm * step$x))
     # Conjugate gradients lower the error all the way, but not always the residual.
-    is_better <- isTRUE(found$residual < if (length(history) > maxit) Inf else best$residual)
+    is_better <- isTRUE(found$residual < best$residual * 1000^(length(history) > maxit))
     if (is_better) best <- found
-    problem <- step$problem %||% if (!is_better) "it has stalled"
+    problem <- step$problem %||% if (!is_better) stall_text(system$b)
   }
   list(
     x = cl_compute(best$x), converged = isTRUE(best$residual <= tol),
     iterations = length(history) - 1L, residual = best$residual, history = history,
     problem = problem %||% "it reached `maxit`"
   )
+}
+
+#' @param record An environment: the `least` residual of a run, to within a factor of 2, its `x`,
+#'   and the `growth` since.
+#' @param estimate A number: the latest residual.
+#' @param x An array, or `NULL` from a method whose residual never grows.
+#' @return A flag: `FALSE` if the run has diverged.
+#' @noRd
+keep_record <- function(record, estimate, x) {
+  if (isTRUE(estimate < record$least / 2)) list2env(list(least = estimate, x = x), record)
+  record$growth <- if (isTRUE(estimate == 0)) 1 else estimate / record$least
+  isTRUE(record$growth < 1e10)
+}
+
+#' @param step A list: what a run gave.
+#' @param record An environment, as for keep_record().
+#' @noRd
+recorded_step <- function(step, record) {
+  force(step)
+  if (!isTRUE(record$growth < 1000) && !is.null(record$x)) step$x <- record$x
+  if (!isTRUE(record$growth < 1e10)) step$problem <- "it diverged, so `a` may be singular"
+  step
+}
+
+#' @param like An array of reals.
+#' @noRd
+stall_text <- function(like) {
+  paste0("it has stalled, perhaps because `tol` is too small for `", cl_type(like), "`")
 }
 
 #' @param system A list, as in cl_solve().
@@ -193,7 +240,8 @@ print.cl_solution <- function(x, ...) {
   writeLines(paste0(
     "<cl_solution> \"", x$method, "\" ", if (x$converged) "converged" else "did not converge",
     " in ",
-    x$iterations, " iterations, with a relative residual of ", format(x$residual, digits = 3)
+    x$iterations, if (x$iterations == 1) " iteration" else " iterations",
+    ", with a relative residual of ", format(x$residual, digits = 3)
   ))
   print(x$x, ...)
   invisible(x)
@@ -201,14 +249,14 @@ print.cl_solution <- function(x, ...) {
 
 #' @export
 plot.cl_solution <- function(x, type = "l", xlab = "iteration", ylab = "relative residual",
-                             main = x$method, ...) {
+                             main = x$method, log = "y", ...) {
   # A logarithmic axis has no place for 0.
   shown <- base::pmax(
     x$history, min(x$history[which(x$history > 0)], x$residual[x$residual > 0], 1, na.rm = TRUE)
   )
   if (!any(is.finite(shown))) fail("argument", "The solve has no finite residual to draw.")
   plot(
-    seq_along(shown) - 1, shown, type = type, log = "y", xlab = xlab, ylab = ylab, main = main, ...
+    seq_along(shown) - 1, shown, type = type, log = log, xlab = xlab, ylab = ylab, main = main, ...
   )
   graphics::abline(h = x$tol, lty = 2)
   invisible(x)

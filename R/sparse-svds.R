@@ -6,7 +6,8 @@
 #' the same result.
 #'
 #' For principal components, give `center = TRUE`. Their standard deviations are then
-#' `d / sqrt(nrow(x) - 1)`, and their loadings `v`.
+#' `d / sqrt(nrow(x) - 1)`, and their loadings `v`. Centring happens after each product, so a column
+#' whose mean is far larger than its spread costs digits: take that mean off it first.
 #'
 #' @param x A [cl_sparse()], a [cl_array()], an R matrix or one of the Matrix package.
 #' @param k A whole number of values, up to the smaller dimension.
@@ -14,7 +15,8 @@
 #'   take off. A sparse `x` stays sparse.
 #' @param tol A number: the residual that each triplet must reach, relative to the largest value.
 #'   For `float` the default is 1e-5.
-#' @param maxit A whole number of restarts, after which there is a `ropencl_convergence_warning`.
+#' @param maxit A whole number of restarts. If they run out or stall before the true residual
+#'   reaches `tol`, there is a `ropencl_convergence_warning`.
 #' @return A list of arrays, as from [svd()]: `d` in decreasing order, `u` and `v`.
 #' @examplesIf cl_available()
 #' components <- cl_svds(cl_sparse(volcano > 150), 2, center = TRUE)
@@ -26,7 +28,7 @@ cl_svds <- function(x, k, center = FALSE, tol = 1e-8, maxit = 1000) {
   if (is_array(x)) x <- as_real_matrix(x)
   k <- as_whole_number(k, "k", 1, min(dim(x)))
   like <- typed_part(x)
-  tol <- if (missing(tol) && cl_type(like) == "float") 1e-5 else as_finite_number(tol, "tol")
+  tol <- as_tolerance(tol, missing(tol), like)
   maxit <- as_whole_number(maxit, "maxit", 1)
   centres <- column_values(center, "center", x, function() colMeans(x))
   size <- max(abs(c(extremes_of(like), centres, 0)))
@@ -90,6 +92,7 @@ bidiagonalise <- function(products, k, most, tol, maxit) {
   block <- orthonormal(products$noise(c(products$columns, k)), NULL, products$noise)
   progress <- new_progress("Finding singular vectors", maxit)
   on.exit(progress())
+  least <- c(residual = Inf, round = 0)
   for (round in seq_len(maxit)) {
     while (NCOL(right) < most) {
       right <- beside(right, block)
@@ -107,21 +110,26 @@ bidiagonalise <- function(products, k, most, tol, maxit) {
     right <- right %*% parts$v[, kept]
     core <- diag(replace(parts$d, -kept, 0))
     progress(round, sprintf("residual %.1e", worst))
-    if (worst <= tol) break
+    if (worst < least[["residual"]]) least <- c(residual = worst, round = round)
+    if (worst <= tol / 2 || round > least[["round"]] + 30) break
   }
-  if (worst > tol) {
-    warning(warningCondition(
-      paste0(
-        "cl_svds() did not converge in `maxit` restarts: the relative residual is ",
-        format(worst, digits = 3), "."
-      ),
-      class = c("ropencl_convergence_warning", "ropencl_warning")
-    ))
+  first <- function(basis) cl_compute(basis[, 1:k, drop = FALSE])
+  check_triplets(list(d = parts$d[1:k], u = first(left), v = first(right)), products, tol)
+}
+
+#' @param parts A list of `d`, `u` and `v`, which is given back.
+#' @param products,tol As for bidiagonalise().
+#' @noRd
+check_triplets <- function(parts, products, tol) {
+  squares <- function(image, side) max(colSums((image - side * by_column(parts$d, side))^2))
+  worst <- max(squares(products$forth(parts$v), parts$u), squares(products$back(parts$u), parts$v))
+  worst <- sqrt(worst) / max(parts$d[[1]], .Machine$double.xmin)
+  if (!isTRUE(worst <= tol)) {
+    warn_unconverged(
+      "cl_svds() did not converge: the relative residual is ", format(worst, digits = 3), "."
+    )
   }
-  list(
-    d = parts$d, u = cl_compute(left[, 1:k, drop = FALSE]),
-    v = cl_compute(right[, 1:k, drop = FALSE])
-  )
+  parts
 }
 
 #' @param basis A matrix, or `NULL`.

@@ -1,12 +1,11 @@
 # Arithmetic and summaries of a sparse matrix's values.
 
-#' @param what A string.
+#' @param what,reason Strings.
 #' @noRd
-fail_filling <- function(what) {
+fail_filling <- function(what, reason = NULL) {
   fail(
-    "unsupported", "This use of `", what,
-    "` has no sparse form: it would not keep zero at zero, or ",
-    "gives no numbers. Make the matrix dense with `cl_array()`, or use `cl_collect()`."
+    "unsupported", "This use of `", what, "` has no sparse form. ", reason,
+    "Make the matrix dense with `cl_array()`, or use `cl_collect()`."
   )
 }
 
@@ -14,7 +13,7 @@ fail_filling <- function(what) {
 #' @param name A string: an operator.
 #' @noRd
 sparse_operation <- function(e1, e2, name) {
-  if (!name %in% getGroupMembers("Arith")) fail_filling(name)
+  if (name %in% c("&", "|")) fail_filling(name)
   operands <- as_sparse_operands(e1, not_null(e2))
   shapes <- Filter(length, lapply(operands, function(one) unname(dim(one))))
   if (length(unique(shapes)) > 1) fail_nonconforming(shapes)
@@ -43,7 +42,11 @@ scaled <- function(operands, k, name) {
   }
   apply_to <- function(own, other) do.call(name, if (k == 1) list(own, other) else list(other, own))
   if (count == 1) other <- as.vector(other)
-  if (!isTRUE(all(apply_to(0, other) == 0))) fail_filling(name)
+  keeps_zero <- apply_to(0, other) == 0
+  if (!isTRUE(all(keeps_zero))) {
+    culprit <- other[[which.max(is.na(keeps_zero) | !keeps_zero)]]
+    fail_filling(name, paste0("With ", format(culprit), ", it does not keep zero at zero. "))
+  }
   if (count > 1) {
     places <- entry_rows(parts)
     if (nrow(x) %% count != 0) {
@@ -51,7 +54,7 @@ scaled <- function(operands, k, name) {
     }
     other <- gather(other, places %% count + 1L)
   }
-  with_values(x, apply_to(parts$values, other))
+  with_values(x, cast(apply_to(parts$values, other), cl_type(x)))
 }
 
 set_sparse_methods("Ops", function(e1, e2) sparse_operation(e1, e2, .Generic))
@@ -97,6 +100,17 @@ mean.cl_sparse <- function(x, trim = 0, na.rm = FALSE, ...) {
 }
 
 # nolint end
+
+#' @export
+is.na.cl_sparse <- function(x) {
+  with_values(x, cast(get(.Generic, baseenv())(x@values), cl_type(x)))
+}
+
+#' @export
+is.nan.cl_sparse <- is.na.cl_sparse
+
+#' @export
+is.infinite.cl_sparse <- is.na.cl_sparse
 
 #' @export
 anyNA.cl_sparse <- function(x, recursive = FALSE) {

@@ -21,7 +21,8 @@ cl_type(x)
 }
 \arguments{
 \item{x}{A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
-a \code{cl_array} or \code{\link[=cl_sparse]{cl_sparse()}}. \code{cl_collect()} and \code{cl_compute()} give any other R value back as it is.}
+a \code{cl_array} or \code{\link[=cl_sparse]{cl_sparse()}}. \code{cl_collect()} and \code{cl_compute()} give any other R value back as
+it is.}
 
 \item{type}{A string: \code{"double"}, \code{"float"}, \code{"integer"} or \code{"logical"}. \code{NULL} keeps the type.}
 

@@ -44,8 +44,8 @@ cl_trsm(
 \arguments{
 \item{alpha, beta}{Finite numbers.}
 
-\item{x, y, a, b, c}{Buffers of \code{double}, or all of \code{float}. An input may also be an array, and must not
-overlap the output.}
+\item{x, y, a, b, c}{Buffers of \code{double}, or all of \code{float}. An input may also be an array, and must
+not overlap the output.}
 
 \item{m, n, k}{Whole numbers.}
 
@@ -79,8 +79,8 @@ buffers. Matrices are stored by column. For one that does not begin where its bu
 }
 
 
-As in BLAS, what a zero \code{alpha} or \code{beta} multiplies is not read, and \code{cl_trsm()} does not look for
-zeros on the diagonal.
+As in BLAS, what a zero \code{alpha} or \code{beta} multiplies is not read, and \code{cl_trsm()} does not look
+for zeros on the diagonal.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -12,8 +12,8 @@ cl_knn(x, query = NULL, k = 1, method = "euclidean", p = 2)
 \arguments{
 \item{x}{A numeric matrix, data frame or \code{\link[=cl_array]{cl_array()}}. A vector is one column.}
 
-\item{y, query}{The same, with as many columns, matched by position. A vector with an element for each column of \code{x} is
-one point. \code{NULL} stands for \code{x}.}
+\item{y, query}{The same, with as many columns, matched by position. A vector with an element for
+each column of \code{x} is one point. \code{NULL} stands for \code{x}.}
 
 \item{method}{A string: \code{"euclidean"}, \code{"manhattan"}, \code{"maximum"} or \code{"minkowski"}.}
 

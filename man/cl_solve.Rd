@@ -28,11 +28,11 @@ and otherwise \code{"bicgstab"}, or \code{"gmres"}, which is steadier and holds 
 \code{"none"} is the default if \code{a} is a function. Or a function of an array that stands for the
 inverse of \code{a}.}
 
-\item{tol}{A number: the residual to reach, relative to \code{b} in the 2-norm. For \code{float} the default
-is 1e-5.}
+\item{tol}{A number: the residual to reach, relative to \code{b} in the 2-norm. For \code{float} the
+default is 1e-5.}
 
-\item{maxit}{A whole number of iterations. The default is 10 times the length of \code{b}, and at least
-1000.}
+\item{maxit}{A whole number of iterations. The default is 10 times the length of \code{b}, and at
+least 1000.}
 
 \item{x0}{A numeric vector or array to start from, or \code{NULL} for zeros.}
 
@@ -55,8 +55,8 @@ The vectors stay on the device. A long solve shows a progress bar, and Ctrl-C en
 \details{
 A solve has converged only if the true residual \code{b - a \%*\% x} says so. If rounding has let the
 method's own estimate drift from that, it starts again from where it is. One that breaks down,
-stalls or runs out of iterations gives its best \code{x}, with a warning of class
-\code{ropencl_convergence_warning}.
+diverges, stalls or runs out of iterations warns, with the class \code{ropencl_convergence_warning}.
+It gives its last \code{x}, or an earlier one whose residual was a thousand times smaller.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -13,8 +13,8 @@ cl_sparse(x, type = NULL, context = cl_current())
 
 \item{type}{A string: \code{"double"} or \code{"float"}. \code{NULL} keeps \code{float}, and makes all else \code{double}.}
 
-\item{context}{A context, or a device for its context. What is on a device stays in its own unless
-this is given.}
+\item{context}{A context, or a device for its context. What is on a device stays in its own
+unless this is given.}
 }
 \value{
 A \code{cl_sparse}.
@@ -28,9 +28,11 @@ package is its specification.
 \tabular{ll}{
    Functions \tab Result \cr
    \code{\%*\%}, \code{crossprod}, \code{tcrossprod} with a vector or a dense matrix \tab an array \cr
-   the same with a sparse matrix; \code{t}; \code{x[i, j]} \tab sparse \cr
+   the same with a sparse matrix; \code{t}, \code{x[i, j]}, \code{cbind}, \code{rbind} \tab sparse \cr
    \code{+}, \code{-} and \code{*} of two sparse matrices \tab sparse \cr
-   arithmetic, maths and rounding that keep zero at zero: \code{x / 2}, \code{x * row_weights}, \code{log1p(x)} \tab sparse \cr
+   what keeps zero at zero: \code{x / 2}, \code{x * row_weights}, \code{x * dense}, \code{log1p(x)} \tab sparse \cr
+   the same for tests, whose answers are 1 and 0: \code{x > 0}, \code{is.na(x)} \tab sparse \cr
+   \code{x + dense}, \code{x - dense} \tab an array \cr
    \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{diag}, \code{\link[=cl_array]{cl_array()}} \tab an array \cr
    \code{sum}, \code{max} and their kin, \code{mean}, \code{anyNA}, \code{dim}, \code{dimnames}, \code{as.matrix} \tab an R value \cr
    \code{\link[=cl_collect]{cl_collect()}} \tab a \code{dgCMatrix} \cr
@@ -44,8 +46,8 @@ stored ones. What would fill the matrix, such as \code{x + 1} or \code{exp(x)}, 
 first with \code{cl_array(x)}.
 
 A product gives the same bits each time. The first use of a matrix's transpose, as in
-\code{crossprod()} or \code{colSums()}, sorts its entries and keeps that copy for later ones. A matrix holds
-up to 2^31 - 1 entries.
+\code{crossprod()} or \code{colSums()}, sorts its entries and keeps that copy for later ones. A matrix
+holds up to 2^31 - 1 entries.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -14,23 +14,25 @@ cl_svds(x, k, center = FALSE, tol = 1e-08, maxit = 1000)
 \item{center}{A flag: whether to take each column's mean off it. Or a numeric vector of what to
 take off. A sparse \code{x} stays sparse.}
 
-\item{tol}{A number: the residual that each triplet must reach, relative to the largest value. For
-\code{float} the default is 1e-5.}
+\item{tol}{A number: the residual that each triplet must reach, relative to the largest value.
+For \code{float} the default is 1e-5.}
 
-\item{maxit}{A whole number of restarts, after which there is a \code{ropencl_convergence_warning}.}
+\item{maxit}{A whole number of restarts. If they run out or stall before the true residual
+reaches \code{tol}, there is a \code{ropencl_convergence_warning}.}
 }
 \value{
 A list of arrays, as from \code{\link[=svd]{svd()}}: \code{d} in decreasing order, \code{u} and \code{v}.
 }
 \description{
-This needs only products with \code{x}, and memory for about \code{6 * k + 40} vectors on each side. It is a
-block Lanczos bidiagonalisation with thick restarts. A block has \code{k} vectors, so repeated values
-are found as often as they occur. It draws nothing from R's generator, and a repeat gives the same
-result.
+This needs only products with \code{x}, and memory for about \code{6 * k + 40} vectors on each side. It is
+a block Lanczos bidiagonalisation with thick restarts. A block has \code{k} vectors, so repeated
+values are found as often as they occur. It draws nothing from R's generator, and a repeat gives
+the same result.
 }
 \details{
 For principal components, give \code{center = TRUE}. Their standard deviations are then
-\code{d / sqrt(nrow(x) - 1)}, and their loadings \code{v}.
+\code{d / sqrt(nrow(x) - 1)}, and their loadings \code{v}. Centring happens after each product, so a column
+whose mean is far larger than its spread costs digits: take that mean off it first.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -61,14 +61,14 @@ expect_like_r <- function(actual, expected, tolerance = 0, floor = 0, info = NUL
   close <- actual == expected | is.finite(expected) & abs(actual - as.double(expected)) <= allowed
   wrong <- which(is.na(actual) != is.na(expected) | !close)
   shown <- function(x) toString(format(x[utils::head(wrong, 5)], digits = 17))
-  testthat::expect(
-    length(actual) == length(expected) && length(wrong) == 0,
-    paste0(
-      info, ": at ", toString(utils::head(wrong, 5)), " got ", shown(actual), " for ",
-      shown(expected)
-    )
-  )
-  describe <- function(x) list(typeof(x), dim(x), dimnames(x), names(x))
+  describe <- function(x) list(typeof(x), length(x), dim(x), dimnames(x), names(x))
+  # Wording a failure takes far longer than the comparison.
+  if (length(wrong) == 0 && identical(describe(actual), describe(expected))) {
+    return(testthat::succeed())
+  }
+  testthat::expect(length(wrong) == 0, paste0(
+    info, ": at ", toString(utils::head(wrong, 5)), " got ", shown(actual), " for ", shown(expected)
+  ))
   testthat::expect_identical(describe(actual), describe(expected), info = info)
 }
 
@@ -105,7 +105,7 @@ expect_calls <- function(calls, ..., tolerance = 0, floor = 0) {
       )
     } else {
       expect_like_r(actual$value, expected$value, tolerance, floor, label)
-      testthat::expect_identical(actual$warned, expected$warned, info = label)
+      testthat::expect(actual$warned == expected$warned, paste(label, "differs in warning"))
     }
   }
 }

@@ -28,8 +28,8 @@ test_that("summaries are R's, for every type and kind of gap", {
   for (type in array_types_here()) {
     gaps <- list(NULL, NA, NaN, Inf, c(-Inf, Inf), c(NaN, NA), 0)
     if (type %in% c("logical", "integer")) gaps <- gaps[1:2]
-    for (n in c(0, 1, 2, 257)) lapply(gaps, expect_summaries, n, type)
-    expect_summaries(NULL, 4099, type)
+    for (n in c(0, if (is_thorough()) c(1, 2, 257) else 33)) lapply(gaps, expect_summaries, n, type)
+    expect_summaries(NULL, if (is_thorough()) 4099 else 521, type)
   }
 })
 

@@ -3,7 +3,7 @@ test_that("covariances and correlations are R's, for each method and use", {
   y <- cbind(p = c(2, 9, 4, NA, 1, 1), q = 6:1)
   plain <- expression(cov(x), cor(x), cor(x, y), cov(y[, 2], x), cor(x[, 1], y[, 1]))
   calls <- lapply(c("everything", "all", "complete", "na.or", "pairwise"), function(use) {
-    lapply(c("pearson", "spearman"), function(method) {
+    lapply(c("pearson", if (is_thorough()) "spearman"), function(method) {
       lapply(plain, function(call) {
         as.call(c(as.list(call), use = use, method = method))
       })
@@ -11,6 +11,7 @@ test_that("covariances and correlations are R's, for each method and use", {
   })
   expect_algebra(unlist(calls), x = x, y = y)
   expect_algebra(x = x, y = y, expression(
+    cor(y, use = "pairwise", method = "spearman"), cov(y, method = "spearman"),
     var(x), var(x, na.rm = TRUE), var(y[, 2], x[, 4]), cor(cl_collect(x), y),
     cor(x[1, , drop = FALSE]),
     cor(x[0, ]), cor(x[, 0]), cor(x[0, ], use = "p"), cor(x[2, , drop = FALSE], use = "c"),

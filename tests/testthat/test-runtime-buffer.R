@@ -120,11 +120,12 @@ test_that("a buffer can be read as another R type", {
 
 test_that("new buffers are zero, even in a reused block", {
   skip_without_device()
+  steps <- steps_for(0.02)
   for (n in c(1, 7, 1e5 + 1, 3e6)) {
     cl_release(cl_buffer(rep(-1L, n)))
     expect_same(cl_read(cl_buffer(length = n, type = "int")), integer(n))
     dirty <- cl_buffer(rep(-1L, n))
-    slow_kernel()(dirty, 1e7, .global = 1)
+    slow_kernel()(dirty, steps, .global = 1)
     cl_release(dirty)
     expect_same(cl_read(cl_buffer(length = n, type = "int")), integer(n))
   }

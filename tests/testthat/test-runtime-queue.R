@@ -29,7 +29,7 @@ test_that("random programs over several queues match a model in R", {
   queues <- list(NULL, cl_queue(), cl_queue())
   model <- replicate(5, sample(1000L, 4096, replace = TRUE), simplify = FALSE)
   buffers <- lapply(model, cl_buffer)
-  for (step in 1:1500) {
+  for (step in seq_len(if (is_thorough()) 1500 else 200)) {
     at <- sample(5, 3, replace = TRUE)
     queue <- queues[[sample(3, 1)]]
     mix(buffers[[at[[1]]]], buffers[[at[[2]]]], buffers[[at[[3]]]], .queue = queue)

@@ -71,13 +71,15 @@ test_that("products of two sparse matrices are sparse", {
   dimnames(b) <- list(NULL, letters[1:17])
   a[2, 3] <- NA
   expect_sparse(cl_sparse(a) %*% cl_sparse(b), a %*% b)
+  expect_sparse(product_of_sparse(cl_sparse(a), cl_sparse(b), most_terms = 12), a %*% b)
   expect_sparse(tcrossprod(cl_sparse(b)), Matrix::tcrossprod(b))
   expect_sparse(cl_sparse(a) %*% cl_sparse(Matrix::drop0(b * 0)), a %*% Matrix::drop0(b * 0))
+  names(dimnames(b)) <- c("r", "c")
   expect_sparse(t(cl_sparse(b)), Matrix::t(b))
   expect_sparse(cl_sparse(b)[c(3, 1, 3), -2], b[c(3, 1, 3), -2])
   expect_like_r(cl_sparse(b)[, "c"], b[, "c"])
   expect_refusal(cl_sparse(b)[12, ], "argument", "out of bounds")
-  expect_sparse(product_of_sparse(cl_sparse(a), cl_sparse(b), most_terms = 7), a %*% b)
+
 })
 
 test_that("memory follows the non-zeros, and too many are refused at once", {

@@ -60,6 +60,7 @@ test_that("a solve that fails warns and says why", {
   expect_identical(fails("singular", cl_sparse(matrix(0, 2, 2)), 1:2, "gmres")$residual, 1)
   fails("NA", a, c(NA, 1:5))
   fails("not finite", cl_sparse(diag(c(1, NA))), 1:2)
+  expect_true(cl_solve(matrix(0, 0, 0), numeric())$converged)
   zero <- cl_solve(a, numeric(6), x0 = 1:6)
   expect_identical(
     list(cl_collect(zero$x), zero$iterations, zero$converged), list(numeric(6), 0L, TRUE)
@@ -67,6 +68,18 @@ test_that("a solve that fails warns and says why", {
   expect_refusal(cl_solve(a, 1:5), "argument", "square")
   expect_refusal(cl_solve(function(v) v[-1], 1:5), "argument", "What `a` gives")
   expect_refusal(cl_solve(identity, 1:5, preconditioner = "jacobi"), "argument", "diagonal")
+})
+
+test_that("a solve that diverges gives the best that it had", {
+  skip_without_fp64()
+  skip_on_cran()
+  withr::local_seed(1)
+  singular <- replace(toeplitz(c(2, -1, numeric(48))), c(1, 2500), 1)
+  b <- c(scale(rnorm(50), scale = FALSE)) + 1e-6
+  expect_warning(
+    solution <- cl_solve(cl_sparse(singular), b), class = "ropencl_convergence_warning"
+  )
+  expect_lt(relative_residual(singular, b, solution), 1e-5)
 })
 
 test_that("a long solve shows progress, and Ctrl-C ends it", {

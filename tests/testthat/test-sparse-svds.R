@@ -30,6 +30,8 @@ test_that("repeated values, low rank and real data are no trouble", {
   repeated <- Matrix::Diagonal(x = c(9, 9, 9, 5, seq(4, 1, length.out = 96)))
   low <- random_sparse(90, 2, 40) %*% random_sparse(2, 80, 40)
   for (x in list(repeated, low, low * 0)) expect_leading(x, plain_matrix(x), 4)
+  m[, 1] <- 1 / epsilon_for(real_type()) / 1000
+  expect_warning(cl_svds(m, 2, center = TRUE), class = "ropencl_convergence_warning")
   seed <- .Random.seed
   expect_warning(cl_svds(grid_matrix(20), 2, maxit = 1), class = "ropencl_convergence_warning")
   expect_identical(.Random.seed, seed)

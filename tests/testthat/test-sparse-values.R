@@ -9,7 +9,8 @@ test_that("arithmetic that keeps zero at zero is Matrix's", {
   calls <- expression(
     a + b, a - b, a * b, b - b, none - a, none + none, -a, a * 2, 3 * a, a / 4, a^2, a * 1:6,
     b / 2^(1:3),
-    a * matrix(1:24, 6), abs(a), sqrt(abs(b)), round(a / 4, 1)
+    a * matrix(1:24, 6), abs(a), sqrt(abs(b)), round(a / 4, 1), a > 0, is.na(a), rbind(a, b),
+    cbind(b, k = 1, NULL, 6:1, matrix(1:12, 6))
   )
   for (call in calls) {
     expect_sparse(eval(call, lapply(values, cl_sparse)), eval(call, values), 2^-22)
@@ -17,7 +18,8 @@ test_that("arithmetic that keeps zero at zero is Matrix's", {
   x <- cl_sparse(values$a)
   expect_like_r(x + matrix(1:24, 6), plain_matrix(values$a) + 1:24)
   for (call in expression(
-    x + 1, exp(x), x / 0, 1 / x, x * NA, x^0, x / x, x > 0, cumsum(x), log(x)
+    x + 1, exp(x), x / 0, 1 / x, x * NA, x^0, x / x, x < 1, cumsum(x), log(x), c(x),
+    solve(x), scale(x), x[1, 1] <- 2
   )) {
     expect_refusal(eval(call), "unsupported", "cl_array()")
   }

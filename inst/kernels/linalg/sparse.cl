@@ -46,85 +46,75 @@ KERNEL mend(global const int *restrict starts, global const int *restrict plan, 
 }
 
 #else
-#if !CPU
 // A long row adds up whole runs at a time. The padding after each run holds its sum.
 #define RUN 32
 #define SLOT(i) ((i) + (i) / RUN)
 
-static inline real sum_between(local const real *products, uint begin, uint end) {
-  real total = 0;
-  while (begin < end) {
-    const bool is_whole_run = begin % RUN == 0 && begin + RUN <= end;
-    total += products[SLOT(begin) + (is_whole_run ? RUN : 0)];
-    begin += is_whole_run ? RUN : 1;
-  }
-  return total;
-}
-#endif
-
-// A work-group takes one tile for `width` dense columns.
+// A work-group takes one tile for WIDTH dense columns. Its neighbours take the same tile.
 KERNEL sparse(global const int *restrict starts, global const int *restrict plan, OUTPUT(carries),
               OUTPUT(y), long4 size, global const int *restrict columns,
-              global const real *restrict values, INPUT(x), long width) {
-  const uint tile = (uint)get_group_id(0) % (uint)size.z;
-  const long first_column = (uint)get_group_id(0) / (uint)size.z * width;
+              global const real *restrict values, INPUT(x)) {
+  const uint across = WIDTH == 1 ? 1 : divide_up(size.w, WIDTH);
+  const uint tile = (uint)get_group_id(0) / across;
+  const long first_column = (uint)get_group_id(0) % across * WIDTH;
   const int first_row = plan[tile];
   const uint n_rows = plan[tile + 1] - first_row;
   const int first = (long)tile * PATH - first_row;
   const int count = min((long)PATH - n_rows, size.y - first);
+  const uint id = get_local_id(0);
   starts += first_row;
   columns += first;
   values += first;
+  global const real *factors[WIDTH];
+  UNROLLED(w, WIDTH) factors[w] = &AT(x, 0, min(first_column + w, size.w - 1));
 #if !CPU
-  local real products[SLOT(PATH)];
-  const uint id = get_local_id(0);
+  local real products[WIDTH][SLOT(PATH)];
   int own_columns[OWN];
   real own_values[OWN];
+  real own_factors[OWN][WIDTH];
   UNROLLED(l, OWN) {
     own_columns[l] = id + l * GROUP_ITEMS < count ? columns[id + l * GROUP_ITEMS] : -1;
     own_values[l] = id + l * GROUP_ITEMS < count ? values[id + l * GROUP_ITEMS] : 0;
   }
+  UNROLLED(l, OWN) {
+    UNROLLED(w, WIDTH)
+    own_factors[l][w] = own_columns[l] >= 0 ? factors[w][own_columns[l] * x_at.y] : 0;
+  }
+  UNROLLED(l, OWN) {
+    UNROLLED(w, WIDTH) products[w][SLOT(id + l * GROUP_ITEMS)] = own_values[l] * own_factors[l][w];
+  }
+  SYNC();
+  if (id < WIDTH * PATH / RUN) {
+    local real *run = &products[id / (PATH / RUN)][id % (PATH / RUN) * (RUN + 1)];
+    real total = 0;
+    UNROLLED(i, RUN) total += run[i];
+    run[RUN] = total;
+  }
+  SYNC();
 #endif
-#if SINGLE
-  const long j = first_column;
-#else
-  for (long j = first_column; j < min(first_column + width, size.w); j++)
-#endif
-  {
-    global const real *factors = &AT(x, 0, j);
-#if !CPU
-    real own_factors[OWN];
-    UNROLLED(l, OWN) own_factors[l] = own_columns[l] >= 0 ? factors[own_columns[l] * x_at.y] : 0;
-    UNROLLED(l, OWN) products[SLOT(id + l * GROUP_ITEMS)] = own_values[l] * own_factors[l];
-    SYNC();
-    if (id < PATH / RUN) {
-      real total = 0;
-      UNROLLED(i, RUN) total += products[id * (RUN + 1) + i];
-      products[id * (RUN + 1) + RUN] = total;
-    }
-    SYNC();
-#endif
-    for (uint r = get_local_id(0); r <= n_rows; r += GROUP_ITEMS) {
-      const int begin = max(starts[r] - first, 0);
-      const int end = r < n_rows ? starts[r + 1] - first : count;
-#if CPU
-      sum_t total = 0;
+  for (uint r = id; r <= n_rows; r += GROUP_ITEMS) {
+    uint at = max(starts[r] - first, 0);
+    const uint end = r < n_rows ? starts[r + 1] - first : count;
+    sum_t totals[WIDTH] = {0};
 #pragma nounroll
-      for (int i = begin; i < end; i++) {
-        total += values[i] * factors[columns[i] * x_at.y];
-      }
+    while (at < end) {
+#if CPU
+      UNROLLED(w, WIDTH) totals[w] += values[at] * factors[w][columns[at] * x_at.y];
+      at++;
 #else
-      const real total = sum_between(products, begin, end);
+      const bool is_whole_run = at % RUN == 0 && at + RUN <= end;
+      UNROLLED(w, WIDTH) totals[w] += products[w][SLOT(at) + (is_whole_run ? RUN : 0)];
+      at += is_whole_run ? RUN : 1;
 #endif
-      if (r < n_rows) {
-        AT(y, first_row + (long)r, j) = total;
-      } else {
-        AT(carries, tile, j) = total;
+    }
+    global real *target =
+        r < n_rows ? &AT(y, first_row + (long)r, first_column) : &AT(carries, tile, first_column);
+    const long step = r < n_rows ? y_at.z : carries_at.z;
+    UNROLLED(w, WIDTH) {
+      if (first_column + w < size.w) {
+        target[w * step] = totals[w];
       }
     }
-#if !SINGLE
-    SYNC();
-#endif
   }
 }
 #endif
