@@ -2,11 +2,13 @@
 #'
 #' Start with [cl_sitrep()] to see what this machine has, [cl_array()] to run ordinary R
 #' expressions on a device, [cl_kernel()] to turn OpenCL C into an R function, and [cl_buffer()] to
-#' keep its data on the device between calls.
+#' keep its data on the device between calls. [array-algebra] lists the dense linear algebra, and
+#' [cl_sparse()] the sparse.
 #'
 #' @section Options:
 #' * `ropencl.threads`: the most threads that a transfer uses. The default is one for each core,
 #'   up to 16, or 2 under `R CMD check`.
+#' * `ropencl.blas`: what runs matrix products. See [array-algebra].
 #' * `ropencl.memory_limit`: the most bytes of device memory that each context may use.
 #' * `ropencl.transfer`: how transfers past 64 KB travel. `"auto"`, the default, is `"mapped"` on
 #'   devices that share the host's memory and `"staged"` (through pinned memory) on others.
@@ -15,6 +17,7 @@
 #' * `ROPENCL_DEVICE`: the default device, as a position, a type or part of a name. See
 #'   [cl_device()].
 #' * `ROPENCL_LOADER`: the path of the ICD loader, if it is not on the library path.
+#' * `ROPENCL_CLBLAST`: the same for CLBlast, which is optional.
 #'
 #' @section Batch jobs and package checks:
 #' Loading ropencl touches no driver, so guard examples and tests with [cl_available()]. Under

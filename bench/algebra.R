@@ -4,7 +4,7 @@
 
 bench <- new.env()
 source("bench/timing.R", bench)
-settings <- bench$settings(if (bench$on_gpu) c(4096, 9, 0) else c(2000, 5, 3))
+settings <- bench$settings(if (bench$on_gpu) c(4096, 9, 1) else c(2000, 5, 3))
 n <- settings$n
 large <- if (bench$on_gpu) 2 * n else n
 normal <- function(rows, columns = rows, type = "double") {
@@ -43,7 +43,9 @@ with(data, {
   near(cl_dist(points)[1:9, 1:9], as.matrix(dist(cl_collect(points[1:9, ]))))
 })
 if (settings$in_r > 0) {
-  table$base_r <- bench$time_each(work, lapply(data, cl_collect), settings$in_r, 0)
+  # At a GPU's sizes, base R takes minutes over these.
+  quick <- work[!bench$on_gpu | !names(work) %in% c("cor", "qr", "dist")]
+  table$base_r <- bench$time_each(quick, lapply(data, cl_collect), settings$in_r, 0)[names(work)]
 }
 table$cupy <- bench$cupy_times("algebra.py", settings)[names(work)]
 bench$report(table, settings, paste("size", n))

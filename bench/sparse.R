@@ -4,7 +4,7 @@
 
 bench <- new.env()
 source("bench/timing.R", bench)
-settings <- bench$settings(if (bench$on_gpu) c(3000, 15, 0) else c(1000, 9, 5))
+settings <- bench$settings(if (bench$on_gpu) c(3000, 15, 1) else c(1000, 9, 5))
 side <- as.integer(settings$n)
 n <- side * side
 
@@ -60,7 +60,9 @@ for (pair in list(data[c("grid", "block")], data[c("skewed", "other")])) {
   )
 }
 if (settings$in_r > 0) {
-  table$matrix <- c(bench$time_each(work[1:4], lapply(data, cl_collect), settings$in_r, 1), NA, NA)
+  quick <- work[if (bench$on_gpu) 1:2 else 1:4]
+  host <- lapply(data[unique(unlist(lapply(quick, all.vars)))], cl_collect)
+  table$matrix <- bench$time_each(quick, host, settings$in_r, 1)[names(work)]
 }
 table$cupy <- bench$cupy_times("sparse.py", settings)[names(work)]
 bench$report(table, settings, paste("side", side))

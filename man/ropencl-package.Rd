@@ -8,13 +8,15 @@
 \description{
 Start with \code{\link[=cl_sitrep]{cl_sitrep()}} to see what this machine has, \code{\link[=cl_array]{cl_array()}} to run ordinary R
 expressions on a device, \code{\link[=cl_kernel]{cl_kernel()}} to turn OpenCL C into an R function, and \code{\link[=cl_buffer]{cl_buffer()}} to
-keep its data on the device between calls.
+keep its data on the device between calls. \link{array-algebra} lists the dense linear algebra, and
+\code{\link[=cl_sparse]{cl_sparse()}} the sparse.
 }
 \section{Options}{
 
 \itemize{
 \item \code{ropencl.threads}: the most threads that a transfer uses. The default is one for each core,
 up to 16, or 2 under \verb{R CMD check}.
+\item \code{ropencl.blas}: what runs matrix products. See \link{array-algebra}.
 \item \code{ropencl.memory_limit}: the most bytes of device memory that each context may use.
 \item \code{ropencl.transfer}: how transfers past 64 KB travel. \code{"auto"}, the default, is \code{"mapped"} on
 devices that share the host's memory and \code{"staged"} (through pinned memory) on others.
@@ -27,6 +29,7 @@ devices that share the host's memory and \code{"staged"} (through pinned memory)
 \item \code{ROPENCL_DEVICE}: the default device, as a position, a type or part of a name. See
 \code{\link[=cl_device]{cl_device()}}.
 \item \code{ROPENCL_LOADER}: the path of the ICD loader, if it is not on the library path.
+\item \code{ROPENCL_CLBLAST}: the same for CLBlast, which is optional.
 }
 }
 

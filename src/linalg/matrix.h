@@ -103,9 +103,4 @@ static inline int64_t first_half(int64_t count, int64_t leaf) {
   return leaf;
 }
 
-#include <stdlib.h>
-static inline int64_t knob(const char *name, int64_t usual) {
-  return getenv(name) ? atol(getenv(name)) : usual;
-}
-
 #endif

@@ -126,7 +126,7 @@ static tiling_t tensor_tiling(const site_t *site, const product_t *p) {
   const int chunk = is_aligned(p->a, wide) && is_aligned(p->b, wide) ? wide : 1;
   // Thin slabs keep the copies flowing most evenly, but read a deep operand in short runs.
   const bool is_fine =
-      knob("FINE", chunk > 1 && (is_by_column(p->a) || is_by_column(p->b)) && p->a.columns >= 256);
+      chunk > 1 && (is_by_column(p->a) || is_by_column(p->b)) && p->a.columns >= 256;
   const int stages = is_fine ? 6 : 3;
   tiling_t tiling = {"", 256, 128, 128, 1, units_of(site), 128};
   DESCRIBE(tiling,

@@ -3,7 +3,8 @@
 #include "entries.h"
 #include "product.h"
 
-enum { CPU_PATH = 16384, GPU_OWN = 8, WIDTH = 4, WIDE_LOCAL_BYTES = 40000 };
+// A GPU's work-item puts HELD products in local memory, or half as many if that is not roomy.
+enum { CPU_PATH = 16384, HELD = 16, WIDTH = 4, ROOMY_LOCAL_BYTES = 40000 };
 
 // With so many entries for each of its rows, a dense matrix is worth copying to lie by row.
 enum { MANY_READS = 8 };
@@ -43,14 +44,15 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP x_, SEXP y_) {
   const buffer_t *values = part(parts, VALUES, &site);
   const int64_t entries = (int64_t)values->length;
   const bool is_wide = y.columns > 1;
-  const bool has_room = queue_traits(site.context->queue)->local_bytes >= WIDE_LOCAL_BYTES;
-  const int width = !is_wide ? 1 : has_room ? (int)knob("WIDTH", WIDTH) : WIDTH / 2;
-  const int own = site.style.cpu ? CPU_PATH : (int)knob("OWN", is_wide ? GPU_OWN / 2 : GPU_OWN);
+  const bool has_room = queue_traits(site.context->queue)->local_bytes >= ROOMY_LOCAL_BYTES;
+  const int held = has_room ? HELD : HELD / 2;
+  const int width = !is_wide ? 1 : has_room ? WIDTH : WIDTH / 2;
+  const int own = site.style.cpu ? CPU_PATH : held / width;
   const int64_t path = own * group_items_for(&site, 256);
   const int64_t tiles = pieces(y.rows + entries, path);
   const buffer_t *plan = plan_of(parts, is_wide ? WIDE_PLAN : PLAN, &site, y.rows, tiles, path);
   const matrix_t carries = matrix_new(&site, tiles, y.columns);
-  if (is_wide && is_by_column(x) && entries >= knob("READS", MANY_READS) * x.rows && entries > 0) {
+  if (is_wide && is_by_column(x) && entries >= MANY_READS * x.rows && entries > 0) {
     const matrix_t by_row = matrix_new(&site, x.columns, x.rows);
     blend(&site, transposed(x), by_row, 1, 0, KEEP_ALL);
     x = transposed(by_row);

@@ -59,7 +59,7 @@ dispatch_job <- quote({
       rowSums(x), colMeans(x), t(x) + 1, mean(x), sd(x), drop(x), which.max(x), pnorm(x), log(x, 2),
       pmin(x, 3), outer(x, 1:2), sweep(x, 1, 1:2), round(x / 3, 1), sum(x), dim(x), as.matrix(x),
       x %*% m, crossprod(x), tcrossprod(m, x), norm(x), norm(x, "F"), solve(x), solve(m, x), det(x),
-      chol2inv(chol(crossprod(x))), qr.coef(qr(x), 1:2), qr.R(qr(x)), cor(x), backsolve(x, 1:2),
+      chol2inv(chol(x + diag(9, 2))), qr.coef(qr(x), 1:2), qr.R(qr(x)), cor(x), backsolve(x, 1:2),
       svd(x)$d
     )
     lapply(results, ropencl::cl_collect)

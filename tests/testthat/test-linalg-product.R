@@ -2,7 +2,7 @@ test_that("products are R's at sizes on and off every tile, however their operan
   sizes <- list(c(1, 1, 1), c(37, 19, 23), c(131, 3, 1), c(3, 131, 5), c(1, 67, 18), c(2, 0, 2))
   if (is_thorough()) {
     sizes <- c(sizes, list(
-      c(128, 64, 256), c(257, 131, 193), c(17, 4099, 19), c(1, 20011, 1), c(4099, 13, 6), c(0, 3, 2)
+      c(132, 260, 36), c(257, 131, 193), c(17, 4099, 19), c(1, 20011, 1), c(4099, 13, 6), c(0, 3, 2)
     ))
   }
   for_each_backend(function(type) {
