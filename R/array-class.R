@@ -34,7 +34,8 @@
 #' * `cl_collect()` waits, and gives the R object with its names and dimensions. [as.vector()],
 #'   [as.matrix()] and their kin work too.
 #' * `cl_compute()` gives `x`, with its evaluation queued. From then on it holds its own values.
-#' * `cl_explain()` gives the OpenCL C that `x` would run, as a string that prints as code.
+#' * `cl_explain()` gives the OpenCL C that `x` would run, as a string that prints as code. It also
+#'   takes a [cl_function()].
 #' * `cl_type()` gives its type.
 #' @examplesIf cl_available()
 #' x <- cl_array(c(a = 1, b = 2, c = NA))
@@ -104,12 +105,23 @@ cl_compute <- function(x) {
 #' @export
 cl_explain <- function(x) {
   if (missing(x)) fail_missing("x")
-  lines <- if (.Call(ffi_array_facts, as_array(x))$stored) {
+  structure(paste(source_lines(x), collapse = "\n"), class = "cl_source")
+}
+
+#' @param x Any R value, given for `x`.
+#' @return A character vector: the OpenCL C that it runs.
+#' @noRd
+source_lines <- function(x) {
+  UseMethod("source_lines")
+}
+
+#' @export
+source_lines.default <- function(x) { # nolint: object_name_linter.
+  if (.Call(ffi_array_facts, as_array(x))$stored) {
     "// This array holds its values: there is nothing to run."
   } else {
     job_source(.Call(ffi_array_explain, x))
   }
-  structure(paste(lines, collapse = "\n"), class = "cl_source")
 }
 
 #' @export

@@ -6,14 +6,16 @@ step_kinds <- c("load", "constant", "view", "operation", "gather", "table")
 #' @param job A list, from job_describe() in C.
 #' @noRd
 job_steps <- function(job) {
-  fields <- matrix(as.integer(job$steps), 10)
+  fields <- matrix(as.integer(job$steps), 6 + most_operands)
   lapply(seq_len(ncol(fields)), function(k) {
     step <- list(
       k = k, kind = step_kinds[[fields[1, k] + 1]], type = array_types[[fields[2, k] + 1]],
       position = paste0("p", fields[3, k], "[l]"), code = fields[4, k],
-      domain = array_types[[fields[5, k] + 1]], operands = fields[6:10, k]
+      domain = array_types[[fields[5, k] + 1]], operands = fields[5 + 1:most_operands, k]
     )
-    if (step$kind == "operation") step$operation <- operations[[step$code + 1]]
+    if (step$kind == "operation") {
+      step$operation <- operation_at(step$code + 256 * fields[6 + most_operands, k] + 1)
+    }
     step
   })
 }
@@ -53,7 +55,7 @@ operation_lines <- function(step, steps, cpu) {
   operation <- step$operation
   sources <- steps[step$operands[seq_len(operation$arity)]]
   is_constant <- vapply(sources, function(source) source$kind == "constant", NA)
-  operands <- unlist(Map(operand_code, sources, operand_types(operation, step$domain)))
+  operands <- as.character(Map(operand_code, sources, operand_types(operation, step$domain)))
   fields <- c(i = step$position, n = paste0("a", step$k))
   assign <- function(fields, code = NULL) {
     each <- if (operation$weight > 8 && is.null(code)) "EACH_LANE_SLOWLY" else "EACH_LANE"
@@ -200,9 +202,12 @@ job_source <- function(job) {
     sub("=", " ", sub("^(\\w+)$", "\\1=1", words[-(1:2)]))
   )
   applied <- Filter(function(step) step$kind == "operation", steps)
-  domains <- vapply(applied, `[[`, "", "domain")
+  rows <- lapply(applied, `[[`, "operation")
+  inner <- function(name) do.call(c, lapply(rows, function(row) row$uses[[name]]))
+  domains <- c(vapply(applied, `[[`, "", "domain"), inner("domains"))
   c(
-    math_source(lapply(applied, `[[`, "operation"), domains, codegen_target(job$context)$fp64), "",
+    math_source(c(rows, inner("rows")), domains, codegen_target(job$context)$fp64), "",
+    unlist(unique(lapply(rows, `[[`, "source"))),
     paste("#define", macros), kernel_file("array", "lanes.h"), "",
     if (length(steps)) evaluator_lines(steps, results, job$settings[[2]] == 1), "",
     kernel_file(

@@ -35,18 +35,19 @@ type_rules <- local({
 #' @param needs A character vector: the files of inst/kernels/math that `real` needs.
 #' @param weight A number: about how much code it makes, where an addition makes 1.
 #' @param paired A flag: whether the code gives a vector of two, for the pair of elements {i}.
-#' @param has_table A flag: whether {2} is a whole array: its address, a comma, and its length.
+#' @param tables A numeric vector: the operands that are whole arrays. Each stands for its address,
+#'   a comma, and its length.
 #' @noRd
 operation <- function(name, rule, real, whole = real, builtin = NULL, builtin_arity = 1,
                       fixed = NA, shortcut = NULL, needs = NULL, weight = 1, paired = FALSE,
-                      has_table = FALSE, builtin_input = "{x}") {
+                      tables = NULL, builtin_input = "{x}") {
   code <- paste(real, whole)
   used <- as.integer(regmatches(code, gregexpr("(?<=\\{)[1-5](?=\\})", code, perl = TRUE))[[1]])
   list(
     name = name, arity = max(used), rule = rule, real = real, whole = whole, builtin = builtin,
     builtin_arity = builtin_arity, fixed = as.character(fixed)[1:5], shortcut = shortcut,
     needs = needs, weight = weight, positional = grepl("{i}", code, fixed = TRUE), paired = paired,
-    has_table = has_table, builtin_input = builtin_input
+    tables = tables, builtin_input = builtin_input
   )
 }
 
@@ -190,7 +191,7 @@ operations <- c(
     choice_operation("pmax", ">"),
     # How many of a sorted table are below the value, or with {3} also equal to it.
     operation("count_below", "search", "r_count_below_{T}({1}, {2}, {3})",
-      fixed = c(NA, NA, "logical"), needs = "search.h", weight = 4, has_table = TRUE
+      fixed = c(NA, NA, "logical"), needs = "search.h", weight = 4, tables = 2
     ),
     # A whole number below {4}, each as likely as any other.
     operation("draw_below", "integer", "r_below(r_bits_at((uint4)({1}, {2}, {3}, 0), {i}), {4})",
@@ -210,5 +211,49 @@ names(operations) <- vapply(operations, `[[`, "", "name")
 operation_numbers <- function(operation) {
   rule <- type_rules[[operation$rule]]
   types <- match(c(rule$domain, rule$result, operation$fixed), array_types, nomatch = 5)
-  as.integer(c(unlist(operation[c("arity", "weight", "positional", "paired", "has_table")]), types))
+  flags <- unlist(operation[c("arity", "weight", "positional", "paired")])
+  as.integer(c(flags, sum(2^(operation$tables - 1)), types))
+}
+
+# As MAX_OPERANDS in C, whose steps have two bytes for a row.
+most_operands <- 16
+most_operations <- 2^16
+
+#' Makes a C function one more operation, for the rest of the session
+#' @param lines A character vector: its source, with `FUNCTION` in place of its name. It takes the
+#'   operands and then the element's position.
+#' @param types A character vector: those of the operands.
+#' @param tables As for operation().
+#' @param result A string: its type.
+#' @param uses A list of the `rows` and `domains` that it needs, as for math_source().
+#' @return The operation's name, or `NULL` if there is no room for it.
+#' @noRd
+add_operation <- function(lines, types, tables, result, uses) {
+  key <- paste(c(types, result, lines), collapse = "\n")
+  name <- names(session$operations)[match(key, vapply(session$operations, `[[`, "", "key"), 0)]
+  row <- length(operations) + length(session$operations) + 1
+  if (length(name) || length(types) > most_operands || row > most_operations) {
+    return(if (length(name)) name)
+  }
+  name <- paste0("function_", row)
+  code <- paste0(name, "(", toString(c(sprintf("{%d}", seq_along(types)), "{i}")), ")")
+  added <- operation(name, result, "{1}", tables = tables, weight = min(length(lines), 60))
+  added[c("real", "whole", "arity", "fixed", "positional", "uses", "key", "source")] <- list(
+    code, code, length(types), types, TRUE, uses, key, gsub("\\bFUNCTION", name, lines)
+  )
+  suspendInterrupts({
+    .Call(ffi_array_add_operations, structure(list(operation_numbers(added)), names = name))
+    session$operations[[name]] <- added
+  })
+  name
+}
+
+#' @param row A number.
+#' @noRd
+operation_at <- function(row) {
+  if (row <= length(operations)) {
+    operations[[row]]
+  } else {
+    session$operations[[row - length(operations)]]
+  }
 }

@@ -17,9 +17,8 @@ converted <- function(code, from, to) {
 #' @param fields A named character vector.
 #' @noRd
 fill_in <- function(template, fields) {
-  for (name in names(fields)) {
-    template <- gsub(paste0("{", name, "}"), fields[[name]], template, fixed = TRUE)
-  }
+  patterns <- paste0("{", names(fields), "}")
+  for (k in seq_along(fields)) template <- gsub(patterns[[k]], fields[[k]], template, fixed = TRUE)
   template
 }
 
@@ -41,11 +40,11 @@ operand_types <- function(operation, domain) {
 #' @noRd
 operation_code <- function(operation, domain, result, operands, fields = NULL, code = NULL) {
   code <- code %||% if (real_bits[[domain]] > 0) operation$real else operation$whole
-  arguments <- toString(builtin_inputs(operation, operands))
-  fields <- c(
-    fields, structure(operands, names = seq_along(operands)),
-    T = c_types[[domain]], r = paste0(operation$builtin, "(", arguments, ")")
-  )
+  builtin <- if (!is.null(operation$builtin)) {
+    paste0(operation$builtin, "(", toString(builtin_inputs(operation, operands)), ")")
+  }
+  names(operands) <- seq_along(operands)
+  fields <- c(fields, operands, T = c_types[[domain]], r = builtin)
   code <- fill_in(code, fields)
   if (operation$rule == "real_to_whole") converted(code, domain, result) else code
 }

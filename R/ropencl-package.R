@@ -39,6 +39,7 @@
 session <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
+  session$operations <- list()
   empty_array <- new(getClass("cl_array", where = topenv()))
   .Call(ffi_array_setup, empty_array, lapply(operations, operation_numbers))
 }

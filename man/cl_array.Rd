@@ -35,7 +35,8 @@ this is given.}
 \item \code{cl_collect()} waits, and gives the R object with its names and dimensions. \code{\link[=as.vector]{as.vector()}},
 \code{\link[=as.matrix]{as.matrix()}} and their kin work too.
 \item \code{cl_compute()} gives \code{x}, with its evaluation queued. From then on it holds its own values.
-\item \code{cl_explain()} gives the OpenCL C that \code{x} would run, as a string that prints as code.
+\item \code{cl_explain()} gives the OpenCL C that \code{x} would run, as a string that prints as code. It also
+takes a \code{\link[=cl_function]{cl_function()}}.
 \item \code{cl_type()} gives its type.
 }
 }

@@ -8,7 +8,8 @@ pattern <- setdiff(arguments, c("--no-skips", "--quick"))
 Sys.setenv(NOT_CRAN = tolower(!"--quick" %in% arguments))
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
-  filter = if (length(pattern)) pattern[[1]], reporter = "summary", stop_on_failure = FALSE,
+  filter = if (length(pattern)) pattern[[1]], perl = TRUE,
+  reporter = "summary", stop_on_failure = FALSE,
   package = "ropencl", load_package = "installed"
 ))
 

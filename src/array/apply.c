@@ -80,17 +80,17 @@ static SEXP upload(const operand_t *operand, value_type_t wanted, SEXP context) 
 
 static void attach(SEXP node, size_t i, const operand_t *operand) {
   node_t *data = node_data(node);
-  if (i == 1 && operation_at(data->operation)->has_table) {
+  if (is_table(operation_at(data->operation), i)) {
     graph_compute(operand->node);
-    SET_VECTOR_ELT(node, NODE_OPERANDS + 1, operand->node);
+    SET_VECTOR_ELT(node, NODE_OPERANDS + (R_xlen_t)i, operand->node);
     return;
   }
   if (operand->length == 0 || data->length == 0) {
-    data->constants[i] = NA_REAL;
+    node_constants(node)[i] = NA_REAL;
     return;
   }
   if (operand->node == R_NilValue && operand->length == 1) {
-    data->constants[i] = Rf_asReal(operand->value);
+    node_constants(node)[i] = Rf_asReal(operand->value);
     return;
   }
   const value_type_t fixed = operation_at(data->operation)->fixed[i];
@@ -117,7 +117,7 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
     call_package("warn_no_fp64", R_NilValue);
   }
   SEXP node = PROTECT(node_new(NODE_OPERATION, type, length, context_, count, 0));
-  node_data(node)->operation = (uint8_t)row;
+  node_data(node)->operation = (uint16_t)row;
   node_data(node)->domain = (uint8_t)available_type(operation->domain[widest], context);
   for (size_t i = 0; i < count; i++) {
     attach(node, i, &operands[i]);
@@ -135,7 +135,7 @@ static uint64_t frame_length(SEXP frame) {
 SEXP ffi_array_apply(SEXP name, SEXP operands_, SEXP frame) {
   const size_t count = (size_t)XLENGTH(operands_);
   operation_find(STRING_ELT(name, 0), count);
-  SEXP kept = PROTECT(Rf_allocVector(VECSXP, MAX_OPERANDS));
+  SEXP kept = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)count));
   operand_t operands[MAX_OPERANDS] = {0};
   for (size_t i = 0; i < count; i++) {
     operands[i] = read_operand(VECTOR_ELT(operands_, (R_xlen_t)i), kept, i);

@@ -7,6 +7,7 @@
 #include <R_ext/Rdynload.h>
 
 #define ARRAY_ENTRIES(X) \
+  X(ffi_array_add_operations, 1) \
   X(ffi_array_adopt, 3) \
   X(ffi_array_apply, 3) \
   X(ffi_array_buffer, 1) \

@@ -4,7 +4,8 @@
 
 SEXP node_new(node_kind_t kind, value_type_t type, uint64_t length, SEXP context, size_t n_operands,
               size_t n_terms) {
-  const size_t bytes = sizeof(node_t) + n_terms * sizeof(term_t);
+  const size_t bytes = sizeof(node_t) + (kind == NODE_OPERATION ? n_operands * sizeof(double)
+                                                                : n_terms * sizeof(term_t));
   SEXP node = PROTECT(Rf_allocVector(VECSXP, NODE_OPERANDS + (R_xlen_t)n_operands));
   SET_VECTOR_ELT(node, NODE_DATA, Rf_allocVector(RAWSXP, (R_xlen_t)bytes));
   SET_VECTOR_ELT(node, NODE_CONTEXT, context);

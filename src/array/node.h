@@ -13,7 +13,7 @@ typedef enum { VALUE_LOGICAL, VALUE_INTEGER, VALUE_FLOAT, VALUE_DOUBLE, VALUE_TY
 // A gather reads its first operand at the positions, from 1, in its second.
 typedef enum { NODE_STORED, NODE_OPERATION, NODE_VIEW, NODE_GATHER } node_kind_t;
 
-enum { MAX_OPERANDS = 5 };
+enum { MAX_OPERANDS = 16 };
 
 // The members of a node's list. An operand is NULL where it is a constant.
 enum { NODE_DATA, NODE_CONTEXT, NODE_BUFFER, NODE_OPERANDS };
@@ -33,7 +33,7 @@ typedef struct {
   uint64_t stride;
 } term_t;
 
-// Without terms this fits 128 bytes, past which R would call malloc() for each.
+// With a few operands this fits 128 bytes, past which R would call malloc() for each.
 typedef struct {
   node_kind_t kind;
   value_type_t type;
@@ -53,10 +53,8 @@ typedef struct {
   uint8_t n_cut_builds;
   uint8_t n_operands;
   // For an operation: its row in the table, and the type that it computes in.
-  uint8_t operation;
+  uint16_t operation;
   uint8_t domain;
-  // As R's doubles, NA included.
-  double constants[MAX_OPERANDS];
   uint64_t offset;
   size_t n_terms;
   term_t terms[];
@@ -64,6 +62,12 @@ typedef struct {
 
 static inline node_t *node_data(SEXP node) {
   return (node_t *)RAW(VECTOR_ELT(node, NODE_DATA));
+}
+
+// An operation has room for one for each operand, in place of terms. They are R's doubles, NA
+// included.
+static inline double *node_constants(SEXP node) {
+  return (double *)(void *)node_data(node)->terms;
 }
 
 static inline SEXP node_operand(SEXP node, size_t i) {

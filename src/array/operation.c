@@ -30,25 +30,34 @@ static const int *read_types(const int *numbers, value_type_t *types, size_t cou
   return numbers + count;
 }
 
-// `table` is a named list of integer vectors, from operation_numbers() in R.
-SEXP ffi_array_setup(SEXP prototype, SEXP table) {
-  array_init(prototype);
+// Adds rows. `table` is a named list of integer vectors, from operation_numbers() in R.
+SEXP ffi_array_add_operations(SEXP table) {
+  const size_t count = (size_t)XLENGTH(table);
   R_PreserveObject(table);
-  operation_t *rows = allocate((size_t)XLENGTH(table), sizeof *rows);
+  operation_t *all = allocate(n_operations + count, sizeof *all);
+  for (size_t row = 0; row < n_operations; row++) {
+    all[row] = operations[row];
+  }
   free(operations);
-  operations = rows;
-  n_operations = (size_t)XLENGTH(table);
-  for (R_xlen_t i = 0; i < XLENGTH(table); i++) {
+  operations = all;
+  for (R_xlen_t i = 0; i < (R_xlen_t)count; i++) {
     const int *numbers = INTEGER(VECTOR_ELT(table, i));
-    rows[i] = (operation_t){.name = STRING_ELT(Rf_getAttrib(table, R_NamesSymbol), i),
-                            .arity = (size_t)numbers[0],
-                            .weight = (uint32_t)numbers[1],
-                            .positional = numbers[2],
-                            .paired = numbers[3],
-                            .has_table = numbers[4]};
-    numbers = read_types(numbers + 5, rows[i].domain, VALUE_TYPES);
-    numbers = read_types(numbers, rows[i].result, VALUE_TYPES);
-    read_types(numbers, rows[i].fixed, MAX_OPERANDS);
+    operation_t *row = &operations[n_operations++];
+    *row = (operation_t){.name = STRING_ELT(Rf_getAttrib(table, R_NamesSymbol), i),
+                         .arity = (size_t)numbers[0],
+                         .weight = (uint32_t)numbers[1],
+                         .positional = numbers[2],
+                         .paired = numbers[3],
+                         .tables = (uint32_t)numbers[4]};
+    numbers = read_types(numbers + 5, row->domain, VALUE_TYPES);
+    numbers = read_types(numbers, row->result, VALUE_TYPES);
+    read_types(numbers, row->fixed, row->arity);
   }
   return R_NilValue;
+}
+
+SEXP ffi_array_setup(SEXP prototype, SEXP table) {
+  array_init(prototype);
+  n_operations = 0;
+  return ffi_array_add_operations(table);
 }

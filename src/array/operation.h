@@ -14,8 +14,8 @@ typedef struct {
   bool positional;
   // Whether neighbouring elements share most of their work.
   bool paired;
-  // Whether its second operand is a table, which every element sees whole.
-  bool has_table;
+  // A bit for each operand that is a table, which every element sees whole.
+  uint32_t tables;
   // By the widest type among the operands.
   value_type_t domain[VALUE_TYPES];
   value_type_t result[VALUE_TYPES];
@@ -24,6 +24,10 @@ typedef struct {
 } operation_t;
 
 const operation_t *operation_at(size_t row);
+
+static inline bool is_table(const operation_t *operation, size_t operand) {
+  return operation->tables >> operand & 1;
+}
 
 // `name` is a CHARSXP.
 size_t operation_find(SEXP name, size_t arity);

@@ -33,8 +33,11 @@ static cost_t own_cost(const node_t *data) {
   }
   if (data->kind == NODE_OPERATION) {
     const operation_t *operation = operation_at(data->operation);
-    return (cost_t){operation->weight,
-                    operation->positional || operation->has_table ? SCALAR_BYTES : 0, 0, 0};
+    uint64_t n_lengths = operation->positional;
+    for (size_t i = 0; i < operation->arity; i++) {
+      n_lengths += is_table(operation, i);
+    }
+    return (cost_t){operation->weight, n_lengths * SCALAR_BYTES, 0, 0};
   }
   return data->cost;
 }
@@ -66,21 +69,27 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position);
 static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
   const node_t *data = node_data(node);
   const operation_t *operation = operation_at(data->operation);
-  step_t step = {STEP_OPERATION,  (uint8_t)data->type, operation->positional ? position : 0,
-                 data->operation, data->domain,        {0}};
+  step_t step = {STEP_OPERATION,
+                 (uint8_t)data->type,
+                 operation->positional ? position : 0,
+                 (uint8_t)data->operation,
+                 data->domain,
+                 {0},
+                 (uint8_t)(data->operation >> 8)};
   for (size_t i = 0; i < data->n_operands; i++) {
     SEXP operand = node_operand(node, i);
     const value_type_t type =
         operation->fixed[i] == VALUE_TYPES ? (value_type_t)data->domain : operation->fixed[i];
     if (operand == R_NilValue) {
       // A constant's `code` says which of its node's constants it is.
-      step.operands[i] = add_step(
-          plan, node, (step_t){STEP_CONSTANT, (uint8_t)type, 0, (uint8_t)i, 0, {0}}, CONSTANT_COST);
-    } else if (i == 1 && operation->has_table) {
+      step.operands[i] =
+          add_step(plan, node, (step_t){STEP_CONSTANT, (uint8_t)type, 0, (uint8_t)i, 0, {0}, 0},
+                   CONSTANT_COST);
+    } else if (is_table(operation, i)) {
       const node_t *table = node_data(operand);
       plan->reach = table->length > plan->reach ? table->length : plan->reach;
       step.operands[i] = add_step(
-          plan, operand, (step_t){STEP_TABLE, (uint8_t)table->type, 0, 0, 0, {0}}, table->cost);
+          plan, operand, (step_t){STEP_TABLE, (uint8_t)table->type, 0, 0, 0, {0}, 0}, table->cost);
     } else {
       step.operands[i] = visit(plan, operand, position);
     }
@@ -105,16 +114,16 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position) {
         data->length > plan->longest_buffer ? data->length : plan->longest_buffer;
     cost_t cost = data->cost;
     cost.retained_bytes *= data->seen.pass != pass;
-    step =
-        add_step(plan, node, (step_t){STEP_LOAD, (uint8_t)data->type, position, 0, 0, {0}}, cost);
+    step = add_step(plan, node, (step_t){STEP_LOAD, (uint8_t)data->type, position, 0, 0, {0}, 0},
+                    cost);
   } else if (data->kind == NODE_VIEW) {
-    step = add_step(plan, node, (step_t){STEP_VIEW, 0, position, (uint8_t)data->n_terms, 0, {0}},
+    step = add_step(plan, node, (step_t){STEP_VIEW, 0, position, (uint8_t)data->n_terms, 0, {0}, 0},
                     own_cost(data));
     step = step ? visit(plan, node_operand(node, 0), step) : 0;
   } else if (data->kind == NODE_GATHER) {
     step = visit(plan, node_operand(node, 1), position);
-    step =
-        step ? add_step(plan, node, (step_t){STEP_GATHER, 0, 0, 0, 0, {step}}, own_cost(data)) : 0;
+    step = step ? add_step(plan, node, (step_t){STEP_GATHER, 0, 0, 0, 0, {step}, 0}, own_cost(data))
+                : 0;
     step = step ? visit(plan, node_operand(node, 0), step) : 0;
   } else {
     step = visit_operation(plan, node, position);
@@ -194,7 +203,8 @@ size_t plan_arguments(const plan_t *plan, actual_t *actuals) {
     } else if (step->kind == STEP_GATHER) {
       *next++ = plan_position(plan, node_data(node_operand(plan->sources[i], 0))->length);
     } else if (step->kind == STEP_CONSTANT) {
-      *next++ = constant_argument(data->constants[step->code], (value_type_t)step->type);
+      *next++ =
+          constant_argument(node_constants(plan->sources[i])[step->code], (value_type_t)step->type);
     } else if (step->kind == STEP_VIEW) {
       *next++ = plan_position(plan, data->offset);
       for (size_t j = 0; j < data->n_terms; j++) {

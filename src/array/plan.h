@@ -30,10 +30,11 @@ typedef struct {
   uint8_t kind;
   uint8_t type;
   uint8_t position;
-  // An operation's row in the table, or a view's number of terms.
+  // The low byte of an operation's row in the table, or a view's number of terms.
   uint8_t code;
   uint8_t domain;
   uint8_t operands[MAX_OPERANDS];
+  uint8_t high_code;
 } step_t;
 
 typedef struct {

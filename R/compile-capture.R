@@ -1,0 +1,145 @@
+# What a function takes from outside itself.
+#
+# Numbers are captures: each is a parameter, which is read at every call. A capture has the `env`
+# and `path` that lead to it, its `code`, `type` and `form`, and its `names`.
+#
+# All else that the translation relied on has a guard: a function `read` whose `value` must stay the
+# same, or the function is translated again.
+
+#' @param unit An environment.
+#' @param read A function with no arguments.
+#' @return What it gives now.
+#' @noRd
+guarded <- function(unit, read) {
+  value <- read()
+  unit$guards[[length(unit$guards) + 1]] <- list(read = read, value = value)
+  value
+}
+
+#' @param env An environment.
+#' @param path A list: a name, and the names or numbers of members inside it.
+#' @noRd
+read_path <- function(env, path) {
+  value <- get0(path[[1]], env)
+  for (step in path[-1]) {
+    has_member <- is.environment(value) ||
+      (is.list(value) && (is.character(step) || step <= length(value)))
+    value <- if (has_member) value[[step]]
+  }
+  value
+}
+
+#' @param x Any R value.
+#' @param real A string: the real type of the translation.
+#' @return A list of its `type` in a kernel, its `form` and its `names`. `NULL` if it is no numbers.
+#' @noRd
+capture_facts <- function(x, real) {
+  if (is_array(x)) {
+    type <- cl_type(x)
+  } else if ((is.numeric(x) || is.logical(x)) && !inherits(x, "integer64") && !isS4(x)) {
+    type <- sub("double", real, typeof(x), fixed = TRUE)
+  } else {
+    return(NULL)
+  }
+  form <- if (length(dim(x)) == 2) "matrix" else if (length(x) == 1) "scalar" else "vector"
+  list(type = type, form = form, names = if (form == "vector" && length(x) <= 64) names(x))
+}
+
+#' @param unit,env Environments.
+#' @param path A list, as for read_path().
+#' @return A value.
+#' @noRd
+capture <- function(unit, env, path) {
+  read <- function() read_path(env, path)
+  known <- Find(function(one) identical(one$env, env) && identical(one$path, path), unit$captures)
+  if (is.null(known)) {
+    x <- read()
+    real <- unit$real
+    facts <- guarded(unit, function() capture_facts(read(), real))
+    if (is.null(facts)) {
+      return(capture_other(unit, env, path, x))
+    }
+    code <- paste0(c_stem(path[[length(path)]]), "_c", length(unit$captures) + 1)
+    known <- c(facts, list(env = env, path = path, code = code, read = read))
+    unit$captures[[length(unit$captures) + 1]] <- known
+  }
+  input_value(known, unit)
+}
+
+#' @param unit,env,path As for capture().
+#' @param x Any R value that is not numbers.
+#' @noRd
+capture_other <- function(unit, env, path, x) {
+  name <- quoted(paste(path, collapse = "$"))
+  if (is.function(x)) {
+    list(kind = "function", fun = guarded(unit, function() read_path(env, path)))
+  } else if (is.list(x) || is.environment(x)) {
+    list(kind = "list", env = env, path = path)
+  } else if (is.null(x) && length(path) == 1 && !exists(path[[1]], env)) {
+    refuse(unit, "object ", name, " is not found.")
+  } else if (is.null(x)) {
+    guarded(unit, function() is.null(read_path(env, path)))
+    nothing
+  } else {
+    refuse(unit, name, " is ", describe(x), ". Compiled code has only numbers and logicals.")
+  }
+}
+
+#' @param input A list: a capture, or an argument that has the same members.
+#' @param unit An environment.
+#' @return A value.
+#' @noRd
+input_value <- function(input, unit) {
+  pinned <- function(look) {
+    function() if (!is.null(input$read)) guarded(unit, function() look(input$read()))
+  }
+  type <- if (real_bits[[input$type]] > 0) unit$real else input$type
+  if (input$form == "scalar") {
+    value <- scalar(input$code, input$type, known = pinned(as.vector), is_fixed = TRUE)
+    return(retyped(value, type, unit))
+  }
+  count <- function(suffix, look) {
+    scalar(
+      paste0(input$code, suffix), "integer", FALSE, pinned(look), c_type = "long", is_fixed = TRUE
+    )
+  }
+  element <- function(at) retyped(scalar(paste0(input$code, "[", at, "]"), input$type), type, unit)
+  value <- lazy_vector(type, count("_length", length), element, names = input$names)
+  if (input$form == "matrix") value$dim <- list(count("_rows", nrow), count("_columns", ncol))
+  value
+}
+
+#' @param input A list, as for input_value().
+#' @return A character vector of C types, named by the parameters that it takes.
+#' @noRd
+input_parameters <- function(input) {
+  type <- c_types[[input$type]]
+  types <- switch(input$form,
+    scalar = c(type),
+    vector = c(paste("global const", type, "*"), `_length` = "long"),
+    matrix = c(
+      paste("global const", type, "*"), `_length` = "long", `_rows` = "int", `_columns` = "int"
+    )
+  )
+  structure(types, names = paste0(input$code, names(types)))
+}
+
+#' @param input A list, as for input_value().
+#' @param context A context.
+#' @param cache An environment that keeps the last upload of each capture.
+#' @return A list: one R number; or an array, and the dimensions of a matrix.
+#' @noRd
+input_operands <- function(input, context, cache) {
+  x <- input$read()
+  if (input$form == "scalar") {
+    return(list(as.vector(x)))
+  }
+  kept <- cache[[input$code]]
+  if (!is_array(x) && !identical(kept$value, x, num.eq = FALSE)) {
+    request <- list(
+      value = as_values(x, "A variable"), type = match(input$type, array_types), context = context
+    )
+    kept <- cache[[input$code]] <- list(value = x, array = upload_operand(request))
+  }
+  c(list(if (is_array(x)) x else kept$array), if (input$form == "matrix") as.list(unname(dim(x))))
+}

@@ -1,0 +1,254 @@
+# Sends each R construct to its handler.
+#
+# A handler in `statements` takes the call, the frame, and `into`: a function that takes its value,
+# or `NULL` if that is not wanted. One in `handlers` takes the first two, and gives a value.
+
+statements <- new.env(parent = emptyenv())
+handlers <- new.env(parent = emptyenv())
+
+#' @param expr An expression.
+#' @param frame An environment.
+#' @return Its value.
+#' @noRd
+translate <- function(expr, frame) {
+  unit <- frame$unit
+  if (is.name(expr)) {
+    if (is.null(unit$expression)) unit$expression <- expr
+    return(read_name(as.character(expr), frame))
+  }
+  if (!is.call(expr)) {
+    return(constant(expr, unit))
+  }
+  outer <- unit$expression
+  if (!frame$is_own) unit$expression <- expr
+  callee <- find_function(expr[[1]], frame)
+  name <- callee$name %||% ""
+  value <- if (!nzchar(name)) {
+    inline(callee, argument_values(callee$fun, expr, frame), unit, NA)
+  } else if (!is.null(handlers[[name]])) {
+    handlers[[name]](expr, frame)
+  } else if (!is.null(statements[[name]])) {
+    value_by(function(into) statements[[name]](expr, frame, into), unit)
+  } else {
+    translate_operation(name, expr, frame)
+  }
+  unit$expression <- outer
+  value
+}
+
+#' @param expr An expression.
+#' @param frame An environment.
+#' @param into A function, or `NULL`.
+#' @noRd
+perform <- function(expr, frame, into = NULL) {
+  unit <- frame$unit
+  outer <- unit$expression
+  if (!frame$is_own) unit$expression <- expr
+  callee <- if (is.call(expr)) find_function(expr[[1]], frame) else list(name = "(")
+  if (is.null(callee$name)) {
+    inline(callee, argument_values(callee$fun, expr, frame), unit, into)
+  } else if (!is.null(statements[[callee$name]])) {
+    statements[[callee$name]](expr, frame, into)
+  } else {
+    deliver(translate(expr, frame), unit, into)
+  }
+  unit$expression <- outer
+}
+
+#' @param value Any value.
+#' @param unit An environment.
+#' @param into A function, or `NULL`.
+#' @noRd
+deliver <- function(value, unit, into) {
+  force(value)
+  if (!is.null(into) && !unit$has_ended) into(value)
+}
+
+#' @param x Any R value that stands in code.
+#' @param unit An environment.
+#' @noRd
+constant <- function(x, unit) {
+  if (is.null(x)) {
+    return(nothing)
+  }
+  if (is.function(x)) {
+    return(list(kind = "function", fun = x))
+  }
+  if (!typeof(x) %in% c("double", "integer", "logical") || is.object(x)) {
+    if (is.null(unit$expression)) unit$expression <- x
+    noun <- if (is.character(x)) "strings" else paste("values of type", typeof(x))
+    refuse(unit, "compiled code has no ", noun, ". Use numbers, or `stop(\"text\")` for a message.")
+  }
+  if (length(x) == 1) {
+    literal(x[[1]], unit)
+  } else {
+    capture(unit, list2env(list(constant = x)), list("constant"))
+  }
+}
+
+#' @param head An expression: what stands before a call's parenthesis.
+#' @param frame An environment.
+#' @return A function value, with the `name` of a handler or operation if it has one.
+#' @noRd
+find_function <- function(head, frame) {
+  if (!is.name(head)) {
+    return(as_callee(translate(head, frame), frame$unit))
+  }
+  name <- as.character(head)
+  owner <- owner_of(frame, name)
+  # As in R, a variable that is no function is passed over.
+  while (!is.null(owner) && !identical(owner$bindings[[name]]$kind, "function")) {
+    owner <- owner_of(owner$parent, name)
+  }
+  if (!is.null(owner)) {
+    return(as_callee(read_name(name, owner), frame$unit))
+  }
+  unit <- frame$unit
+  key <- paste(frame$id, name)
+  if (is.null(unit$callees[[key]])) {
+    env <- frame$env
+    look <- function() get0(name, env, mode = "function")
+    fun <- if (frame$is_own) look() else guarded(unit, look)
+    if (is.null(fun)) refuse(unit, "there is no function `", name, "`.")
+    unit$callees[[key]] <- as_callee(list(kind = "function", fun = fun), unit, name)
+  }
+  unit$callees[[key]]
+}
+
+#' @param value Any value.
+#' @param unit An environment.
+#' @param likely A string: the name that it was called by.
+#' @noRd
+as_callee <- function(value, unit, likely = NULL) {
+  if (value$kind != "function") refuse(unit, "what is called is not a function.")
+  fun <- value$fun
+  if (inherits(fun, "cl_function")) fun <- value$fun <- environment(fun)$.compiled$fun
+  if (!is.null(value$frame) || is_users(fun)) {
+    is_intrinsic <- identical(environment(fun), prelude) && isTRUE(likely %in% names(handlers))
+    return(if (is_intrinsic) c(value, name = likely) else value)
+  }
+  name <- Find(function(name) is_standard(fun, name), c(likely, known_names()))
+  if (is.null(name) || !name %in% known_names()) refuse_function(name %||% likely, unit)
+  if (is.null(prelude[[name]])) {
+    c(value, name = name)
+  } else {
+    list(kind = "function", fun = prelude[[name]])
+  }
+}
+
+#' @param fun A function.
+#' @return Whether it is R code that is not part of R or of this package.
+#' @noRd
+is_users <- function(fun) {
+  if (is.primitive(fun) || isS4(fun)) {
+    return(FALSE)
+  }
+  home <- environment(fun)
+  own <- c("base", "stats", "utils", "methods", "graphics", "ropencl")
+  !isNamespace(home) || !getNamespaceName(home) %in% own
+}
+
+#' @param fun A function.
+#' @param name A string.
+#' @return Whether it is R's own function of that name, or this package's or another's generic for
+#'   it.
+#' @noRd
+is_standard <- function(fun, name) {
+  if (isS4(fun)) {
+    return(identical(c(attr(fun, "generic")), name))
+  }
+  homes <- list(baseenv(), asNamespace("stats"), topenv())
+  any(vapply(homes, function(home) identical(fun, home[[name]]), NA))
+}
+
+known_names <- function() {
+  session$compiled_names <- session$compiled_names %||% c(
+    names(statements), names(handlers), names(prelude),
+    intersect(names(operations), operation_names)
+  )
+}
+
+#' @param name A string, or `NULL`.
+#' @param unit An environment.
+#' @noRd
+refuse_function <- function(name, unit) {
+  advice <- c(
+    "^(sapply|lapply|vapply|mapply|Map|Reduce|replicate|apply|outer)$" = "Use a `for` loop.",
+    "^(print|cat|message|warning|paste0?|sprintf|format)$" = "Compiled code has no text. Return the numbers.",
+    "^(matrix|array|cbind|rbind|diag)$" = "Make the matrix outside the function, or use a vector.",
+    "^(<<-|assign)$" = "An element cannot change what is outside it. Return the value.",
+    "^(append|length<-)$" = "A vector cannot grow. Make it with `numeric(n)`, and assign its elements.",
+    "^(Recall)$" = "A compiled function cannot be recursive. Use a loop.",
+    "^(tryCatch|try)$" = "Test the condition with `if`.",
+    "." = "Write it in R from the functions that `?cl_function` lists, or call it outside."
+  )
+  name <- name %||% "This function"
+  refuse(
+    unit, "`", name, "` has no device form. ", advice[vapply(names(advice), grepl, NA, name)][[1]]
+  )
+}
+
+#' @param exprs A list of expressions.
+#' @param frame An environment.
+#' @return Their values, in turn.
+#' @noRd
+translate_all <- function(exprs, frame) {
+  values <- exprs
+  assigns <- length(exprs) > 1 && any(
+    c("<-", "=", "for") %in% all.names(as.call(c(quote(c), exprs[-1])))
+  )
+  for (k in seq_along(exprs)) {
+    if (is_empty_argument(exprs[k])) refuse(frame$unit, "an argument is empty.")
+    value <- translate(exprs[[k]], frame)
+    values[[k]] <- if (assigns) frozen(value, frame$unit) else value
+  }
+  values
+}
+
+#' @param fun A function.
+#' @param call A call of it.
+#' @param frame An environment.
+#' @return A list of the call's expressions, named by the formals.
+#' @noRd
+matched <- function(fun, call, frame) {
+  found <- tryCatch(match.call(fun, call, envir = emptyenv()), error = function(error) {
+    refuse(frame$unit, conditionMessage(error), ".")
+  })
+  as.list(found)[-1]
+}
+
+#' An argument that the caller itself lacks stays missing
+#' @param fun,call,frame As for matched().
+#' @noRd
+argument_values <- function(fun, call, frame) {
+  given <- matched(fun, call, frame)
+  lacking <- setdiff(frame$formals, c(names(frame$bindings), names(frame$defaults)))
+  translate_all(
+    Filter(function(expr) !is.name(expr) || !as.character(expr) %in% lacking, given), frame
+  )
+}
+
+#' @param names A character vector: functions.
+#' @param handler A function of the unit and then of values, whose names and defaults are those that
+#'   the function has in compiled code.
+#' @noRd
+set_handler <- function(names, handler) {
+  template <- as.function(c(formals(handler)[-1], list(NULL)))
+  needed <- setdiff(
+    names(Filter(function(default) !nzchar(deparse1(default)), formals(template))), "..."
+  )
+  for (name in names) {
+    handlers[[name]] <- function(call, frame) {
+      values <- translate_all(matched(template, call, frame), frame)
+      absent <- setdiff(needed, names(values))
+      if (length(absent)) refuse(frame$unit, "`", absent[[1]], "` is missing.")
+      do.call(handler, c(list(unit = frame$unit), values))
+    }
+  }
+}
+
+#' @param argument A list of one expression.
+#' @noRd
+is_empty_argument <- function(argument) {
+  is.name(argument[[1]]) && !nzchar(as.character(argument[[1]]))
+}

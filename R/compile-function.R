@@ -1,0 +1,225 @@
+#' Compile an R function to run on a device
+#'
+#' `cl_function()` takes a function of single numbers, with loops and branches, and gives one that
+#' runs it for every element of its arguments. `cl_replicate()` runs an expression many times, and
+#' `cl_apply()` a function on each row or column. R's interpreter is their specification.
+#'
+#' A function is translated at its first call, and again only for other types of arguments.
+#' [cl_explain()] shows the code.
+#'
+#' @section The language:
+#' | Kind | What there is |
+#' |---|---|
+#' | Control | `<-`, `if`, `for`, `while`, `repeat`, `break`, `next`, `return`, `&&`, `\|\|` |
+#' | | `switch` on a number, `stop`, `stopifnot`, `missing`, `isTRUE`, `is.null` |
+#' | Elementwise | all that [arrays][array-functions] have, `as.integer` and its kin, `factorial` |
+#' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `numeric` and its kin, `rep`, `rev` |
+#' | | `[`, `[[`, their assignments, `length`, `nrow`, `ncol`, `diff`, `cumsum`, `cumprod` |
+#' | Summaries | `sum`, `prod`, `mean`, `var`, `sd`, `min`, `max`, `range`, `any`, `all` |
+#' | | `which.min`, `which.max` |
+#' | Draws | `runif`, `rnorm`, `rlnorm`, `rexp`, `rgamma`, `rchisq`, `rbeta`, `rpois`, `rbinom` |
+#' | | `sample.int` and `sample`, for one value or with `replace = TRUE` |
+#' | Lists | `list` with names, `$` |
+#' | Functions | your own, also local ones and those passed as arguments |
+#'
+#' Variables from outside may be numbers, vectors, matrices, arrays, or lists of those. They are read
+#' at each call, so a change shows without a new build, unless it sets the length of a local vector.
+#'
+#' A vector that is assigned more than once, or by element, needs a length that is known when
+#' compiling, of at most 4096. Others take no memory, so `sum(dnorm(data, mu, log = TRUE))` and
+#' `mean(sample(data, replace = TRUE))` work for data of any length.
+#'
+#' Each element draws from a stream of its own, which [set.seed()] governs as for [cl_runif()].
+#'
+#' @section Errors:
+#' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. Where R would stop,
+#' the call raises a `ropencl_runtime_error`, whose field `element` is the first that failed.
+#'
+#' So only a function that cannot fail stays lazy and fuses with the expression around it: one with a
+#' single result, whose loops have a constant length, and that has no `if` or index that could meet
+#' NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they are
+#' long. Ctrl-C ends them.
+#'
+#' @section Differences from R:
+#' Besides [those of arrays][array-differences]:
+#'
+#' * A variable, and the result, has the widest type that it ever takes. `a:b` is integer only if
+#'   `a` is an integer or a constant.
+#' * If the arrays involved are `float`, and none is `double`, all reals are `float`.
+#' * Arguments and defaults are evaluated when a function is entered, not when they are first used.
+#' * An index below 1 is an error, except for one negative constant. So is assigning past the end.
+#' * A message from `stop()` shows variables by name, not by value. There are no warnings.
+#' * A result that is one number has the names of the arguments, not its own.
+#'
+#' @param f A function. For `cl_apply()`, also its name.
+#' @param max_steps A whole number: how many rounds the loops of one element may take in all.
+#' @return
+#' * `cl_function()` gives a function with the arguments and defaults of `f`. They recycle, as in
+#'   arithmetic. Its result is an array if any argument is one, and otherwise an R value. If `f` gives
+#'   a vector, that is a matrix with a row for each element; if a list, a list of such results.
+#' * `cl_replicate()` gives an array, with a column for each run if the value is a vector.
+#' * `cl_apply()` gives what [apply()] would: an array if `x` is one.
+#' @examplesIf cl_available()
+#' collatz <- cl_function(function(n) {
+#'   steps <- 0L
+#'   while (n > 1) {
+#'     n <- if (n %% 2 == 0) n / 2 else 3 * n + 1
+#'     steps <- steps + 1L
+#'   }
+#'   steps
+#' })
+#' collatz(c(6, 27, 97))
+#'
+#' sd(cl_replicate(1000, mean(sample(precip, replace = TRUE))))
+#' cl_apply(as.matrix(iris[1:4]), 2, function(column) c(low = min(column), high = max(column)))
+#' @export
+cl_function <- function(f, max_steps = 1e8) {
+  if (missing(f)) fail_missing("f")
+  if (inherits(f, "cl_function")) f <- environment(f)$.compiled$fun
+  if (!is.function(f)) fail_argument("f", "a function", f)
+  if (!is_users(f)) f <- wrapped(f)
+  if ("..." %in% names(formals(f))) {
+    fail("unsupported", "Cannot compile `...`: a compiled function must name its arguments.")
+  }
+  # These stand in the body and beside it, where no argument can hide them.
+  home <- list2env(list(.compiled = new_compiled(f, max_steps), .call_compiled = call_compiled), parent = topenv())
+  structure(as.function(c(formals(f), quote(.call_compiled())), home), class = c("cl_function", "function"))
+}
+
+#' @param fun A function of R's own.
+#' @return One that calls it with those of its arguments that are given.
+#' @noRd
+wrapped <- function(fun) {
+  arguments <- formals(args(fun) %||% function(x) NULL)
+  names <- setdiff(names(arguments), "...")
+  required <- names[vapply(arguments[names], function(default) !nzchar(deparse1(default)), NA)]
+  if (length(required) == 0) required <- "x"
+  formals <- structure(rep(as.list(formals(function(x) NULL)), length(required)), names = required)
+  as.function(c(formals, as.call(c(quote(.fun), unname(lapply(required, as.name))))), list2env(list(.fun = fun), parent = baseenv()))
+}
+
+#' The body of every compiled function
+#' @noRd
+call_compiled <- function() {
+  frame <- parent.frame()
+  compiled <- parent.env(frame)$.compiled
+  names <- Filter(function(name) !eval(as.call(list(missing, as.name(name))), frame), names(formals(compiled$fun)))
+  arguments <- Map(function(name) {
+    x <- eval(as.name(name), frame)
+    if (is_array(x)) x else as_values(x, paste0("`", name, "`"))
+  }, as.character(names))
+  arrays <- Filter(is_array, arguments)
+  inputs <- lapply(arguments, function(x) {
+    list(type = if (is_array(x)) cl_type(x) else typeof(x), form = "scalar", is_plain = !is_array(x))
+  })
+  ready <- prepared(compiled, inputs, arrays)
+  layout <- recycled_frame(arguments)
+  count <- layout[[1]]
+  results <- run_compiled(ready, arguments, count, may_fuse = length(arrays) > 0)
+  assembled(ready$variant$translation$result, results, function(x, leaf) {
+    shape <- if (is.null(leaf$size)) {
+      layout[[2]]
+    } else {
+      result_shape(c(count, leaf$size), list(layout[[2]][["names"]], leaf$names))
+    }
+    x <- with_shape(x, as.list(shape))
+    if (length(arrays)) x else cl_collect(x)
+  })
+}
+
+#' @param extents,labels As for matrix_shape().
+#' @noRd
+result_shape <- function(extents, labels) {
+  if (any(extents >= 2^31)) fail("argument", "No R array is as large as ", format_dim(extents), ".")
+  matrix_shape(extents, labels)
+}
+
+#' @param arguments A list of arrays and R values.
+#' @return A list of the length and the shape that arithmetic on them all would have.
+#' @noRd
+recycled_frame <- function(arguments) {
+  if (length(arguments) == 0) {
+    return(list(1, list()))
+  }
+  phantom <- function(frame) `attributes<-`(.Call(ffi_phantom, frame[[1]]), frame[[2]])
+  frames <- lapply(unname(arguments), function(x) list(length(x), shape_of(x)))
+  Reduce(x = frames, function(a, b) {
+    is_plain <- length(b[[2]]) == 0 && b[[1]] %in% c(1, a[[1]])
+    if (is_plain) a else operator_frame(list("+", phantom(a), phantom(b)))
+  })
+}
+
+#' @export
+print.cl_function <- function(x, ...) {
+  writeLines("<cl_function>")
+  print(environment(x)$.compiled$fun, ...)
+  invisible(x)
+}
+
+#' @export
+source_lines.cl_function <- function(x) { # nolint: object_name_linter.
+  compiled <- environment(x)$.compiled
+  variant <- .Call(ffi_memo, compiled$memo)$last
+  if (is.null(variant)) {
+    required <- Filter(function(default) !nzchar(deparse1(default)), as.list(formals(compiled$fun)))
+    inputs <- lapply(required, function(default) list(type = "double", form = "scalar", is_plain = TRUE))
+    variant <- variant_of(compiled, inputs, "double")
+  }
+  gsub("\\bFUNCTION_body", "compiled", variant$translation$lines)
+}
+
+#' @rdname cl_function
+#' @param n A whole number of runs.
+#' @param expr An expression.
+#' @param context A context, or a device for its context. The default is that of any array that the
+#'   expression uses.
+#' @export
+cl_replicate <- function(n, expr, max_steps = 1e8, context = cl_current()) {
+  check_given(c("n", "expr"))
+  count <- as_whole_number(n, "n", 0, 2^52)
+  written <- substitute(expr)
+  fun <- as.function(list(written), writer_of(environment(), written))
+  ready <- prepared(new_compiled(fun, max_steps), list(), list(), if (!missing(context)) as_context(context))
+  results <- run_compiled(ready, list(), count, may_fuse = TRUE)
+  assembled(ready$variant$translation$result, results, function(x, leaf) {
+    if (is.null(leaf$size)) x else t(with_shape(x, result_shape(c(count, leaf$size), list(NULL, leaf$names))))
+  })
+}
+
+#' @rdname cl_function
+#' @param x A numeric or logical matrix, data frame or [cl_array()].
+#' @param margin `1` for rows or `2` for columns, or the name of that dimension.
+#' @export
+cl_apply <- function(x, margin, f, max_steps = 1e8) {
+  check_given(c("x", "margin", "f"))
+  whole <- if (is_array(x)) x else cl_array(x)
+  if (!is.matrix(whole)) fail_argument("x", "a matrix", x)
+  margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
+  if (is_string(f) && nzchar(f)) f <- get0(as_utf8(f), parent.frame(), mode = "function")
+  if (!is.function(f)) fail_argument("f", "a function or its name", f)
+  fun <- as.function(alist(x = , .fun(x)), list2env(list(.fun = f), parent = baseenv()))
+  labels <- dimnames(whole)
+  input <- list(
+    type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]], read = function() whole
+  )
+  ready <- prepared(new_compiled(fun, max_steps), list(x = input), list(whole))
+  count <- dim(whole)[[margin]]
+  results <- run_compiled(ready, c(list(whole), as.list(unname(dim(whole)))), count, may_fuse = FALSE)
+  assembled(ready$variant$translation$result, results, function(result, leaf) {
+    result <- if (is.null(leaf$size)) {
+      with_shape(result, as_shape(names = labels[[margin]]))
+    } else {
+      t(with_shape(result, result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))))
+    }
+    if (is_array(x)) result else cl_collect(result)
+  })
+}
+
+#' @param labels A list: the dimnames of a matrix, or `NULL`.
+#' @param margin A number.
+#' @param names A character vector: those of the function's value, or `NULL`.
+#' @noRd
+applied_labels <- function(labels, margin, names) {
+  own <- if (length(names) && length(names) == length(labels[[3 - margin]])) labels[3 - margin]
+  c(labels[margin] %||% list(NULL), replace(own %||% list(NULL), 1, list(names)))
+}

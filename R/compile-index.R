@@ -1,0 +1,231 @@
+# Reading and assigning parts of vectors, matrices and lists.
+
+#' @param x A list value.
+#' @param member Any R value: what stands in the code for its name or number.
+#' @param unit An environment.
+#' @noRd
+list_member <- function(x, member, unit) {
+  if (!is_string(member) && is.null(as_counts(member, 1))) {
+    refuse(unit, "a member of a list must be named by a constant. Use a matrix.")
+  }
+  if (!is.null(x$path)) {
+    value <- capture(unit, x$env, c(x$path, member))
+  } else {
+    value <- x$members[member][[1]] %||% nothing
+  }
+  if (value$kind == "nothing") refuse(unit, "the list has no such member. Give its whole name.")
+  value
+}
+
+handlers[["$"]] <- function(call, frame) {
+  x <- translate(call[[2]], frame)
+  if (x$kind != "list") refuse(frame$unit, "`$` needs a list.")
+  list_member(x, as.character(call[[3]]), frame$unit)
+}
+
+handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
+  unit <- frame$unit
+  is_strict <- identical(call[[1]], quote(`[[`))
+  x <- translate(call[[2]], frame)
+  exprs <- as.list(call)[-(1:2)]
+  if (any(nzchar(names(exprs)))) refuse(unit, "an index takes no further arguments. Leave them out.")
+  if (x$kind == "list" && is_strict && length(exprs) == 1) {
+    return(list_member(x, exprs[[1]], unit))
+  }
+  x <- as_vector(x, unit)
+  if (length(exprs) == 2 && !is.null(x$dim)) {
+    return(matrix_part(x, exprs, frame))
+  }
+  if (length(exprs) != 1) refuse(unit, "it has the wrong number of indices.")
+  index <- index_value(x, exprs, frame)
+  if (index$kind == "scalar") {
+    item <- element_at(x, index, is_strict, unit)
+    return(replace(item, "names", list(if (!is_strict) index_names(x, index))))
+  }
+  lazy_vector(x$type, index$length, function(at) element_at(x, index$element(at), FALSE, unit), list(x, index), index$labels)
+}
+
+#' @param x A vector.
+#' @param index A scalar.
+#' @noRd
+index_names <- function(x, index) {
+  if (isTRUE(index$is_literal) && isTRUE(index$known() >= 1)) x$names[index$known()]
+}
+
+#' @param x A vector.
+#' @param argument A list of one expression: its index.
+#' @param frame An environment.
+#' @return A scalar or a vector of positions from 1. Names and constant exclusions are resolved.
+#' @noRd
+index_value <- function(x, argument, frame) {
+  unit <- frame$unit
+  if (is_empty_argument(argument)) {
+    return(lazy_vector("integer", x$length, position_from_one, list(x)))
+  }
+  if (is_string(argument[[1]])) {
+    place <- match(argument[[1]], x$names)
+    if (is.na(place)) refuse(unit, "the vector has no such name. Use its position.")
+    return(literal(place, unit))
+  }
+  index <- as_numeric_value(translate(argument[[1]], frame), unit)
+  if (index$type == "logical") {
+    refuse(unit, "the length of a result cannot depend on the data. Use `ifelse()` or `if`.")
+  }
+  if (isTRUE(index$is_literal) && isTRUE(index$known() <= -1)) all_but(x, -trunc(index$known()), unit) else index
+}
+
+#' @param x A vector.
+#' @param place A number: the position that is left out.
+#' @param unit An environment.
+#' @noRd
+all_but <- function(x, place, unit) {
+  known <- function() x$length$known() - (x$length$known() >= place)
+  count <- if (isTRUE(x$length$is_literal)) {
+    literal_count(known(), unit)
+  } else {
+    count_of(sprintf("%1$s - (%1$s >= %2$.0f)", x$length$code, place), unit, function() if (length(known())) known())
+  }
+  element <- function(at) scalar(sprintf("(int)%1$s + 1 + (%1$s + 1 >= %2$.0f)", at, place), "integer", FALSE, is_positive = TRUE)
+  as_numeric_value(lazy_vector("integer", count, element, list(x)), unit)
+}
+
+#' @param index A scalar.
+#' @param extent A scalar.
+#' @param unit An environment.
+#' @return A list of C for the position `at` from 0, and for whether it `is_inside` and `is_past` the
+#'   extent. An index below 1 fails, since it would change the length.
+#' @noRd
+placed <- function(index, extent, unit) {
+  is_positive <- isTRUE(index$is_positive) || (isTRUE(index$is_literal) && !isTRUE(index$known() < 1))
+  index <- bound(index, unit)
+  code <- operand_of(index)
+  is_real <- real_bits[[index$type]] > 0
+  if (!is_positive) {
+    test <- paste0(code, " < 1", if (!is_real && index$na) paste0(" && ", code, " != NA_int"))
+    emit_failure(unit, test, "the index is below 1 in ", shown_expression(unit))
+  }
+  beyond <- paste0(code, if (is_real) " - 1 >= " else " > ", extent$code)
+  within <- if (is_real) paste0(code, " - 1 < ", extent$code) else paste0(code, " >= 1 && ", code, " <= ", extent$code)
+  list(at = paste0("(", if (is_real) "(long)", code, " - 1)"), is_inside = within, is_past = beyond)
+}
+
+#' @param index,extent Scalars.
+#' @return Whether both are constants, and the index is plainly inside.
+#' @noRd
+is_plainly_inside <- function(index, extent) {
+  isTRUE(index$is_literal) && isTRUE(extent$is_literal) && isTRUE(index$known() >= 1 && index$known() < extent$known() + 1)
+}
+
+#' @param x A vector.
+#' @param index A scalar.
+#' @param is_strict A flag: whether reading past the end fails, or gives NA.
+#' @param unit An environment.
+#' @noRd
+element_at <- function(x, index, is_strict, unit) {
+  if (is_plainly_inside(index, x$length)) {
+    return(x$element(sprintf("%.0f", trunc(index$known()) - 1)))
+  }
+  place <- placed(index, x$length, unit)
+  if (is_strict) emit_failure(unit, place$is_past, "subscript out of bounds in ", shown_expression(unit))
+  guarded_element(x, place$is_inside, function() x$element(place$at), unit)
+}
+
+#' @param x A vector with `dim`.
+#' @param exprs A list of two expressions, which may be empty.
+#' @param frame An environment.
+#' @noRd
+matrix_part <- function(x, exprs, frame) {
+  unit <- frame$unit
+  indices <- lapply(1:2, function(k) {
+    index_value(lazy_vector("integer", x$dim[[k]], NULL), exprs[k], frame)
+  })
+  place_in <- function(k, index) {
+    place <- placed(index, x$dim[[k]], unit)
+    emit_failure(unit, place$is_past, "subscript out of bounds in ", shown_expression(unit))
+    place
+  }
+  element <- function(places) {
+    at <- sprintf("(%s + (long)%s * %s)", places[[1]]$at, places[[2]]$at, x$dim[[1]]$code)
+    guarded_element(x, paste(places[[1]]$is_inside, "&&", places[[2]]$is_inside), function() x$element(at), unit)
+  }
+  along <- which(vapply(indices, `[[`, "", "kind") == "vector")
+  if (length(along) == 2) refuse(unit, "a part of a matrix must be an element, a row or a column.")
+  fixed <- lapply(1:2, function(k) if (!k %in% along) place_in(k, bound(indices[[k]], unit, even_simple = TRUE)))
+  if (length(along) == 0) {
+    return(element(fixed))
+  }
+  index <- indices[[along]]
+  is_whole <- is_empty_argument(exprs[along])
+  lazy_vector(x$type, index$length, parts = list(x, index), function(at) {
+    own <- if (is_whole) list(at = at, is_inside = "true") else place_in(along, index$element(at))
+    element(replace(fixed, along, list(own)))
+  })
+}
+
+#' @param target A call: the left side of an assignment.
+#' @param value Any value.
+#' @param frame An environment.
+#' @return The value.
+#' @noRd
+assign_part <- function(target, value, frame) {
+  unit <- frame$unit
+  operator <- deparse1(target[[1]])
+  if (!operator %in% c("[", "[[", "$") || length(target) != 3 || !is.name(target[[2]])) {
+    refuse(unit, "only a variable, or an element or member of one, can be assigned. Use `x[i] <- value`.")
+  }
+  name <- as.character(target[[2]])
+  value <- frozen(value, unit)
+  x <- read_name(name, frame)
+  if (x$kind == "list") {
+    if (is.null(x$members) || operator == "[") refuse(unit, "only a member of a local list can be assigned.")
+    x$members[[if (operator == "$") as.character(target[[3]]) else target[[3]]]] <- value
+    assign_name(name, x, frame)
+    return(value)
+  }
+  if (operator == "$") refuse(unit, "`$` needs a list.")
+  if (!is.environment(frame$bindings[[name]])) assign_name(name, x, frame)
+  assign_elements(variable_of(frame, name), as.list(target)[3], as_numeric_value(value, unit), frame)
+  value
+}
+
+#' @param variable An environment.
+#' @param argument A list of one expression: the index.
+#' @param value A scalar or a vector.
+#' @param frame An environment.
+#' @noRd
+assign_elements <- function(variable, argument, value, frame) {
+  unit <- frame$unit
+  type <- widen(variable, replace(value, "na", TRUE), unit)
+  x <- as_vector(loaded(variable, unit), unit)
+  index <- frozen(index_value(x, argument, frame), unit)
+  assign_one <- function(index, item) {
+    at <- checked_target(index, x$length, unit)
+    line <- paste0(element_code(variable, if (!is.null(variable$size)) at$at), " = ", retyped(item, type, unit)$code, ";")
+    emit_effect(unit, if (!is.null(at$is_inside)) paste0("if (", at$is_inside, ") "), line)
+  }
+  if (index$kind == "scalar") {
+    return(assign_one(index, as_scalar(value, unit)))
+  }
+  if (value$kind == "vector" && value$length$code != index$length$code) {
+    test <- sprintf("%1$s == 0 || %2$s %% max((long)%1$s, 1L) != 0", value$length$code, index$length$code)
+    emit_failure(unit, test, "the replacement has the wrong length in ", shown_expression(unit))
+  }
+  each_element(index, unit, function(position, at) {
+    assign_one(position, if (value$kind == "scalar") value else recycled_element(value, at, index$length))
+  })
+}
+
+#' As in R, an index that is NA assigns nothing
+#' @param index,extent Scalars.
+#' @param unit An environment.
+#' @return A list, as from placed(), without `is_inside` if that is plain.
+#' @noRd
+checked_target <- function(index, extent, unit) {
+  if (is_plainly_inside(index, extent)) {
+    return(list(at = sprintf("%.0f", trunc(index$known()) - 1)))
+  }
+  if (isTRUE(index$is_literal) && isTRUE(index$known() >= 1)) refuse_growth(unit)
+  place <- placed(index, extent, unit)
+  emit_failure(unit, place$is_past, shown_expression(unit), " is past the end, and a vector cannot grow")
+  place
+}

@@ -1,0 +1,307 @@
+# Elementwise operations, from the table in codegen-operations.R, and summaries.
+
+# The table's rows that are R's functions of those very arguments.
+operation_names <- setdiff(names(operations), c(
+  "square", "seq", "count_below", "draw_below", "as.float", grep("[.](float|double)$", names(operations), value = TRUE)
+))
+
+#' @param name A string: a function in `operation_names`.
+#' @param call A call of it.
+#' @param frame An environment.
+#' @noRd
+translate_operation <- function(name, call, frame) {
+  fun <- get(name, asNamespace("stats"))
+  given <- as.list(call)[-1]
+  if (!is.primitive(fun) || !is.null(names(given))) {
+    template <- args(fun) %||% function(e1, e2) NULL
+    given <- matched(template, call, frame)
+    # The flags and parameters of the distributions have constants for defaults.
+    defaults <- if (!is.primitive(fun)) Filter(is.atomic, as.list(formals(fun)))
+    given <- c(given, defaults[setdiff(names(defaults), names(given))])
+    given <- given[order(match(names(given), names(formals(template))))]
+  }
+  if (name == "signif" && length(given) == 1) given <- c(given, 6)
+  operate(frame$unit, name, unname(translate_all(given, frame)))
+}
+
+#' @param unit An environment.
+#' @param name A string: a row of `operations`.
+#' @param operands A list of values.
+#' @noRd
+operate <- function(unit, name, operands) {
+  operands <- lapply(operands, as_numeric_value, unit)
+  if (length(operands) == 2 && operands[[2]]$kind == "scalar") {
+    special <- special_operation(name, operands[[2]])
+    if (!is.null(special)) {
+      return(operate(unit, special, operands[1]))
+    }
+  }
+  rows <- operations[names(operations) == name]
+  row <- Find(function(row) row$arity == length(operands), rows) %||%
+    refuse(unit, "`", name, "` does not take ", length(operands), " arguments here.")
+  types <- vapply(operands, `[[`, "", "type")
+  widest <- max(1, match(types[is.na(row$fixed[seq_along(types)])], array_types))
+  rule <- type_rules[[row$rule]]
+  kinds <- sub("double", unit$real, c(rule$domain[[widest]], rule$result[[widest]]), fixed = TRUE)
+  if (any(vapply(operands, `[[`, "", "kind") == "vector")) {
+    return(elementwise(unit, operands, kinds[[2]], function(items) operate(unit, name, items)))
+  }
+  known <- folder_for(name, operands)
+  if (all(vapply(operands, function(x) isTRUE(x$is_literal), NA)) && !is.null(known())) {
+    return(literal(known(), unit, kinds[[2]]))
+  }
+  replace(apply_row(row, kinds[[1]], kinds[[2]], operands, unit), "known", list(known))
+}
+
+#' @param name A string.
+#' @param second A scalar: its second operand.
+#' @return The name of a quicker operation on the first operand alone, or `NULL`.
+#' @noRd
+special_operation <- function(name, second) {
+  if (name == "^" && is_literally(second, 2)) {
+    "square"
+  } else if (name == "log" && (is_literally(second, 2) || is_literally(second, 10))) {
+    paste0("log", second$known())
+  }
+}
+
+#' @param name A string.
+#' @param operands A list of scalars.
+#' @return A function that gives R's own result, if the operands are known.
+#' @noRd
+folder_for <- function(name, operands) {
+  force(name)
+  force(operands)
+  function() {
+    values <- lapply(operands, function(x) x$known())
+    if (name %in% c("pmin", "pmax")) names(values) <- c("", "", "na.rm")
+    fun <- if (name == "square") function(x) x^2 else get0(name, asNamespace("stats"), mode = "function")
+    if (all(lengths(values) == 1) && name != "ifelse" && !is.null(fun)) suppressWarnings(do.call(fun, values))
+  }
+}
+
+#' @param row A list: one of `operations`.
+#' @param domain,result Strings.
+#' @param operands A list of scalars.
+#' @param unit An environment.
+#' @noRd
+apply_row <- function(row, domain, result, operands, unit) {
+  note_needs(unit, row$needs, domain)
+  quick <- quick_form(row$name, domain, operands, unit)
+  if (!is.null(quick)) {
+    return(quick)
+  }
+  template <- if (real_bits[[domain]] > 0) row$real else row$whole
+  has_shortcut <- !is.null(row$shortcut) && row$name == "^" && isTRUE(operands[[2]]$is_literal)
+  if (has_shortcut) template <- paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template)
+  types <- operand_types(row, domain)
+  codes <- vapply(seq_along(operands), function(k) {
+    x <- retyped(operands[[k]], types[[k]], unit)
+    rest <- sub(paste0("{", k, "}"), "", template, fixed = TRUE)
+    is_repeated <- !is.null(row$builtin) || grepl(paste0("{", k, "}"), rest, fixed = TRUE)
+    operand_of(if (is_repeated) bound(x, unit) else x)
+  }, "")
+  code <- operation_code(row, domain, result, codes, code = template)
+  may_be_na <- !startsWith(row$name, "is.") &&
+    (result != "logical" || any(vapply(operands, `[[`, NA, "na")))
+  scalar(code, result, may_be_na)
+}
+
+#' Tests and counters run in the innermost loops, where the general code would show
+#' @param name,domain Strings.
+#' @param operands A list of scalars.
+#' @param unit An environment.
+#' @return A scalar, or `NULL`.
+#' @noRd
+quick_form <- function(name, domain, operands, unit) {
+  if (name %in% c("==", "!=", "<", "<=", ">", ">=")) {
+    comparison(name, lapply(operands, retyped, domain, unit), unit)
+  } else if (name %in% c("&", "|")) {
+    tests <- lapply(operands, as_test, unit)
+    truth <- paste0("(", tests[[1]]$truth, ") ", name, name, " (", tests[[2]]$truth, ")")
+    na <- tests[[1]]$na || tests[[2]]$na
+    code <- paste0(if (name == "&") "r_and(" else "r_or(", tests[[1]]$code, ", ", tests[[2]]$code, ")")
+    scalar(code, "logical", na, truth = truth)
+  } else if (domain == "integer" && name %in% c("+", "-") && length(operands) == 2 && is_literally(operands[[2]], 1)) {
+    # One step past either end is NA by itself.
+    x <- bound(operands[[1]], unit)
+    scalar(paste0(if (x$na) paste(na_test(x), "? NA_int : "), "(int)((uint)", operand_of(x), " ", name, " 1)"), "integer")
+  }
+}
+
+#' @param name A string: an operator that is spelt alike in R and C.
+#' @param operands A list of two scalars of one type.
+#' @param unit An environment.
+#' @noRd
+comparison <- function(name, operands, unit) {
+  doubtful <- vapply(operands, `[[`, NA, "na")
+  operands[doubtful] <- lapply(operands[doubtful], bound, unit)
+  plain <- paste(operand_of(operands[[1]]), name, operand_of(operands[[2]]))
+  if (!any(doubtful)) {
+    return(scalar(plain, "logical", FALSE))
+  }
+  is_na <- paste(vapply(operands[doubtful], na_test, ""), collapse = " || ")
+  is_false_for_na <- real_bits[[operands[[1]]$type]] > 0 && name != "!="
+  truth <- if (is_false_for_na) plain else paste0(plain, " && !(", is_na, ")")
+  scalar(paste(is_na, "? NA_int :", plain), "logical", truth = truth)
+}
+
+#' @param unit An environment.
+#' @param operands A list of scalars and vectors, which are recycled.
+#' @param type A string: that of the result.
+#' @param combine A function of a list of scalars.
+#' @noRd
+elementwise <- function(unit, operands, type, combine) {
+  is_vector <- vapply(operands, `[[`, "", "kind") == "vector"
+  operands[!is_vector] <- lapply(operands[!is_vector], bound, unit, even_simple = TRUE)
+  vectors <- operands[is_vector]
+  length <- Reduce(function(a, b) recycled_length(a, b, unit), lapply(vectors, `[[`, "length"))
+  element <- function(at) {
+    combine(lapply(operands, function(x) if (x$kind == "scalar") x else recycled_element(x, at, length)))
+  }
+  names <- Find(base::length, lapply(vectors, function(x) if (x$length$code == length$code) x$names))
+  result <- lazy_vector(type, length, element, vectors, names)
+  result$dim <- Find(base::length, lapply(vectors, `[[`, "dim"))
+  result
+}
+
+#' @param a,b Scalars: lengths.
+#' @param unit An environment.
+#' @noRd
+recycled_length <- function(a, b, unit) {
+  if (a$code == b$code) {
+    return(a)
+  }
+  known <- function() {
+    lengths <- c(a$known(), b$known())
+    if (length(lengths) == 2) max(lengths) * all(lengths > 0)
+  }
+  if (isTRUE(a$is_literal) && isTRUE(b$is_literal)) {
+    return(literal(known(), unit))
+  }
+  count_of(sprintf("%1$s && %2$s ? max((long)%1$s, (long)%2$s) : 0", a$code, b$code), unit, known)
+}
+
+#' @param x A vector.
+#' @param at A string: C for a position.
+#' @param length A scalar: what it is recycled to.
+#' @noRd
+recycled_element <- function(x, at, length) {
+  own <- x$length$code
+  x$element(if (own == length$code) at else sprintf("(%1$s < %2$s ? %1$s : %1$s %% max((long)%2$s, 1L))", at, own))
+}
+
+set_handler(c("as.numeric", "as.double"), function(unit, x) {
+  x <- as_numeric_value(x, unit)
+  if (x$kind == "scalar") retyped(x, unit$real, unit) else converted_vector(x, unit$real, unit)
+})
+
+#' @param x A vector.
+#' @param type A string.
+#' @param unit An environment.
+#' @noRd
+converted_vector <- function(x, type, unit) {
+  lazy_vector(type, x$length, function(at) retyped(x$element(at), type, unit), list(x))
+}
+
+# As in R, a branch that no element takes is not evaluated, if that could be noticed.
+handlers[["ifelse"]] <- function(call, frame) {
+  unit <- frame$unit
+  given <- matched(base::ifelse, call, frame)
+  if (length(given) < 3) refuse(unit, "it needs `test`, `yes` and `no`.")
+  test <- as_numeric_value(translate(given$test, frame), unit)
+  if (test$kind == "vector") {
+    branches <- lapply(unname(translate_all(given[-1], frame)), resized, test$length, unit)
+    return(operate(unit, "ifelse", c(list(test), branches)))
+  }
+  test <- bound(as_test(test, unit), unit, even_simple = TRUE)
+  value_by(unit = unit, function(into) {
+    first <- function(expr) into(as_vector(translate(expr, frame), unit)$element("0"))
+    emit_branches(frame, paste(test$code, "== 1"), first(given$yes), {
+      emit_branches(frame, paste(test$code, "== 0"), first(given$no), into(literal(NA, unit)))
+    })
+  })
+}
+
+# nolint start: object_name_linter.
+
+local(for (name in c("pmin", "pmax")) {
+  handler <- function(unit, ..., na.rm = literal(FALSE, unit)) NULL
+  body(handler, topenv()) <- bquote({
+    if (...length() == 0) refuse(unit, "it has no arguments.")
+    Reduce(function(a, b) operate(unit, .(name), list(a, b, na.rm)), list(...))
+  })
+  set_handler(name, handler)
+})
+
+local(for (name in c("sum", "prod", "min", "max", "any", "all")) {
+  handler <- function(unit, ..., na.rm = literal(FALSE, unit)) NULL
+  body(handler, topenv()) <- bquote(reduced(unit, .(name), list(...), na.rm))
+  set_handler(name, handler)
+})
+
+# nolint end
+
+#' @param unit An environment.
+#' @param name A string: a function of the `Summary` group.
+#' @param operands A list of values.
+#' @param skips_na A scalar.
+#' @noRd
+reduced <- function(unit, name, operands, skips_na = literal(FALSE, unit)) {
+  operands <- lapply(operands, as_numeric_value, unit)
+  skips_na <- bound(as_test(skips_na, unit), unit)
+  step <- c(sum = "+", prod = "*", min = "pmin", max = "pmax", any = "|", all = "&")[[name]]
+  widest <- widest_of(c("integer", vapply(operands, `[[`, "", "type")))
+  type <- switch(name, any = , all = "logical", prod = unit$real, widest)
+  combine <- function(a, b) operate(unit, step, c(list(a, b), if (startsWith(step, "pm")) list(skips_na)))
+  are_scalars <- vapply(operands, `[[`, "", "kind") == "scalar"
+  if (length(operands) > 1 && all(are_scalars) && is_literally(skips_na, 0)) {
+    return(retyped(Reduce(combine, operands), type, unit))
+  }
+  if (name == "sum" && type == "integer") {
+    return(integer_sum(operands, skips_na, unit))
+  }
+  limit <- if (type == "integer") .Machine$integer.max else Inf
+  start <- literal(switch(name, sum = 0, prod = 1, min = limit, max = -limit, name == "all"), unit, type)
+  total <- scalar(fresh_name(unit, name), type)
+  emit_line(unit, c_types[[type]], " ", total$code, " = ", start$code, ";")
+  add <- function(item, at) {
+    item <- bound(retyped(item, type, unit), unit)
+    test <- if (!is_literally(skips_na, 0)) paste0("if (!(", skips_na$code, " && ", na_test(item), ")) ")
+    code <- combine(total, item)$code
+    emit_line(unit, test, total$code, " = ", code, ";")
+  }
+  for (x in operands) if (x$kind == "scalar") add(x) else each_element(x, unit, add)
+  if (type == "integer") emit_empty_check(operands, skips_na, total, start, unit)
+  total
+}
+
+#' Only the total can overflow
+#' @param operands,skips_na,unit As for reduced().
+#' @noRd
+integer_sum <- function(operands, skips_na, unit) {
+  total <- fresh_name(unit, "sum")
+  emit_line(unit, "long ", total, " = 0;")
+  emit_line(unit, "bool ", total, "_has_na = false;")
+  add <- function(item, at) {
+    item <- bound(item, unit)
+    emit_line(unit, "if (", na_test(item), ") ", total, "_has_na = !", skips_na$code, "; else ", total, " += ", item$code, ";")
+  }
+  for (x in operands) if (x$kind == "scalar") add(x) else each_element(x, unit, add)
+  scalar(sprintf("%1$s_has_na || abs(%1$s) > INT_MAX ? NA_int : (int)%1$s", total), "integer")
+}
+
+#' R gives an infinite double for the extreme of no integers
+#' @param operands A list of values.
+#' @param skips_na,total,start Scalars.
+#' @param unit An environment.
+#' @noRd
+emit_empty_check <- function(operands, skips_na, total, start, unit) {
+  has_one <- function(x) x$kind == "scalar" || (isTRUE(x$length$is_literal) && x$length$known() > 0)
+  if (!is_literally(skips_na, 0) || !any(vapply(operands, has_one, NA))) {
+    emit_failure(
+      unit, paste(total$code, "==", start$code), shown_expression(unit),
+      " is infinite or at the end of the integers. Use `as.numeric()` inside it"
+    )
+  }
+}

@@ -1,0 +1,216 @@
+# A function's variables. Each is one C variable or array, of the widest type that it ever takes. That
+# is found by translating again until nothing widens.
+
+# A work-item's private memory is small.
+most_local_elements <- 4096
+
+#' @param unit An environment.
+#' @param name A string.
+#' @param key A string that is the same in each pass.
+#' @return An environment. At its first value it gets a `size`, which is `NULL` for a scalar, and
+#'   `names`; or, for a list, `members`.
+#' @noRd
+new_variable <- function(unit, name, key = paste0("t", unit$n_frames <- unit$n_frames + 1)) {
+  variable <- list2env(list(name = name, key = key, code = fresh_name(unit, name)), parent = emptyenv())
+  unit$variables[[length(unit$variables) + 1]] <- variable
+  variable
+}
+
+#' @param unit An environment.
+#' @param key A string.
+#' @param ... What is now known: the `type`, whether it may be `na`, whether it `is_checked` for
+#'   having a value, and whether it `inherits` one from outside.
+#' @noRd
+learn <- function(unit, key, ...) {
+  old <- unit$facts[[key]]
+  new <- replace(old %||% list(), ...names(), list(...))
+  if (!identical(old, new)) {
+    unit$facts[[key]] <- new
+    # A first type is in time for all that follows.
+    if (!is.null(old$type) || is.null(new$type)) unit$is_settled <- FALSE
+  }
+}
+
+#' @param variable An environment.
+#' @param value A scalar or a vector.
+#' @param unit An environment.
+#' @return Its type, once that holds the value.
+#' @noRd
+widen <- function(variable, value, unit) {
+  facts <- unit$facts[[variable$key]]
+  type <- widest_of(c(facts$type, value$type))
+  learn(unit, variable$key, type = type, na = isTRUE(facts$na) || !isFALSE(value$na))
+  type
+}
+
+#' @param variable An environment.
+#' @param value Any value.
+#' @param unit An environment.
+#' @noRd
+store_in <- function(variable, value, unit) {
+  if (value$kind == "list") {
+    return(store_list(variable, value, unit))
+  }
+  value <- as_numeric_value(value, unit)
+  fix_form(variable, stored_size(value, variable, unit), value$names, unit)
+  type <- widen(variable, value, unit)
+  if (is.null(variable$size)) {
+    emit_effect(unit, element_code(variable), " = ", retyped(as_scalar(value, unit), type, unit)$code, ";")
+  } else {
+    # The elements may come from this very variable.
+    if (!value$is_stable && !isTRUE(variable$is_private)) value <- stored(value, unit)
+    each_element(value, unit, function(item, at) {
+      emit_line(unit, element_code(variable, at), " = ", retyped(item, type, unit)$code, ";")
+    })
+  }
+  mark_defined(variable, unit)
+}
+
+#' @param variable,unit Environments.
+#' @noRd
+mark_defined <- function(variable, unit) {
+  if (isTRUE(unit$facts[[variable$key]]$is_checked)) emit_line(unit, variable$code, "_is_set = true;")
+  if (!variable$key %in% unit$defined) unit$defined <- c(unit$defined, variable$key)
+}
+
+#' @param variable An environment.
+#' @param at A string: C for a position from 0, or `NULL` for a scalar.
+#' @noRd
+element_code <- function(variable, at = NULL) {
+  if (isTRUE(variable$is_result)) {
+    paste0(variable$code, "[", if (is.null(at)) "0" else paste0(at, " * count"), "]")
+  } else {
+    paste0(variable$code, if (!is.null(at)) paste0("[", at, "]"))
+  }
+}
+
+#' @param value A scalar or a vector.
+#' @param variable,unit Environments.
+#' @return Its length, or `NULL` for one value.
+#' @noRd
+stored_size <- function(value, variable, unit) {
+  if (value$kind == "scalar") {
+    return(NULL)
+  }
+  size <- static_value(value$length, unit, "the length of a vector that is kept")
+  if (size == 0) refuse_growth(unit)
+  if (size > most_local_elements && !isTRUE(variable$is_result)) {
+    refuse(
+      unit, "a local vector has at most ", most_local_elements, " elements, but this has ",
+      format_dim(size), ". Keep a running total, or assign the vector only once."
+    )
+  }
+  if (size > 1) as.double(size)
+}
+
+#' @param unit An environment.
+#' @noRd
+refuse_growth <- function(unit) {
+  refuse(
+    unit, "a vector cannot be empty, grow or change its length. Make it at its full length, as ",
+    "with `numeric(n)`, and assign its elements."
+  )
+}
+
+#' @param variable An environment.
+#' @param size A number, or `NULL`.
+#' @param names A character vector, or `NULL`.
+#' @param unit An environment.
+#' @noRd
+fix_form <- function(variable, size, names, unit) {
+  if (!is.null(variable$members)) refuse(unit, "a value cannot be a list in one case and not in another.")
+  if (is.null(variable$has_form)) {
+    list2env(list(has_form = TRUE, size = size, names = names), variable)
+  } else if (!identical(variable$size, size)) {
+    if (!isTRUE(variable$is_private)) refuse_growth(unit)
+    refuse(unit, "its value has length ", size %||% 1, " here, and ", variable$size %||% 1, " elsewhere.")
+  }
+}
+
+#' @param variable An environment.
+#' @param value A list value.
+#' @param unit An environment.
+#' @noRd
+store_list <- function(variable, value, unit) {
+  members <- value$members
+  variable$members <- variable$members %||% Map(function(name, k) {
+    member <- new_variable(unit, paste0(variable$name, "_", name), paste(variable$key, k))
+    list2env(mget(c("is_result", "is_private"), variable, ifnotfound = list(NULL)), member)
+  }, names(members), seq_along(members))
+  if (!is.null(variable$has_form) || !identical(names(variable$members), names(members))) {
+    refuse(unit, "a list must have the same names wherever it is made.")
+  }
+  if (!isTRUE(variable$is_private)) members <- lapply(members, frozen, unit)
+  Map(store_in, variable$members, members, list(unit))
+  mark_defined(variable, unit)
+}
+
+#' @param variable,unit Environments.
+#' @return Its value.
+#' @noRd
+loaded <- function(variable, unit) {
+  if (!is.null(variable$members)) {
+    return(list(kind = "list", members = lapply(variable$members, loaded, unit)))
+  }
+  # One that is read before the first assignment in the text gets its type in the next pass.
+  facts <- unit$facts[[variable$key]]
+  type <- facts$type %||% "logical"
+  if (is.null(variable$size)) {
+    return(scalar(variable$code, type, !isFALSE(facts$na), variable$known %||% unknown, names = variable$names))
+  }
+  element <- function(at) scalar(element_code(variable, at), type)
+  length <- literal(as.integer(variable$size), unit)
+  lazy_vector(type, length, element, list(list(is_stable = FALSE)), variable$names)
+}
+
+#' @param value Any value.
+#' @param unit An environment.
+#' @return A copy in a variable of its own.
+#' @noRd
+stored <- function(value, unit) {
+  copy <- new_variable(unit, "copy")
+  copy$is_private <- TRUE
+  store_in(copy, value, unit)
+  replace(loaded(copy, unit), "is_stable", TRUE)
+}
+
+#' @param value Any value.
+#' @param unit An environment.
+#' @return The same, safe from later assignments.
+#' @noRd
+frozen <- function(value, unit) {
+  switch(value$kind,
+    scalar = bound(value, unit, even_simple = TRUE),
+    vector = if (value$is_stable) value else stored(value, unit),
+    list = replace(value, "members", list(lapply(value$members, frozen, unit))),
+    value
+  )
+}
+
+#' @param x A vector.
+#' @param unit An environment.
+#' @param visit A function of a scalar and its position, which emits the loop's body.
+#' @noRd
+each_element <- function(x, unit, visit) {
+  if (!x$is_bounded) emit_charge(unit, x$length$code)
+  at <- fresh_name(unit, "at")
+  counter <- if (isTRUE(x$length$is_literal) && x$length$known() < 2^31) "int " else "long "
+  head <- paste0("for (", counter, at, " = 0; ", at, " < ", x$length$code, "; ", at, "++)")
+  emit_block(unit, head, block_of(unit, visit(x$element(at), at)))
+}
+
+#' @param unit An environment, after a pass.
+#' @return A character vector: C that declares the variables.
+#' @noRd
+declarations <- function(unit) {
+  unlist(lapply(unit$variables, function(variable) {
+    facts <- unit$facts[[variable$key]]
+    size <- if (!is.null(variable$size)) sprintf("[%.0f]", variable$size) else " = 0"
+    c(
+      if (!isTRUE(variable$is_result) && is.null(variable$members)) {
+        paste0("  ", c_types[[facts$type %||% "logical"]], " ", variable$code, size, ";")
+      },
+      if (isTRUE(facts$is_checked)) paste0("  bool ", variable$code, "_is_set = false;")
+    )
+  }))
+}

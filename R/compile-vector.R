@@ -1,0 +1,207 @@
+# Making vectors and lists, and asking about their shape.
+
+#' @param x Any value, given for a length.
+#' @param unit An environment.
+#' @return A list of it as a `length`, and whether it `is_bounded`.
+#' @noRd
+as_length <- function(x, unit) {
+  x <- as_scalar(x, unit)
+  known <- function() if (isTRUE(x$known() >= 0)) whole_or_double(trunc(x$known()))
+  if (isTRUE(x$is_literal) && isTRUE(known() <= 2^52)) {
+    return(list(length = literal_count(known(), unit), is_bounded = known() <= most_local_elements))
+  }
+  x <- bound(x, unit)
+  emit_failure(unit, paste0("!(", x$code, " >= 0 && ", x$code, " <= 0x1p52f)"), "invalid length in ", shown_expression(unit))
+  list(length = count_of(paste0("(long)", x$code), unit, known), is_bounded = FALSE)
+}
+
+#' @param x A whole number.
+#' @noRd
+whole_or_double <- function(x) {
+  if (abs(x) <= .Machine$integer.max) as.integer(x) else x
+}
+
+#' @param count A whole number.
+#' @param unit An environment.
+#' @noRd
+literal_count <- function(count, unit) {
+  scalar(sprintf("%.0f", count), "integer", FALSE, function() count, is_literal = TRUE)
+}
+
+#' @param x Any value.
+#' @param length A scalar.
+#' @param unit An environment.
+#' @return A vector of its elements, recycled to that length. An empty one gives NA.
+#' @noRd
+resized <- function(x, length, unit) {
+  x <- as_vector(x, unit)
+  element <- function(at) {
+    if (isTRUE(x$length$is_literal) && x$length$known() > 0) {
+      return(recycled_element(x, at, length))
+    }
+    guarded_element(x, paste(x$length$code, "> 0"), function() recycled_element(x, at, length), unit)
+  }
+  lazy_vector(x$type, length, element, list(x))
+}
+
+#' @param x A vector.
+#' @param test A string of C.
+#' @param element A function that gives a scalar, whose code must run only if the test holds.
+#' @param unit An environment.
+#' @return That scalar, or else NA.
+#' @noRd
+guarded_element <- function(x, test, element, unit) {
+  block <- block_of(unit, element())
+  missing <- literal(NA, unit, x$type)$code
+  if (length(block$lines) == 0) {
+    return(scalar(paste(test, "?", operand_of(block$value), ":", missing), x$type))
+  }
+  name <- fresh_name(unit, "t")
+  emit_line(unit, c_types[[x$type]], " ", name, " = ", missing, ";")
+  block$lines <- c(block$lines, paste0(unit$indent, "  ", name, " = ", block$value$code, ";"))
+  emit_block(unit, paste0("if (", test, ")"), block)
+  scalar(name, x$type, is_fixed = TRUE)
+}
+
+# nolint start: object_name_linter.
+
+set_handler("rep_len", function(unit, x, length.out) {
+  size <- as_length(length.out, unit)
+  replace(resized(x, size$length, unit), "is_bounded", size$is_bounded)
+})
+
+set_handler("seq_len", function(unit, length.out) {
+  size <- as_length(length.out, unit)
+  lazy_vector("integer", size$length, position_from_one, list(size))
+})
+
+set_handler("seq_along", function(unit, along.with) {
+  x <- as_vector(along.with, unit)
+  lazy_vector("integer", x$length, position_from_one, list(x["is_bounded"]))
+})
+
+# nolint end
+
+#' @param at A string: C for a position from 0.
+#' @noRd
+position_from_one <- function(at) {
+  scalar(paste0("(int)", at, " + 1"), "integer", FALSE, is_positive = TRUE)
+}
+
+set_handler(":", function(unit, from, to) {
+  ends <- lapply(list(from, to), function(x) bound(as_scalar(x, unit), unit, even_simple = TRUE))
+  from <- ends[[1]]
+  known <- function() {
+    span <- ends[[2]]$known() - as.double(from$known())
+    if (isTRUE(abs(span) < 2^52)) whole_or_double(floor(abs(span) + 1 + 2^-23))
+  }
+  is_constant <- all(vapply(ends, function(x) isTRUE(x$is_literal), NA)) && !is.null(known())
+  if (is_constant) {
+    count <- literal_count(known(), unit)
+    step <- if (from$known() <= ends[[2]]$known()) "1" else "-1"
+  } else {
+    count <- range_length(ends, unit, known)
+    step <- bound(scalar(paste(operand_of(from), "<=", operand_of(ends[[2]]), "? 1 : -1"), "integer"), unit)$code
+  }
+  type <- range_type(ends, unit)
+  first <- operand_of(if (type == "integer") operate(unit, "as.integer", list(from)) else retyped(from, type, unit))
+  element <- function(at) scalar(sprintf("%s + (%s)%s * %s", first, c_types[[type]], at, step), type, FALSE)
+  lazy_vector(type, count, element, list(list(is_bounded = is_constant && known() <= most_local_elements)))
+})
+
+#' @param ends A list of two scalars.
+#' @param unit An environment.
+#' @param known A function.
+#' @noRd
+range_length <- function(ends, unit, known) {
+  codes <- vapply(ends, operand_of, "")
+  message <- paste("NA/NaN argument, or too long a range, in", shown_expression(unit))
+  if (all(real_bits[c(ends[[1]]$type, ends[[2]]$type)] == 0)) {
+    for (x in ends) if (x$na) emit_failure(unit, na_test(x), message)
+    return(count_of(sprintf("(long)abs((long)%s - %s) + 1", codes[[2]], codes[[1]]), unit, known))
+  }
+  span <- bound(operate(unit, "abs", list(operate(unit, "-", ends))), unit)$code
+  emit_failure(unit, paste0("!(", span, " < 0x1p52f)"), message)
+  count_of(paste0("(long)(", span, " + 0x1p-23f) + 1"), unit, known)
+}
+
+#' R's is integer if it starts at a whole number, but a type cannot depend on the data
+#' @param ends A list of two scalars.
+#' @param unit An environment.
+#' @noRd
+range_type <- function(ends, unit) {
+  constants <- lapply(ends, function(x) if (isTRUE(x$is_literal)) x$known())
+  is_whole <- real_bits[[ends[[1]]$type]] == 0 || isTRUE(constants[[1]] == round(constants[[1]] %||% 0))
+  if (is_whole && isTRUE(all(abs(c(0, unlist(constants))) <= .Machine$integer.max))) "integer" else unit$real
+}
+
+handlers[["c"]] <- function(call, frame) {
+  unit <- frame$unit
+  given <- translate_all(as.list(call)[-1], frame)
+  if (any(c("use.names", "recursive") %in% names(given))) refuse(unit, "it takes no options. Use `unname()`.")
+  parts <- lapply(Filter(function(x) x$kind != "nothing", given), as_vector, unit)
+  if (length(parts) == 0) {
+    return(nothing)
+  }
+  sizes <- vapply(parts, function(x) static_value(x$length, unit, "the length of what is joined"), 0)
+  stand_ins <- Map(function(x, size) structure(raw(size), names = x$names), parts, sizes)
+  type <- widest_of(vapply(parts, `[[`, "", "type"))
+  ends <- cumsum(sizes)
+  element <- function(at) {
+    name <- fresh_name(unit, "t")
+    emit_line(unit, c_types[[type]], " ", name, " = 0;")
+    for (k in which(sizes > 0)) {
+      begin <- sprintf("%.0f", ends[[k]] - sizes[[k]])
+      test <- if (sizes[[k]] == 1) paste(at, "==", begin) else sprintf("%1$s >= %2$s && %1$s < %3$.0f", at, begin, ends[[k]])
+      block <- block_of(unit, retyped(parts[[k]]$element(paste0("(", at, " - ", begin, ")")), type, unit))
+      line <- paste0(name, " = ", block$value$code, ";")
+      if (length(block$lines) == 0) {
+        emit_line(unit, "if (", test, ") ", line)
+      } else {
+        block$lines <- c(block$lines, paste0(unit$indent, "  ", line))
+        emit_block(unit, paste0("if (", test, ")"), block)
+      }
+    }
+    scalar(name, type, is_fixed = TRUE)
+  }
+  lazy_vector(type, literal_count(sum(sizes), unit), element, parts, names(do.call(c, stand_ins)))
+}
+
+handlers[["list"]] <- function(call, frame) {
+  unit <- frame$unit
+  members <- translate_all(as.list(call)[-1], frame)
+  if (!all(nzchar(names(members) %||% "")) || anyDuplicated(names(members))) {
+    refuse(unit, "each member of a list needs a name of its own. Name them, or use `c()`.")
+  }
+  frozen(list(kind = "list", members = members), unit)
+}
+
+#' @param count A scalar: a length.
+#' @param unit An environment.
+#' @return The same as an R integer.
+#' @noRd
+as_integer_count <- function(count, unit) {
+  if (isTRUE(count$is_literal)) {
+    return(literal(whole_or_double(count$known()), unit))
+  }
+  code <- sprintf("%1$s > INT_MAX ? NA_int : (int)%1$s", count$code)
+  scalar(code, "integer", known = count$known)
+}
+
+set_handler("length", function(unit, x) {
+  if (x$kind == "nothing") literal(0L, unit) else as_integer_count(as_vector(x, unit)$length, unit)
+})
+
+local(for (k in 1:2) {
+  handler <- function(unit, x) NULL
+  body(handler, topenv()) <- bquote(if (is.null(x$dim)) nothing else as_integer_count(x$dim[[.(k)]], unit))
+  set_handler(c("nrow", "ncol")[[k]], handler)
+})
+
+set_handler("unname", function(unit, obj) replace(obj, "names", list(NULL)))
+
+set_handler("rev", function(unit, x) {
+  x <- as_vector(x, unit)
+  element <- function(at) x$element(paste0("(", x$length$code, " - 1 - ", at, ")"))
+  lazy_vector(x$type, x$length, element, list(x), rev(x$names))
+})

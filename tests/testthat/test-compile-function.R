@@ -1,0 +1,54 @@
+test_that("arguments recycle, keep their shape, and have their defaults", {
+  array_types_here()
+  f <- function(x, scale = 2, shift = max(x, scale)) x * scale + shift
+  compiled <- cl_function(f)
+  expect_identical(formals(compiled), formals(f))
+  m <- matrix(c(1, 5, NA, 7), 2, dimnames = list(c("a", "b"), NULL))
+  expect_like_r(compiled(m), m * 2 + pmax(m, 2))
+  expect_like_r(compiled(shift = 1, 2, scale = c(p = 1, q = 3)), c(p = 3, q = 7))
+  expect_identical(count_builds(expect_like_r(compiled(m, c(1, 2), 0), m * 1:2)), 0)
+  expect_like_r(compiled(numeric(), 1, 1), numeric())
+  expect_warning(compiled(c(1, 2, 3), c(1, 2), 0), class = "ropencl_recycling_warning")
+  expect_refusal(compiled(m, t(1:4), 0), "argument", "non-conformable")
+  expect_refusal(compiled(), "argument", "`x` is missing")
+  expect_refusal(compiled("a"), "argument", "`x`")
+  expect_like_r(unserialize(serialize(compiled, NULL))(m), compiled(m))
+  expect_match(cl_explain(compiled), "x_a1 * ", fixed = TRUE)
+  expect_output(print(compiled), "x * scale + shift", fixed = TRUE)
+})
+
+test_that("vectors give matrices, and lists give lists", {
+  f <- function(x, n) list(both = c(low = x - 1, high = x + 1), twice = 2L * n, is_big = x > 1)
+  expect_compiles(f, c(1, 2, NA), 3L)
+  on_device <- cl_function(f)(cl_array(c(a = 1, b = 2)), 3L)
+  expect_s4_class(on_device$both, "cl_array")
+  expect_identical(dimnames(on_device$both), list(c("a", "b"), c("low", "high")))
+})
+
+test_that("a function that cannot fail fuses, whatever it captures", {
+  array_types_here()
+  weights <- c(1, 2, 4)
+  f <- cl_function(function(a, b, c, d, e, g) {
+    for (k in 1:3) a <- a + k * b
+    if (is.na(c)) a else ifelse(c > 0, sum(weights * d), e * g)
+  })
+  x <- cl_array(c(1, 2, 3), "float")
+  expect_identical(count_builds(y <- f(x, 1, c(NA, 1, -1), 2L, x, 5) + 1), 0)
+  expect_identical(cl_type(y), "float")
+  expect_match(cl_explain(y), "weights_c1")
+  expect_identical(count_builds(expect_like_r(y, c(8, 15, 16))), 1)
+})
+
+test_that("cl_replicate() and cl_apply() have the shapes of R's", {
+  array_types_here()
+  k <- 3L
+  expect_like_r(cl_replicate(2, k + 1L), c(4L, 4L))
+  expect_like_r(cl_replicate(3, c(a = k, b = 2L)), replicate(3, c(a = k, b = 2L)))
+  m <- matrix(c(1, 4, 2, 8, 5, 7), 2, dimnames = list(r = c("a", "b"), c = c("x", "y", "z")))
+  functions <- list(sum, function(v) v / sum(v), function(v) c(first = v[[1]], n = length(v)))
+  for (f in functions) {
+    for (margin in 1:2) expect_like_r(cl_apply(m, margin, f), apply(m, margin, f), 2^-22)
+  }
+  expect_s4_class(cl_apply(cl_array(m), "r", "sum"), "cl_array")
+  expect_refusal(cl_apply(1:3, 1, sum), "argument", "matrix")
+})

@@ -1,0 +1,37 @@
+test_that("draws fit their distributions, and follow the seed", {
+  array_types_here()
+  n <- if (is_thorough()) 20000 else 200
+  weights <- c(1, 0, 3)
+  draw <- function(n) {
+    cl_collect(cl_replicate(n, c(
+      runif(1), runif(1, 2, 4), rnorm(1), rnorm(1, 5, 2), rexp(1, 3), rgamma(1, 0.7, 2), rbeta(1, 2, 3),
+      sum(rnorm(4)), rpois(1, 3), rbinom(1, 5, 0.5), sample.int(6, 1), sample(c(7, 8, 9), 1, prob = weights)
+    )))
+  }
+  draws <- withr::with_seed(82, draw(n))
+  expect_identical(withr::with_seed(82, draw(7)), draws[, 1:7])
+  units <- rbind(
+    draws[1, ], punif(draws[2, ], 2, 4), pnorm(draws[3, ]), pnorm(draws[4, ], 5, 2), pexp(draws[5, ], 3),
+    pgamma(draws[6, ], 0.7, 2), pbeta(draws[7, ], 2, 3), pnorm(draws[8, ], 0, 2)
+  )
+  for (k in 1:8) expect_gt(suppressWarnings(ks.test(units[k, ], "punif"))$p.value, 1e-4)
+  expect_lt(max(abs(cor(t(draws)) - diag(12))), 4.5 / sqrt(n))
+  expect_lt(max(abs(rowMeans(draws[9:12, ]) - c(3, 2.5, 3.5, 8.5))), 8 / sqrt(n))
+  expect_setequal(draws[11, ], 1:6)
+  expect_setequal(draws[12, ], c(7, 9))
+})
+
+test_that("a drawn vector reads the same twice, and a bootstrap has its known spread", {
+  array_types_here()
+  withr::local_seed(83)
+  data <- as.vector(precip)
+  n <- if (is_thorough()) 20000 else 50
+  runs <- cl_replicate(n, {
+    drawn <- sample(data, replace = TRUE)
+    list(mean = mean(drawn), zero = max(abs(drawn - drawn)))
+  })
+  expect_identical(max(runs$zero), 0)
+  expect_lt(abs(sd(runs$mean) / sqrt(var(data) * 69 / 70^2) - 1), 3 / sqrt(n))
+  expect_identical(count_builds(lazy <- cl_replicate(1e12, runif(1) < 0.5)), 0)
+  expect_type(lazy[[1e12 %% 2^24]], "logical")
+})
