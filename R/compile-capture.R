@@ -34,13 +34,11 @@ read_path <- function(env, path) {
 #' @return A list of its `type` in a kernel, its `form` and its `names`. `NULL` if it is no numbers.
 #' @noRd
 capture_facts <- function(x, real) {
-  if (is_array(x)) {
-    type <- cl_type(x)
-  } else if ((is.numeric(x) || is.logical(x)) && !inherits(x, "integer64") && !isS4(x)) {
-    type <- sub("double", real, typeof(x), fixed = TRUE)
-  } else {
+  is_plain <- !isS4(x) & !inherits(x, "integer64") & (is.numeric(x) | is.logical(x))
+  if (!is_plain && !is_array(x)) {
     return(NULL)
   }
+  type <- if (is_plain) sub("double", real, typeof(x), fixed = TRUE) else cl_type(x)
   form <- if (length(dim(x)) == 2) "matrix" else if (length(x) == 1) "scalar" else "vector"
   list(type = type, form = form, names = if (form == "vector" && length(x) <= 64) names(x))
 }

@@ -172,20 +172,19 @@ known_names <- function() {
 #' @param unit An environment.
 #' @noRd
 refuse_function <- function(name, unit) {
-  advice <- c(
-    "^(sapply|lapply|vapply|mapply|Map|Reduce|replicate|apply|outer)$" = "Use a `for` loop.",
-    "^(print|cat|message|warning|paste0?|sprintf|format)$" = "Compiled code has no text. Return the numbers.",
-    "^(matrix|array|cbind|rbind|diag)$" = "Make the matrix outside the function, or use a vector.",
-    "^(<<-|assign)$" = "An element cannot change what is outside it. Return the value.",
-    "^(append|length<-)$" = "A vector cannot grow. Make it with `numeric(n)`, and assign its elements.",
-    "^(Recall)$" = "A compiled function cannot be recursive. Use a loop.",
-    "^(tryCatch|try)$" = "Test the condition with `if`.",
-    "." = "Write it in R from the functions that `?cl_function` lists, or call it outside."
+  advice <- list(
+    c("[slvm]apply|Map|Reduce|replicate|apply|outer", "Use a `for` loop."),
+    c("print|cat|message|warning|paste0?|sprintf", "Compiled code has no text. Return numbers."),
+    c("matrix|array|cbind|rbind|diag", "Make the matrix outside the function, or use a vector."),
+    c("<<-|assign", "An element cannot change what is outside it. Return the value."),
+    c("append", "A vector cannot grow. Make it with `numeric(n)`, and assign its elements."),
+    c("Recall", "A compiled function cannot be recursive. Use a loop."),
+    c("tryCatch|try", "Test the condition with `if`."),
+    c(".*", "Write it in R from the functions that `?cl_function` lists, or call it outside.")
   )
   name <- name %||% "This function"
-  refuse(
-    unit, "`", name, "` has no device form. ", advice[vapply(names(advice), grepl, NA, name)][[1]]
-  )
+  row <- Find(function(row) grepl(paste0("^(", row[[1]], ")$"), name), advice)
+  refuse(unit, "`", name, "` has no device form. ", row[[2]])
 }
 
 #' @param exprs A list of expressions.
@@ -235,7 +234,7 @@ argument_values <- function(fun, call, frame) {
 set_handler <- function(names, handler) {
   template <- as.function(c(formals(handler)[-1], list(NULL)))
   needed <- setdiff(
-    names(Filter(function(default) !nzchar(deparse1(default)), formals(template))), "..."
+    names(Filter(is_required, formals(template))), "..."
   )
   for (name in names) {
     handlers[[name]] <- function(call, frame) {
@@ -251,4 +250,10 @@ set_handler <- function(names, handler) {
 #' @noRd
 is_empty_argument <- function(argument) {
   is.name(argument[[1]]) && !nzchar(as.character(argument[[1]]))
+}
+
+#' @param default An expression: the default of a formal argument, which may be empty.
+#' @noRd
+is_required <- function(default) {
+  !nzchar(deparse1(default))
 }

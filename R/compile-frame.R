@@ -8,13 +8,15 @@ assigned_in <- function(expr) {
   if (!is.call(expr) || identical(expr[[1]], quote(`function`))) {
     return(NULL)
   }
-  inner <- unlist(lapply(as.list(expr)[-1][vapply(as.list(expr)[-1], is.call, NA)], assigned_in))
-  if (!is.name(expr[[1]]) || !as.character(expr[[1]]) %in% c("<-", "=", "for") || length(expr) < 3) {
+  parts <- as.list(expr)[-1]
+  inner <- unlist(lapply(parts[vapply(parts, is.call, NA)], assigned_in))
+  head <- if (is.name(expr[[1]])) as.character(expr[[1]]) else ""
+  if (!head %in% c("<-", "=", "for") || length(parts) < 2) {
     return(inner)
   }
-  target <- expr[[2]]
-  times <- 1 + (is.call(target) || identical(expr[[1]], quote(`for`)))
-  while (is.call(target) && length(target) > 1) target <- target[[2]]
+  target <- parts[[1]]
+  times <- 1 + (is.call(target) | head == "for")
+  while (length(target) > 1) target <- target[[2]]
   c(rep(as.character(target)[1], times), inner)
 }
 
@@ -38,7 +40,7 @@ new_frame_for <- function(unit, callee) {
 #' @return The frame whose variable it is, or `NULL`.
 #' @noRd
 owner_of <- function(frame, name) {
-  while (!is.null(frame) && !name %in% frame$formals && !name %in% frame$assigned) frame <- frame$parent
+  while (!is.null(frame) && !name %in% c(frame$formals, frame$assigned)) frame <- frame$parent
   frame
 }
 
@@ -65,24 +67,41 @@ read_name <- function(name, frame) {
   binding <- owner$bindings[[name]]
   if (is.list(binding)) {
     if (!paste(owner$id, name) %in% unit$defined) {
-      refuse(unit, "`", name, "` is assigned in a branch or loop, and used outside it. Assign it before.")
+      refuse(
+        unit, "`", name, "` is assigned in a branch or loop, and used outside it. Assign it before."
+      )
     }
     return(binding)
   }
   if (is.null(binding) && name %in% owner$formals) {
     fail("argument", "`", name, "` is missing, and has no default.")
   }
-  if (is.null(binding)) read_unassigned(name, owner) else read_variable(binding, unit)
+  if (is.null(binding)) read_unassigned(name, owner) else read_variable(binding, owner)
 }
 
-#' @param variable,unit Environments.
+#' @param variable,frame Environments.
 #' @noRd
-read_variable <- function(variable, unit) {
-  if (!variable$key %in% unit$defined) {
+read_variable <- function(variable, frame) {
+  unit <- frame$unit
+  if (!variable$key %in% unit$defined && has_stand_in(variable, frame)) {
+    learn(unit, paste(frame$id, variable$name), inherits = TRUE)
+  } else if (!variable$key %in% unit$defined) {
     learn(unit, variable$key, is_checked = TRUE)
-    emit_failure(unit, paste0("!", variable$code, "_is_set"), "object '", variable$name, "' not found")
+    emit_failure(
+      unit, paste0("!", variable$code, "_is_set"), "object '", variable$name, "' not found"
+    )
   }
   loaded(variable, unit)
+}
+
+#' @param variable,frame Environments.
+#' @return Whether there is one of the same name and length outside, for when it has no value.
+#' @noRd
+has_stand_in <- function(variable, frame) {
+  outside <- get0(variable$name, frame$env)
+  is_alike <- !is.null(capture_facts(outside, "double")) &&
+    length(outside) == (variable$size %||% 1)
+  is.null(variable$members) && (is_alike || !is.null(owner_of(frame$parent, variable$name)))
 }
 
 #' Until a variable has been assigned, its name means the one outside
@@ -94,7 +113,7 @@ read_unassigned <- function(name, frame) {
   outside <- get0(name, frame$env)
   if (is.null(owner_of(frame$parent, name)) && is.null(capture_facts(outside, unit$real))) {
     if (frame$loops == 0) refuse(unit, "object `", name, "` is not found.")
-    return(read_variable(variable_of(frame, name), unit))
+    return(read_variable(variable_of(frame, name), frame))
   }
   if (frame$depth == 0) {
     return(read_outside(name, frame))
@@ -107,7 +126,11 @@ read_unassigned <- function(name, frame) {
 #' @param frame An environment.
 #' @noRd
 read_outside <- function(name, frame) {
-  if (is.null(frame$parent)) capture(frame$unit, frame$env, list(name)) else read_name(name, frame$parent)
+  if (is.null(frame$parent)) {
+    capture(frame$unit, frame$env, list(name))
+  } else {
+    read_name(name, frame$parent)
+  }
 }
 
 #' @param name A string.
@@ -139,7 +162,7 @@ assign_name <- function(name, value, frame) {
 needs_no_variable <- function(value) {
   switch(value$kind,
     scalar = FALSE,
-    vector = value$is_stable && !(isTRUE(value$length$is_literal) && value$length$known() %in% 1:64),
+    vector = value$is_stable && !(is_literal(value$length) && value$length$known() %in% 1:64),
     list = !is.null(value$path),
     TRUE
   )
@@ -165,9 +188,11 @@ enter <- function(callee, arguments, unit) {
   frame <- new_frame_for(unit, callee)
   frame$given <- names(arguments)
   defaults <- formals(callee$fun)
-  if ("..." %in% names(defaults)) refuse(unit, "a compiled function cannot have `...`. Name its arguments.")
+  if ("..." %in% names(defaults)) {
+    refuse(unit, "a compiled function cannot have `...`. Name its arguments.")
+  }
   for (name in names(arguments)) bind_argument(name, arguments[[name]], frame)
-  frame$defaults <- Filter(function(default) nzchar(deparse1(default)), defaults[setdiff(names(defaults), frame$given)])
+  frame$defaults <- Filter(Negate(is_required), defaults[setdiff(names(defaults), frame$given)])
   used <- all.names(body(callee$fun))
   for (name in intersect(names(frame$defaults), used)) bind_default(name, frame)
   for (name in setdiff(frame$assigned, frame$formals)) prepare_variable(name, frame)
@@ -199,7 +224,9 @@ bind_default <- function(name, frame) {
   used <- all.vars(default[[1]])
   if (any(used %in% frame$assigned)) {
     frame$unit$expression <- default[[1]]
-    refuse(frame$unit, "a default cannot use a variable that the function assigns. Use `missing()`.")
+    refuse(
+      frame$unit, "a default cannot use a variable that the function assigns. Use `missing()`."
+    )
   }
   for (other in intersect(used, names(frame$defaults))) bind_default(other, frame)
   bind_argument(name, translate(default[[1]], frame), frame)
@@ -233,7 +260,13 @@ inline <- function(callee, arguments, unit, into) {
   body <- body(callee$fun)
   if (!is.function(into) && !is.null(into)) {
     has_return <- "return" %in% all.names(body)
-    return(if (has_return) value_by(function(into) run_body(body, frame, into), unit) else translate(body, frame))
+    return(
+      if (has_return) {
+        value_by(function(into) run_body(body, frame, into), unit)
+      } else {
+        translate(body, frame)
+      }
+    )
   }
   run_body(body, frame, into)
 }

@@ -22,8 +22,9 @@
 #' | Lists | `list` with names, `$` |
 #' | Functions | your own, also local ones and those passed as arguments |
 #'
-#' Variables from outside may be numbers, vectors, matrices, arrays, or lists of those. They are read
-#' at each call, so a change shows without a new build, unless it sets the length of a local vector.
+#' Variables from outside may be numbers, vectors, matrices, arrays, or lists of those. They are
+#' read at each call, so a change shows without a new build, unless it sets the length of a local
+#' vector.
 #'
 #' A vector that is assigned more than once, or by element, needs a length that is known when
 #' compiling, of at most 4096. Others take no memory, so `sum(dnorm(data, mu, log = TRUE))` and
@@ -32,13 +33,13 @@
 #' Each element draws from a stream of its own, which [set.seed()] governs as for [cl_runif()].
 #'
 #' @section Errors:
-#' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. Where R would stop,
-#' the call raises a `ropencl_runtime_error`, whose field `element` is the first that failed.
+#' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. Where R would
+#' stop, the call raises a `ropencl_runtime_error`, whose field `element` is the first that failed.
 #'
-#' So only a function that cannot fail stays lazy and fuses with the expression around it: one with a
-#' single result, whose loops have a constant length, and that has no `if` or index that could meet
-#' NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they are
-#' long. Ctrl-C ends them.
+#' So only a function that cannot fail stays lazy and fuses with the expression around it: one with
+#' a single result, whose loops have a constant length, and that has no `if` or index that could
+#' meet NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they
+#' are long. Ctrl-C ends them.
 #'
 #' @section Differences from R:
 #' Besides [those of arrays][array-differences]:
@@ -55,8 +56,9 @@
 #' @param max_steps A whole number: how many rounds the loops of one element may take in all.
 #' @return
 #' * `cl_function()` gives a function with the arguments and defaults of `f`. They recycle, as in
-#'   arithmetic. Its result is an array if any argument is one, and otherwise an R value. If `f` gives
-#'   a vector, that is a matrix with a row for each element; if a list, a list of such results.
+#'   arithmetic. Its result is an array if any argument is one, and otherwise an R value. If `f`
+#'   gives a vector, that is a matrix with a row for each element; if a list, a list of such
+#'   results.
 #' * `cl_replicate()` gives an array, with a column for each run if the value is a vector.
 #' * `cl_apply()` gives what [apply()] would: an array if `x` is one.
 #' @examplesIf cl_available()
@@ -82,8 +84,12 @@ cl_function <- function(f, max_steps = 1e8) {
     fail("unsupported", "Cannot compile `...`: a compiled function must name its arguments.")
   }
   # These stand in the body and beside it, where no argument can hide them.
-  home <- list2env(list(.compiled = new_compiled(f, max_steps), .call_compiled = call_compiled), parent = topenv())
-  structure(as.function(c(formals(f), quote(.call_compiled())), home), class = c("cl_function", "function"))
+  home <- list2env(
+    list(.compiled = new_compiled(f, max_steps), .call_compiled = call_compiled), parent = topenv()
+  )
+  structure(
+    as.function(c(formals(f), quote(.call_compiled())), home), class = c("cl_function", "function")
+  )
 }
 
 #' @param fun A function of R's own.
@@ -92,10 +98,18 @@ cl_function <- function(f, max_steps = 1e8) {
 wrapped <- function(fun) {
   arguments <- formals(args(fun) %||% function(x) NULL)
   names <- setdiff(names(arguments), "...")
-  required <- names[vapply(arguments[names], function(default) !nzchar(deparse1(default)), NA)]
-  if (length(required) == 0) required <- "x"
-  formals <- structure(rep(as.list(formals(function(x) NULL)), length(required)), names = required)
-  as.function(c(formals, as.call(c(quote(.fun), unname(lapply(required, as.name))))), list2env(list(.fun = fun), parent = baseenv()))
+  required <- names[vapply(arguments[names], is_required, NA)]
+  caller_of(fun, if (length(required)) required else "x")
+}
+
+#' @param fun A function.
+#' @param names A character vector.
+#' @return A function of those arguments, which passes them on by position.
+#' @noRd
+caller_of <- function(fun, names) {
+  formals <- structure(rep(as.list(formals(function(x) NULL)), length(names)), names = names)
+  body <- as.call(c(quote(.fun), unname(lapply(names, as.name))))
+  as.function(c(formals, body), list2env(list(.fun = fun), parent = baseenv()))
 }
 
 #' The body of every compiled function
@@ -103,14 +117,18 @@ wrapped <- function(fun) {
 call_compiled <- function() {
   frame <- parent.frame()
   compiled <- parent.env(frame)$.compiled
-  names <- Filter(function(name) !eval(as.call(list(missing, as.name(name))), frame), names(formals(compiled$fun)))
+  names <- Filter(
+    function(name) !eval(as.call(list(missing, as.name(name))), frame), names(formals(compiled$fun))
+  )
   arguments <- Map(function(name) {
     x <- eval(as.name(name), frame)
     if (is_array(x)) x else as_values(x, paste0("`", name, "`"))
   }, as.character(names))
   arrays <- Filter(is_array, arguments)
   inputs <- lapply(arguments, function(x) {
-    list(type = if (is_array(x)) cl_type(x) else typeof(x), form = "scalar", is_plain = !is_array(x))
+    list(
+      type = if (is_array(x)) cl_type(x) else typeof(x), form = "scalar", is_plain = !is_array(x)
+    )
   })
   ready <- prepared(compiled, inputs, arrays)
   layout <- recycled_frame(arguments)
@@ -161,8 +179,10 @@ source_lines.cl_function <- function(x) { # nolint: object_name_linter.
   compiled <- environment(x)$.compiled
   variant <- .Call(ffi_memo, compiled$memo)$last
   if (is.null(variant)) {
-    required <- Filter(function(default) !nzchar(deparse1(default)), as.list(formals(compiled$fun)))
-    inputs <- lapply(required, function(default) list(type = "double", form = "scalar", is_plain = TRUE))
+    required <- Filter(is_required, as.list(formals(compiled$fun)))
+    inputs <- lapply(
+      required, function(default) list(type = "double", form = "scalar", is_plain = TRUE)
+    )
     variant <- variant_of(compiled, inputs, "double")
   }
   gsub("\\bFUNCTION_body", "compiled", variant$translation$lines)
@@ -179,10 +199,16 @@ cl_replicate <- function(n, expr, max_steps = 1e8, context = cl_current()) {
   count <- as_whole_number(n, "n", 0, 2^52)
   written <- substitute(expr)
   fun <- as.function(list(written), writer_of(environment(), written))
-  ready <- prepared(new_compiled(fun, max_steps), list(), list(), if (!missing(context)) as_context(context))
+  ready <- prepared(
+    new_compiled(fun, max_steps), list(), list(), if (!missing(context)) as_context(context)
+  )
   results <- run_compiled(ready, list(), count, may_fuse = TRUE)
   assembled(ready$variant$translation$result, results, function(x, leaf) {
-    if (is.null(leaf$size)) x else t(with_shape(x, result_shape(c(count, leaf$size), list(NULL, leaf$names))))
+    if (is.null(leaf$size)) {
+      x
+    } else {
+      t(with_shape(x, result_shape(c(count, leaf$size), list(NULL, leaf$names))))
+    }
   })
 }
 
@@ -197,19 +223,26 @@ cl_apply <- function(x, margin, f, max_steps = 1e8) {
   margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
   if (is_string(f) && nzchar(f)) f <- get0(as_utf8(f), parent.frame(), mode = "function")
   if (!is.function(f)) fail_argument("f", "a function or its name", f)
-  fun <- as.function(alist(x = , .fun(x)), list2env(list(.fun = f), parent = baseenv()))
+  fun <- caller_of(f, "x")
   labels <- dimnames(whole)
   input <- list(
-    type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]], read = function() whole
+    type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]],
+    read = function() whole
   )
   ready <- prepared(new_compiled(fun, max_steps), list(x = input), list(whole))
   count <- dim(whole)[[margin]]
-  results <- run_compiled(ready, c(list(whole), as.list(unname(dim(whole)))), count, may_fuse = FALSE)
+  results <- run_compiled(
+    ready, c(list(whole), as.list(unname(dim(whole)))), count, may_fuse = FALSE
+  )
   assembled(ready$variant$translation$result, results, function(result, leaf) {
     result <- if (is.null(leaf$size)) {
       with_shape(result, as_shape(names = labels[[margin]]))
     } else {
-      t(with_shape(result, result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))))
+      t(
+        with_shape(
+          result, result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))
+        )
+      )
     }
     if (is_array(x)) result else cl_collect(result)
   })

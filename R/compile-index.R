@@ -28,7 +28,9 @@ handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
   is_strict <- identical(call[[1]], quote(`[[`))
   x <- translate(call[[2]], frame)
   exprs <- as.list(call)[-(1:2)]
-  if (any(nzchar(names(exprs)))) refuse(unit, "an index takes no further arguments. Leave them out.")
+  if (any(nzchar(names(exprs)))) {
+    refuse(unit, "an index takes no further arguments. Leave them out.")
+  }
   if (x$kind == "list" && is_strict && length(exprs) == 1) {
     return(list_member(x, exprs[[1]], unit))
   }
@@ -37,19 +39,26 @@ handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
     return(matrix_part(x, exprs, frame))
   }
   if (length(exprs) != 1) refuse(unit, "it has the wrong number of indices.")
-  index <- index_value(x, exprs, frame)
+  vector_part(x, index_value(x, exprs, frame), is_strict, unit)
+}
+
+#' @param x,is_strict,unit As for element_at().
+#' @param index A scalar or a vector.
+#' @noRd
+vector_part <- function(x, index, is_strict, unit) {
   if (index$kind == "scalar") {
     item <- element_at(x, index, is_strict, unit)
     return(replace(item, "names", list(if (!is_strict) index_names(x, index))))
   }
-  lazy_vector(x$type, index$length, function(at) element_at(x, index$element(at), FALSE, unit), list(x, index), index$labels)
+  element <- function(at) element_at(x, index$element(at), FALSE, unit)
+  lazy_vector(x$type, index$length, element, list(x, index))
 }
 
 #' @param x A vector.
 #' @param index A scalar.
 #' @noRd
 index_names <- function(x, index) {
-  if (isTRUE(index$is_literal) && isTRUE(index$known() >= 1)) x$names[index$known()]
+  if (is_literal(index) && isTRUE(index$known() >= 1)) x$names[index$known()]
 }
 
 #' @param x A vector.
@@ -71,7 +80,11 @@ index_value <- function(x, argument, frame) {
   if (index$type == "logical") {
     refuse(unit, "the length of a result cannot depend on the data. Use `ifelse()` or `if`.")
   }
-  if (isTRUE(index$is_literal) && isTRUE(index$known() <= -1)) all_but(x, -trunc(index$known()), unit) else index
+  if (is_literal(index) && isTRUE(index$known() <= -1)) {
+    all_but(x, -trunc(index$known()), unit)
+  } else {
+    index
+  }
 }
 
 #' @param x A vector.
@@ -80,23 +93,31 @@ index_value <- function(x, argument, frame) {
 #' @noRd
 all_but <- function(x, place, unit) {
   known <- function() x$length$known() - (x$length$known() >= place)
-  count <- if (isTRUE(x$length$is_literal)) {
+  count <- if (is_literal(x$length)) {
     literal_count(known(), unit)
   } else {
-    count_of(sprintf("%1$s - (%1$s >= %2$.0f)", x$length$code, place), unit, function() if (length(known())) known())
+    count_of(
+      sprintf("%1$s - (%1$s >= %2$.0f)", x$length$code, place), unit,
+      function() if (length(known())) known()
+    )
   }
-  element <- function(at) scalar(sprintf("(int)%1$s + 1 + (%1$s + 1 >= %2$.0f)", at, place), "integer", FALSE, is_positive = TRUE)
+  element <- function(at) {
+    scalar(
+      sprintf("(int)%1$s + 1 + (%1$s + 1 >= %2$.0f)", at, place), "integer", FALSE,
+      is_positive = TRUE
+    )
+  }
   as_numeric_value(lazy_vector("integer", count, element, list(x)), unit)
 }
 
 #' @param index A scalar.
 #' @param extent A scalar.
 #' @param unit An environment.
-#' @return A list of C for the position `at` from 0, and for whether it `is_inside` and `is_past` the
-#'   extent. An index below 1 fails, since it would change the length.
+#' @return A list of C for the position `at` from 0, and for whether it `is_inside` and `is_past`
+#'   the extent. An index below 1 fails, since it would change the length.
 #' @noRd
 placed <- function(index, extent, unit) {
-  is_positive <- isTRUE(index$is_positive) || (isTRUE(index$is_literal) && !isTRUE(index$known() < 1))
+  is_positive <- isTRUE(index$is_positive) || (is_literal(index) && !isTRUE(index$known() < 1))
   index <- bound(index, unit)
   code <- operand_of(index)
   is_real <- real_bits[[index$type]] > 0
@@ -105,7 +126,11 @@ placed <- function(index, extent, unit) {
     emit_failure(unit, test, "the index is below 1 in ", shown_expression(unit))
   }
   beyond <- paste0(code, if (is_real) " - 1 >= " else " > ", extent$code)
-  within <- if (is_real) paste0(code, " - 1 < ", extent$code) else paste0(code, " >= 1 && ", code, " <= ", extent$code)
+  within <- if (is_real) {
+    paste0(code, " - 1 < ", extent$code)
+  } else {
+    paste0(code, " >= 1 && ", code, " <= ", extent$code)
+  }
   list(at = paste0("(", if (is_real) "(long)", code, " - 1)"), is_inside = within, is_past = beyond)
 }
 
@@ -113,7 +138,9 @@ placed <- function(index, extent, unit) {
 #' @return Whether both are constants, and the index is plainly inside.
 #' @noRd
 is_plainly_inside <- function(index, extent) {
-  isTRUE(index$is_literal) && isTRUE(extent$is_literal) && isTRUE(index$known() >= 1 && index$known() < extent$known() + 1)
+  is_literal(index) && is_literal(extent) && isTRUE(
+    index$known() >= 1 && index$known() < extent$known() + 1
+  )
 }
 
 #' @param x A vector.
@@ -126,7 +153,9 @@ element_at <- function(x, index, is_strict, unit) {
     return(x$element(sprintf("%.0f", trunc(index$known()) - 1)))
   }
   place <- placed(index, x$length, unit)
-  if (is_strict) emit_failure(unit, place$is_past, "subscript out of bounds in ", shown_expression(unit))
+  if (is_strict) {
+    emit_failure(unit, place$is_past, "subscript out of bounds in ", shown_expression(unit))
+  }
   guarded_element(x, place$is_inside, function() x$element(place$at), unit)
 }
 
@@ -146,11 +175,15 @@ matrix_part <- function(x, exprs, frame) {
   }
   element <- function(places) {
     at <- sprintf("(%s + (long)%s * %s)", places[[1]]$at, places[[2]]$at, x$dim[[1]]$code)
-    guarded_element(x, paste(places[[1]]$is_inside, "&&", places[[2]]$is_inside), function() x$element(at), unit)
+    guarded_element(
+      x, paste(places[[1]]$is_inside, "&&", places[[2]]$is_inside), function() x$element(at), unit
+    )
   }
   along <- which(vapply(indices, `[[`, "", "kind") == "vector")
   if (length(along) == 2) refuse(unit, "a part of a matrix must be an element, a row or a column.")
-  fixed <- lapply(1:2, function(k) if (!k %in% along) place_in(k, bound(indices[[k]], unit, even_simple = TRUE)))
+  fixed <- lapply(
+    1:2, function(k) if (!k %in% along) place_in(k, bound(indices[[k]], unit, even_simple = TRUE))
+  )
   if (length(along) == 0) {
     return(element(fixed))
   }
@@ -171,20 +204,26 @@ assign_part <- function(target, value, frame) {
   unit <- frame$unit
   operator <- deparse1(target[[1]])
   if (!operator %in% c("[", "[[", "$") || length(target) != 3 || !is.name(target[[2]])) {
-    refuse(unit, "only a variable, or an element or member of one, can be assigned. Use `x[i] <- value`.")
+    refuse(
+      unit, "only a variable, or an element or member of one, can be assigned. Use `x[i] <- value`."
+    )
   }
   name <- as.character(target[[2]])
   value <- frozen(value, unit)
   x <- read_name(name, frame)
   if (x$kind == "list") {
-    if (is.null(x$members) || operator == "[") refuse(unit, "only a member of a local list can be assigned.")
+    if (is.null(x$members) || operator == "[") {
+      refuse(unit, "only a member of a local list can be assigned.")
+    }
     x$members[[if (operator == "$") as.character(target[[3]]) else target[[3]]]] <- value
     assign_name(name, x, frame)
     return(value)
   }
   if (operator == "$") refuse(unit, "`$` needs a list.")
   if (!is.environment(frame$bindings[[name]])) assign_name(name, x, frame)
-  assign_elements(variable_of(frame, name), as.list(target)[3], as_numeric_value(value, unit), frame)
+  assign_elements(
+    variable_of(frame, name), as.list(target)[3], as_numeric_value(value, unit), frame
+  )
   value
 }
 
@@ -200,18 +239,25 @@ assign_elements <- function(variable, argument, value, frame) {
   index <- frozen(index_value(x, argument, frame), unit)
   assign_one <- function(index, item) {
     at <- checked_target(index, x$length, unit)
-    line <- paste0(element_code(variable, if (!is.null(variable$size)) at$at), " = ", retyped(item, type, unit)$code, ";")
+    line <- paste0(
+      element_code(variable, if (!is.null(variable$size)) at$at), " = ",
+      retyped(item, type, unit)$code, ";"
+    )
     emit_effect(unit, if (!is.null(at$is_inside)) paste0("if (", at$is_inside, ") "), line)
   }
   if (index$kind == "scalar") {
     return(assign_one(index, as_scalar(value, unit)))
   }
   if (value$kind == "vector" && value$length$code != index$length$code) {
-    test <- sprintf("%1$s == 0 || %2$s %% max((long)%1$s, 1L) != 0", value$length$code, index$length$code)
+    test <- sprintf(
+      "%1$s == 0 || %2$s %% max((long)%1$s, 1L) != 0", value$length$code, index$length$code
+    )
     emit_failure(unit, test, "the replacement has the wrong length in ", shown_expression(unit))
   }
   each_element(index, unit, function(position, at) {
-    assign_one(position, if (value$kind == "scalar") value else recycled_element(value, at, index$length))
+    assign_one(
+      position, if (value$kind == "scalar") value else recycled_element(value, at, index$length)
+    )
   })
 }
 
@@ -224,8 +270,10 @@ checked_target <- function(index, extent, unit) {
   if (is_plainly_inside(index, extent)) {
     return(list(at = sprintf("%.0f", trunc(index$known()) - 1)))
   }
-  if (isTRUE(index$is_literal) && isTRUE(index$known() >= 1)) refuse_growth(unit)
+  if (is_literal(index) && isTRUE(index$known() >= 1)) refuse_growth(unit)
   place <- placed(index, extent, unit)
-  emit_failure(unit, place$is_past, shown_expression(unit), " is past the end, and a vector cannot grow")
+  emit_failure(
+    unit, place$is_past, shown_expression(unit), " is past the end, and a vector cannot grow"
+  )
   place
 }

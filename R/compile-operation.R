@@ -1,8 +1,9 @@
-# Elementwise operations, from the table in codegen-operations.R, and summaries.
+# Elementwise operations, from the table in codegen-operations.R.
 
 # The table's rows that are R's functions of those very arguments.
 operation_names <- setdiff(names(operations), c(
-  "square", "seq", "count_below", "draw_below", "as.float", grep("[.](float|double)$", names(operations), value = TRUE)
+  "square", "seq", "count_below", "draw_below", "as.float",
+  grep("[.](float|double)$", names(operations), value = TRUE)
 ))
 
 #' @param name A string: a function in `operation_names`.
@@ -47,7 +48,7 @@ operate <- function(unit, name, operands) {
     return(elementwise(unit, operands, kinds[[2]], function(items) operate(unit, name, items)))
   }
   known <- folder_for(name, operands)
-  if (all(vapply(operands, function(x) isTRUE(x$is_literal), NA)) && !is.null(known())) {
+  if (all(vapply(operands, is_literal, NA)) && !is.null(known())) {
     return(literal(known(), unit, kinds[[2]]))
   }
   replace(apply_row(row, kinds[[1]], kinds[[2]], operands, unit), "known", list(known))
@@ -75,8 +76,14 @@ folder_for <- function(name, operands) {
   function() {
     values <- lapply(operands, function(x) x$known())
     if (name %in% c("pmin", "pmax")) names(values) <- c("", "", "na.rm")
-    fun <- if (name == "square") function(x) x^2 else get0(name, asNamespace("stats"), mode = "function")
-    if (all(lengths(values) == 1) && name != "ifelse" && !is.null(fun)) suppressWarnings(do.call(fun, values))
+    fun <- if (name == "square") {
+      function(x) x^2
+    } else {
+      get0(name, asNamespace("stats"), mode = "function")
+    }
+    if (all(lengths(values) == 1) && name != "ifelse" && !is.null(fun)) {
+      suppressWarnings(do.call(fun, values))
+    }
   }
 }
 
@@ -92,7 +99,7 @@ apply_row <- function(row, domain, result, operands, unit) {
     return(quick)
   }
   template <- if (real_bits[[domain]] > 0) row$real else row$whole
-  has_shortcut <- !is.null(row$shortcut) && row$name == "^" && isTRUE(operands[[2]]$is_literal)
+  has_shortcut <- !is.null(row$shortcut) && row$name == "^" && is_literal(operands[[2]])
   if (has_shortcut) template <- paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template)
   types <- operand_types(row, domain)
   codes <- vapply(seq_along(operands), function(k) {
@@ -117,16 +124,25 @@ quick_form <- function(name, domain, operands, unit) {
   if (name %in% c("==", "!=", "<", "<=", ">", ">=")) {
     comparison(name, lapply(operands, retyped, domain, unit), unit)
   } else if (name %in% c("&", "|")) {
-    tests <- lapply(operands, as_test, unit)
-    truth <- paste0("(", tests[[1]]$truth, ") ", name, name, " (", tests[[2]]$truth, ")")
-    na <- tests[[1]]$na || tests[[2]]$na
-    code <- paste0(if (name == "&") "r_and(" else "r_or(", tests[[1]]$code, ", ", tests[[2]]$code, ")")
-    scalar(code, "logical", na, truth = truth)
-  } else if (domain == "integer" && name %in% c("+", "-") && length(operands) == 2 && is_literally(operands[[2]], 1)) {
+    junction(name, lapply(operands, as_test, unit))
+  } else if (domain == "integer" && name %in% c("+", "-") && is_literally(operands[2][[1]], 1)) {
     # One step past either end is NA by itself.
     x <- bound(operands[[1]], unit)
-    scalar(paste0(if (x$na) paste(na_test(x), "? NA_int : "), "(int)((uint)", operand_of(x), " ", name, " 1)"), "integer")
+    step <- paste0("(int)((uint)", operand_of(x), " ", name, " 1)")
+    scalar(if (x$na) paste(na_test(x), "? NA_int :", step) else step, "integer")
   }
+}
+
+#' @param name A string: `"&"` or `"|"`.
+#' @param tests A list of two scalars, from as_test().
+#' @noRd
+junction <- function(name, tests) {
+  codes <- toString(vapply(tests, `[[`, "", "code"))
+  scalar(
+    paste0(if (name == "&") "r_and(" else "r_or(", codes, ")"), "logical",
+    tests[[1]]$na || tests[[2]]$na,
+    truth = paste0("(", tests[[1]]$truth, ") ", name, name, " (", tests[[2]]$truth, ")")
+  )
 }
 
 #' @param name A string: an operator that is spelt alike in R and C.
@@ -157,9 +173,13 @@ elementwise <- function(unit, operands, type, combine) {
   vectors <- operands[is_vector]
   length <- Reduce(function(a, b) recycled_length(a, b, unit), lapply(vectors, `[[`, "length"))
   element <- function(at) {
-    combine(lapply(operands, function(x) if (x$kind == "scalar") x else recycled_element(x, at, length)))
+    combine(
+      lapply(operands, function(x) if (x$kind == "scalar") x else recycled_element(x, at, length))
+    )
   }
-  names <- Find(base::length, lapply(vectors, function(x) if (x$length$code == length$code) x$names))
+  names <- Find(
+    base::length, lapply(vectors, function(x) if (x$length$code == length$code) x$names)
+  )
   result <- lazy_vector(type, length, element, vectors, names)
   result$dim <- Find(base::length, lapply(vectors, `[[`, "dim"))
   result
@@ -176,7 +196,7 @@ recycled_length <- function(a, b, unit) {
     lengths <- c(a$known(), b$known())
     if (length(lengths) == 2) max(lengths) * all(lengths > 0)
   }
-  if (isTRUE(a$is_literal) && isTRUE(b$is_literal)) {
+  if (is_literal(a) && is_literal(b)) {
     return(literal(known(), unit))
   }
   count_of(sprintf("%1$s && %2$s ? max((long)%1$s, (long)%2$s) : 0", a$code, b$code), unit, known)
@@ -188,7 +208,13 @@ recycled_length <- function(a, b, unit) {
 #' @noRd
 recycled_element <- function(x, at, length) {
   own <- x$length$code
-  x$element(if (own == length$code) at else sprintf("(%1$s < %2$s ? %1$s : %1$s %% max((long)%2$s, 1L))", at, own))
+  x$element(
+    if (own == length$code) {
+      at
+    } else {
+      sprintf("(%1$s < %2$s ? %1$s : %1$s %% max((long)%2$s, 1L))", at, own)
+    }
+  )
 }
 
 set_handler(c("as.numeric", "as.double"), function(unit, x) {
@@ -216,7 +242,9 @@ handlers[["ifelse"]] <- function(call, frame) {
   }
   test <- bound(as_test(test, unit), unit, even_simple = TRUE)
   value_by(unit = unit, function(into) {
-    first <- function(expr) into(as_vector(translate(expr, frame), unit)$element("0"))
+    first <- function(expr) {
+      into(resized(translate(expr, frame), literal(1L, unit), unit)$element("0"))
+    }
     emit_branches(frame, paste(test$code, "== 1"), first(given$yes), {
       emit_branches(frame, paste(test$code, "== 0"), first(given$no), into(literal(NA, unit)))
     })
@@ -234,74 +262,4 @@ local(for (name in c("pmin", "pmax")) {
   set_handler(name, handler)
 })
 
-local(for (name in c("sum", "prod", "min", "max", "any", "all")) {
-  handler <- function(unit, ..., na.rm = literal(FALSE, unit)) NULL
-  body(handler, topenv()) <- bquote(reduced(unit, .(name), list(...), na.rm))
-  set_handler(name, handler)
-})
-
 # nolint end
-
-#' @param unit An environment.
-#' @param name A string: a function of the `Summary` group.
-#' @param operands A list of values.
-#' @param skips_na A scalar.
-#' @noRd
-reduced <- function(unit, name, operands, skips_na = literal(FALSE, unit)) {
-  operands <- lapply(operands, as_numeric_value, unit)
-  skips_na <- bound(as_test(skips_na, unit), unit)
-  step <- c(sum = "+", prod = "*", min = "pmin", max = "pmax", any = "|", all = "&")[[name]]
-  widest <- widest_of(c("integer", vapply(operands, `[[`, "", "type")))
-  type <- switch(name, any = , all = "logical", prod = unit$real, widest)
-  combine <- function(a, b) operate(unit, step, c(list(a, b), if (startsWith(step, "pm")) list(skips_na)))
-  are_scalars <- vapply(operands, `[[`, "", "kind") == "scalar"
-  if (length(operands) > 1 && all(are_scalars) && is_literally(skips_na, 0)) {
-    return(retyped(Reduce(combine, operands), type, unit))
-  }
-  if (name == "sum" && type == "integer") {
-    return(integer_sum(operands, skips_na, unit))
-  }
-  limit <- if (type == "integer") .Machine$integer.max else Inf
-  start <- literal(switch(name, sum = 0, prod = 1, min = limit, max = -limit, name == "all"), unit, type)
-  total <- scalar(fresh_name(unit, name), type)
-  emit_line(unit, c_types[[type]], " ", total$code, " = ", start$code, ";")
-  add <- function(item, at) {
-    item <- bound(retyped(item, type, unit), unit)
-    test <- if (!is_literally(skips_na, 0)) paste0("if (!(", skips_na$code, " && ", na_test(item), ")) ")
-    code <- combine(total, item)$code
-    emit_line(unit, test, total$code, " = ", code, ";")
-  }
-  for (x in operands) if (x$kind == "scalar") add(x) else each_element(x, unit, add)
-  if (type == "integer") emit_empty_check(operands, skips_na, total, start, unit)
-  total
-}
-
-#' Only the total can overflow
-#' @param operands,skips_na,unit As for reduced().
-#' @noRd
-integer_sum <- function(operands, skips_na, unit) {
-  total <- fresh_name(unit, "sum")
-  emit_line(unit, "long ", total, " = 0;")
-  emit_line(unit, "bool ", total, "_has_na = false;")
-  add <- function(item, at) {
-    item <- bound(item, unit)
-    emit_line(unit, "if (", na_test(item), ") ", total, "_has_na = !", skips_na$code, "; else ", total, " += ", item$code, ";")
-  }
-  for (x in operands) if (x$kind == "scalar") add(x) else each_element(x, unit, add)
-  scalar(sprintf("%1$s_has_na || abs(%1$s) > INT_MAX ? NA_int : (int)%1$s", total), "integer")
-}
-
-#' R gives an infinite double for the extreme of no integers
-#' @param operands A list of values.
-#' @param skips_na,total,start Scalars.
-#' @param unit An environment.
-#' @noRd
-emit_empty_check <- function(operands, skips_na, total, start, unit) {
-  has_one <- function(x) x$kind == "scalar" || (isTRUE(x$length$is_literal) && x$length$known() > 0)
-  if (!is_literally(skips_na, 0) || !any(vapply(operands, has_one, NA))) {
-    emit_failure(
-      unit, paste(total$code, "==", start$code), shown_expression(unit),
-      " is infinite or at the end of the integers. Use `as.numeric()` inside it"
-    )
-  }
-}

@@ -114,9 +114,13 @@ local(envir = prelude, {
 })
 # nolint end
 
-set_handler(".own_is_scalar", function(unit, x) literal(as_numeric_value(x, unit)$kind == "scalar", unit))
+set_handler(
+  ".own_is_scalar", function(unit, x) literal(as_numeric_value(x, unit)$kind == "scalar", unit)
+)
 
-set_handler(".own_choose", function(unit, test, yes, no) operate(unit, "ifelse", list(test, yes, no)))
+set_handler(
+  ".own_choose", function(unit, test, yes, no) operate(unit, "ifelse", list(test, yes, no))
+)
 
 set_handler(".own_sampling", function(unit, size, allows_more) {
   if (!isTRUE(allows_more$known()) && !isTRUE(size$known() == 1)) {
@@ -125,8 +129,8 @@ set_handler(".own_sampling", function(unit, size, allows_more) {
   nothing
 })
 
-# One draw takes the next bits of the element's own stream. A vector takes a key from that, and has a
-# stream for each of its positions, so that it needs no memory and reads the same every time.
+# One draw takes the next bits of the element's own stream. A vector takes a key from that, and has
+# a stream for each of its positions, so that it needs no memory and reads the same every time.
 handlers[[".own_draw"]] <- function(call, frame) {
   unit <- frame$unit
   name <- call[[2]]
@@ -134,12 +138,19 @@ handlers[[".own_draw"]] <- function(call, frame) {
   size <- if (values[[1]]$kind == "vector") values[[1]] else as_length(values[[1]], unit)
   type <- if (name == "integer") "integer" else unit$real
   unit$draws <- TRUE
-  note_needs(unit, c("philox.h", "uniform.h", "source.h", if (length(values) > 1) "draws.h"), unit$real)
+  note_needs(
+    unit, c("philox.h", "uniform.h", "source.h", if (length(values) > 1) "draws.h"), unit$real
+  )
   parameters <- lapply(values[-1], resized, size$length, unit)
   draw <- function(template, at) {
     codes <- vapply(parameters, function(x) paste(",", retyped(x$element(at), type, unit)$code), "")
-    code <- fill_in(template, c(name = name, T = unit$real, parameters = paste(codes, collapse = "")))
-    scalar(paste0(code, if (name == "integer") " + 1"), type, !name %in% c("uniform", "normal", "integer"))
+    code <- fill_in(
+      template, c(name = name, T = unit$real, parameters = paste(codes, collapse = ""))
+    )
+    scalar(
+      paste0(code, if (name == "integer") " + 1"), type,
+      !name %in% c("uniform", "normal", "integer")
+    )
   }
   unit$n_effects <- unit$n_effects + 1
   if (is_literally(size$length, 1)) {

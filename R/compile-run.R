@@ -8,7 +8,9 @@ most_slice <- 2^24 - 256
 #' @return A list. Its memo keeps the translations, which are not saved with it.
 #' @noRd
 new_compiled <- function(fun, max_steps) {
-  list(fun = fun, max_steps = as_whole_number(max_steps, "max_steps", 1), memo = .Call(ffi_memo_new))
+  list(
+    fun = fun, max_steps = as_whole_number(max_steps, "max_steps", 1), memo = .Call(ffi_memo_new)
+  )
 }
 
 #' @param compiled A list, from new_compiled().
@@ -20,7 +22,9 @@ variant_of <- function(compiled, inputs, real) {
   memo <- .Call(ffi_memo, compiled$memo)
   key <- list(lapply(inputs, function(input) input[names(input) != "read"]), real)
   holds <- function(guard) identical(guard$read(), guard$value)
-  fits <- function(variant) identical(variant$key, key) && all(vapply(variant$translation$guards, holds, NA))
+  fits <- function(variant) {
+    identical(variant$key, key) && all(vapply(variant$translation$guards, holds, NA))
+  }
   variant <- Find(fits, memo$variants)
   if (is.null(variant)) {
     translation <- translate_function(compiled$fun, inputs, real, compiled$max_steps)
@@ -46,7 +50,10 @@ prepared <- function(compiled, inputs, arrays, context = NULL) {
   place <- function(arrays) {
     contexts <- unique(c(if (!is.null(context)) list(context), lapply(arrays, context_of)))
     if (length(contexts) > 1) {
-      fail("argument", "These arrays belong to different contexts. Move one with `cl_array(x, context =)`.")
+      fail(
+        "argument",
+        "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
+      )
     }
     own <- if (length(contexts)) contexts[[1]] else cl_current()
     list(context = own, real = draw_type(NULL, vapply(arrays, cl_type, ""), own))
@@ -55,7 +62,9 @@ prepared <- function(compiled, inputs, arrays, context = NULL) {
   variant <- typed(first$real)
   captured <- Filter(is_array, lapply(variant$translation$captures, function(one) one$read()))
   final <- if (length(captured)) place(c(arrays, captured)) else first
-  list(variant = if (final$real == first$real) variant else typed(final$real), context = final$context)
+  list(
+    variant = if (final$real == first$real) variant else typed(final$real), context = final$context
+  )
 }
 
 #' @param variant An environment, from variant_of().
@@ -76,12 +85,18 @@ further_operands <- function(variant, context) {
 #' @noRd
 operation_of <- function(variant) {
   translation <- variant$translation
-  if (is.null(variant$operation) && has_one_value(translation) && length(translation$problems) == 0) {
+  if (is.null(variant$operation) && has_one_value(translation) &&
+    length(translation$problems) == 0) {
     inputs <- unname(c(translation$inputs, translation$captures))
-    types <- lapply(inputs, function(input) c(input$type, if (input$form == "matrix") c("integer", "integer")))
-    is_table <- unlist(Map(function(input, own) seq_along(own) == 1 & input$form != "scalar", inputs, types))
+    types <- lapply(
+      inputs, function(input) c(input$type, if (input$form == "matrix") c("integer", "integer"))
+    )
+    is_table <- unlist(
+      Map(function(input, own) seq_along(own) == 1 & input$form != "scalar", inputs, types)
+    )
     variant$operation <- add_operation(
-      operation_source(translation), c(as.character(unlist(types)), rep("integer", 3 * translation$draws)),
+      operation_source(translation),
+      c(as.character(unlist(types)), rep("integer", 3 * translation$draws)),
       which(as.logical(is_table)), translation$result$type, translation$uses
     )
   }
@@ -92,7 +107,8 @@ operation_of <- function(variant) {
 #' @param arguments A list of the operands for its inputs: arrays and R values.
 #' @param count A number of elements.
 #' @param may_fuse A flag.
-#' @return A list of a flat array for each leaf of the result, with a column for each of its elements.
+#' @return A list of a flat array for each leaf of the result, with a column for each of its
+#'   elements.
 #' @noRd
 run_compiled <- function(ready, arguments, count, may_fuse) {
   variant <- ready$variant
@@ -103,8 +119,14 @@ run_compiled <- function(ready, arguments, count, may_fuse) {
     return(list(.Call(ffi_array_apply, name, operands, new_frame(count, list(), context))))
   }
   leaves <- result_leaves(variant$translation$result)
-  outputs <- lapply(leaves, function(leaf) scratch(context, c_types[[leaf$type]], count * (leaf$size %||% 1)))
-  if (count > 0) run_slices(variant, context, c(kernel_operands(variant$translation, operands, context), outputs), count)
+  outputs <- lapply(
+    leaves, function(leaf) scratch(context, c_types[[leaf$type]], count * (leaf$size %||% 1))
+  )
+  if (count > 0) {
+    run_slices(
+      variant, context, c(kernel_operands(variant$translation, operands, context), outputs), count
+    )
+  }
   Map(function(buffer, leaf) adopt(buffer, leaf$type), outputs, leaves)
 }
 
@@ -123,9 +145,15 @@ kernel_operands <- function(translation, operands, context) {
     is_recycled <- k <= length(translation$inputs) && inputs[[k]]$form == "scalar"
     if (!is_array(x) && length(x) == 1) {
       value <- as_kernel_number(x, type)
-      expanded[[starts[[k]]]] <- if (is_recycled) list(no_values(context, type), 0, value) else list(value)
+      expanded[[starts[[k]]]] <- if (is_recycled) {
+        list(no_values(context, type), 0, value)
+      } else {
+        list(value)
+      }
     } else {
-      if (!is_array(x)) x <- upload_operand(list(value = x, type = match(type, array_types), context = context))
+      if (!is_array(x)) {
+        x <- upload_operand(list(value = x, type = match(type, array_types), context = context))
+      }
       expanded[[starts[[k]]]] <- c(list(start_work(x), length(x)), if (is_recycled) 0)
     }
   }
@@ -147,7 +175,9 @@ as_kernel_number <- function(x, type) {
 no_values <- function(context, type) {
   store <- held_by(context, "context")[[2]]
   name <- paste0("no_", c_types[[type]])
-  store[[name]] <- store[[name]] %||% cl_buffer(length = 1, type = c_types[[type]], context = context)
+  store[[name]] <- store[[name]] %||% cl_buffer(
+    length = 1, type = c_types[[type]], context = context
+  )
 }
 
 #' Slices grow until each takes about a quarter of a second, and the next call starts from there
@@ -159,7 +189,9 @@ no_values <- function(context, type) {
 run_slices <- function(variant, context, operands, count) {
   style <- .Call(ffi_array_style, context)
   group <- min(if (style$cpu) 16 else 128, if (style$cpu) Inf else style$group_items)
-  variant$kernel <- variant$kernel %||% compiled_kernel(variant$translation, context, length(operands))
+  variant$kernel <- variant$kernel %||% compiled_kernel(
+    variant$translation, context, length(operands)
+  )
   least <- group * style$compute_units * 2
   slice <- variant$slice %||% least
   failure <- cl_buffer(length = 1, type = "uint", context = context)
@@ -169,11 +201,15 @@ run_slices <- function(variant, context, operands, count) {
   while (done < count) {
     size <- min(slice, count - done)
     began <- Sys.time()
-    launch <- list(failure, done, done + size, count, .global = ceiling(size / group) * group, .local = group)
+    launch <- list(
+      failure, done, done + size, count, .global = ceiling(size / group) * group, .local = group
+    )
     do.call(variant$kernel, c(operands, launch))
     check_failure(cl_read(failure), done, variant$translation$problems)
     rate <- size / max(unclass(Sys.time()) - unclass(began), 1e-6)
-    if (size == slice || rate / 4 < size) slice <- max(least, min(floor(rate / 4 / group) * group, 32 * slice, most_slice))
+    if (size == slice || rate / 4 < size) {
+      slice <- max(least, min(floor(rate / 4 / group) * group, 32 * slice, most_slice))
+    }
     variant$slice <- slice
     done <- done + size
     progress(done, "")
@@ -187,7 +223,11 @@ run_slices <- function(variant, context, operands, count) {
 compiled_kernel <- function(translation, context, count) {
   # Every device takes 1024 bytes of arguments.
   if (count > 120) {
-    fail("unsupported", "The function has too many arguments, variables from outside and results for one kernel. Put some of them in a vector.")
+    fail(
+      "unsupported",
+      "The function has too many arguments, variables from outside and results for one kernel. ",
+      "Put some of them in a vector."
+    )
   }
   target <- codegen_target(context)
   source <- kernel_source(translation, target$fp64)
@@ -202,7 +242,9 @@ check_failure <- function(word, before, problems) {
   if (word != 0) {
     word <- 2^32 - 1 - word
     element <- whole_or_double(before + word %/% 256 + 1)
-    message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problems[[word %% 256]])
+    message <- paste0(
+      "Element ", format(element, scientific = FALSE), " failed: ", problems[[word %% 256]]
+    )
     fail("runtime", message, fields = list(element = element))
   }
 }
@@ -215,7 +257,11 @@ check_failure <- function(word, before, problems) {
 assembled <- function(result, arrays, shaped) {
   codes <- vapply(result_leaves(result), `[[`, "", "code")
   assemble <- function(part) {
-    if (is.null(part$members)) shaped(arrays[[match(part$code, codes)]], part) else lapply(part$members, assemble)
+    if (is.null(part$members)) {
+      shaped(arrays[[match(part$code, codes)]], part)
+    } else {
+      lapply(part$members, assemble)
+    }
   }
   assemble(result)
 }

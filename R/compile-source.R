@@ -1,8 +1,8 @@
 # Translates a whole function, and writes the C around its body.
 
 #' @param fun A function.
-#' @param inputs A list: for each argument that is given, as a capture has them, its `type` and `form`.
-#'   The form `"row"` or `"column"` is that part of a matrix.
+#' @param inputs A list: for each argument that is given, as a capture has them, its `type` and
+#'   `form`. The form `"row"` or `"column"` is that part of a matrix.
 #' @param real A string.
 #' @param max_steps A number.
 #' @return A list: the function's `lines`, whose name is `FUNCTION`; what it `uses` of the maths
@@ -52,7 +52,8 @@ argument_value <- function(input, unit) {
 }
 
 #' @param variable,unit Environments.
-#' @return A list of its `code`, `type`, `size` and `names`; or of its `members`, which are such lists.
+#' @return A list of its `code`, `type`, `size` and `names`; or of its `members`, which are such
+#'   lists.
 #' @noRd
 result_form <- function(variable, unit) {
   if (!is.null(variable$members)) {
@@ -66,7 +67,11 @@ result_form <- function(variable, unit) {
 #' @return A list of those that are not lists.
 #' @noRd
 result_leaves <- function(result) {
-  if (is.null(result$members)) list(result) else do.call(c, unname(lapply(result$members, result_leaves)))
+  if (is.null(result$members)) {
+    list(result)
+  } else {
+    do.call(c, unname(lapply(result$members, result_leaves)))
+  }
 }
 
 #' @param translation A list, as from translate_function().
@@ -101,10 +106,17 @@ function_lines <- function(translation, unit) {
   real <- unit$real
   c(
     "// Gives 0, or the number of what went wrong.",
-    "static inline uint FUNCTION_body(", paste0("    ", parameters, c(rep(",", length(parameters) - 1), ") {")),
-    if (unit$has_budget) sprintf("  %s steps = %.0f;", if (unit$max_steps < 2^31 - 2) "int" else "long", unit$max_steps),
+    "static inline uint FUNCTION_body(",
+    paste0("    ", parameters, c(rep(",", length(parameters) - 1), ") {")),
+    if (unit$has_budget) {
+      sprintf(
+        "  %s steps = %.0f;", if (unit$max_steps < 2^31 - 2) "int" else "long", unit$max_steps
+      )
+    },
     if (unit$draws) {
-      sprintf("  r_source_t_%1$s source = r_source_%1$s((uint4)(key_1, key_2, key_3, 0), element);", real)
+      sprintf(
+        "  r_source_t_%1$s source = r_source_%1$s((uint4)(key_1, key_2, key_3, 0), element);", real
+      )
     },
     declarations(unit), unit$lines, "  return 0;", "}"
   )
@@ -117,8 +129,10 @@ operation_source <- function(translation) {
   parameters <- c(read_parameters(translation), element = "long")
   type <- c_types[[translation$result$type]]
   c(
-    translation$lines, "", paste0("static inline ", type, " FUNCTION(", toString(declared(parameters)), ") {"),
-    paste0("  ", type, " value = 0;"), paste0("  FUNCTION_body(", toString(names(parameters)), ", 1, &value);"),
+    translation$lines, "",
+    paste0("static inline ", type, " FUNCTION(", toString(declared(parameters)), ") {"),
+    paste0("  ", type, " value = 0;"),
+    paste0("  FUNCTION_body(", toString(names(parameters)), ", 1, &value);"),
     "  return value;", "}", ""
   )
 }
@@ -130,16 +144,28 @@ operation_source <- function(translation) {
 kernel_source <- function(translation, fp64) {
   types <- read_parameters(translation)
   codes <- vapply(translation$inputs, `[[`, "", "code")
-  recycled <- names(types) %in% codes[vapply(translation$inputs, function(input) input$form == "scalar", NA)]
+  recycled <- names(types) %in% codes[vapply(
+    translation$inputs, function(input) input$form == "scalar", NA
+  )]
   parameters <- declared(types)
-  parameters[recycled] <- sprintf("global const %1$s *%2$s, long %2$s_length, %1$s %2$s_value", types, names(types))[recycled]
-  arguments <- base::ifelse(recycled, sprintf("ARGUMENT(%1$s, %1$s_length, %1$s_value)", names(types)), names(types))
+  either <- "global const %1$s *%2$s, long %2$s_length, %1$s %2$s_value"
+  parameters[recycled] <- sprintf(either, types, names(types))[recycled]
+  arguments <- base::ifelse(
+    recycled, sprintf("ARGUMENT(%1$s, %1$s_length, %1$s_value)", names(types)), names(types)
+  )
   leaves <- result_leaves(translation$result)
   outputs <- vapply(leaves, `[[`, "", "code")
-  parameters <- c(parameters, paste0("global ", c_types[vapply(leaves, `[[`, "", "type")], " *", outputs))
-  call <- function(targets) paste0("FUNCTION_body(", toString(c(arguments, "element", "count", targets)), ")")
+  parameters <- c(
+    parameters, paste0("global ", c_types[vapply(leaves, `[[`, "", "type")], " *", outputs)
+  )
+  call <- function(targets) {
+    paste0("FUNCTION_body(", toString(c(arguments, "element", "count", targets)), ")")
+  }
   steps <- if (has_one_value(translation)) {
-    sprintf("%1$s value = 0; problem = %2$s; %3$s[element] = value;", c_types[[leaves[[1]]$type]], call("&value"), outputs)
+    sprintf(
+      "%1$s value = 0; problem = %2$s; %3$s[element] = value;", c_types[[leaves[[1]]$type]],
+      call("&value"), outputs
+    )
   } else {
     paste0("problem = ", call(paste(outputs, "+ element")), ";")
   }
@@ -148,5 +174,8 @@ kernel_source <- function(translation, fp64) {
     paste("#define CALL", steps), paste("#define HAS_BUDGET", +translation$has_budget),
     kernel_file("compile", "run.cl")
   )
-  c(math_source(translation$uses$rows, translation$uses$domains, fp64), "", gsub("\\bFUNCTION_body", "compiled", lines))
+  c(
+    math_source(translation$uses$rows, translation$uses$domains, fp64), "",
+    gsub("\\bFUNCTION_body", "compiled", lines)
+  )
 }

@@ -9,7 +9,11 @@ statements[["{"]] <- function(call, frame, into) {
 
 handlers[["{"]] <- function(call, frame) {
   if (length(call) > 2) statements[["{"]](call[-length(call)], frame, NULL)
-  if (frame$unit$has_ended) literal(NA, frame$unit) else translate(if (length(call) > 1) call[[length(call)]], frame)
+  if (frame$unit$has_ended) {
+    literal(NA, frame$unit)
+  } else {
+    translate(if (length(call) > 1) call[[length(call)]], frame)
+  }
 }
 
 handlers[["("]] <- function(call, frame) translate(call[[2]], frame)
@@ -71,7 +75,9 @@ as_test <- function(x, unit) {
 #' @noRd
 emit_na_check <- function(test, unit) {
   if (test$na) {
-    emit_failure(unit, na_test(test), "missing value where TRUE/FALSE needed, in ", shown_expression(unit))
+    emit_failure(
+      unit, na_test(test), "missing value where TRUE/FALSE needed, in ", shown_expression(unit)
+    )
   }
 }
 
@@ -86,17 +92,14 @@ emit_branches <- function(frame, truth, yes, no) {
   emit_block(unit, paste0("if (", truth, ")"), blocks[[1]], if (!has_else) "}")
   if (has_else) emit_block(unit, "} else", blocks[[2]])
   going_on <- Filter(function(block) !block$has_ended, blocks)
-  unit$has_ended <- length(going_on) == 0
-  # A name that stands for a value, with no variable, is good only inside its block.
-  shared <- Reduce(intersect, lapply(going_on, `[[`, "defined"))
-  unit$defined <- union(unit$defined, grep("^\\d+/", shared, value = TRUE))
+  join_ways(unit, lapply(going_on, `[[`, "defined"))
 }
 
 statements[["if"]] <- function(call, frame, into, test = translate(call[[2]], frame)) {
   unit <- frame$unit
   test <- as_test(test, unit)
   otherwise <- if (length(call) == 4) call[[4]]
-  if (isTRUE(test$is_literal) && !test$na) {
+  if (is_literal(test) && !test$na) {
     return(perform(if (test$known()) call[[3]] else otherwise, frame, into))
   }
   emit_branches(frame, test$truth, perform(call[[3]], frame, into), {
@@ -108,7 +111,7 @@ statements[["if"]] <- function(call, frame, into, test = translate(call[[2]], fr
 # A constant test leaves its branch's value as it is, which may be a vector of any length.
 handlers[["if"]] <- function(call, frame) {
   test <- translate(call[[2]], frame)
-  if (isTRUE(test$is_literal) && !test$na) {
+  if (is_literal(test) && !test$na) {
     return(translate(if (test$known()) call[[3]] else if (length(call) == 4) call[[4]], frame))
   }
   value_by(function(into) statements[["if"]](call, frame, into, test), frame$unit)
@@ -118,13 +121,17 @@ statements[["switch"]] <- function(call, frame, into) {
   unit <- frame$unit
   choices <- as.list(call)[-(1:2)]
   if (length(call) < 2) refuse(unit, "`EXPR` is missing.")
-  number <- bound(operate(unit, "as.integer", list(as_scalar(translate(call[[2]], frame), unit))), unit, TRUE)
+  number <- bound(
+    operate(unit, "as.integer", list(as_scalar(translate(call[[2]], frame), unit))), unit, TRUE
+  )
   choose_from <- function(k) {
     if (k > length(choices)) {
       return(deliver(nothing, unit, into))
     }
     if (is_empty_argument(choices[k])) refuse(unit, "an alternative is empty.")
-    emit_branches(frame, paste(number$code, "==", k), perform(choices[[k]], frame, into), choose_from(k + 1))
+    emit_branches(
+      frame, paste(number$code, "==", k), perform(choices[[k]], frame, into), choose_from(k + 1)
+    )
   }
   choose_from(1)
 }
@@ -161,26 +168,39 @@ handlers[["||"]] <- short_circuit("|")
 #' @param head A string: C that opens the loop.
 #' @param repeats A number: how often the body can run, or `Inf`.
 #' @param body An expression that emits it.
-#' @return A flag: whether it has a `break`.
+#' @return A list: for each `break`, and for each way to the `next` round, what is defined there.
 #' @noRd
 emit_loop <- function(frame, head, repeats, body) {
   unit <- frame$unit
-  saved <- list(unit$repeats, frame$has_break)
+  saved <- list(unit$repeats, frame$exits)
+  on.exit({
+    frame$loops <- frame$loops - 1
+    unit$repeats <- saved[[1]]
+    frame$exits <- saved[[2]]
+  })
   unit$repeats <- repeats
   frame$loops <- frame$loops + 1
-  frame$has_break <- FALSE
-  emit_block(unit, head, nested(frame, body))
-  has_break <- frame$has_break
-  frame$loops <- frame$loops - 1
-  unit$repeats <- saved[[1]]
-  frame$has_break <- saved[[2]]
-  has_break
+  frame$exits <- list(`break` = list(), `next` = list())
+  block <- nested(frame, body)
+  emit_block(unit, head, block)
+  exits <- frame$exits
+  if (!block$has_ended) exits$`next` <- c(exits$`next`, list(block$defined))
+  exits
+}
+
+#' A name that stands for a value, with no variable, is good only inside its block
+#' @param unit An environment.
+#' @param ways A list: what is defined on each way that leads here.
+#' @noRd
+join_ways <- function(unit, ways) {
+  unit$has_ended <- length(ways) == 0
+  unit$defined <- union(unit$defined, grep("^\\d+/", Reduce(intersect, ways), value = TRUE))
 }
 
 statements[["while"]] <- function(call, frame, into) {
   unit <- frame$unit
   is_endless <- FALSE
-  has_break <- emit_loop(frame, "for (;;)", Inf, {
+  exits <- emit_loop(frame, "for (;;)", Inf, {
     test <- as_test(translate(call[[2]], frame), unit)
     is_endless <- is_literally(test, 1)
     if (!is_endless) {
@@ -192,7 +212,7 @@ statements[["while"]] <- function(call, frame, into) {
     emit_charge(unit, "1")
     perform(call[[3]], frame)
   })
-  unit$has_ended <- is_endless && !has_break
+  if (is_endless) join_ways(unit, exits$`break`)
   deliver(nothing, unit, into)
 }
 
@@ -204,27 +224,30 @@ statements[["for"]] <- function(call, frame, into) {
   unit <- frame$unit
   items <- frozen(as_vector(translate(call[[3]], frame), unit), unit)
   count <- items$length
-  repeats <- if (isTRUE(count$is_literal)) unit$repeats * max(count$known(), 1) else Inf
-  # Loops of constant length that fit the budget cannot fail. Others pay first, unless they may stop early.
+  repeats <- if (is_literal(count)) unit$repeats * max(count$known(), 1) else Inf
+  # Loops of constant length that fit the budget cannot fail. Others pay first, unless they may stop
+  # early.
   if (repeats > unit$max_steps) repeats <- Inf
   may_stop <- any(c("break", "return", "stop") %in% all.names(call[[4]]))
   if (repeats == Inf && !may_stop) emit_charge(unit, count$code)
   at <- fresh_name(unit, "at")
   counter <- if (unit$max_steps < 2^31 - 2) "int " else "long "
   limit <- if (may_stop) count$code else paste0("(", trimws(counter), ")", count$code)
-  emit_loop(frame, paste0("for (", counter, at, " = 0; ", at, " < ", limit, "; ", at, "++)"), repeats, {
+  head <- paste0("for (", counter, at, " = 0; ", at, " < ", limit, "; ", at, "++)")
+  exits <- emit_loop(frame, head, repeats, {
     if (repeats == Inf && may_stop) emit_charge(unit, "1")
     store_in(variable_of(frame, as.character(call[[2]])), items$element(at), unit)
     perform(call[[4]], frame)
   })
+  if (is_never_empty(items)) join_ways(unit, do.call(c, exits))
   deliver(nothing, unit, into)
 }
 
 statements[["break"]] <- statements[["next"]] <- function(call, frame, into) {
   if (frame$loops == 0) refuse(frame$unit, "it is not inside a loop.")
-  is_break <- identical(call[[1]], quote(`break`))
-  frame$has_break <- frame$has_break || is_break
-  emit_effect(frame$unit, if (is_break) "break;" else "continue;")
+  kind <- if (identical(call[[1]], quote(`break`))) "break" else "next"
+  frame$exits[[kind]] <- c(frame$exits[[kind]], list(frame$unit$defined))
+  emit_effect(frame$unit, if (kind == "break") "break;" else "continue;")
   frame$unit$has_ended <- TRUE
 }
 

@@ -9,14 +9,17 @@ most_problems <- 255
 #'   `guards` are described in compile-capture.R.
 #' @noRd
 new_unit <- function(real, max_steps) {
-  list2env(list(real = real, max_steps = max_steps, facts = new.env(),  captures = list(), guards = list()))
+  list2env(
+    list(real = real, max_steps = max_steps, facts = new.env(),  captures = list(), guards = list())
+  )
 }
 
 #' @param unit An environment.
 #' @noRd
 start_pass <- function(unit) {
   list2env(envir = unit, list(
-    callees = new.env(), lines = character(), indent = "  ", n_names = 0, n_frames = 0, n_effects = 0, variables = list(),
+    callees = new.env(), lines = character(), indent = "  ", n_names = 0, n_frames = 0,
+    n_effects = 0, variables = list(),
     # The variables that are sure to have a value here, and whether this point can be reached.
     defined = character(), has_ended = FALSE,
     # How often this point can run, if only loops of constant length are around it.
@@ -104,7 +107,11 @@ emit_failure <- function(unit, test, ...) {
 emit_charge <- function(unit, count) {
   unit$has_budget <- TRUE
   limit <- format(unit$max_steps, big.mark = ",", scientific = FALSE)
-  test <- if (count == "1") "--steps < 0" else paste0(count, " > steps || (steps -= ", count, ") < 0")
+  test <- if (count == "1") {
+    "--steps < 0"
+  } else {
+    paste0(count, " > steps || (steps -= ", count, ") < 0")
+  }
   emit_failure(
     unit, test, "its loops took more than ", limit, " steps. If they do end, raise `max_steps`"
   )

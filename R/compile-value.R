@@ -58,8 +58,9 @@ literal <- function(x, unit, type = sub("double", unit$real, typeof(x), fixed = 
 #' @param type A string: a real type.
 #' @noRd
 real_literal <- function(x, type) {
-  if (is.nan(x) || abs(x) >= if (type == "float") 2^128 - 2^103 else Inf) {
-    return(paste0("(", type, ")", if (is.nan(x)) "NAN" else if (x > 0) "INFINITY" else "-INFINITY"))
+  x <- as_kernel_number(x, type)
+  if (!is.finite(x)) {
+    return(paste0("(", type, ")", sub("INF", "INFINITY", toupper(x), fixed = TRUE)))
   }
   text <- sprintf("%.15g", x)
   # R's own reading of decimals is not exact, so only short ones are trusted.
@@ -87,7 +88,7 @@ is_simple <- function(x) {
 retyped <- function(x, type, unit) {
   if (x$type == type) {
     x
-  } else if (isTRUE(x$is_literal) && (real_bits[[type]] > 0 || x$type == "logical")) {
+  } else if (is_literal(x) && (real_bits[[type]] > 0 || x$type == "logical")) {
     literal(x$known(), unit, type)
   } else if (!x$na && real_bits[[type]] > 0) {
     scalar(paste0("(", type, ")", operand_of(x)), type, FALSE, x$known)
@@ -102,7 +103,7 @@ retyped <- function(x, type, unit) {
 #' @return The same, worked out once, here.
 #' @noRd
 bound <- function(x, unit, even_simple = FALSE) {
-  if (isTRUE(x$is_literal) || isTRUE(x$is_fixed) || (!even_simple && is_simple(x))) {
+  if (is_literal(x) || isTRUE(x$is_fixed) || (!even_simple && is_simple(x))) {
     return(x)
   }
   name <- fresh_name(unit, "t")
@@ -145,11 +146,17 @@ as_numeric_value <- function(x, unit) {
   x
 }
 
+#' @param x Any value.
+#' @noRd
+is_literal <- function(x) {
+  isTRUE(x$is_literal)
+}
+
 #' @param x A scalar.
 #' @param value A number.
 #' @noRd
 is_literally <- function(x, value) {
-  isTRUE(x$is_literal) && isTRUE(x$known() == value)
+  is_literal(x) && isTRUE(x$known() == value)
 }
 
 #' @param x Any value.

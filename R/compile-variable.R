@@ -1,5 +1,5 @@
-# A function's variables. Each is one C variable or array, of the widest type that it ever takes. That
-# is found by translating again until nothing widens.
+# A function's variables. Each is one C variable or array, of the widest type that it ever takes.
+# That is found by translating again until nothing widens.
 
 # A work-item's private memory is small.
 most_local_elements <- 4096
@@ -11,7 +11,9 @@ most_local_elements <- 4096
 #'   `names`; or, for a list, `members`.
 #' @noRd
 new_variable <- function(unit, name, key = paste0("t", unit$n_frames <- unit$n_frames + 1)) {
-  variable <- list2env(list(name = name, key = key, code = fresh_name(unit, name)), parent = emptyenv())
+  variable <- list2env(
+    list(name = name, key = key, code = fresh_name(unit, name)), parent = emptyenv()
+  )
   unit$variables[[length(unit$variables) + 1]] <- variable
   variable
 }
@@ -55,7 +57,9 @@ store_in <- function(variable, value, unit) {
   fix_form(variable, stored_size(value, variable, unit), value$names, unit)
   type <- widen(variable, value, unit)
   if (is.null(variable$size)) {
-    emit_effect(unit, element_code(variable), " = ", retyped(as_scalar(value, unit), type, unit)$code, ";")
+    emit_effect(
+      unit, element_code(variable), " = ", retyped(as_scalar(value, unit), type, unit)$code, ";"
+    )
   } else {
     # The elements may come from this very variable.
     if (!value$is_stable && !isTRUE(variable$is_private)) value <- stored(value, unit)
@@ -69,7 +73,9 @@ store_in <- function(variable, value, unit) {
 #' @param variable,unit Environments.
 #' @noRd
 mark_defined <- function(variable, unit) {
-  if (isTRUE(unit$facts[[variable$key]]$is_checked)) emit_line(unit, variable$code, "_is_set = true;")
+  if (isTRUE(unit$facts[[variable$key]]$is_checked)) {
+    emit_line(unit, variable$code, "_is_set = true;")
+  }
   if (!variable$key %in% unit$defined) unit$defined <- c(unit$defined, variable$key)
 }
 
@@ -118,12 +124,16 @@ refuse_growth <- function(unit) {
 #' @param unit An environment.
 #' @noRd
 fix_form <- function(variable, size, names, unit) {
-  if (!is.null(variable$members)) refuse(unit, "a value cannot be a list in one case and not in another.")
+  if (!is.null(variable$members)) {
+    refuse(unit, "a value cannot be a list in one case and not in another.")
+  }
   if (is.null(variable$has_form)) {
     list2env(list(has_form = TRUE, size = size, names = names), variable)
   } else if (!identical(variable$size, size)) {
     if (!isTRUE(variable$is_private)) refuse_growth(unit)
-    refuse(unit, "its value has length ", size %||% 1, " here, and ", variable$size %||% 1, " elsewhere.")
+    refuse(
+      unit, "its value has length ", size %||% 1, " here, and ", variable$size %||% 1, " elsewhere."
+    )
   }
 }
 
@@ -156,7 +166,11 @@ loaded <- function(variable, unit) {
   facts <- unit$facts[[variable$key]]
   type <- facts$type %||% "logical"
   if (is.null(variable$size)) {
-    return(scalar(variable$code, type, !isFALSE(facts$na), variable$known %||% unknown, names = variable$names))
+    return(
+      scalar(
+        variable$code, type, !isFALSE(facts$na), variable$known %||% unknown, names = variable$names
+      )
+    )
   }
   element <- function(at) scalar(element_code(variable, at), type)
   length <- literal(as.integer(variable$size), unit)
@@ -192,9 +206,12 @@ frozen <- function(value, unit) {
 #' @param visit A function of a scalar and its position, which emits the loop's body.
 #' @noRd
 each_element <- function(x, unit, visit) {
-  if (!x$is_bounded) emit_charge(unit, x$length$code)
+  # Inside a loop that may never end, long vectors would put off the end of its budget.
+  if (!x$is_bounded || (unit$repeats == Inf && !is_literal(x$length))) {
+    emit_charge(unit, x$length$code)
+  }
   at <- fresh_name(unit, "at")
-  counter <- if (isTRUE(x$length$is_literal) && x$length$known() < 2^31) "int " else "long "
+  counter <- if (is_literal(x$length) && x$length$known() < 2^31) "int " else "long "
   head <- paste0("for (", counter, at, " = 0; ", at, " < ", x$length$code, "; ", at, "++)")
   emit_block(unit, head, block_of(unit, visit(x$element(at), at)))
 }

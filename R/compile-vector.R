@@ -7,11 +7,14 @@
 as_length <- function(x, unit) {
   x <- as_scalar(x, unit)
   known <- function() if (isTRUE(x$known() >= 0)) whole_or_double(trunc(x$known()))
-  if (isTRUE(x$is_literal) && isTRUE(known() <= 2^52)) {
+  if (is_literal(x) && isTRUE(known() <= 2^52)) {
     return(list(length = literal_count(known(), unit), is_bounded = known() <= most_local_elements))
   }
   x <- bound(x, unit)
-  emit_failure(unit, paste0("!(", x$code, " >= 0 && ", x$code, " <= 0x1p52f)"), "invalid length in ", shown_expression(unit))
+  emit_failure(
+    unit, paste0("!(", x$code, " >= 0 && ", x$code, " <= 0x1p52f)"), "invalid length in ",
+    shown_expression(unit)
+  )
   list(length = count_of(paste0("(long)", x$code), unit, known), is_bounded = FALSE)
 }
 
@@ -36,10 +39,12 @@ literal_count <- function(count, unit) {
 resized <- function(x, length, unit) {
   x <- as_vector(x, unit)
   element <- function(at) {
-    if (isTRUE(x$length$is_literal) && x$length$known() > 0) {
+    if (is_never_empty(x)) {
       return(recycled_element(x, at, length))
     }
-    guarded_element(x, paste(x$length$code, "> 0"), function() recycled_element(x, at, length), unit)
+    guarded_element(
+      x, paste(x$length$code, "> 0"), function() recycled_element(x, at, length), unit
+    )
   }
   lazy_vector(x$type, length, element, list(x))
 }
@@ -95,19 +100,31 @@ set_handler(":", function(unit, from, to) {
     span <- ends[[2]]$known() - as.double(from$known())
     if (isTRUE(abs(span) < 2^52)) whole_or_double(floor(abs(span) + 1 + 2^-23))
   }
-  is_constant <- all(vapply(ends, function(x) isTRUE(x$is_literal), NA)) && !is.null(known())
+  is_constant <- all(vapply(ends, is_literal, NA)) && !is.null(known())
   if (is_constant) {
     count <- literal_count(known(), unit)
     step <- if (from$known() <= ends[[2]]$known()) "1" else "-1"
   } else {
     count <- range_length(ends, unit, known)
-    step <- bound(scalar(paste(operand_of(from), "<=", operand_of(ends[[2]]), "? 1 : -1"), "integer"), unit)$code
+    sign <- paste(operand_of(from), "<=", operand_of(ends[[2]]), "? 1 : -1")
+    step <- bound(scalar(sign, "integer"), unit)$code
   }
   type <- range_type(ends, unit)
-  first <- operand_of(if (type == "integer") operate(unit, "as.integer", list(from)) else retyped(from, type, unit))
-  element <- function(at) scalar(sprintf("%s + (%s)%s * %s", first, c_types[[type]], at, step), type, FALSE)
-  lazy_vector(type, count, element, list(list(is_bounded = is_constant && known() <= most_local_elements)))
+  first <- operand_of(
+    if (type == "integer") operate(unit, "as.integer", list(from)) else retyped(from, type, unit)
+  )
+  element <- function(at) {
+    scalar(sprintf("%s + (%s)%s * %s", first, c_types[[type]], at, step), type, FALSE)
+  }
+  is_bounded <- is_constant && known() <= most_local_elements
+  c(lazy_vector(type, count, element, list(list(is_bounded = is_bounded))), is_range = TRUE)
 })
+
+#' @param x A scalar or a vector.
+#' @noRd
+is_never_empty <- function(x) {
+  x$kind == "scalar" || isTRUE(x$is_range) || (is_literal(x$length) && x$length$known() > 0)
+}
 
 #' @param ends A list of two scalars.
 #' @param unit An environment.
@@ -130,20 +147,30 @@ range_length <- function(ends, unit, known) {
 #' @param unit An environment.
 #' @noRd
 range_type <- function(ends, unit) {
-  constants <- lapply(ends, function(x) if (isTRUE(x$is_literal)) x$known())
-  is_whole <- real_bits[[ends[[1]]$type]] == 0 || isTRUE(constants[[1]] == round(constants[[1]] %||% 0))
-  if (is_whole && isTRUE(all(abs(c(0, unlist(constants))) <= .Machine$integer.max))) "integer" else unit$real
+  constants <- lapply(ends, function(x) if (is_literal(x)) x$known())
+  is_whole <- real_bits[[ends[[1]]$type]] == 0 || isTRUE(
+    constants[[1]] == round(constants[[1]] %||% 0)
+  )
+  if (is_whole && isTRUE(all(abs(c(0, unlist(constants))) <= .Machine$integer.max))) {
+    "integer"
+  } else {
+    unit$real
+  }
 }
 
 handlers[["c"]] <- function(call, frame) {
   unit <- frame$unit
   given <- translate_all(as.list(call)[-1], frame)
-  if (any(c("use.names", "recursive") %in% names(given))) refuse(unit, "it takes no options. Use `unname()`.")
+  if (any(c("use.names", "recursive") %in% names(given))) {
+    refuse(unit, "it takes no options. Use `unname()`.")
+  }
   parts <- lapply(Filter(function(x) x$kind != "nothing", given), as_vector, unit)
   if (length(parts) == 0) {
     return(nothing)
   }
-  sizes <- vapply(parts, function(x) static_value(x$length, unit, "the length of what is joined"), 0)
+  sizes <- vapply(
+    parts, function(x) static_value(x$length, unit, "the length of what is joined"), 0
+  )
   stand_ins <- Map(function(x, size) structure(raw(size), names = x$names), parts, sizes)
   type <- widest_of(vapply(parts, `[[`, "", "type"))
   ends <- cumsum(sizes)
@@ -152,8 +179,14 @@ handlers[["c"]] <- function(call, frame) {
     emit_line(unit, c_types[[type]], " ", name, " = 0;")
     for (k in which(sizes > 0)) {
       begin <- sprintf("%.0f", ends[[k]] - sizes[[k]])
-      test <- if (sizes[[k]] == 1) paste(at, "==", begin) else sprintf("%1$s >= %2$s && %1$s < %3$.0f", at, begin, ends[[k]])
-      block <- block_of(unit, retyped(parts[[k]]$element(paste0("(", at, " - ", begin, ")")), type, unit))
+      test <- if (sizes[[k]] == 1) {
+        paste(at, "==", begin)
+      } else {
+        sprintf("%1$s >= %2$s && %1$s < %3$.0f", at, begin, ends[[k]])
+      }
+      block <- block_of(
+        unit, retyped(parts[[k]]$element(paste0("(", at, " - ", begin, ")")), type, unit)
+      )
       line <- paste0(name, " = ", block$value$code, ";")
       if (length(block$lines) == 0) {
         emit_line(unit, "if (", test, ") ", line)
@@ -181,7 +214,7 @@ handlers[["list"]] <- function(call, frame) {
 #' @return The same as an R integer.
 #' @noRd
 as_integer_count <- function(count, unit) {
-  if (isTRUE(count$is_literal)) {
+  if (is_literal(count)) {
     return(literal(whole_or_double(count$known()), unit))
   }
   code <- sprintf("%1$s > INT_MAX ? NA_int : (int)%1$s", count$code)
@@ -194,7 +227,9 @@ set_handler("length", function(unit, x) {
 
 local(for (k in 1:2) {
   handler <- function(unit, x) NULL
-  body(handler, topenv()) <- bquote(if (is.null(x$dim)) nothing else as_integer_count(x$dim[[.(k)]], unit))
+  body(handler, topenv()) <- bquote(
+    if (is.null(x$dim)) nothing else as_integer_count(x$dim[[.(k)]], unit)
+  )
   set_handler(c("nrow", "ncol")[[k]], handler)
 })
 

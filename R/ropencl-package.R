@@ -3,7 +3,7 @@
 #' Start with [cl_sitrep()] to see what this machine has, [cl_array()] to run ordinary R
 #' expressions on a device, [cl_kernel()] to turn OpenCL C into an R function, and [cl_buffer()] to
 #' keep its data on the device between calls. [array-algebra] lists the dense linear algebra, and
-#' [cl_sparse()] the sparse.
+#' [cl_sparse()] the sparse. [cl_function()] compiles R functions with loops and branches.
 #'
 #' @section Options:
 #' * `ropencl.threads`: the most threads that a transfer uses. The default is one for each core,

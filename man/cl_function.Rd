@@ -31,8 +31,9 @@ expression uses.}
 \value{
 \itemize{
 \item \code{cl_function()} gives a function with the arguments and defaults of \code{f}. They recycle, as in
-arithmetic. Its result is an array if any argument is one, and otherwise an R value. If \code{f} gives
-a vector, that is a matrix with a row for each element; if a list, a list of such results.
+arithmetic. Its result is an array if any argument is one, and otherwise an R value. If \code{f}
+gives a vector, that is a matrix with a row for each element; if a list, a list of such
+results.
 \item \code{cl_replicate()} gives an array, with a column for each run if the value is a vector.
 \item \code{cl_apply()} gives what \code{\link[=apply]{apply()}} would: an array if \code{x} is one.
 }
@@ -63,8 +64,9 @@ A function is translated at its first call, and again only for other types of ar
 }
 
 
-Variables from outside may be numbers, vectors, matrices, arrays, or lists of those. They are read
-at each call, so a change shows without a new build, unless it sets the length of a local vector.
+Variables from outside may be numbers, vectors, matrices, arrays, or lists of those. They are
+read at each call, so a change shows without a new build, unless it sets the length of a local
+vector.
 
 A vector that is assigned more than once, or by element, needs a length that is known when
 compiling, of at most 4096. Others take no memory, so \code{sum(dnorm(data, mu, log = TRUE))} and
@@ -75,13 +77,13 @@ Each element draws from a stream of its own, which \code{\link[=set.seed]{set.se
 
 \section{Errors}{
 
-What cannot be compiled is a \code{ropencl_unsupported_error}, before anything runs. Where R would stop,
-the call raises a \code{ropencl_runtime_error}, whose field \code{element} is the first that failed.
+What cannot be compiled is a \code{ropencl_unsupported_error}, before anything runs. Where R would
+stop, the call raises a \code{ropencl_runtime_error}, whose field \code{element} is the first that failed.
 
-So only a function that cannot fail stays lazy and fuses with the expression around it: one with a
-single result, whose loops have a constant length, and that has no \code{if} or index that could meet
-NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they are
-long. Ctrl-C ends them.
+So only a function that cannot fail stays lazy and fuses with the expression around it: one with
+a single result, whose loops have a constant length, and that has no \code{if} or index that could
+meet NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they
+are long. Ctrl-C ends them.
 }
 
 \section{Differences from R}{

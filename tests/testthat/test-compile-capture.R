@@ -7,7 +7,10 @@ test_that("variables from outside are read at each call, without a new build", {
   on_device <- cl_array(c(10L, 20L))
   f <- function(i) {
     residuals <- data - rate * i
-    c(data[i], sum(residuals^2), m[2, i], sum(m[, i]), ncol(m), length(data), on_device[i] + settings$shift)
+    c(
+      data[i], sum(residuals^2), m[2, i], sum(m[, i]), ncol(m), length(data),
+      on_device[i] + settings$shift
+    )
   }
   compiled <- cl_function(f)
   reference <- function(i) interpreted(f, i)
@@ -30,10 +33,12 @@ test_that("variables from outside are read at each call, without a new build", {
 test_that("a redefined name is the user's, and a changed length is noticed", {
   array_types_here()
   size <- 2
-  offset <- 1
+  offset <- 0.5
+  fallback <- 0.5
   f <- cl_function(function(x) {
     offset <- offset + abs(x)
-    numeric(size) + offset
+    if (x > 0) fallback <- 0
+    numeric(size) + offset + fallback
   })
   expect_like_r(f(-2), matrix(3, 1, 2))
   size <- 3

@@ -30,7 +30,11 @@ test_that("what cannot be compiled is shown, with what to do, before anything is
       v
     }, "v[3] <- x", "grow")
   )
-  builds <- count_builds(for (case in refusals) expect_refusal(cl_function(case[[1]])(1), "unsupported", unlist(case[-1])))
+  builds <- count_builds(
+    for (case in refusals) {
+      expect_refusal(cl_function(case[[1]])(1), "unsupported", unlist(case[-1]))
+    }
+  )
   expect_identical(builds, 0)
   expect_refusal(cl_function(function(...) 1), "unsupported", "...")
 })

@@ -6,9 +6,15 @@ test_that("every elementwise operation is there, with R's arguments", {
       qlogis(x, lower.tail = FALSE), dnorm(x, log = TRUE), pmin(x, n, na.rm = TRUE), max(x, n, 0.3),
       as.numeric(n), base::tanh(x), pi * x
     )
-    list(reals = reals, whole = c(n %/% 2L, n + 1L, n - 1L, abs(n), as.integer(x * 9), min(n, 0L)), flags = c(!n, is.na(x), as.logical(n), n == 3))
+    list(
+      reals = reals, whole = c(n %/% 2L, n + 1L, n - 1L, abs(n), as.integer(x * 9), min(n, 0L)),
+      flags = c(!n, is.na(x), as.logical(n), n == 3)
+    )
   })
-  expect_compiles(function(n) c(n + 1L, -n - 1L, n * 2L, sum(c(n, 1L, -1L))), .Machine$integer.max - 0:1, tolerance = 0)
+  expect_compiles(
+    function(n) c(n + 1L, -n - 1L, n * 2L, sum(c(n, 1L, -1L))), .Machine$integer.max - 0:1,
+    tolerance = 0
+  )
 })
 
 test_that("local vectors and their summaries are R's", {

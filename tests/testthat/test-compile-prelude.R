@@ -4,14 +4,17 @@ test_that("draws fit their distributions, and follow the seed", {
   weights <- c(1, 0, 3)
   draw <- function(n) {
     cl_collect(cl_replicate(n, c(
-      runif(1), runif(1, 2, 4), rnorm(1), rnorm(1, 5, 2), rexp(1, 3), rgamma(1, 0.7, 2), rbeta(1, 2, 3),
-      sum(rnorm(4)), rpois(1, 3), rbinom(1, 5, 0.5), sample.int(6, 1), sample(c(7, 8, 9), 1, prob = weights)
+      runif(1), runif(1, 2, 4), rnorm(1), rnorm(1, 5, 2), rexp(1, 3), rgamma(1, 0.7, 2),
+      rbeta(1, 2, 3),
+      sum(rnorm(4)), rpois(1, 3), rbinom(1, 5, 0.5), sample.int(6, 1),
+      sample(c(7, 8, 9), 1, prob = weights)
     )))
   }
   draws <- withr::with_seed(82, draw(n))
   expect_identical(withr::with_seed(82, draw(7)), draws[, 1:7])
   units <- rbind(
-    draws[1, ], punif(draws[2, ], 2, 4), pnorm(draws[3, ]), pnorm(draws[4, ], 5, 2), pexp(draws[5, ], 3),
+    draws[1, ], punif(draws[2, ], 2, 4), pnorm(draws[3, ]), pnorm(draws[4, ], 5, 2),
+    pexp(draws[5, ], 3),
     pgamma(draws[6, ], 0.7, 2), pbeta(draws[7, ], 2, 3), pnorm(draws[8, ], 0, 2)
   )
   for (k in 1:8) expect_gt(suppressWarnings(ks.test(units[k, ], "punif"))$p.value, 1e-4)

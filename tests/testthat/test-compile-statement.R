@@ -1,36 +1,40 @@
+collatz <- function(n) {
+  steps <- 0L
+  while (n > 1) {
+    n <- if (n %% 2 == 0) n / 2 else 3 * n + 1
+    steps <- steps + 1L
+  }
+  steps
+}
+
+divisor <- function(a, b) {
+  repeat {
+    if (b == 0L) return(a)
+    rest <- a %% b
+    a <- b
+    b <- rest
+  }
+}
+
+bisect <- function(f, low, high) {
+  for (i in seq_len(20)) {
+    middle <- (low + high) / 2
+    if (f(middle) > 0) high <- middle else low <- middle
+  }
+  middle
+}
+
+odd_sum <- function(n) {
+  total <- 0L
+  for (k in n:-2) {
+    if (k %% 2L == 0L) next
+    if (k < 0 || total > 40) break
+    total <- total + k / 2
+  }
+  total
+}
+
 test_that("real functions give the interpreter's answers", {
-  collatz <- function(n) {
-    steps <- 0L
-    while (n > 1) {
-      n <- if (n %% 2 == 0) n / 2 else 3 * n + 1
-      steps <- steps + 1L
-    }
-    steps
-  }
-  divisor <- function(a, b) {
-    repeat {
-      if (b == 0L) return(a)
-      rest <- a %% b
-      a <- b
-      b <- rest
-    }
-  }
-  bisect <- function(f, low, high) {
-    for (i in seq_len(20)) {
-      middle <- (low + high) / 2
-      if (f(middle) > 0) high <- middle else low <- middle
-    }
-    middle
-  }
-  odd_sum <- function(n) {
-    total <- 0L
-    for (k in n:-2) {
-      if (k %% 2L == 0L) next
-      if (k < 0 || total > 40) break
-      total <- total + k / 2
-    }
-    total
-  }
   expect_compiles(n = c(1L, 6L, 27L, 12L), function(n) {
     list(
       collatz = collatz(n), divisor = divisor(b = 18L, n), odd = odd_sum(n),
@@ -50,18 +54,22 @@ test_that("tests have R's three values, and skip what R skips", {
   })
 })
 
+m <- matrix(1:4, 2)
+failing <- function(x, case) {
+  switch(case,
+    if (x > 0) x <- 1,
+    if (x < 0) stop("too \"low\" */ %s: ", x),
+    x <- m[x, 2],
+    while (x != 0) x <- x - 1,
+    for (k in seq_len(x)) last <- k,
+    stopifnot(x > 0)
+  )
+  if (case == 5) last else if (x != 7) x
+}
+
 test_that("what R stops on names the first element", {
   array_types_here()
-  m <- matrix(1:4, 2)
-  f <- cl_function(max_steps = 500, function(x, case) {
-    if (case == 1) if (x > 0) x <- 1
-    if (case == 2 && x < 0) stop("too \"low\" */ %s: ", x)
-    if (case == 3) x <- m[x, 2]
-    if (case == 4) while (x != 0) x <- x - 1
-    if (case == 5) for (k in seq_len(x)) last <- k
-    if (case == 6) stopifnot(x > 0)
-    if (case == 5) last else if (x != 7) x
-  })
+  f <- cl_function(failing, max_steps = 500)
   expect_stops(f(c(1, NA, NaN), 1), 2L, "Element 2", "missing value", "if (x > 0)")
   expect_stops(f(cl_array(c(1, 1, -1)), 2), 3L, "too \"low\" */ %s: <x>")
   expect_stops(f(c(2, 3), 3), 2L, "out of bounds", "m[x, 2]")
@@ -83,9 +91,9 @@ test_that("a loop that never ends costs little, and a long job can be interrupte
       for (k in 1:20000) if (x > 0) x <- sqrt(x + k)
       x
     })
-    slow(1)
+    slow(cl_array(1, "float"))
     cat("ready\n")
-    ended <- tryCatch(slow(rep(1, 1e7 * if ("gpu" %in% cl_info(cl_device(), "type")) 10 else 1)), interrupt = function(condition) "interrupted")
+    ended <- tryCatch(slow(cl_full(1, 1e8, "float")), interrupt = function(condition) "interrupted")
     list(ended, length(slow(c(1, 2))))
   })
   expect_identical(seen, list("interrupted", 2L))
@@ -93,7 +101,9 @@ test_that("a loop that never ends costs little, and a long job can be interrupte
 
 random_value <- function(depth) {
   if (depth == 0) {
-    return(sample(list(quote(a), quote(b), quote(i), quote(x), 2L, 0.5, -3, TRUE, NA_integer_), 1)[[1]])
+    return(
+      sample(list(quote(a), quote(b), quote(i), quote(x), 2L, 0.5, -3, TRUE, NA_integer_), 1)[[1]]
+    )
   }
   name <- sample(c("+", "-", "*", "%%", "%/%", "<", "!=", "&", "min", "abs", "floor", "ifelse"), 1)
   count <- switch(name, abs = , floor = 1, ifelse = 3, 2)
@@ -102,7 +112,9 @@ random_value <- function(depth) {
 
 random_statement <- function(depth) {
   test <- call("isTRUE", call(">", random_value(1), random_value(1)))
-  inner <- function() as.call(c(quote(`{`), replicate(2, random_statement(depth - 1), simplify = FALSE)))
+  inner <- function() {
+    as.call(c(quote(`{`), replicate(2, random_statement(depth - 1), simplify = FALSE)))
+  }
   switch(if (depth == 0) 1 else sample(4, 1),
     call("<-", as.name(sample(c("a", "b"), 1)), call("%%", random_value(2), 64L)),
     call("if", test, inner(), inner()),
@@ -119,7 +131,7 @@ test_that("random programs agree with the interpreter", {
   for (round in seq_len(if (is_thorough()) 8 else 1)) {
     steps <- replicate(4, random_statement(2), simplify = FALSE)
     body <- as.call(c(quote(`{`), quote(i <- 1L), steps, quote(c(a, b) + 0)))
-    f <- as.function(c(alist(a = , b = , x = ), body))
+    f <- as.function(c(formals(function(a, b, x) NULL), body))
     reals <- function() sample(c(-8:8 / 2, NA), 40, TRUE)
     expect_compiles(f, reals(), reals(), sample(c(-5:5, NA), 40, TRUE), tolerance = 0)
   }
