@@ -157,7 +157,7 @@ is_standard <- function(fun, name) {
   if (isS4(fun)) {
     return(identical(c(attr(fun, "generic")), name))
   }
-  homes <- list(baseenv(), asNamespace("stats"), topenv())
+  homes <- list(baseenv(), asNamespace("stats"), asNamespace("utils"), topenv())
   any(vapply(homes, function(home) identical(fun, home[[name]]), NA))
 }
 
@@ -176,7 +176,7 @@ refuse_function <- function(name, unit) {
     c("[slvm]apply|Map|Reduce|replicate|apply|outer", "Use a `for` loop."),
     c("print|cat|message|warning|paste0?|sprintf", "Compiled code has no text. Return numbers."),
     c("matrix|array|cbind|rbind|diag", "Make the matrix outside the function, or use a vector."),
-    c("<<-|assign", "An element cannot change what is outside it. Return the value."),
+    c("<<-|assign", "A function cannot change what is outside it. Return the value."),
     c("append", "A vector cannot grow. Make it with `numeric(n)`, and assign its elements."),
     c("Recall", "A compiled function cannot be recursive. Use a loop."),
     c("tryCatch|try", "Test the condition with `if`."),

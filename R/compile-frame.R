@@ -139,21 +139,32 @@ read_outside <- function(name, frame) {
 #' @noRd
 assign_name <- function(name, value, frame) {
   unit <- frame$unit
-  is_once <- sum(frame$assigned == name) + name %in% frame$formals <= 1 &&
-    is.null(unit$facts[[paste(frame$id, name)]]) && is.null(frame$bindings[[name]])
+  is_once <- is_assigned_once(name, frame)
   if (is_once && needs_no_variable(value)) {
     frame$bindings[[name]] <- value
     unit$defined <- c(unit$defined, paste(frame$id, name))
     return(invisible())
   }
   if (value$kind == "nothing") refuse_growth(unit)
-  if (frame$depth == 0 && shrinks(frame$bindings[[name]], value)) {
+  if (value$kind == "function") refuse(unit, "a name for a function can be assigned only once.")
+  if (frame$depth == 0 && needs_new_variable(frame$bindings[[name]], value)) {
     frame$versions[[name]] <- c(frame$versions[[name]], "again")
     frame$bindings[[name]] <- NULL
   }
   variable <- variable_of(frame, name)
   store_in(variable, value, unit)
   if (is_once && value$kind == "scalar") variable$known <- value$known
+}
+
+#' @param name A string.
+#' @param frame An environment.
+#' @noRd
+is_assigned_once <- function(name, frame) {
+  key <- paste(frame$id, name)
+  # A later round of a loop would find a function of this name in place of the one that was called.
+  hides_callee <- frame$loops > 0 && key %in% names(frame$unit$callees)
+  sum(c(frame$assigned, frame$formals) == name) <= 1 && is.null(frame$unit$facts[[key]]) &&
+    is.null(frame$bindings[[name]]) && !hides_callee
 }
 
 #' @param value Any value.
@@ -168,15 +179,17 @@ needs_no_variable <- function(value) {
   )
 }
 
-#' Outside any loop or branch, a name may go on to something shorter, as in `x <- sum(x)`
+#' Outside any loop or branch, a name may go on to other names, or to something shorter
 #' @param binding A variable, a value or `NULL`.
 #' @param value Any value.
 #' @noRd
-shrinks <- function(binding, value) {
+needs_new_variable <- function(binding, value) {
   if (!is.environment(binding) || is.null(binding$size)) {
     return(FALSE)
   }
-  value$kind == "scalar" || (value$kind == "vector" && isTRUE(value$length$known() < binding$size))
+  size <- switch(value$kind, scalar = 1, vector = value$length$known())
+  isTRUE(size < binding$size) ||
+    (isTRUE(size == binding$size) && !identical(value$names, binding$names))
 }
 
 #' @param callee A function value.

@@ -12,9 +12,11 @@
 #' |---|---|
 #' | Control | `<-`, `if`, `for`, `while`, `repeat`, `break`, `next`, `return`, `&&`, `\|\|` |
 #' | | `switch` on a number, `stop`, `stopifnot`, `missing`, `isTRUE`, `is.null` |
-#' | Elementwise | all that [arrays][array-functions] have, `as.integer` and its kin, `factorial` |
+#' | Elementwise | operators, the `Math` group, `atan2`, `ifelse`, `pmin`, `pmax`, `factorial` |
+#' | | `is.na`, `as.integer`, `dnorm`, `dlogis`, and the kin of each |
 #' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `numeric` and its kin, `rep`, `rev` |
-#' | | `[`, `[[`, their assignments, `length`, `nrow`, `ncol`, `diff`, `cumsum`, `cumprod` |
+#' | | `[`, `[[`, their assignments, `length`, `nrow`, `ncol`, `head`, `tail` |
+#' | | `diff`, `cumsum`, `cumprod` |
 #' | Summaries | `sum`, `prod`, `mean`, `var`, `sd`, `min`, `max`, `range`, `any`, `all` |
 #' | | `which.min`, `which.max` |
 #' | Draws | `runif`, `rnorm`, `rlnorm`, `rexp`, `rgamma`, `rchisq`, `rbeta`, `rpois`, `rbinom` |
@@ -22,9 +24,9 @@
 #' | Lists | `list` with names, `$` |
 #' | Functions | your own, also local ones and those passed as arguments |
 #'
-#' Variables from outside may be numbers, vectors, matrices, arrays, or lists of those. They are
-#' read at each call, so a change shows without a new build, unless it sets the length of a local
-#' vector.
+#' Variables from outside may be numbers, vectors, matrices, arrays, or lists or data frames of
+#' those. They are read at each call, so a change shows without a new build, unless it sets the
+#' length of a local vector.
 #'
 #' A vector that is assigned more than once, or by element, needs a length that is known when
 #' compiling, of at most 4096. Others take no memory, so `sum(dnorm(data, mu, log = TRUE))` and
@@ -44,11 +46,14 @@
 #' @section Differences from R:
 #' Besides [those of arrays][array-differences]:
 #'
-#' * A variable, and the result, has the widest type that it ever takes. `a:b` is integer only if
+#' * A variable, and the result, has the widest type that it ever takes, and so its arithmetic:
+#'   one that is ever a double does not overflow as an integer would.
+#' * `a:b` is integer only if
 #'   `a` is an integer or a constant.
 #' * If the arrays involved are `float`, and none is `double`, all reals are `float`.
 #' * Arguments and defaults are evaluated when a function is entered, not when they are first used.
-#' * An index below 1 is an error, except for one negative constant. So is assigning past the end.
+#' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, and a sum of
+#'   integers that is no integer. A logical index works only as `x[mask] <- value`.
 #' * A message from `stop()` shows variables by name, not by value. There are no warnings.
 #' * A result that is one number has the names of the arguments, not its own.
 #'
@@ -60,7 +65,8 @@
 #'   gives a vector, that is a matrix with a row for each element; if a list, a list of such
 #'   results.
 #' * `cl_replicate()` gives an array, with a column for each run if the value is a vector.
-#' * `cl_apply()` gives what [apply()] would: an array if `x` is one.
+#' * `cl_apply()` gives what [apply()] would: an array if `x` is one. But if `f` gives a list, so
+#'   does this, with such a result for each member.
 #' @examplesIf cl_available()
 #' collatz <- cl_function(function(n) {
 #'   steps <- 0L
@@ -104,12 +110,15 @@ wrapped <- function(fun) {
 
 #' @param fun A function.
 #' @param names A character vector.
+#' @param further A list of values to pass after those.
 #' @return A function of those arguments, which passes them on by position.
 #' @noRd
-caller_of <- function(fun, names) {
+caller_of <- function(fun, names, further = list()) {
   formals <- structure(rep(as.list(formals(function(x) NULL)), length(names)), names = names)
-  body <- as.call(c(quote(.fun), unname(lapply(names, as.name))))
-  as.function(c(formals, body), list2env(list(.fun = fun), parent = baseenv()))
+  members <- lapply(seq_along(further), function(k) call("[[", quote(.further), k))
+  body <- as.call(c(quote(.fun), unname(lapply(names, as.name)), members))
+  names(body) <- c(character(1 + length(names)), names(further) %||% character(length(further)))
+  as.function(c(formals, body), list2env(list(.fun = fun, .further = further), parent = baseenv()))
 }
 
 #' The body of every compiled function
@@ -214,16 +223,17 @@ cl_replicate <- function(n, expr, max_steps = 1e8, context = cl_current()) {
 
 #' @rdname cl_function
 #' @param x A numeric or logical matrix, data frame or [cl_array()].
+#' @param ... Further arguments of `f`.
 #' @param margin `1` for rows or `2` for columns, or the name of that dimension.
 #' @export
-cl_apply <- function(x, margin, f, max_steps = 1e8) {
+cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   check_given(c("x", "margin", "f"))
   whole <- if (is_array(x)) x else cl_array(x)
   if (!is.matrix(whole)) fail_argument("x", "a matrix", x)
   margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
   if (is_string(f) && nzchar(f)) f <- get0(as_utf8(f), parent.frame(), mode = "function")
   if (!is.function(f)) fail_argument("f", "a function or its name", f)
-  fun <- caller_of(f, "x")
+  fun <- caller_of(f, "x", list(...))
   labels <- dimnames(whole)
   input <- list(
     type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]],

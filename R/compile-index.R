@@ -31,8 +31,8 @@ handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
   if (any(nzchar(names(exprs)))) {
     refuse(unit, "an index takes no further arguments. Leave them out.")
   }
-  if (x$kind == "list" && is_strict && length(exprs) == 1) {
-    return(list_member(x, exprs[[1]], unit))
+  if (x$kind == "list") {
+    return(list_part(x, exprs, is_strict, frame))
   }
   x <- as_vector(x, unit)
   if (length(exprs) == 2 && !is.null(x$dim)) {
@@ -40,6 +40,23 @@ handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
   }
   if (length(exprs) != 1) refuse(unit, "it has the wrong number of indices.")
   vector_part(x, index_value(x, exprs, frame), is_strict, unit)
+}
+
+#' @param x A list value.
+#' @param exprs A list of expressions: the indices.
+#' @param is_strict A flag: whether they are in double brackets.
+#' @param frame An environment.
+#' @noRd
+list_part <- function(x, exprs, is_strict, frame) {
+  unit <- frame$unit
+  if (is_strict && length(exprs) == 1) {
+    return(list_member(x, exprs[[1]], unit))
+  }
+  if (length(exprs) != 2 || is_empty_argument(exprs[2]) || !is_frame(x, unit)) {
+    refuse(unit, "a list gives one member at a time. Use `$`.")
+  }
+  column <- as_vector(list_member(x, exprs[[2]], unit), unit)
+  vector_part(column, index_value(column, exprs[1], frame), is_strict, unit)
 }
 
 #' @param x,is_strict,unit As for element_at().
@@ -64,9 +81,11 @@ index_names <- function(x, index) {
 #' @param x A vector.
 #' @param argument A list of one expression: its index.
 #' @param frame An environment.
-#' @return A scalar or a vector of positions from 1. Names and constant exclusions are resolved.
+#' @param takes_mask A flag: whether a logical vector may stand for positions, and NA for the
+#'   others.
+#' @return A scalar or a vector of positions from 1. Names and exclusions are resolved.
 #' @noRd
-index_value <- function(x, argument, frame) {
+index_value <- function(x, argument, frame, takes_mask = FALSE) {
   unit <- frame$unit
   if (is_empty_argument(argument)) {
     return(lazy_vector("integer", x$length, position_from_one, list(x)))
@@ -77,35 +96,49 @@ index_value <- function(x, argument, frame) {
     return(literal(place, unit))
   }
   index <- as_numeric_value(translate(argument[[1]], frame), unit)
+  is_negated <- is.call(argument[[1]]) && identical(argument[[1]][-2], quote(`-`()))
   if (index$type == "logical") {
-    refuse(unit, "the length of a result cannot depend on the data. Use `ifelse()` or `if`.")
-  }
-  if (is_literal(index) && isTRUE(index$known() <= -1)) {
-    all_but(x, -trunc(index$known()), unit)
+    masked(x, index, takes_mask, unit)
+  } else if (index$kind == "scalar" && is_negated) {
+    all_but(x, operate(unit, "-", list(index)), unit)
   } else {
     index
   }
 }
 
 #' @param x A vector.
-#' @param place A number: the position that is left out.
+#' @param mask A logical scalar or vector.
+#' @param takes_mask,unit As for index_value().
+#' @noRd
+masked <- function(x, mask, takes_mask, unit) {
+  if (!takes_mask || !isTRUE(as_vector(mask, unit)$length$known() <= x$length$known())) {
+    refuse(
+      unit, "the length of a part cannot depend on the data. Use `ifelse()`, or `if` in a loop."
+    )
+  }
+  positions <- lazy_vector("integer", x$length, position_from_one)
+  operate(unit, "ifelse", list(mask, positions, literal(NA, unit)))
+}
+
+#' @param x A vector.
+#' @param place A scalar: the position that is left out.
 #' @param unit An environment.
 #' @noRd
 all_but <- function(x, place, unit) {
-  known <- function() x$length$known() - (x$length$known() >= place)
-  count <- if (is_literal(x$length)) {
+  place <- bound(operate(unit, "as.integer", list(place)), unit, even_simple = TRUE)
+  known <- function() {
+    left <- x$length$known() - (x$length$known() >= place$known())
+    if (isTRUE(place$known() >= 1) && length(left)) left
+  }
+  count <- if (is_literal(x$length) && is_literal(place) && !is.null(known())) {
     literal_count(known(), unit)
   } else {
-    count_of(
-      sprintf("%1$s - (%1$s >= %2$.0f)", x$length$code, place), unit,
-      function() if (length(known())) known()
-    )
+    emit_failure(unit, paste(place$code, "< 1"), shown_expression(unit), " leaves out no position")
+    count_of(sprintf("%1$s - (%1$s >= %2$s)", x$length$code, place$code), unit, known)
   }
   element <- function(at) {
-    scalar(
-      sprintf("(int)%1$s + 1 + (%1$s + 1 >= %2$.0f)", at, place), "integer", FALSE,
-      is_positive = TRUE
-    )
+    code <- sprintf("(int)%1$s + 1 + (%1$s + 1 >= %2$s)", at, place$code)
+    scalar(code, "integer", FALSE, is_positive = TRUE)
   }
   as_numeric_value(lazy_vector("integer", count, element, list(x)), unit)
 }
@@ -205,7 +238,7 @@ assign_part <- function(target, value, frame) {
   operator <- deparse1(target[[1]])
   if (!operator %in% c("[", "[[", "$") || length(target) != 3 || !is.name(target[[2]])) {
     refuse(
-      unit, "only a variable, or an element or member of one, can be assigned. Use `x[i] <- value`."
+      unit, "only a variable, an element of a vector or a member of a list can be assigned."
     )
   }
   name <- as.character(target[[2]])
@@ -236,7 +269,7 @@ assign_elements <- function(variable, argument, value, frame) {
   unit <- frame$unit
   type <- widen(variable, replace(value, "na", TRUE), unit)
   x <- as_vector(loaded(variable, unit), unit)
-  index <- frozen(index_value(x, argument, frame), unit)
+  index <- frozen(index_value(x, argument, frame, value$kind == "scalar"), unit)
   assign_one <- function(index, item) {
     at <- checked_target(index, x$length, unit)
     line <- paste0(

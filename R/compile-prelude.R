@@ -8,8 +8,8 @@ local(envir = prelude, {
   identity <- function(x) x
   invisible <- function(x = NULL) x
   xor <- function(x, y) (x | y) & !(x & y)
-  isTRUE <- function(x) !is.na(x) && x
-  isFALSE <- function(x) !is.na(x) && !x
+  isTRUE <- function(x) is.logical(x) && !is.na(x) && x
+  isFALSE <- function(x) is.logical(x) && !is.na(x) && !x
   anyNA <- function(x) any(is.na(x))
   factorial <- function(x) gamma(x + 1)
   lfactorial <- function(x) lgamma(x + 1)
@@ -20,27 +20,37 @@ local(envir = prelude, {
   integer <- function(length = 0) rep_len(0L, length)
   logical <- function(length = 0) rep_len(FALSE, length)
   rep <- rep.int <- function(x, times) rep_len(x, length(x) * times)
-  seq <- function(from, to, by, length.out) {
-    if (missing(length.out)) {
+  seq <- function(from = 1, to = 1, by, length.out) {
+    if (missing(to) && missing(by) && missing(length.out)) {
+      if (.own_is_scalar(from)) 1:from else seq_along(from)
+    } else if (missing(length.out)) {
       if (missing(by)) from:to else from + (seq_len((to - from) / by + 1 + 1e-10) - 1L) * by
     } else {
-      step <- if (missing(by)) (to - from) / max(length.out - 1, 1) else by
-      from + (seq_len(length.out) - 1L) * step
+      has_ends <- !missing(from) && !missing(to)
+      step <- if (!missing(by)) by else if (has_ends) (to - from) / max(length.out - 1, 1) else 1
+      first <- if (missing(from) && !missing(to)) to - (length.out - 1) * step else from
+      first + (seq_len(length.out) - 1L) * step
     }
   }
   NROW <- function(x) if (is.null(nrow(x))) length(x) else nrow(x)
   NCOL <- function(x) if (is.null(ncol(x))) 1L else ncol(x)
   dim <- function(x) c(nrow(x), ncol(x))
-  diff <- function(x) x[-1] - x[seq_along(x[-1])]
+  head <- function(x, n = 6L) x[seq_len(if (n < 0) max(length(x) + n, 0) else min(n, length(x)))]
+  tail <- function(x, n = 6L) rev(head(rev(x), n))
+  diff <- function(x, lag = 1L) tail(x, -lag) - head(x, -lag)
 
-  mean <- function(x, na.rm = FALSE) {
+  mean <- function(x, trim, na.rm = FALSE) {
+    if (!missing(trim)) .own_lacking()
     sum(as.numeric(x), na.rm = na.rm) / if (na.rm) sum(!is.na(x)) else length(x)
   }
-  var <- function(x, na.rm = FALSE) {
+  var <- function(x, y, na.rm = FALSE) {
+    if (!missing(y)) .own_lacking()
     count <- if (na.rm) sum(!is.na(x)) else length(x)
-    ifelse(count < 2, NA, sum((x - mean(x, na.rm))^2, na.rm = na.rm) / (count - 1))
+    rest <- x - mean(x, na.rm = na.rm)
+    squares <- sum(rest^2, na.rm = na.rm) - sum(rest, na.rm = na.rm)^2 / count
+    ifelse(count < 2, NA, max(squares, 0) / (count - 1))
   }
-  sd <- function(x, na.rm = FALSE) sqrt(var(x, na.rm))
+  sd <- function(x, na.rm = FALSE) sqrt(var(x, na.rm = na.rm))
   range <- function(x, na.rm = FALSE) c(min(x, na.rm = na.rm), max(x, na.rm = na.rm))
   which.max <- function(x) which.min(-x)
   which.min <- function(x) {
@@ -106,11 +116,12 @@ local(envir = prelude, {
     if (.own_is_scalar(x)) {
       sample.int(x, size, replace, prob)
     } else {
+      if (length(x) == 1L) stop("sample() of one number draws from 1 to it. Use sample.int()")
       unname(x)[sample.int(length(x), size, replace, prob)]
     }
   }
   .where_valid <- function(valid, x, n) rep_len(.own_choose(valid & !is.na(valid), x, NaN), n)
-  .own_draw <- .own_sampling <- .own_is_scalar <- .own_choose <- function(...) NULL
+  .own_draw <- .own_sampling <- .own_is_scalar <- .own_choose <- .own_lacking <- function(...) NULL
 })
 # nolint end
 
@@ -121,6 +132,10 @@ set_handler(
 set_handler(
   ".own_choose", function(unit, test, yes, no) operate(unit, "ifelse", list(test, yes, no))
 )
+
+set_handler(".own_lacking", function(unit) {
+  refuse(unit, "its second argument has no device form. Write that out, or name `na.rm`.")
+})
 
 set_handler(".own_sampling", function(unit, size, allows_more) {
   if (!isTRUE(allows_more$known()) && !isTRUE(size$known() == 1)) {

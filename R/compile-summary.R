@@ -61,7 +61,7 @@ each_item <- function(operands, unit, visit) {
   for (x in operands) if (x$kind == "scalar") visit(x) else each_element(x, unit, visit)
 }
 
-#' Only the total can overflow
+#' Where the total overflows R gives a double, but a type cannot depend on the data
 #' @param operands,skips_na,unit As for reduced().
 #' @noRd
 integer_sum <- function(operands, skips_na, unit) {
@@ -76,7 +76,13 @@ integer_sum <- function(operands, skips_na, unit) {
     )
   }
   each_item(operands, unit, add)
-  scalar(sprintf("%1$s_has_na || abs(%1$s) > INT_MAX ? NA_int : (int)%1$s", total), "integer")
+  if (any(vapply(operands, `[[`, "", "type") == "integer")) {
+    emit_failure(
+      unit, sprintf("!%1$s_has_na && abs(%1$s) > INT_MAX", total), shown_expression(unit),
+      " is too large for an integer. Use `as.numeric()` inside it"
+    )
+  }
+  scalar(sprintf("%1$s_has_na ? NA_int : (int)%1$s", total), "integer")
 }
 
 #' R gives an infinite double for the extreme of no integers

@@ -21,7 +21,7 @@ new_variable <- function(unit, name, key = paste0("t", unit$n_frames <- unit$n_f
 #' @param unit An environment.
 #' @param key A string.
 #' @param ... What is now known: the `type`, whether it may be `na`, whether it `is_checked` for
-#'   having a value, and whether it `inherits` one from outside.
+#'   having a value, whether it `inherits` one from outside, and whether it `is_unnamed`.
 #' @noRd
 learn <- function(unit, key, ...) {
   old <- unit$facts[[key]]
@@ -54,7 +54,8 @@ store_in <- function(variable, value, unit) {
     return(store_list(variable, value, unit))
   }
   value <- as_numeric_value(value, unit)
-  fix_form(variable, stored_size(value, variable, unit), value$names, unit)
+  names <- if (!isTRUE(unit$facts[[variable$key]]$is_unnamed)) value$names
+  fix_form(variable, stored_size(value, variable, unit), names, unit)
   type <- widen(variable, value, unit)
   if (is.null(variable$size)) {
     emit_effect(
@@ -129,12 +130,29 @@ fix_form <- function(variable, size, names, unit) {
   }
   if (is.null(variable$has_form)) {
     list2env(list(has_form = TRUE, size = size, names = names), variable)
-  } else if (!identical(variable$size, size)) {
+  } else if (identical(variable$size, size)) {
+    check_names(variable, names, unit)
+  } else {
     if (!isTRUE(variable$is_private)) refuse_growth(unit)
     refuse(
       unit, "its value has length ", size %||% 1, " here, and ", variable$size %||% 1, " elsewhere."
     )
   }
+}
+
+#' Names are known when compiling. Those that are there only at times are dropped.
+#' @param variable,names,unit As for fix_form().
+#' @noRd
+check_names <- function(variable, names, unit) {
+  if (identical(variable$names, names)) {
+    return(invisible())
+  }
+  if (!is.null(variable$size) && length(names) && length(variable$names)) {
+    refuse(
+      unit, "its names differ from those that it has elsewhere. Keep one order, or use `unname()`."
+    )
+  }
+  learn(unit, variable$key, is_unnamed = TRUE)
 }
 
 #' @param variable An environment.

@@ -222,16 +222,52 @@ as_integer_count <- function(count, unit) {
 }
 
 set_handler("length", function(unit, x) {
+  if (x$kind == "list") {
+    return(literal(if (is.null(x$path)) length(x$members) else look_at(x, length, unit), unit))
+  }
   if (x$kind == "nothing") literal(0L, unit) else as_integer_count(as_vector(x, unit)$length, unit)
 })
 
-local(for (k in 1:2) {
-  handler <- function(unit, x) NULL
-  body(handler, topenv()) <- bquote(
-    if (is.null(x$dim)) nothing else as_integer_count(x$dim[[.(k)]], unit)
+#' @param x A list value from outside.
+#' @param look A function.
+#' @param unit An environment.
+#' @return What that gives for the list, which must then stay the same.
+#' @noRd
+look_at <- function(x, look, unit) {
+  guarded(unit, function() look(read_path(x$env, x$path)))
+}
+
+#' @param x Any value.
+#' @param unit An environment.
+#' @noRd
+is_frame <- function(x, unit) {
+  !is.null(x$path) && look_at(x, is.data.frame, unit)
+}
+
+#' @param x Any value.
+#' @param k A number.
+#' @param unit An environment.
+#' @noRd
+extent_value <- function(x, k, unit) {
+  if (!is_frame(x, unit)) {
+    return(if (is.null(x$dim)) nothing else as_integer_count(x$dim[[k]], unit))
+  }
+  # The length of a column can change without a new build.
+  column <- look_at(
+    x, function(frame) Position(function(one) is.numeric(one) && !is.matrix(one), frame), unit
   )
-  set_handler(c("nrow", "ncol")[[k]], handler)
-})
+  if (k == 2 || is.na(column)) {
+    literal(look_at(x, dim, unit)[[k]], unit)
+  } else {
+    as_integer_count(as_vector(list_member(x, column, unit), unit)$length, unit)
+  }
+}
+
+set_handler("nrow", function(unit, x) extent_value(x, 1, unit))
+
+set_handler("ncol", function(unit, x) extent_value(x, 2, unit))
+
+set_handler("is.logical", function(unit, x) literal(identical(x$type, "logical"), unit))
 
 set_handler("unname", function(unit, obj) replace(obj, "names", list(NULL)))
 

@@ -179,7 +179,7 @@ norm_of <- function(x, type) {
   }
   if (!is.matrix(x)) fail("argument", "`x` must be a matrix, unless `type` is \"2\".")
   sizes <- abs(as_real_matrix(x))
-  switch(if (length(x) == 0) "empty" else type,
+  switch(EXPR = if (length(x) == 0) "empty" else type,
     empty = 0,
     I = max(rowSums(sizes)),
     M = max(sizes),

@@ -140,6 +140,9 @@ set_methods("qr.R", 1, class = "cl_qr", function(qr, complete = FALSE, ...) {
   )
 })
 
+# The generic has base R's default for `ncol`, which names a variable of that function.
+utils::globalVariables("R")
+
 set_methods("qr.X", 1, class = "cl_qr", function(qr, complete = FALSE, ncol) {
   if (!missing(ncol) || as_option(complete, "complete")) fail_on_array("qr.X() with more arguments")
   triangle <- qr.R(qr, complete = TRUE)

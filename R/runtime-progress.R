@@ -2,7 +2,7 @@
 
 #' A short loop never loads cli
 #' @param name A string.
-#' @param total A number of steps.
+#' @param total A number of steps, or `NA` if that is not known.
 #' @return A function of the steps that are done and a status string, which is evaluated only if it
 #'   is shown. With no arguments, it ends the bar.
 #' @noRd

@@ -166,7 +166,7 @@ as_preconditioner <- function(preconditioner, system) {
 iterate <- function(system, x, run, tol, maxit) {
   best <- assessed(system, if (!isTRUE(system$size == 0)) x)
   history <- best$residual
-  progress <- new_progress("Solving", maxit)
+  progress <- new_progress("Solving", NA)
   on.exit(progress())
   goes_on <- function(residual) isTRUE(residual > tol) & length(history) <= maxit
   record <- system$record <- new.env()

@@ -90,7 +90,7 @@ bidiagonalise <- function(products, k, most, tol, maxit) {
   core <- matrix(0, most, most)
   left <- right <- NULL
   block <- orthonormal(products$noise(c(products$columns, k)), NULL, products$noise)
-  progress <- new_progress("Finding singular vectors", maxit)
+  progress <- new_progress("Finding singular vectors", NA)
   on.exit(progress())
   least <- c(residual = Inf, round = 0)
   for (round in seq_len(maxit)) {

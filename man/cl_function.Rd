@@ -10,7 +10,7 @@ cl_function(f, max_steps = 1e+08)
 
 cl_replicate(n, expr, max_steps = 1e+08, context = cl_current())
 
-cl_apply(x, margin, f, max_steps = 1e+08)
+cl_apply(x, margin, f, ..., max_steps = 1e+08)
 }
 \arguments{
 \item{f}{A function. For \code{cl_apply()}, also its name.}
@@ -27,6 +27,8 @@ expression uses.}
 \item{x}{A numeric or logical matrix, data frame or \code{\link[=cl_array]{cl_array()}}.}
 
 \item{margin}{\code{1} for rows or \code{2} for columns, or the name of that dimension.}
+
+\item{...}{Further arguments of \code{f}.}
 }
 \value{
 \itemize{
@@ -35,7 +37,8 @@ arithmetic. Its result is an array if any argument is one, and otherwise an R va
 gives a vector, that is a matrix with a row for each element; if a list, a list of such
 results.
 \item \code{cl_replicate()} gives an array, with a column for each run if the value is a vector.
-\item \code{cl_apply()} gives what \code{\link[=apply]{apply()}} would: an array if \code{x} is one.
+\item \code{cl_apply()} gives what \code{\link[=apply]{apply()}} would: an array if \code{x} is one. But if \code{f} gives a list, so
+does this, with such a result for each member.
 }
 }
 \description{
@@ -52,9 +55,11 @@ A function is translated at its first call, and again only for other types of ar
    Kind \tab What there is \cr
    Control \tab \verb{<-}, \code{if}, \code{for}, \code{while}, \code{repeat}, \code{break}, \code{next}, \code{return}, \code{&&}, \verb{\|\|} \cr
     \tab \code{switch} on a number, \code{stop}, \code{stopifnot}, \code{missing}, \code{isTRUE}, \code{is.null} \cr
-   Elementwise \tab all that \link[=array-functions]{arrays} have, \code{as.integer} and its kin, \code{factorial} \cr
+   Elementwise \tab operators, the \code{Math} group, \code{atan2}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{factorial} \cr
+    \tab \code{is.na}, \code{as.integer}, \code{dnorm}, \code{dlogis}, and the kin of each \cr
    Vectors \tab \code{c}, \code{:}, \code{seq}, \code{seq_len}, \code{seq_along}, \code{numeric} and its kin, \code{rep}, \code{rev} \cr
-    \tab \code{[}, \code{[[}, their assignments, \code{length}, \code{nrow}, \code{ncol}, \code{diff}, \code{cumsum}, \code{cumprod} \cr
+    \tab \code{[}, \code{[[}, their assignments, \code{length}, \code{nrow}, \code{ncol}, \code{head}, \code{tail} \cr
+    \tab \code{diff}, \code{cumsum}, \code{cumprod} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{mean}, \code{var}, \code{sd}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all} \cr
     \tab \code{which.min}, \code{which.max} \cr
    Draws \tab \code{runif}, \code{rnorm}, \code{rlnorm}, \code{rexp}, \code{rgamma}, \code{rchisq}, \code{rbeta}, \code{rpois}, \code{rbinom} \cr
@@ -64,9 +69,9 @@ A function is translated at its first call, and again only for other types of ar
 }
 
 
-Variables from outside may be numbers, vectors, matrices, arrays, or lists of those. They are
-read at each call, so a change shows without a new build, unless it sets the length of a local
-vector.
+Variables from outside may be numbers, vectors, matrices, arrays, or lists or data frames of
+those. They are read at each call, so a change shows without a new build, unless it sets the
+length of a local vector.
 
 A vector that is assigned more than once, or by element, needs a length that is known when
 compiling, of at most 4096. Others take no memory, so \code{sum(dnorm(data, mu, log = TRUE))} and
@@ -90,11 +95,14 @@ are long. Ctrl-C ends them.
 
 Besides \link[=array-differences]{those of arrays}:
 \itemize{
-\item A variable, and the result, has the widest type that it ever takes. \code{a:b} is integer only if
+\item A variable, and the result, has the widest type that it ever takes, and so its arithmetic:
+one that is ever a double does not overflow as an integer would.
+\item \code{a:b} is integer only if
 \code{a} is an integer or a constant.
 \item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}.
 \item Arguments and defaults are evaluated when a function is entered, not when they are first used.
-\item An index below 1 is an error, except for one negative constant. So is assigning past the end.
+\item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, and a sum of
+integers that is no integer. A logical index works only as \code{x[mask] <- value}.
 \item A message from \code{stop()} shows variables by name, not by value. There are no warnings.
 \item A result that is one number has the names of the arguments, not its own.
 }

@@ -9,7 +9,7 @@
 Start with \code{\link[=cl_sitrep]{cl_sitrep()}} to see what this machine has, \code{\link[=cl_array]{cl_array()}} to run ordinary R
 expressions on a device, \code{\link[=cl_kernel]{cl_kernel()}} to turn OpenCL C into an R function, and \code{\link[=cl_buffer]{cl_buffer()}} to
 keep its data on the device between calls. \link{array-algebra} lists the dense linear algebra, and
-\code{\link[=cl_sparse]{cl_sparse()}} the sparse.
+\code{\link[=cl_sparse]{cl_sparse()}} the sparse. \code{\link[=cl_function]{cl_function()}} compiles R functions with loops and branches.
 }
 \section{Options}{
 

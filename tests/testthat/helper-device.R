@@ -1,5 +1,8 @@
 skip_without_device <- function() {
   testthat::skip_if_not(cl_available(), "no OpenCL device")
+  # Oclgrind's race detector walks all of memory at each launch, so earlier tests' must go.
+  is_simulated <- grepl("Oclgrind", cl_info(cl_device(), "name"), fixed = TRUE)
+  if (is_simulated && sum(unlist(cl_memory()[c("in_use", "pooled")])) > 1e5) cl_gc()
 }
 
 skip_without_fp64 <- function() {

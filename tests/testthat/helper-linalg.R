@@ -9,6 +9,7 @@ epsilon_for <- function(type) {
 
 # Runs `check` with each real type of the device, on its usual back end and on the portable one.
 for_each_backend <- function(check, types = intersect(c("double", "float"), array_types_here())) {
+  force(types)
   withr::local_seed(61)
   facts <- blas_facts(cl_current())
   for (type in if (is_thorough()) types else types[1]) {

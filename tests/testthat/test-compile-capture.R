@@ -45,3 +45,9 @@ test_that("a redefined name is the user's, and a changed length is noticed", {
   abs <- function(x) x * 10
   expect_like_r(f(-2), matrix(-19, 1, 3))
 })
+
+test_that("a data frame has rows, columns and elements", {
+  table <- data.frame(name = c("a", "b", "c"), u = c(1, 2, 3), w = c(2L, 4L, 7L))
+  expect_compiles(function(i) c(nrow(table), ncol(table), table[i, "w"], sum(table$u[-i])), 1:3)
+  expect_stops(cl_function(function(n) sum(1:n))(c(10L, 70000L)), 2L, "too large")
+})

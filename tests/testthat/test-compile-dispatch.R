@@ -16,6 +16,8 @@ test_that("what cannot be compiled is shown, with what to do, before anything is
     list(function(x) c(x, 1)[c(TRUE, FALSE)], "ifelse()"),
     list(function(x) if (c(x, 1) > 0) 1 else 2, "any()"),
     list(function(x) list(x, 1), "name"),
+    list(function(x) if (x > 0) c(a = 1, b = 2) else c(b = 3, a = 4), "names differ"),
+    list(function(x) mean(c(x, 1), 0.1), "second argument"),
     list(function(x) sample.int(5, 2), "replace = TRUE"),
     list(function(x) for (i in 1:2) x <- x + 1, "no value"),
     list(function(x) sqrt(x, 2), "arguments"),

@@ -49,6 +49,7 @@ test_that("cl_replicate() and cl_apply() have the shapes of R's", {
   for (f in functions) {
     for (margin in 1:2) expect_like_r(cl_apply(m, margin, f), apply(m, margin, f), 2^-22)
   }
+  expect_like_r(cl_apply(m * c(1, NA), 2, mean, na.rm = TRUE), m[1, ])
   expect_s4_class(cl_apply(cl_array(m), "r", "sum"), "cl_array")
   expect_refusal(cl_apply(1:3, 1, sum), "argument", "matrix")
 })
