@@ -223,3 +223,9 @@ cast <- function(x, type) {
 read_values <- function(x) {
   .Call(ffi_read, .Call(ffi_array_buffer, x), 1, NULL, NULL, sub("float", "double", cl_type(x)))
 }
+
+fail_contexts <- function() {
+  fail(
+    "argument", "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
+  )
+}

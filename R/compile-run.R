@@ -49,12 +49,7 @@ prepared <- function(compiled, inputs, arrays, context = NULL) {
   }
   place <- function(arrays) {
     contexts <- unique(c(if (!is.null(context)) list(context), lapply(arrays, context_of)))
-    if (length(contexts) > 1) {
-      fail(
-        "argument",
-        "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
-      )
-    }
+    if (length(contexts) > 1) fail_contexts()
     own <- if (length(contexts)) contexts[[1]] else cl_current()
     list(context = own, real = draw_type(NULL, vapply(arrays, cl_type, ""), own))
   }

@@ -95,14 +95,6 @@ cl_trsm <- function(a, b, m, n, alpha = 1, side = "left", upper = TRUE, transpos
   invisible(b)
 }
 
-#' @param names A character vector: arguments of the caller that have no default.
-#' @noRd
-check_given <- function(names) {
-  for (name in names) {
-    if (eval(call("missing", as.name(name)), parent.frame())) fail_missing(name)
-  }
-}
-
 #' @param x Any R value, given for the argument `name`.
 #' @param name A string.
 #' @noRd

@@ -41,13 +41,6 @@ householder <- function(x, tol) {
   structure(result, class = "cl_qr")
 }
 
-#' @param values An array or an R vector, with an element for each column of `x`.
-#' @param x A matrix.
-#' @noRd
-by_column <- function(values, x) {
-  spread(as_array_like(values, x), dim(x), 2)
-}
-
 #' @param x A matrix of reals.
 #' @return Powers of two that bring its columns near 1, so that their squares stay in range.
 #' @noRd

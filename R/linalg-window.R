@@ -8,12 +8,7 @@ as_reals <- function(x, y = NULL) {
   first <- if (is_array(x)) .Call(ffi_array_facts, x)
   second <- if (is_array(y)) .Call(ffi_array_facts, y)
   context <- first$context %||% second$context
-  if (!is.null(second) && !identical(second$context, context)) {
-    fail(
-      "argument",
-      "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
-    )
-  }
+  if (!is.null(second) && !identical(second$context, context)) fail_contexts()
   type <- max(first$type, second$type)
   if (type <= 2) {
     type <- match(widest_real(context), array_types)
@@ -154,4 +149,11 @@ identity_like <- function(like, rows, columns = rows) {
 #' @noRd
 epsilon_of <- function(x) {
   if (cl_type(x) == "float") 2^-23 else 2^-52
+}
+
+#' @param values An array or an R vector, with an element for each column of `x`.
+#' @param x A matrix.
+#' @noRd
+by_column <- function(values, x) {
+  spread(as_array_like(values, x), dim(x), 2)
 }

@@ -122,3 +122,11 @@ writer_of <- function(frame, written = NULL) {
     frame <- caller
   }
 }
+
+#' @param names A character vector: arguments of the caller that have no default.
+#' @noRd
+check_given <- function(names) {
+  for (name in names) {
+    if (eval(call("missing", as.name(name)), parent.frame())) fail_missing(name)
+  }
+}

@@ -14,7 +14,7 @@ SEXP ffi_memo_new(void) {
 // It starts empty, also after the pointer has been read from disk.
 SEXP ffi_memo(SEXP pointer) {
   if (TYPEOF(pointer) != EXTPTRSXP || R_ExternalPtrTag(pointer) != memo_tag()) {
-    fail("argument", "This is no valid sparse matrix: its slots were changed.");
+    fail("argument", "This object is not valid: its slots were changed.");
   }
   if (!R_ExternalPtrAddr(pointer)) {
     SEXP memo = PROTECT(R_NewEnv(R_EmptyEnv, FALSE, 0));
