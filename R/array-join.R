@@ -229,9 +229,8 @@ diagonal_matrix <- function(x, rows, columns, named) {
     as_whole_number(trunc(as_finite_number(columns, "ncol")), "ncol", 0, .Machine$integer.max)
   )
   if (length(x) == 0 && min(extents) > 0) fail("argument", "`x` has no element for the diagonal.")
-  places <- lapply(extents, counting, context_of(x))
   values <- view(recycled(x, extents[[1]]), extents, c(1, 0))
-  result <- ifelse(along_dimension(places, 1) == along_dimension(places, 2), values, FALSE)
+  result <- ifelse(compare_row_to_column(`==`, extents, context_of(x)), values, FALSE)
   dim(result) <- extents
   # Versions of R differ on this.
   keeps_names <- named && !is.null(dimnames(base::diag(c(a = 1, b = 1))))
@@ -239,6 +238,16 @@ diagonal_matrix <- function(x, rows, columns, named) {
     dimnames(result) <- list(names(x), names(x))
   }
   result
+}
+
+#' @param operator A function: a comparison.
+#' @param extents A numeric vector: rows and columns.
+#' @param context A context.
+#' @return What that gives for the row and the column of each element, lazily.
+#' @noRd
+compare_row_to_column <- function(operator, extents, context) {
+  places <- lapply(extents, counting, context)
+  operator(along_dimension(places, 1), along_dimension(places, 2))
 }
 
 set_methods("diag<-", 1, function(x, value) {

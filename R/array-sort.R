@@ -105,14 +105,25 @@ ranks_of <- function(x, ties) {
   }
   sorted <- cl_compute(gather(x, positions))
   starts <- starts_of_runs(list(sorted)) | is.na(sorted)
-  least <- function() cummax(ifelse(starts, places, 0L))
-  ends <- gather(starts, places + 1L)
-  greatest <- function() rev(cummin(rev(ifelse(ends, places, count))))
   unsorted(positions = positions, switch(ties,
-    min = least(),
-    max = greatest(),
-    least() / 2 + greatest() / 2
+    min = first_of_run(starts, places),
+    max = last_of_run(starts, places),
+    first_of_run(starts, places) / 2 + last_of_run(starts, places) / 2
   ))
+}
+
+#' @param starts A logical array: whether each element begins a run.
+#' @param places An array that counts its elements.
+#' @return For each element, the place where its run begins.
+#' @noRd
+first_of_run <- function(starts, places) {
+  cummax(ifelse(starts, places, 0L))
+}
+
+#' @param starts,places As for first_of_run().
+#' @noRd
+last_of_run <- function(starts, places) {
+  rev(cummin(rev(ifelse(gather(starts, places + 1L), places, length(places)))))
 }
 
 # nolint start: object_name_linter.

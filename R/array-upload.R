@@ -59,12 +59,19 @@ upload_operand <- function(request) {
   values <- request$value
   type <- array_types[[request$type]]
   if (type == "double") type <- widest_real(request$context)
-  # As one number does, a vector's numbers become infinite where `float` ends.
+  upload(overflowed(values, type), type, request$context)
+}
+
+#' As in arithmetic, operands become infinite where `float` ends
+#' @param values An R vector or array.
+#' @param type A string: the type that they are about to get.
+#' @noRd
+overflowed <- function(values, type) {
   if (type == "float" && is.double(values)) {
     beyond <- which(abs(values) >= 2^128 - 2^103)
     if (length(beyond)) values[beyond] <- values[beyond] * Inf
   }
-  upload(values, type, request$context)
+  values
 }
 
 #' @param x An array or an R value.

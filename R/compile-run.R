@@ -139,7 +139,7 @@ kernel_operands <- function(translation, operands, context) {
     type <- inputs[[k]]$type
     is_recycled <- k <= length(translation$inputs) && inputs[[k]]$form == "scalar"
     if (!is_array(x) && length(x) == 1) {
-      value <- as_kernel_number(x, type)
+      value <- overflowed(as.vector(x), type)
       expanded[[starts[[k]]]] <- if (is_recycled) {
         list(no_values(context, type), 0, value)
       } else {
@@ -153,14 +153,6 @@ kernel_operands <- function(translation, operands, context) {
     }
   }
   do.call(c, expanded)
-}
-
-#' @param x One R number or flag.
-#' @param type A string.
-#' @noRd
-as_kernel_number <- function(x, type) {
-  x <- as.vector(x)
-  if (type == "float" && isTRUE(abs(x) >= 2^128 - 2^103)) x * Inf else x
 }
 
 #' @param context A context.

@@ -108,11 +108,7 @@ function_lines <- function(translation, unit) {
     "// Gives 0, or the number of what went wrong.",
     "static inline uint FUNCTION_body(",
     paste0("    ", parameters, c(rep(",", length(parameters) - 1), ") {")),
-    if (unit$has_budget) {
-      sprintf(
-        "  %s steps = %.0f;", if (unit$max_steps < 2^31 - 2) "int" else "long", unit$max_steps
-      )
-    },
+    if (unit$has_budget) sprintf("  %s steps = %.0f;", counter_type(unit), unit$max_steps),
     if (unit$draws) {
       sprintf(
         "  r_source_t_%1$s source = r_source_%1$s((uint4)(key_1, key_2, key_3, 0), element);", real

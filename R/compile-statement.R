@@ -231,9 +231,9 @@ statements[["for"]] <- function(call, frame, into) {
   may_stop <- any(c("break", "return", "stop") %in% all.names(call[[4]]))
   if (repeats == Inf && !may_stop) emit_charge(unit, count$code)
   at <- fresh_name(unit, "at")
-  counter <- if (unit$max_steps < 2^31 - 2) "int " else "long "
-  limit <- if (may_stop) count$code else paste0("(", trimws(counter), ")", count$code)
-  head <- paste0("for (", counter, at, " = 0; ", at, " < ", limit, "; ", at, "++)")
+  counter <- counter_type(unit)
+  limit <- if (may_stop) count$code else paste0("(", counter, ")", count$code)
+  head <- paste0("for (", counter, " ", at, " = 0; ", at, " < ", limit, "; ", at, "++)")
   exits <- emit_loop(frame, head, repeats, {
     if (repeats == Inf && may_stop) emit_charge(unit, "1")
     store_in(variable_of(frame, as.character(call[[2]])), items$element(at), unit)

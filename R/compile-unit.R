@@ -102,6 +102,13 @@ emit_failure <- function(unit, test, ...) {
 }
 
 #' @param unit An environment.
+#' @return The C type that can count its steps.
+#' @noRd
+counter_type <- function(unit) {
+  if (unit$max_steps < 2^31 - 2) "int" else "long"
+}
+
+#' @param unit An environment.
 #' @param count A string: C for the steps that are about to be taken.
 #' @noRd
 emit_charge <- function(unit, count) {

@@ -58,7 +58,7 @@ literal <- function(x, unit, type = sub("double", unit$real, typeof(x), fixed = 
 #' @param type A string: a real type.
 #' @noRd
 real_literal <- function(x, type) {
-  x <- as_kernel_number(x, type)
+  x <- overflowed(x, type)
   if (!is.finite(x)) {
     return(paste0("(", type, ")", sub("INF", "INFINITY", toupper(x), fixed = TRUE)))
   }

@@ -33,8 +33,7 @@ householder <- function(x, tol) {
     last <- extents[[1]]
     result$qraux[[last]] <- abs(read_diagonal(state$work)[[last]]) * scales[[last]]
   }
-  places <- lapply(extents, counting, context_of(x))
-  is_upper <- along_dimension(places, 1) <= along_dimension(places, 2)
+  is_upper <- compare_row_to_column(`<=`, extents, context_of(x))
   result$qr <- cl_compute(work * ifelse(is_upper, by_column(scales, x), 1))
   result$rank <- as.integer(min(state$live, extents[[1]]))
   result$pivot <- state$pivot

@@ -98,10 +98,8 @@ column_moments <- function(sides, correlates) {
   if (length(sides) == 2) {
     return(products)
   }
-  places <- lapply(extents, counting, context_of(products))
-  with_shape(
-    ifelse(along_dimension(places, 1) == along_dimension(places, 2), 1, products), products@shape
-  )
+  is_diagonal <- compare_row_to_column(`==`, extents, context_of(products))
+  with_shape(ifelse(is_diagonal, 1, products), products@shape)
 }
 
 #' The second pass takes off what rounding left of a large mean

@@ -13,8 +13,8 @@ column_order <- function(x) {
   positions <- ordering_of(list(base, flat(x)))
   starts <- cl_compute(starts_of_runs(list(cl_compute(gather(x, positions)), base)))
   back <- last_places(positions, count)
-  first <- cummax(ifelse(starts, places, 0L))
-  last <- rev(cummin(rev(ifelse(gather(starts, places + 1L), places, count))))
+  first <- first_of_run(starts, places)
+  last <- last_of_run(starts, places)
   list(
     positions = positions, first = cl_compute(gather(first, back)),
     last = cl_compute(gather(last, back)), base = base
