@@ -16,6 +16,33 @@ guarded <- function(unit, read) {
   value
 }
 
+#' Every call checks every guard, so the functions of one environment share one
+#' @param unit,env Environments.
+#' @param name A string.
+#' @param fun The function that it means there, or `NULL`.
+#' @noRd
+guard_function <- function(unit, env, name, fun) {
+  k <- Position(function(guard) identical(guard$env, env), unit$guards, nomatch = 0)
+  value <- if (k > 0) unit$guards[[k]]$value else list()
+  value[name] <- list(fun)
+  names <- names(value)
+  read <- function() mget(names, env, "function", list(NULL), inherits = TRUE)
+  unit$guards[[if (k > 0) k else length(unit$guards) + 1]] <- list(
+    read = read, value = value, env = env
+  )
+}
+
+#' @param translation A list, from translate_function().
+#' @noRd
+guards_hold <- function(translation) {
+  for (guard in translation$guards) {
+    if (!identical(guard$read(), guard$value)) {
+      return(FALSE)
+    }
+  }
+  TRUE
+}
+
 #' @param env An environment.
 #' @param path A list: a name, and the names or numbers of members inside it.
 #' @noRd

@@ -106,9 +106,8 @@ find_function <- function(head, frame) {
   unit <- frame$unit
   key <- paste(frame$id, name)
   if (is.null(unit$callees[[key]])) {
-    env <- frame$env
-    look <- function() get0(name, env, mode = "function")
-    fun <- if (frame$is_own) look() else guarded(unit, look)
+    fun <- get0(name, frame$env, mode = "function")
+    if (!frame$is_own) guard_function(unit, frame$env, name, fun)
     if (is.null(fun)) refuse(unit, "there is no function `", name, "`.")
     unit$callees[[key]] <- as_callee(list(kind = "function", fun = fun), unit, name)
   }

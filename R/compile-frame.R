@@ -9,7 +9,7 @@ assigned_in <- function(expr) {
     return(NULL)
   }
   parts <- as.list(expr)[-1]
-  inner <- unlist(lapply(parts[vapply(parts, is.call, NA)], assigned_in))
+  inner <- c(lapply(parts[vapply(parts, is.call, NA)], assigned_in), recursive = TRUE)
   head <- if (is.name(expr[[1]])) as.character(expr[[1]]) else ""
   if (!head %in% c("<-", "=", "for") || length(parts) < 2) {
     return(inner)

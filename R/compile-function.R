@@ -48,8 +48,7 @@
 #'
 #' * A variable, and the result, has the widest type that it ever takes, and so its arithmetic:
 #'   one that is ever a double does not overflow as an integer would.
-#' * `a:b` is integer only if
-#'   `a` is an integer or a constant.
+#' * `a:b` is integer only if `a` is an integer or a constant.
 #' * If the arrays involved are `float`, and none is `double`, all reals are `float`.
 #' * Arguments and defaults are evaluated when a function is entered, not when they are first used.
 #' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, and a sum of
@@ -126,24 +125,21 @@ caller_of <- function(fun, names, further = list()) {
 call_compiled <- function() {
   frame <- parent.frame()
   compiled <- parent.env(frame)$.compiled
-  names <- Filter(
-    function(name) !eval(as.call(list(missing, as.name(name))), frame), names(formals(compiled$fun))
-  )
-  arguments <- Map(function(name) {
-    x <- eval(as.name(name), frame)
-    if (is_array(x)) x else as_values(x, paste0("`", name, "`"))
-  }, as.character(names))
-  arrays <- Filter(is_array, arguments)
-  inputs <- lapply(arguments, function(x) {
-    list(
-      type = if (is_array(x)) cl_type(x) else typeof(x), form = "scalar", is_plain = !is_array(x)
-    )
-  })
+  arguments <- arrays <- inputs <- list()
+  for (name in names(formals(compiled$fun))) {
+    if (eval(as.call(list(missing, as.name(name))), frame)) next
+    x <- frame[[name]]
+    is_plain <- !is_array(x)
+    if (is_plain) x <- as_values(x, paste0("`", name, "`")) else arrays[[name]] <- x
+    arguments[[name]] <- x
+    type <- if (is_plain) typeof(x) else cl_type(x)
+    inputs[[name]] <- list(type = type, form = "scalar", is_plain = is_plain)
+  }
   ready <- prepared(compiled, inputs, arrays)
   layout <- recycled_frame(arguments)
   count <- layout[[1]]
   results <- run_compiled(ready, arguments, count, may_fuse = length(arrays) > 0)
-  assembled(ready$variant$translation$result, results, function(x, leaf) {
+  assembled(ready$variant$translation, results, function(x, leaf) {
     shape <- if (is.null(leaf$size)) {
       layout[[2]]
     } else {
@@ -165,15 +161,17 @@ result_shape <- function(extents, labels) {
 #' @return A list of the length and the shape that arithmetic on them all would have.
 #' @noRd
 recycled_frame <- function(arguments) {
-  if (length(arguments) == 0) {
-    return(list(1, list()))
-  }
   phantom <- function(frame) `attributes<-`(.Call(ffi_phantom, frame[[1]]), frame[[2]])
-  frames <- lapply(unname(arguments), function(x) list(length(x), shape_of(x)))
-  Reduce(x = frames, function(a, b) {
-    is_plain <- length(b[[2]]) == 0 && b[[1]] %in% c(1, a[[1]])
-    if (is_plain) a else operator_frame(list("+", phantom(a), phantom(b)))
-  })
+  whole <- NULL
+  for (x in arguments) {
+    own <- list(length(x), if (!is.null(attributes(x))) shape_of(x))
+    if (is.null(whole)) {
+      whole <- own
+    } else if (length(own[[2]]) > 0 || (own[[1]] != 1 && own[[1]] != whole[[1]])) {
+      whole <- operator_frame(list("+", phantom(whole), phantom(own)))
+    }
+  }
+  whole %||% list(1, list())
 }
 
 #' @export
@@ -186,7 +184,7 @@ print.cl_function <- function(x, ...) {
 #' @export
 source_lines.cl_function <- function(x) { # nolint: object_name_linter.
   compiled <- environment(x)$.compiled
-  variant <- .Call(ffi_memo, compiled$memo)$last
+  variant <- .Call(ffi_memo, compiled$memo)$ready$variant
   if (is.null(variant)) {
     required <- Filter(is_required, as.list(formals(compiled$fun)))
     inputs <- lapply(
@@ -212,7 +210,7 @@ cl_replicate <- function(n, expr, max_steps = 1e8, context = cl_current()) {
     new_compiled(fun, max_steps), list(), list(), if (!missing(context)) as_context(context)
   )
   results <- run_compiled(ready, list(), count, may_fuse = TRUE)
-  assembled(ready$variant$translation$result, results, function(x, leaf) {
+  assembled(ready$variant$translation, results, function(x, leaf) {
     if (is.null(leaf$size)) {
       x
     } else {
@@ -244,7 +242,7 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   results <- run_compiled(
     ready, c(list(whole), as.list(unname(dim(whole)))), count, may_fuse = FALSE
   )
-  assembled(ready$variant$translation$result, results, function(result, leaf) {
+  assembled(ready$variant$translation, results, function(result, leaf) {
     result <- if (is.null(leaf$size)) {
       with_shape(result, as_shape(names = labels[[margin]]))
     } else {

@@ -186,6 +186,9 @@ element_at <- function(x, index, is_strict, unit) {
     return(x$element(sprintf("%.0f", trunc(index$known()) - 1)))
   }
   place <- placed(index, x$length, unit)
+  if (identical(index$up_to, x$length$code)) {
+    return(x$element(place$at))
+  }
   if (is_strict) {
     emit_failure(unit, place$is_past, "subscript out of bounds in ", shown_expression(unit))
   }

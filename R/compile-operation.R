@@ -37,6 +37,9 @@ operate <- function(unit, name, operands) {
       return(operate(unit, special, operands[1]))
     }
   }
+  if (name == "as.integer" && length(operands) == 1 && !is.null(operands[[1]]$length_of)) {
+    return(operands[[1]])
+  }
   rows <- operations[names(operations) == name]
   row <- Find(function(row) row$arity == length(operands), rows) %||%
     refuse(unit, "`", name, "` does not take ", length(operands), " arguments here.")

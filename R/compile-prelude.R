@@ -95,7 +95,7 @@ local(envir = prelude, {
   rpois <- function(n, lambda) as.integer(.own_draw("poisson", n, lambda))
   rbinom <- function(n, size, prob) as.integer(.own_draw("binomial", n, size, prob))
   sample.int <- function(n, size = n, replace = FALSE, prob) {
-    if (!isTRUE(n >= 1 && n <= 2147483647)) stop("sample.int() needs `n` from 1 to 2^31 - 1")
+    if (!isTRUE(as.integer(n) >= 1L)) stop("sample.int() needs `n` from 1 to 2^31 - 1")
     .own_sampling(size, replace && missing(prob))
     if (missing(prob)) {
       .own_draw("integer", size, as.integer(n))
@@ -152,20 +152,22 @@ handlers[[".own_draw"]] <- function(call, frame) {
   values <- lapply(translate_all(as.list(call)[-(1:2)], frame), as_numeric_value, unit)
   size <- if (values[[1]]$kind == "vector") values[[1]] else as_length(values[[1]], unit)
   type <- if (name == "integer") "integer" else unit$real
-  unit$draws <- TRUE
+  unit$n_draws <- unit$n_draws + 1
   note_needs(
     unit, c("philox.h", "uniform.h", "source.h", if (length(values) > 1) "draws.h"), unit$real
   )
   parameters <- lapply(values[-1], resized, size$length, unit)
   draw <- function(template, at) {
-    codes <- vapply(parameters, function(x) paste(",", retyped(x$element(at), type, unit)$code), "")
+    items <- lapply(parameters, function(x) retyped(x$element(at), type, unit))
+    codes <- vapply(items, function(x) paste(",", x$code), "")
     code <- fill_in(
       template, c(name = name, T = unit$real, parameters = paste(codes, collapse = ""))
     )
-    scalar(
-      paste0(code, if (name == "integer") " + 1"), type,
-      !name %in% c("uniform", "normal", "integer")
-    )
+    if (name == "integer") {
+      scalar(paste(code, "+ 1"), type, FALSE, is_positive = TRUE, up_to = items[[1]]$length_of)
+    } else {
+      scalar(code, type, !name %in% c("uniform", "normal"))
+    }
   }
   unit$n_effects <- unit$n_effects + 1
   if (is_literally(size$length, 1)) {

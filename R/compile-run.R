@@ -3,76 +3,19 @@
 # A failure's place in its slice has three bytes.
 most_slice <- 2^24 - 256
 
-#' @param fun A function.
-#' @param max_steps Any R value, given for `max_steps`.
-#' @return A list. Its memo keeps the translations, which are not saved with it.
-#' @noRd
-new_compiled <- function(fun, max_steps) {
-  list(
-    fun = fun, max_steps = as_whole_number(max_steps, "max_steps", 1), memo = .Call(ffi_memo_new)
-  )
-}
-
-#' @param compiled A list, from new_compiled().
-#' @param inputs A list, as for translate_function().
-#' @param real A string.
-#' @return An environment: a translation whose guards hold, and what has been made of it.
-#' @noRd
-variant_of <- function(compiled, inputs, real) {
-  memo <- .Call(ffi_memo, compiled$memo)
-  key <- list(lapply(inputs, function(input) input[names(input) != "read"]), real)
-  holds <- function(guard) identical(guard$read(), guard$value)
-  fits <- function(variant) {
-    identical(variant$key, key) && all(vapply(variant$translation$guards, holds, NA))
-  }
-  variant <- Find(fits, memo$variants)
-  if (is.null(variant)) {
-    translation <- translate_function(compiled$fun, inputs, real, compiled$max_steps)
-    variant <- list2env(list(key = key, translation = translation))
-    memo$variants <- utils::head(c(variant, memo$variants), 32)
-  }
-  memo$last <- variant
-}
-
-#' The arrays among the arguments decide the context and the real type, or else those captured do
-#' @param compiled,inputs As for variant_of().
-#' @param arrays A list: the arguments that are arrays.
-#' @param context A context, or `NULL`.
-#' @return A list of the `variant` and its `context`.
-#' @noRd
-prepared <- function(compiled, inputs, arrays, context = NULL) {
-  typed <- function(real) {
-    variant_of(compiled, lapply(inputs, function(input) {
-      if (isTRUE(input$is_plain) && input$type == "double") input$type <- real
-      input
-    }), real)
-  }
-  place <- function(arrays) {
-    contexts <- unique(c(if (!is.null(context)) list(context), lapply(arrays, context_of)))
-    if (length(contexts) > 1) fail_contexts()
-    own <- if (length(contexts)) contexts[[1]] else cl_current()
-    list(context = own, real = draw_type(NULL, vapply(arrays, cl_type, ""), own))
-  }
-  first <- place(arrays)
-  variant <- typed(first$real)
-  captured <- Filter(is_array, lapply(variant$translation$captures, function(one) one$read()))
-  final <- if (length(captured)) place(c(arrays, captured)) else first
-  list(
-    variant = if (final$real == first$real) variant else typed(final$real), context = final$context
-  )
-}
-
 #' @param variant An environment, from variant_of().
 #' @param context A context.
 #' @return A list of the operands that follow the arguments.
 #' @noRd
 further_operands <- function(variant, context) {
   if (!identical(variant$context, context)) {
-    list2env(list(context = context, uploads = new.env(), kernel = NULL, slice = NULL), variant)
+    list2env(list(context = context, uploads = new.env(), runner = NULL), variant)
   }
-  translation <- variant$translation
-  captured <- lapply(translation$captures, input_operands, context, variant$uploads)
-  c(do.call(c, captured), if (translation$draws) as.list(cl_random_key()[1:3]))
+  operands <- list()
+  for (one in variant$translation$captures) {
+    operands <- c(operands, input_operands(one, context, variant$uploads))
+  }
+  if (variant$translation$draws) c(operands, cl_random_key()[1:3]) else operands
 }
 
 #' @param variant An environment, from variant_of().
@@ -80,8 +23,8 @@ further_operands <- function(variant, context) {
 #' @noRd
 operation_of <- function(variant) {
   translation <- variant$translation
-  if (is.null(variant$operation) && has_one_value(translation) &&
-    length(translation$problems) == 0) {
+  if (length(translation$problems) == 0 && is.null(variant$operation) &&
+    has_one_value(translation)) {
     inputs <- unname(c(translation$inputs, translation$captures))
     types <- lapply(
       inputs, function(input) c(input$type, if (input$form == "matrix") c("integer", "integer"))
@@ -108,21 +51,20 @@ operation_of <- function(variant) {
 run_compiled <- function(ready, arguments, count, may_fuse) {
   variant <- ready$variant
   context <- ready$context
-  operands <- c(unname(arguments), further_operands(variant, context))
+  operands <- c(`names<-`(arguments, NULL), further_operands(variant, context))
   name <- if (may_fuse) operation_of(variant)
   if (!is.null(name)) {
     return(list(.Call(ffi_array_apply, name, operands, new_frame(count, list(), context))))
   }
-  leaves <- result_leaves(variant$translation$result)
+  leaves <- variant$translation$leaves
   outputs <- lapply(
     leaves, function(leaf) scratch(context, c_types[[leaf$type]], count * (leaf$size %||% 1))
   )
   if (count > 0) {
-    run_slices(
-      variant, context, c(kernel_operands(variant$translation, operands, context), outputs), count
-    )
+    run_slices(variant, c(kernel_operands(variant$translation, operands, context), outputs), count)
   }
-  Map(function(buffer, leaf) adopt(buffer, leaf$type), outputs, leaves)
+  for (k in seq_along(leaves)) outputs[[k]] <- adopt(outputs[[k]], leaves[[k]]$type)
+  outputs
 }
 
 #' @param translation A list, from translate_function().
@@ -131,28 +73,35 @@ run_compiled <- function(ready, arguments, count, may_fuse) {
 #' @return A list, as for the kernel of kernel_source().
 #' @noRd
 kernel_operands <- function(translation, operands, context) {
-  inputs <- unname(c(translation$inputs, translation$captures))
-  starts <- cumsum(c(1, vapply(inputs, function(input) 1 + 2 * (input$form == "matrix"), 0)))
-  expanded <- lapply(operands, list)
+  expanded <- list()
+  at <- 1
+  n_arguments <- length(translation$inputs)
+  inputs <- c(translation$inputs, translation$captures)
   for (k in seq_along(inputs)) {
-    x <- operands[[starts[[k]]]]
-    type <- inputs[[k]]$type
-    is_recycled <- k <= length(translation$inputs) && inputs[[k]]$form == "scalar"
-    if (!is_array(x) && length(x) == 1) {
-      value <- overflowed(as.vector(x), type)
-      expanded[[starts[[k]]]] <- if (is_recycled) {
-        list(no_values(context, type), 0, value)
-      } else {
-        list(value)
-      }
-    } else {
-      if (!is_array(x)) {
-        x <- upload_operand(list(value = x, type = match(type, array_types), context = context))
-      }
-      expanded[[starts[[k]]]] <- c(list(start_work(x), length(x)), if (is_recycled) 0)
-    }
+    input <- inputs[[k]]
+    is_recycled <- k <= n_arguments && input$form == "scalar"
+    expanded <- c(expanded, kernel_operand(operands[[at]], input$type, is_recycled, context))
+    if (input$form == "matrix") expanded <- c(expanded, operands[at + 1:2])
+    at <- at + 1 + 2 * (input$form == "matrix")
   }
-  do.call(c, expanded)
+  c(expanded, operands[seq_along(operands) >= at])
+}
+
+#' @param x An array or an R value.
+#' @param type A string.
+#' @param is_recycled A flag: whether it has a value for each element.
+#' @param context A context.
+#' @return A list of the kernel's arguments for it.
+#' @noRd
+kernel_operand <- function(x, type, is_recycled, context) {
+  if (!isS4(x) && length(x) == 1) {
+    value <- overflowed(as.vector(x), type)
+    return(if (is_recycled) list(no_values(context, type), 0, value) else list(value))
+  }
+  if (!isS4(x)) {
+    x <- upload_operand(list(value = x, type = match(type, array_types), context = context))
+  }
+  c(list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)), if (is_recycled) 0)
 }
 
 #' @param context A context.
@@ -167,40 +116,48 @@ no_values <- function(context, type) {
   )
 }
 
+#' @param variant An environment, from variant_of(), with its `context`.
+#' @param count A number: of its kernel's operands.
+#' @return An environment: the `kernel`, the size of its `group`, and the `least` and next `slice`.
+#' @noRd
+new_runner <- function(variant, count) {
+  style <- .Call(ffi_array_style, variant$context)
+  group <- if (style$cpu) 16 else min(128, style$group_items)
+  least <- group * style$compute_units * 2
+  kernel <- compiled_kernel(variant$translation, variant$context, count)
+  list2env(list(kernel = kernel, group = group, least = least, slice = least))
+}
+
 #' Slices grow until each takes about a quarter of a second, and the next call starts from there
-#' @param variant An environment, from variant_of().
-#' @param context A context.
+#' @param variant An environment, from variant_of(), with its `context`.
 #' @param operands A list: the kernel's first arguments.
 #' @param count A number of elements, above 0.
 #' @noRd
-run_slices <- function(variant, context, operands, count) {
-  style <- .Call(ffi_array_style, context)
-  group <- min(if (style$cpu) 16 else 128, if (style$cpu) Inf else style$group_items)
-  variant$kernel <- variant$kernel %||% compiled_kernel(
-    variant$translation, context, length(operands)
-  )
-  least <- group * style$compute_units * 2
-  slice <- variant$slice %||% least
-  failure <- cl_buffer(length = 1, type = "uint", context = context)
-  progress <- new_progress("Running", count)
+run_slices <- function(variant, operands, count) {
+  runner <- variant$runner <- variant$runner %||% new_runner(variant, length(operands))
+  group <- runner$group
+  # It is kept only after a run that is known to have left it at zero.
+  failure <- runner$failure %||% cl_buffer(length = 1, type = "uint", context = variant$context)
+  runner$failure <- NULL
+  progress <- if (count > runner$slice) new_progress("Running", count) else function(...) NULL
   on.exit(progress())
   done <- 0
   while (done < count) {
-    size <- min(slice, count - done)
-    began <- Sys.time()
+    size <- min(runner$slice, count - done)
     launch <- list(
       failure, done, done + size, count, .global = ceiling(size / group) * group, .local = group
     )
-    do.call(variant$kernel, c(operands, launch))
+    began <- clock()
+    do.call(runner$kernel, c(operands, launch))
     check_failure(cl_read(failure), done, variant$translation$problems)
-    rate <- size / max(unclass(Sys.time()) - unclass(began), 1e-6)
-    if (size == slice || rate / 4 < size) {
-      slice <- max(least, min(floor(rate / 4 / group) * group, 32 * slice, most_slice))
+    fitting <- floor(size / max(clock() - began, 1e-6) / 4 / group) * group
+    if (size == runner$slice || fitting < size) {
+      runner$slice <- max(runner$least, min(fitting, 32 * runner$slice, most_slice))
     }
-    variant$slice <- slice
     done <- done + size
     progress(done, "")
   }
+  runner$failure <- failure
 }
 
 #' @param translation A list, from translate_function().
@@ -216,9 +173,8 @@ compiled_kernel <- function(translation, context, count) {
       "Put some of them in a vector."
     )
   }
-  target <- codegen_target(context)
-  source <- kernel_source(translation, target$fp64)
-  cl_kernel(source, options = target$flags, context = context)
+  source <- kernel_source(translation, .Call(ffi_array_style, context))
+  cl_kernel(source, options = codegen_target(context)$flags, context = context)
 }
 
 #' @param word A number: what the kernel left in `failure`.
@@ -236,13 +192,16 @@ check_failure <- function(word, before, problems) {
   }
 }
 
-#' @param result A list, from result_form().
+#' @param translation A list, from translate_function().
 #' @param arrays A list, from run_compiled().
 #' @param shaped A function of an array and its leaf.
 #' @return What that gives, in lists as the result has them.
 #' @noRd
-assembled <- function(result, arrays, shaped) {
-  codes <- vapply(result_leaves(result), `[[`, "", "code")
+assembled <- function(translation, arrays, shaped) {
+  if (is.null(translation$result$members)) {
+    return(shaped(arrays[[1]], translation$result))
+  }
+  codes <- vapply(translation$leaves, `[[`, "", "code")
   assemble <- function(part) {
     if (is.null(part$members)) {
       shaped(arrays[[match(part$code, codes)]], part)
@@ -250,5 +209,5 @@ assembled <- function(result, arrays, shaped) {
       lapply(part$members, assemble)
     }
   }
-  assemble(result)
+  assemble(translation$result)
 }

@@ -6,8 +6,8 @@
 #' @param real A string.
 #' @param max_steps A number.
 #' @return A list: the function's `lines`, whose name is `FUNCTION`; what it `uses` of the maths
-#'   files; its `inputs`, `captures` and `guards`; the `result`; the `problems` that it may report;
-#'   and whether it `draws` and `has_budget`.
+#'   files; its `inputs`, `captures` and `guards`; the `result` and its `leaves`; the `problems`
+#'   that it may report; and whether it `draws` and `has_budget`.
 #' @noRd
 translate_function <- function(fun, inputs, real, max_steps) {
   unit <- new_unit(real, max_steps)
@@ -28,12 +28,13 @@ translate_function <- function(fun, inputs, real, max_steps) {
     }
   }
   translation <- c(
-    mget(c("captures", "guards", "problems", "draws", "has_budget"), unit),
+    mget(c("captures", "guards", "problems", "has_budget"), unit),
     list(
-      inputs = inputs, result = result_form(result, unit),
+      draws = unit$n_draws > 0, inputs = inputs, result = result_form(result, unit),
       uses = list(rows = unname(unit$rows), domains = unit$domains)
     )
   )
+  translation$leaves <- result_leaves(translation$result)
   c(translation, list(lines = function_lines(translation, unit)))
 }
 
@@ -99,7 +100,7 @@ has_one_value <- function(translation) {
 #' @param unit An environment.
 #' @noRd
 function_lines <- function(translation, unit) {
-  leaves <- result_leaves(translation$result)
+  leaves <- translation$leaves
   space <- if (!has_one_value(translation)) "global "
   results <- vapply(leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), "")
   parameters <- c(declared(read_parameters(translation)), "long element", "long count", results)
@@ -109,7 +110,7 @@ function_lines <- function(translation, unit) {
     "static inline uint FUNCTION_body(",
     paste0("    ", parameters, c(rep(",", length(parameters) - 1), ") {")),
     if (unit$has_budget) sprintf("  %s steps = %.0f;", counter_type(unit), unit$max_steps),
-    if (unit$draws) {
+    if (translation$draws) {
       sprintf(
         "  r_source_t_%1$s source = r_source_%1$s((uint4)(key_1, key_2, key_3, 0), element);", real
       )
@@ -134,10 +135,10 @@ operation_source <- function(translation) {
 }
 
 #' @param translation A list, from translate_function().
-#' @param fp64 A flag.
+#' @param style A list: whether the device is a `cpu`, and has `fp64`.
 #' @return A character vector: the whole source of a kernel that stores its results.
 #' @noRd
-kernel_source <- function(translation, fp64) {
+kernel_source <- function(translation, style) {
   types <- read_parameters(translation)
   codes <- vapply(translation$inputs, `[[`, "", "code")
   recycled <- names(types) %in% codes[vapply(
@@ -149,7 +150,7 @@ kernel_source <- function(translation, fp64) {
   arguments <- base::ifelse(
     recycled, sprintf("ARGUMENT(%1$s, %1$s_length, %1$s_value)", names(types)), names(types)
   )
-  leaves <- result_leaves(translation$result)
+  leaves <- translation$leaves
   outputs <- vapply(leaves, `[[`, "", "code")
   parameters <- c(
     parameters, paste0("global ", c_types[vapply(leaves, `[[`, "", "type")], " *", outputs)
@@ -168,10 +169,10 @@ kernel_source <- function(translation, fp64) {
   lines <- c(
     translation$lines, "", paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")),
     paste("#define CALL", steps), paste("#define HAS_BUDGET", +translation$has_budget),
-    kernel_file("compile", "run.cl")
+    paste("#define CPU", +style$cpu), kernel_file("compile", "run.cl")
   )
   c(
-    math_source(translation$uses$rows, translation$uses$domains, fp64), "",
+    math_source(translation$uses$rows, translation$uses$domains, style$fp64), "",
     gsub("\\bFUNCTION_body", "compiled", lines)
   )
 }

@@ -43,7 +43,7 @@ accumulated <- function(name, type, combine, operands, skips_na, unit) {
   first <- c(sum = 0, prod = 1, min = limit, max = -limit, any = 0, all = 1)[[name]]
   start <- literal(first, unit, type)
   total <- scalar(fresh_name(unit, name), type)
-  emit_line(unit, c_types[[type]], " ", total$code, " = ", start$code, ";")
+  emit_temporary(unit, c_types[[type]], total$code, start$code)
   each_item(operands, unit, function(item, at) {
     item <- bound(retyped(item, type, unit), unit)
     test <- paste0("if (!(", skips_na$code, " && ", na_test(item), ")) ")
@@ -66,8 +66,8 @@ each_item <- function(operands, unit, visit) {
 #' @noRd
 integer_sum <- function(operands, skips_na, unit) {
   total <- fresh_name(unit, "sum")
-  emit_line(unit, "long ", total, " = 0;")
-  emit_line(unit, "bool ", total, "_has_na = false;")
+  emit_temporary(unit, "long", total, "0")
+  emit_temporary(unit, "bool", paste0(total, "_has_na"), "false")
   add <- function(item, at) {
     item <- bound(item, unit)
     emit_line(
@@ -91,7 +91,6 @@ integer_sum <- function(operands, skips_na, unit) {
 #' @param unit An environment.
 #' @noRd
 emit_empty_check <- function(operands, skips_na, total, start, unit) {
-
   if (!is_literally(skips_na, 0) || !any(vapply(operands, is_never_empty, NA))) {
     emit_failure(
       unit, paste(total$code, "==", start$code), shown_expression(unit),

@@ -10,7 +10,7 @@ most_problems <- 255
 #' @noRd
 new_unit <- function(real, max_steps) {
   list2env(
-    list(real = real, max_steps = max_steps, facts = new.env(),  captures = list(), guards = list())
+    list(real = real, max_steps = max_steps, facts = new.env(), captures = list(), guards = list())
   )
 }
 
@@ -19,11 +19,11 @@ new_unit <- function(real, max_steps) {
 start_pass <- function(unit) {
   list2env(envir = unit, list(
     callees = new.env(), lines = character(), indent = "  ", n_names = 0, n_frames = 0,
-    n_effects = 0, variables = list(),
+    n_effects = 0, variables = list(), temporaries = character(),
     # The variables that are sure to have a value here, and whether this point can be reached.
     defined = character(), has_ended = FALSE,
     # How often this point can run, if only loops of constant length are around it.
-    repeats = 1, has_budget = FALSE, problems = character(), draws = FALSE, rows = list(),
+    repeats = 1, has_budget = FALSE, problems = character(), n_draws = 0, rows = list(),
     domains = character(), active = list(), expression = NULL, is_settled = TRUE
   ))
 }
@@ -33,6 +33,17 @@ start_pass <- function(unit) {
 #' @noRd
 emit_line <- function(unit, ...) {
   unit$lines[[length(unit$lines) + 1]] <- paste0(unit$indent, ...)
+}
+
+#' All is declared at the top. NVIDIA's compiler makes a slow loop of a block that has variables of
+#' its own and several ways out.
+#' @param unit An environment.
+#' @param c_type,name Strings.
+#' @param code A string: C for its first value, or `NULL`.
+#' @noRd
+emit_temporary <- function(unit, c_type, name, code = NULL) {
+  unit$temporaries[[name]] <- c_type
+  if (!is.null(code)) emit_line(unit, name, " = ", code, ";")
 }
 
 #' A line that must run just when R would run it

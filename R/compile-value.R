@@ -2,7 +2,8 @@
 #
 # * "scalar": C `code` of a `type`. `na` says whether it may be NA, and a logical one may have
 #   `truth`: a quicker test that it is TRUE. `known()` gives its R value if that can be told when
-#   compiling; unless it is a `literal`, asking makes the build depend on captured variables.
+#   compiling; unless it is a `literal`, asking makes the build depend on captured variables. An
+#   integer may be known to be the `length_of` a vector, or to lie from 1 `up_to` that: both are C.
 # * "vector": a `type`, a `length` that is a scalar, and `element()`, which gives the scalar at C's
 #   position from 0. Nothing is stored. It `is_stable` if no assignment can change its elements, and
 #   `is_bounded` unless the data decide its length. A matrix has `dim`, a list of two scalars.
@@ -11,6 +12,8 @@
 # * "nothing": R's NULL.
 
 nothing <- list(kind = "nothing")
+
+word_characters <- utf8ToInt(paste(c(letters, LETTERS, 0:9, "_", "."), collapse = ""))
 
 unknown <- function() {
   NULL
@@ -78,7 +81,7 @@ operand_of <- function(x) {
 #' @param x A scalar.
 #' @noRd
 is_simple <- function(x) {
-  !grepl("[^[:alnum:]_.]", x$code)
+  !anyNA(match(utf8ToInt(x$code), word_characters))
 }
 
 #' @param x A scalar.
@@ -107,7 +110,7 @@ bound <- function(x, unit, even_simple = FALSE) {
     return(x)
   }
   name <- fresh_name(unit, "t")
-  emit_line(unit, "const ", x$c_type %||% c_types[[x$type]], " ", name, " = ", x$code, ";")
+  emit_temporary(unit, x$c_type %||% c_types[[x$type]], name, x$code)
   x[c("code", "is_fixed", "truth")] <- list(name, TRUE, NULL)
   x
 }

@@ -229,16 +229,27 @@ each_element <- function(x, unit, visit) {
     emit_charge(unit, x$length$code)
   }
   at <- fresh_name(unit, "at")
-  counter <- if (is_literal(x$length) && x$length$known() < 2^31) "int " else "long "
-  head <- paste0("for (", counter, at, " = 0; ", at, " < ", x$length$code, "; ", at, "++)")
+  counter <- if (is_literal(x$length) && x$length$known() < 2^31) "int" else "long"
+  head <- counting_head(unit, counter, at, x$length$code)
   emit_block(unit, head, block_of(unit, visit(x$element(at), at)))
+}
+
+#' @param unit An environment.
+#' @param c_type,at,limit Strings: the counter's type and name, and C for where it stops.
+#' @return C that opens a loop.
+#' @noRd
+counting_head <- function(unit, c_type, at, limit) {
+  emit_temporary(unit, c_type, at)
+  paste0("for (", at, " = 0; ", at, " < ", limit, "; ", at, "++)")
 }
 
 #' @param unit An environment, after a pass.
 #' @return A character vector: C that declares the variables.
 #' @noRd
 declarations <- function(unit) {
-  unlist(lapply(unit$variables, function(variable) {
+  by_type <- split(as.character(names(unit$temporaries)), unit$temporaries)
+  temporaries <- vapply(by_type, toString, "")
+  variables <- unlist(lapply(unit$variables, function(variable) {
     facts <- unit$facts[[variable$key]]
     size <- if (!is.null(variable$size)) sprintf("[%.0f]", variable$size) else " = 0"
     c(
@@ -248,4 +259,5 @@ declarations <- function(unit) {
       if (isTRUE(facts$is_checked)) paste0("  bool ", variable$code, "_is_set = false;")
     )
   }))
+  c(variables, paste0("  ", names(temporaries), " ", temporaries, ";", recycle0 = TRUE))
 }

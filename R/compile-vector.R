@@ -62,7 +62,7 @@ guarded_element <- function(x, test, element, unit) {
     return(scalar(paste(test, "?", operand_of(block$value), ":", missing), x$type))
   }
   name <- fresh_name(unit, "t")
-  emit_line(unit, c_types[[x$type]], " ", name, " = ", missing, ";")
+  emit_temporary(unit, c_types[[x$type]], name, missing)
   block$lines <- c(block$lines, paste0(unit$indent, "  ", name, " = ", block$value$code, ";"))
   emit_block(unit, paste0("if (", test, ")"), block)
   scalar(name, x$type, is_fixed = TRUE)
@@ -176,7 +176,7 @@ handlers[["c"]] <- function(call, frame) {
   ends <- cumsum(sizes)
   element <- function(at) {
     name <- fresh_name(unit, "t")
-    emit_line(unit, c_types[[type]], " ", name, " = 0;")
+    emit_temporary(unit, c_types[[type]], name, "0")
     for (k in which(sizes > 0)) {
       begin <- sprintf("%.0f", ends[[k]] - sizes[[k]])
       test <- if (sizes[[k]] == 1) {
@@ -218,7 +218,7 @@ as_integer_count <- function(count, unit) {
     return(literal(whole_or_double(count$known()), unit))
   }
   code <- sprintf("%1$s > INT_MAX ? NA_int : (int)%1$s", count$code)
-  scalar(code, "integer", known = count$known)
+  scalar(code, "integer", known = count$known, length_of = count$code)
 }
 
 set_handler("length", function(unit, x) {

@@ -1,5 +1,11 @@
 # Progress bars for long loops.
 
+#' @return A number of seconds.
+#' @noRd
+clock <- function() {
+  unclass(Sys.time())
+}
+
 #' A short loop never loads cli
 #' @param name A string.
 #' @param total A number of steps, or `NA` if that is not known.
@@ -7,7 +13,7 @@
 #'   is shown. With no arguments, it ends the bar.
 #' @noRd
 new_progress <- function(name, total) {
-  shows_from <- Sys.time() + getOption("cli.progress_show_after", 2)
+  shows_from <- clock() + getOption("cli.progress_show_after", 2)
   here <- environment()
   bar <- NULL
   function(done, status) {
@@ -15,7 +21,7 @@ new_progress <- function(name, total) {
       if (!is.null(bar)) cli::cli_progress_done(bar)
     } else if (!is.null(bar)) {
       cli::cli_progress_update(set = done, status = status, id = bar, .envir = here)
-    } else if (unclass(Sys.time()) >= unclass(shows_from)) {
+    } else if (clock() >= shows_from) {
       bar <<- cli::cli_progress_bar(
         name, status, total = total, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE,
         .envir = here

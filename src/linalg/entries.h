@@ -19,8 +19,6 @@
   X(ffi_linalg_site, 1) \
   X(ffi_linalg_substitute, 5) \
   X(ffi_linalg_window, 3) \
-  X(ffi_memo, 1) \
-  X(ffi_memo_new, 0) \
   X(ffi_sparse_multiply, 3)
 
 LINALG_ENTRIES(DECLARE_ENTRY)

@@ -34,6 +34,8 @@
   X(ffi_launch_stored, 4) \
   X(ffi_loader, 0) \
   X(ffi_marker, 3) \
+  X(ffi_memo, 1) \
+  X(ffi_memo_new, 0) \
   X(ffi_memory, 1) \
   X(ffi_platforms, 0) \
   X(ffi_profile, 1) \

@@ -10,7 +10,19 @@ kernel void run(PARAMETERS volatile global uint *failure, long first, long end, 
   const uint place = get_global_id(0);
   const long element = first + place;
   // Elements after a failure are not worth starting: each might run to the end of its budget.
-  if (element < end && !(HAS_BUDGET && ~atomic_or(failure, 0) >> 8 < place)) {
+  // An atomic read by every work-item would take longer than most functions.
+#if !HAS_BUDGET
+  const uint seen = 0;
+#elif CPU
+  const uint seen = *failure;
+#else
+  local uint seen;
+  if (get_local_id(0) == 0) {
+    seen = atomic_or(failure, 0);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+  if (element < end && ~seen >> 8 >= place) {
     uint problem = 0;
     CALL if (problem) {
       atomic_max(failure, ~(place << 8 | problem));

@@ -3,36 +3,39 @@
 #undef LOG_SQRT_2PI
 #define LOG_SQRT_2PI K(0.91893853320467274178)
 
-static inline real R(dnorm)(real x, real mean, real sd, int as_log) {
+// What has no finite z, or no sd above 0.
+static inline real R(dnorm_at_limit)(real x, real mean, real sd, int as_log) {
   if (isnan(x) || isnan(mean) || isnan(sd)) {
     return x + mean + sd;
   }
   if (sd < 0 || (isinf(x) && x == mean && isfinite(sd))) {
     return NAN;
   }
-  if (sd == 0 && x == mean) {
-    return INFINITY;
-  }
+  return sd == 0 && x == mean ? INFINITY : R(probability)(0, as_log);
+}
+
+static inline real R(dnorm)(real x, real mean, real sd, int as_log) {
   const real z = (x - mean) / sd;
   const real square = z * z;
-  if (isinf(sd) || !isfinite(square)) {
-    return R(probability)(0, as_log);
+  if (!(square < (as_log ? INFINITY : 4096) && sd > 0 && isfinite(sd))) {
+    return R(dnorm_at_limit)(x, mean, sd, as_log);
   }
   if (as_log) {
     return -(LOG_SQRT_2PI + K(0.5) * square + log(sd));
   }
   // The square's rounding error would be magnified by its own size.
-  const real correction = square < 4096 ? 1 - K(0.5) * fma(z, z, -square) : 1;
-  return K(0.39894228040143267794) * exp(-K(0.5) * square) * correction / sd;
+  const real scale = fma(fma(z, z, -square), K(-0.19947114020071633897), K(0.39894228040143267794));
+  return exp(-K(0.5) * square) * scale / sd;
 }
 
-// The chance of more than z, which is not negative.
+// The chance of more than z, which is from -40 to 40.
 static inline real R(normal_tail)(real z) {
   const real root_half = K(0.70710678118654752440);
   const real rest_of_root = BY_PRECISION(1.21016175e-8f, -4.8336466567264565e-17);
   const real t = z * root_half;
-  const real rest = fma(z, root_half, -t) + z * rest_of_root;
-  return z > 40 ? 0 : K(0.5) * erfc(t) * (1 - 2 * t * rest);
+  const real rest = fma(z, rest_of_root, fma(z, root_half, -t));
+  // In a small tail, the rounding error of t would be magnified by its square.
+  return erfc(t) * fma(signbit(t) ? 0 : -t, rest, K(0.5));
 }
 
 // The tail is dnorm(z) / z times one plus this, for large z.
@@ -45,25 +48,28 @@ static inline real R(tail_series)(real square) {
 }
 
 static inline real R(pnorm)(real x, real mean, real sd, int lower, int as_log) {
+  const real z = (x - mean) / sd;
+  if (fabs(z) <= 40 && sd > 0 && !as_log) {
+    return R(normal_tail)(lower ? -z : z);
+  }
   if (isnan(x) || isnan(mean) || isnan(sd)) {
     return x + mean + sd;
   }
   if (sd < 0 || (isinf(x) && x == mean)) {
     return NAN;
   }
-  const real z = (x - mean) / sd;
-  if (!isfinite(z)) {
+  if (!isfinite(z) || !as_log) {
     return R(probability)((x >= mean) == (lower != 0), as_log);
   }
   const real size = fabs(z);
-  const real tail = R(normal_tail)(size);
+  const real tail = size > 40 ? 0 : R(normal_tail)(size);
   if ((z > 0) == (lower != 0)) {
-    return as_log ? log1p(-tail) : 1 - tail;
+    return log1p(-tail);
   }
-  if (as_log && size > BY_PRECISION(10, 30)) {
+  if (size > BY_PRECISION(10, 30)) {
     return -K(0.5) * size * size - log(size) - LOG_SQRT_2PI + log1p(R(tail_series)(size * size));
   }
-  return as_log ? log(tail) : tail;
+  return log(tail);
 }
 
 // Wichura's rational approximations (Applied Statistics algorithm AS 241): for the centre, the

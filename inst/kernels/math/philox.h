@@ -36,5 +36,5 @@ static inline uint4 r_next_bits(r_stream_t *stream) {
 
 // From 0 to count - 1, with a bias of at most 2^-33.
 static inline int r_below(uint4 bits, int count) {
-  return (int)mul_hi(upsample(bits.x, bits.y), (ulong)count);
+  return (int)mul_hi(upsample(bits.x, bits.y), (ulong)(uint)count);
 }

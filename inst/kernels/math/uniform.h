@@ -31,7 +31,7 @@ static inline double r_radius_double(double unit) {
   for (int n = 19; n >= 1; n -= 2) {
     series = n == 19 ? -4.0 / n : fma(series, ratio * ratio, -4.0 / n);
   }
-  const double square = fma(series, ratio, exponent * (-2 * M_LN2));
+  const double square = fma(series, ratio, exponent * -1.38629436111989061883);
   double scale = native_rsqrt((float)square);
   error = fma(-square * scale, scale, 1.0);
   scale = fma(scale * error, fma(error, 0.375, 0.5), scale);
@@ -50,11 +50,12 @@ static inline BY_PRECISION(float2, double2) R(normal_pair)(uint4 bits) {
   const real square = x * x;
   real sine = 0;
   real cosine = 0;
-  real factorial = BY_PRECISION(3628800.0f, 20922789888000.0);
+  // Without contraction, NVIDIA's compiler folds no product of reals.
+  long factorial = BY_PRECISION(3628800L, 20922789888000L);
 #pragma unroll
   for (int n = BY_PRECISION(10, 16); n >= 0; n -= 2) {
-    sine = fma(sine, -square, 1 / (factorial * (n + 1)));
-    cosine = fma(cosine, -square, 1 / factorial);
+    sine = fma(sine, -square, 1 / (real)(factorial * (n + 1)));
+    cosine = fma(cosine, -square, 1 / (real)factorial);
     factorial /= max(n * (n - 1), 1);
   }
   sine *= x;

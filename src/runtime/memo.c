@@ -1,6 +1,6 @@
 // An environment that lives as long as an external pointer, but is not saved with it.
-#include "../runtime/error.h"
 #include "entries.h"
+#include "error.h"
 
 static SEXP memo_tag(void) {
   static SEXP tag;
