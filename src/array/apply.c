@@ -1,13 +1,12 @@
 // Makes the node for an elementwise operation on arrays and R values.
 #include "../runtime/error.h"
-#include "../runtime/scalar.h"
 #include "array.h"
 #include "entries.h"
 #include "graph.h"
 #include "operation.h"
 
 // The members of a frame: the list that tells a result's length, shape and context.
-enum { FRAME_LENGTH, FRAME_SHAPE, FRAME_CONTEXT, FRAME_MEMBERS };
+enum { FRAME_LENGTH, FRAME_SHAPE, FRAME_CONTEXT };
 
 typedef struct {
   SEXP value;

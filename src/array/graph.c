@@ -102,7 +102,7 @@ static void cut(SEXP node, SEXP operand) {
   graph_compute(operand);
 }
 
-void graph_plan(plan_t *plan, SEXP node) {
+static void plan_alone(plan_t *plan, SEXP node) {
   while (!plan_build(plan, node, R_NilValue)) {
     SEXP operand = heaviest_operand(node);
     if (operand == R_NilValue) {
@@ -112,9 +112,9 @@ void graph_plan(plan_t *plan, SEXP node) {
   }
 }
 
-void graph_plan_pair(plan_t *plan, SEXP node, SEXP other) {
+void graph_plan(plan_t *plan, SEXP node, SEXP other) {
   if (other == R_NilValue) {
-    graph_plan(plan, node);
+    plan_alone(plan, node);
     return;
   }
   while (!plan_build(plan, node, other)) {
@@ -153,7 +153,7 @@ void graph_admit(SEXP node) {
   // The estimate counts a shared node once for each use.
   if (!cost_fits(&data->cost) || retains_too_much(node, &data->cost)) {
     plan_t plan;
-    graph_plan(&plan, node);
+    plan_alone(&plan, node);
     data->cost = plan.cost;
     if (retains_too_much(node, &plan.cost)) {
       graph_compute(node);
@@ -166,7 +166,7 @@ void graph_admit(SEXP node) {
 // stored when it turns up inside another, unless it is larger than what it is made from.
 void graph_note_reduction(SEXP node) {
   plan_t plan;
-  graph_plan(&plan, node);
+  plan_alone(&plan, node);
   for (size_t i = plan.n_steps; i-- > 0;) {
     SEXP source = plan.sources[i];
     const node_t *data = node_data(source);
@@ -174,7 +174,7 @@ void graph_note_reduction(SEXP node) {
         (data->length <= plan.longest_buffer || node_bytes(data) <= SMALL_BYTES) &&
         allocator_has_room(node_context(node), 2 * node_bytes(data))) {
       graph_compute(source);
-      graph_plan(&plan, node);
+      plan_alone(&plan, node);
       i = plan.n_steps;
     }
   }

@@ -10,9 +10,8 @@ void graph_compute(SEXP node);
 // For a new node whose operands are set: works out its cost, and keeps that within bounds.
 void graph_admit(SEXP node);
 
-// Computes operands until the node fits one kernel.
-void graph_plan(plan_t *plan, SEXP node);
-void graph_plan_pair(plan_t *plan, SEXP node, SEXP other);
+// As plan_build(), but computes parts until the rest fits one kernel.
+void graph_plan(plan_t *plan, SEXP node, SEXP other);
 
 // Before a reduction of the node, which will not store it.
 void graph_note_reduction(SEXP node);

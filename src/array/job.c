@@ -11,7 +11,8 @@ enum {
   FEWEST_GROUP_ITEMS = 16,
   LIGHT_WEIGHT = 40,
   GPU_GROUP_ITEMS = 256,
-  BUCKETS = 1024
+  // A prime.
+  BUCKETS = 1021
 };
 
 style_t style_of(const context_t *context) {
@@ -39,7 +40,7 @@ void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP o
   plan->reach = 0;
   job_clear(job, template);
   if (node != R_NilValue) {
-    graph_plan_pair(plan, node, other);
+    graph_plan(plan, node, other);
     job->type = node_data(node)->type;
     // Several lanes keep more loads in flight. A heavy kernel is not held up by its loads.
     if (!job->style.cpu && plan->cost.weight > LIGHT_WEIGHT) {
@@ -143,7 +144,7 @@ static SEXP find_kernel(const job_t *job, bool builds) {
   for (size_t i = 0; i < bytes; i++) {
     hash = hash * 31 + ((const uint8_t *)&recipe)[i];
   }
-  const R_xlen_t bucket = (R_xlen_t)(hash % (BUCKETS - 3));
+  const R_xlen_t bucket = (R_xlen_t)(hash % BUCKETS);
   SEXP cache = PROTECT(kernel_cache(job->context));
   for (SEXP rest = VECTOR_ELT(cache, bucket); rest != R_NilValue; rest = CDR(rest)) {
     if ((size_t)XLENGTH(CAAR(rest)) == bytes && memcmp(RAW(CAAR(rest)), &recipe, bytes) == 0) {

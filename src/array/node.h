@@ -45,7 +45,7 @@ typedef struct {
     uint8_t position;
     uint8_t step;
   } seen;
-  // How many reductions have gone through it.
+  // How many reductions have gone through it, up to 2.
   uint8_t n_reductions;
   // How many nodes have had it as an operand, up to 2.
   uint8_t n_uses;

@@ -81,7 +81,6 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
     const value_type_t type =
         operation->fixed[i] == VALUE_TYPES ? (value_type_t)data->domain : operation->fixed[i];
     if (operand == R_NilValue) {
-      // A constant's `code` says which of its node's constants it is.
       step.operands[i] =
           add_step(plan, node, (step_t){STEP_CONSTANT, (uint8_t)type, 0, (uint8_t)i, 0, {0}, 0},
                    CONSTANT_COST);

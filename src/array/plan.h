@@ -30,7 +30,8 @@ typedef struct {
   uint8_t kind;
   uint8_t type;
   uint8_t position;
-  // The low byte of an operation's row in the table, or a view's number of terms.
+  // The low byte of an operation's row in the table, a view's number of terms, or which of its
+  // node's constants a constant is.
   uint8_t code;
   uint8_t domain;
   uint8_t operands[MAX_OPERANDS];

@@ -11,8 +11,8 @@ typedef struct {
   size_t mark;
 } call_t;
 
-// `group_items` is what the kernel would like on a GPU. `format` gives the name of the kernel and
-// its file, twice, and then macros.
+// `group_items` is what the kernel would like on a GPU. `format` gives words: the file, its
+// kernel, and macros to define.
 void call_start(call_t *call, const site_t *site, int64_t group_items, const char *format, ...)
     PRINTF_LIKE(4, 5);
 

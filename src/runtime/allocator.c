@@ -5,7 +5,6 @@
 #include "error.h"
 #include "os.h"
 #include "pinned.h"
-#include "scope.h"
 #include "status.h"
 #include "wait.h"
 

@@ -5,8 +5,6 @@
 #include "type.h"
 #include "workers.h"
 
-#include <stdint.h>
-
 typedef struct {
   type_t type;
   storage_t storage;

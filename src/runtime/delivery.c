@@ -44,7 +44,6 @@ SEXP delivery_start(const buffer_t *buffer, size_t offset, size_t count, storage
                             .count = count,
                             .position = offset,
                             .target = target};
-
   os_prefer_huge_pages(target, count * conversion_host_bytes(&delivery->span.conversion));
   request.data = request.subject = delivery;
   command_t *command = command_submit(&request);

@@ -57,7 +57,6 @@ SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *
   for (size_t i = 0; i < count; i++) {
     if (has_own_result(&bindings[i])) {
       SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i, binding_shape(&bindings[i]));
-
     } else if (bindings[i].parameter->writable) {
       SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i, bindings[i].value);
     }

@@ -34,10 +34,6 @@ void handle_init(void) {
   }
 }
 
-const char *kind_name(kind_t kind) {
-  return kind_names[kind];
-}
-
 void *resource_new(size_t size, kind_t kind, context_t *context, void (*destroy)(void *)) {
   resource_t *resource = object_new(size, destroy);
   resource->kind = kind;
@@ -140,7 +136,8 @@ SEXP handle_new_detailed(void *resource, SEXP parent, SEXP details) {
   return pointer;
 }
 
-SEXP handle_unwrap(SEXP x) {
+// The external pointer in `x`, which may be a kernel's R function, or NULL if there is none.
+static SEXP handle_unwrap(SEXP x) {
   SEXP pointer = TYPEOF(x) == CLOSXP ? Rf_getAttrib(x, handle_symbol) : x;
   return TYPEOF(pointer) == EXTPTRSXP ? pointer : NULL;
 }

@@ -56,12 +56,8 @@ SEXP handle_new_child(void *resource, SEXP parent);
 // One that also holds what R code keeps with it.
 SEXP handle_new_detailed(void *resource, SEXP parent, SEXP details);
 
-// The external pointer in `x`, which may be a kernel's R function, or NULL if there is none.
-SEXP handle_unwrap(SEXP x);
-
 // KIND_COUNT for anything that is not a handle.
 kind_t handle_kind(SEXP x);
-const char *kind_name(kind_t kind);
 
 // The live resource behind `x`, held in the current scope together with its context.
 void *handle_get(SEXP x, kind_t kind, const char *label);

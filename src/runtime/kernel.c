@@ -1,3 +1,4 @@
+// Makes kernels, and gives them the parameters that R code has read from their signatures.
 #include "argument.h"
 #include "entries.h"
 #include "error.h"

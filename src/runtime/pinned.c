@@ -1,6 +1,5 @@
 #include "pinned.h"
 
-#include "error.h"
 #include "submit.h"
 #include "wait.h"
 

@@ -1,6 +1,5 @@
 #include "route.h"
 
-#include "error.h"
 #include "pages.h"
 #include "pinned.h"
 #include "scope.h"

@@ -1,6 +1,5 @@
 #include "submit.h"
 
-#include "error.h"
 #include "status.h"
 #include "wait.h"
 
@@ -48,7 +47,6 @@ static void follow(precedence_t *order, command_t *earlier, bool uses_result) {
       return;
     }
   }
-
   order->events[order->n_events++] = earlier->event;
 }
 

@@ -9,7 +9,6 @@
 #include "wait.h"
 
 enum {
-
   // An ALTREP vector without memory is fetched in runs that stay in the cache.
   FETCH_BYTES = 2 * 1024 * 1024,
   // Ctrl-C is looked for between spans.

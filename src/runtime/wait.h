@@ -11,10 +11,12 @@ void wait_and_check(context_t *context, command_t *command);
 
 // Until at most `most` of the queue's commands are pending.
 void wait_for_queue(queue_t *queue, size_t most);
-void wait_for_context(context_t *context);
-// As far as no user event holds the work up.
-void wait_for_runnable(context_t *context);
+
 void wait_for_block(const block_t *block);
+void wait_for_context(context_t *context);
+
+// For all of the context's work that no user event holds up.
+void wait_for_runnable(context_t *context);
 
 // For work on other threads. Take a ticket, test whether the work is done, and if not, pause:
 // that returns once wait_wake() has been called since the ticket, or after a short time.

@@ -21,7 +21,6 @@ KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts, p
   local state_t shared[GROUP_ITEMS];
   const uint item = get_local_id(0);
   const position_t member = item & (team - 1);
-
   const position_t task = first_task + item / (uint)team;
 #endif
   {
