@@ -1,5 +1,6 @@
 #include "graph.h"
 
+#include "../runtime/count.h"
 #include "../runtime/error.h"
 #include "../runtime/route.h"
 #include "../runtime/scope.h"

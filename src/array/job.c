@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include "../runtime/count.h"
 #include "../runtime/error.h"
 #include "graph.h"
 
@@ -48,7 +49,7 @@ void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP o
     }
     job->style.adjacent |= plan->has_pairs;
   }
-  plan->reach = reach > plan->reach ? reach : plan->reach;
+  plan->reach = larger(reach, plan->reach);
   job->n_actuals = plan_arguments(plan, job->actuals);
 }
 

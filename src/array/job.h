@@ -56,8 +56,4 @@ bool job_launch(const job_t *job, uint64_t n_groups);
 // The list from which R code writes the kernel.
 SEXP job_describe(const job_t *job);
 
-static inline uint64_t divide_up(uint64_t a, uint64_t b) {
-  return (a + b - 1) / b;
-}
-
 #endif

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "../runtime/count.h"
 #include "../runtime/scalar.h"
 #include "operation.h"
 
@@ -86,7 +87,7 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
                    CONSTANT_COST);
     } else if (is_table(operation, i)) {
       const node_t *table = node_data(operand);
-      plan->reach = table->length > plan->reach ? table->length : plan->reach;
+      plan->reach = larger(table->length, plan->reach);
       step.operands[i] = add_step(
           plan, operand, (step_t){STEP_TABLE, (uint8_t)table->type, 0, 0, 0, {0}, 0}, table->cost);
     } else {
@@ -106,11 +107,10 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position) {
   if (data->seen.pass == pass && data->seen.position == position) {
     return data->seen.step;
   }
-  plan->reach = data->length > plan->reach ? data->length : plan->reach;
+  plan->reach = larger(data->length, plan->reach);
   uint8_t step = 0;
   if (data->kind == NODE_STORED) {
-    plan->longest_buffer =
-        data->length > plan->longest_buffer ? data->length : plan->longest_buffer;
+    plan->longest_buffer = larger(data->length, plan->longest_buffer);
     cost_t cost = data->cost;
     cost.retained_bytes *= data->seen.pass != pass;
     step = add_step(plan, node, (step_t){STEP_LOAD, (uint8_t)data->type, position, 0, 0, {0}, 0},

@@ -3,6 +3,7 @@
 // The way in which work is split depends only on the shape and the device, so a repeat gives the
 // same bits.
 #include "../runtime/argument.h"
+#include "../runtime/count.h"
 #include "../runtime/error.h"
 #include "../runtime/transfer.h"
 #include "array.h"

@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "../runtime/count.h"
 #include "../runtime/scope.h"
 
 #include <stdarg.h>
@@ -11,7 +12,7 @@ int64_t group_items_for(const site_t *site, int64_t wanted) {
   const traits_t *traits = queue_traits(site->context->queue);
   const size_t limit =
       traits->nvidia && !site->style.cpu ? traits->max_group_items : site->style.group_items;
-  return least(wanted, (int64_t)limit);
+  return smaller(wanted, (int64_t)limit);
 }
 
 void call_start(call_t *call, const site_t *site, int64_t group_items, const char *format, ...) {

@@ -1,5 +1,6 @@
 #include "clblast.h"
 
+#include "../runtime/count.h"
 #include "../runtime/error.h"
 #include "../runtime/os.h"
 #include "../runtime/scope.h"
@@ -94,10 +95,11 @@ bool clblast_multiply(const site_t *site, const product_t *product) {
   }
   // Only a result that is written afresh can be started again if a later strip fails.
   const bool has_strips = p.part == PART_UPPER && p.beta == 0;
-  const int64_t strip = has_strips ? most(pieces(p.c.columns, STRIPS), LEAST_STRIP) : p.c.columns;
+  const int64_t strip =
+      has_strips ? larger(divide_up(p.c.columns, STRIPS), LEAST_STRIP) : p.c.columns;
   for (int64_t begin = 0; begin < p.c.columns; begin += strip) {
-    const int64_t end = least(begin + strip, p.c.columns);
-    const int64_t rows = has_strips ? least(end, p.c.rows) : p.c.rows;
+    const int64_t end = smaller(begin + strip, p.c.columns);
+    const int64_t rows = has_strips ? smaller(end, p.c.rows) : p.c.rows;
     const product_t part = {row_range(p.a, 0, rows),
                             row_range(p.b, begin, end),
                             part_of(p.c, 0, begin, rows, end - begin),

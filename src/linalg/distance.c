@@ -1,5 +1,6 @@
 // Distances between rows, and nearest neighbours.
 #include "../runtime/argument.h"
+#include "../runtime/count.h"
 #include "../runtime/scope.h"
 #include "call.h"
 #include "entries.h"
@@ -51,7 +52,7 @@ static void keep_nearest(const site_t *site, matrix_t candidates, const buffer_t
   call_buffer(&call, heaps->indices, mode);
   call_numbers(&call, candidates.rows, candidates.columns, heaps->k, heaps->slices);
   call_numbers(&call, before, before <= 0, sorts, 0);
-  call_launch(&call, pieces(candidates.rows * heaps->slices, group_items_for(site, 64)));
+  call_launch(&call, divide_up(candidates.rows * heaps->slices, group_items_for(site, 64)));
 }
 
 static heaps_t new_heaps(const site_t *site, int64_t queries, int64_t k, int64_t slices) {
@@ -67,18 +68,18 @@ static void search(const site_t *site, matrix_t x, matrix_t queries, const heaps
                    SEXP metric) {
   const size_t mark = scope_mark();
   const int64_t block = site->style.cpu ? CPU_BLOCK : GPU_BLOCK;
-  const int64_t at_once = least(x.rows, most(block / queries.rows, 1));
+  const int64_t at_once = smaller(x.rows, larger(block / queries.rows, 1));
   const int64_t items = (int64_t)site->style.compute_units * (site->style.cpu ? 2 : 256);
   int64_t slices = 1;
   // The last merge has one work-item for each query, so it must stay the smaller part.
   while (2 * slices * queries.rows <= items && 4 * slices * slices * result->k <= x.rows &&
-         2 * slices * most(result->k, LEAST_SLICE) <= at_once) {
+         2 * slices * larger(result->k, LEAST_SLICE) <= at_once) {
     slices *= 2;
   }
   const heaps_t heaps = slices > 1 ? new_heaps(site, queries.rows, result->k, slices) : *result;
   const matrix_t scratch = matrix_new(site, queries.rows, at_once);
   for (int64_t first = 0; first < x.rows; first += at_once) {
-    const int64_t end = least(first + at_once, x.rows);
+    const int64_t end = smaller(first + at_once, x.rows);
     const matrix_t distances = column_range(scratch, 0, end - first);
     measure(site, queries, row_range(x, first, end), distances, metric, PART_ALL);
     keep_nearest(site, distances, scratch.buffer, first, &heaps, slices == 1 && end == x.rows);
@@ -97,7 +98,7 @@ SEXP ffi_linalg_nearest(SEXP x_, SEXP queries_, SEXP distances_, SEXP indices, S
   const matrix_t distances = matrix_of(distances_, &site);
   const int64_t at_once = site.style.cpu ? MOST_QUERIES / 16 : MOST_QUERIES;
   for (int64_t first = 0; first < queries.rows; first += at_once) {
-    const int64_t end = least(first + at_once, queries.rows);
+    const int64_t end = smaller(first + at_once, queries.rows);
     const heaps_t result = {row_range(distances, first, end),
                             handle_get(indices, KIND_BUFFER, "The indices"), distances.columns, 1};
     search(&site, x, row_range(queries, first, end), &result, metric);

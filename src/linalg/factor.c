@@ -1,5 +1,6 @@
 // Cholesky and LU factorisations, in place. Both recur on halves, so that nearly all of their work
 // is in large products, and neither waits for the device.
+#include "../runtime/count.h"
 #include "call.h"
 #include "entries.h"
 #include "lapack.h"
@@ -43,7 +44,7 @@ static void eliminate_panel(const site_t *site, matrix_t whole, int64_t first, i
   call_matrix(&call, whole, USE_UPDATE, 0);
   call_buffer(&call, pivots, USE_READ);
   call_numbers(&call, first, count, whole.columns, chunk);
-  call_launch(&call, pieces(whole.columns, chunk));
+  call_launch(&call, divide_up(whole.columns, chunk));
 }
 
 // Factors `count` columns from `first`, and updates those after them up to `end`.
@@ -88,7 +89,7 @@ SEXP ffi_linalg_eliminate(SEXP a_, SEXP pivots_, SEXP backend) {
   buffer_t *pivots = handle_get(pivots_, KIND_BUFFER, "The pivots");
   if (site.backend != BACKEND_HOST || !host_eliminate(&site, a, pivots)) {
     for (int64_t first = 0; first < a.rows; first += WIDEST) {
-      eliminate(&site, a, first, least(WIDEST, a.rows - first), a.columns, pivots);
+      eliminate(&site, a, first, smaller(WIDEST, a.rows - first), a.columns, pivots);
     }
   }
   return R_NilValue;

@@ -1,6 +1,7 @@
 #define USE_FC_LEN_T
 #include "lapack.h"
 
+#include "../runtime/count.h"
 #include "../runtime/route.h"
 #include "../runtime/scope.h"
 
@@ -18,7 +19,7 @@ typedef struct {
 } mapped_t;
 
 static bool fits_blas(matrix_t m) {
-  return most(most(m.rows, m.columns), leading_dimension(m)) <= INT32_MAX;
+  return larger(larger(m.rows, m.columns), leading_dimension(m)) <= INT32_MAX;
 }
 
 // Maps each block once, for writing if it is that of the first matrix.
@@ -56,15 +57,15 @@ static int survey(const mapped_t *m) {
 // Some BLAS libraries pass over a zero without multiplying it, and so lose an NA that it meets.
 static bool may_lose_na(const mapped_t *a, const mapped_t *b) {
   const bool is_first_smaller = (int64_t)a->rows * a->columns < (int64_t)b->rows * b->columns;
-  const int smaller = survey(is_first_smaller ? a : b);
-  if (!smaller) {
+  const int in_smaller = survey(is_first_smaller ? a : b);
+  if (!in_smaller) {
     return false;
   }
-  const int larger = a->values == b->values && a->rows == b->rows && a->columns == b->columns
-                         ? smaller
-                         : survey(is_first_smaller ? b : a);
-  return (smaller & HAS_ZERO && larger & HAS_NON_FINITE) ||
-         (larger & HAS_ZERO && smaller & HAS_NON_FINITE);
+  const int in_larger = a->values == b->values && a->rows == b->rows && a->columns == b->columns
+                            ? in_smaller
+                            : survey(is_first_smaller ? b : a);
+  return (in_smaller & HAS_ZERO && in_larger & HAS_NON_FINITE) ||
+         (in_larger & HAS_ZERO && in_smaller & HAS_NON_FINITE);
 }
 
 static const char *letter(bool is_transposed) {
@@ -105,7 +106,7 @@ bool host_multiply(const site_t *site, const product_t *p) {
   const bool is_safe = !may_lose_na(&m[1], &m[2]);
   // Not every dgemv() overwrites a NaN when beta is 0.
   for (int64_t i = 0;
-       p->beta == 0 && least(p->c.rows, p->c.columns) == 1 && i < p->c.rows * p->c.columns; i++) {
+       p->beta == 0 && smaller(p->c.rows, p->c.columns) == 1 && i < p->c.rows * p->c.columns; i++) {
     m[0].values[p->c.rows == 1 ? i * m[0].leading : i] = 0;
   }
   if (is_safe) {

@@ -2,6 +2,7 @@
 
 #include "../array/array.h"
 #include "../array/graph.h"
+#include "../runtime/count.h"
 #include "../runtime/error.h"
 #include "entries.h"
 
@@ -21,8 +22,8 @@ matrix_t matrix_of(SEXP window, const site_t *site) {
       (int64_t)place[0],
       (int64_t)place[1],
       (int64_t)place[2],
-      most((int64_t)place[3], 1),
-      most((int64_t)place[4], 1)};
+      larger((int64_t)place[3], 1),
+      larger((int64_t)place[4], 1)};
   const int64_t last = part_of(m, m.rows - 1, m.columns - 1, 1, 1).offset;
   if (!is_empty(m) && last >= (int64_t)m.buffer->length) {
     fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
@@ -33,7 +34,7 @@ matrix_t matrix_of(SEXP window, const site_t *site) {
 matrix_t matrix_new(const site_t *site, int64_t rows, int64_t columns) {
   buffer_t *buffer = buffer_new(site->context, element_type(site->type), (uint64_t)(rows * columns),
                                 CL_MEM_READ_WRITE, site->context->queue);
-  return (matrix_t){buffer, 0, rows, columns, 1, most(rows, 1)};
+  return (matrix_t){buffer, 0, rows, columns, 1, larger(rows, 1)};
 }
 
 // Whether the node is a transpose or a block of its operand, which BLAS can take as it lies.

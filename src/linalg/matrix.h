@@ -83,18 +83,6 @@ static inline use_mode_t write_mode(matrix_t m, double beta) {
   return beta == 0 ? buffer_write_mode(m.buffer, (size_t)(m.rows * m.columns)) : USE_UPDATE;
 }
 
-static inline int64_t least(int64_t a, int64_t b) {
-  return a < b ? a : b;
-}
-
-static inline int64_t most(int64_t a, int64_t b) {
-  return a > b ? a : b;
-}
-
-static inline int64_t pieces(int64_t whole, int64_t piece) {
-  return (whole + piece - 1) / piece;
-}
-
 // Where a recursion cuts `count`, which is over `leaf`: at `leaf` times a power of two.
 static inline int64_t first_half(int64_t count, int64_t leaf) {
   while (2 * leaf < count) {

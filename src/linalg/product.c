@@ -1,5 +1,6 @@
 #include "product.h"
 
+#include "../runtime/count.h"
 #include "../runtime/scope.h"
 #include "call.h"
 #include "clblast.h"
@@ -50,7 +51,7 @@ static void blend_layers(const site_t *site, matrix_t a, int64_t layers, matrix_
   call_numbers(&call, c.rows, c.columns, layers, height);
   call_reals(&call, alpha, beta);
   call_number(&call, keep);
-  call_launch(&call, pieces(c.rows, height) * pieces(c.columns, area / height));
+  call_launch(&call, divide_up(c.rows, height) * divide_up(c.columns, area / height));
 }
 
 void blend(const site_t *site, matrix_t a, matrix_t c, double alpha, double beta, keep_t keep) {
@@ -63,13 +64,15 @@ void mirror(const site_t *site, matrix_t m) {
 
 static bool run_tiling(const site_t *site, const product_t *p, const tiling_t *tiling) {
   const int64_t depth = p->a.columns;
-  const int64_t units = pieces(p->c.rows, tiling->rows) * pieces(p->c.columns, tiling->columns);
-  const int64_t across = pieces(p->c.columns, tiling->columns);
+  const int64_t units =
+      divide_up(p->c.rows, tiling->rows) * divide_up(p->c.columns, tiling->columns);
+  const int64_t across = divide_up(p->c.columns, tiling->columns);
   const int64_t needed = p->part == PART_ALL ? units : (units + across) / 2;
   int64_t splits =
-      least(least(tiling->wanted_units / needed, MOST_SPLITS), depth / tiling->least_depth);
-  const int64_t chunk = least(pieces(pieces(most(depth, 1), most(splits, 1)), 32) * 32, MOST_DEPTH);
-  splits = most(pieces(depth, chunk), 1);
+      smaller(smaller(tiling->wanted_units / needed, MOST_SPLITS), depth / tiling->least_depth);
+  const int64_t chunk =
+      smaller(divide_up(divide_up(larger(depth, 1), larger(splits, 1)), 32) * 32, MOST_DEPTH);
+  splits = larger(divide_up(depth, chunk), 1);
   const size_t mark = scope_mark();
   matrix_t target = p->c;
   if (splits > 1) {
@@ -84,7 +87,7 @@ static bool run_tiling(const site_t *site, const product_t *p, const tiling_t *t
   call_numbers(&call, p->c.rows, p->c.columns, depth, chunk);
   call_reals(&call, splits > 1 ? 1 : p->alpha, splits > 1 ? 0 : p->beta);
   call_number(&call, p->part);
-  const bool is_launched = call_launch(&call, pieces(units * splits, tiling->units_per_group));
+  const bool is_launched = call_launch(&call, divide_up(units * splits, tiling->units_per_group));
   if (is_launched && splits > 1) {
     blend_layers(site, target, splits, p->c, p->alpha, p->beta, KEEP_ALL);
   }
@@ -142,7 +145,7 @@ static tiling_t thin_tiling(const site_t *site, const product_t *p) {
   const int items = (int)group_items_for(site, 256);
   const int width = p->c.columns == 1 ? 1 : 4;
   if (p->a.column_step == 1 && p->a.columns >= 64) {
-    const int team = (int)least(items, 32);
+    const int team = (int)smaller(items, 32);
     const int own_rows = 4;
     tiling_t tiling = {"",  items, own_rows, width, items / team, (cpu ? 4 : 64) * units_of(site),
                        1024};
@@ -167,7 +170,7 @@ void multiply(const site_t *site, product_t p) {
   }
   p = is_by_column(p.c) ? p : transposed_product(p);
   const backend_t backend = site->backend;
-  const bool is_thin = least(p.c.rows, p.c.columns) <= THIN;
+  const bool is_thin = smaller(p.c.rows, p.c.columns) <= THIN;
   const bool tries_clblast =
       backend == BACKEND_ONLY_CLBLAST || (backend == BACKEND_CLBLAST && !is_thin);
   if ((backend == BACKEND_HOST && host_multiply(site, &p)) ||

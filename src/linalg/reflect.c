@@ -1,4 +1,5 @@
 // Householder's QR factorisation, in the compact form that householder.cl describes.
+#include "../runtime/count.h"
 #include "../runtime/scope.h"
 #include "call.h"
 #include "entries.h"
@@ -27,7 +28,7 @@ static void write_out(const site_t *site, run_t run, matrix_t target, bool only_
   call_matrix(&call, target, only_leads ? USE_UPDATE : USE_REPLACE, 0);
   call_buffer(&call, run.leads, USE_READ);
   call_numbers(&call, target.rows, target.columns, run.done, only_leads);
-  call_launch(&call, (only_leads ? 1 : pieces(target.rows, AREA)) * target.columns);
+  call_launch(&call, (only_leads ? 1 : divide_up(target.rows, AREA)) * target.columns);
 }
 
 // The product of the reflections is I - V T V', where the inverse of T is the upper triangle of V'V
@@ -55,9 +56,9 @@ static void reflect(const site_t *site, run_t run, matrix_t c, bool is_transpose
 static void factor_panel(const site_t *site, run_t run) {
   const size_t mark = scope_mark();
   const int64_t units = (int64_t)site->style.compute_units;
-  const int64_t chunk = most(pieces(run.compact.rows + 1, 4 * units),
-                             site->style.cpu ? 4096 : group_items_for(site, 256));
-  const int64_t n_groups = pieces(run.compact.rows + 1, chunk);
+  const int64_t chunk = larger(divide_up(run.compact.rows + 1, 4 * units),
+                               site->style.cpu ? 4096 : group_items_for(site, 256));
+  const int64_t n_groups = divide_up(run.compact.rows + 1, chunk);
   const matrix_t sums[] = {matrix_new(site, PANEL, n_groups + 1),
                            matrix_new(site, PANEL, n_groups + 1)};
   for (int64_t j = -1; j < run.compact.columns; j++) {
@@ -107,10 +108,10 @@ SEXP ffi_linalg_reflect(SEXP compact, SEXP leads, SEXP done, SEXP c_, SEXP is_tr
   const run_t run = run_of(&site, compact, leads, done);
   const matrix_t c = matrix_of(c_, &site);
   const bool is_transposed = Rf_asLogical(is_transposed_);
-  const int64_t n_blocks = pieces(run.compact.columns, BLOCK);
+  const int64_t n_blocks = divide_up(run.compact.columns, BLOCK);
   for (int64_t i = 0; i < n_blocks; i++) {
     const int64_t first = (is_transposed ? i : n_blocks - 1 - i) * BLOCK;
-    reflect(&site, part_of_run(run, first, least(BLOCK, run.compact.columns - first)),
+    reflect(&site, part_of_run(run, first, smaller(BLOCK, run.compact.columns - first)),
             row_range(c, first, c.rows), is_transposed);
   }
   return R_NilValue;

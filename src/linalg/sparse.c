@@ -1,4 +1,5 @@
 // Products of compressed rows with dense matrices: see sparse.cl.
+#include "../runtime/count.h"
 #include "call.h"
 #include "entries.h"
 #include "product.h"
@@ -26,7 +27,7 @@ static const buffer_t *plan_of(SEXP parts, R_xlen_t which, const site_t *site, i
     call_buffer(&call, part(parts, STARTS, site), USE_READ);
     call_buffer(&call, plan, USE_REPLACE);
     call_numbers(&call, rows, 0, tiles, path);
-    call_launch(&call, pieces(tiles + 1, group_items_for(site, 64)));
+    call_launch(&call, divide_up(tiles + 1, group_items_for(site, 64)));
     SET_VECTOR_ELT(parts, which, handle_new_child(plan, site->handle));
   }
   return part(parts, which, site);
@@ -49,7 +50,7 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP x_, SEXP y_) {
   const int width = !is_wide ? 1 : has_room ? WIDTH : WIDTH / 2;
   const int own = site.style.cpu ? CPU_PATH : held / width;
   const int64_t path = own * group_items_for(&site, 256);
-  const int64_t tiles = pieces(y.rows + entries, path);
+  const int64_t tiles = divide_up(y.rows + entries, path);
   const buffer_t *plan = plan_of(parts, is_wide ? WIDE_PLAN : PLAN, &site, y.rows, tiles, path);
   const matrix_t carries = matrix_new(&site, tiles, y.columns);
   if (is_wide && is_by_column(x) && entries >= MANY_READS * x.rows && entries > 0) {
@@ -67,7 +68,7 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP x_, SEXP y_) {
   call_buffer(&call, part(parts, COLUMNS, &site), USE_READ);
   call_buffer(&call, values, USE_READ);
   call_matrix(&call, x, USE_READ, 0);
-  call_launch(&call, tiles * pieces(y.columns, width));
+  call_launch(&call, tiles * divide_up(y.columns, width));
   if (tiles > 1) {
     call_start(&call, &site, 64, "sparse mend MENDING");
     call_buffer(&call, starts, USE_READ);
@@ -76,7 +77,7 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP x_, SEXP y_) {
     call_matrix(&call, y, USE_UPDATE, 0);
     call_numbers(&call, y.rows, entries, tiles, y.columns);
     call_number(&call, path);
-    call_launch(&call, pieces(tiles * y.columns, group_items_for(&site, 64)));
+    call_launch(&call, divide_up(tiles * y.columns, group_items_for(&site, 64)));
   }
   return R_NilValue;
 }

@@ -1,5 +1,6 @@
 #include "triangle.h"
 
+#include "../runtime/count.h"
 #include "call.h"
 #include "entries.h"
 #include "lapack.h"
@@ -21,7 +22,7 @@ static void substitute_leaf(const site_t *site, triangle_t t, matrix_t b) {
   call_matrix(&call, t.matrix, USE_READ, 0);
   call_matrix(&call, b, USE_UPDATE, 0);
   call_numbers(&call, b.rows, b.columns, chunk, t.is_unit);
-  call_launch(&call, pieces(b.columns, chunk));
+  call_launch(&call, divide_up(b.columns, chunk));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level halves the rows

@@ -1,6 +1,6 @@
 #include "allocator.h"
 
-#include "argument.h"
+#include "count.h"
 #include "entries.h"
 #include "error.h"
 #include "os.h"
@@ -54,7 +54,7 @@ static void set_trigger(context_t *context, uint64_t live) {
   allocator_t *allocator = &context->allocator;
   const uint64_t slack = context->shares_host_memory ? smaller(allocator->capacity / 4, HOST_SLACK)
                                                      : allocator->capacity / 8;
-  allocator->trigger = live + (live > slack ? live : slack);
+  allocator->trigger = live + larger(live, slack);
 }
 
 void allocator_init(context_t *context) {
@@ -235,7 +235,7 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *for
     block = create(context, bytes, form);
   }
   allocator->in_use += block->bytes;
-  allocator->peak = allocator->in_use > allocator->peak ? allocator->in_use : allocator->peak;
+  allocator->peak = larger(allocator->in_use, allocator->peak);
   return block;
 }
 

@@ -9,10 +9,6 @@
 // The largest count that a double holds exactly.
 #define MAX_COUNT ((uint64_t)1 << 53)
 
-static inline uint64_t smaller(uint64_t a, uint64_t b) {
-  return a < b ? a : b;
-}
-
 // Element `i` of `x`, if that is a whole number from `least` to MAX_COUNT.
 bool read_count(SEXP x, R_xlen_t i, uint64_t least, uint64_t *count);
 

@@ -1,5 +1,6 @@
 #include "bounce.h"
 
+#include "count.h"
 #include "os.h"
 #include "pinned.h"
 
@@ -22,8 +23,7 @@ bounce_t *bounce_for_reading(queue_t *queue, size_t bytes) {
     return bounce_new(bytes);
   }
   bounce_t *bounce = object_new(sizeof *bounce, give_back);
-  bounce->pinned =
-      pinned_take(queue_for_transfers(queue), bytes > BOUNCE_BYTES ? bytes : BOUNCE_BYTES);
+  bounce->pinned = pinned_take(queue_for_transfers(queue), larger(bytes, BOUNCE_BYTES));
   bounce->memory = bounce->pinned->memory;
   return bounce;
 }

@@ -1,6 +1,7 @@
 #include "buffer.h"
 
 #include "argument.h"
+#include "count.h"
 #include "delivery.h"
 #include "entries.h"
 #include "error.h"
@@ -177,10 +178,9 @@ static void check_alignment(const buffer_t *buffer, size_t offset) {
   const context_t *context = buffer->resource.context;
   uint64_t bytes = 1;
   for (size_t i = 0; i < context->n_members; i++) {
-    const uint64_t wanted = context->members[i].device->traits.base_alignment;
-    bytes = wanted > bytes ? wanted : bytes;
+    bytes = larger(bytes, context->members[i].device->traits.base_alignment);
   }
-  const uint64_t step = (bytes + type_bytes(buffer->type) - 1) / type_bytes(buffer->type);
+  const uint64_t step = divide_up(bytes, type_bytes(buffer->type));
   if (offset % step != 0) {
     fail("argument",
          "`start` is %" PRIu64 ", but on this device a sub-buffer begins at a multiple of %" PRIu64

@@ -1,5 +1,6 @@
 #include "convert.h"
 
+#include "count.h"
 #include "error.h"
 #include "pages.h"
 #include "scalar.h"
@@ -37,7 +38,7 @@ static size_t convert_through_scratch(const job_t *job, size_t first, size_t cou
   const size_t packed = job->width * scalar_bytes(job->to_device ? job->to : job->from);
   const size_t step = SCRATCH_VALUES / job->width;
   for (size_t done = 0; done < count; done += step) {
-    const size_t length = count - done < step ? count - done : step;
+    const size_t length = smaller(count - done, step);
     const char *source = job->source + (first + done) * job->source_stride;
     char *target = job->target ? job->target + (first + done) * job->target_stride : NULL;
     size_t good = 0;
@@ -63,7 +64,7 @@ static size_t convert_through_scratch(const job_t *job, size_t first, size_t cou
 static void convert_task(void *data, size_t index) {
   job_t *job = data;
   const size_t first = index * job->per_task;
-  const size_t count = job->count - first < job->per_task ? job->count - first : job->per_task;
+  const size_t count = smaller(job->count - first, job->per_task);
   const size_t good =
       job->width == 3 || !job->target
           ? convert_through_scratch(job, first, count)
@@ -118,12 +119,11 @@ void convert(const conversion_t *conversion, const void *source, void *target, s
       .misfit = ALL_FIT,
   };
   // Threads that write to the same huge page would wait for each other's page fault.
-  const size_t stride = host_bytes > device_bytes ? host_bytes : device_bytes;
-  const size_t least = SMALLEST_TASK_BYTES / stride;
+  const size_t least = SMALLEST_TASK_BYTES / larger(host_bytes, device_bytes);
   const size_t most = 4 * (size_t)HUGE_PAGE_BYTES / job.target_stride;
   const size_t share = conversion->crew.threads > 1 ? count / conversion->crew.threads + 1 : count;
-  job.per_task = share < least ? least : share > most ? most : share;
-  workers_run(conversion->crew, convert_task, &job, (count + job.per_task - 1) / job.per_task);
+  job.per_task = larger(least, smaller(share, most));
+  workers_run(conversion->crew, convert_task, &job, divide_up(count, job.per_task));
   if (job.misfit != ALL_FIT) {
     fail_misfit(conversion, &job, first);
   }

@@ -1,5 +1,6 @@
 #include "device.h"
 
+#include "count.h"
 #include "entries.h"
 #include "error.h"
 #include "os.h"
@@ -175,7 +176,6 @@ void device_learn(device_t *device) {
                   strstr(query_text(&platform, CL_PLATFORM_NAME), "NVIDIA") != NULL;
   const answer_t extents = query_bytes(&query, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   memcpy(traits.max_group_extent, extents.data,
-         extents.size < sizeof traits.max_group_extent ? extents.size
-                                                       : sizeof traits.max_group_extent);
+         smaller(extents.size, sizeof traits.max_group_extent));
   device->traits = traits;
 }

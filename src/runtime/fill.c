@@ -1,5 +1,6 @@
 #include "fill.h"
 
+#include "count.h"
 #include "route.h"
 
 #include <string.h>
@@ -60,7 +61,7 @@ void buffer_fill(buffer_t *buffer, size_t offset, size_t count, const void *elem
   const size_t end = start + count * size;
   fill_t fill = {.queue = queue,
                  .use = {buffer->block, buffer_write_mode(buffer, count)},
-                 .pattern_bytes = size > FASTEST_PATTERN_BYTES ? size : FASTEST_PATTERN_BYTES,
+                 .pattern_bytes = larger(size, FASTEST_PATTERN_BYTES),
                  .end = start};
   for (size_t at = 0; at < WRITTEN_BYTES && at < end - start; at += size) {
     memcpy((char *)fill.values + at, element, size);
@@ -70,7 +71,7 @@ void buffer_fill(buffer_t *buffer, size_t offset, size_t count, const void *elem
   }
   if (end - start > WRITTEN_BYTES) {
     const size_t unit = fill.pattern_bytes;
-    fill_up_to(&fill, (start + unit - 1) / unit * unit, false);
+    fill_up_to(&fill, divide_up(start, unit) * unit, false);
     fill_up_to(&fill, end / unit * unit, true);
   }
   fill_up_to(&fill, end, false);

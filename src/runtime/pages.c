@@ -1,5 +1,7 @@
 #include "pages.h"
 
+#include "count.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -16,8 +18,7 @@ typedef struct {
 static void page_task(void *data, size_t index) {
   const pages_t *pages = data;
   const size_t start = index == 0 ? 0 : index * HUGE_PAGE_BYTES - pages->skew;
-  const size_t page_end = (index + 1) * HUGE_PAGE_BYTES - pages->skew;
-  const size_t end = page_end < pages->bytes ? page_end : pages->bytes;
+  const size_t end = smaller((index + 1) * HUGE_PAGE_BYTES - pages->skew, pages->bytes);
   if (pages->zero) {
     memset(pages->memory + start, 0, end - start);
     return;
@@ -29,8 +30,7 @@ static void page_task(void *data, size_t index) {
 
 static void each_huge_page(crew_t crew, pages_t pages) {
   pages.skew = (uintptr_t)pages.memory % HUGE_PAGE_BYTES;
-  workers_run(crew, page_task, &pages,
-              (pages.skew + pages.bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES);
+  workers_run(crew, page_task, &pages, divide_up(pages.skew + pages.bytes, HUGE_PAGE_BYTES));
 }
 
 void fault_in(crew_t crew, void *memory, size_t bytes) {

@@ -3,6 +3,8 @@
 // mark, 1954 in the low bits of a NaN, or as much of it as the type has room for.
 #include "scalar.h"
 
+#include "count.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -222,7 +224,7 @@ size_t scalars_convert(scalar_t from, const void *source, scalar_t to, void *tar
   }
   double wide[BLOCK];
   for (size_t done = 0; done < count; done += BLOCK) {
-    const size_t length = count - done < BLOCK ? count - done : BLOCK;
+    const size_t length = smaller(count - done, BLOCK);
     const size_t widened = widen((const char *)source + done * scalar_bytes(from), wide, length);
     const size_t good = rules[to].narrow(wide, (char *)target + done * scalar_bytes(to), widened);
     if (good < length) {

@@ -1,5 +1,6 @@
 #include "route.h"
 
+#include "count.h"
 #include "pages.h"
 #include "pinned.h"
 #include "scope.h"
@@ -52,8 +53,7 @@ typedef struct {
 } pipeline_t;
 
 static size_t piece_length(const pipeline_t *pipeline, size_t piece) {
-  const size_t left = pipeline->span->count - piece * pipeline->per_piece;
-  return left < pipeline->per_piece ? left : pipeline->per_piece;
+  return smaller(pipeline->span->count - piece * pipeline->per_piece, pipeline->per_piece);
 }
 
 static char *piece_memory(const pipeline_t *pipeline, size_t piece) {
@@ -79,12 +79,11 @@ static void convert_piece(const pipeline_t *pipeline, size_t piece) {
 void route_staged(const span_t *span) {
   const size_t size = type_bytes(span->conversion.type);
   // Even a short transfer is cut up, so that converting overlaps copying.
-  size_t bytes = span->count * size / (2 * (size_t)SLOTS);
-  bytes = bytes < SMALLEST_PIECE_BYTES ? SMALLEST_PIECE_BYTES : bytes;
-  bytes = bytes > SLOT_BYTES ? SLOT_BYTES : bytes;
+  const size_t share = span->count * size / (2 * (size_t)SLOTS);
+  const size_t bytes = smaller(larger(share, SMALLEST_PIECE_BYTES), SLOT_BYTES);
   const pipeline_t pipeline = {span, claim_slots(span->queue), bytes / size};
   command_t *const *last = pipeline.staging->last;
-  const size_t n_pieces = (span->count + pipeline.per_piece - 1) / pipeline.per_piece;
+  const size_t n_pieces = divide_up(span->count, pipeline.per_piece);
 
   if (span->conversion.to_device) {
     for (size_t piece = 0; piece < n_pieces; piece++) {

@@ -2,6 +2,7 @@
 
 #include "argument.h"
 #include "bounce.h"
+#include "count.h"
 #include "os.h"
 #include "route.h"
 #include "scalar.h"
@@ -46,9 +47,7 @@ static route_t *choose_route(span_t *span, size_t count) {
 }
 
 static size_t span_length(const conversion_t *conversion, size_t bytes) {
-  const size_t host = conversion_host_bytes(conversion);
-  const size_t device = type_bytes(conversion->type);
-  return bytes / (host > device ? host : device);
+  return bytes / larger(conversion_host_bytes(conversion), type_bytes(conversion->type));
 }
 
 static void route_check_only(const span_t *span) {

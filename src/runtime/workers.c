@@ -1,6 +1,7 @@
 #include "workers.h"
 
 #include "argument.h"
+#include "count.h"
 #include "os.h"
 
 #include <pthread.h>
@@ -34,13 +35,13 @@ size_t workers_allowed(void) {
   static size_t by_default;
   if (!name) {
     name = Rf_install("ropencl.threads");
-    cores = os_core_count() < MAX_THREADS ? os_core_count() : MAX_THREADS;
+    cores = smaller((size_t)os_core_count(), MAX_THREADS);
     by_default = getenv("_R_CHECK_PACKAGE_NAME_") ? CHECK_THREADS : DEFAULT_THREADS;
   }
   SEXP option = Rf_GetOption1(name);
   const uint64_t cap =
       option == R_NilValue ? by_default : as_count(option, "Option `ropencl.threads`", 1);
-  return cap < cores ? (size_t)cap : cores;
+  return smaller(cap, cores);
 }
 
 static void run_tasks(void) {
@@ -84,7 +85,7 @@ void workers_run(crew_t crew, void (*task)(void *data, size_t index), void *data
     }
     return;
   }
-  const size_t helpers = (crew.threads < count ? crew.threads : count) - 1;
+  const size_t helpers = smaller(crew.threads, count) - 1;
   // Where a thread cannot be started, the others do its share.
   while (helpers_started < helpers && os_start_thread(helper, NULL, STACK_BYTES)) {
     helpers_started++;
