@@ -2,7 +2,7 @@
 
 #include "../runtime/count.h"
 #include "../runtime/error.h"
-#include "../runtime/route.h"
+#include "../runtime/mapping.h"
 #include "../runtime/scope.h"
 #include "array.h"
 #include "entries.h"
@@ -29,9 +29,7 @@ static buffer_t *run_map(SEXP node, context_t *context) {
   uint64_t chunk = job.style.lanes * job.style.group_items;
   if (job.style.cpu) {
     chunk = divide_up(length, (uint64_t)CPU_CHUNK * CPU_CHUNK) * CPU_CHUNK;
-    if (out->block->fresh && out->block->bytes >= HUGE_BLOCK_BYTES) {
-      block_prefer_huge_pages(context->queue, out->block);
-    }
+    block_prefer_huge_pages(context->queue, out->block);
   }
   job_add_output(&job, out);
   job_add_positions(&job, (uint64_t[]){length, chunk}, 2);

@@ -1,7 +1,7 @@
 // Lets R code launch any template, for algorithms that take several passes.
 #include "../runtime/argument.h"
 #include "../runtime/error.h"
-#include "../runtime/route.h"
+#include "../runtime/mapping.h"
 #include "array.h"
 #include "entries.h"
 #include "job.h"
@@ -28,10 +28,7 @@ SEXP ffi_array_scratch(SEXP context_, SEXP type_, SEXP length) {
   type_parse(as_string(type_, "`type`"), &type);
   buffer_t *buffer = buffer_new(context, type, as_count(length, "The length", 0), CL_MEM_READ_WRITE,
                                 context->queue);
-  if (queue_traits(context->queue)->cpu && buffer->block->fresh &&
-      buffer->block->bytes >= HUGE_BLOCK_BYTES) {
-    block_prefer_huge_pages(context->queue, buffer->block);
-  }
+  block_prefer_huge_pages(context->queue, buffer->block);
   return handle_new_child(buffer, context_);
 }
 

@@ -2,7 +2,7 @@
 #include "lapack.h"
 
 #include "../runtime/count.h"
-#include "../runtime/route.h"
+#include "../runtime/mapping.h"
 #include "../runtime/scope.h"
 
 #include <R_ext/BLAS.h>

@@ -2,7 +2,7 @@
 
 #include "count.h"
 #include "error.h"
-#include "pages.h"
+#include "os.h"
 #include "scalar.h"
 
 #include <inttypes.h>

@@ -1,6 +1,7 @@
 #include "fill.h"
 
 #include "count.h"
+#include "mapping.h"
 #include "route.h"
 
 #include <string.h>
@@ -80,7 +81,7 @@ void buffer_fill(buffer_t *buffer, size_t offset, size_t count, const void *elem
 void buffer_zero(buffer_t *buffer, queue_t *queue) {
   static const uint64_t zeros[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
   block_t *block = buffer->block;
-  if (block->bytes >= HUGE_BLOCK_BYTES && queue_traits(queue)->cpu) {
+  if (block_is_huge(queue, block)) {
     context_t *context = queue->resource.context;
     commands_settle(context);
     // PoCL fills on one thread, so the host is faster, unless it has to wait for other work.
@@ -88,9 +89,7 @@ void buffer_zero(buffer_t *buffer, queue_t *queue) {
       block_zero_mapped(queue, block);
       return;
     }
-    if (block->fresh) {
-      block_prefer_huge_pages(queue, block);
-    }
+    block_prefer_huge_pages(queue, block);
   }
   buffer_fill(buffer, 0, buffer->length ? buffer->length : 1, zeros, queue);
 }

@@ -181,7 +181,7 @@ uint64_t os_memory_allowance(void) {
 }
 
 void os_prefer_huge_pages(void *memory, size_t bytes) {
-  const size_t huge = (size_t)2 << 20;
+  const size_t huge = HUGE_PAGE_BYTES;
   const size_t skipped = (huge - (uintptr_t)memory % huge) % huge;
   if (bytes >= skipped + huge) {
     madvise((char *)memory + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);

@@ -24,6 +24,8 @@ void os_on_fork(void (*in_child)(void));
 // What ulimit and the container leave of memory, or UINT64_MAX.
 uint64_t os_memory_allowance(void);
 
+enum { HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
+
 // Fresh memory costs a fault per page; huge pages make those 512 times fewer.
 void os_prefer_huge_pages(void *memory, size_t bytes);
 

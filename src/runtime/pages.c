@@ -1,6 +1,7 @@
 #include "pages.h"
 
 #include "count.h"
+#include "os.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -4,8 +4,6 @@
 
 #include "workers.h"
 
-enum { HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
-
 // Takes the page faults of new memory, whose contents do not matter.
 void fault_in(crew_t crew, void *memory, size_t bytes);
 

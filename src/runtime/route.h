@@ -44,14 +44,4 @@ command_t *span_copy(const span_t *span, size_t first, size_t count, void *memor
 // Converts part of the span, between R's memory and `memory` in the device's layout.
 void span_convert(const span_t *span, size_t first, size_t count, void *memory);
 
-// Waits, and gives the address of a whole block in host memory. The mapping ends with the scope.
-void *block_map(queue_t *queue, block_t *block, use_mode_t mode);
-
-// Below this, a block gains nothing from huge pages.
-enum { HUGE_BLOCK_BYTES = 4 * 1024 * 1024 };
-
-// Both are for whole blocks that hold garbage, in host memory. The first waits.
-void block_zero_mapped(queue_t *queue, block_t *block);
-void block_prefer_huge_pages(queue_t *queue, block_t *block);
-
 #endif
