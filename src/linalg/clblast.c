@@ -4,6 +4,7 @@
 #include "../runtime/error.h"
 #include "../runtime/os.h"
 #include "../runtime/scope.h"
+#include "blend.h"
 #include "entries.h"
 
 #include <stdlib.h>

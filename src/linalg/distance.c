@@ -2,6 +2,7 @@
 #include "../runtime/argument.h"
 #include "../runtime/count.h"
 #include "../runtime/scope.h"
+#include "blend.h"
 #include "call.h"
 #include "entries.h"
 #include "product.h"

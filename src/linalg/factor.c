@@ -1,6 +1,7 @@
 // Cholesky and LU factorisations, in place. Both recur on halves, so that nearly all of their work
 // is in large products, and neither waits for the device.
 #include "../runtime/count.h"
+#include "blend.h"
 #include "call.h"
 #include "entries.h"
 #include "lapack.h"

@@ -1,7 +1,7 @@
 // Covariances and correlations over the rows that each two columns share.
+#include "blend.h"
 #include "call.h"
 #include "entries.h"
-#include "product.h"
 
 // With no `y`, they are those within `x`. `status` is as in pairwise.cl, and holds 0.
 SEXP ffi_linalg_pairwise(SEXP x_, SEXP y, SEXP out_, SEXP status, SEXP correlates) {

@@ -2,6 +2,7 @@
 
 #include "../runtime/count.h"
 #include "../runtime/scope.h"
+#include "blend.h"
 #include "call.h"
 #include "clblast.h"
 #include "entries.h"
@@ -10,7 +11,7 @@
 #include <stdio.h>
 
 // A result with at most THIN columns has kernels of its own.
-enum { THIN = 16, CPU_SIDE = 64, BLEND_AREA = 1024, MOST_SPLITS = 1024, MOST_DEPTH = 1 << 30 };
+enum { THIN = 16, CPU_SIDE = 64, MOST_SPLITS = 1024, MOST_DEPTH = 1 << 30 };
 
 // A kernel, and how it cuts up the work.
 typedef struct {
@@ -30,36 +31,6 @@ typedef struct {
 
 static int64_t units_of(const site_t *site) {
   return (int64_t)site->style.compute_units;
-}
-
-// Sums `layers` matrices, which follow each other in their buffer.
-static void blend_layers(const site_t *site, matrix_t a, int64_t layers, matrix_t c, double alpha,
-                         double beta, keep_t keep) {
-  if (is_empty(c)) {
-    return;
-  }
-  // A square, unless the matrix is too thin or too low for one.
-  const int64_t area = layers > 8 && !site->style.cpu ? group_items_for(site, 256) : BLEND_AREA;
-  int64_t height = 1;
-  while (height < area && height < c.rows && (height < 32 || area / height > c.columns)) {
-    height *= 2;
-  }
-  call_t call;
-  call_start(&call, site, 256, "blend blend");
-  call_matrix(&call, a, USE_READ, a.rows * a.columns);
-  call_matrix(&call, c, keep == KEEP_ALL ? write_mode(c, beta) : USE_UPDATE, area / height);
-  call_numbers(&call, c.rows, c.columns, layers, height);
-  call_reals(&call, alpha, beta);
-  call_number(&call, keep);
-  call_launch(&call, divide_up(c.rows, height) * divide_up(c.columns, area / height));
-}
-
-void blend(const site_t *site, matrix_t a, matrix_t c, double alpha, double beta, keep_t keep) {
-  blend_layers(site, a, alpha != 0, c, alpha, beta, keep);
-}
-
-void mirror(const site_t *site, matrix_t m) {
-  blend(site, transposed(m), m, 1, 0, KEEP_ONLY_BELOW);
 }
 
 static bool run_tiling(const site_t *site, const product_t *p, const tiling_t *tiling) {
@@ -217,12 +188,5 @@ SEXP ffi_linalg_multiply(SEXP a_, SEXP b_, SEXP c_, SEXP scale, SEXP backend) {
   if (is_symmetric) {
     mirror(&site, c);
   }
-  return R_NilValue;
-}
-
-SEXP ffi_linalg_blend(SEXP a, SEXP c, SEXP scale, SEXP keep) {
-  const site_t site = site_of(c, R_NilValue);
-  blend(&site, matrix_of(a, &site), matrix_of(c, &site), REAL_ELT(scale, 0), REAL_ELT(scale, 1),
-        (keep_t)Rf_asInteger(keep));
   return R_NilValue;
 }

@@ -27,13 +27,4 @@ void subtract_product(const site_t *site, matrix_t a, matrix_t b, matrix_t c);
 // 0, and `c` may lie either way.
 void combine_rows(const site_t *site, product_t product, const char *macros);
 
-// As in blend.cl.
-typedef enum { KEEP_ALL, KEEP_UPPER, KEEP_ONLY_BELOW } keep_t;
-
-// c = alpha a + beta c.
-void blend(const site_t *site, matrix_t a, matrix_t c, double alpha, double beta, keep_t keep);
-
-// Copies the upper triangle to the lower one.
-void mirror(const site_t *site, matrix_t m);
-
 #endif

@@ -1,8 +1,8 @@
 // Products of compressed rows with dense matrices: see sparse.cl.
 #include "../runtime/count.h"
+#include "blend.h"
 #include "call.h"
 #include "entries.h"
-#include "product.h"
 
 // A GPU's work-item puts HELD products in local memory, or half as many if that is not roomy.
 enum { CPU_PATH = 16384, HELD = 16, WIDTH = 4, ROOMY_LOCAL_BYTES = 40000 };
