@@ -40,8 +40,7 @@ static SEXP shared_context(const operand_t *operands, size_t count, SEXP context
     SEXP own =
         operands[i].node == R_NilValue ? context : VECTOR_ELT(operands[i].node, NODE_CONTEXT);
     if (context != R_NilValue && own != context) {
-      fail("argument",
-           "These arrays belong to different contexts. Move one with `cl_array(x, context =)`.");
+      fail_contexts();
     }
     context = own;
   }
@@ -109,7 +108,7 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
   const size_t row = operation_find(name, count);
   const operation_t *operation = operation_at(row);
   context_ = shared_context(operands, count, context_);
-  const context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
+  const context_t *context = array_context(context_);
   const value_type_t widest = widest_type(operation, operands);
   const value_type_t type = available_type(operation->result[widest], context);
   if (type != operation->result[widest]) {

@@ -60,6 +60,15 @@ SEXP array_shape(SEXP x) {
   return Rf_xlength(shape) > 0 ? shape : R_NilValue;
 }
 
+void fail_contexts(void) {
+  fail("argument",
+       "These arrays belong to different contexts. Move one with `cl_array(x, context =)`.");
+}
+
+void fail_changed_slots(void) {
+  fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
+}
+
 SEXP ffi_is_array(SEXP x) {
   return Rf_ScalarLogical(is_array(x));
 }

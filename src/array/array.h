@@ -20,4 +20,7 @@ SEXP array_node(SEXP x);
 // R_NilValue if it has none.
 SEXP array_shape(SEXP x);
 
+_Noreturn void fail_contexts(void);
+_Noreturn void fail_changed_slots(void);
+
 #endif

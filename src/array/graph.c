@@ -227,7 +227,7 @@ SEXP ffi_array_gather(SEXP x, SEXP positions_) {
   SEXP positions = PROTECT(array_node(positions_));
   SEXP context = VECTOR_ELT(source, NODE_CONTEXT);
   if (VECTOR_ELT(positions, NODE_CONTEXT) != context) {
-    fail("argument", "The array and its index belong to different contexts.");
+    fail_contexts();
   }
   const uint64_t length = node_data(positions)->length;
   store_if_repeated(source, length);
@@ -256,7 +256,7 @@ SEXP ffi_array_view(SEXP x, SEXP length_, SEXP offset, SEXP extents, SEXP stride
     }
   }
   if (length > 0 && !(first >= 0 && last < (double)node_data(operand)->length)) {
-    fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
+    fail_changed_slots();
   }
   SEXP node =
       graph_view(operand, length, length > 0 ? (uint64_t)Rf_asReal(offset) : 0, terms, n_terms);

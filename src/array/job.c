@@ -36,7 +36,7 @@ void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP o
                uint64_t reach) {
   plan_t *plan = &job->plan;
   job->context = context;
-  job->style = style_of(handle_get(context, KIND_CONTEXT, "The array's context"));
+  job->style = style_of(array_context(context));
   job->type = VALUE_LOGICAL;
   plan->reach = 0;
   job_clear(job, template);

@@ -30,8 +30,12 @@ void node_store(SEXP node, SEXP buffer) {
   data->cost = (cost_t){1, sizeof(uint64_t), 1, node_bytes(data)};
 }
 
+context_t *array_context(SEXP handle) {
+  return handle_get(handle, KIND_CONTEXT, "The array's context");
+}
+
 context_t *node_context(SEXP node) {
-  return handle_get(VECTOR_ELT(node, NODE_CONTEXT), KIND_CONTEXT, "The array's context");
+  return array_context(VECTOR_ELT(node, NODE_CONTEXT));
 }
 
 buffer_t *node_buffer(SEXP node) {

@@ -92,7 +92,8 @@ SEXP node_new(node_kind_t kind, value_type_t type, uint64_t length, SEXP context
 // Makes the node STORED. Nothing may change the buffer after this.
 void node_store(SEXP node, SEXP buffer);
 
-// Both are held in the scope, and raise an error if the context is gone.
+// These are held in the scope, and raise an error if the context is gone.
+context_t *array_context(SEXP handle);
 context_t *node_context(SEXP node);
 buffer_t *node_buffer(SEXP node);
 

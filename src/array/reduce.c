@@ -195,7 +195,7 @@ SEXP ffi_array_margin(SEXP x, SEXP n_results, SEXP of_rows, SEXP is_mean, SEXP s
   reduction_t reduction;
   reduction.n_results = as_count(n_results, "The number of results", 1);
   if (node_data(node)->length % reduction.n_results != 0) {
-    fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
+    fail_changed_slots();
   }
   if (node_data(node)->type < VALUE_FLOAT && !node_context(node)->fp64) {
     call_package("warn_no_fp64", R_NilValue);

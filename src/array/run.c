@@ -1,6 +1,5 @@
 // Lets R code launch any template, for algorithms that take several passes.
 #include "../runtime/argument.h"
-#include "../runtime/error.h"
 #include "../runtime/mapping.h"
 #include "array.h"
 #include "entries.h"
@@ -9,7 +8,7 @@
 #include <string.h>
 
 SEXP ffi_array_style(SEXP context_) {
-  const context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
+  const context_t *context = array_context(context_);
   const style_t style = style_of(context);
   const char *names[] = {"cpu", "group_items", "compute_units", "fp64", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
@@ -23,7 +22,7 @@ SEXP ffi_array_style(SEXP context_) {
 
 // A buffer that holds garbage, for a template to write.
 SEXP ffi_array_scratch(SEXP context_, SEXP type_, SEXP length) {
-  context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
+  context_t *context = array_context(context_);
   type_t type = {SCALAR_UCHAR, 1};
   type_parse(as_string(type_, "`type`"), &type);
   buffer_t *buffer = buffer_new(context, type, as_count(length, "The length", 0), CL_MEM_READ_WRITE,
@@ -53,13 +52,12 @@ static void add_arguments(job_t *job, SEXP arguments, const context_t *context) 
 // work-groups, the lanes on a GPU or 0 for any, the largest position, and the size that a GPU's
 // work-groups should have if they can, or 0.
 SEXP ffi_array_run(SEXP context_, SEXP template, SEXP sources, SEXP arguments, SEXP layout) {
-  const context_t *context = handle_get(context_, KIND_CONTEXT, "The array's context");
+  const context_t *context = array_context(context_);
   SEXP nodes[] = {R_NilValue, R_NilValue};
   for (R_xlen_t i = 0; i < XLENGTH(sources); i++) {
     nodes[i] = array_node(VECTOR_ELT(sources, i));
     if (node_context(nodes[i]) != context) {
-      fail("argument",
-           "These arrays belong to different contexts. Move one with `cl_array(x, context =)`.");
+      fail_contexts();
     }
   }
   job_t job;

@@ -3,7 +3,6 @@
 #include "../array/array.h"
 #include "../array/graph.h"
 #include "../runtime/count.h"
-#include "../runtime/error.h"
 #include "entries.h"
 
 site_t site_of(SEXP window, SEXP backend) {
@@ -26,7 +25,7 @@ matrix_t matrix_of(SEXP window, const site_t *site) {
       larger((int64_t)place[4], 1)};
   const int64_t last = part_of(m, m.rows - 1, m.columns - 1, 1, 1).offset;
   if (!is_empty(m) && last >= (int64_t)m.buffer->length) {
-    fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
+    fail_changed_slots();
   }
   return m;
 }

@@ -94,9 +94,13 @@ static SEXP new_pointer(void *address, kind_t kind, SEXP held) {
   return pointer;
 }
 
+void fail_context_released(void) {
+  fail("state", "The context was released during the call.");
+}
+
 static void attach(SEXP pointer, resource_t *resource) {
   if (resource->context && !resource->context->resource.handle) {
-    fail("state", "The context was released during the call.");
+    fail_context_released();
   }
   R_RegisterCFinalizerEx(pointer, finalize, FALSE);
   R_SetExternalPtrAddr(pointer, object_retain(resource));

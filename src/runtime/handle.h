@@ -75,6 +75,9 @@ SEXP handle_ancestor(SEXP x, kind_t kind);
 // Kills the handle, and for a context the handles of all that was made in it.
 void handle_release(resource_t *resource);
 
+// For a context that R code released in the middle of an entry point.
+_Noreturn void fail_context_released(void);
+
 uint64_t handle_count(kind_t kind);
 
 // A named vector of live handles by kind.

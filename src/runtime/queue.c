@@ -30,7 +30,7 @@ queue_t *queue_get(SEXP x, const char *label, context_t *context) {
 SEXP queue_handle(SEXP x, const queue_t *queue) {
   SEXP handle = x != R_NilValue ? x : queue->resource.handle;
   if (!handle) {
-    fail("state", "The context was released during the call.");
+    fail_context_released();
   }
   return handle;
 }
