@@ -111,12 +111,13 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
   const context_t *context = array_context(context_);
   const value_type_t widest = widest_type(operation, operands);
   const value_type_t type = available_type(operation->result[widest], context);
+  const value_type_t domain = available_type(operation->domain[widest], context);
   if (type != operation->result[widest]) {
     call_package("warn_no_fp64", R_NilValue);
   }
   SEXP node = PROTECT(node_new(NODE_OPERATION, type, length, context_, count, 0));
   node_data(node)->operation = (uint16_t)row;
-  node_data(node)->domain = (uint8_t)available_type(operation->domain[widest], context);
+  node_data(node)->domain = (uint8_t)domain;
   for (size_t i = 0; i < count; i++) {
     attach(node, i, &operands[i]);
   }

@@ -23,6 +23,7 @@ typedef struct {
   value_type_t fixed[MAX_OPERANDS];
 } operation_t;
 
+// Valid until R code runs, which may add rows and so move the table.
 const operation_t *operation_at(size_t row);
 
 static inline bool is_table(const operation_t *operation, size_t operand) {
