@@ -61,9 +61,9 @@ static bool may_lose_na(const mapped_t *a, const mapped_t *b) {
   if (!in_smaller) {
     return false;
   }
-  const int in_larger = a->values == b->values && a->rows == b->rows && a->columns == b->columns
-                            ? in_smaller
-                            : survey(is_first_smaller ? b : a);
+  const bool is_same = a->values == b->values && a->rows == b->rows && a->columns == b->columns &&
+                       a->leading == b->leading;
+  const int in_larger = is_same ? in_smaller : survey(is_first_smaller ? b : a);
   return (in_smaller & HAS_ZERO && in_larger & HAS_NON_FINITE) ||
          (in_larger & HAS_ZERO && in_smaller & HAS_NON_FINITE);
 }

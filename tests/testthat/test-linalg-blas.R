@@ -85,3 +85,16 @@ test_that("what does not fit is refused before anything is written", {
   expect_refusal(cl_trsm(four(), y, 2, 2, alpha = 2, side = "up"), "argument", "`side`")
   expect_identical(cl_read(y), c(1, 2, 3, 4))
 })
+
+test_that("a zero meets an NA when one buffer is both operands, with two leading dimensions", {
+  skip_without_device()
+  values <- c(1, 2, 3, 4, 0, 0, NA, 5)
+  a <- matrix(values[c(1, 2, 7, 8)], 2)
+  b <- matrix(values[c(1, 2, 5, 6)], 2)
+  for_each_backend(function(type) {
+    both <- cl_buffer(values, type = type)
+    out <- cl_buffer(length = 4, type = type)
+    cl_gemm(both, both, out, 2, 2, 2, lda = 6, ldb = 4)
+    expect_like_r(cl_read(out), as.vector(a %*% b), info = type)
+  })
+})
