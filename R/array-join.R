@@ -146,7 +146,7 @@ rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
       count(length.out, "length.out")
     }
     if (total > 2^52) fail("argument", "No R array is as long as ", format(total), ".")
-    labels <- if (length(labels)) rep_len(labels, total) else labels
+    if (!is.null(labels)) labels <- rep_len(if (length(labels)) labels else "", total)
     return(with_shape(recycled(result, total), as_shape(names = labels)))
   }
   subscript <- list(values = repeated_positions(times, result))

@@ -137,7 +137,8 @@ summary.cl_array <- function(object, ..., digits, quantile.type = 7) {
     columns <- lapply(seq_len(ncol(object)), function(k) object[, k])
     names(columns) <- colnames(object) %||% paste0("V", seq_along(columns))
     frame <- structure(columns, class = "data.frame", row.names = .set_row_names(nrow(object)))
-    return(if (missing(digits)) summary(frame, ...) else summary(frame, ..., digits = digits))
+    summarise <- function(...) summary(frame, ..., quantile.type = quantile.type)
+    return(if (missing(digits)) summarise(...) else summarise(..., digits = digits))
   }
   gaps <- sum(is.na(object))
   if (!is.numeric(object)) {

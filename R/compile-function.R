@@ -229,7 +229,7 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   whole <- if (is_array(x)) x else cl_array(x)
   if (!is.matrix(whole)) fail_argument("x", "a matrix", x)
   margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
-  if (is_string(f) && nzchar(f)) f <- get0(as_utf8(f), parent.frame(), mode = "function")
+  if (is_string(f) && nzchar(f)) f <- get0(as_utf8(f), parent.frame(), "function", ifnotfound = f)
   if (!is.function(f)) fail_argument("f", "a function or its name", f)
   fun <- caller_of(f, "x", list(...))
   labels <- dimnames(whole)

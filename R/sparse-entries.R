@@ -108,13 +108,15 @@ selector <- function(index, x, k) {
 #' @export
 rbind.cl_sparse <- function(..., deparse.level = 1) {
   parts <- list(...)
-  stacked(parts, column_titles(parts, substitute(list(...))[-1], deparse.level), identity)
+  level <- if (missing(deparse.level)) level_given_to(base::rbind) else deparse.level
+  stacked(parts, column_titles(parts, substitute(list(...))[-1], level), identity)
 }
 
 #' @export
 cbind.cl_sparse <- function(..., deparse.level = 1) {
   parts <- list(...)
-  t(stacked(parts, column_titles(parts, substitute(list(...))[-1], deparse.level), t))
+  level <- if (missing(deparse.level)) level_given_to(base::cbind) else deparse.level
+  t(stacked(parts, column_titles(parts, substitute(list(...))[-1], level), t))
 }
 
 # nolint end

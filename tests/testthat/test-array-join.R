@@ -2,12 +2,10 @@ test_that("c(), rev(), rep() and diff() are R's", {
   x <- c(a = 1L, b = NA, c = 9L, d = 4L)
   expect_calls(x = x, y = c(TRUE, FALSE), k = c(2L, 0L, 1L, 3L), expression(
     c(x), c(y, x, NULL, 5L), c(y, y), c(first = x, z = 0.5), c(x, y, use.names = FALSE),
-    c(y[0], y[0]),
-    rev(x), rev(x[0]), rep(x, 2), rep(y, each = 3), rep(x, k), rep(y, 1:4, each = 2),
-    rep(x, length.out = 7),
+    c(y[0], y[0]), rev(x), rev(x[0]), rep(x, 2), rep(y, each = 3), rep(x, k),
+    rep(y, 1:4, each = 2), rep(x, length.out = 7), rep(x[0], length.out = 2),
     rep(y, 2, each = 2), rep(x, 0), rep(x, -1), rep(x, 1:2), diff(x), diff(y), diff(k, 2),
-    diff(k, 1, 2),
-    diff(k, 4), diff(k, 0), append(k, 7L, 2)
+    diff(k, 1, 2), diff(k, 4), diff(k, 0), append(k, 7L, 2)
   ))
   expect_calls(
     expression(diff(m), c(m), rev(m)),

@@ -16,6 +16,7 @@ test_that("medians and all nine types of quantile are R's", {
   expect_identical(summary(cl_array(flags)), summary(flags))
   m <- matrix(c(1L, NA, 3:6), 3)
   expect_identical(summary(cl_array(m)), summary(m))
+  expect_identical(summary(cl_array(m), quantile.type = 1), summary(m, quantile.type = 1))
 })
 
 test_that("selection is exact whatever the data look like", {

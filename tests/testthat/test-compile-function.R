@@ -52,4 +52,5 @@ test_that("cl_replicate() and cl_apply() have the shapes of R's", {
   expect_like_r(cl_apply(m * c(1, NA), 2, mean, na.rm = TRUE), m[1, ])
   expect_s4_class(cl_apply(cl_array(m), "r", "sum"), "cl_array")
   expect_refusal(cl_apply(1:3, 1, sum), "argument", "matrix")
+  expect_refusal(cl_apply(m, 1, "no_such_function"), "argument", "no_such_function")
 })

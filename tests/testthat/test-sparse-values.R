@@ -27,6 +27,18 @@ test_that("arithmetic that keeps zero at zero is Matrix's", {
   expect_refusal(x * 1:5, "argument", "recycle")
 })
 
+test_that("vectors that are bound on are named as `deparse.level` says", {
+  skip_without_matrix()
+  x <- Matrix::Matrix(c(1, 0, 2, 0), 2, dimnames = list(c("a", "b"), c("p", "q")), sparse = TRUE)
+  v <- c(3, 4)
+  for (bind in list(cbind, rbind)) {
+    for (level in 0:2) {
+      bound <- function(x) bind(x, v, v + 1, deparse.level = level)
+      expect_sparse(bound(cl_sparse(x)), bound(x))
+    }
+  }
+})
+
 test_that("sums, means and diagonals are those of the dense matrix", {
   array_types_here()
   m <- matrix(
