@@ -80,8 +80,10 @@ complete_rows <- function(sides, use) {
 
 #' @param sides A list of one or two matrices of reals.
 #' @param correlates A flag.
+#' @param unit_diagonal A flag: whether even a column that is constant or has NA correlates fully
+#'   with itself.
 #' @noRd
-column_moments <- function(sides, correlates) {
+column_moments <- function(sides, correlates, unit_diagonal = length(sides) == 1) {
   count <- nrow(sides[[1]])
   extents <- c(ncol(sides[[1]]), ncol(sides[[length(sides)]]))
   if (count < 2 || any(extents == 0)) {
@@ -95,7 +97,7 @@ column_moments <- function(sides, correlates) {
   units <- lapply(sides, unit_columns)
   if (any(vapply(units, `[[`, NA, "has_constant"))) warn_of_constant()
   products <- pmin(pmax(product(lapply(units, `[[`, "matrix")), -1), 1)
-  if (length(sides) == 2) {
+  if (!unit_diagonal) {
     return(products)
   }
   is_diagonal <- compare_row_to_column(`==`, extents, context_of(products))
@@ -147,9 +149,8 @@ pairwise_moments <- function(sides, by_ranks, correlates) {
     fail("argument", "cov() of ranks cannot be \"pairwise.complete.obs\".")
   }
   if (!any(vapply(sides, anyNA, NA))) {
-    # With both sides given, a constant column has NA on the diagonal too, as R's has here.
     sides <- if (by_ranks) lapply(sides, column_ranks) else sides
-    return(column_moments(rep_len(sides, 2), correlates))
+    return(column_moments(sides, correlates, unit_diagonal = FALSE))
   }
   if (by_ranks) {
     return(pairwise_rank_correlations(x, y))

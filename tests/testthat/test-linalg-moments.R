@@ -21,6 +21,16 @@ test_that("covariances and correlations are R's, for each method and use", {
   expect_refusal(cor(cl_array(x), method = "kendall"), "unsupported", "kendall")
 })
 
+test_that("pairwise moments of one complete matrix are R's, and symmetric to the bit", {
+  withr::local_seed(65)
+  x <- cbind(random_matrix(40, 19), 1)
+  expect_algebra(x = x, expression(
+    cor(x, use = "p"), cov(x, use = "p"), cor(x, use = "p", method = "spearman")
+  ))
+  found <- cl_collect(cor(cl_array(x[, -20]), use = "p"))
+  expect_identical(found, t(found))
+})
+
 test_that("large means and sizes cost no accuracy", {
   withr::local_seed(64)
   m <- matrix(sample(0:50, 67 * 19, TRUE), 67)
