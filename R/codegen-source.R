@@ -28,7 +28,7 @@ fill_in <- function(template, fields) {
 #' @noRd
 operand_types <- function(operation, domain) {
   fixed <- operation$fixed[seq_len(operation$arity)]
-  ifelse(is.na(fixed), domain, fixed)
+  base::ifelse(is.na(fixed), domain, fixed)
 }
 
 #' @param operation A list: a row of `operations`.

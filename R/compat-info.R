@@ -6,7 +6,8 @@
 #' @noRd
 spelt_out <- function(value, query) {
   if (!is.null(query$spelling)) {
-    value <- as.character(ifelse(value %in% names(query$spelling), query$spelling[value], value))
+    is_known <- value %in% names(query$spelling)
+    value <- as.character(base::ifelse(is_known, query$spelling[value], value))
   }
   several <- c("bits", "enums", "words", "sizes", "versions", "devices")
   one_type <- query$constant == "CL_DEVICE_TYPE" && length(value) == 1

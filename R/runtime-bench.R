@@ -60,7 +60,7 @@ labelled_expressions <- function(expressions) {
     fail("argument", "`...` has a function, whose body would not run. Give a call to it.")
   }
   given <- names(expressions) %||% character(length(expressions))
-  structure(expressions, names = make.unique(ifelse(nzchar(given), given, written)))
+  structure(expressions, names = make.unique(base::ifelse(nzchar(given), given, written)))
 }
 
 #' @param amount Any R value, given for the argument `name`.
@@ -135,7 +135,7 @@ plot.cl_bench <- function(x, ...) {
   }
   unit <- time_unit(x$median)
   rows <- rev(seq_len(nrow(x)))
-  upper <- (x$median + ifelse(is.na(x$sd), 0, x$sd))[rows] / unit
+  upper <- (x$median + base::ifelse(is.na(x$sd), 0, x$sd))[rows] / unit
   settings <- list(
     x = x$median[rows] / unit, labels = x$name[rows], pch = 19, xlim = c(0, max(upper)),
     xlab = paste0("Median ", names(unit), ", with a line from the minimum to one sd above")

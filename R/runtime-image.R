@@ -117,7 +117,7 @@ supported_formats <- function(context, image_type, access) {
   row <- match(enum_names(codes[2, ], constants_of("channel")), channel_types$name)
   count <- channel_counts[order]
   formats <- data.frame(
-    type = paste0(channel_types$scalar[row], ifelse(count > 1, count, "")),
+    type = paste0(channel_types$scalar[row], base::ifelse(count > 1, count, "")),
     normalized = channel_types$normalized[row], order = order, order_code = codes[1, ],
     type_code = codes[2, ]
   )[!is.na(row) & !is.na(count), ]

@@ -176,7 +176,7 @@ unpack_versions <- function(bytes) {
 enum_names <- function(value, set) {
   names <- names(set)[match(value, set)]
   # A failed command's status is its error code.
-  ifelse(is.na(names), paste0(ifelse(value < 0, "error ", ""), value), names)
+  base::ifelse(is.na(names), paste0(base::ifelse(value < 0, "error ", ""), value), names)
 }
 
 #' @param value A number.

@@ -11,7 +11,7 @@ locate_log <- function(log, origins) {
   assembled <- if (isTRUE(origins$oclgrind)) "input\\.cl" else "<kernel>"
   found <- gregexpr(paste0(assembled, ":[0-9]+"), log)
   at <- as.numeric(sub(".*:", "", regmatches(log, found)[[1]]))
-  piece <- pmax(findInterval(at, origins$start), 1)
+  piece <- base::pmax(findInterval(at, origins$start), 1)
   line <- as.integer(origins$line[piece] + at - origins$start[piece])
   regmatches(log, found) <- list(paste(origins$file[piece], line, sep = ":"))
   log

@@ -52,7 +52,7 @@ parse_options <- function(options, context) {
     )
   }
   macros <- substring(words[is_define], 3)
-  values <- ifelse(grepl("=", macros), sub("^[^=]*=", "", macros), "1")
+  values <- base::ifelse(grepl("=", macros), sub("^[^=]*=", "", macros), "1")
   list(
     flags = paste(unique(c("-cl-kernel-arg-info", flags)), collapse = " "),
     defines = structure(as.list(values), names = sub("=.*", "", macros)),

@@ -1,9 +1,9 @@
 #' @param bytes A numeric vector.
 #' @noRd
 format_bytes <- function(bytes) {
-  power <- pmin(pmax(floor(log10(signif(bytes, 3)) / 3), 0), 4)
+  power <- base::pmin(base::pmax(floor(log10(signif(bytes, 3)) / 3), 0), 4)
   text <- paste(signif(bytes / 1000^power, 3), c("bytes", "kB", "MB", "GB", "TB")[power + 1])
-  ifelse(is.na(bytes), NA_character_, sub("^1 bytes", "1 byte", text))
+  base::ifelse(is.na(bytes), NA_character_, sub("^1 bytes", "1 byte", text))
 }
 
 #' @param x A live context or program.

@@ -174,7 +174,7 @@ box_side <- function(x, size, start, dim, names) {
     expected <- paste("a position in each dimension of", format_dim(extents))
     fail_argument(names[[2]], expected, start)
   }
-  size <- size %||% pmax(extents - start + 1, 0)
+  size <- size %||% base::pmax(extents - start + 1, 0)
   if (any(as_triple(start) - 1 + as_triple(size) > as_triple(extents))) {
     fail(
       "argument", "A block of ", format_dim(size), " at `", names[[2]], "` = ", describe(start),

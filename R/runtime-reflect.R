@@ -91,7 +91,7 @@ spirv_kernel <- function(entry, module, unsigned) {
     (names %in% unsigned | grepl("^u(char|short|int|long|nsigned)", noted %||% ""))
   list(
     name = make.unique(names), space = column("space"),
-    written = paste0(ifelse(is_unsigned, "u", ""), written),
+    written = paste0(base::ifelse(is_unsigned, "u", ""), written),
     constant = ids %in% spirv_constants(module), access = column("access")
   )
 }

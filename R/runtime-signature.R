@@ -51,24 +51,26 @@ classify_parameters <- function(declared, site) {
   type <- sub("^atomic_(u?int|u?long|float|double)$", "\\1", stem)
   unknown <- !opaque & !type %in% c(element_types, "void")
   # A typedef may hide the star, too.
-  probed <- ifelse(pointer & stem == written, paste0("*(", stem, ")0"), paste0("*(", stem, "*)0"))
+  probed <- paste0("*(", stem, base::ifelse(pointer & stem == written, ")0", "*)0"))
   detail <- vector("list", length(names))
   type[unknown] <- resolve_typedefs(probed[unknown], site)
   for (i in which(is.na(type))) detail[i] <- list(struct_layout(stem[[i]], probed[[i]], site))
   record_bytes <- vapply(detail, function(layout) layout$size %||% 0, 0)
   type[record_bytes > 0] <- "uchar"
-  passing <- as.character(ifelse(type %in% c(element_types, "void"), space, "unsupported"))
+  passing <- as.character(base::ifelse(type %in% c(element_types, "void"), space, "unsupported"))
   passing[written == "sampler_t"] <- "sampler"
   is_image <- opaque & written %in% paste0(image_types, "_t")
   passing[is_image] <- "image"
   for (i in which(is_image)) {
     detail[[i]] <- image_demands(written[[i]], declared$access[[i]], names[[i]], site)
   }
-  qualifiers <- paste0(space, " ", ifelse(declared$constant & space != "constant", "const ", ""))
+  is_const <- declared$constant & space != "constant"
+  qualifiers <- paste0(space, " ", base::ifelse(is_const, "const ", ""))
   qualifiers[is_image] <- paste0(declared$access[is_image], " ")
+  qualifiers <- base::ifelse(pointer | is_image, qualifiers, "")
   list(
     name = names,
-    declared = paste0(ifelse(pointer | is_image, qualifiers, ""), sub("\\s*\\*$", " *", written)),
+    declared = paste0(qualifiers, sub("\\s*\\*$", " *", written)),
     passing = passing,
     writable = (pointer & space == "global" & !declared$constant) |
       (is_image & declared$access != "read_only"),

@@ -20,7 +20,7 @@ cl_sitrep <- function() {
   section("Platforms", paste0(platforms$name, ": ", platforms$version, recycle0 = TRUE))
   section("Devices", paste0(
     seq_len(nrow(report$devices)), ". ", report$devices$name, " (", report$devices$type, ", ",
-    format_bytes(report$devices$memory), ifelse(report$devices$fp64, ", fp64", ", no fp64"),
+    format_bytes(report$devices$memory), base::ifelse(report$devices$fp64, ", fp64", ", no fp64"),
     ") on ", report$devices$platform, ", driver ", report$devices$driver_version,
     recycle0 = TRUE
   ))

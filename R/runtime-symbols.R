@@ -9,7 +9,7 @@ plain_types <- function(text) {
   pattern <- paste0("\\b(", paste(c(element_types, "void"), collapse = "|"), ")\\b")
   found <- regmatches(text, gregexpr(pattern, text, perl = TRUE))
   types <- vapply(found, function(words) if (length(words) == 1) words else NA_character_, "")
-  ifelse(is.na(types), NA, paste0(types, ifelse(grepl("[*[]", text), "*", "")))
+  base::ifelse(is.na(types), NA, paste0(types, base::ifelse(grepl("[*[]", text), "*", "")))
 }
 
 #' @param unit A list: the recipe of an object.

@@ -141,7 +141,7 @@ default_candidates <- function(kernel, arguments) {
   device <- cl_info(arguments$.queue, "device")
   scratch <- unlist(lapply(Filter(function(x) inherits(x, "cl_local"), arguments), `[[`, "n"))
   most <- min(cl_info(device, "max_work_group_size"), scratch)
-  extents <- pmin(cl_info(device, "max_work_item_sizes")[seq_along(global)], most)
+  extents <- base::pmin(cl_info(device, "max_work_item_sizes")[seq_along(global)], most)
   # Three dimensions have too many combinations to try every power of two.
   base <- if (length(global) == 3) 4 else 2
   grid <- expand.grid(Map(function(size, extent) {
