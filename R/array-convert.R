@@ -74,9 +74,3 @@ as.data.frame.cl_array <- function(x, row.names = NULL, optional = FALSE, ...) {
 all.equal.cl_array <- function(target, current, ...) {
   all.equal(cl_collect(target), cl_collect(current), ...)
 }
-
-#' @param what A string: what was tried.
-#' @noRd
-fail_on_array <- function(what) {
-  fail("unsupported", "`", what, "` has no device form. Use `cl_collect()` first.")
-}

@@ -146,17 +146,6 @@ distribution_method <- function(name) {
   as.function(c(arguments, body), topenv())
 }
 
-#' R's own functions take a number for a flag, too
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
-#' @noRd
-as_option <- function(x, name) {
-  if (identical(x, FALSE)) {
-    return(x)
-  }
-  as_flag(if (is.numeric(x) && !is.object(x) && length(x) == 1) as.vector(x != 0) else x, name)
-}
-
 local(for (name in c("dnorm", "pnorm", "qnorm", "dlogis", "plogis", "qlogis")) {
   set_methods(name, 3, distribution_method(name))
 })

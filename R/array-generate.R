@@ -56,15 +56,6 @@ generate <- function(name, constants, length, context, shape = list()) {
   .Call(ffi_array_apply, name, constants, new_frame(length, shape, context))
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
-#' @noRd
-as_finite_number <- function(x, name) {
-  x <- as.vector(as_values(x, paste0("`", name, "`")))
-  if (length(x) != 1 || !is.finite(x)) fail_argument(name, "one finite number", x)
-  x
-}
-
 #' @param first,by,last Numbers.
 #' @param length A number.
 #' @noRd
@@ -149,4 +140,35 @@ real_sequence <- function(steps, context, is_quiet) {
   } else {
     make(steps$first, steps$by, steps$last)
   }
+}
+
+#' @param x An array.
+#' @param length A number.
+#' @param value One R number.
+#' @return An array of that value, with the type and context of `x`.
+#' @noRd
+filled_like <- function(x, length, value = NA) {
+  generate(paste0("as.", cl_type(x)), list(value), length, context_of(x))
+}
+
+#' @param extent A number.
+#' @param context A context.
+#' @return The type of positions up to it.
+#' @noRd
+position_type <- function(extent, context) {
+  if (extent > .Machine$integer.max && widest_real(context) != "double") {
+    fail("device", "Positions past 2^31 need double precision (fp64), which this device lacks.")
+  }
+  if (extent > .Machine$integer.max) "double" else "integer"
+}
+
+#' @param length,first,by Whole numbers.
+#' @param context A context.
+#' @return An array of positions, which takes no memory.
+#' @noRd
+counting <- function(length, context, first = 1, by = 1) {
+  steps <- c(first, by, first + (length - 1) * by)
+  generate(
+    "seq", as.list(as.vector(steps, position_type(max(abs(steps)), context))), length, context
+  )
 }

@@ -51,57 +51,6 @@ adopt <- function(buffer, type, shape = NULL) {
 }
 
 #' @param x An array.
-#' @noRd
-flat <- function(x) {
-  with_shape(x, list())
-}
-
-#' @param x An array.
-#' @param length A number.
-#' @param value One R number.
-#' @return An array of that value, with the type and context of `x`.
-#' @noRd
-filled_like <- function(x, length, value = NA) {
-  generate(paste0("as.", cl_type(x)), list(value), length, context_of(x))
-}
-
-#' @param x An array.
-#' @param length A number.
-#' @noRd
-recycled <- function(x, length) {
-  if (length(x) == 0) filled_like(x, length) else view(x, length(x), 1, length = length)
-}
-
-#' @param extent A number.
-#' @param context A context.
-#' @return The type of positions up to it.
-#' @noRd
-position_type <- function(extent, context) {
-  if (extent > .Machine$integer.max && widest_real(context) != "double") {
-    fail("device", "Positions past 2^31 need double precision (fp64), which this device lacks.")
-  }
-  if (extent > .Machine$integer.max) "double" else "integer"
-}
-
-#' @param length,first,by Whole numbers.
-#' @param context A context.
-#' @return An array of positions, which takes no memory.
-#' @noRd
-counting <- function(length, context, first = 1, by = 1) {
-  steps <- c(first, by, first + (length - 1) * by)
-  generate(
-    "seq", as.list(as.vector(steps, position_type(max(abs(steps)), context))), length, context
-  )
-}
-
-#' @param x An array.
-#' @param positions An array of integers or doubles. One that is NA or outside `x` gives any value.
-#' @noRd
-gather <- function(x, positions) {
-  if (length(x) == 0) filled_like(x, length(positions)) else .Call(ffi_array_gather, x, positions)
-}
-
-#' @param x An array.
 #' @param mask A logical array of its length.
 #' @return The elements where that is `TRUE`.
 #' @noRd
@@ -146,14 +95,4 @@ last_places <- function(positions, extent) {
     )
   }
   adopt(places, "integer")
-}
-
-#' @param x An array.
-#' @noRd
-check_countable <- function(x) {
-  if (length(x) > .Machine$integer.max) {
-    fail(
-      "unsupported", "This takes at most 2^31 - 1 elements, but got ", format_dim(length(x)), "."
-    )
-  }
 }

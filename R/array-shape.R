@@ -47,13 +47,6 @@ changed_shape <- function(length, shape, change, ...) {
   shape_of(in_base_terms(do.call(change, c(list(phantom), values), quote = TRUE)))
 }
 
-#' @param code An expression: a call of base R on a user's arguments, whose errors get a class.
-#' @noRd
-in_base_terms <- function(code) {
-  refuse <- function(error) fail("argument", conditionMessage(error))
-  tryCatch(code, simpleError = refuse, subscriptOutOfBoundsError = refuse)
-}
-
 #' @export
 `dim<-.cl_array` <- function(x, value) {
   with_shape(x, changed_shape(length(x), x@shape, `dim<-`, value))
@@ -87,4 +80,10 @@ is.array.cl_array <- function(x) {
 #' @export
 is.numeric.cl_array <- function(x) {
   cl_type(x) != "logical"
+}
+
+#' @param x An array.
+#' @noRd
+flat <- function(x) {
+  with_shape(x, list())
 }

@@ -17,6 +17,20 @@ view <- function(x, extents, strides, shape = list(), length = prod(extents), of
   .Call(ffi_array_view, x, length, offset, as.double(extents), as.double(strides), shape)
 }
 
+#' @param x An array.
+#' @param length A number.
+#' @noRd
+recycled <- function(x, length) {
+  if (length(x) == 0) filled_like(x, length) else view(x, length(x), 1, length = length)
+}
+
+#' @param x An array.
+#' @param positions An array of integers or doubles. One that is NA or outside `x` gives any value.
+#' @noRd
+gather <- function(x, positions) {
+  if (length(x) == 0) filled_like(x, length(positions)) else .Call(ffi_array_gather, x, positions)
+}
+
 #' @param extents A numeric vector: the dimensions of an array.
 #' @noRd
 strides_of <- function(extents) {

@@ -1,4 +1,4 @@
-# Whole binary files. Paths are made absolute, so that file() takes none for a URL or a device.
+# Paths and whole files. Paths are made absolute, so that file() takes none for a URL or a device.
 
 #' @param x Any R value, given for the argument `name`: a path, or the bytes themselves.
 #' @param name A string.
@@ -47,5 +47,20 @@ replace_file <- function(path, bytes) {
     if (file.size(draft) != length(bytes)) stop("the disk is full.")
     file.rename(draft, target)
   })
+  path
+}
+
+#' @param path A string.
+#' @noRd
+is_file <- function(path) {
+  suppressWarnings(isFALSE(file.info(path, extra_cols = FALSE)$isdir))
+}
+
+#' In the C locale R cannot translate a path, but its UTF-8 bytes are the name on disk
+#' @param path A character vector.
+#' @noRd
+native_path <- function(path) {
+  untranslatable <- Encoding(path) == "UTF-8" & is.na(iconv(path, "UTF-8", ""))
+  if (any(untranslatable)) Encoding(path[untranslatable]) <- "unknown"
   path
 }

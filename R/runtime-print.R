@@ -6,6 +6,12 @@ format_bytes <- function(bytes) {
   base::ifelse(is.na(bytes), NA_character_, sub("^1 bytes", "1 byte", text))
 }
 
+#' @param extents A numeric vector.
+#' @noRd
+format_dim <- function(extents) {
+  paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")
+}
+
 #' @param x A live context or program.
 #' @noRd
 device_names <- function(x) {

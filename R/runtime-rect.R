@@ -103,12 +103,6 @@ fills <- function(own, extents) {
   prod(own) == prod(extents) && (length(own) == 1 || same_shape(own, extents))
 }
 
-#' @param extents A numeric vector.
-#' @noRd
-format_dim <- function(extents) {
-  paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")
-}
-
 #' @param x Any R value, given for the argument `name`.
 #' @param name A string.
 #' @param least A number.

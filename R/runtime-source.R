@@ -49,21 +49,6 @@ wide_encoding <- function(bytes) {
   }
 }
 
-#' @param path A string.
-#' @noRd
-is_file <- function(path) {
-  suppressWarnings(isFALSE(file.info(path, extra_cols = FALSE)$isdir))
-}
-
-#' In the C locale R cannot translate a path, but its UTF-8 bytes are the name on disk
-#' @param path A character vector.
-#' @noRd
-native_path <- function(path) {
-  untranslatable <- Encoding(path) == "UTF-8" & is.na(iconv(path, "UTF-8", ""))
-  if (any(untranslatable)) Encoding(path[untranslatable]) <- "unknown"
-  path
-}
-
 #' @param path A string: the absolute path of a file, which file() takes for no URL or device name.
 #' @param what A string that names it in errors.
 #' @noRd

@@ -74,6 +74,23 @@ sparse_of_dense <- function(x) {
   do.call(new_sparse, dense_parts(as_real_matrix(x)))
 }
 
+#' @param x Any R value, given for a matrix.
+#' @param like Any R value, whose context it takes if that is an array and `x` is on no device.
+#' @return A sparse matrix or an array.
+#' @noRd
+on_a_device <- function(x, like = NULL) {
+  if (is_sparse(x) || is_array(x)) {
+    return(x)
+  }
+  context <- if (is_array(like)) context_of(like) else cl_current()
+  type <- if (is_array(like) && cl_type(like) == "float") "float"
+  if (is_matrix_package(x) && is(x, "sparseMatrix")) {
+    cl_sparse(x, type, context)
+  } else {
+    cl_array(if (is_matrix_package(x)) as.matrix(x) else x, type, context)
+  }
+}
+
 # nolint start: object_name_linter.
 
 #' @export

@@ -81,23 +81,6 @@ warn_unconverged <- function(...) {
   warning(warningCondition(paste0(...), class = classes))
 }
 
-#' @param x Any R value, given for a matrix.
-#' @param like Any R value, whose context it takes if that is an array and `x` is on no device.
-#' @return A sparse matrix or an array.
-#' @noRd
-on_a_device <- function(x, like = NULL) {
-  if (is_sparse(x) || is_array(x)) {
-    return(x)
-  }
-  context <- if (is_array(like)) context_of(like) else cl_current()
-  type <- if (is_array(like) && cl_type(like) == "float") "float"
-  if (is_matrix_package(x) && is(x, "sparseMatrix")) {
-    cl_sparse(x, type, context)
-  } else {
-    cl_array(if (is_matrix_package(x)) as.matrix(x) else x, type, context)
-  }
-}
-
 #' @param a,b Any R values, given for these arguments.
 #' @return A list of the flat array `b`, the matrix `a` if there is one, and a function `times`.
 #' @noRd

@@ -1,0 +1,44 @@
+# Checks and refusals that the methods for base R's functions share.
+
+#' R's own functions take a number for a flag, too
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+as_option <- function(x, name) {
+  if (identical(x, FALSE)) {
+    return(x)
+  }
+  as_flag(if (is.numeric(x) && !is.object(x) && length(x) == 1) as.vector(x != 0) else x, name)
+}
+
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @noRd
+as_finite_number <- function(x, name) {
+  x <- as.vector(as_values(x, paste0("`", name, "`")))
+  if (length(x) != 1 || !is.finite(x)) fail_argument(name, "one finite number", x)
+  x
+}
+
+#' @param code An expression: a call of base R on a user's arguments, whose errors get a class.
+#' @noRd
+in_base_terms <- function(code) {
+  refuse <- function(error) fail("argument", conditionMessage(error))
+  tryCatch(code, simpleError = refuse, subscriptOutOfBoundsError = refuse)
+}
+
+#' @param x An array.
+#' @noRd
+check_countable <- function(x) {
+  if (length(x) > .Machine$integer.max) {
+    fail(
+      "unsupported", "This takes at most 2^31 - 1 elements, but got ", format_dim(length(x)), "."
+    )
+  }
+}
+
+#' @param what A string: what was tried.
+#' @noRd
+fail_on_array <- function(what) {
+  fail("unsupported", "`", what, "` has no device form. Use `cl_collect()` first.")
+}
