@@ -42,3 +42,26 @@ check_countable <- function(x) {
 fail_on_array <- function(what) {
   fail("unsupported", "`", what, "` has no device form. Use `cl_collect()` first.")
 }
+
+#' As in base R, a fraction is dropped
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @param most A number.
+#' @noRd
+as_truncated_count <- function(x, name, most = 2^53) {
+  as_whole_number(trunc(as_finite_number(x, name)), name, 0, most)
+}
+
+#' @param extents A numeric vector: the dimensions of a result.
+#' @noRd
+check_extents <- function(extents) {
+  if (any(extents >= 2^31) || prod(extents) > 2^52) {
+    fail("argument", "No R array is as large as ", format_dim(extents), ".")
+  }
+}
+
+#' @param length A number: that of a result.
+#' @noRd
+check_length <- function(length) {
+  if (length > 2^52) fail("argument", "No R array is as long as ", format(length), ".")
+}

@@ -75,7 +75,7 @@ extreme_of <- function(name, operands, skips_na) {
   skips_na <- as_option(skips_na, "na.rm")
   operands <- lapply(operands, as_operand)
   lengths <- vapply(operands, length, 0)
-  length <- if (min(lengths) == 0) 0 else max(lengths)
+  length <- common_length(lengths)
   if (length > 0 && any(length %% lengths != 0)) {
     warn_of_recycling("an argument will be fractionally recycled")
   }

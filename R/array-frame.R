@@ -26,10 +26,16 @@ new_frame <- function(length, shape, context = NULL) {
   list(length, shape, context)
 }
 
+#' @param lengths A numeric vector: those of operands that are recycled.
+#' @noRd
+common_length <- function(lengths) {
+  if (min(lengths) == 0) 0 else max(lengths)
+}
+
 #' @param message A string.
 #' @noRd
 warn_of_recycling <- function(message) {
-  warning(warningCondition(message, class = c("ropencl_recycling_warning", "ropencl_warning")))
+  signal_warning(message, "recycling")
 }
 
 #' @param shapes A list of two shapes.
@@ -72,7 +78,7 @@ array_operator_shape <- function(shapes, lengths) {
 operator_frame <- function(request) {
   operands <- request[2:3]
   lengths <- vapply(operands, length, 0)
-  length <- if (min(lengths) == 0) 0 else max(lengths)
+  length <- common_length(lengths)
   shapes <- lapply(operands, shape_of)
   if (request[[1]] %in% c("+", "-", "*", "/", "^", "%%", "%/%")) {
     shapes <- without_lone_dim(shapes, lengths)
@@ -96,7 +102,7 @@ operator_frame <- function(request) {
 apply_recycled <- function(name, operands, flags = NULL) {
   operands <- lapply(operands, as_operand)
   lengths <- vapply(operands, length, 0)
-  length <- if (min(lengths) == 0) 0 else max(lengths)
+  length <- common_length(lengths)
   # With no result, R's functions of two arguments keep only the first one's shape.
   keeps_shape <- length > 0 || (length(operands) == 2 && lengths[[1]] == 0)
   shape <- if (keeps_shape) shape_of(operands[[match(length, lengths)]])

@@ -7,7 +7,7 @@ joined <- function(parts) {
   arrays <- Filter(is_array, parts)
   like <- arrays[[which.max(match(vapply(arrays, cl_type, ""), array_types))]]
   parts <- lapply(parts, as_array_like, like)
-  type <- array_types[[max(match(vapply(parts, cl_type, ""), array_types))]]
+  type <- widest_of(vapply(parts, cl_type, ""))
   counts <- vapply(parts, length, 0)
   context <- context_of(like)
   if (sum(counts) == 0) {
@@ -134,18 +134,17 @@ rbind.cl_array <- function(..., deparse.level = 1) {
 
 #' @export
 rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  count <- function(value, name) as_whole_number(trunc(as_finite_number(value, name)), name)
   is_unset <- function(value) !is_array(value) && (length(value) == 0 || isTRUE(is.na(value)))
-  each <- if (is_unset(each)) 1 else count(each, "each")
+  each <- if (is_unset(each)) 1 else as_truncated_count(each, "each")
   result <- view(x, c(each, length(x)), c(0, 1))
   labels <- rep(names(x), each = each)
   if (!is_unset(length.out) || length(times) == 1) {
     total <- if (is_unset(length.out)) {
-      length(result) * count(times, "times")
+      length(result) * as_truncated_count(times, "times")
     } else {
-      count(length.out, "length.out")
+      as_truncated_count(length.out, "length.out")
     }
-    if (total > 2^52) fail("argument", "No R array is as long as ", format(total), ".")
+    check_length(total)
     if (!is.null(labels)) labels <- rep_len(if (length(labels)) labels else "", total)
     return(with_shape(recycled(result, total), as_shape(names = labels)))
   }

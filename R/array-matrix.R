@@ -29,8 +29,8 @@ set_methods("diag", 1, function(x = 1, nrow, ncol, names = TRUE) {
 diagonal_matrix <- function(x, rows, columns, named) {
   if (length(dim(x)) > 1) fail("argument", "`x` must be a vector or a matrix.")
   extents <- c(
-    as_whole_number(trunc(as_finite_number(rows, "nrow")), "nrow", 0, .Machine$integer.max),
-    as_whole_number(trunc(as_finite_number(columns, "ncol")), "ncol", 0, .Machine$integer.max)
+    as_truncated_count(rows, "nrow", .Machine$integer.max),
+    as_truncated_count(columns, "ncol", .Machine$integer.max)
   )
   if (length(x) == 0 && min(extents) > 0) fail("argument", "`x` has no element for the diagonal.")
   values <- view(recycled(x, extents[[1]]), extents, c(1, 0))

@@ -19,11 +19,12 @@ corner_of <- function(x, limits) {
 }
 
 #' @param x An array.
+#' @param class A string: what holds it.
+#' @param extents A numeric vector: the dimensions of that.
 #' @noRd
-array_heading <- function(x) {
+array_heading <- function(x, class = "cl_array", extents = dim(x) %||% length(x)) {
   paste0(
-    "<cl_array> ", cl_type(x), "[", format_dim(dim(x) %||% length(x)), "] on ",
-    device_names(context_of(x))
+    "<", class, "> ", cl_type(x), "[", format_dim(extents), "] on ", device_names(context_of(x))
   )
 }
 
@@ -56,7 +57,7 @@ setMethod("show", "cl_array", function(object) print.cl_array(object))
 #' @export
 str.cl_array <- function(object, ...) {
   unless_unusable({
-    first <- corner_of(with_shape(object, list()), 5)
+    first <- corner_of(flat(object), 5)
     shown <- c(vapply(first, format, "", digits = 3), if (length(object) > 5) "...")
     writeLines(paste0(" ", array_heading(object), ": ", paste(shown, collapse = " ")))
   })

@@ -145,7 +145,7 @@ draw_count <- function(n) {
   } else if (is.double(n) && !is.object(n) && isTRUE(n >= 0 & n <= 2^52)) {
     trunc(n[[1]])
   } else {
-    as_whole_number(trunc(as_finite_number(n, "n")), "n", 0, 2^52)
+    as_truncated_count(n, "n", 2^52)
   }
 }
 

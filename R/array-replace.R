@@ -83,7 +83,7 @@ replace_elements <- function(x, i, value) {
   context <- context_of(x)
   subscript <- as_subscript(i, length(x), names(x), context)
   last <- subscript$last
-  if (last > 2^52) fail("argument", "No R array is as long as ", format(last), ".")
+  check_length(last)
   mask <- subscript$mask
   is_replaced <- if (!is.null(mask)) mask & !is.na(mask)
   if (length(value) != 1) {

@@ -150,8 +150,7 @@ first_least <- function(x) {
   if (position == 0) {
     return(integer())
   }
-  name <- names(x)[position]
-  structure(if (position <= .Machine$integer.max) as.integer(position) else position, names = name)
+  structure(whole_or_double(position), names = names(x)[position])
 }
 
 set_methods("which.min", 1, function(x) first_least(x))

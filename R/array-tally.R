@@ -11,7 +11,7 @@ count_below <- function(x, table, or_equal = FALSE) {
   if (length(table) == 0) {
     return(flat(ifelse(is.na(x), NA, 0L)))
   }
-  type <- array_types[[max(2, match(c(cl_type(x), cl_type(table)), array_types))]]
+  type <- widest_of(c("integer", cl_type(x), cl_type(table)))
   operands <- list(x, cast(table, type), or_equal)
   .Call(ffi_array_apply, "count_below", operands, new_frame(length(x), NULL))
 }
@@ -50,9 +50,7 @@ tally <- function(bins, count) {
 set_methods("tabulate", 1, function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
   if (!is.numeric(bin)) fail("argument", "`bin` must be numeric, but is logical.")
   if (missing(nbins)) nbins <- max(bin, 1L, na.rm = TRUE)
-  count <- as_whole_number(
-    trunc(as_finite_number(nbins, "nbins")), "nbins", 0, .Machine$integer.max
-  )
+  count <- as_truncated_count(nbins, "nbins", .Machine$integer.max)
   tally(cast(bin, "integer"), count)
 })
 
@@ -78,9 +76,7 @@ rowsum.cl_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   if (length(group) != NROW(x)) {
     fail("argument", "`group` must have an element for each row of `x`.")
   }
-  if (anyNA(group)) {
-    warning(warningCondition("missing values for 'group'", class = "ropencl_warning"))
-  }
+  if (anyNA(group)) signal_warning("missing values for 'group'")
   groups <- groups_in(group, x, as_option(reorder, "reorder"))
   extents <- c(NROW(x), NCOL(x))
   values <- with_shape(x, as_shape(as.integer(extents)))[groups$positions, , drop = FALSE]

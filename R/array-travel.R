@@ -11,10 +11,7 @@ save_array <- function(node) {
   x <- .Call(ffi_array_of_node, node)
   state <- list(format = array_format, type = cl_type(x))
   tryCatch(c(state, list(values = read_values(x))), ropencl_state_error = function(error) {
-    warning(warningCondition(
-      paste("An array is saved without its values.", conditionMessage(error)),
-      class = "ropencl_warning"
-    ))
+    signal_warning(paste("An array is saved without its values.", conditionMessage(error)))
     c(state, list(problem = conditionMessage(error)))
   })
 }

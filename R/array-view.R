@@ -110,13 +110,13 @@ check_sweep <- function(stats, extents) {
 #' @param margins A numeric vector: those that `stats` runs along.
 #' @noRd
 spread <- function(stats, extents, margins) {
-  if (length(stats) == 0) stats <- cl_full(NA, 1, cl_type(stats), context_of(stats))
+  if (length(stats) == 0) stats <- filled_like(stats, 1)
   order <- c(margins, seq_along(extents)[-margins])
   strides <- strides_of(extents[order])
   if (length(stats) == prod(extents[margins])) {
     strides[-seq_along(margins)] <- 0
   } else {
-    stats <- view(stats, length(stats), 1, length = prod(extents))
+    stats <- recycled(stats, prod(extents))
   }
   view(stats, extents, strides[order(order)], list(dim = extents))
 }
@@ -144,9 +144,7 @@ set_methods("outer", 2, function(X, Y, FUN = "*", ...) {
   X <- as_array_like(X, like)
   Y <- as_array_like(Y, like)
   extents <- c(dim(X) %||% length(X), dim(Y) %||% length(Y))
-  if (any(extents >= 2^31) || prod(extents) > 2^52) {
-    fail("argument", "No R array is as large as ", format_dim(extents), ".")
-  }
+  check_extents(extents)
   labels <- c(outer_labels(X), outer_labels(Y))
   counts <- c(length(X), length(Y))
   # R works this one out as a matrix product, which is never an integer.

@@ -6,6 +6,12 @@
 # In order of width.
 array_types <- c("logical", "integer", "float", "double")
 
+#' @param types A character vector, among `array_types`.
+#' @noRd
+widest_of <- function(types) {
+  array_types[[max(match(types, array_types))]]
+}
+
 # For each type, when it is the widest among the operands: the type to work in, and the result's.
 type_rules <- local({
   whole <- c("integer", "integer", "float", "double")

@@ -162,8 +162,7 @@ is_standard <- function(fun, name) {
 
 known_names <- function() {
   session$compiled_names <- session$compiled_names %||% c(
-    names(statements), names(handlers), names(prelude),
-    intersect(names(operations), operation_names)
+    names(statements), names(handlers), names(prelude), operation_names
   )
 }
 

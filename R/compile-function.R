@@ -153,7 +153,7 @@ call_compiled <- function() {
 #' @param extents,labels As for matrix_shape().
 #' @noRd
 result_shape <- function(extents, labels) {
-  if (any(extents >= 2^31)) fail("argument", "No R array is as large as ", format_dim(extents), ".")
+  check_extents(extents)
   matrix_shape(extents, labels)
 }
 

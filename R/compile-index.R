@@ -131,7 +131,7 @@ all_but <- function(x, place, unit) {
     if (isTRUE(place$known() >= 1) && length(left)) left
   }
   count <- if (is_literal(x$length) && is_literal(place) && !is.null(known())) {
-    literal_count(known(), unit)
+    literal_count(known())
   } else {
     emit_failure(unit, paste(place$code, "< 1"), shown_expression(unit), " leaves out no position")
     count_of(sprintf("%1$s - (%1$s >= %2$s)", x$length$code, place$code), unit, known)

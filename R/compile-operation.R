@@ -2,7 +2,7 @@
 
 # The table's rows that are R's functions of those very arguments.
 operation_names <- setdiff(names(operations), c(
-  "square", "seq", "count_below", "draw_below", "as.float",
+  "square", "seq", "count_below", "draw_below",
   grep("[.](float|double)$", names(operations), value = TRUE)
 ))
 

@@ -185,12 +185,6 @@ static_value <- function(x, unit, what) {
   )
 }
 
-#' @param types A character vector.
-#' @noRd
-widest_of <- function(types) {
-  array_types[[max(match(types, array_types))]]
-}
-
 #' @param x A scalar.
 #' @return C that tests whether it is NA.
 #' @noRd

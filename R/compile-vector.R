@@ -8,7 +8,7 @@ as_length <- function(x, unit) {
   x <- as_scalar(x, unit)
   known <- function() if (isTRUE(x$known() >= 0)) whole_or_double(trunc(x$known()))
   if (is_literal(x) && isTRUE(known() <= 2^52)) {
-    return(list(length = literal_count(known(), unit), is_bounded = known() <= most_local_elements))
+    return(list(length = literal_count(known()), is_bounded = known() <= most_local_elements))
   }
   x <- bound(x, unit)
   emit_failure(
@@ -18,16 +18,9 @@ as_length <- function(x, unit) {
   list(length = count_of(paste0("(long)", x$code), unit, known), is_bounded = FALSE)
 }
 
-#' @param x A whole number.
-#' @noRd
-whole_or_double <- function(x) {
-  if (abs(x) <= .Machine$integer.max) as.integer(x) else x
-}
-
 #' @param count A whole number.
-#' @param unit An environment.
 #' @noRd
-literal_count <- function(count, unit) {
+literal_count <- function(count) {
   scalar(sprintf("%.0f", count), "integer", FALSE, function() count, is_literal = TRUE)
 }
 
@@ -102,7 +95,7 @@ set_handler(":", function(unit, from, to) {
   }
   is_constant <- all(vapply(ends, is_literal, NA)) && !is.null(known())
   if (is_constant) {
-    count <- literal_count(known(), unit)
+    count <- literal_count(known())
     step <- if (from$known() <= ends[[2]]$known()) "1" else "-1"
   } else {
     count <- range_length(ends, unit, known)
@@ -197,7 +190,7 @@ handlers[["c"]] <- function(call, frame) {
     }
     scalar(name, type, is_fixed = TRUE)
   }
-  lazy_vector(type, literal_count(sum(sizes), unit), element, parts, names(do.call(c, stand_ins)))
+  lazy_vector(type, literal_count(sum(sizes)), element, parts, names(do.call(c, stand_ins)))
 }
 
 handlers[["list"]] <- function(call, frame) {

@@ -135,7 +135,7 @@ unit_columns <- function(x) {
 }
 
 warn_of_constant <- function() {
-  warning(warningCondition("the standard deviation is zero", class = "ropencl_warning"))
+  signal_warning("the standard deviation is zero")
 }
 
 #' @param sides A list of one or two matrices of reals.

@@ -143,7 +143,7 @@ asked_product_frame <- function(x, y, name, is_alone) {
     fail_nonconforming(extents)
   })
   extents <- sizes[dim(answer) + 1]
-  if (any(extents >= 2^31)) fail("argument", "No R array is as large as ", format_dim(extents), ".")
+  check_extents(extents)
   labels <- lapply(dimnames(answer), function(tag) if (length(tag)) known[[as.integer(tag[[1]])]])
   list(
     shape = as_shape(as.integer(extents), labels),

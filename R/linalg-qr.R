@@ -17,7 +17,7 @@ collect_parts.cl_qr <- function(x) { # nolint: object_name_linter.
 
 #' @export
 print.cl_qr <- function(x, ...) {
-  unless_unusable(writeLines(paste0(sub("array", "qr", array_heading(x$qr)), ", of rank ", x$rank)))
+  unless_unusable(writeLines(paste0(array_heading(x$qr, "cl_qr"), ", of rank ", x$rank)))
   invisible(x)
 }
 

@@ -130,3 +130,10 @@ check_given <- function(names) {
     if (eval(call("missing", as.name(name)), parent.frame())) fail_missing(name)
   }
 }
+
+#' @param x A whole number.
+#' @return It as an integer if it fits, as R gives a length or a position.
+#' @noRd
+whole_or_double <- function(x) {
+  if (abs(x) <= .Machine$integer.max) as.integer(x) else x
+}

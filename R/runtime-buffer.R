@@ -83,12 +83,9 @@ cl_sub_buffer <- function(buffer, start = 1, n = NULL) {
 warn_no_fp64 <- function(...) {
   if (is.null(session$warned_of_fp64)) {
     session$warned_of_fp64 <- TRUE
-    warning(warningCondition(
-      paste(
-        "This device has no double precision (fp64), so doubles are stored as `float`, with",
-        "about 7 digits. State `type = \"float\"` to do so without this warning."
-      ),
-      class = c("ropencl_precision_warning", "ropencl_warning")
+    signal_warning(kind = "precision", paste(
+      "This device has no double precision (fp64), so doubles are stored as `float`, with",
+      "about 7 digits. State `type = \"float\"` to do so without this warning."
     ))
   }
 }

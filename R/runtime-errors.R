@@ -46,6 +46,14 @@ fail <- function(kind, ..., fields = list()) {
   signal_error(c(list(kind = kind, message = paste0(...)), fields))
 }
 
+#' @param message A string.
+#' @param kind A string: the middle of the warning's own class. Or `NULL` if it has none.
+#' @noRd
+signal_warning <- function(message, kind = NULL) {
+  own <- paste0("ropencl_", kind, "_warning", recycle0 = TRUE)
+  warning(warningCondition(message, class = c(own, "ropencl_warning")))
+}
+
 #' @param name A string: the argument's name.
 #' @param expected A string that follows "must be".
 #' @param x Any R value: what came instead.

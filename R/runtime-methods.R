@@ -3,8 +3,7 @@
 
 #' @export
 length.cl_buffer <- function(x) {
-  count <- .Call(ffi_buffer_layout, x)$length
-  if (count <= .Machine$integer.max) as.integer(count) else count
+  whole_or_double(.Call(ffi_buffer_layout, x)$length)
 }
 
 #' @export

@@ -12,7 +12,7 @@ save_kernel <- function(held) {
   list(format = kernel_format, name = held[[4]], recipe = recipe)
 }
 
-#' @param state What was read back in place of a keepsake, or `NULL` if it was lost.
+#' @param state Any R value: what was read back, which has a `format`. `NULL` if it was lost.
 #' @param noun A string: what it was.
 #' @param newest An integer: the latest format.
 #' @noRd
@@ -25,9 +25,8 @@ check_saved_state <- function(state, noun, newest) {
   }
   if (!is.list(state) || !isTRUE(state$format %in% seq_len(newest))) {
     fail(
-      "state", "This ", noun,
-      " was saved by a newer ropencl, in a format that this version cannot ",
-      "read. Update the package."
+      "state", "This ", noun, " was saved by a newer ropencl, in a format that this version ",
+      "cannot read. Update the package."
     )
   }
 }

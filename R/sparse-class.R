@@ -103,11 +103,7 @@ memo_of <- function(x) {
   memo <- .Call(ffi_memo, x@memo)
   parts <- list(starts = x@starts, columns = x@columns, values = x@values, shape = x@shape)
   if (!identical(parts, memo$parts)) {
-    if (!identical(x@format, sparse_format)) {
-      fail(
-        "state", "This sparse matrix was saved by a newer version of ropencl. Upgrade to read it."
-      )
-    }
+    check_saved_state(list(format = x@format), "sparse matrix", sparse_format)
     check_parts(parts)
     rm(list = names(memo), envir = memo)
     memo$parts <- parts
@@ -186,14 +182,8 @@ dimnames.cl_sparse <- function(x) {
 print.cl_sparse <- function(x, ...) {
   unless_unusable({
     parts <- parts_of(x)
-    heading <- sub(
-      "\\[.*?\\]", paste0("[", format_dim(dim(x)), "]"), array_heading(parts$values), perl = TRUE
-    )
-    writeLines(
-      paste0(
-        sub("array", "sparse", heading), ", with ", format_dim(length(parts$values)), " stored"
-      )
-    )
+    heading <- array_heading(parts$values, "cl_sparse", dim(x))
+    writeLines(paste0(heading, ", with ", format_dim(length(parts$values)), " stored"))
     corner <- sparse_corner(parts, base::pmin(dim(x), c(10, 8)))
     if (length(corner)) print(corner, quote = FALSE, right = TRUE)
     if (length(corner) < length(x)) writeLines(paste0("... showing ", format_dim(dim(corner)), "."))

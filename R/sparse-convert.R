@@ -37,13 +37,19 @@ compressed_rows <- function(x) {
   )
 }
 
+#' @param x An array or an R value, given for `x`.
+#' @noRd
+check_matrix_rank <- function(x) {
+  if (length(dim(x)) > 2) {
+    fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
+  }
+}
+
 #' @param x Any R value, given for `x`.
 #' @noRd
 as_dense_values <- function(x) {
   x <- as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`")
-  if (length(dim(x)) > 2) {
-    fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
-  }
+  check_matrix_rank(x)
   as.matrix(x)
 }
 
@@ -68,9 +74,7 @@ dense_parts <- function(x) {
 #' @param x An array.
 #' @noRd
 sparse_of_dense <- function(x) {
-  if (length(dim(x)) > 2) {
-    fail("argument", "`x` has ", length(dim(x)), " dimensions, so it is no matrix.")
-  }
+  check_matrix_rank(x)
   do.call(new_sparse, dense_parts(as_real_matrix(x)))
 }
 

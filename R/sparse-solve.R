@@ -77,8 +77,7 @@ as_tolerance <- function(tol, is_default, like) {
 #' @param ... Strings: the message.
 #' @noRd
 warn_unconverged <- function(...) {
-  classes <- c("ropencl_convergence_warning", "ropencl_warning")
-  warning(warningCondition(paste0(...), class = classes))
+  signal_warning(paste0(...), "convergence")
 }
 
 #' @param a,b Any R values, given for these arguments.

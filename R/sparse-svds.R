@@ -32,7 +32,7 @@ cl_svds <- function(x, k, center = FALSE, tol = 1e-8, maxit = 1000) {
   maxit <- as_whole_number(maxit, "maxit", 1)
   centres <- column_values(center, "center", x, function() colMeans(x))
   size <- max(abs(c(extremes_of(like), centres, 0)))
-  if (!is.finite(size)) fail("numeric", "The matrix has infinite or missing values.")
+  check_finite(size)
   if (!is.null(centres)) centres <- as_array_like(as.double(centres), like)
   most <- k * ceiling((5 * k + 40) / k)
   if (min(dim(x)) < most + 2 * k) {
