@@ -13,8 +13,8 @@
 #' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `marginSums` | an array |
 #' | Shares | `proportions` | an array |
-#' | Indexing | `[`, `[<-`, `[[<-`, `head`, `tail`, `diag`, `diag<-`, `na.omit`, `subset` | an array
-#' |
+#' | Indexing | `[`, `[<-`, `[[<-`, `diag`, `diag<-` | an array |
+#' | Parts | `head`, `tail`, `na.omit`, `subset` | an array |
 #' | Joining | `c`, `cbind`, `rbind`, `rev`, `rep`, `diff` | an array |
 #' | Sorting | `sort`, [cl_order()], `rank`, `unique`, `duplicated` | an array |
 #' | Grouping | `which`, `tabulate`, `findInterval`, `rowsum` | an array |
@@ -28,9 +28,8 @@
 #'
 #' All but the copies and the sorts fuse with the expression below them. An index may be an R
 #' value or an array, and an assignment makes a new array, so it takes time for every element.
-#' `outer()` and `sweep()` take any function
-#' that works on arrays. Sums are compensated, variances take two passes, and repeating a reduction
-#' on the same device gives the same bits.
+#' `outer()` and `sweep()` take any function that works on arrays. Sums are compensated, variances
+#' take two passes, and repeating a reduction on the same device gives the same bits.
 #'
 #' Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
 #' A package that uses arrays needs `import(ropencl)` in its `NAMESPACE`, and a worker needs
@@ -62,7 +61,7 @@ NULL
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
 #' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `rep()`, `rowsum()`, `all.equal()`
-#' and   their kin on the first argument only, so the array must come first. `c(1, x)` is a list.
+#'   and their kin on the first argument only, so the array must come first. `c(1, x)` is a list.
 #' * An array cannot be joined with a factor, text or a list.
 #' * Once a package with S4 methods for `[` is loaded, such as Matrix, a function cannot pass a
 #'   missing argument on as an empty index.

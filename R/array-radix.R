@@ -52,8 +52,7 @@ count_digits <- function(sort, shift, survey = NULL) {
   # Without SURVEY, the kernel does not touch its third argument.
   run_template(
     paste("digits count COUNTING", sort$macros, if (!is.null(survey)) "SURVEY"), sort$chunks,
-    list(),
-    sort$keys,
+    list(), sort$keys,
     out = counts, update = survey %||% sort$made$survey, sort$chunks$length, sort$chunks$chunk,
     sort$order, shift
   )

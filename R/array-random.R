@@ -231,8 +231,8 @@ draw_counts <- function(name, n, parameters, type, context) {
 #' | logical and, or | `r_and`, `r_or` |
 #' | `as.integer`, `as.double` | `r_int_of_T`, `r_T_of_int`, `r_float_of_double` and the like |
 #' | `gamma`, `lgamma`, `digamma`, `trigamma` | `r_gamma_T` and so on |
-#' | `dnorm`, `pnorm`, `qnorm` and the logistic ones | `r_pnorm_T(x, mean, sd, lower, log)` and so
-#' on |
+#' | `dnorm`, `pnorm`, `qnorm` | `r_pnorm_T(x, mean, sd, lower, log)` and so on |
+#' | `dlogis`, `plogis`, `qlogis` | `r_plogis_T(x, location, scale, lower, log)` and so on |
 #'
 #' @return `cl_random_key()` gives four whole numbers, drawn from R's generator.
 #' @examplesIf cl_available()

@@ -51,11 +51,8 @@ sample_positions <- function(count, size, replace, prob, context) {
   if (count == 0 && size > 0) fail("argument", "`x` is empty, so there is nothing to draw.")
   size <- as_whole_number(size, "size", 0, if (replace) 2^52 else count)
   if (!is.null(prob)) {
-    return(
-      weighted_positions(
-        checked_weights(prob, count, if (replace) 1 else size, context), size, replace
-      )
-    )
+    weights <- checked_weights(prob, count, if (replace) 1 else size, context)
+    return(weighted_positions(weights, size, replace))
   }
   if (replace) {
     return(random_integers(size, context, count))

@@ -13,7 +13,7 @@ range_subscript <- function(length, last, first = 1, by = 1) {
 }
 
 #' @param ... The subscripts of a call, of which some may be left empty.
-#' @return A list of their values, with `empty` for those.
+#' @return A list of their values, with `empty_subscript` for those.
 #' @noRd
 subscript_values <- function(...) {
   frame <- environment()

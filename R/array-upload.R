@@ -52,8 +52,7 @@ upload <- function(values, type, context) {
   .Call(ffi_array_adopt, buffer, is_logical, shape)
 }
 
-#' @param request A list of the `value`, its `type` as a number and the `context`. C code calls
-#'   this.
+#' @param request A list of the `value`, its `type` number and the `context`. C code calls this.
 #' @noRd
 upload_operand <- function(request) {
   values <- request$value

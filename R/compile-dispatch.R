@@ -191,9 +191,8 @@ refuse_function <- function(name, unit) {
 #' @noRd
 translate_all <- function(exprs, frame) {
   values <- exprs
-  assigns <- length(exprs) > 1 && any(
-    c("<-", "=", "for") %in% all.names(as.call(c(quote(c), exprs[-1])))
-  )
+  assigns <- length(exprs) > 1 &&
+    any(c("<-", "=", "for") %in% all.names(as.call(c(quote(c), exprs[-1]))))
   for (k in seq_along(exprs)) {
     if (is_empty_argument(exprs[k])) refuse(frame$unit, "an argument is empty.")
     value <- translate(exprs[[k]], frame)
@@ -231,9 +230,7 @@ argument_values <- function(fun, call, frame) {
 #' @noRd
 set_handler <- function(names, handler) {
   template <- as.function(c(formals(handler)[-1], list(NULL)))
-  needed <- setdiff(
-    names(Filter(is_required, formals(template))), "..."
-  )
+  needed <- setdiff(names(Filter(is_required, formals(template))), "...")
   for (name in names) {
     handlers[[name]] <- function(call, frame) {
       values <- translate_all(matched(template, call, frame), frame)

@@ -246,11 +246,8 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
     result <- if (is.null(leaf$size)) {
       with_shape(result, as_shape(names = labels[[margin]]))
     } else {
-      t(
-        with_shape(
-          result, result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))
-        )
-      )
+      shape <- result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))
+      t(with_shape(result, shape))
     }
     if (is_array(x)) result else cl_collect(result)
   })

@@ -171,9 +171,8 @@ placed <- function(index, extent, unit) {
 #' @return Whether both are constants, and the index is plainly inside.
 #' @noRd
 is_plainly_inside <- function(index, extent) {
-  is_literal(index) && is_literal(extent) && isTRUE(
-    index$known() >= 1 && index$known() < extent$known() + 1
-  )
+  is_literal(index) && is_literal(extent) &&
+    isTRUE(index$known() >= 1 && index$known() < extent$known() + 1)
 }
 
 #' @param x A vector.
@@ -240,9 +239,7 @@ assign_part <- function(target, value, frame) {
   unit <- frame$unit
   operator <- deparse1(target[[1]])
   if (!operator %in% c("[", "[[", "$") || length(target) != 3 || !is.name(target[[2]])) {
-    refuse(
-      unit, "only a variable, an element of a vector or a member of a list can be assigned."
-    )
+    refuse(unit, "only a variable, an element of a vector or a member of a list can be assigned.")
   }
   name <- as.character(target[[2]])
   value <- frozen(value, unit)

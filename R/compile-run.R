@@ -111,9 +111,8 @@ kernel_operand <- function(x, type, is_recycled, context) {
 no_values <- function(context, type) {
   store <- held_by(context, "context")[[2]]
   name <- paste0("no_", c_types[[type]])
-  store[[name]] <- store[[name]] %||% cl_buffer(
-    length = 1, type = c_types[[type]], context = context
-  )
+  store[[name]] <- store[[name]] %||%
+    cl_buffer(length = 1, type = c_types[[type]], context = context)
 }
 
 #' @param variant An environment, from variant_of(), with its `context`.

@@ -2,7 +2,7 @@
 
 #' @param fun A function.
 #' @param inputs A list: for each argument that is given, as a capture has them, its `type` and
-#'   `form`. The form `"row"` or `"column"` is that part of a matrix.
+#'   `form`. A matrix with a `margin` stands for each of its rows or columns.
 #' @param real A string.
 #' @param max_steps A number.
 #' @return A list: the function's `lines`, whose name is `FUNCTION`; what it `uses` of the maths
@@ -20,12 +20,11 @@ translate_function <- function(fun, inputs, real, max_steps) {
     inline(list(kind = "function", fun = fun), arguments, unit, storer(result, unit))
     if (unit$is_settled) break
   }
-  if (is.null(result$has_form) && is.null(result$members)) {
-    # A function that always stops still has a result to shape.
-    if (any(endsWith(unit$problems, "where a value is needed"))) {
-      unit$expression <- body(fun)
-      refuse(unit, "it gives no value. End it with a number, a vector or a list.")
-    }
+  # A function that always stops has no result either, but is no mistake.
+  has_result <- !is.null(result$has_form) || !is.null(result$members)
+  if (!has_result && any(endsWith(unit$problems, "where a value is needed"))) {
+    unit$expression <- body(fun)
+    refuse(unit, "it gives no value. End it with a number, a vector or a list.")
   }
   translation <- c(
     mget(c("captures", "guards", "problems", "has_budget"), unit),
@@ -141,9 +140,8 @@ operation_source <- function(translation) {
 kernel_source <- function(translation, style) {
   types <- read_parameters(translation)
   codes <- vapply(translation$inputs, `[[`, "", "code")
-  recycled <- names(types) %in% codes[vapply(
-    translation$inputs, function(input) input$form == "scalar", NA
-  )]
+  forms <- vapply(translation$inputs, `[[`, "", "form")
+  recycled <- names(types) %in% codes[forms == "scalar"]
   parameters <- declared(types)
   either <- "global const %1$s *%2$s, long %2$s_length, %1$s %2$s_value"
   parameters[recycled] <- sprintf(either, types, names(types))[recycled]

@@ -141,9 +141,8 @@ range_length <- function(ends, unit, known) {
 #' @noRd
 range_type <- function(ends, unit) {
   constants <- lapply(ends, function(x) if (is_literal(x)) x$known())
-  is_whole <- real_bits[[ends[[1]]$type]] == 0 || isTRUE(
-    constants[[1]] == round(constants[[1]] %||% 0)
-  )
+  is_whole <- real_bits[[ends[[1]]$type]] == 0 ||
+    isTRUE(constants[[1]] == round(constants[[1]] %||% 0))
   if (is_whole && isTRUE(all(abs(c(0, unlist(constants))) <= .Machine$integer.max))) {
     "integer"
   } else {

@@ -36,7 +36,7 @@
 cl_axpy <- function(alpha, x, y, n = length(y)) {
   check_given(c("alpha", "x", "y"))
   written <- blas_output(y, "y", c(n = as_whole_number(n, "n"), 1))
-  scale <- c(as_factor(alpha, "alpha"), 1)
+  scale <- c(as_scale(alpha, "alpha"), 1)
   .Call(ffi_linalg_blend, blas_input(x, "x", written, written[[2]][2:3]), written, scale, 0)
   invisible(y)
 }
@@ -52,7 +52,7 @@ cl_gemv <- function(a, x, y, m, n, alpha = 1, beta = 0, transpose = FALSE, lda =
   .Call(
     ffi_linalg_multiply, blas_input(a, "a", written, extents, lda, flips),
     blas_input(x, "x", written, c(extents[[2]], 1)), written,
-    c(as_factor(alpha, "alpha"), as_factor(beta, "beta")), backend_of(written)
+    c(as_scale(alpha, "alpha"), as_scale(beta, "beta")), backend_of(written)
   )
   invisible(y)
 }
@@ -69,7 +69,7 @@ cl_gemm <- function(a, b, c, m, n, k, alpha = 1, beta = 0, transpose_a = FALSE, 
     ffi_linalg_multiply,
     blas_input(a, "a", written, sizes[-2], lda, as_flag(transpose_a, "transpose_a")),
     blas_input(b, "b", written, sizes[3:2], ldb, as_flag(transpose_b, "transpose_b")), written,
-    base::c(as_factor(alpha, "alpha"), as_factor(beta, "beta")), backend_of(written)
+    base::c(as_scale(alpha, "alpha"), as_scale(beta, "beta")), backend_of(written)
   )
   invisible(c)
 }
@@ -86,7 +86,8 @@ cl_trsm <- function(a, b, m, n, alpha = 1, side = "left", upper = TRUE, transpos
   triangle <- blas_input(a, "a", written, rep(if (is_right) n else m, 2), lda, flips)
   is_upper <- as_flag(upper, "upper") != flips
   is_unit <- as_flag(unit, "unit")
-  alpha <- as_factor(alpha, "alpha")
+  alpha <- as_scale(alpha, "alpha")
+  # A bad `options(ropencl.blas)` must fail before `b` is scaled.
   backend_of(written)
   if (alpha != 1) .Call(ffi_linalg_blend, written, written, c(alpha, 0), 0)
   if (alpha != 0) {
@@ -98,7 +99,7 @@ cl_trsm <- function(a, b, m, n, alpha = 1, side = "left", upper = TRUE, transpos
 #' @param x Any R value, given for the argument `name`.
 #' @param name A string.
 #' @noRd
-as_factor <- function(x, name) {
+as_scale <- function(x, name) {
   as.double(as_finite_number(x, name))
 }
 
@@ -119,8 +120,7 @@ blas_window <- function(buffer, name, extents, leading, access) {
   if (needed > layout$length) {
     fail(
       "argument", "`", name, "` must have ", format_dim(needed), " elements for ",
-      format_dim(extents),
-      ", but has ", format_dim(layout$length), "."
+      format_dim(extents), ", but has ", format_dim(layout$length), "."
     )
   }
   as_window(buffer, extents, leading)

@@ -134,7 +134,6 @@ as_metric <- function(method, p, points) {
   }
   list(
     macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS"), power = as.double(power),
-    name = name,
-    has_gaps = has_gaps, x = points[[1]], y = points[[length(points)]], type = type
+    name = name, has_gaps = has_gaps, x = points[[1]], y = points[[length(points)]], type = type
   )
 }

@@ -60,8 +60,7 @@ NULL
 algebra_generics <- c(
   "%*%", "crossprod", "tcrossprod", "norm", "chol2inv", "backsolve", "forwardsolve", "solve",
   "determinant", "qr.Q", "qr.R", "qr.X", "qr.coef", "qr.solve", "qr.qy", "qr.qty", "qr.fitted",
-  "qr.resid",
-  "svd", "eigen", "cov", "var", "cor", "dist"
+  "qr.resid", "svd", "eigen", "cov", "var", "cor", "dist"
 )
 
 #' @param x,y Arrays or R values, of which one is an array. `y` may be `NULL`, for `x`.

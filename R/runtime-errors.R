@@ -10,6 +10,8 @@
 #' | `ropencl_device_error` | No loader, no device, or a device that lacks a feature. |
 #' | `ropencl_state_error` | A handle that was released, restored from disk or used after a fork. |
 #' | `ropencl_unsupported_error` | Something that ropencl cannot put on a device. |
+#' | `ropencl_runtime_error` | A compiled R function that stopped. Field: `element`. |
+#' | `ropencl_numeric_error` | A matrix that is singular, not positive definite or not finite. |
 #' | `ropencl_driver_error` | Any other failure of the driver, including a kernel that failed. |
 #'
 #' An error from a failed OpenCL call has the fields `code` (such as `-5`), `status`

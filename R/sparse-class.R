@@ -52,9 +52,8 @@ cl_sparse <- function(x, type = NULL, context = cl_current()) {
   }
   values <- parts$values
   if (!is_array(values)) storage.mode(values) <- "double"
-  if (identical(type, "float") && !is_array(values) && any(
-    abs(values[is.finite(values)]) >= 2^128
-  )) {
+  is_narrowed <- identical(type, "float") && !is_array(values)
+  if (is_narrowed && any(abs(values[is.finite(values)]) >= 2^128)) {
     fail("argument", "`x` has values that are too large for `float`.")
   }
   new_sparse(

@@ -221,8 +221,7 @@ assessed <- function(system, x) {
 print.cl_solution <- function(x, ...) {
   writeLines(paste0(
     "<cl_solution> \"", x$method, "\" ", if (x$converged) "converged" else "did not converge",
-    " in ",
-    x$iterations, if (x$iterations == 1) " iteration" else " iterations",
+    " in ", x$iterations, if (x$iterations == 1) " iteration" else " iterations",
     ", with a relative residual of ", format(x$residual, digits = 3)
   ))
   print(x$x, ...)

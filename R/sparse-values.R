@@ -73,14 +73,11 @@ setMethod("Math", "cl_sparse", function(x) {
 
 setMethod("Math2", "cl_sparse", function(x, digits) {
   apply_to <- get(.Generic, baseenv())
-  with_values(
-    x,
-    if (missing(digits)) {
-      apply_to(x@values)
-    } else {
-      apply_to(x@values, as_finite_number(digits, "digits"))
-    }
-  )
+  if (missing(digits)) {
+    with_values(x, apply_to(x@values))
+  } else {
+    with_values(x, apply_to(x@values, as_finite_number(digits, "digits")))
+  }
 })
 
 # nolint start: object_name_linter.
