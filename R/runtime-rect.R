@@ -8,14 +8,14 @@
 #' They follow earlier work on the same memory. `cl_copy_rect()` does not wait, and its two blocks
 #' may overlap.
 #'
-#' @param x,from,to Buffers or images. `from` and `to` have one element type and context.
+#' @param buffer,from,to Buffers or images. `from` and `to` have one element type and context.
 #' @param size A numeric vector: the block's dimensions. `NULL` means all from `start` to the end,
-#'   or for `cl_write_rect()` the dimensions of `values`.
+#'   or for `cl_write_rect()` the dimensions of `x`.
 #' @param start,from_start,to_start Numeric vectors: the position of the block's first element in
 #'   each dimension, from 1. `NULL` is the first corner.
 #' @param dim,from_dim,to_dim Numeric vectors: the dimensions of the array that a buffer holds.
 #'   Leave them `NULL` for an image, or for a buffer that holds just the block.
-#' @param values A numeric, logical, raw, complex or `integer64` vector or array.
+#' @param x A numeric, logical, raw, complex or `integer64` vector or array.
 #' @inheritParams cl_read
 #' @return `cl_read_rect()` gives an array. The others give the changed memory, invisibly.
 #' @examplesIf cl_available()
@@ -27,13 +27,13 @@
 #' cl_copy_rect(buffer, corner, size = c(3, 3), from_dim = dim(m))
 #' matrix(cl_read(corner), 3)
 #' @export
-cl_read_rect <- function(x, size = NULL, start = NULL, dim = NULL, queue = NULL, as = NULL) {
-  if (missing(x)) fail_missing("x")
-  side <- box_side(x, size, start, dim, c("x", "start", "dim"))
+cl_read_rect <- function(buffer, size = NULL, start = NULL, dim = NULL, queue = NULL, as = NULL) {
+  if (missing(buffer)) fail_missing("buffer")
+  side <- box_side(buffer, size, start, dim, c("buffer", "start", "dim"))
   block <- .Call(ffi_box_gather, side, as_triple(side$size), queue)
   on.exit(cl_release(block))
   values <- cl_read(block, queue = queue, as = as)
-  width <- if (is.complex(values)) 1 else type_width(cl_info(x, "element_type"))
+  width <- if (is.complex(values)) 1 else type_width(cl_info(buffer, "element_type"))
   extents <- c(if (width > 1) width, side$size)
   if (length(extents) > 1) dim(values) <- extents
   values
@@ -41,21 +41,21 @@ cl_read_rect <- function(x, size = NULL, start = NULL, dim = NULL, queue = NULL,
 
 #' @rdname cl_read_rect
 #' @export
-cl_write_rect <- function(x, values, start = NULL, dim = NULL, size = NULL, queue = NULL) {
+cl_write_rect <- function(buffer, x, start = NULL, dim = NULL, size = NULL, queue = NULL) {
+  if (missing(buffer)) fail_missing("buffer")
   if (missing(x)) fail_missing("x")
-  if (missing(values)) fail_missing("values")
-  type <- cl_info(as_memory(x, "x"), "element_type")
-  own <- element_dim(values, type, "values")
-  side <- box_side(x, size %||% own, start, dim, c("x", "start", "dim"))
+  type <- cl_info(as_memory(buffer, "buffer"), "element_type")
+  own <- element_dim(x, type, "x")
+  side <- box_side(buffer, size %||% own, start, dim, c("buffer", "start", "dim"))
   if (!fills(own, side$size)) {
     fail(
       "argument", "The values make ", format_dim(own), " elements of `", type, "`, but the block ",
       "to write is ", format_dim(side$size), "."
     )
   }
-  block <- in_terms_of(cl_buffer(values, type, context = ancestor(x, "context")), c(x = "values"))
+  block <- cl_buffer(x, type, context = ancestor(buffer, "context"))
   on.exit(cl_release(block))
-  cl_copy_rect(block, x, side$size, to_start = start, to_dim = dim, queue = queue)
+  cl_copy_rect(block, buffer, side$size, to_start = start, to_dim = dim, queue = queue)
 }
 
 #' @rdname cl_read_rect

@@ -40,7 +40,7 @@ test_that("a block that does not fit is refused, and nothing is written", {
   expect_refusal(cl_read_rect(buffer, c(2, 2), dim = c(3, 5)), "argument", "length 12", "3 x 5")
   expect_refusal(cl_read_rect(buffer, c(2, 2)), "argument", "`dim`")
   expect_refusal(cl_read_rect(buffer, 1, 2, c(3, 4)), "argument", "`start`")
-  expect_refusal(cl_write_rect(buffer, t(0:1 / 2), dim = 3:4), "argument", "`values`", "0.5")
+  expect_refusal(cl_write_rect(buffer, t(0:1 / 2), dim = 3:4), "argument", "`x`", "0.5")
   expect_refusal(cl_write_rect(buffer, diag(2), size = c(1, 4), dim = c(3, 4)), "argument", "2 x 2")
   expect_refusal(cl_copy_rect(cl_buffer(1:12, "float"), buffer), "argument", "`float`", "`int`")
   foreign <- cl_buffer(1:12, context = cl_context())
