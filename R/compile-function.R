@@ -88,13 +88,10 @@ cl_function <- function(f, max_steps = 1e8) {
   if ("..." %in% names(formals(f))) {
     fail("unsupported", "Cannot compile `...`: a compiled function must name its arguments.")
   }
-  # These stand in the body and beside it, where no argument can hide them.
-  home <- list2env(
-    list(.compiled = new_compiled(f, max_steps), .call_compiled = call_compiled), parent = topenv()
-  )
-  structure(
-    as.function(c(formals(f), quote(.call_compiled())), home), class = c("cl_function", "function")
-  )
+  # The body names `f` only so that future finds the global variables that it reads.
+  home <- list2env(list(.compiled = new_compiled(f, max_steps), .source = f), parent = topenv())
+  compiled <- as.function(c(formals(f), quote(.call_compiled(.source))), home)
+  structure(compiled, class = c("cl_function", "function"))
 }
 
 #' @param fun A function of R's own.
@@ -120,11 +117,13 @@ caller_of <- function(fun, names, further = list()) {
   as.function(c(formals, body), list2env(list(.fun = fun, .further = further), parent = baseenv()))
 }
 
-#' The body of every compiled function
+#' The body of every compiled function. Saved ones name it, and the dot keeps it from arguments
+#' @param source A function, which is not evaluated.
 #' @noRd
-call_compiled <- function() {
+.call_compiled <- function(source) {
   frame <- parent.frame()
   compiled <- parent.env(frame)$.compiled
+  if (compiled$format > function_format) check_saved_state(compiled, "function", function_format)
   arguments <- arrays <- inputs <- list()
   for (name in names(formals(compiled$fun))) {
     if (eval(as.call(list(missing, as.name(name))), frame)) next
@@ -229,9 +228,7 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   whole <- if (is_array(x)) x else cl_array(x)
   if (!is.matrix(whole)) fail_argument("x", "a matrix", x)
   margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
-  if (is_string(f) && nzchar(f)) f <- get0(as_utf8(f), parent.frame(), "function", ifnotfound = f)
-  if (!is.function(f)) fail_argument("f", "a function or its name", f)
-  fun <- caller_of(f, "x", list(...))
+  fun <- caller_of(as_function(f, "f", parent.frame()), "x", list(...))
   labels <- dimnames(whole)
   input <- list(
     type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]],

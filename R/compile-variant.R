@@ -1,12 +1,15 @@
 # Finds the translation that suits a call, and the context that it runs in.
 
+function_format <- 1L
+
 #' @param fun A function.
 #' @param max_steps Any R value, given for `max_steps`.
-#' @return A list. Its memo keeps the translations, which are not saved with it.
+#' @return A list, which is also the saved form. Its memo keeps the translations, which are not saved.
 #' @noRd
 new_compiled <- function(fun, max_steps) {
   list(
-    fun = fun, max_steps = as_whole_number(max_steps, "max_steps", 1), memo = .Call(ffi_memo_new)
+    format = function_format, fun = fun, max_steps = as_whole_number(max_steps, "max_steps", 1),
+    memo = .Call(ffi_memo_new)
   )
 }
 

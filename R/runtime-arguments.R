@@ -106,6 +106,16 @@ as_first_choice <- function(x, name, choices) {
   as_abbreviated_choice(if (identical(x, choices)) choices[[1]] else x, name, choices)
 }
 
+#' @param x Any R value, given for the argument `name`.
+#' @param name A string.
+#' @param frame An environment: where a function's name is looked up.
+#' @noRd
+as_function <- function(x, name, frame) {
+  if (is_string(x) && nzchar(x)) x <- get0(as_utf8(x), frame, "function", ifnotfound = x)
+  if (!is.function(x)) fail_argument(name, "a function or its name", x)
+  x
+}
+
 #' The environment in which an argument was written, past `...` and base R's own functions
 #' @param frame An environment: the frame of the function that got the argument.
 #' @param written An expression: the argument. `NULL` looks past base R's functions only.

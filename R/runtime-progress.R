@@ -21,7 +21,7 @@ new_progress <- function(name, total) {
       if (!is.null(bar)) cli::cli_progress_done(bar)
     } else if (!is.null(bar)) {
       cli::cli_progress_update(set = done, status = status, id = bar, .envir = here)
-    } else if (clock() >= shows_from) {
+    } else if (clock() >= shows_from && !isTRUE(done >= total)) {
       bar <<- cli::cli_progress_bar(
         name, status, total = total, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE,
         .envir = here

@@ -15,7 +15,7 @@ past 1e308 overflows, and \code{\%\%} is exact where R's loses accuracy.
 \item Types cannot depend on the data: \code{ifelse()} gives the wider type of its branches.
 \item Without fp64, what R makes double is \code{float}, with one warning for each process.
 \item R dispatches \code{c()}, \code{append()}, \code{max()}, \code{log()}, \code{round()}, \code{rep()}, \code{rowsum()}, \code{all.equal()}
-and   their kin on the first argument only, so the array must come first. \code{c(1, x)} is a list.
+and their kin on the first argument only, so the array must come first. \code{c(1, x)} is a list.
 \item An array cannot be joined with a factor, text or a list.
 \item Once a package with S4 methods for \code{[} is loaded, such as Matrix, a function cannot pass a
 missing argument on as an empty index.

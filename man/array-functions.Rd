@@ -174,27 +174,25 @@ These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, and m
    Arranging \tab \code{t}, \code{aperm}, \code{sweep}, \code{outer}, \code{drop} \tab an array \cr
    Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{marginSums} \tab an array \cr
    Shares \tab \code{proportions} \tab an array \cr
-   Indexing \tab \code{[}, \verb{[<-}, \verb{[[<-}, \code{head}, \code{tail}, \code{diag}, \verb{diag<-}, \code{na.omit}, \code{subset} \tab an array \cr
+   Indexing \tab \code{[}, \verb{[<-}, \verb{[[<-}, \code{diag}, \verb{diag<-} \tab an array \cr
+   Parts \tab \code{head}, \code{tail}, \code{na.omit}, \code{subset} \tab an array \cr
+   Joining \tab \code{c}, \code{cbind}, \code{rbind}, \code{rev}, \code{rep}, \code{diff} \tab an array \cr
+   Sorting \tab \code{sort}, \code{\link[=cl_order]{cl_order()}}, \code{rank}, \code{unique}, \code{duplicated} \tab an array \cr
+   Grouping \tab \code{which}, \code{tabulate}, \code{findInterval}, \code{rowsum} \tab an array \cr
+   Order statistics \tab \code{median}, \code{quantile}, \code{summary}, \code{hist} \tab an R value \cr
+   Summaries \tab the \code{Summary} group, \code{mean}, \code{var}, \code{sd}, \code{anyNA} \tab an R value \cr
+   Positions \tab \code{[[}, \code{which.min}, \code{which.max} \tab an R value \cr
+   Shape \tab \code{length}, \code{dim}, \code{names}, \code{dimnames}, and the setters of the last three \tab as in R \cr
+   Copies \tab \code{as.vector}, \code{as.matrix} and their kin \tab an R value \cr
 }
 
-
-|
-| Joining | \code{c}, \code{cbind}, \code{rbind}, \code{rev}, \code{rep}, \code{diff} | an array |
-| Sorting | \code{sort}, \code{\link[=cl_order]{cl_order()}}, \code{rank}, \code{unique}, \code{duplicated} | an array |
-| Grouping | \code{which}, \code{tabulate}, \code{findInterval}, \code{rowsum} | an array |
-| Order statistics | \code{median}, \code{quantile}, \code{summary}, \code{hist} | an R value |
-| Summaries | the \code{Summary} group, \code{mean}, \code{var}, \code{sd}, \code{anyNA} | an R value |
-| Positions | \code{[[}, \code{which.min}, \code{which.max} | an R value |
-| Shape | \code{length}, \code{dim}, \code{names}, \code{dimnames}, and the setters of the last three | as in R |
-| Copies | \code{as.vector}, \code{as.matrix} and their kin | an R value |
 
 Products, factorisations and distances are in \link{array-algebra}.
 
 All but the copies and the sorts fuse with the expression below them. An index may be an R
 value or an array, and an assignment makes a new array, so it takes time for every element.
-\code{outer()} and \code{sweep()} take any function
-that works on arrays. Sums are compensated, variances take two passes, and repeating a reduction
-on the same device gives the same bits.
+\code{outer()} and \code{sweep()} take any function that works on arrays. Sums are compensated, variances
+take two passes, and repeating a reduction on the same device gives the same bits.
 
 Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
 A package that uses arrays needs \code{import(ropencl)} in its \code{NAMESPACE}, and a worker needs

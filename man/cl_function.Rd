@@ -97,8 +97,7 @@ Besides \link[=array-differences]{those of arrays}:
 \itemize{
 \item A variable, and the result, has the widest type that it ever takes, and so its arithmetic:
 one that is ever a double does not overflow as an integer would.
-\item \code{a:b} is integer only if
-\code{a} is an integer or a constant.
+\item \code{a:b} is integer only if \code{a} is an integer or a constant.
 \item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}.
 \item Arguments and defaults are evaluated when a function is entered, not when they are first used.
 \item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, and a sum of

@@ -6,9 +6,16 @@
 \alias{cl_copy_rect}
 \title{Read, write and copy rectangles}
 \usage{
-cl_read_rect(x, size = NULL, start = NULL, dim = NULL, queue = NULL, as = NULL)
+cl_read_rect(
+  buffer,
+  size = NULL,
+  start = NULL,
+  dim = NULL,
+  queue = NULL,
+  as = NULL
+)
 
-cl_write_rect(x, values, start = NULL, dim = NULL, size = NULL, queue = NULL)
+cl_write_rect(buffer, x, start = NULL, dim = NULL, size = NULL, queue = NULL)
 
 cl_copy_rect(
   from,
@@ -22,10 +29,10 @@ cl_copy_rect(
 )
 }
 \arguments{
-\item{x, from, to}{Buffers or images. \code{from} and \code{to} have one element type and context.}
+\item{buffer, from, to}{Buffers or images. \code{from} and \code{to} have one element type and context.}
 
 \item{size}{A numeric vector: the block's dimensions. \code{NULL} means all from \code{start} to the end,
-or for \code{cl_write_rect()} the dimensions of \code{values}.}
+or for \code{cl_write_rect()} the dimensions of \code{x}.}
 
 \item{start, from_start, to_start}{Numeric vectors: the position of the block's first element in
 each dimension, from 1. \code{NULL} is the first corner.}
@@ -38,7 +45,7 @@ Leave them \code{NULL} for an image, or for a buffer that holds just the block.}
 \item{as}{A string: \code{"double"}, \code{"integer"}, \code{"logical"}, \code{"raw"}, \code{"complex"} or
 \code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest.}
 
-\item{values}{A numeric, logical, raw, complex or \code{integer64} vector or array.}
+\item{x}{A numeric, logical, raw, complex or \code{integer64} vector or array.}
 }
 \value{
 \code{cl_read_rect()} gives an array. The others give the changed memory, invisibly.

@@ -38,8 +38,8 @@ Pass \code{cl_random_key()} for a \code{uint4} parameter, and give each work-ite
    logical and, or \tab \code{r_and}, \code{r_or} \cr
    \code{as.integer}, \code{as.double} \tab \code{r_int_of_T}, \code{r_T_of_int}, \code{r_float_of_double} and the like \cr
    \code{gamma}, \code{lgamma}, \code{digamma}, \code{trigamma} \tab \code{r_gamma_T} and so on \cr
-   \code{dnorm}, \code{pnorm}, \code{qnorm} and the logistic ones \tab \code{r_pnorm_T(x, mean, sd, lower, log)} and so \cr
-   on \tab  \cr
+   \code{dnorm}, \code{pnorm}, \code{qnorm} \tab \code{r_pnorm_T(x, mean, sd, lower, log)} and so on \cr
+   \code{dlogis}, \code{plogis}, \code{qlogis} \tab \code{r_plogis_T(x, location, scale, lower, log)} and so on \cr
 }
 }
 

@@ -241,6 +241,17 @@ SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
   return buffer_;
 }
 
+// `rows` has the rows before those to write, their count, and all that `x` has. The buffer is new,
+// and holds just them.
+SEXP ffi_write_rows(SEXP buffer_, SEXP x, SEXP rows) {
+  buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
+  const host_t host = host_view(x, "`x`");
+  const double *counts = REAL(rows);
+  transfer_upload_rows(buffer, &host, (size_t)counts[2], (size_t)counts[0], (size_t)counts[1],
+                       queue_get(R_NilValue, "`queue`", buffer->resource.context));
+  return buffer_;
+}
+
 SEXP ffi_fill(SEXP buffer_, SEXP value, SEXP queue, SEXP start, SEXP n) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const host_t host = host_view(value, "`value`");

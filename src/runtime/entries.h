@@ -50,11 +50,13 @@
   X(ffi_read_async, 6) \
   X(ffi_release, 1) \
   X(ffi_sampler_new, 4) \
+  X(ffi_set_chore, 1) \
   X(ffi_sub_buffer, 3) \
   X(ffi_sub_devices, 2) \
   X(ffi_user_event, 1) \
   X(ffi_wait, 2) \
-  X(ffi_write, 4)
+  X(ffi_write, 4) \
+  X(ffi_write_rows, 3)
 
 #define PARAMETERS_0 void
 #define PARAMETERS_1 SEXP

@@ -2,6 +2,7 @@
 
 #include "argument.h"
 #include "convert.h"
+#include "count.h"
 #include "entries.h"
 #include "error.h"
 
@@ -31,7 +32,17 @@ host_t host_view(SEXP x, const char *label) {
          describe(x));
   }
   const size_t n_values = (size_t)XLENGTH(x) * (storage == STORAGE_COMPLEX ? 2 : 1);
-  return (host_t){x, (storage_t)storage, n_values, label};
+  return (host_t){.vector = x, .storage = (storage_t)storage, .n_values = n_values, .label = label};
+}
+
+host_t host_block(const host_t *host, size_t rows, size_t before, size_t count, size_t column,
+                  size_t columns) {
+  host_t block = *host;
+  block.n_values = count * columns;
+  block.first = column * rows + before;
+  block.run = columns > 1 && count < rows ? count : 0;
+  block.leading = rows;
+  return block;
 }
 
 static bool holds_complex(type_t type) {
@@ -51,7 +62,8 @@ size_t host_elements(const host_t *host, type_t type) {
 }
 
 const void *host_memory(const host_t *host) {
-  return DATAPTR_OR_NULL(host->vector);
+  const char *memory = host->run > 0 ? NULL : DATAPTR_OR_NULL(host->vector);
+  return memory ? memory + host->first * scalar_bytes(storage_scalar(host->storage)) : NULL;
 }
 
 static R_xlen_t fetch_region(SEXP x, R_xlen_t first, R_xlen_t count, void *target) {
@@ -72,8 +84,14 @@ static R_xlen_t fetch_region(SEXP x, R_xlen_t first, R_xlen_t count, void *targe
 void host_fetch(const host_t *host, size_t first, size_t count, void *target) {
   const size_t bytes = scalar_bytes(storage_scalar(host->storage));
   for (size_t done = 0; done < count;) {
-    const R_xlen_t got = fetch_region(host->vector, (R_xlen_t)(first + done),
-                                      (R_xlen_t)(count - done), (char *)target + done * bytes);
+    size_t at = first + done;
+    size_t wanted = count - done;
+    if (host->run > 0) {
+      wanted = smaller(wanted, host->run - at % host->run);
+      at = at / host->run * host->leading + at % host->run;
+    }
+    const R_xlen_t got = fetch_region(host->vector, (R_xlen_t)(host->first + at), (R_xlen_t)wanted,
+                                      (char *)target + done * bytes);
     if (got <= 0) {
       fail("argument", "%s is an ALTREP vector that gave fewer values than its length.",
            host->label);

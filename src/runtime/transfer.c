@@ -2,6 +2,7 @@
 
 #include "argument.h"
 #include "bounce.h"
+#include "chore.h"
 #include "count.h"
 #include "os.h"
 #include "route.h"
@@ -110,12 +111,24 @@ void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue) {
   write_values(buffer, 0, host, queue, false);
 }
 
+void transfer_upload_rows(buffer_t *buffer, const host_t *host, size_t rows, size_t before,
+                          size_t count, queue_t *queue) {
+  const size_t columns = buffer->length / count;
+  // Long columns go straight from R's memory, on several threads. Short ones are gathered.
+  const size_t step = count * type_bytes(buffer->type) >= FETCH_BYTES ? 1 : columns;
+  for (size_t column = 0; column < columns; column += step) {
+    const host_t block = host_block(host, rows, before, count, column, step);
+    write_values(buffer, column * count, &block, queue, false);
+  }
+}
+
 void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue) {
   write_values(buffer, offset, host, queue, true);
 }
 
 SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
                    const char *label, queue_t *queue) {
+  chore_run(queue);
   span_t span = {.conversion = {buffer->type, storage, false, label, {0}},
                  .queue = queue,
                  .block = buffer->block,

@@ -92,6 +92,15 @@ with_pocl <- function(others = character()) {
   c(OCL_ICD_VENDORS = folder, POCL_DEVICES = paste(driver, driver), ROPENCL_DEVICE = "")
 }
 
+oclgrind_driver <- "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+
+# A driver to stand beside PoCL.
+second_driver <- function() {
+  paths <- c(oclgrind_driver, "/usr/local/nvidia/lib64/libnvidia-opencl.so.1")
+  testthat::skip_if_not(any(file.exists(paths)), "needs Oclgrind or NVIDIA's driver")
+  paths[file.exists(paths)][[1]]
+}
+
 without_driver <- function() {
   skip_unless_linux()
   folder <- tempfile()

@@ -34,19 +34,6 @@ test_that("a saved kernel carries its own source, and no other", {
   }
 })
 
-test_that("they go to a socket worker and come back", {
-  array_types_here()
-  skip_on_cran()
-  cluster <- parallel::makeCluster(1)
-  withr::defer(parallel::stopCluster(cluster))
-  parallel::clusterCall(cluster, function(paths) NULL[.libPaths(paths)], .libPaths())
-  work <- function(x, add) list(add(x, x, x)$out + 1L, sum(x), add)
-  environment(work) <- globalenv()
-  back <- parallel::clusterCall(cluster, work, cl_array(1:3) * 2L, add_kernel())[[1]]
-  expect_identical(list(cl_collect(back[[1]] - 1L), back[[2]]), list(4L * 1:3, 12L))
-  expect_identical(back[[3]](1L, 2L, 0L)$out, 3L)
-})
-
 test_that("format 1 is read, and needs no device until it is used", {
   saved <- readRDS(test_path("fixtures", "arrays-1.rds"))
   expect_same(lapply(saved[1:4], cl_collect), list(

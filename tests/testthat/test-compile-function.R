@@ -17,6 +17,15 @@ test_that("arguments recycle, keep their shape, and have their defaults", {
   expect_output(print(compiled), "x * scale + shift", fixed = TRUE)
 })
 
+test_that("format 1 is read, and a later one is refused", {
+  array_types_here()
+  saved <- readRDS(test_path("fixtures", "function-1.rds"))
+  expect_identical(saved(1:3), c(128L, 128L, 192L))
+  expect_refusal(saved(1L, by = 1L), "runtime", "max_steps")
+  environment(saved)$.compiled$format <- 99L
+  expect_refusal(saved(1L), "state", "newer ropencl")
+})
+
 test_that("vectors give matrices, and lists give lists", {
   f <- function(x, n) list(both = c(low = x - 1, high = x + 1), twice = 2L * n, is_big = x > 1)
   expect_compiles(f, c(1, 2, NA), 3L)

@@ -22,9 +22,8 @@ test_that("tensor code that does not build falls back", {
 })
 
 test_that("the tensor kernel's layouts give the product, with its instructions emulated", {
-  oclgrind <- "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
-  skip_if_not(file.exists(oclgrind), "needs Oclgrind")
-  env <- c(faulty("nvidia"), OCLGRIND_LOCAL_MEM_SIZE = "65536", with_pocl(oclgrind))
+  skip_if_not(file.exists(oclgrind_driver), "needs Oclgrind")
+  env <- c(faulty("nvidia"), OCLGRIND_LOCAL_MEM_SIZE = "65536", with_pocl(oclgrind_driver))
   env[["ROPENCL_DEVICE"]] <- "oclgrind"
   job <- bquote({
     kernel <- readLines(system.file("kernels", "linalg", "tensor.cl", package = "ropencl"))

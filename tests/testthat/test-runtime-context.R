@@ -58,12 +58,7 @@ test_that("one context spans several devices, which share its buffers", {
 })
 
 test_that("several platforms work side by side, GPUs first", {
-  paths <- c(
-    "/usr/lib/oclgrind/liboclgrind-rt-icd.so", "/usr/local/nvidia/lib64/libnvidia-opencl.so.1"
-  )
-  others <- paths[file.exists(paths)]
-  skip_if(length(others) == 0, "needs Oclgrind or NVIDIA's driver")
-  seen <- in_child(env = with_pocl(c(others[[1]], "libnot-installed.so")), list(
+  seen <- in_child(env = with_pocl(c(second_driver(), "libnot-installed.so")), list(
     types = as.data.frame(cl_devices())$type, by_name = cl_info(cl_device("pocl"), "type"),
     sums = lapply(cl_devices(), function(device) add_kernel(context = device)(1L, 2L, 0L)$out),
     mixed = caught(cl_context(cl_devices()))

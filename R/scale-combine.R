@@ -1,0 +1,44 @@
+# Joins the results of pieces.
+
+#' @param combine Any R value, given for `combine`.
+#' @param frame An environment: where a name is looked up.
+#' @return A function of a list of results.
+#' @noRd
+as_joiner <- function(combine, frame) {
+  combine <- as_function(combine, "combine", frame)
+  formals <- as.list(formals(args(combine) %||% function(...) NULL))
+  required <- names(Filter(is_required, formals))
+  if (identical(names(formals)[1], "...")) {
+    function(results) do.call(function(...) combine(...), results, quote = TRUE)
+  } else if (length(setdiff(required, "...")) == 2) {
+    function(results) Reduce(combine, results)
+  } else if (length(required) == 1 && !"..." %in% required) {
+    combine
+  } else {
+    # `mean(a, b)` would take its second result for `trim`.
+    fail(
+      "argument", "`combine` must take `...` first, or two results, or a list of them all, but ",
+      "its arguments are (", toString(names(formals)), "). Write it as `function(results) ...`."
+    )
+  }
+}
+
+#' A block of one row may have lost its dimensions, and `rbind()` would recycle one of another width
+#' @param results A list.
+#' @noRd
+join_usually <- function(results) {
+  has_rows <- vapply(results, function(x) length(dim(x)) == 2, NA)
+  if (!any(has_rows)) {
+    return(do.call(c, results, quote = TRUE))
+  }
+  widths <- vapply(results, function(x) if (length(dim(x)) == 2) ncol(x) else length(x), 0)
+  first <- which(has_rows)[[1]]
+  other <- which(widths != widths[[first]] & !vapply(results, is.null, NA))[1]
+  if (!is.na(other)) {
+    fail(
+      "argument", "The results of pieces ", first, " and ", other, " have ", widths[[first]],
+      " and ", widths[[other]], " columns, so `rbind()` cannot join them. Give `combine`."
+    )
+  }
+  do.call(rbind, Filter(Negate(is.null), results))
+}

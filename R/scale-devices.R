@@ -1,0 +1,66 @@
+#' Give each worker a device
+#'
+#' The workers on each host take that host's devices in turn, in the order of [cl_devices()], so
+#' GPUs come first. If there are more workers than devices, they share. Each worker's device becomes
+#' its [cl_current()], for [cl_chunked()] and for whatever else you send to it.
+#'
+#' Arrays, sparse matrices, kernels and compiled functions can be sent to the workers of parallel,
+#' future and mirai, and returned from them. Buffers and other handles cannot. Forked workers, as of
+#' [parallel::mclapply()], cannot use a device once their parent has.
+#'
+#' @inheritParams cl_chunked
+#' @param type A character vector of the types of device to use, as in [cl_devices()]. Give `"gpu"`
+#'   to leave out a host's CPU.
+#' @return A data frame with a row for each `worker`: its `host`, and the name of its `device`.
+#' @examplesIf cl_available()
+#' cluster <- parallel::makeCluster(2)
+#' cl_assign_devices(cluster)
+#' parallel::stopCluster(cluster)
+#' @export
+cl_assign_devices <- function(cluster, type = "all") {
+  check_given("cluster")
+  types <- as_device_types(type)
+  engine <- as_engine(cluster)
+  workers <- ask_everywhere(engine, new_call("worker_name"))
+  hosts <- vapply(workers, `[[`, "", "host")
+  turns <- stats::ave(seq_along(hosts), hosts, FUN = seq_along)
+  call <- new_call("take_device", workers = workers, turns = turns, types = types)
+  taken <- ask_everywhere(engine, call)
+  order <- match(workers, lapply(taken, `[[`, "worker"))
+  if (anyNA(order) || anyDuplicated(order)) {
+    fail(
+      "argument", "`cluster` must have idle workers that last from one call to the next, as ",
+      "those of `parallel::makeCluster()` and `future::multisession` do."
+    )
+  }
+  devices <- vapply(taken[order], `[[`, "", "device")
+  data.frame(worker = seq_along(hosts), host = hosts, device = devices)
+}
+
+#' @param request A list, which is not used.
+#' @return A list of this process's `host` and `pid`.
+#' @noRd
+worker_name <- function(request = NULL) {
+  list(host = Sys.info()[["nodename"]], pid = Sys.getpid())
+}
+
+#' @param request A list of all `workers`, their `turns` on their hosts, and the `types`.
+#' @return A list of this `worker`, and the name of its `device`.
+#' @noRd
+take_device <- function(request) {
+  own <- worker_name()
+  turn <- request$turns[match(list(own), request$workers)]
+  if (is.na(turn)) {
+    return(list(worker = own))
+  }
+  devices <- cl_devices(type = request$types)
+  if (length(devices) == 0) {
+    fail(
+      "device", "Host ", own$host, " has no OpenCL device of type ", quoted(request$types, "\""),
+      ". Run `cl_sitrep()` there."
+    )
+  }
+  device <- devices[[(turn - 1) %% length(devices) + 1]]
+  cl_use(device)
+  list(worker = own, device = cl_info(device, "name"))
+}

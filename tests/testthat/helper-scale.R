@@ -1,0 +1,46 @@
+# Workers of each engine, which last until `frame` ends. Each gives what `cluster` takes, and a
+# function that calls another on a worker by that engine's own means.
+local_workers <- function(engine, count, frame = parent.frame()) {
+  testthat::skip_on_cran()
+  withr::local_envvar(child_environment(NULL)[-1])
+  switch(engine,
+    parallel = {
+      cluster <- parallel::makeCluster(count)
+      withr::defer(for (k in seq_len(count)) try(parallel::stopCluster(cluster[k]), TRUE), frame)
+      list(cluster = cluster, call = function(f, ...) {
+        parallel::clusterCall(cluster[1], f, ...)[[1]]
+      })
+    },
+    future = {
+      testthat::skip_if_not_installed("future")
+      cluster <- local_workers("parallel", count, frame)$cluster
+      old <- future::plan(future::cluster, workers = cluster)
+      withr::defer(try(future::plan(old), TRUE), frame)
+      list(cluster = "future", call = function(f, ...) {
+        arguments <- list(...)
+        future::value(future::future(do.call(f, arguments)))
+      })
+    },
+    mirai = {
+      testthat::skip_if_not_installed("mirai")
+      mirai::daemons(count)
+      withr::defer(mirai::daemons(0), frame)
+      list(cluster = "mirai", call = function(f, ...) {
+        mirai::mirai(do.call(f, arguments), f = f, arguments = list(...))[]
+      })
+    }
+  )
+}
+
+engines <- c("parallel", "future", "mirai")
+
+# As if it had been typed at the prompt.
+global_function <- function(f) {
+  `environment<-`(f, globalenv())
+}
+
+local_globals <- function(..., frame = parent.frame()) {
+  list2env(list(...), globalenv())
+  names <- ...names()
+  withr::defer(rm(list = names, envir = globalenv()), frame)
+}

@@ -1,0 +1,26 @@
+test_that("a function takes the variables that it may read, and no others", {
+  taken <- function(f) sort(names(environment(packed_task(list(f = f))$task$f)))
+  data <- weights <- i <- shadowed <- 1
+  `first<-` <- function(x, value) x
+  expect_identical(taken(function(data) data * weights), "weights")
+  expect_identical(taken(function(x) x$data + x@weights + base::i), character())
+  expect_identical(taken(function(x) lapply(x, function(data, by = weights) data)), "weights")
+  expect_identical(taken(function(x) for (i in data) i), "data")
+  expect_identical(taken(function(x) first(x) <- 2), "first<-")
+  expect_identical(taken(function(x) x ~ weights), "weights")
+  expect_identical(taken(function(x) {
+    shadowed <- x
+    weights <- weights + shadowed
+    if (x) data <- 2
+    data[, 1]
+  }), c("data", "weights"))
+})
+
+test_that("a packed function gives what the original does", {
+  depth <- function(n) if (n == 0) 0 else 1 + depth(n - 1)
+  c <- 5
+  maker <- function(unused, ...) function(x) c(depth(x), ..1, c, if (x < 0) unused)
+  f <- maker(, 7)
+  parcel <- unserialize(serialize(packed_task(list(f = f)), NULL))
+  expect_identical(unpacked_task(parcel)$f(3), f(3))
+})
