@@ -29,7 +29,7 @@ as_joiner <- function(combine, frame) {
 join_usually <- function(results) {
   has_rows <- vapply(results, function(x) length(dim(x)) == 2, NA)
   if (!any(has_rows)) {
-    return(do.call(c, results, quote = TRUE))
+    return(joined_alike(results) %||% do.call(c, results, quote = TRUE))
   }
   widths <- vapply(results, function(x) if (length(dim(x)) == 2) ncol(x) else length(x), 0)
   first <- which(has_rows)[[1]]
@@ -40,5 +40,30 @@ join_usually <- function(results) {
       " and ", widths[[other]], " columns, so `rbind()` cannot join them. Give `combine`."
     )
   }
-  do.call(rbind, Filter(Negate(is.null), results))
+  joined_alike(results) %||% do.call(rbind, Filter(Negate(is.null), results))
+}
+
+#' @param results A list of vectors, or of matrices with as many columns.
+#' @return What `c()` or `rbind()` gives, if they are alike and have no names to join. Or `NULL`.
+#' @noRd
+joined_alike <- function(results) {
+  kinds <- unique(lapply(results, function(x) {
+    shape <- attributes(x)
+    list(typeof(x), shape[names(shape) != "dim"], dim(x)[-1])
+  }))
+  first <- results[[1]]
+  rows <- sum(vapply(results, NROW, 0))
+  is_plain <- all(
+    length(kinds) == 1, typeof(first) %in% c("double", "integer", "logical"), length(first) > 0,
+    names(attributes(first)) %in% if (is.matrix(first) && rows < 2^31) c("dim", "dimnames")
+  )
+  if (!is_plain || !is.null(rownames(first))) {
+    return(NULL)
+  }
+  whole <- .Call(ffi_host_stack, results, NCOL(first))
+  if (is.matrix(first)) {
+    dim(whole) <- c(rows, ncol(first))
+    dimnames(whole) <- if (!is.null(colnames(first))) list(NULL, colnames(first))
+  }
+  whole
 }

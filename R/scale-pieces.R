@@ -1,4 +1,4 @@
-# Cuts data into pieces, and brings them to a device. A vector's rows are its elements.
+# Cuts data into pieces. A vector's rows are its elements.
 
 # Larger pieces are no faster, and leave less to overlap.
 most_piece_bytes <- 2^28
@@ -70,66 +70,4 @@ rows_of <- function(x, before, count) {
   }
   rows <- (before + 1):(before + count)
   if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
-}
-
-#' @param x,before,count As for rows_of().
-#' @param type A string, or `NULL`.
-#' @param context A context.
-#' @return Those rows, on the device.
-#' @noRd
-piece_of <- function(x, before, count, type, context) {
-  piece <- if (is_sent_in_place(x, count, type, context)) {
-    # The other way words the error by a position in the piece.
-    tryCatch(
-      upload_rows(x, before, count, type, context), ropencl_argument_error = function(error) NULL
-    )
-  }
-  make <- if (is_any_sparse(x)) cl_sparse else cl_array
-  piece %||% make(rows_of(x, before, count), type, context)
-}
-
-#' R copies rows out several times as slowly as the bus takes them
-#' @param x,count,type,context As for piece_of().
-#' @noRd
-is_sent_in_place <- function(x, count, type, context) {
-  !isS4(x) && count > 0 && length(dim(x)) != 1 && !identical(type, "logical") &&
-    (type %||% typeof(x)) %in% c("logical", "integer", "float", widest_real(context))
-}
-
-#' @param x,before,count,type,context As for piece_of(). `x` holds plain values.
-#' @noRd
-upload_rows <- function(x, before, count, type, context) {
-  type <- type %||% typeof(x)
-  buffer <- scratch(context, c_types[[type]], count * NCOL(x))
-  .Call(ffi_write_rows, buffer, x, as.double(c(before, count, NROW(x))))
-  rows <- (before + 1):(before + count)
-  adopt(buffer, type, if (is.matrix(x)) {
-    labels <- dimnames(x)
-    if (!is.null(labels[[1]])) labels[[1]] <- labels[[1]][rows]
-    matrix_shape(c(count, ncol(x)), labels)
-  } else {
-    as_shape(names = if (!is.null(names(x))) names(x)[rows])
-  })
-}
-
-#' @param x,type,context As for piece_of().
-#' @param free A number of bytes.
-#' @return A list of two functions of `before` and `count`: one to `take` that piece, and one to
-#'   `prepare` it, if there is room. What goes wrong in preparing shows when the piece is taken.
-#' @noRd
-new_supply <- function(x, type, context, free) {
-  ahead <- NULL
-  list(
-    prepare = function(before, count) {
-      if (count > 0 && !is_on_device(x) && 4 * count * row_bytes(x) <= free) {
-        piece <- tryCatch(piece_of(x, before, count, type, context), error = function(error) NULL)
-        ahead <<- list(rows = c(before, count), piece = piece)
-      }
-    },
-    take = function(before, count) {
-      piece <- if (identical(ahead$rows, c(before, count))) ahead$piece
-      ahead <<- NULL
-      piece %||% piece_of(x, before, count, type, context)
-    }
-  )
 }

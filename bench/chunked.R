@@ -15,7 +15,7 @@ logistic <- cl_function(function(x) {
 })
 jobs <- list(
   summed = list(x = x, f = function(x) sum(exp(-x^2 / 2)), combine = sum),
-  mapped = list(x = x, f = function(x) exp(-x^2 / 2), combine = c),
+  mapped = list(x = x, f = function(x) exp(-x^2 / 2), combine = NULL),
   looped = list(x = x, f = function(x) sum(logistic(x)), combine = sum),
   crossprod = list(
     x = matrix(x, ncol = 100), f = crossprod, combine = function(...) Reduce(`+`, list(...))
@@ -25,7 +25,7 @@ jobs <- list(
 #' @param x,f,combine As for cl_chunked().
 by_hand <- function(x, f, combine) {
   size <- floor(limit / 64 / NCOL(x))
-  do.call(combine, lapply(seq(1, NROW(x), size), function(first) {
+  do.call(if (is.null(combine)) c else combine, lapply(seq(1, NROW(x), size), function(first) {
     rows <- first:min(first + size - 1, NROW(x))
     cl_collect(f(cl_array(if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows])))
   }))

@@ -241,6 +241,16 @@ SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
   return buffer_;
 }
 
+// Swaps the handle for a new one, which R's quickest kind of collection can free.
+SEXP ffi_buffer_renew(SEXP x) {
+  buffer_t *buffer = handle_get(x, KIND_BUFFER, "`x`");
+  SEXP context = PROTECT(handle_ancestor(x, KIND_CONTEXT));
+  handle_release(&buffer->resource);
+  SEXP renewed = handle_new_child(buffer, context);
+  UNPROTECT(1);
+  return renewed;
+}
+
 // `rows` has the rows before those to write, their count, and all that `x` has. The buffer is new,
 // and holds just them.
 SEXP ffi_write_rows(SEXP buffer_, SEXP x, SEXP rows) {

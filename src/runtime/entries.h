@@ -9,6 +9,7 @@
   X(ffi_box_gather, 3) \
   X(ffi_buffer_layout, 1) \
   X(ffi_buffer_new, 5) \
+  X(ffi_buffer_renew, 1) \
   X(ffi_clock_when_idle, 0) \
   X(ffi_complete, 2) \
   X(ffi_context_new, 2) \
@@ -26,6 +27,7 @@
   X(ffi_handle_kind, 1) \
   X(ffi_handle_state, 1) \
   X(ffi_host_overwrite, 3) \
+  X(ffi_host_stack, 2) \
   X(ffi_image_formats, 3) \
   X(ffi_image_new, 6) \
   X(ffi_kernel_bind, 2) \

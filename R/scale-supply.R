@@ -1,0 +1,76 @@
+# Brings pieces to a device, one ahead of the work.
+
+#' @param x What as_divisible() gives.
+#' @param type A string, or `NULL`.
+#' @param context A context.
+#' @param free A number of bytes.
+#' @return A list of two functions of `before` and `count`: one to `take` that piece, and one to
+#'   `prepare` it, if there is room. What goes wrong in preparing shows when the piece is taken.
+#' @noRd
+new_supply <- function(x, type, context, free) {
+  ahead <- NULL
+  settled <- cl_memory(context)$in_use
+  list(
+    prepare = function(before, count) {
+      if (count > 0 && !is_on_device(x) && 4 * count * row_bytes(x) <= free) {
+        sent <- tryCatch(sent_rows(x, before, count, type, context), error = function(error) NULL)
+        ahead <<- list(rows = c(before, count), sent = sent)
+      }
+    },
+    take = function(before, count) {
+      sent <- if (identical(ahead$rows, c(before, count))) ahead$sent
+      ahead <<- NULL
+      # A collection in the middle of a piece would age it, and only a full one would then free it.
+      if (cl_memory(context)$in_use - settled >= min(free / 4, most_piece_bytes / 2)) {
+        collect_garbage(FALSE)
+        settled <<- cl_memory(context)$in_use
+      }
+      sent <- sent %||% sent_rows(x, before, count, type, context)
+      if (is_on_device(sent)) sent else piece_from(sent, x, before, count, type)
+    }
+  )
+}
+
+#' @param x,type,context As for new_supply().
+#' @param before,count Numbers of rows.
+#' @return Those rows on the device: as a piece, or as a buffer.
+#' @noRd
+sent_rows <- function(x, before, count, type, context) {
+  if (count > 0 && is_sent_in_place(x, type, context)) {
+    buffer <- scratch(context, c_types[[type %||% typeof(x)]], count * NCOL(x))
+    # The other way words the error by a position in the piece.
+    written <- tryCatch(
+      .Call(ffi_write_rows, buffer, x, as.double(c(before, count, NROW(x)))),
+      ropencl_argument_error = function(error) NULL
+    )
+    if (!is.null(written)) {
+      return(buffer)
+    }
+    cl_release(buffer)
+  }
+  make <- if (is_any_sparse(x)) cl_sparse else cl_array
+  make(rows_of(x, before, count), type, context)
+}
+
+#' R copies rows out several times as slowly as the bus takes them
+#' @param x,type,context As for new_supply().
+#' @noRd
+is_sent_in_place <- function(x, type, context) {
+  !isS4(x) && length(x) > 0 && length(dim(x)) != 1 && !identical(type, "logical") &&
+    (type %||% typeof(x)) %in% c("logical", "integer", "float", widest_real(context))
+}
+
+#' @param buffer A buffer, from sent_rows().
+#' @param x,before,count,type As for sent_rows().
+#' @return An array.
+#' @noRd
+piece_from <- function(buffer, x, before, count, type) {
+  rows <- (before + 1):(before + count)
+  adopt(.Call(ffi_buffer_renew, buffer), type %||% typeof(x), if (is.matrix(x)) {
+    labels <- dimnames(x)
+    if (!is.null(labels[[1]])) labels[[1]] <- labels[[1]][rows]
+    matrix_shape(c(count, ncol(x)), labels)
+  } else {
+    as_shape(names = if (!is.null(names(x))) names(x)[rows])
+  })
+}
