@@ -38,15 +38,7 @@ new_supply <- function(x, type, context, free) {
 sent_rows <- function(x, before, count, type, context) {
   if (count > 0 && is_sent_in_place(x, type, context)) {
     buffer <- scratch(context, c_types[[type %||% typeof(x)]], count * NCOL(x))
-    # The other way words the error by a position in the piece.
-    written <- tryCatch(
-      .Call(ffi_write_rows, buffer, x, as.double(c(before, count, NROW(x)))),
-      ropencl_argument_error = function(error) NULL
-    )
-    if (!is.null(written)) {
-      return(buffer)
-    }
-    cl_release(buffer)
+    return(.Call(ffi_write_rows, buffer, x, as.double(c(before, count, NROW(x)))))
   }
   make <- if (is_any_sparse(x)) cl_sparse else cl_array
   make(rows_of(x, before, count), type, context)

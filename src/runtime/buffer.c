@@ -257,8 +257,8 @@ SEXP ffi_write_rows(SEXP buffer_, SEXP x, SEXP rows) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const host_t host = host_view(x, "`x`");
   const double *counts = REAL(rows);
-  transfer_upload_rows(buffer, &host, (size_t)counts[2], (size_t)counts[0], (size_t)counts[1],
-                       queue_get(R_NilValue, "`queue`", buffer->resource.context));
+  const host_t block = host_rows(&host, (size_t)counts[0], (size_t)counts[1], (size_t)counts[2]);
+  transfer_upload(buffer, &block, queue_get(R_NilValue, "`queue`", buffer->resource.context));
   return buffer_;
 }
 

@@ -24,12 +24,18 @@ typedef struct {
   size_t target_stride;
   size_t count;
   size_t per_task;
+  size_t position, run, gap;
   // The first value that does not fit.
   _Atomic size_t misfit;
 } job_t;
 
 size_t conversion_host_bytes(const conversion_t *conversion) {
   return scalar_bytes(storage_scalar(conversion->storage)) * conversion->type.width;
+}
+
+static const char *source_of(const job_t *job, size_t element) {
+  const size_t skipped = job->run > 0 ? (job->position + element) / job->run * job->gap : 0;
+  return job->source + (element + skipped) * job->source_stride;
 }
 
 // For elements with padding, and for checks, which have no target.
@@ -39,7 +45,7 @@ static size_t convert_through_scratch(const job_t *job, size_t first, size_t cou
   const size_t step = SCRATCH_VALUES / job->width;
   for (size_t done = 0; done < count; done += step) {
     const size_t length = smaller(count - done, step);
-    const char *source = job->source + (first + done) * job->source_stride;
+    const char *source = source_of(job, first + done);
     char *target = job->target ? job->target + (first + done) * job->target_stride : NULL;
     size_t good = 0;
     if (job->to_device) {
@@ -61,14 +67,11 @@ static size_t convert_through_scratch(const job_t *job, size_t first, size_t cou
   return count * job->width;
 }
 
-static void convert_task(void *data, size_t index) {
-  job_t *job = data;
-  const size_t first = index * job->per_task;
-  const size_t count = smaller(job->count - first, job->per_task);
+static void convert_run(job_t *job, size_t first, size_t count) {
   const size_t good =
       job->width == 3 || !job->target
           ? convert_through_scratch(job, first, count)
-          : scalars_convert(job->from, job->source + first * job->source_stride, job->to,
+          : scalars_convert(job->from, source_of(job, first), job->to,
                             job->target + first * job->target_stride, count * job->width);
   if (good < count * job->width) {
     const size_t misfit = first * job->width + good;
@@ -78,12 +81,22 @@ static void convert_task(void *data, size_t index) {
   }
 }
 
+static void convert_task(void *data, size_t index) {
+  job_t *job = data;
+  const size_t end = smaller(job->count, (index + 1) * job->per_task);
+  for (size_t first = index * job->per_task; first < end;) {
+    const size_t rest = job->run > 0 ? job->run - (job->position + first) % job->run : end;
+    const size_t count = smaller(rest, end - first);
+    convert_run(job, first, count);
+    first += count;
+  }
+}
+
 static _Noreturn void fail_misfit(const conversion_t *conversion, const job_t *job, size_t first) {
   const size_t element = job->misfit / job->width;
   const size_t lane = job->misfit % job->width;
   char value[40];
-  scalar_format(job->from,
-                job->source + element * job->source_stride + lane * scalar_bytes(job->from), value,
+  scalar_format(job->from, source_of(job, element) + lane * scalar_bytes(job->from), value,
                 sizeof value);
   if (conversion->to_device) {
     const uint64_t position = conversion->storage == STORAGE_COMPLEX
@@ -116,6 +129,9 @@ void convert(const conversion_t *conversion, const void *source, void *target, s
       .target = target,
       .target_stride = up ? device_bytes : host_bytes,
       .count = count,
+      .position = first,
+      .run = conversion->run,
+      .gap = conversion->gap,
       .misfit = ALL_FIT,
   };
   // Threads that write to the same huge page would wait for each other's page fault.

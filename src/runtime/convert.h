@@ -12,7 +12,16 @@ typedef struct {
   // Names the R value or the buffer in errors.
   const char *label;
   crew_t crew;
+  // For an upload of scalars: if `run` is not 0, R's memory has `gap` others after each run of that
+  // many. A pointer to the source leaves the gaps before it out of account.
+  size_t run, gap;
 } conversion_t;
+
+// On one thread, with no gaps.
+static inline conversion_t conversion_new(type_t type, storage_t storage, bool to_device,
+                                          const char *label) {
+  return (conversion_t){type, storage, to_device, label, {.threads = 1}, 0, 0};
+}
 
 // The bytes that one element takes in R's memory.
 size_t conversion_host_bytes(const conversion_t *conversion);

@@ -38,7 +38,7 @@ SEXP delivery_start(const buffer_t *buffer, size_t offset, size_t count, storage
   const size_t bytes = count * type_bytes(buffer->type);
   delivery_t *delivery = object_new(sizeof *delivery, delivery_destroy);
   delivery->bounce = object_retain(bounce_for_reading(queue, bytes));
-  delivery->span = (span_t){.conversion = {buffer->type, storage, false, "`buffer`", {0}},
+  delivery->span = (span_t){.conversion = conversion_new(buffer->type, storage, false, "`buffer`"),
                             .block = buffer->block,
                             .offset = buffer->origin + offset,
                             .count = count,

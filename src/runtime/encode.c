@@ -18,7 +18,7 @@ SEXP ffi_encode(SEXP x, SEXP type_, SEXP label) {
   const type_t type = known_type(type_);
   const host_t host = host_view(x, as_string(label, "`label`"));
   const size_t count = host_elements(&host, type);
-  const conversion_t conversion = {type, host.storage, true, host.label, {.threads = 1}};
+  const conversion_t conversion = conversion_new(type, host.storage, true, host.label);
   void *values = scope_allocate(count, conversion_host_bytes(&conversion));
   host_fetch(&host, 0, host.n_values, values);
   void *memory = NULL;
@@ -32,12 +32,9 @@ SEXP ffi_encode(SEXP x, SEXP type_, SEXP label) {
 SEXP ffi_decode(SEXP bytes, SEXP type_, SEXP label, SEXP as) {
   const type_t type = known_type(type_);
   const size_t count = (size_t)XLENGTH(bytes) / type_bytes(type);
-  const conversion_t conversion = {
-      type,
-      host_storage(as, "`long`", type, storage_for_reading(type, STORAGE_DOUBLE)),
-      false,
-      as_string(label, "`label`"),
-      {.threads = 1}};
+  const conversion_t conversion = conversion_new(
+      type, host_storage(as, "`long`", type, storage_for_reading(type, STORAGE_DOUBLE)), false,
+      as_string(label, "`label`"));
   void *memory = NULL;
   SEXP values = PROTECT(host_new(conversion.storage, type, count, &memory));
   convert(&conversion, RAW(bytes), memory, count, 0);

@@ -44,7 +44,7 @@ static void fill_up_to(fill_t *fill, size_t end, bool by_pattern) {
                                 .n_uses = 1});
   } else {
     route_bounced(
-        &(span_t){.conversion = {{SCALAR_UCHAR, 1}, STORAGE_RAW, true, "", {.threads = 1}},
+        &(span_t){.conversion = conversion_new((type_t){SCALAR_UCHAR, 1}, STORAGE_RAW, true, ""),
                   .queue = fill->queue,
                   .block = fill->use.block,
                   .mode = fill->use.mode,

@@ -35,13 +35,12 @@ host_t host_view(SEXP x, const char *label) {
   return (host_t){.vector = x, .storage = (storage_t)storage, .n_values = n_values, .label = label};
 }
 
-host_t host_block(const host_t *host, size_t rows, size_t before, size_t count, size_t column,
-                  size_t columns) {
+host_t host_rows(const host_t *host, size_t before, size_t count, size_t rows) {
   host_t block = *host;
-  block.n_values = count * columns;
-  block.first = column * rows + before;
-  block.run = columns > 1 && count < rows ? count : 0;
-  block.leading = rows;
+  block.n_values = host->n_values / rows * count;
+  block.first = before;
+  block.run = count < rows ? count : 0;
+  block.gap = rows - count;
   return block;
 }
 
@@ -62,7 +61,7 @@ size_t host_elements(const host_t *host, type_t type) {
 }
 
 const void *host_memory(const host_t *host) {
-  const char *memory = host->run > 0 ? NULL : DATAPTR_OR_NULL(host->vector);
+  const char *memory = DATAPTR_OR_NULL(host->vector);
   return memory ? memory + host->first * scalar_bytes(storage_scalar(host->storage)) : NULL;
 }
 
@@ -88,7 +87,7 @@ void host_fetch(const host_t *host, size_t first, size_t count, void *target) {
     size_t wanted = count - done;
     if (host->run > 0) {
       wanted = smaller(wanted, host->run - at % host->run);
-      at = at / host->run * host->leading + at % host->run;
+      at += at / host->run * host->gap;
     }
     const R_xlen_t got = fetch_region(host->vector, (R_xlen_t)(host->first + at), (R_xlen_t)wanted,
                                       (char *)target + done * bytes);
@@ -111,7 +110,7 @@ void host_to_element(const host_t *host, type_t type, void *element) {
   }
   uint64_t values[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
   host_fetch(host, 0, type.width, values);
-  const conversion_t conversion = {type, host->storage, true, host->label, {.threads = 1}};
+  const conversion_t conversion = conversion_new(type, host->storage, true, host->label);
   convert(&conversion, values, element, 1, 0);
 }
 

@@ -13,21 +13,20 @@ typedef struct {
   // A complex number counts as two.
   size_t n_values;
   const char *label;
-  // The values start at `first`. If `run` is not 0, they lie in runs of that many, `leading` apart.
-  size_t first, run, leading;
+  // The values start at `first`. If `run` is not 0, `gap` others follow each run of that many.
+  size_t first, run, gap;
 } host_t;
 
 // Raises an error unless `x` holds plain numbers.
 host_t host_view(SEXP x, const char *label);
 
-// `count` rows, after the first `before`, of `columns` columns of `rows`, from `column` on.
-host_t host_block(const host_t *host, size_t rows, size_t before, size_t count, size_t column,
-                  size_t columns);
+// `count` rows, after the first `before`, of a matrix that has `rows`. `count` is not 0.
+host_t host_rows(const host_t *host, size_t before, size_t count, size_t rows);
 
 // How many elements of `type` the vector makes. Raises an error if it makes no whole number.
 size_t host_elements(const host_t *host, type_t type);
 
-// The vector's memory, or NULL for values in runs, or an ALTREP vector that has none.
+// Where the first value lies, or NULL for an ALTREP vector that has none.
 const void *host_memory(const host_t *host);
 
 // Copies values out without expanding an ALTREP vector. This may run R code.

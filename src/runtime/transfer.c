@@ -31,7 +31,6 @@ static bool wants_staging(const queue_t *queue) {
 
 // Chooses the way for `count` elements, and readies the span for it.
 static route_t *choose_route(span_t *span, size_t count) {
-  span->conversion.crew.threads = 1;
   if (count * type_bytes(span->conversion.type) <= BOUNCE_BYTES) {
     return route_bounced;
   }
@@ -63,6 +62,8 @@ static void send(span_t span, const host_t *host, route_t *route, bool interrupt
   const size_t step =
       smaller(count, span_length(&span.conversion, direct ? SPAN_BYTES : FETCH_BYTES));
   void *fetched = direct ? NULL : scope_allocate(step, stride);
+  span.conversion.run = direct ? host->run : 0;
+  span.conversion.gap = host->gap;
   while (span.position < count) {
     const size_t mark = scope_mark();
     span.count = smaller(count - span.position, step);
@@ -89,7 +90,7 @@ static void write_values(buffer_t *buffer, size_t offset, const host_t *host, qu
   if (count == 0) {
     return;
   }
-  span_t span = {.conversion = {buffer->type, host->storage, true, host->label, {0}},
+  span_t span = {.conversion = conversion_new(buffer->type, host->storage, true, host->label),
                  .queue = queue,
                  .block = buffer->block,
                  .mode = buffer_write_mode(buffer, count),
@@ -111,17 +112,6 @@ void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue) {
   write_values(buffer, 0, host, queue, false);
 }
 
-void transfer_upload_rows(buffer_t *buffer, const host_t *host, size_t rows, size_t before,
-                          size_t count, queue_t *queue) {
-  const size_t columns = buffer->length / count;
-  // Long columns go straight from R's memory, on several threads. Short ones are gathered.
-  const size_t step = count * type_bytes(buffer->type) >= FETCH_BYTES ? 1 : columns;
-  for (size_t column = 0; column < columns; column += step) {
-    const host_t block = host_block(host, rows, before, count, column, step);
-    write_values(buffer, column * count, &block, queue, false);
-  }
-}
-
 void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue) {
   write_values(buffer, offset, host, queue, true);
 }
@@ -129,7 +119,7 @@ void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t
 SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
                    const char *label, queue_t *queue) {
   chore_run(queue);
-  span_t span = {.conversion = {buffer->type, storage, false, label, {0}},
+  span_t span = {.conversion = conversion_new(buffer->type, storage, false, label),
                  .queue = queue,
                  .block = buffer->block,
                  .mode = USE_READ};

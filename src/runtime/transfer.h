@@ -11,10 +11,6 @@ const queue_t *upload_queue(const queue_t *queue, uint64_t bytes);
 // Fills a buffer that no one else has seen yet.
 void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue);
 
-// The same from `count` rows, after the first `before`, of a matrix of `rows`. `count` is not 0.
-void transfer_upload_rows(buffer_t *buffer, const host_t *host, size_t rows, size_t before,
-                          size_t count, queue_t *queue);
-
 // A value that does not fit raises its error before anything is written.
 void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue);
 

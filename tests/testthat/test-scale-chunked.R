@@ -32,11 +32,17 @@ test_that("rows, which go up without a copy, keep their values, types and names"
   expect_identical(error$piece, 2L)
 })
 
-test_that("columns of several megabytes go up one by one", {
+test_that("large blocks of rows go up whole by either route", {
   skip_without_device()
   skip_on_cran()
-  m <- matrix(seq_len(36e5) + 0L, ncol = 3)
-  expect_identical(cl_chunked(m, identity, size = 7e5), m)
+  for (route in c("mapped", "staged")) {
+    withr::local_options(ropencl.transfer = route)
+    # The last has no memory of its own.
+    values <- seq_len(6e6)
+    for (m in list(matrix(values, ncol = 3), matrix(values, 500), `dim<-`(1:6e6, c(1e3, 6e3)))) {
+      expect_true(identical(cl_chunked(m, identity, size = 0.7 * nrow(m) + 1), m))
+    }
+  }
 })
 
 test_that("sparse matrices are cut into sparse blocks", {
