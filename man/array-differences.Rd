@@ -24,5 +24,8 @@ missing argument on as an empty index.
 indexing an R vector by an array, \code{identical()}, \code{isTRUE()}, \code{typeof()}, \code{class()},
 \code{attributes()}, \code{is.double()}, \code{is.vector()} and their kin. So do \code{unlist()} on a list of
 arrays, and other packages that read attributes, such as \code{Matrix()}. Use \code{\link[=cl_collect]{cl_collect()}} first.
+\item \code{\link[=cl_runif]{cl_runif()}} and its kin obey \code{\link[=set.seed]{set.seed()}}, but draw other numbers than R's generators.
 }
+
+\link{array-algebra}, \code{\link[=cl_sparse]{cl_sparse()}} and \code{\link[=cl_function]{cl_function()}} each list the few that are their own.
 }

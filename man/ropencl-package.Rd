@@ -6,47 +6,23 @@
 \alias{ropencl-package}
 \title{Compute on any OpenCL device}
 \description{
-Start with \code{\link[=cl_sitrep]{cl_sitrep()}} to see what this machine has, \code{\link[=cl_array]{cl_array()}} to run ordinary R
-expressions on a device, \code{\link[=cl_kernel]{cl_kernel()}} to turn OpenCL C into an R function, and \code{\link[=cl_buffer]{cl_buffer()}} to
-keep its data on the device between calls. \link{array-algebra} lists the dense linear algebra, and
-\code{\link[=cl_sparse]{cl_sparse()}} the sparse. \code{\link[=cl_function]{cl_function()}} compiles R functions with loops and branches.
+Start with \code{vignette("ropencl")}. \code{\link[=cl_sitrep]{cl_sitrep()}} shows what this machine has.
 }
-\section{Options}{
-
-\itemize{
-\item \code{ropencl.threads}: the most threads that a transfer uses. The default is one for each core,
-up to 16, or 2 under \verb{R CMD check}.
-\item \code{ropencl.blas}: what runs matrix products. See \link{array-algebra}.
-\item \code{ropencl.memory_limit}: the most bytes of device memory that each context may use.
-\item \code{ropencl.transfer}: how transfers past 64 KB travel. \code{"auto"}, the default, is \code{"mapped"} on
-devices that share the host's memory and \code{"staged"} (through pinned memory) on others.
-}
+\details{
+\tabular{ll}{
+   To \tab See \cr
+   run R expressions on a device \tab \code{\link[=cl_array]{cl_array()}}, \link{array-functions}, \link{array-differences} \cr
+   do linear algebra \tab \link{array-algebra}, \code{\link[=cl_sparse]{cl_sparse()}} \cr
+   compile loops and branches \tab \code{\link[=cl_function]{cl_function()}}, \code{vignette("compiling")} \cr
+   write OpenCL C \tab \code{\link[=cl_kernel]{cl_kernel()}}, \code{\link[=cl_buffer]{cl_buffer()}}, \code{vignette("kernels")} \cr
+   use large data or clusters \tab \code{\link[=cl_chunked]{cl_chunked()}}, \code{vignette("scaling")} \cr
+   set things up \tab \link{ropencl-drivers}, \link{ropencl-options} \cr
+   handle errors \tab \link{ropencl-errors} \cr
+   port a script \tab \link{ropencl-migration} \cr
 }
 
-\section{Environment variables}{
 
-\itemize{
-\item \code{ROPENCL_DEVICE}: the default device, as a position, a type or part of a name. See
-\code{\link[=cl_device]{cl_device()}}.
-\item \code{ROPENCL_LOADER}: the path of the ICD loader, if it is not on the library path.
-\item \code{ROPENCL_CLBLAST}: the same for CLBlast, which is optional.
-}
-}
-
-\section{Batch jobs and package checks}{
-
-Loading ropencl touches no driver, so guard examples and tests with \code{\link[=cl_available]{cl_available()}}. Under
-\verb{R CMD check}, drivers' caches go to \code{\link[=tempdir]{tempdir()}} and PoCL keeps to two threads.
-
-OpenCL does not survive a fork. Once a process has listed its devices, its children from
-\code{\link[parallel:mclapply]{parallel::mclapply()}} get an error. Use \code{\link[parallel:makeCluster]{parallel::makeCluster()}}, whose workers can be
-sent arrays and kernels.
-
-At exit, R waits up to five seconds for queued work.
-}
-
-\seealso{
-\link{ropencl-errors}
+Complete jobs for \code{Rscript} are in \code{system.file("examples", package = "ropencl")}.
 }
 \author{
 \strong{Maintainer}: ropencl authors \email{maintainers@ropencl.invalid} [copyright holder]

@@ -1,0 +1,94 @@
+# Help pages about setting up.
+
+#' Installing an OpenCL driver
+#'
+#' ropencl loads without a driver, but needs one to compute. It reaches drivers through the *ICD
+#' loader*, a small library that lists them. After installing either, restart R and run
+#' [cl_sitrep()], which shows what was found and says what is missing.
+#'
+#' ropencl is tested on Linux with PoCL and NVIDIA's driver. The others follow the same standard,
+#' but are untested.
+#'
+#' @section Linux:
+#' Install the loader, and one driver.
+#'
+#' | | Debian, Ubuntu | Fedora | Arch |
+#' |---|---|---|---|
+#' | The loader | `ocl-icd-libopencl1` | `ocl-icd` | `ocl-icd` |
+#' | Any CPU | `pocl-opencl-icd` | `pocl` | `pocl` |
+#' | NVIDIA | `nvidia-opencl-icd`, or with the driver | with the driver | `opencl-nvidia` |
+#' | AMD | ROCm, or `mesa-opencl-icd` | `rocm-opencl` | `rocm-opencl-runtime` |
+#' | Intel graphics | `intel-opencl-icd` | `intel-compute-runtime` | `intel-compute-runtime` |
+#'
+#' Without root, conda-forge has `ocl-icd` and `pocl`. For AMD's and Intel's GPUs your account must
+#' be in the group `render`. Mesa's driver shows a device only if `RUSTICL_ENABLE` names it, as in
+#' `radeonsi`.
+#'
+#' The loader reads `/etc/OpenCL/vendors`, where each `.icd` file names one driver's library. A
+#' container with an NVIDIA GPU often has the library but not the file. Then run
+#' `echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd`.
+#'
+#' @section Windows:
+#' The graphics drivers of NVIDIA, AMD and Intel bring OpenCL and the loader. Take them from the
+#' maker's site. For a CPU, install Intel's CPU Runtime for OpenCL.
+#'
+#' @section macOS:
+#' OpenCL 1.2 is part of the system. Apple's own GPUs have no double precision, so doubles become
+#' `float`: see [array-differences].
+#'
+#' @section Building ropencl:
+#' That needs a C compiler and the OpenCL headers, but no driver. The headers are `opencl-c-headers`
+#' on Debian and Ubuntu, and `opencl-headers` on Fedora and Arch. macOS has them after
+#' `xcode-select --install`. On Windows, run `pacman -S mingw-w64-x86_64-opencl-headers` in Rtools'
+#' shell.
+#'
+#' @examples
+#' cl_available()
+#' @seealso [ropencl-options]
+#' @name ropencl-drivers
+NULL
+
+#' Options and environment variables
+#'
+#' None is needed. [cl_sitrep()] shows those that are set.
+#'
+#' @section Options:
+#' These are read at each use.
+#'
+#' * `ropencl.memory_limit`: the most bytes of device memory that each context may use. See
+#'   [cl_memory()].
+#' * `ropencl.threads`: the most threads that a transfer uses. The default is one for each core,
+#'   up to 16, or 2 under `R CMD check`.
+#' * `ropencl.blas`: what runs matrix products: `"auto"`, `"portable"` or `"clblast"`. See
+#'   [array-algebra].
+#' * `ropencl.transfer`: how transfers past 64 KB travel. `"auto"`, the default, is `"mapped"` on
+#'   devices that share the host's memory and `"staged"` (through pinned memory) on others.
+#' * `cli.progress_show_after`: the seconds until a progress bar shows. `Inf` turns them off.
+#'
+#' @section Environment variables:
+#' Set these before the first use of a device.
+#'
+#' | Variable | Meaning |
+#' |---|---|
+#' | `ROPENCL_DEVICE` | The default device: a position, a type or part of a name. |
+#' | `ROPENCL_LOADER` | The path of the ICD loader, if it is not on the library path. |
+#' | `ROPENCL_CLBLAST` | The same for CLBlast, which is optional. |
+#' | `OCL_ICD_VENDORS` | The folder of `.icd` files that the loader reads. |
+#' | `POCL_CACHE_DIR`, `CUDA_CACHE_PATH` | Where those drivers keep built kernels. |
+#' | `POCL_MAX_PTHREAD_COUNT` | PoCL's threads. From version 4, `POCL_CPU_MAX_CU_COUNT`. |
+#' | `CUDA_VISIBLE_DEVICES` | Which of NVIDIA's GPUs show. |
+#'
+#' While installing, `OPENCL_INCLUDE` may give the folder that holds `CL/cl.h`, or `OPENCL_CFLAGS`
+#' the compiler flags that find it.
+#'
+#' @section Checks and exit:
+#' Under `R CMD check`, drivers' caches go to [tempdir()] and PoCL keeps to two threads, unless
+#' those variables are set. At exit, R waits up to five seconds for queued work.
+#'
+#' @examplesIf cl_available()
+#' old <- options(ropencl.memory_limit = 1e9)
+#' cl_memory()$limit
+#' options(old)
+#' @seealso [cl_device()], [ropencl-drivers]
+#' @name ropencl-options
+NULL

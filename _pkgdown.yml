@@ -1,0 +1,38 @@
+destination: site
+template:
+  bootstrap: 5
+
+articles:
+  - title: Guides
+    navbar: ~
+    contents: [ropencl, compiling, kernels, scaling]
+
+reference:
+  - title: Setting up
+    contents: [ropencl-package, ropencl-drivers, ropencl-options, ropencl-errors, cl_sitrep]
+  - title: Devices
+    contents: [cl_platforms, cl_device, cl_current, cl_context, cl_info, cl_sub_devices]
+  - title: Arrays
+    contents: [cl_array, array-functions, array-differences, ifelse, cl_seq, cl_order]
+  - title: Random numbers
+    contents: [cl_runif, cl_sample]
+  - title: Linear algebra
+    contents: [array-algebra, det, cl_dist, cl_sparse, cl_solve, cl_svds, cl_axpy]
+  - title: Compiled R functions
+    contents: [cl_function]
+  - title: Large data and clusters
+    contents: [cl_chunked, cl_assign_devices]
+  - title: Kernels and programs
+    contents:
+      [cl_kernel, cl_output, cl_struct, kernel-headers, cl_program, cl_compile, cl_spirv,
+       cl_save_program]
+  - title: Memory
+    contents:
+      [cl_buffer, cl_read, cl_read_async, cl_read_rect, cl_sub_buffer, cl_image, cl_sampler,
+       cl_memory, cl_release]
+  - title: Queues and events
+    contents: [cl_queue, cl_wait, cl_marker, cl_user_event]
+  - title: Timing
+    contents: [cl_bench, cl_tune, cl_profile]
+  - title: Scripts for other packages
+    contents: [ropencl-migration]
