@@ -1,4 +1,4 @@
-# Sourced by demo, test and .ci/run, from the project's root. Installs only what is missing.
+# Sourced by the scripts here and by .ci/run, from the project's root. Installs only what is missing.
 
 is_debian() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
@@ -46,7 +46,7 @@ has_driver() {
 set_up_system() {
   if is_debian; then
     local wanted=(gcc make libc6-dev opencl-c-headers)
-    command -v Rscript >/dev/null || wanted+=(r-base-core)
+    [[ $(R RHOME 2>/dev/null || echo /usr/lib/R) != /usr/lib/R ]] || wanted+=(r-base-dev)
     [[ $(PATH=$PATH:/sbin ldconfig -p) == *libOpenCL.so.1* ]] || wanted+=(ocl-icd-libopencl1)
     has_driver || wanted+=(pocl-opencl-icd)
     apt_install "${wanted[@]}"
@@ -64,12 +64,15 @@ missing_r_packages() {
   Rscript -e 'cat(Filter(function(name) !nzchar(system.file(package = name)), commandArgs(TRUE)))' "$@"
 }
 
-# Debian's builds suit only Debian's R. Any other R gets CRAN's.
+# Debian's builds suit only Debian's R. Any other R gets CRAN's, as does what Debian lacks.
 r_install() {
-  local name missing debian=()
+  local name missing
   missing=$(missing_r_packages "$@")
   if [[ -n $missing && $(R RHOME) == /usr/lib/R ]] && is_debian; then
-    for name in $missing; do debian+=("r-cran-${name,,}"); done
+    local debian=()
+    for name in $missing; do
+      [[ $name == mirai ]] || debian+=("r-cran-${name,,}")
+    done
     apt_install "${debian[@]}" || true
     missing=$(missing_r_packages "$@")
   fi
@@ -80,10 +83,31 @@ r_install() {
   [[ -z $(missing_r_packages "$@") ]] || explain_and_stop "Could not install: $missing"
 }
 
-# Builds the tarball in a folder, so that the checkout stays clean.
+test_packages=(testthat withr processx bit64 Matrix future mirai)
+
+# Prints the folder of a conda-forge environment, which is kept. The first argument is its name.
+conda_environment() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ropencl-ci/$1
+  if [[ ! -d $prefix/conda-meta ]]; then
+    command -v micromamba >/dev/null || {
+      echo "Install micromamba, which is needed to get ${*:2} from conda-forge." >&2
+      return 1
+    }
+    micromamba create -y -q -p "$prefix" -c conda-forge "${@:2}" >&2 || return 1
+  fi
+  echo "$prefix"
+}
+
+# Prints the folder of .icd files for a PoCL that is newer than Debian's, and takes SPIR-V.
+newer_pocl() {
+  local prefix
+  prefix=$(conda_environment pocl 'pocl-cpu=7.1') && echo "$prefix/etc/OpenCL/vendors"
+}
+
+# Builds the tarball in a folder, so that the checkout stays clean. R CMD build gets the rest.
 build_tarball() {
   local source=$PWD
-  (cd "$1" && R CMD build "$source" >build.log 2>&1) || {
+  (cd "$1" && R CMD build "${@:2}" "$source" >build.log 2>&1) || {
     cat "$1/build.log" >&2
     return 1
   }
@@ -94,7 +118,7 @@ install_ropencl() {
   folder=$(mktemp -d)
   r_install cli
   echo "Building and installing ropencl"
-  build_tarball "$folder"
+  build_tarball "$folder" --no-build-vignettes
   R CMD INSTALL "$folder"/ropencl_*.tar.gz >"$folder/install.log" 2>&1 || status=$?
   ((status == 0)) || cat "$folder/install.log" >&2
   rm -rf "$folder"
