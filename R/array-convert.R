@@ -13,8 +13,17 @@ on_host <- function(x, ...) {
   get(.Generic, baseenv())(cl_collect(x), ...)
 }
 
+#' sprintf() converts an array only after it has taken it for one value
+#' @param x An array.
+#' @param ... Further arguments of the generic that was called.
+#' @noRd
+converted_on_host <- function(x, ...) {
+  if (length(x) != 1 && identical(sys.function(sys.parent()), sprintf)) fail_on_array("sprintf")
+  get(.Generic, baseenv())(cl_collect(x), ...)
+}
+
 #' @export
-as.double.cl_array <- on_host
+as.double.cl_array <- converted_on_host
 
 #' @export
 as.integer.cl_array <- on_host
@@ -23,7 +32,7 @@ as.integer.cl_array <- on_host
 as.logical.cl_array <- on_host
 
 #' @export
-as.character.cl_array <- on_host
+as.character.cl_array <- converted_on_host
 
 #' @export
 as.complex.cl_array <- on_host

@@ -70,6 +70,9 @@ NULL
 #'   indexing an R vector by an array, `identical()`, `isTRUE()`, `typeof()`, `class()`,
 #'   `attributes()`, `is.double()`, `is.vector()` and their kin. So do `unlist()` on a list of
 #'   arrays, and other packages that read attributes, such as `Matrix()`. Use [cl_collect()] first.
+#' * So does assigning an array into an R matrix, as in `centres[k, ] <- colMeans(x)`. `sapply()`
+#'   gives a list of arrays. A function that is not among [array-functions], such as `match()`,
+#'   `optim()` or `dbinom()`, may give an error of its own that does not mention [cl_collect()].
 #' * [cl_runif()] and its kin obey [set.seed()], but draw other numbers than R's generators.
 #'
 #' [array-algebra], [cl_sparse()] and [cl_function()] each list the few that are their own.

@@ -16,7 +16,7 @@
 #' | | `is.na`, `as.integer`, `dnorm`, `dlogis`, and the kin of each |
 #' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `numeric` and its kin, `rep`, `rev` |
 #' | | `[`, `[[`, their assignments, `length`, `nrow`, `ncol`, `head`, `tail` |
-#' | | `diff`, `cumsum`, `cumprod` |
+#' | | `diff`, `cumsum`, `cumprod`, `cummax`, `cummin` |
 #' | Summaries | `sum`, `prod`, `mean`, `var`, `sd`, `min`, `max`, `range`, `any`, `all` |
 #' | | `which.min`, `which.max` |
 #' | Draws | `runif`, `rnorm`, `rlnorm`, `rexp`, `rgamma`, `rchisq`, `rbeta`, `rpois`, `rbinom` |
@@ -26,7 +26,8 @@
 #'
 #' Variables from outside may be numbers, vectors, matrices, arrays, or lists or data frames of
 #' those. They are read at each call, so a change shows without a new build, unless it sets the
-#' length of a local vector.
+#' length of a local vector. As with any R function, [saveRDS()] and a worker get those variables
+#' only if they are not global. [cl_chunked()] and future take global ones along too.
 #'
 #' A vector that is assigned more than once, or by element, needs a length that is known when
 #' compiling, of at most 4096. Others take no memory, so `sum(dnorm(data, mu, log = TRUE))` and
@@ -54,7 +55,9 @@
 #' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, and a sum of
 #'   integers that is no integer. A logical index works only as `x[mask] <- value`.
 #' * A message from `stop()` shows variables by name, not by value. There are no warnings.
-#' * A result that is one number has the names of the arguments, not its own.
+#' * A result that is one number has the names of the arguments, not its own. `rep()`, `diff()` and
+#'   an index of several positions drop names, and `pmin()` takes them from any argument.
+#' * `head()`, `tail()`, `diff()` and `var()` take vectors only.
 #'
 #' @param f A function. For `cl_apply()`, also its name.
 #' @param max_steps A whole number: how many rounds the loops of one element may take in all.

@@ -69,6 +69,12 @@ local(envir = prelude, {
     for (i in seq_len(length(x) - 1L)) products[i + 1L] <- products[i] * products[i + 1L]
     products
   }
+  cummax <- function(x) {
+    highs <- x + 0L
+    for (i in seq_len(length(x) - 1L)) highs[i + 1L] <- max(highs[i], highs[i + 1L])
+    highs
+  }
+  cummin <- function(x) -cummax(-x)
 
   runif <- function(n, min = 0, max = 1) {
     if (missing(min) && missing(max)) {

@@ -17,6 +17,10 @@
 #' An error from a failed OpenCL call has the fields `code` (such as `-5`), `status`
 #' (`"CL_OUT_OF_RESOURCES"`) and `routine`.
 #'
+#' R's S4 dispatch replaces an error in an argument with a plain one of the same text. ropencl's
+#' generics avoid that, but Matrix's do not. So where Matrix is attached, and you catch by class,
+#' write `r <- chol(x); t(r)` for `t(chol(x))`.
+#'
 #' @section After an error:
 #' What you had before the call still works, unless the message says that the driver lost the
 #' context. Then make a new one; [cl_current()] does so by itself. NVIDIA's driver loses the
@@ -37,7 +41,18 @@ signal_error <- function(fields) {
   classes <- c(paste0("ropencl_", fields$kind, "_error"), "ropencl_error", "error", "condition")
   fields$kind <- NULL
   fields$message <- valid_text(fields$message)
-  stop(structure(c(fields, list(call = NULL)), class = classes))
+  session$last_error <- structure(c(fields, list(call = NULL)), class = classes)
+  stop(session$last_error)
+}
+
+#' Another package's S4 generic replaces an error in its argument with a plain one
+#' @param code An expression, whose errors are to have their classes back.
+#' @noRd
+with_own_errors <- function(code) {
+  withCallingHandlers(code, simpleError = function(error) {
+    own <- session$last_error
+    if (!is.null(own) && endsWith(conditionMessage(error), own$message)) stop(own)
+  })
 }
 
 #' @param kind A string: the middle of the error's class.

@@ -16,21 +16,25 @@
 #' @section Workers:
 #' Each worker uses its own current device: see [cl_assign_devices()]. It needs ropencl installed,
 #' but not attached. `f` takes along the variables that it names, global ones too, and the options
-#' of ropencl that are set here. Warnings and messages come back.
+#' of ropencl that are set here. Other options, S3 methods that are defined globally, and variables
+#' whose names are computed stay behind. Warnings and messages come back.
+#'
+#' After Ctrl-C or an error, the call waits for a socket cluster's running pieces, whose replies
+#' would otherwise reach its next user. A second Ctrl-C ends that wait, with a warning.
 #'
 #' @section Errors:
 #' An error in `f` keeps its class. Its message starts with the piece, whose number is in the field
 #' `piece`; any position in the rest of the message counts within that piece. A worker that dies
 #' gives a `ropencl_state_error` of the same form.
 #'
-#' @param x A numeric or logical vector, matrix or data frame, or a [cl_array()]. Or a sparse
-#'   matrix, whose blocks are [cl_sparse()].
+#' @param x A numeric or logical vector or matrix, or a [cl_array()]. Or a data frame, whose blocks
+#'   are matrices. Or a sparse matrix, whose blocks are [cl_sparse()].
 #' @param f A function of a piece, or its name. Arrays in its result, also inside lists, are
 #'   collected.
 #' @param combine A function, or its name. One whose first argument is `...`, such as `cbind`, `sum`
 #'   or `list`, gets all the results at once. One of two arguments, such as `"+"`, gets them in
-#'   turn, as from [Reduce()]. One of one argument gets their list. `NULL` is `rbind` for matrices
-#'   and data frames, and otherwise `c`.
+#'   turn, as from [Reduce()]. One of one argument gets their list. `NULL` is `rbind` if the
+#'   results are matrices or data frames, and otherwise `c`.
 #' @param size A whole number: the elements or rows in each piece but the last. Or `NULL`.
 #' @param cluster A cluster from [parallel::makeCluster()], `parallelly::makeClusterPSOCK()` or
 #'   `mirai::make_cluster()`; `"future"` for the workers of the current `future::plan()`; `"mirai"`
@@ -54,6 +58,7 @@ cl_chunked <- function(x, f, combine = NULL, size = NULL, cluster = NULL, ..., t
     f = as_function(f, "f", parent.frame()), further = list(...),
     type = if (!is.null(type)) as_array_type(type), may_split = is.null(size)
   )
+  check_none_captured(task$f, match.call(function(...) NULL), ...names())
   join <- if (is.null(combine)) join_usually else as_joiner(combine, parent.frame())
   if (!is.null(size)) size <- as_whole_number(size, "size", 1)
   engine <- if (!is.null(cluster)) as_engine(cluster)
@@ -63,8 +68,25 @@ cl_chunked <- function(x, f, combine = NULL, size = NULL, cluster = NULL, ..., t
     place <- list(stream = new_stream(), advance = parallel::nextRNGStream, before = 0)
     work_through(x, task, size, place, progress)
   } else {
-    spread_over(engine, x, task, size, progress)
+    explaining_wait(engine, spread_over(engine, x, task, size, progress))
   })
+}
+
+#' R would take `s = 2` for `size`, though it is meant for `f`
+#' @param f A function.
+#' @param call A call of cl_chunked(), with its arguments named as they were given.
+#' @param passed A character vector: the names in `...`.
+#' @noRd
+check_none_captured <- function(f, call, passed) {
+  own <- names(formals(cl_chunked))
+  captured <- intersect(setdiff(names(call), c(own, passed)), names(formals(f)))
+  if (length(captured)) {
+    full <- own[startsWith(own, captured[[1]])][[1]]
+    fail(
+      "argument", "R takes `", captured[[1]], "` for `", full, "`, so it would not reach `f`. ",
+      "Give `", full, "` by its full name, even as `NULL`."
+    )
+  }
 }
 
 #' @param x What as_divisible() gives.
@@ -80,7 +102,8 @@ work_through <- function(x, task, size, place, progress) {
   free <- free_bytes(context, NROW(x) * row_bytes(x))
   size <- size %||% fitting_rows(x, free)
   supply <- new_supply(x, task$type, context, free)
-  run <- do.call(function(...) function(piece) task$f(piece, ...), task$further, quote = TRUE)
+  f <- task$f
+  run <- do.call(function(...) function(piece) f(piece, ...), task$further, quote = TRUE)
   results <- list()
   done <- 0
   while (done < NROW(x) || length(results) == 0) {
@@ -91,7 +114,7 @@ work_through <- function(x, task, size, place, progress) {
         piece <- supply$take(done, count)
         while_device_works(
           function() supply$prepare(done + count, min(size, NROW(x) - done - count)),
-          with_stream(place$stream, collected(run(piece)))
+          with_stream(place$stream, with_cl(context, collected(with_own_errors(run(piece)))))
         )
       })
     )
@@ -134,11 +157,11 @@ naming_piece <- function(number, before, count, x, code) {
 #' @return The same, with nothing on a device.
 #' @noRd
 collected <- function(x) {
-  if (is.list(x) && !is.data.frame(x)) {
-    `attributes<-`(lapply(unclass(x), collected), attributes(x))
-  } else {
-    cl_collect(x)
+  x <- cl_collect(x)
+  if (!is.list(x) || is.data.frame(x)) {
+    return(x)
   }
+  `attributes<-`(lapply(unclass(x), collected), attributes(x))
 }
 
 #' @return A seed of L'Ecuyer's generator, drawn from the current one.

@@ -10,9 +10,9 @@ as_joiner <- function(combine, frame) {
   required <- names(Filter(is_required, formals))
   if (identical(names(formals)[1], "...")) {
     function(results) do.call(function(...) combine(...), results, quote = TRUE)
-  } else if (length(setdiff(required, "...")) == 2) {
+  } else if (identical(setdiff(required, "..."), names(formals)[1:2])) {
     function(results) Reduce(combine, results)
-  } else if (length(required) == 1 && !"..." %in% required) {
+  } else if (length(required) == 1 && identical(required, names(formals)[1])) {
     combine
   } else {
     # `mean(a, b)` would take its second result for `trim`.

@@ -34,6 +34,7 @@ as_engine <- function(cluster) {
 cluster_engine <- function(cluster) {
   send <- utils::getFromNamespace("sendCall", "parallel")
   receive <- utils::getFromNamespace("recvResult", "parallel")
+  if (anyDuplicated(unclass(cluster))) fail("argument", "`cluster` has one worker twice.")
   is_pinned <- all(vapply(cluster, inherits, NA, c("SOCKnode", "SOCK0node")))
   start <- function(slot, arguments) {
     problem <- tryCatch(send(cluster[[slot]], answer_call, arguments), error = identity)
@@ -153,7 +154,28 @@ reply_value <- function(reply) {
 #' @param waits A list of functions whose replies are no longer wanted, and `NULL`s.
 #' @noRd
 abandon <- function(engine, waits) {
-  for (wait in if (engine$is_pinned) waits) if (!is.null(wait)) try(wait(), silent = TRUE)
+  waits <- Filter(Negate(is.null), if (engine$is_pinned) waits)
+  on.exit(if (length(waits)) {
+    signal_warning(paste(
+      "The cluster has unread replies, which `parLapply()` and its kin would take for their own.",
+      "`cl_assign_devices()` clears them."
+    ))
+  })
+  while (length(waits)) {
+    try(waits[[1]](), silent = TRUE)
+    waits <- waits[-1]
+  }
+}
+
+#' @param engine A list, from as_engine().
+#' @param code An expression that abandons its calls if it is interrupted.
+#' @noRd
+explaining_wait <- function(engine, code) {
+  is_first <- TRUE
+  withCallingHandlers(code, interrupt = function(interrupt) {
+    if (engine$is_pinned && is_first) message("Waiting for the pieces that are running.")
+    is_first <<- FALSE
+  })
 }
 
 #' @param engine A list, from as_engine().

@@ -33,15 +33,27 @@ packed <- function(x, packing) {
     compiled <- environment(x)$.compiled
     return(cl_function(packed(compiled$fun, packing), compiled$max_steps))
   }
-  if (is.object(x) || !typeof(x) %in% c("closure", "list")) {
-    return(x)
+  if (inherits(x, "formula") && !is.null(environment(x))) {
+    return(rehomed(x, x, packing))
   }
-  if (is.list(x)) {
-    return(`attributes<-`(lapply(x, packed, packing), attributes(x)))
-  }
-  for (name in unique(outer_names(call("function", formals(x), body(x))))) {
-    pack_variable(name, environment(x), packing)
-  }
+  switch(if (is.object(x)) "object" else typeof(x),
+    list = `attributes<-`(lapply(x, packed, packing), attributes(x)),
+    closure = rehomed(x, call("function", formals(x), body(x)), packing),
+    environment = {
+      is_own <- !is_shared(x) && !nzchar(environmentName(x))
+      for (name in if (is_own) names(x)) pack_binding(name, x, stand_in_for(x, packing), packing)
+      if (is_own) `attributes<-`(stand_in_for(x, packing), attributes(x)) else x
+    },
+    x
+  )
+}
+
+#' @param x A function or a formula.
+#' @param code An expression: what it evaluates.
+#' @param packing An environment.
+#' @noRd
+rehomed <- function(x, code, packing) {
+  for (name in unique(outer_names(code))) pack_variable(name, environment(x), packing)
   `environment<-`(x, stand_in_for(environment(x), packing))
 }
 
@@ -66,6 +78,9 @@ outer_names <- function(code, bound = character()) {
     "$" = ,
     "@" = within(parts[1]),
     "::" = NULL,
+    do.call = ,
+    get = ,
+    match.fun = c(Find(function(part) is_string(part) && nzchar(part), parts[1]), within(parts)),
     "{" = {
       assigned <- vapply(parts, plain_target, "")
       unlist(lapply(seq_along(parts), function(k) within(parts[k], assigned[seq_len(k - 1)])))
@@ -137,11 +152,21 @@ pack_variable <- function(name, env, packing) {
 #' @noRd
 pack_binding <- function(name, env, home, packing) {
   # An argument that was left out has no value, and may never be needed.
-  value <- tryCatch(list(get(name, env)), error = function(error) NULL)
+  code <- if (name == "...") as.call(c(list, quote(...))) else as.name(name)
+  value <- tryCatch(list(eval(code, env)), error = function(error) NULL)
   if (length(value) && !exists(name, home, inherits = FALSE)) {
     # It may name itself.
     home[[name]] <- NULL
-    home[[name]] <- packed(value[[1]], packing)
+    own <- packed(value[[1]], packing)
+    frame <- if (name == "...") do.call(dots_frame, own, quote = TRUE, envir = baseenv())
+    # No arguments in `...` are R's marker for a missing one, which a variable cannot hold.
+    list2env(if (is.null(frame)) structure(list(own), names = name) else as.list(frame, TRUE), home)
   }
   is.function(value[[1]])
+}
+
+#' @param ... Any R values.
+#' @noRd
+dots_frame <- function(...) {
+  environment()
 }

@@ -24,6 +24,9 @@ missing argument on as an empty index.
 indexing an R vector by an array, \code{identical()}, \code{isTRUE()}, \code{typeof()}, \code{class()},
 \code{attributes()}, \code{is.double()}, \code{is.vector()} and their kin. So do \code{unlist()} on a list of
 arrays, and other packages that read attributes, such as \code{Matrix()}. Use \code{\link[=cl_collect]{cl_collect()}} first.
+\item So does assigning an array into an R matrix, as in \code{centres[k, ] <- colMeans(x)}. \code{sapply()}
+gives a list of arrays. A function that is not among \link{array-functions}, such as \code{match()},
+\code{optim()} or \code{dbinom()}, may give an error of its own that does not mention \code{\link[=cl_collect]{cl_collect()}}.
 \item \code{\link[=cl_runif]{cl_runif()}} and its kin obey \code{\link[=set.seed]{set.seed()}}, but draw other numbers than R's generators.
 }
 

@@ -24,7 +24,8 @@ its \code{\link[=cl_current]{cl_current()}}, for \code{\link[=cl_chunked]{cl_chu
 }
 \details{
 Arrays, sparse matrices, kernels and compiled functions can be sent to the workers of parallel,
-future and mirai, and returned from them. Buffers and other handles cannot. Forked workers, as of
+future and mirai, and returned from them. Buffers and other handles cannot. Like any R function,
+a compiled one reads the worker's global variables, so export those. Forked workers, as of
 \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot use a device once their parent has.
 }
 \examples{

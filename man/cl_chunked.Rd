@@ -7,16 +7,16 @@
 cl_chunked(x, f, combine = NULL, size = NULL, cluster = NULL, ..., type = NULL)
 }
 \arguments{
-\item{x}{A numeric or logical vector, matrix or data frame, or a \code{\link[=cl_array]{cl_array()}}. Or a sparse
-matrix, whose blocks are \code{\link[=cl_sparse]{cl_sparse()}}.}
+\item{x}{A numeric or logical vector or matrix, or a \code{\link[=cl_array]{cl_array()}}. Or a data frame, whose blocks
+are matrices. Or a sparse matrix, whose blocks are \code{\link[=cl_sparse]{cl_sparse()}}.}
 
 \item{f}{A function of a piece, or its name. Arrays in its result, also inside lists, are
 collected.}
 
 \item{combine}{A function, or its name. One whose first argument is \code{...}, such as \code{cbind}, \code{sum}
 or \code{list}, gets all the results at once. One of two arguments, such as \code{"+"}, gets them in
-turn, as from \code{\link[=Reduce]{Reduce()}}. One of one argument gets their list. \code{NULL} is \code{rbind} for matrices
-and data frames, and otherwise \code{c}.}
+turn, as from \code{\link[=Reduce]{Reduce()}}. One of one argument gets their list. \code{NULL} is \code{rbind} if the
+results are matrices or data frames, and otherwise \code{c}.}
 
 \item{size}{A whole number: the elements or rows in each piece but the last. Or \code{NULL}.}
 
@@ -51,7 +51,11 @@ none.
 
 Each worker uses its own current device: see \code{\link[=cl_assign_devices]{cl_assign_devices()}}. It needs ropencl installed,
 but not attached. \code{f} takes along the variables that it names, global ones too, and the options
-of ropencl that are set here. Warnings and messages come back.
+of ropencl that are set here. Other options, S3 methods that are defined globally, and variables
+whose names are computed stay behind. Warnings and messages come back.
+
+After Ctrl-C or an error, the call waits for a socket cluster's running pieces, whose replies
+would otherwise reach its next user. A second Ctrl-C ends that wait, with a warning.
 }
 
 \section{Errors}{

@@ -59,7 +59,7 @@ A function is translated at its first call, and again only for other types of ar
     \tab \code{is.na}, \code{as.integer}, \code{dnorm}, \code{dlogis}, and the kin of each \cr
    Vectors \tab \code{c}, \code{:}, \code{seq}, \code{seq_len}, \code{seq_along}, \code{numeric} and its kin, \code{rep}, \code{rev} \cr
     \tab \code{[}, \code{[[}, their assignments, \code{length}, \code{nrow}, \code{ncol}, \code{head}, \code{tail} \cr
-    \tab \code{diff}, \code{cumsum}, \code{cumprod} \cr
+    \tab \code{diff}, \code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{mean}, \code{var}, \code{sd}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all} \cr
     \tab \code{which.min}, \code{which.max} \cr
    Draws \tab \code{runif}, \code{rnorm}, \code{rlnorm}, \code{rexp}, \code{rgamma}, \code{rchisq}, \code{rbeta}, \code{rpois}, \code{rbinom} \cr
@@ -71,7 +71,8 @@ A function is translated at its first call, and again only for other types of ar
 
 Variables from outside may be numbers, vectors, matrices, arrays, or lists or data frames of
 those. They are read at each call, so a change shows without a new build, unless it sets the
-length of a local vector.
+length of a local vector. As with any R function, \code{\link[=saveRDS]{saveRDS()}} and a worker get those variables
+only if they are not global. \code{\link[=cl_chunked]{cl_chunked()}} and future take global ones along too.
 
 A vector that is assigned more than once, or by element, needs a length that is known when
 compiling, of at most 4096. Others take no memory, so \code{sum(dnorm(data, mu, log = TRUE))} and

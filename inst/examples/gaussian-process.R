@@ -24,7 +24,7 @@ fit <- function(x, y, scale) {
   diag(k) <- diag(k) + noise^2
   root <- chol(k)
   whitened <- backsolve(root, y, transpose = TRUE)
-  log_likelihood <- -sum(whitened^2) / 2 - sum(log(diag(root))) - n * log(2 * pi) / 2
+  log_likelihood <- -sum(whitened^2) / 2 - sum(log(diag(root))) - length(y) * log(2 * pi) / 2
   list(root = root, whitened = whitened, log_likelihood = log_likelihood)
 }
 

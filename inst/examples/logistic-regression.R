@@ -19,6 +19,7 @@ for (step in 1:25) {
   beta <- beta + change
   if (max(abs(change)) < tolerance) break
 }
+stopifnot("Newton's method did not converge" = max(abs(change)) < tolerance)
 estimates <- cbind(estimate = beta, error = sqrt(diag(solve(information))))
 deviance <- -2 * sum(log(ifelse(y == 1, p, 1 - p)))
 print(estimates, digits = 4)

@@ -102,3 +102,13 @@ test_that("they work from a package that imports ropencl", {
   )
   expect_identical(run$stdout, "TRUE")
 })
+
+test_that("sprintf() never shows just the first element", {
+  array_types_here()
+  x <- cl_array(c(1.5, 2.5), "float")
+  for (format in c("%.1f", "%s")) {
+    expect_refusal(sprintf(format, x), "unsupported", "cl_collect()")
+    expect_identical(sprintf(format, x[2]), "2.5")
+    expect_identical(sprintf(format, as.double(x)), c("1.5", "2.5"))
+  }
+})

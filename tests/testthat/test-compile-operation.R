@@ -32,7 +32,8 @@ test_that("local vectors and their summaries are R's", {
       sum(w), mean(v, na.rm = TRUE), prod(v), length(w), v[k + 1], w[[2]], point[["v"]], var(w),
       range(v), cumsum(v), diff(w), which.max(v), any(v > 1), all(v > 0), sum(1:k), rep(k, 2),
       seq(0, 1, by = 0.5), ifelse(v > 0, 1L, k), sum(v[c(1, 1, k)]), isTRUE(k), sum(v[-k]),
-      tail(w, 2), diff(v, 3), sum(seq(k)), seq(to = 2, length.out = 2), sd(rep(0.1, 10)) == 0
+      tail(w, 2), diff(v, 3), sum(seq(k)), seq(to = 2, length.out = 2), sd(rep(0.1, 10)) == 0,
+      cummax(v), cummin(w)
     )
   })
 })

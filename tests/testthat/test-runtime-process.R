@@ -178,3 +178,24 @@ test_that("the oclgrind command finds a kernel's fault, on the user's line", {
     expect_match(printed, text, fixed = TRUE)
   }
 })
+
+test_that("a join's threads keep the DLL mapped, and start again in a forked child", {
+  skip_unless_linux()
+  skip_if(length(parallel::mcaffinity()) < 2)
+  seen <- in_child({
+    threads_started <- function() {
+      before <- length(dir("/proc/self/task"))
+      ropencl:::joined_alike(list(numeric(1e6), numeric(1e6)))
+      length(dir("/proc/self/task")) - before
+    }
+    parent <- threads_started()
+    child <- parallel::mccollect(parallel::mcparallel(threads_started()))[[1]]
+    path <- getLoadedDLLs()$ropencl[["path"]]
+    dyn.unload(path)
+    mapped <- any(endsWith(readLines("/proc/self/maps"), basename(path)))
+    list(parent = parent, child = child, mapped = mapped)
+  })
+  expect_gt(seen$parent, 0)
+  expect_identical(seen$child, seen$parent)
+  expect_true(seen$mapped)
+})

@@ -68,6 +68,7 @@ test_that("`combine` may take all results, two at a time, or their list", {
   expect_identical(joined(list, function(piece) list(a = list(piece)))[[3]], list(a = list(5L)))
   expect_identical(joined(NULL, function(piece) data.frame(n = length(piece)))$n, c(2L, 2L, 1L))
   expect_refusal(joined(mean), "argument", "`combine`", "(x, ...)")
+  expect_refusal(joined(var), "argument", "`combine`")
   expect_refusal(joined(NULL, function(piece) diag(length(piece))), "argument", "pieces 1 and 3")
   m <- matrix(1:6, 3)
   expect_identical(cl_chunked(m, function(block) cl_collect(block)[, ], size = 2), m)
@@ -94,6 +95,8 @@ test_that("pieces are halved if `f` needs more memory than they leave", {
     piece
   }
   expect_identical(cl_chunked(1:333, greedy), 1:333)
+  dispatching <- function(piece) Matrix::drop(greedy(piece))
+  if (requireNamespace("Matrix")) expect_identical(cl_chunked(1:333, dispatching), 1:333)
   too_much <- function(piece) cl_buffer(length = 1e4, type = "int")
   expect_refusal(cl_chunked(1:333, too_much), "memory", "Piece 1 (elements 1 to 1)")
 })
@@ -142,6 +145,23 @@ test_that("errors keep their class and name the piece, and bad arguments are ref
   expect_refusal(cl_chunked(1, "stop('run')"), "argument", "`f`")
   expect_refusal(cl_chunked(1, identity, size = 0), "argument", "`size`")
   expect_refusal(cl_chunked(1, identity, cluster = 2), "argument", "`cluster`")
+  scaled <- function(...) cl_chunked(1:3, function(piece, s = 1L) cl_collect(piece) * s, ...)
+  expect_refusal(scaled(s = 2L), "argument", "`s` for `size`")
+  expect_identical(scaled(s = 2L, size = NULL), 2L * 1:3)
+  expect_identical(scaled(si = 2L), 1:3)
+})
+
+test_that("an object that holds arrays comes back as R's own", {
+  array_types_here()
+  m <- cbind(1, c(1, 2, 4))
+  expect_equal(qr.X(cl_chunked(m, qr, combine = list, type = "float")[[1]]), m, tolerance = 1e-6)
+})
+
+test_that("`f` runs in the context of its array", {
+  skip_without_device()
+  context <- cl_context()
+  x <- cl_array(1:3, context = context)
+  expect_true(cl_chunked(x, function(piece) identical(cl_current(), context)))
 })
 
 test_that("a long job shows its progress", {

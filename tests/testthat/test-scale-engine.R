@@ -97,3 +97,30 @@ test_that("mirai's clusters serve too", {
   fatal <- function(piece) if (cl_collect(piece) == 2) tools::pskill(Sys.getpid(), tools::SIGKILL)
   expect_refusal(cl_chunked(1:2, fatal, size = 1, cluster = cluster), "state", "Piece 2")
 })
+
+test_that("Ctrl-C leaves a socket cluster in step, or says that it has not", {
+  skip_without_device()
+  skip_on_cran()
+  seen <- in_interrupted_child({
+    cluster <- parallel::makeCluster(1, outfile = "")
+    # The worker has Ctrl-C pressed for the caller.
+    job <- function(presses) {
+      notices <- character()
+      note <- function(notice) notices <<- c(notices, conditionMessage(notice))
+      tryCatch(interrupt = identity, withCallingHandlers(message = note, warning = note, {
+        cl_chunked(1L, cluster = cluster, function(piece) {
+          for (k in seq_len(presses)) Sys.sleep(system("echo ready") + 1)
+        })
+      }))
+      notices
+    }
+    seen <- list(once = job(1), after = parallel::clusterEvalQ(cluster, 1), twice = job(2))
+    cl_assign_devices(cluster)
+    seen$cleared <- parallel::clusterEvalQ(cluster, 2)
+    parallel::stopCluster(cluster)
+    seen
+  })
+  expect_match(seen$once, "^Waiting")
+  expect_match(seen$twice[[2]], "unread replies")
+  expect_identical(c(seen$after, seen$cleared), list(1, 2))
+})

@@ -16,6 +16,22 @@ test_that("a function takes the variables that it may read, and no others", {
   }), c("data", "weights"))
 })
 
+test_that("arguments in `...`, environments, formulas and quoted names need no global variable", {
+  parcel <- local({
+    local_globals(
+      flag = TRUE, twice = global_function(function(x) 2 * x), y = 1:3,
+      form = `environment<-`(y ~ 1, globalenv()),
+      box = list2env(list(f = global_function(function(x) twice(x))), parent = globalenv())
+    )
+    job <- quote(lapply(list(list(), list(na.rm = quote(flag))), do.call, what = function(...) {
+      function(x) c(sum(x, NA, ...), box$f(x), do.call("twice", list(x)), nrow(model.frame(form)))
+    }))
+    serialize(packed_task(list(f = eval(job, globalenv()))), NULL)
+  })
+  made <- unpacked_task(unserialize(parcel))$f
+  expect_identical(lapply(made, function(f) f(5)), list(c(NA, 10, 10, 3), c(5, 10, 10, 3)))
+})
+
 test_that("a packed function gives what the original does", {
   depth <- function(n) if (n == 0) 0 else 1 + depth(n - 1)
   c <- 5
