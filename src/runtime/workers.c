@@ -78,6 +78,28 @@ static void *helper(void *unused) {
   return unused;
 }
 
+// A forked child has none of the threads, but its lock and condition still count them.
+static void forget_helpers(void) {
+  helpers_started = 0;
+  helpers_named = 0;
+  pthread_mutex_init(&mutex, NULL);
+  pthread_cond_init(&posted, NULL);
+}
+
+// Where a thread cannot be started, the others do its share.
+static void start_helpers(size_t count) {
+  // A join starts threads in a process that may never have used a driver.
+  static bool prepared;
+  if (!prepared) {
+    prepared = true;
+    os_pin_library();
+    os_on_fork(forget_helpers);
+  }
+  while (helpers_started < count && os_start_thread(helper, NULL, STACK_BYTES)) {
+    helpers_started++;
+  }
+}
+
 void workers_run(crew_t crew, void (*task)(void *data, size_t index), void *data, size_t count) {
   if (count < 2 || crew.threads < 2) {
     for (size_t i = 0; i < count; i++) {
@@ -86,10 +108,7 @@ void workers_run(crew_t crew, void (*task)(void *data, size_t index), void *data
     return;
   }
   const size_t helpers = smaller(crew.threads, count) - 1;
-  // Where a thread cannot be started, the others do its share.
-  while (helpers_started < helpers && os_start_thread(helper, NULL, STACK_BYTES)) {
-    helpers_started++;
-  }
+  start_helpers(helpers);
   job.task = task;
   job.data = data;
   job.count = count;
