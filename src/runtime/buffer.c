@@ -130,6 +130,16 @@ SEXP ffi_buffer_new(SEXP x, SEXP type_, SEXP length, SEXP access_, SEXP context_
   return handle_new_child(buffer, context_);
 }
 
+// Swaps the handle for a new one, which R's quickest kind of collection can free.
+SEXP ffi_buffer_renew(SEXP x) {
+  buffer_t *buffer = handle_get(x, KIND_BUFFER, "`x`");
+  SEXP context = PROTECT(handle_ancestor(x, KIND_CONTEXT));
+  handle_release(&buffer->resource);
+  SEXP renewed = handle_new_child(buffer, context);
+  UNPROTECT(1);
+  return renewed;
+}
+
 SEXP ffi_buffer_layout(SEXP buffer_) {
   const buffer_t *buffer = memory_get(buffer_, "`x`");
   const char *names[] = {"element_type", "length", "size", "access", "read_as", ""};
@@ -239,16 +249,6 @@ SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
   checked_count(buffer, offset, host_elements(&host, buffer->type), "`x`", "`start`");
   transfer_write(buffer, offset, &host, queue_get(queue, "`queue`", buffer->resource.context));
   return buffer_;
-}
-
-// Swaps the handle for a new one, which R's quickest kind of collection can free.
-SEXP ffi_buffer_renew(SEXP x) {
-  buffer_t *buffer = handle_get(x, KIND_BUFFER, "`x`");
-  SEXP context = PROTECT(handle_ancestor(x, KIND_CONTEXT));
-  handle_release(&buffer->resource);
-  SEXP renewed = handle_new_child(buffer, context);
-  UNPROTECT(1);
-  return renewed;
 }
 
 // `rows` has the rows before those to write, their count, and all that `x` has. The buffer is new,

@@ -13,7 +13,7 @@ typedef struct {
   const char *label;
   crew_t crew;
   // For an upload of scalars: if `run` is not 0, R's memory has `gap` others after each run of that
-  // many. A pointer to the source leaves the gaps before it out of account.
+  // many. The source is then given as if there were no gaps, and convert() skips them by `first`.
   size_t run, gap;
 } conversion_t;
 
