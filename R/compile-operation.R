@@ -48,7 +48,8 @@ operate <- function(unit, name, operands) {
   rule <- type_rules[[row$rule]]
   kinds <- sub("double", unit$real, c(rule$domain[[widest]], rule$result[[widest]]), fixed = TRUE)
   if (any(vapply(operands, `[[`, "", "kind") == "vector")) {
-    return(elementwise(unit, operands, kinds[[2]], function(items) operate(unit, name, items)))
+    result <- elementwise(unit, operands, kinds[[2]], function(items) operate(unit, name, items))
+    return(if (startsWith(name, "as.")) shapeless(result) else result)
   }
   known <- folder_for(name, operands)
   if (all(vapply(operands, is_literal, NA)) && !is.null(known())) {

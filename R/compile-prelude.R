@@ -14,7 +14,6 @@ local(envir = prelude, {
   factorial <- function(x) gamma(x + 1)
   lfactorial <- function(x) lgamma(x + 1)
   logb <- function(x, base) if (missing(base)) log(x) else log(x, base)
-  as.vector <- function(x) unname(x)
 
   numeric <- double <- function(length = 0) rep_len(0, length)
   integer <- function(length = 0) rep_len(0L, length)
@@ -35,8 +34,14 @@ local(envir = prelude, {
   NROW <- function(x) if (is.null(nrow(x))) length(x) else nrow(x)
   NCOL <- function(x) if (is.null(ncol(x))) 1L else ncol(x)
   dim <- function(x) c(nrow(x), ncol(x))
-  head <- function(x, n = 6L) x[seq_len(if (n < 0) max(length(x) + n, 0) else min(n, length(x)))]
-  tail <- function(x, n = 6L) rev(head(rev(x), n))
+  head <- function(x, n = 6L) {
+    .own_no_matrix(x)
+    x[seq_len(if (n < 0) max(length(x) + n, 0) else min(n, length(x)))]
+  }
+  tail <- function(x, n = 6L) {
+    .own_no_matrix(x)
+    rev(head(rev(x), n))
+  }
   diff <- function(x, lag = 1L) tail(x, -lag) - head(x, -lag)
 
   mean <- function(x, trim, na.rm = FALSE) {
@@ -45,12 +50,13 @@ local(envir = prelude, {
   }
   var <- function(x, y, na.rm = FALSE) {
     if (!missing(y)) .own_lacking()
+    .own_no_matrix(x)
     count <- if (na.rm) sum(!is.na(x)) else length(x)
     rest <- x - mean(x, na.rm = na.rm)
     squares <- sum(rest^2, na.rm = na.rm) - sum(rest, na.rm = na.rm)^2 / count
     ifelse(count < 2, NA, max(squares, 0) / (count - 1))
   }
-  sd <- function(x, na.rm = FALSE) sqrt(var(x, na.rm = na.rm))
+  sd <- function(x, na.rm = FALSE) sqrt(var(as.vector(x), na.rm = na.rm))
   range <- function(x, na.rm = FALSE) c(min(x, na.rm = na.rm), max(x, na.rm = na.rm))
   which.max <- function(x) which.min(-x)
   which.min <- function(x) {
@@ -128,6 +134,7 @@ local(envir = prelude, {
   }
   .where_valid <- function(valid, x, n) rep_len(.own_choose(valid & !is.na(valid), x, NaN), n)
   .own_draw <- .own_sampling <- .own_is_scalar <- .own_choose <- .own_lacking <- function(...) NULL
+  .own_no_matrix <- function(...) NULL
 })
 # nolint end
 
@@ -141,6 +148,13 @@ set_handler(
 
 set_handler(".own_lacking", function(unit) {
   refuse(unit, "its second argument has no device form. Write that out, or name `na.rm`.")
+})
+
+set_handler(".own_no_matrix", function(unit, x) {
+  if (!is.null(x$dim)) {
+    refuse(unit, "it takes a vector, but gets a matrix. Take a column, or use `as.vector()`.")
+  }
+  nothing
 })
 
 set_handler(".own_sampling", function(unit, size, allows_more) {

@@ -263,6 +263,15 @@ set_handler("is.logical", function(unit, x) literal(identical(x$type, "logical")
 
 set_handler("unname", function(unit, obj) replace(obj, "names", list(NULL)))
 
+set_handler("as.vector", function(unit, x) shapeless(x))
+
+#' @param x Any value.
+#' @return The same, without names or dimensions.
+#' @noRd
+shapeless <- function(x) {
+  replace(x, c("names", "dim"), list(NULL))
+}
+
 set_handler("rev", function(unit, x) {
   x <- as_vector(x, unit)
   element <- function(at) x$element(paste0("(", x$length$code, " - 1 - ", at, ")"))

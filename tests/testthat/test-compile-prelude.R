@@ -38,3 +38,21 @@ test_that("a drawn vector reads the same twice, and a bootstrap has its known sp
   expect_identical(count_builds(lazy <- cl_replicate(1e12, runif(1) < 0.5)), 0)
   expect_type(lazy[[1e12 %% 2^24]], "logical")
 })
+
+test_that("a matrix is refused where R would go by its rows or columns", {
+  array_types_here()
+  m <- matrix(c(1, 4, 9, 2, 7, 20), 3)
+  by_rows <- list(
+    function(k) sum(head(m, 2)) + k, function(k) sum(tail(m, 2)) + k,
+    function(k) sum(diff(m * k)), function(k) sum(var(m)) + k
+  )
+  for (f in by_rows) expect_refusal(cl_function(f)(1), "unsupported", "gets a matrix")
+  expect_compiles(function(k) c(sd(m * k), var(m[, 2]), sum(diff(as.vector(m)))), c(1, 2))
+})
+
+test_that("conversions drop names and dimensions", {
+  m <- matrix(c(1, 4, 9, 2, 7, 20), 3)
+  v <- c(a = 1.5, b = 2.5)
+  expect_compiles(function(k) k + c(NROW(as.vector(m)), NROW(as.integer(m)), NROW(m)), 1:2)
+  expect_compiles(function(k) c(as.integer(v * k), as.logical(v), as.vector(v), v), c(1, 2))
+})
