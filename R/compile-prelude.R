@@ -23,13 +23,20 @@ local(envir = prelude, {
     if (missing(to) && missing(by) && missing(length.out)) {
       if (.own_is_scalar(from)) 1:from else seq_along(from)
     } else if (missing(length.out)) {
-      if (missing(by)) from:to else from + (seq_len((to - from) / by + 1 + 1e-10) - 1L) * by
+      if (missing(by)) from:to else .stepped(from, by, (to - from) / by)
     } else {
-      has_ends <- !missing(from) && !missing(to)
-      step <- if (!missing(by)) by else if (has_ends) (to - from) / max(length.out - 1, 1) else 1
-      first <- if (missing(from) && !missing(to)) to - (length.out - 1) * step else from
-      first + (seq_len(length.out) - 1L) * step
+      # Unlike ceiling(), this keeps an integer an integer.
+      .spaced(from, to, by, -(-length.out %/% 1L), !missing(from), !missing(to))
     }
+  }
+  .stepped <- function(from, by, steps) {
+    if (isTRUE(steps < 0)) stop("wrong sign in 'by' argument")
+    from + (seq_len(steps + 1 + 1e-10) - 1L) * by
+  }
+  .spaced <- function(from, to, by, count, has_from, has_to) {
+    step <- if (!missing(by)) by else if (has_from && has_to) (to - from) / max(count - 1, 1) else 1
+    first <- if (!has_from && has_to) to - (count - 1) * step else from
+    first + (seq_len(count) - 1L) * step
   }
   NROW <- function(x) if (is.null(nrow(x))) length(x) else nrow(x)
   NCOL <- function(x) if (is.null(ncol(x))) 1L else ncol(x)

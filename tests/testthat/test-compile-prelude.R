@@ -56,3 +56,12 @@ test_that("conversions drop names and dimensions", {
   expect_compiles(function(k) k + c(NROW(as.vector(m)), NROW(as.integer(m)), NROW(m)), 1:2)
   expect_compiles(function(k) c(as.integer(v * k), as.logical(v), as.vector(v), v), c(1, 2))
 })
+
+test_that("seq() rounds its length up, and stops at a step that leads away from its end", {
+  expect_compiles(function(n) sum(seq(0, 2, length.out = n)), c(0.5, 2.5, 3))
+  expect_compiles(function(k) seq(to = k, by = 2, length.out = 2.5), c(1, 7))
+  f <- function(to) sum(seq(2, to, by = 2))
+  expect_compiles(f, c(2, 7))
+  expect_error(f(1), "wrong sign")
+  expect_stops(cl_function(f)(c(4, 1)), 2L, "wrong sign")
+})
