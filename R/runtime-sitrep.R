@@ -65,8 +65,9 @@ driver_files <- function() {
 
 settings_in_force <- function() {
   variables <- Sys.getenv(c(
-    "ROPENCL_DEVICE", "ROPENCL_LOADER", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_LAYERS",
-    "POCL_CACHE_DIR", "POCL_DEVICES", "CUDA_VISIBLE_DEVICES"
+    "ROPENCL_DEVICE", "ROPENCL_LOADER", "ROPENCL_CLBLAST", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
+    "OPENCL_LAYERS", "POCL_CACHE_DIR", "POCL_DEVICES", "POCL_MAX_PTHREAD_COUNT",
+    "POCL_CPU_MAX_CU_COUNT", "CUDA_CACHE_PATH", "CUDA_VISIBLE_DEVICES"
   ))
   chosen <- options()[startsWith(names(options()), "ropencl.")]
   settings <- c(variables[nzchar(variables)], vapply(chosen, describe, ""))

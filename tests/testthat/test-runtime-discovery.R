@@ -60,3 +60,13 @@ test_that("the report names the loader, the devices and the default", {
   expect_match(printed, cl_info(cl_device(), "name"), fixed = TRUE, all = FALSE)
   expect_identical(report$problems, character())
 })
+
+test_that("the report shows the variables that the manual lists", {
+  skip_without_device()
+  cl_current()
+  names <- c(
+    "ROPENCL_CLBLAST", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "CUDA_CACHE_PATH"
+  )
+  withr::local_envvar(structure(rep("2", 4), names = names))
+  expect_identical(setdiff(paste(names, "= 2"), trimws(capture.output(cl_sitrep()))), character())
+})
