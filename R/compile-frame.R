@@ -73,9 +73,7 @@ read_name <- function(name, frame) {
     }
     return(binding)
   }
-  if (is.null(binding) && name %in% owner$formals) {
-    fail("argument", "`", name, "` is missing, and has no default.")
-  }
+  if (is.null(binding) && name %in% owner$formals) fail_missing(name)
   if (is.null(binding)) read_unassigned(name, owner) else read_variable(binding, owner)
 }
 

@@ -186,8 +186,7 @@ cl_local <- function(n) {
 
 #' @export
 print.cl_output <- function(x, ...) {
-  extents <- format(x[[1]], scientific = FALSE, trim = TRUE)
-  writeLines(paste0("<", class(x)[[1]], "> ", paste(extents, collapse = " x ")))
+  writeLines(paste0("<", class(x)[[1]], "> ", format_dim(x[[1]])))
   invisible(x)
 }
 

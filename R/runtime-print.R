@@ -50,7 +50,7 @@ summaries <- list(
   image = function(x) {
     info <- own_info(x, "image")
     paste0(
-      info$element_type, "[", paste(info$dim, collapse = " x "), "], ", cl_info(x, "type"), ", ",
+      info$element_type, "[", format_dim(info$dim), "], ", cl_info(x, "type"), ", ",
       paste(cl_info(x, "format"), collapse = " "), ", ", info$access, ", on ",
       device_names(ancestor(x, "context"))
     )
