@@ -22,7 +22,8 @@ translate_operation <- function(name, call, frame) {
     given <- given[order(match(names(given), names(formals(template))))]
   }
   if (name == "signif" && length(given) == 1) given <- c(given, 6)
-  operate(frame$unit, name, unname(translate_all(given, frame)))
+  result <- operate(frame$unit, name, unname(translate_all(given, frame)))
+  if (startsWith(name, "as.")) shapeless(result) else result
 }
 
 #' @param unit An environment.
@@ -31,25 +32,22 @@ translate_operation <- function(name, call, frame) {
 #' @noRd
 operate <- function(unit, name, operands) {
   operands <- lapply(operands, as_numeric_value, unit)
-  if (length(operands) == 2 && operands[[2]]$kind == "scalar") {
-    special <- special_operation(name, operands[[2]])
-    if (!is.null(special)) {
-      return(operate(unit, special, operands[1]))
-    }
-  }
-  if (name == "as.integer" && length(operands) == 1 && !is.null(operands[[1]]$length_of)) {
-    return(operands[[1]])
+  special <- special_operation(name, operands)
+  if (!is.null(special)) {
+    return(operate(unit, special, operands[1]))
   }
   rows <- operations[names(operations) == name]
   row <- Find(function(row) row$arity == length(operands), rows) %||%
     refuse(unit, "`", name, "` does not take ", length(operands), " arguments here.")
+  if (name == "as.integer" && !is.null(operands[[1]]$length_of)) {
+    return(operands[[1]])
+  }
   types <- vapply(operands, `[[`, "", "type")
   widest <- max(1, match(types[is.na(row$fixed[seq_along(types)])], array_types))
   rule <- type_rules[[row$rule]]
   kinds <- sub("double", unit$real, c(rule$domain[[widest]], rule$result[[widest]]), fixed = TRUE)
   if (any(vapply(operands, `[[`, "", "kind") == "vector")) {
-    result <- elementwise(unit, operands, kinds[[2]], function(items) operate(unit, name, items))
-    return(if (startsWith(name, "as.")) shapeless(result) else result)
+    return(elementwise(unit, operands, kinds[[2]], function(items) operate(unit, name, items)))
   }
   known <- folder_for(name, operands)
   if (all(vapply(operands, is_literal, NA)) && !is.null(known())) {
@@ -59,10 +57,11 @@ operate <- function(unit, name, operands) {
 }
 
 #' @param name A string.
-#' @param second A scalar: its second operand.
+#' @param operands A list of scalars and vectors.
 #' @return The name of a quicker operation on the first operand alone, or `NULL`.
 #' @noRd
-special_operation <- function(name, second) {
+special_operation <- function(name, operands) {
+  second <- if (length(operands) == 2) operands[[2]]
   if (name == "^" && is_literally(second, 2)) {
     "square"
   } else if (name == "log" && (is_literally(second, 2) || is_literally(second, 10))) {

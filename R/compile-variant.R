@@ -4,7 +4,7 @@ function_format <- 1L
 
 #' @param fun A function.
 #' @param max_steps Any R value, given for `max_steps`.
-#' @return A list, which is also the saved form. Its memo keeps the translations, which are not saved.
+#' @return A list, which is also the saved form. Its memo keeps translations, which are not saved.
 #' @noRd
 new_compiled <- function(fun, max_steps) {
   list(
