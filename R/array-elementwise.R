@@ -154,3 +154,32 @@ distribution_method <- function(name) {
 local(for (name in c("dnorm", "pnorm", "qnorm", "dlogis", "plogis", "qlogis")) {
   set_methods(name, 3, distribution_method(name))
 })
+
+#' Makes a C function one more operation, for the rest of the session
+#' @param lines A character vector: its source, with `FUNCTION` in place of its name. It takes the
+#'   operands and then the element's position.
+#' @param types A character vector: those of the operands.
+#' @param tables As for operation().
+#' @param result A string: its type.
+#' @param uses A list of the `rows` and `domains` that it needs, as for math_source().
+#' @return The operation's name, or `NULL` if there is no room for it.
+#' @noRd
+add_operation <- function(lines, types, tables, result, uses) {
+  key <- paste(c(types, result, lines), collapse = "\n")
+  name <- names(session$operations)[match(key, vapply(session$operations, `[[`, "", "key"), 0)]
+  row <- length(operations) + length(session$operations) + 1
+  if (length(name) || length(types) > most_operands || row > most_operations) {
+    return(if (length(name)) name)
+  }
+  name <- paste0("function_", row)
+  code <- paste0(name, "(", toString(c(sprintf("{%d}", seq_along(types)), "{i}")), ")")
+  added <- operation(name, result, "{1}", tables = tables, weight = min(length(lines), 60))
+  added[c("real", "whole", "arity", "fixed", "positional", "uses", "key", "source")] <- list(
+    code, code, length(types), types, TRUE, uses, key, gsub("\\bFUNCTION", name, lines)
+  )
+  suspendInterrupts({
+    .Call(ffi_array_add_operations, structure(list(operation_numbers(added)), names = name))
+    session$operations[[name]] <- added
+  })
+  name
+}

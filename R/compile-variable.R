@@ -55,6 +55,7 @@ store_in <- function(variable, value, unit) {
   }
   value <- as_numeric_value(value, unit)
   names <- if (!isTRUE(unit$facts[[variable$key]]$is_unnamed)) value$names
+  fix_dim(variable, value$dim, unit)
   fix_form(variable, stored_size(value, variable, unit), names, unit)
   type <- widen(variable, value, unit)
   if (is.null(variable$size)) {
@@ -140,6 +141,19 @@ fix_form <- function(variable, size, names, unit) {
   }
 }
 
+#' A result is flat, as those of apply() are
+#' @param variable,unit As for fix_form().
+#' @param dim A list of two counts, which no call changes. Or `NULL`.
+#' @noRd
+fix_dim <- function(variable, dim, unit) {
+  codes <- function(dim) vapply(dim, `[[`, "", "code")
+  if (is.null(variable$has_form)) {
+    variable$dim <- dim
+  } else if (!isTRUE(variable$is_result) && !identical(codes(variable$dim), codes(dim))) {
+    refuse(unit, "it would change a matrix's dimensions. Use `as.vector()`, or another variable.")
+  }
+}
+
 #' Names are known when compiling. Those that are there only at times are dropped.
 #' @param variable,names,unit As for fix_form().
 #' @noRd
@@ -192,7 +206,9 @@ loaded <- function(variable, unit) {
   }
   element <- function(at) scalar(element_code(variable, at), type)
   length <- literal(as.integer(variable$size), unit)
-  lazy_vector(type, length, element, list(list(is_stable = FALSE)), variable$names)
+  value <- lazy_vector(type, length, element, list(list(is_stable = FALSE)), variable$names)
+  value$dim <- variable$dim
+  value
 }
 
 #' @param value Any value.

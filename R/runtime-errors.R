@@ -19,7 +19,7 @@
 #'
 #' R's S4 dispatch replaces an error in an argument with a plain one of the same text. ropencl's
 #' generics avoid that, but Matrix's do not. So where Matrix is attached, and you catch by class,
-#' write `r <- chol(x); t(r)` for `t(chol(x))`.
+#' write `root <- chol(x); t(root)` for `t(chol(x))`.
 #'
 #' @section After an error:
 #' What you had before the call still works, unless the message says that the driver lost the

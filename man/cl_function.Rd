@@ -104,7 +104,9 @@ one that is ever a double does not overflow as an integer would.
 \item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, and a sum of
 integers that is no integer. A logical index works only as \code{x[mask] <- value}.
 \item A message from \code{stop()} shows variables by name, not by value. There are no warnings.
-\item A result that is one number has the names of the arguments, not its own.
+\item A result that is one number has the names of the arguments, not its own. \code{rep()}, \code{diff()} and
+an index of several positions drop names, and \code{pmin()} takes them from any argument.
+\item \code{head()}, \code{tail()}, \code{diff()} and \code{var()} take vectors only.
 }
 }
 

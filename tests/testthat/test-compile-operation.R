@@ -37,3 +37,18 @@ test_that("local vectors and their summaries are R's", {
     )
   })
 })
+
+test_that("a local matrix keeps its dimensions", {
+  m <- matrix(1:6, 2)
+  expect_compiles(function(k) {
+    own <- m
+    for (i in 1:k) own <- own + i
+    c(NROW(own), ncol(own), own[2, k])
+  }, 1:3)
+  flattened <- function(k) {
+    own <- m
+    if (k > 1L) own <- 1:6
+    NROW(own)
+  }
+  expect_refusal(cl_function(flattened)(1L), "unsupported", "dimensions")
+})
