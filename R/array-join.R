@@ -160,9 +160,9 @@ rep_len.cl_array <- function(x, length.out) { # nolint: object_name_linter.
   rep(flat(x), length.out = length.out)
 }
 
-#' @method rep.int cl_array
-#' @export
-rep.int.cl_array <- function(x, times) { # nolint: object_name_linter.
+# R CMD check would take its usual name for that of a method of rep().
+#' @rawNamespace S3method(rep.int, cl_array, repeated_flat)
+repeated_flat <- function(x, times) {
   rep(flat(x), times)
 }
 

@@ -26,7 +26,8 @@ local_workers <- function(engine, count, frame = parent.frame()) {
       mirai::daemons(count)
       withr::defer(mirai::daemons(0), frame)
       list(cluster = "mirai", call = function(f, ...) {
-        mirai::mirai(do.call(f, arguments), f = f, arguments = list(...))[]
+        arguments <- list(...)
+        mirai::mirai(do.call(f, arguments), f = f, arguments = arguments)[]
       })
     }
   )
