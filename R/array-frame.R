@@ -103,8 +103,9 @@ apply_recycled <- function(name, operands, flags = NULL) {
   operands <- lapply(operands, as_operand)
   lengths <- vapply(operands, length, 0)
   length <- common_length(lengths)
-  # With no result, R's functions of two arguments keep only the first one's shape.
-  keeps_shape <- length > 0 || (length(operands) == 2 && lengths[[1]] == 0)
+  # With no result, R keeps only the first one's shape. Older versions do so only for two arguments.
+  keeps_shape <- length > 0 ||
+    (lengths[[1]] == 0 && (length(operands) == 2 || is.matrix(stats::dlogis(matrix(0, 0, 0)))))
   shape <- if (keeps_shape) shape_of(operands[[match(length, lengths)]])
   .Call(ffi_array_apply, name, c(operands, flags), new_frame(length, shape))
 }

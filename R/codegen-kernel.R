@@ -129,7 +129,15 @@ vector_call_lines <- function(step, operands) {
   inputs <- paste0("x", step$k, "_", seq_along(operands))
   result <- paste0("r", step$k)
   builtin <- step$operation$builtin
-  call <- paste0(builtin, "(", toString(paste0("VECTOR(", inputs, ")")), ")")
+  call_on <- function(part) {
+    paste0(builtin, "(", toString(paste0("VECTOR(", inputs, ")", part)), ")")
+  }
+  # With AVX-512, PoCL 3.1's pow() of eight doubles mixes up the lanes that have special values.
+  call <- if (step$domain == "double" && builtin == "pow") {
+    paste0("(double8)(", call_on(".lo"), ", ", call_on(".hi"), ")")
+  } else {
+    call_on("")
+  }
   c(
     paste0(c_types[[step$domain]], " ", toString(paste0(c(inputs, result), "[LANES]")), ";"),
     paste0("EACH_LANE ", inputs, "[l] = ", operands, ";"),

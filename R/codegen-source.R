@@ -91,6 +91,7 @@ math_source <- function(used, domains, fp64) {
   c(
     # A fused multiply-add would round differently from R.
     "#pragma OPENCL FP_CONTRACT OFF",
+    if (signif(1.66e308, 2) < 1.65e308) "#define SIGNIF_CUTS_EARLY",
     paste("#define FP64", as.integer(fp64)), kernel_file("math", "missing.h"),
     unlist(lapply(plain, kernel_file, folder = "math")),
     if (any(real_bits[domains] == 0)) kernel_file("math", "integer.h"),

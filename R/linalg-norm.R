@@ -7,6 +7,10 @@ norm_of <- function(x, type) {
   given <- if (is_string(type)) toupper(substr(valid_text(type), 1, 1)) else type
   type <- as_choice(given, "type", c("O", "1", "I", "F", "E", "M", "2"))
   if (type == "2") {
+    # This is 0 or an error, by R's version.
+    if (length(x) == 0) {
+      return(in_base_terms(base::norm(cl_collect(x), "2")))
+    }
     return(if (anyNA(x)) NA_real_ else singular_parts(as_real_matrix(x), 0, 0)$d[[1]])
   }
   if (!is.matrix(x)) fail("argument", "`x` must be a matrix, unless `type` is \"2\".")

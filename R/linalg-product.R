@@ -50,8 +50,8 @@
 #'
 #' @examplesIf cl_available()
 #' x <- cl_array(cbind(1, as.matrix(mtcars[c("wt", "hp")])))
-#' cl_collect(qr.solve(x, mtcars$mpg))
-#' cl_collect(cor(x[, -1]))
+#' cl_collect(x %*% c(37, -4, -0.03))[1:3, ]
+#' cl_collect(chol(crossprod(x)))
 #' @name array-algebra
 #' @eval c("@aliases", s4_aliases(algebra_generics))
 #' @evalNamespace paste0("exportMethods(\"", algebra_generics, "\")")

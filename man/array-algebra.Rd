@@ -199,7 +199,7 @@ correlation, or Canberra or binary distance.
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- cl_array(cbind(1, as.matrix(mtcars[c("wt", "hp")])))
-cl_collect(qr.solve(x, mtcars$mpg))
-cl_collect(cor(x[, -1]))
+cl_collect(x \%*\% c(37, -4, -0.03))[1:3, ]
+cl_collect(chol(crossprod(x)))
 \dontshow{\}) # examplesIf}
 }

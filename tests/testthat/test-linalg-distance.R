@@ -23,6 +23,13 @@ test_that("distances are R's, for each method, with NA and Inf", {
   expect_identical(hclust(dist(cl_array(clean)))$merge, hclust(dist(clean))$merge)
 })
 
+test_that("a difference of 0 or Inf does not disturb the powers of other points", {
+  skip_without_fp64()
+  withr::local_seed(2)
+  m <- cbind(sample(c(0, 1, 2.5, 170.2, 1e-310, 1e300, Inf), 24, TRUE), 1:24)
+  expect_equal(c(dist(cl_array(m), "minkowski", p = 0.25)), c(dist(m, "minkowski", p = 0.25)))
+})
+
 test_that("close points far from the origin keep their distance", {
   far <- if (real_type() == "double") 1e8 else 1e6
   expect_identical(c(dist(cl_array(c(far, far + 2)))), 2)

@@ -20,6 +20,10 @@
 #define ADD_DIFFERENCE(T, total, d) total += fabs(d)
 #elif DISTANCE == MAXIMUM
 #define ADD_DIFFERENCE(T, total, d) total = fmax(total, fabs(d))
+#elif CPU
+// With AVX-512, PoCL 3.1's pow() of eight doubles mixes up the lanes that have special values.
+#define ADD_DIFFERENCE(T, total, d) \
+  total += (T)(pow(fabs(d).lo, ((T)scale.x).lo), pow(fabs(d).hi, ((T)scale.x).hi))
 #else
 #define ADD_DIFFERENCE(T, total, d) total += pow(fabs(d), (T)scale.x)
 #endif

@@ -55,8 +55,12 @@ static inline real R(signif)(real x, float digits) {
   const int decimals = (int)round(fmax(digits, 1.0f)) - 1 - (int)floor(log10(size));
   if (decimals < 0) {
     const real unit = R(ten_to)(-decimals);
-    // R cuts off in the last decade, where rounding up might overflow.
+    // R cuts off where rounding up would overflow, and older versions in all of the last decade.
+#if defined(SIGNIF_CUTS_EARLY) && REAL_BITS == 64
     const int may_round = REAL_DECADES - log10(size) >= R(ten_to)(-(int)round(fmax(digits, 1.0f)));
+#else
+    const int may_round = !isinf(rint(size / unit) * unit);
+#endif
     return copysign((may_round ? rint(size / unit) : floor(size / unit)) * unit, x);
   }
   const real scale = R(ten_to)(min(decimals, REAL_DECADES));
