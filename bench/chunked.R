@@ -43,7 +43,7 @@ seconds <- vapply(jobs, function(job) {
   context <- cl_context()
   with_cl(context, {
     stopifnot(all.equal(eval(work$ropencl, job), right), cl_memory()$peak <= limit)
-    c(bench$time_each(work[1:2], job, settings$times, 0), whole)
+    c(bench$time_each(work[1], job, settings$times, 0), bench$time_each(work[2], job, 1, 0), whole)
   })
 }, numeric(3))
 bench$report(data.frame(t(seconds)), settings)
