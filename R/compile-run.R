@@ -1,7 +1,9 @@
 # Runs compiled functions: as one more lazy operation, or at once and in slices.
 
-# A failure's place in its slice has three bytes.
-most_slice <- 2^24 - 256
+# A call's first slice is sized by the last call, whose elements may have been far quicker.
+most_first_slice <- 2^24
+# A failure's place in its slice is a `uint`.
+most_slice <- 2^30
 
 #' @param variant An environment, from variant_of().
 #' @param context A context.
@@ -135,9 +137,12 @@ new_runner <- function(variant, count) {
 run_slices <- function(variant, operands, count) {
   runner <- variant$runner <- variant$runner %||% new_runner(variant, length(operands))
   group <- runner$group
+  problems <- variant$translation$problems
   # It is kept only after a run that is known to have left it at zero.
-  failure <- runner$failure %||% cl_buffer(length = 1, type = "uint", context = variant$context)
+  failure <- runner$failure %||%
+    cl_buffer(length = 1 + length(problems), type = "uint", context = variant$context)
   runner$failure <- NULL
+  runner$slice <- min(runner$slice, most_first_slice)
   progress <- if (count > runner$slice) new_progress("Running", count) else function(...) NULL
   on.exit(progress())
   done <- 0
@@ -148,7 +153,7 @@ run_slices <- function(variant, operands, count) {
     )
     began <- clock()
     do.call(runner$kernel, c(operands, launch))
-    check_failure(cl_read(failure), done, variant$translation$problems)
+    check_failure(cl_read(failure), done, problems)
     fitting <- floor(size / max(clock() - began, 1e-6) / 4 / group) * group
     if (size == runner$slice || fitting < size) {
       runner$slice <- max(runner$least, min(fitting, 32 * runner$slice, most_slice))
@@ -176,17 +181,15 @@ compiled_kernel <- function(translation, context, count) {
   cl_kernel(source, options = codegen_target(context)$flags, context = context)
 }
 
-#' @param word A number: what the kernel left in `failure`.
+#' @param words A numeric vector: what the kernel left in `failure`.
 #' @param before A number: the elements before the slice.
 #' @param problems A character vector.
 #' @noRd
-check_failure <- function(word, before, problems) {
-  if (word != 0) {
-    word <- 2^32 - 1 - word
-    element <- whole_or_double(before + word %/% 256 + 1)
-    message <- paste0(
-      "Element ", format(element, scientific = FALSE), " failed: ", problems[[word %% 256]]
-    )
+check_failure <- function(words, before, problems) {
+  if (words[[1]] != 0) {
+    element <- whole_or_double(before + 2^32 - words[[1]])
+    problem <- problems[[match(words[[1]], words[-1])]]
+    message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problem)
     fail("runtime", message, fields = list(element = element))
   }
 }

@@ -1,8 +1,5 @@
 # A unit is the state of one translation: the C that has been written, and what has been learnt.
 
-# A failure's number has a byte.
-most_problems <- 255
-
 #' @param real A string: the one real type that it computes in.
 #' @param max_steps A number.
 #' @return An environment. `facts` has what earlier passes found out about variables; `captures` and
@@ -103,9 +100,6 @@ c_stem <- function(name) {
 #' @noRd
 emit_failure <- function(unit, test, ...) {
   message <- paste0(...)
-  if (!message %in% unit$problems && length(unit$problems) >= most_problems - 1) {
-    message <- "the function stopped"
-  }
   unit$problems <- union(unit$problems, message)
   shown <- if (!is.null(test)) paste0("if (", test, ") ")
   emit_effect(unit, shown, "return ", match(message, unit$problems), ";")

@@ -67,6 +67,21 @@ failing <- function(x, case) {
   if (case == 5) last else if (x != 7) x
 }
 
+test_that("each of hundreds of messages is told apart", {
+  array_types_here()
+  f <- function(x) NULL
+  checks <- lapply(1:300, function(k) bquote(if (x == .(k)) stop(.(paste0("reason ", k, ".")))))
+  body(f) <- as.call(c(quote(`{`), checks, quote(x)))
+  expect_stops(cl_function(f)(c(0L, 299L, 2L, 300L)), 2L, "reason 299.")
+})
+
+test_that("a failure is placed in a long job", {
+  skip_on_cran()
+  array_types_here()
+  f <- cl_function(function(x) if (x > 50000002L) stop("late") else x > 0L)
+  for (run in 1:2) expect_stops(f(cl_seq(1L, 60000000L)), 50000003L, "late")
+})
+
 test_that("what R stops on names the first element", {
   array_types_here()
   f <- cl_function(failing, max_steps = 500)

@@ -1,6 +1,6 @@
 // Runs a compiled function for a slice of its `count` elements. The function gives 0, or the number
-// of what went wrong. `failure` keeps that for the first element that fails, in the high bits of
-// its complement.
+// of what went wrong. `failure` keeps the complement of the first place that fails: in word 0 for
+// any reason, and in the word of each number for that reason.
 
 // An argument is `length` values that are recycled, or with a length of 0 one value.
 #define ARGUMENT(values, length, value) \
@@ -22,10 +22,11 @@ kernel void run(PARAMETERS volatile global uint *failure, long first, long end, 
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-  if (element < end && ~seen >> 8 >= place) {
+  if (element < end && ~seen >= place) {
     uint problem = 0;
     CALL if (problem) {
-      atomic_max(failure, ~(place << 8 | problem));
+      atomic_max(failure, ~place);
+      atomic_max(failure + problem, ~place);
     }
   }
 }
