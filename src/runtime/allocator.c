@@ -246,11 +246,11 @@ void allocator_release(context_t *context, block_t *block) {
 
 SEXP ffi_memory(SEXP context_) {
   const context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
+  contexts_settle();
   const allocator_t *allocator = &context->allocator;
   const char *names[] = {"in_use", "pooled", "peak", "limit", "handles", ""};
   const uint64_t bytes[] = {allocator->in_use, allocator->pool.bytes, allocator->peak,
                             current_limit(allocator)};
-  contexts_settle();
   SEXP report = PROTECT(Rf_mkNamed(VECSXP, names));
   for (R_xlen_t i = 0; i < 4; i++) {
     SET_VECTOR_ELT(report, i, Rf_ScalarReal((double)bytes[i]));

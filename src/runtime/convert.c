@@ -4,6 +4,7 @@
 #include "error.h"
 #include "os.h"
 #include "scalar.h"
+#include "uncached.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ typedef struct {
   scalar_t to;
   size_t width;
   bool to_device;
+  bool is_uncached_copy;
   const char *source;
   size_t source_stride;
   char *target;
@@ -68,6 +70,11 @@ static size_t convert_through_scratch(const job_t *job, size_t first, size_t cou
 }
 
 static void convert_run(job_t *job, size_t first, size_t count) {
+  if (job->is_uncached_copy) {
+    copy_uncached(job->target + first * job->target_stride, source_of(job, first),
+                  count * job->target_stride);
+    return;
+  }
   const size_t good =
       job->width == 3 || !job->target
           ? convert_through_scratch(job, first, count)
@@ -134,6 +141,8 @@ void convert(const conversion_t *conversion, const void *source, void *target, s
       .gap = conversion->gap,
       .misfit = ALL_FIT,
   };
+  job.is_uncached_copy =
+      conversion->uncached && target && job.width != 3 && scalars_same_bits(job.from, job.to);
   // Threads that write to the same huge page would wait for each other's page fault.
   const size_t least = SMALLEST_TASK_BYTES / larger(host_bytes, device_bytes);
   const size_t most = 4 * (size_t)HUGE_PAGE_BYTES / job.target_stride;

@@ -12,6 +12,8 @@ typedef struct {
   // Names the R value or the buffer in errors.
   const char *label;
   crew_t crew;
+  // Whether what is written would be of no use in a cache.
+  bool uncached;
   // For an upload of scalars: if `run` is not 0, R's memory has `gap` others after each run of that
   // many. The source is then given as if there were no gaps, and convert() skips them by `first`.
   size_t run, gap;
@@ -20,7 +22,8 @@ typedef struct {
 // On one thread, with no gaps.
 static inline conversion_t conversion_new(type_t type, storage_t storage, bool to_device,
                                           const char *label) {
-  return (conversion_t){type, storage, to_device, label, {.threads = 1}, 0, 0};
+  return (conversion_t){
+      .type = type, .storage = storage, .to_device = to_device, .label = label, .crew.threads = 1};
 }
 
 // The bytes that one element takes in R's memory.

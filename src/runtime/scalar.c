@@ -193,7 +193,7 @@ static bool is_pair(scalar_t from, scalar_t to, scalar_t a, scalar_t b) {
   return (from == a && to == b) || (from == b && to == a);
 }
 
-static bool same_bits(scalar_t from, scalar_t to) {
+bool scalars_same_bits(scalar_t from, scalar_t to) {
   return from == to || is_pair(from, to, SCALAR_LONG, SCALAR_INTEGER64) ||
          (from == SCALAR_LOGICAL && to == SCALAR_INT);
 }
@@ -207,7 +207,7 @@ static size_t copy_non_negative(const int64_t *source, int64_t *target, size_t c
 }
 
 size_t scalars_convert(scalar_t from, const void *source, scalar_t to, void *target, size_t count) {
-  if (same_bits(from, to)) {
+  if (scalars_same_bits(from, to)) {
     memcpy(target, source, count * scalar_bytes(from));
     return count;
   }
@@ -236,7 +236,7 @@ size_t scalars_convert(scalar_t from, const void *source, scalar_t to, void *tar
 
 bool scalars_always_fit(scalar_t from, scalar_t to) {
   const bool small = from == SCALAR_INT || from == SCALAR_LOGICAL || from == SCALAR_UCHAR;
-  return same_bits(from, to) || (small && (to == SCALAR_FLOAT || to == SCALAR_DOUBLE));
+  return scalars_same_bits(from, to) || (small && (to == SCALAR_FLOAT || to == SCALAR_DOUBLE));
 }
 
 const char *scalar_range(scalar_t scalar) {

@@ -7,6 +7,9 @@
 // Returns how many values were converted: fewer than `count` if the next one does not fit.
 size_t scalars_convert(scalar_t from, const void *source, scalar_t to, void *target, size_t count);
 
+// Whether converting is plain copying.
+bool scalars_same_bits(scalar_t from, scalar_t to);
+
 // Whether every value of the one type fits the other.
 bool scalars_always_fit(scalar_t from, scalar_t to);
 

@@ -13,6 +13,8 @@
 enum {
   // An ALTREP vector without memory is fetched in runs that stay in the cache.
   FETCH_BYTES = 2 * 1024 * 1024,
+  // A larger transfer would push its own start out of the last cache.
+  CACHE_BYTES = 32 * 1024 * 1024,
   // Ctrl-C is looked for between spans.
   SPAN_BYTES = 256 * 1024 * 1024
 };
@@ -31,11 +33,15 @@ static bool wants_staging(const queue_t *queue) {
 
 // Chooses the way for `count` elements, and readies the span for it.
 static route_t *choose_route(span_t *span, size_t count) {
-  if (count * type_bytes(span->conversion.type) <= BOUNCE_BYTES) {
+  const size_t bytes = count * type_bytes(span->conversion.type);
+  if (bytes <= BOUNCE_BYTES) {
     return route_bounced;
   }
   const bool staged = wants_staging(span->queue) && !staging_busy(span->queue->member);
   span->conversion.crew = (crew_t){workers_allowed(), staged};
+  // A mapped download writes pages just as the system clears them, which puts them in a cache.
+  const bool large = bytes > CACHE_BYTES;
+  span->conversion.uncached = span->conversion.to_device ? staged || large : staged && large;
   span->queue = queue_for_transfers(span->queue);
   // Waiting here keeps the transfer queue free for others if this call is interrupted.
   if (span->mode == USE_READ) {
