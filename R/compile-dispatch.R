@@ -156,8 +156,9 @@ is_standard <- function(fun, name) {
   if (isS4(fun)) {
     return(identical(c(attr(fun, "generic")), name))
   }
-  homes <- list(baseenv(), asNamespace("stats"), asNamespace("utils"), topenv())
-  any(vapply(homes, function(home) identical(fun, home[[name]]), NA))
+  is_from <- function(home) identical(fun, home[[name]])
+  is_from(baseenv()) || is_from(asNamespace("stats")) || is_from(asNamespace("utils")) ||
+    is_from(environment(is_standard))
 }
 
 known_names <- function() {

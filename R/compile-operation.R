@@ -5,6 +5,9 @@ operation_names <- setdiff(names(operations), c(
   "square", "seq", "count_below", "draw_below",
   grep("[.](float|double)$", names(operations), value = TRUE)
 ))
+operation_rows <- list2env(`names<-`(
+  operations, paste(names(operations), vapply(operations, `[[`, 0, "arity"))
+))
 
 #' @param name A string: a function in `operation_names`.
 #' @param call A call of it.
@@ -17,7 +20,7 @@ translate_operation <- function(name, call, frame) {
     template <- args(fun) %||% function(e1, e2) NULL
     given <- matched(template, call, frame)
     # The flags and parameters of the distributions have constants for defaults.
-    defaults <- if (!is.primitive(fun)) Filter(is.atomic, as.list(formals(fun)))
+    defaults <- if (!is.primitive(fun)) formals(fun)[vapply(formals(fun), is.atomic, NA)]
     given <- c(given, defaults[setdiff(names(defaults), names(given))])
     given <- given[order(match(names(given), names(formals(template))))]
   }
@@ -36,8 +39,7 @@ operate <- function(unit, name, operands) {
   if (!is.null(special)) {
     return(operate(unit, special, operands[1]))
   }
-  rows <- operations[names(operations) == name]
-  row <- Find(function(row) row$arity == length(operands), rows) %||%
+  row <- operation_rows[[paste(name, length(operands))]] %||%
     refuse(unit, "`", name, "` does not take ", length(operands), " arguments here.")
   if (name == "as.integer" && !is.null(operands[[1]]$length_of)) {
     return(operands[[1]])

@@ -47,8 +47,12 @@ row_bytes <- function(x) {
 #' @noRd
 free_bytes <- function(context, wanted) {
   memory <- cl_memory(context)
-  if (memory$in_use > 0 && memory$limit - memory$in_use < 8 * min(wanted, most_piece_bytes)) {
-    memory <- cl_gc(context)
+  for (full in c(FALSE, TRUE)) {
+    is_short <- memory$limit - memory$in_use < 8 * min(wanted, most_piece_bytes)
+    if (is_short && memory$in_use > memory$limit / 16) {
+      collect_garbage(full)
+      memory <- cl_memory(context)
+    }
   }
   max(memory$limit - memory$in_use, 0)
 }
