@@ -40,13 +40,19 @@ operand_types <- function(operation, domain) {
 #' @noRd
 operation_code <- function(operation, domain, result, operands, fields = NULL, code = NULL) {
   code <- code %||% if (real_bits[[domain]] > 0) operation$real else operation$whole
-  builtin <- if (!is.null(operation$builtin)) {
-    paste0(operation$builtin, "(", toString(builtin_inputs(operation, operands)), ")")
+  builtin <- if (!is.null(operation$builtin) && !"r" %in% names(fields)) {
+    builtin_call(operation, operands)
   }
   names(operands) <- seq_along(operands)
   fields <- c(fields, operands, T = c_types[[domain]], r = builtin)
   code <- fill_in(code, fields)
   if (operation$rule == "real_to_whole") converted(code, domain, result) else code
+}
+
+#' @param operation,operands As for operation_code().
+#' @noRd
+builtin_call <- function(operation, operands) {
+  paste0(operation$builtin, "(", toString(builtin_inputs(operation, operands)), ")")
 }
 
 #' @param operation,operands As for operation_code().

@@ -113,7 +113,11 @@ apply_row <- function(row, domain, result, operands, unit) {
     is_repeated <- !is.null(row$builtin) || grepl(paste0("{", k, "}"), rest, fixed = TRUE)
     operand_of(if (is_repeated) bound(x, unit) else x)
   }, "")
-  code <- operation_code(row, domain, result, codes, code = template)
+  # A driver does not lift a call out of a loop if it stands in a branch.
+  called <- if (!is.null(row$builtin) && startsWith(template, "isnan(")) {
+    c(r = bound(scalar(builtin_call(row, codes), domain), unit)$code)
+  }
+  code <- operation_code(row, domain, result, codes, called, template)
   may_be_na <- !startsWith(row$name, "is.") &&
     (result != "logical" || any(vapply(operands, `[[`, NA, "na")))
   scalar(code, result, may_be_na)

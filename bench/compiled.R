@@ -4,7 +4,7 @@
 
 bench <- new.env()
 source("bench/timing.R", bench)
-settings <- bench$settings(if (bench$on_gpu) c(1e8, 7, 500) else c(1e5, 5, 5000))
+settings <- bench$settings(if (bench$on_gpu) c(1e8, 15, 500) else c(1e5, 5, 5000))
 n <- settings$n
 observed <- rexp(200)
 
