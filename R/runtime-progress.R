@@ -13,20 +13,40 @@ clock <- function() {
 #'   is shown. With no arguments, it ends the bar.
 #' @noRd
 new_progress <- function(name, total) {
-  shows_from <- clock() + getOption("cli.progress_show_after", 2)
+  began <- clock()
+  shows_from <- began + getOption("cli.progress_show_after", 2)
   here <- environment()
   bar <- NULL
   function(done, status) {
+    shown <- function() trimws(paste(status, time_text(clock() - began, done, total)))
     if (missing(done)) {
       if (!is.null(bar)) cli::cli_progress_done(bar)
     } else if (!is.null(bar)) {
-      cli::cli_progress_update(set = done, status = status, id = bar, .envir = here)
+      cli::cli_progress_update(set = done, status = shown(), id = bar, .envir = here)
     } else if (clock() >= shows_from && !isTRUE(done >= total)) {
       bar <<- cli::cli_progress_bar(
-        name, status, total = total, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE,
+        name, shown(), total = total, current = FALSE, auto_terminate = FALSE, .auto_close = FALSE,
+        format = if (is.na(total)) {
+          "{cli::pb_spin} {cli::pb_name}{cli::pb_current} done | {cli::pb_status}"
+        } else {
+          "{cli::pb_name}{cli::pb_bar} {cli::pb_percent} | {cli::pb_status}"
+        },
         .envir = here
       )
       cli::cli_progress_update(set = done, id = bar, force = TRUE, .envir = here)
     }
+  }
+}
+
+#' cli would count from the time at which the bar first shows
+#' @param seconds,done Numbers: the time and the steps so far.
+#' @param total As for new_progress().
+#' @return A string.
+#' @noRd
+time_text <- function(seconds, done, total) {
+  if (is.na(total) || done == 0) {
+    sprintf("after %.0f s", seconds)
+  } else {
+    sprintf("%.0f s left", seconds * (total - done) / done)
   }
 }

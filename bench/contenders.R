@@ -1,7 +1,7 @@
 # What the benchmarks share: the same kernel in ropencl, CRAN's OpenCL and plain C on one device,
 # and a timer. Source this from the project's root, into an environment.
 
-library(ropencl)
+library(ropencl, warn.conflicts = FALSE)
 
 add_source <- "
   kernel void add(global const double *a, global const double *b, global double *out) {

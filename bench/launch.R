@@ -71,6 +71,6 @@ cat(sprintf(
 
 load_seconds <- replicate(5, as.numeric(system2(
   file.path(R.home("bin"), "Rscript"), c("-e", shQuote("cat(system.time(library(ropencl))[[3]])")),
-  stdout = TRUE
+  stdout = TRUE, stderr = FALSE
 )))
 cat(sprintf("library(ropencl): %.3f s\n", median(load_seconds)))
