@@ -6,7 +6,11 @@ local_workers <- function(engine, count, frame = parent.frame()) {
   switch(engine,
     parallel = {
       cluster <- parallel::makeCluster(count)
-      withr::defer(for (k in seq_len(count)) try(parallel::stopCluster(cluster[k]), TRUE), frame)
+      withr::defer(envir = frame, for (k in seq_len(count)) {
+        tryCatch(parallel::stopCluster(cluster[k]), error = function(error) {
+          try(close(cluster[[k]]$con), silent = TRUE)
+        })
+      })
       list(cluster = cluster, call = function(f, ...) {
         parallel::clusterCall(cluster[1], f, ...)[[1]]
       })

@@ -116,7 +116,9 @@ test_that("round() and signif() take R's side in every tie", {
   )
   grid <- expand.grid(x = c(x, NA, Inf, 0), digits = c(-3:6, 1.6, 14, 20, Inf, -Inf, NA))
   expect_operations(named_functions("round", "signif"), as.list(grid), c("double", "double"))
-  far <- list(c(1.23456e-310, 9.87654e-300, 1.23456e300, 1.66e308, 1.79e308), c(312, 302, -298, 2, 2))
+  far <- list(
+    c(1.23456e-310, 9.87654e-300, 1.23456e300, 1.66e308, 1.79e308), c(312, 302, -298, 2, 2)
+  )
   expect_operations(named_functions("round", "signif"), far, c("double", "double"), ulps = 4)
   expect_like_r(signif(cl_array(x)), signif(x))
   expect_like_r(round(cl_array(c(15L, 25L, NA)), -1), round(c(15L, 25L, NA), -1))

@@ -14,13 +14,13 @@ test_that("defines keep their exact values", {
 
 test_that("a define never becomes an option, a format or another line", {
   skip_without_device()
-  text <- "\"a -cl-opt-disable -I/ %s%n /* \\\" \""
+  text <- "\"a -cl-mad-enable -I/ %s%n /* \\\" \""
   kernel <- cl_kernel(
     "kernel void f(global int *x) { *x = sizeof(TEXT); }",
     defines = list(TEXT = text)
   )
   expect_identical(kernel(0L)$x, nchar(text) - 2L)
-  expect_false(grepl("disable", cl_info(cl_info(kernel, "program"), "build_options")))
+  expect_false(grepl("mad-enable", cl_info(cl_info(kernel, "program"), "build_options")))
   for (bad in list("1\n#error", "1\r", "1 \\", "1 /*", NA, NULL, 1:2, list(1), 1i, factor("a"))) {
     expect_refusal(defined(defines = list(VALUE = bad)), "argument", "defines$VALUE")
   }

@@ -25,7 +25,13 @@ for (engine in engines) {
     }
     job <- function(...) withr::with_seed(3, list(cl_chunked(x, noisy, size = 2, ...), runif(1)))
     expect_identical(job(cluster = workers$cluster), job())
-    pids <- cl_chunked(1:6, function(piece) Sys.getpid(), cluster = workers$cluster)
+    # Each piece waits for a second worker, since one that is quick might be given them all.
+    meet <- global_function(function(piece, folder) {
+      file.create(file.path(folder, Sys.getpid()))
+      for (round in 1:600) if (length(dir(folder)) < 2) Sys.sleep(0.05)
+      Sys.getpid()
+    })
+    pids <- cl_chunked(1:6, meet, cluster = workers$cluster, folder = withr::local_tempdir())
     expect_length(setdiff(pids, Sys.getpid()), 2)
     devices <- cl_assign_devices(workers$cluster)
     expect_identical(devices[1:2], data.frame(worker = 1:2, host = Sys.info()[["nodename"]]))
