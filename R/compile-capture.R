@@ -160,11 +160,12 @@ input_operands <- function(input, context, cache) {
     return(list(as.vector(x)))
   }
   kept <- cache[[input$code]]
-  if (!is_array(x) && !identical(kept$value, x, num.eq = FALSE)) {
+  key <- list(x, input$type, context)
+  if (!is_array(x) && !identical(kept$key, key, num.eq = FALSE)) {
     request <- list(
       value = as_values(x, "A variable"), type = match(input$type, array_types), context = context
     )
-    kept <- cache[[input$code]] <- list(value = x, array = upload_operand(request))
+    kept <- cache[[input$code]] <- list(key = key, array = upload_operand(request))
   }
   c(list(if (is_array(x)) x else kept$array), if (input$form == "matrix") as.list(unname(dim(x))))
 }

@@ -192,14 +192,19 @@ refuse_function <- function(name, unit) {
 #' @noRd
 translate_all <- function(exprs, frame) {
   values <- exprs
-  assigns <- length(exprs) > 1 &&
-    any(c("<-", "=", "for") %in% all.names(as.call(c(quote(c), exprs[-1]))))
+  assigns <- length(exprs) > 1 && has_assignment(as.call(c(quote(c), exprs[-1])))
   for (k in seq_along(exprs)) {
     if (is_empty_argument(exprs[k])) refuse(frame$unit, "an argument is empty.")
     value <- translate(exprs[[k]], frame)
     values[[k]] <- if (assigns) frozen(value, frame$unit) else value
   }
   values
+}
+
+#' @param call A call.
+#' @noRd
+has_assignment <- function(call) {
+  any(c("<-", "=", "for") %in% all.names(call))
 }
 
 #' @param fun A function.
@@ -209,7 +214,8 @@ translate_all <- function(exprs, frame) {
 #' @noRd
 matched <- function(fun, call, frame) {
   found <- tryCatch(match.call(fun, call, envir = emptyenv()), error = function(error) {
-    refuse(frame$unit, conditionMessage(error), ".")
+    taken <- if (length(formals(fun))) quoted(names(formals(fun))) else "no arguments"
+    refuse(frame$unit, conditionMessage(error), ". Here it takes ", taken, ".")
   })
   as.list(found)[-1]
 }

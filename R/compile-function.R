@@ -27,11 +27,13 @@
 #' Variables from outside may be numbers, vectors, matrices, arrays, or lists or data frames of
 #' those. They are read at each call, so a change shows without a new build, unless it sets the
 #' length of a local vector. As with any R function, [saveRDS()] and a worker get those variables
-#' only if they are not global. [cl_chunked()] and future take global ones along too.
+#' only if they are not global. [cl_chunked()] and future take global ones along too. A copy of each
+#' R vector stays on the device for as long as the compiled function lives.
 #'
 #' A vector that is assigned more than once, or by element, needs a length that is known when
-#' compiling, of at most 4096. Others take no memory, so `sum(dnorm(data, mu, log = TRUE))` and
-#' `mean(sample(data, replace = TRUE))` work for data of any length.
+#' compiling, of at most 4096, and 32768 for all together. Others take no memory, so
+#' `sum(dnorm(data, mu, log = TRUE))` and `mean(sample(data, replace = TRUE))` work for data of any
+#' length.
 #'
 #' Each element draws from a stream of its own, which [set.seed()] governs as for [cl_runif()].
 #'
@@ -42,7 +44,10 @@
 #' So only a function that cannot fail stays lazy and fuses with the expression around it: one with
 #' a single result, whose loops have a constant length, and that has no `if` or index that could
 #' meet NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they
-#' are long. Ctrl-C ends them.
+#' are long. So do those with over 256 elements in local vectors.
+#'
+#' Ctrl-C ends the call, and the device then finishes its slice. That is sized to take a quarter of
+#' a second at the pace of the elements so far, so it takes longer if later ones are far slower.
 #'
 #' @section Differences from R:
 #' Besides [those of arrays][array-differences]:
@@ -52,8 +57,10 @@
 #' * `a:b` is integer only if `a` is an integer or a constant.
 #' * If the arrays involved are `float`, and none is `double`, all reals are `float`.
 #' * Arguments and defaults are evaluated when a function is entered, not when they are first used.
-#' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, and a sum of
-#'   integers that is no integer. A logical index works only as `x[mask] <- value`.
+#' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, a sum of
+#'   integers that is no integer, and `min()` or `max()` of no integers. A logical index works only
+#'   as `x[mask] <- value`.
+#' * A `for` loop with no rounds leaves its variable as it was.
 #' * A message from `stop()` shows variables by name, not by value. There are no warnings.
 #' * A result that is one number has the names of the arguments, not its own. `rep()`, `diff()` and
 #'   an index of several positions drop names, and `pmin()` takes them from any argument.
@@ -114,10 +121,13 @@ wrapped <- function(fun) {
 #' @noRd
 caller_of <- function(fun, names, further = list()) {
   formals <- structure(rep(as.list(formals(function(x) NULL)), length(names)), names = names)
-  members <- lapply(seq_along(further), function(k) call("[[", quote(.further), k))
-  body <- as.call(c(quote(.fun), unname(lapply(names, as.name)), members))
-  names(body) <- c(character(1 + length(names)), names(further) %||% character(length(further)))
-  as.function(c(formals, body), list2env(list(.fun = fun, .further = further), parent = baseenv()))
+  tags <- names(further) %||% character(length(further))
+  # Errors show the call.
+  variables <- make.unique(c(names, "f", make.names(sub("^[.]*", "", tags))))
+  outside <- structure(c(list(fun), further), names = variables[-seq_along(names)])
+  body <- as.call(lapply(c(names(outside)[[1]], names, names(outside)[-1]), as.name))
+  names(body) <- c(character(1 + length(names)), tags)
+  as.function(c(formals, body), list2env(outside, parent = baseenv()))
 }
 
 #' The body of every compiled function. Saved ones name it, and the dot keeps it from arguments

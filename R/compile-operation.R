@@ -14,6 +14,9 @@ operation_rows <- list2env(`names<-`(
 #' @param frame An environment.
 #' @noRd
 translate_operation <- function(name, call, frame) {
+  if (is_chain(call, frame)) {
+    return(translate_chain(call, frame))
+  }
   fun <- get(name, asNamespace("stats"))
   given <- as.list(call)[-1]
   if (!is.primitive(fun) || !is.null(names(given))) {
@@ -27,6 +30,44 @@ translate_operation <- function(name, call, frame) {
   if (name == "signif" && length(given) == 1) given <- c(given, 6)
   result <- operate(frame$unit, name, unname(translate_all(given, frame)))
   if (startsWith(name, "as.")) shapeless(result) else result
+}
+
+#' @param expr An expression.
+#' @param frame An environment.
+#' @return Whether it is R's own sum, difference, product or quotient of two operands.
+#' @noRd
+is_link <- function(expr, frame) {
+  name <- if (is.call(expr) && length(expr) == 3 && is.name(expr[[1]])) as.character(expr[[1]])
+  any(name == c("+", "-", "*", "/")) && is.null(names(expr)) &&
+    identical(find_function(expr[[1]], frame)$name, name)
+}
+
+#' @param call A call of an operation.
+#' @param frame An environment.
+#' @noRd
+is_chain <- function(call, frame) {
+  length(call) == 3 && is_link(call[[2]], frame) && is_link(call, frame) && !has_assignment(call)
+}
+
+#' A sum of many terms nests too deeply for recursion, here and in a driver's compiler
+#' @param call A call, for which is_chain() holds.
+#' @param frame An environment.
+#' @noRd
+translate_chain <- function(call, frame) {
+  unit <- frame$unit
+  links <- list()
+  while (is_link(call, frame)) {
+    links <- c(list(call), links)
+    call <- call[[2]]
+  }
+  value <- translate(call, frame)
+  for (k in seq_along(links)) {
+    if (!frame$is_own) unit$expression <- links[[k]]
+    if (k %% 32 == 0 && value$kind == "scalar") value <- bound(value, unit)
+    operands <- list(value, translate(links[[k]][[3]], frame))
+    value <- operate(unit, as.character(links[[k]][[1]]), operands)
+  }
+  value
 }
 
 #' @param unit An environment.

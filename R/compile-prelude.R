@@ -34,6 +34,7 @@ local(envir = prelude, {
     from + (seq_len(steps + 1 + 1e-10) - 1L) * by
   }
   .spaced <- function(from, to, by, count, has_from, has_to) {
+    if (!is.finite(from) || !is.finite(to)) stop("'from' and 'to' must be finite numbers")
     step <- if (!missing(by)) by else if (has_from && has_to) (to - from) / max(count - 1, 1) else 1
     first <- if (!has_from && has_to) to - (count - 1) * step else from
     first + (seq_len(count) - 1L) * step
@@ -59,8 +60,8 @@ local(envir = prelude, {
     if (!missing(y)) .own_lacking()
     .own_no_matrix(x)
     count <- if (na.rm) sum(!is.na(x)) else length(x)
-    rest <- x - mean(x, na.rm = na.rm)
-    squares <- sum(rest^2, na.rm = na.rm) - sum(rest, na.rm = na.rm)^2 / count
+    rest <- .own_choose(na.rm & is.na(x), 0, x - mean(x, na.rm = na.rm))
+    squares <- sum(rest^2) - sum(rest)^2 / count
     ifelse(count < 2, NA, max(squares, 0) / (count - 1))
   }
   sd <- function(x, na.rm = FALSE) sqrt(var(as.vector(x), na.rm = na.rm))

@@ -4,6 +4,8 @@
 most_first_slice <- 2^24
 # A failure's place in its slice is a `uint`.
 most_slice <- 2^30
+# A fused kernel may hold many copies of a function's local vectors.
+most_fused_elements <- 256
 
 #' @param variant An environment, from variant_of().
 #' @param context A context.
@@ -11,7 +13,7 @@ most_slice <- 2^30
 #' @noRd
 further_operands <- function(variant, context) {
   if (!identical(variant$context, context)) {
-    list2env(list(context = context, uploads = new.env(), runner = NULL), variant)
+    list2env(list(context = context, runner = NULL), variant)
   }
   operands <- list()
   for (one in variant$translation$captures) {
@@ -26,7 +28,7 @@ further_operands <- function(variant, context) {
 operation_of <- function(variant) {
   translation <- variant$translation
   if (length(translation$problems) == 0 && is.null(variant$operation) &&
-    has_one_value(translation)) {
+    has_one_value(translation) && translation$private_elements <= most_fused_elements) {
     inputs <- unname(c(translation$inputs, translation$captures))
     types <- lapply(
       inputs, function(input) c(input$type, if (input$form == "matrix") c("integer", "integer"))
@@ -123,7 +125,9 @@ no_values <- function(context, type) {
 #' @noRd
 new_runner <- function(variant, count) {
   style <- .Call(ffi_array_style, variant$context)
-  group <- if (style$cpu) 16 else min(128, style$group_items)
+  # On a CPU, the local vectors of a whole work-group share one stack.
+  fitting <- 2^floor(log2(most_private_elements / variant$translation$private_elements))
+  group <- if (style$cpu) min(16, fitting) else min(128, style$group_items)
   least <- group * style$compute_units * 2
   kernel <- compiled_kernel(variant$translation, variant$context, count)
   list2env(list(kernel = kernel, group = group, least = least, slice = least))

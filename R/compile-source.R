@@ -7,7 +7,7 @@
 #' @param max_steps A number.
 #' @return A list: the function's `lines`, whose name is `FUNCTION`; what it `uses` of the maths
 #'   files; its `inputs`, `captures` and `guards`; the `result` and its `leaves`; the `problems`
-#'   that it may report; and whether it `draws` and `has_budget`.
+#'   that it may report; its `private_elements`; and whether it `draws` and `has_budget`.
 #' @noRd
 translate_function <- function(fun, inputs, real, max_steps) {
   unit <- new_unit(real, max_steps)
@@ -30,6 +30,7 @@ translate_function <- function(fun, inputs, real, max_steps) {
     mget(c("captures", "guards", "problems", "has_budget"), unit),
     list(
       draws = unit$n_draws > 0, inputs = inputs, result = result_form(result, unit),
+      private_elements = private_elements(unit),
       uses = list(rows = unname(unit$rows), domains = unit$domains)
     )
   )

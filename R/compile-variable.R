@@ -3,6 +3,7 @@
 
 # A work-item's private memory is small.
 most_local_elements <- 4096
+most_private_elements <- 8 * most_local_elements
 
 #' @param unit An environment.
 #' @param name A string.
@@ -276,4 +277,21 @@ declarations <- function(unit) {
     )
   }))
   c(variables, paste0("  ", names(temporaries), " ", temporaries, ";", recycle0 = TRUE))
+}
+
+#' A CPU's driver keeps them on its stack, and crashes if they do not fit
+#' @param unit An environment, after a pass.
+#' @return A number: the elements of all local vectors.
+#' @noRd
+private_elements <- function(unit) {
+  own <- Filter(function(variable) !isTRUE(variable$is_result), unit$variables)
+  count <- sum(unlist(lapply(own, `[[`, "size")))
+  if (count > most_private_elements) {
+    fail(
+      "unsupported", "Cannot compile the function: its local vectors have ", format_dim(count),
+      " elements in all, and the most is ", most_private_elements, ". Each call of another ",
+      "function has its own, so call that in a loop, or use shorter vectors."
+    )
+  }
+  count
 }

@@ -24,8 +24,17 @@ variant_of <- function(compiled, inputs, real) {
   fits <- function(variant) identical(variant$key, key) && guards_hold(variant$translation)
   variant <- Find(fits, memo$variants)
   if (is.null(variant)) {
-    translation <- translate_function(compiled$fun, inputs, real, compiled$max_steps)
-    variant <- list2env(list(key = key, translation = translation))
+    translation <- tryCatch(
+      translate_function(compiled$fun, inputs, real, compiled$max_steps),
+      stackOverflowError = function(error) {
+        fail(
+          "unsupported", "Cannot compile the function: its code is nested too deeply. ",
+          "Split it into several statements, or use a loop."
+        )
+      }
+    )
+    memo$uploads <- memo$uploads %||% new.env()
+    variant <- list2env(list(key = key, translation = translation, uploads = memo$uploads))
     memo$variants <- utils::head(c(variant, memo$variants), 32)
   }
   variant

@@ -111,7 +111,10 @@ as_first_choice <- function(x, name, choices) {
 #' @param frame An environment: where a function's name is looked up.
 #' @noRd
 as_function <- function(x, name, frame) {
-  if (is_string(x) && nzchar(x)) x <- get0(as_utf8(x), frame, "function", ifnotfound = x)
+  if (is_string(x) && nzchar(x)) {
+    x <- get0(as_utf8(x), frame, "function") %||%
+      fail("argument", "`", name, "` is ", quoted(x), ", but no function has that name here.")
+  }
   if (!is.function(x)) fail_argument(name, "a function or its name", x)
   x
 }

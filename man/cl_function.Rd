@@ -72,11 +72,13 @@ A function is translated at its first call, and again only for other types of ar
 Variables from outside may be numbers, vectors, matrices, arrays, or lists or data frames of
 those. They are read at each call, so a change shows without a new build, unless it sets the
 length of a local vector. As with any R function, \code{\link[=saveRDS]{saveRDS()}} and a worker get those variables
-only if they are not global. \code{\link[=cl_chunked]{cl_chunked()}} and future take global ones along too.
+only if they are not global. \code{\link[=cl_chunked]{cl_chunked()}} and future take global ones along too. A copy of each
+R vector stays on the device for as long as the compiled function lives.
 
 A vector that is assigned more than once, or by element, needs a length that is known when
-compiling, of at most 4096. Others take no memory, so \code{sum(dnorm(data, mu, log = TRUE))} and
-\code{mean(sample(data, replace = TRUE))} work for data of any length.
+compiling, of at most 4096, and 32768 for all together. Others take no memory, so
+\code{sum(dnorm(data, mu, log = TRUE))} and \code{mean(sample(data, replace = TRUE))} work for data of any
+length.
 
 Each element draws from a stream of its own, which \code{\link[=set.seed]{set.seed()}} governs as for \code{\link[=cl_runif]{cl_runif()}}.
 }
@@ -89,7 +91,10 @@ stop, the call raises a \code{ropencl_runtime_error}, whose field \code{element}
 So only a function that cannot fail stays lazy and fuses with the expression around it: one with
 a single result, whose loops have a constant length, and that has no \code{if} or index that could
 meet NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they
-are long. Ctrl-C ends them.
+are long. So do those with over 256 elements in local vectors.
+
+Ctrl-C ends the call, and the device then finishes its slice. That is sized to take a quarter of
+a second at the pace of the elements so far, so it takes longer if later ones are far slower.
 }
 
 \section{Differences from R}{
@@ -101,8 +106,10 @@ one that is ever a double does not overflow as an integer would.
 \item \code{a:b} is integer only if \code{a} is an integer or a constant.
 \item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}.
 \item Arguments and defaults are evaluated when a function is entered, not when they are first used.
-\item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, and a sum of
-integers that is no integer. A logical index works only as \code{x[mask] <- value}.
+\item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, a sum of
+integers that is no integer, and \code{min()} or \code{max()} of no integers. A logical index works only
+as \code{x[mask] <- value}.
+\item A \code{for} loop with no rounds leaves its variable as it was.
 \item A message from \code{stop()} shows variables by name, not by value. There are no warnings.
 \item A result that is one number has the names of the arguments, not its own. \code{rep()}, \code{diff()} and
 an index of several positions drop names, and \code{pmin()} takes them from any argument.

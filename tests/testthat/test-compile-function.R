@@ -63,3 +63,37 @@ test_that("cl_replicate() and cl_apply() have the shapes of R's", {
   expect_refusal(cl_apply(1:3, 1, sum), "argument", "matrix")
   expect_refusal(cl_apply(m, 1, "no_such_function"), "argument", "no_such_function")
 })
+
+test_that("local vectors fit a work-item's memory, or are refused", {
+  skip_on_cran()
+  pick <- function(x) {
+    a <- integer(4096)
+    for (i in 1:4096) a[i] <- x + i
+    a[x]
+  }
+  with_calls <- function(count) {
+    f <- function(x) NULL
+    body(f) <- str2lang(paste0("pick(x + ", seq_len(count), "L)", collapse = " + "))
+    f
+  }
+  expect_compiles(with_calls(8), 1:100)
+  expect_refusal(cl_function(with_calls(9))(1L), "unsupported", "local vectors", "32768")
+})
+
+test_that("variants share one copy of a vector from outside", {
+  array_types_here()
+  table <- 1:10000 * 2L
+  f <- cl_function(function(k) table[k])
+  expect_identical(f(3L), 6L)
+  before <- cl_gc()$in_use
+  expect_identical(cl_collect(f(cl_array(4L))), 8L)
+  expect_lt(cl_gc()$in_use - before, 1000)
+})
+
+test_that("cl_apply() passes any further arguments, and shows them by name", {
+  array_types_here()
+  m <- rbind(1:2, NA)
+  g <- function(v, k, x, n) sum(v) * k + x - n
+  expect_identical(cl_apply(m, 1, g, 2L, 3L, n = 1L), apply(m, 1, g, 2L, 3L, n = 1L))
+  expect_stops(cl_apply(m, 1, max, na.rm = TRUE), 2L, "f(x, na.rm = na.rm)")
+})

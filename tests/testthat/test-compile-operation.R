@@ -52,3 +52,14 @@ test_that("a local matrix keeps its dimensions", {
   }
   expect_refusal(cl_function(flattened)(1L), "unsupported", "dimensions")
 })
+
+test_that("long sums compile, and deeper nesting is refused", {
+  f <- function(x) NULL
+  body(f) <- str2lang(paste0("x * ", 1:150, "L", collapse = " - "))
+  expect_compiles(f, c(1L, -7L, NA))
+  expect_compiles(function(x) x + (x <- 2L * x) + x - (x <- x + 1L) * x, 1:3)
+  `-` <- function(a, b) a * b
+  expect_compiles(function(x) x + x - 3L + 1L + x, 1:3)
+  body(f) <- Reduce(function(inner, k) call("abs", inner), 1:3000, quote(x))
+  expect_refusal(cl_function(f)(1), "unsupported", "nested too deeply")
+})

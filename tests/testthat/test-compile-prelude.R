@@ -65,3 +65,9 @@ test_that("seq() rounds its length up, and stops at a step that leads away from 
   expect_error(f(1), "wrong sign")
   expect_stops(cl_function(f)(c(4, 1)), 2L, "wrong sign")
 })
+
+test_that("na.rm drops only missing values, and seq() needs finite ends", {
+  expect_compiles(function(x, y) var(c(x, y, NA, 3), na.rm = TRUE), c(Inf, -Inf, 1, NA), c(1, Inf))
+  spaced <- cl_function(function(x) sum(seq(1, x, length.out = 4)))
+  for (bad in c(NA, Inf)) expect_stops(spaced(c(4, bad)), 2L, "finite")
+})
