@@ -167,6 +167,7 @@ test_that("`f` runs in the context of its array", {
 test_that("a long job shows its progress", {
   skip_without_device()
   withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)
-  expect_match(toString(capture_messages(cl_chunked(1:4, length, size = 1))), "25%.*s left")
+  shown <- toString(capture_messages(cl_chunked(1:4, length, size = 1)))
+  expect_match(shown, "Pieces.*25%.*s left")
   expect_identical(time_text(6, 1, 4), "18 s left")
 })
