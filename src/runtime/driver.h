@@ -1,12 +1,13 @@
-// The ICD loader, opened at first use and called through one table.
+// The ICD loader, opened at first use and called through one table. Nothing here calls R.
 #ifndef ROPENCL_DRIVER_H
 #define ROPENCL_DRIVER_H
 
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_TARGET_OPENCL_VERSION 120
 #define CL_SILENCE_DEPRECATION
 
-#ifdef ROPENCL_FRAMEWORK
+#if defined(ROPENCL_OWN_DECLARATIONS)
+#include "opencl.h"
+#elif defined(ROPENCL_FRAMEWORK)
 #include <OpenCL/cl.h>
 #else
 #include <CL/cl.h>
@@ -68,10 +69,12 @@
   X(clReleaseMemObject) \
   X(clReleaseProgram) \
   X(clReleaseSampler) \
+  X(clRetainEvent) \
   X(clRetainProgram) \
   X(clSetEventCallback) \
   X(clSetKernelArg) \
-  X(clSetUserEventStatus)
+  X(clSetUserEventStatus) \
+  X(clWaitForEvents)
 
 typedef struct {
 #define DRIVER_FIELD(routine) __typeof__(routine) *routine; // NOLINT: a name, not an expression
