@@ -10,8 +10,8 @@
 chunks_of <- function(length, context, lanes = 4, per_unit = 16) {
   style <- .Call(ffi_array_style, context)
   tile <- if (style$cpu) 8192 else style$group_items * lanes
-  # A work-group counts in 32 bits.
-  wanted <- max(style$compute_units * if (style$cpu) 4 else per_unit, length / 2^30)
+  # No slice of a launch is shorter than a work-group.
+  wanted <- max(style$compute_units * if (style$cpu) 4 else per_unit, length / 2^21)
   chunk <- ceiling(length / wanted / tile) * tile
   list(
     context = context, length = length, lanes = lanes, chunk = chunk,

@@ -204,7 +204,9 @@ job_source <- function(job) {
   steps <- job_steps(job)
   type <- array_types[[job$settings[[6]] + 1]]
   results <- job$settings[7:8][job$settings[7:8] > 0]
+  wide_totals <- job$settings[[10]] == 1
   macros <- c(
+    paste("WIDE_TOTALS", +wide_totals),
     paste(c("WIDE", "CPU", "LANES", "ADJACENT", "GROUP_ITEMS"), job$settings[1:5]),
     paste("value_t", c_types[[type]]), paste("VALUE_BITS", real_bits[[type]]),
     sub("=", " ", sub("^(\\w+)$", "\\1=1", words[-(1:2)]))
@@ -214,7 +216,7 @@ job_source <- function(job) {
   inner <- function(name) do.call(c, lapply(rows, function(row) row$uses[[name]]))
   domains <- c(vapply(applied, `[[`, "", "domain"), inner("domains"))
   c(
-    math_source(c(rows, inner("rows")), domains, codegen_target(job$context)$fp64), "",
+    math_source(c(rows, inner("rows")), domains, wide_totals || "double" %in% domains), "",
     unlist(unique(lapply(rows, `[[`, "source"))),
     paste("#define", macros), kernel_file("array", "lanes.h"), "",
     if (length(steps)) evaluator_lines(steps, results, job$settings[[2]] == 1), "",

@@ -81,7 +81,7 @@ kernel_file <- function(folder, name) {
 
 #' @param used A list of rows of `operations`.
 #' @param domains A character vector: the type that each works in.
-#' @param fp64 A flag: whether the devices have double precision.
+#' @param fp64 A flag: whether the code may use double precision.
 #' @return A character vector: the source that their code needs.
 #' @noRd
 math_source <- function(used, domains, fp64) {
@@ -106,19 +106,17 @@ math_source <- function(used, domains, fp64) {
 }
 
 #' @param context A live context.
-#' @return A list: whether all its devices have `fp64`, and the build `flags` for generated code.
+#' @return A list of the build `flags` for generated code.
 #' @noRd
 codegen_target <- function(context) {
   store <- held_by(context, "context")[[2]]
   if (is.null(store$target)) {
     devices <- held_by(context)[[1]]
     divides_exactly <- function(device) {
-      "correctly_rounded_divide_sqrt" %in% cl_info(device, "single_fp_config")
+      "correctly_rounded_divide_sqrt" %in% info_or(device, "single_fp_config", NULL)
     }
     exact <- if (all(vapply(devices, divides_exactly, NA))) "-cl-fp32-correctly-rounded-divide-sqrt"
-    store$target <- list(
-      fp64 = all(vapply(devices, has_fp64, NA)), flags = paste(c("-w", exact), collapse = " ")
-    )
+    store$target <- list(flags = paste(c("-w", exact), collapse = " "))
   }
   store$target
 }

@@ -1,7 +1,7 @@
 # The choice of what runs a product.
 
 # In the order of backend_t in C.
-backends <- c("portable", "host", "clblast", "only_clblast", "tensor_8", "tensor_9")
+backends <- c("portable", "host", "tuned_host", "clblast", "only_clblast", "tensor_8", "tensor_9")
 
 #' @param window A window.
 #' @return The number of the back end for work on it.
@@ -13,26 +13,64 @@ backend_of <- function(window) {
   match(choose_backend(store$blas, site[[3]], getOption("ropencl.blas", "auto")), backends)
 }
 
+#' Find out what a context's products can run on
 #' @param context A context.
-#' @return A list: whether its device is a `cpu` or a `gpu`, the `tensor` back end if it has FP64
-#'   tensor cores, and whether CLBlast has `failed` there.
+#' @return A list: whether its device is a `cpu` or a `gpu`, the `host` back end for R's BLAS, the
+#'   `tensor` back end if it has FP64 tensor cores, and whether CLBlast has `failed` there.
 #' @noRd
 blas_facts <- function(context) {
   devices <- held_by(context)[[1]]
-  capability <- function(device) {
-    unname(unlist(cl_info(device)[paste0("compute_capability_", c("major", "minor"), "_nv")]))
+  style <- .Call(ffi_array_style, context)
+  # Only the cards for computing have fast doubles. The others have the instructions, but slow ones.
+  version <- if (style$fast_fp64 && has_warps(context)) {
+    min(info_column(devices, "compute_capability_major_nv", 0))
   }
-  # The cards for computing. The others have the instructions, but at a fraction of the speed.
-  tensors <- lapply(devices, function(device) {
-    version <- if (has_warps(context)) capability(device)
-    if (length(version) == 2 && version[[1]] %in% 8:10 && version[[2]] == 0) min(version[[1]], 9)
-  })
   types <- cl_info(devices[[1]], "type")
   list(
-    cpu = .Call(ffi_array_style, context)$cpu && "cpu" %in% types,
-    gpu = "gpu" %in% types && !"cpu" %in% types,
-    tensor = if (all(lengths(tensors) == 1)) paste0("tensor_", min(unlist(tensors))), failed = FALSE
+    cpu = style$cpu && "cpu" %in% types, gpu = "gpu" %in% types && !"cpu" %in% types,
+    host = host_backend(extSoftVersion()[["BLAS"]]),
+    tensor = if (isTRUE(version >= 8)) paste0("tensor_", min(version, 9)), failed = FALSE
   )
+}
+
+#' Tell a tuned BLAS from the reference one, which must be given far shorter calls
+#'
+#' Goes by name, since a timing would cut products differently, and change their bits, between runs.
+#' @param path String: the library that R uses, or `""` if it does not say.
+#' @noRd
+host_backend <- function(path) {
+  tuned <- "openblas|mkl|blis|accelerate|veclib|flexiblas|armpl"
+  if (grepl(tuned, path, ignore.case = TRUE, useBytes = TRUE)) "tuned_host" else "host"
+}
+
+#' List the places where CLBlast may be
+#'
+#' The system's own search leaves out the folders of Homebrew on Arm, MacPorts and conda.
+#' @param system String: the operating system, as `Sys.info()` names it.
+#' @noRd
+clblast_paths <- function(system = Sys.info()[["sysname"]]) {
+  if (nzchar(Sys.getenv("ROPENCL_CLBLAST"))) {
+    return(Sys.getenv("ROPENCL_CLBLAST"))
+  }
+  name <- switch(system, Windows = "clblast.dll", Darwin = "libclblast.dylib", "libclblast.so.1")
+  prefixes <- c(
+    Sys.getenv(c("HOMEBREW_PREFIX", "CONDA_PREFIX"), names = FALSE),
+    if (system == "Darwin") c("/opt/homebrew", "/usr/local", "/opt/local")
+  )
+  folder <- if (system == "Windows") "Library/bin" else "lib"
+  c(name, file.path(prefixes[nzchar(prefixes)], folder, name))
+}
+
+#' Open CLBlast if it is installed, and tell whether it is
+#'
+#' A search that fails is not made again until the places change.
+#' @noRd
+has_clblast <- function() {
+  paths <- clblast_paths()
+  if (!identical(session$clblast$paths, paths)) {
+    session$clblast <- list(paths = paths, is_open = .Call(ffi_linalg_open_clblast, paths))
+  }
+  session$clblast$is_open
 }
 
 #' @param facts A list, from blas_facts().
@@ -47,8 +85,8 @@ choose_backend <- function(facts, type, option) {
   if (!is.null(facts$tensor)) {
     facts$tensor
   } else if (facts$cpu && type == "double") {
-    "host"
-  } else if (facts$gpu && !facts$failed && .Call(ffi_linalg_has_clblast)) {
+    facts$host
+  } else if (facts$gpu && !facts$failed && has_clblast()) {
     "clblast"
   } else {
     "portable"
@@ -59,7 +97,7 @@ choose_backend <- function(facts, type, option) {
 #' @noRd
 forced_backend <- function(facts, option) {
   option <- as_choice(option, "options(ropencl.blas)", c("auto", "portable", "clblast"))
-  if (option == "clblast" && !.Call(ffi_linalg_has_clblast)) {
+  if (option == "clblast" && !has_clblast()) {
     fail(
       "device", "`options(ropencl.blas)` is \"clblast\", but that library does not open. Install ",
       "it (libclblast1 on Debian), or set ROPENCL_CLBLAST to its path."

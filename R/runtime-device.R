@@ -103,18 +103,18 @@ gpu_lanes <- c(NVIDIA = 128, Apple = 128, "Advanced Micro|AMD" = 64, Intel = 8)
 #' @return Three numbers to rank it by: usable, discrete GPU, estimated FLOP/s.
 #' @noRd
 device_merit <- function(device) {
-  about <- function(name) cl_info(device, name)
-  types <- about("type")
+  types <- cl_info(device, "type")
   gpu <- "gpu" %in% types && !"cpu" %in% types
+  number <- function(name, otherwise) max(info_or(device, name, otherwise), 1)
   lanes <- if (gpu) {
-    c(gpu_lanes[vapply(names(gpu_lanes), grepl, NA, about("vendor"))], 16)[[1]]
+    c(gpu_lanes[vapply(names(gpu_lanes), grepl, NA, info_or(device, "vendor", ""))], 16)[[1]]
   } else {
-    max(about("native_vector_width_float"), 1)
+    number("native_vector_width_float", 4)
   }
   c(
-    about("available") && about("compiler_available"),
-    gpu && !about("host_unified_memory"),
-    2e6 * lanes * about("max_compute_units") * max(about("max_clock_frequency"), 1)
+    info_or(device, "available", TRUE) && info_or(device, "compiler_available", TRUE),
+    gpu && !info_or(device, "host_unified_memory", FALSE),
+    2e6 * lanes * number("max_compute_units", 1) * number("max_clock_frequency", 1000)
   )
 }
 

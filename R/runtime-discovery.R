@@ -71,12 +71,21 @@ unless_broken <- function(code, otherwise) {
   })
 }
 
+#' Ask an optional query
+#' @param x A handle.
+#' @param name String: an entry of cl_info().
+#' @param otherwise Any R value, to give if the driver fails or has no answer.
+#' @noRd
+info_or <- function(x, name, otherwise) {
+  unless_broken(cl_info(x, name), otherwise)
+}
+
 #' @param handles A list of handles.
 #' @param name A string: an entry of cl_info().
 #' @param missing One value, to stand for an answer that the driver does not give.
 #' @noRd
 info_column <- function(handles, name, missing) {
-  vapply(handles, function(x) unless_broken(c(cl_info(x, name), missing)[[1]], missing), missing)
+  vapply(handles, function(x) c(info_or(x, name, NULL), missing)[[1]], missing)
 }
 
 #' @param x Any R value, given for the argument `name`.

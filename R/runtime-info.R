@@ -1,6 +1,7 @@
 #' Ask OpenCL about a handle
 #'
-#' Covers the core queries of OpenCL 1.2 to 3.0, and leaves out those that the driver lacks.
+#' Covers the core queries of OpenCL 1.2 to 3.0, and leaves out those that the driver lacks or
+#' fails.
 #'
 #' Names are OpenCL's constants in lower case, without their prefix: `max_compute_units`,
 #' `driver_version`, `build_log`. Numbers are doubles. Enumerations, bit fields and extensions are
@@ -25,7 +26,8 @@ cl_info <- function(x, name = NULL) {
   queries <- query_table()[[kind]]
   own <- own_info(x, kind)
   if (is.null(name)) {
-    answers <- lapply(queries[!names(queries) %in% names(own)], ask, x = x)
+    others <- queries[!names(queries) %in% names(own)]
+    answers <- lapply(others, function(query) unless_broken(ask(query, x), list()))
     return(c(own, lapply(Filter(length, answers), `[[`, 1)))
   }
   name <- info_name(name, kind, queries, names(own))

@@ -10,8 +10,9 @@
 
 #include <string.h>
 
-// A CPU's work-item takes this many elements, or more if there would be more than that many items.
-enum { CPU_CHUNK = 16384 };
+// A CPU's work-item takes this many elements: fewer if they are more work than this, and more if
+// there would be more items than its square.
+enum { CPU_CHUNK = 16384, CPU_CHUNK_WORK = 1 << 22 };
 
 enum { MOST_CUT_BUILDS = 3 };
 
@@ -26,14 +27,16 @@ static buffer_t *run_map(SEXP node, context_t *context) {
   const uint64_t length = node_data(node)->length;
   buffer_t *out =
       buffer_new(context, element_type(job.type), length, CL_MEM_READ_WRITE, context->queue);
+  const uint64_t work = plan_work(&job.plan);
   uint64_t chunk = job.style.lanes * job.style.group_items;
   if (job.style.cpu) {
-    chunk = divide_up(length, (uint64_t)CPU_CHUNK * CPU_CHUNK) * CPU_CHUNK;
+    const uint64_t usual = smaller(divide_up(CPU_CHUNK_WORK, work * chunk) * chunk, CPU_CHUNK);
+    chunk = divide_up(length, usual * CPU_CHUNK * CPU_CHUNK) * usual;
     block_prefer_huge_pages(context->queue, out->block);
   }
   job_add_output(&job, out);
   job_add_positions(&job, (uint64_t[]){length, chunk}, 2);
-  job_launch(&job, divide_up(length, chunk));
+  job_launch(&job, divide_up(length, chunk), smaller(chunk, length) * work);
   return out;
 }
 

@@ -36,7 +36,8 @@ void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP o
                uint64_t reach) {
   plan_t *plan = &job->plan;
   job->context = context;
-  job->style = style_of(array_context(context));
+  const context_t *own = array_context(context);
+  job->style = style_of(own);
   job->type = VALUE_LOGICAL;
   plan->reach = 0;
   job_clear(job, template);
@@ -49,8 +50,24 @@ void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP o
     }
     job->style.adjacent |= plan->has_pairs;
   }
+  job->fp64 = own->fast_fp64 || plan->has_doubles;
   plan->reach = larger(reach, plan->reach);
   job->n_actuals = plan_arguments(plan, job->actuals);
+}
+
+void job_start_light(job_t *job, SEXP context, const char *template, SEXP node, SEXP other,
+                     uint64_t reach, uint64_t most_work) {
+  job_start(job, context, template, node, other, reach);
+  if (plan_work(&job->plan) <= most_work) {
+    return;
+  }
+  const SEXP nodes[] = {node, other};
+  for (size_t i = 0; i < 2 && nodes[i] != R_NilValue; i++) {
+    if (allocator_has_room(node_context(node), 2 * node_bytes(node_data(nodes[i])))) {
+      graph_compute(nodes[i]);
+    }
+  }
+  job_start(job, context, template, node, other, reach);
 }
 
 void job_start_map(job_t *job, SEXP node) {
@@ -59,8 +76,7 @@ void job_start_map(job_t *job, SEXP node) {
 
 void job_clear(job_t *job, const char *template) {
   job->template = template;
-  job->plan.n_steps = 0;
-  job->plan.results[0] = job->plan.results[1] = 0;
+  plan_clear(&job->plan);
   job->n_actuals = 0;
 }
 
@@ -78,7 +94,7 @@ void job_add_positions(job_t *job, const uint64_t *positions, size_t count) {
   }
 }
 
-enum { N_SETTINGS = 9, MOST_TEMPLATE_BYTES = 200 };
+enum { N_SETTINGS = 10, MOST_TEMPLATE_BYTES = 200 };
 
 // All that a kernel's source depends on, besides the context: the steps, and then the template.
 typedef struct {
@@ -96,7 +112,8 @@ static size_t write_recipe(const job_t *job, recipe_t *recipe) {
                                          (uint16_t)job->type,
                                          plan->results[0],
                                          plan->results[1],
-                                         (uint16_t)plan->n_steps};
+                                         (uint16_t)plan->n_steps,
+                                         job->fp64};
   const size_t step_bytes = plan->n_steps * sizeof(step_t);
   const size_t template_bytes = strnlen(job->template, MOST_TEMPLATE_BYTES);
   memcpy(recipe->settings, settings, sizeof settings);
@@ -169,12 +186,18 @@ bool job_is_built(const job_t *job) {
   return find_kernel(job, false) != R_NilValue;
 }
 
-bool job_launch(const job_t *job, uint64_t n_groups) {
+bool job_launch(const job_t *job, uint64_t n_groups, uint64_t group_work) {
   SEXP kernel = find_kernel(job, true);
   if (Rf_isLogical(kernel)) {
     return false;
   }
-  launch_direct(handle_get(kernel, KIND_KERNEL, "The array's kernel"), job->actuals, job->n_actuals,
-                (size_t)n_groups, job->style.group_items);
+  kernel_t *own = handle_get(kernel, KIND_KERNEL, "The array's kernel");
+  // The elements that were timed may have left their loops early, and the next ones may not.
+  const double least_pace =
+      job->plan.loop_work > 0
+          ? 1 / traits_unit_rate(queue_traits(own->resource.context->queue), job->plan.has_doubles)
+          : 0;
+  launch_direct(own, job->actuals, job->n_actuals,
+                (grid_t){n_groups, job->style.group_items, (double)group_work, least_pace});
   return true;
 }

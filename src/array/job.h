@@ -24,6 +24,9 @@ typedef struct {
   // macros to define.
   const char *template;
   value_type_t type;
+  // Whether the template keeps its totals in doubles. Where those are slow, only work in doubles
+  // does.
+  bool fp64;
   plan_t plan;
   actual_t actuals[MOST_WEIGHT + MOST_OWN_ARGUMENTS];
   size_t n_actuals;
@@ -35,6 +38,11 @@ style_t style_of(const context_t *context);
 // neither, the job has no steps. The template's own positions stay below twice `reach`.
 void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP other,
                uint64_t reach);
+
+// The same, but it first stores nodes whose elements take more than `most_work`, if there is room.
+// That is for templates whose work-groups take so many elements that one would run for too long.
+void job_start_light(job_t *job, SEXP context, const char *template, SEXP node, SEXP other,
+                     uint64_t reach, uint64_t most_work);
 
 // For a template that only stores the node.
 void job_start_map(job_t *job, SEXP node);
@@ -50,8 +58,8 @@ void job_add_positions(job_t *job, const uint64_t *positions, size_t count);
 bool job_is_built(const job_t *job);
 
 // Builds the kernel if it is new to the context. False if that fails, and its template has the
-// macro OPTIONAL. Otherwise a failure is an error.
-bool job_launch(const job_t *job, uint64_t n_groups);
+// macro OPTIONAL. Otherwise a failure is an error. `group_work` is as in grid_t.
+bool job_launch(const job_t *job, uint64_t n_groups, uint64_t group_work);
 
 // The list from which R code writes the kernel.
 SEXP job_describe(const job_t *job);

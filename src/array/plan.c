@@ -59,6 +59,7 @@ static uint8_t add_step(plan_t *plan, SEXP node, step_t step, cost_t cost) {
   if (!cost_fits(&plan->cost)) {
     return 0;
   }
+  plan->has_doubles |= step.type == VALUE_DOUBLE || step.domain == VALUE_DOUBLE;
   plan->sources[plan->n_steps] = node;
   plan->steps[plan->n_steps++] = step;
   return (uint8_t)plan->n_steps;
@@ -97,6 +98,7 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
       return 0;
     }
   }
+  plan->loop_work += operation->work - operation->weight;
   plan->has_pairs |= operation->paired && position == 0;
   return add_step(plan, node, step, own_cost(data));
 }
@@ -133,13 +135,20 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position) {
   return step;
 }
 
+void plan_clear(plan_t *plan) {
+  plan->n_steps = 0;
+  plan->results[0] = plan->results[1] = 0;
+  plan->cost = (cost_t){0};
+  plan->loop_work = 0;
+  plan->longest_buffer = 0;
+  plan->has_pairs = false;
+  plan->has_doubles = false;
+}
+
 bool plan_build(plan_t *plan, SEXP node, SEXP other) {
   pass++;
-  plan->n_steps = 0;
-  plan->cost = (cost_t){0};
-  plan->longest_buffer = 0;
+  plan_clear(plan);
   plan->reach = 0;
-  plan->has_pairs = false;
   plan->results[0] = visit(plan, node, 0);
   plan->results[1] = other != R_NilValue && plan->results[0] ? visit(plan, other, 0) : 0;
   return plan->results[other != R_NilValue] != 0;

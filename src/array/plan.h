@@ -47,10 +47,17 @@ typedef struct {
   SEXP sources[MOST_WEIGHT];
   size_t n_steps;
   cost_t cost;
+  // What loops add to the weight, for one element at most.
+  uint64_t loop_work;
+  // Whether any step is in double precision.
+  bool has_doubles;
   uint64_t longest_buffer;
   // The largest position that the kernel may compute.
   uint64_t reach;
 } plan_t;
+
+// Makes it the plan of no steps.
+void plan_clear(plan_t *plan);
 
 // `other` is R_NilValue, or a node of the same length to evaluate with the first. False if the
 // graph is too large for one kernel. Runs no R code.
@@ -59,6 +66,11 @@ bool plan_build(plan_t *plan, SEXP node, SEXP other);
 // Whether positions need 64 bits.
 static inline bool plan_is_wide(const plan_t *plan) {
   return plan->reach > INT32_MAX;
+}
+
+// About how many operations one element takes at most, with the kernel's own.
+static inline uint64_t plan_work(const plan_t *plan) {
+  return 4 + plan->cost.weight + plan->loop_work;
 }
 
 actual_t plan_position(const plan_t *plan, uint64_t position);

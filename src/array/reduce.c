@@ -24,6 +24,11 @@ enum {
   // A work-item is given at least this many elements, or states to merge.
   GPU_SHARE = 16,
   CPU_SHARE = 8192,
+  // But no more work than this, so that a launch can be cut into short slices.
+  GPU_ITEM_WORK = 1 << 19,
+  CPU_ITEM_WORK = 1 << 26,
+  // Elements that are more work than this are stored first.
+  MOST_ELEMENT_WORK = 1 << 15,
   // The rows that a CPU's work-item takes across the columns.
   CPU_BLOCK = 512,
   // A plan as light as this is little more than its loads, and gets twice the lanes.
@@ -42,14 +47,20 @@ typedef struct {
 } reduction_t;
 
 // In the order of `reducers` in R: the first pass, and the later ones.
+enum { REDUCER_SUM, REDUCER_PRODUCT };
 #define TEMPLATES(name) \
   { "along reduce REDUCE_" name, "along reduce MERGING REDUCE_" name }
 static const char *const templates[][2] = {TEMPLATES("SUM"), TEMPLATES("PRODUCT"),
                                            TEMPLATES("EXTREMES"), TEMPLATES("LEAST")};
 
-// Two of the widest floating type, and two `long`s.
-static size_t state_bytes(const context_t *context) {
-  return context->fp64 ? 32 : 24;
+// Two totals, and two `long`s.
+static size_t state_bytes(const job_t *job) {
+  return job->fp64 ? 32 : 24;
+}
+
+// The most elements, or states, that a work-item may take.
+static uint64_t most_share(const job_t *job) {
+  return divide_up(job->style.cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK, plan_work(&job->plan));
 }
 
 static value_type_t sum_type(value_type_t type, const context_t *context) {
@@ -65,11 +76,12 @@ static buffer_t *add_common(reduction_t *reduction, uint64_t n_parts) {
   context_t *context = reduction->context;
   const writing_t writing = n_parts == 1 ? reduction->writing : WRITE_STATE;
   const uint64_t count = reduction->n_results * n_parts;
-  buffer_t *out = writing == WRITE_STATE
-                      ? buffer_new(context, (type_t){SCALAR_UCHAR, 1}, count * state_bytes(context),
-                                   CL_MEM_READ_WRITE, context->queue)
-                      : buffer_new(context, element_type(sum_type(reduction->job.type, context)),
-                                   count, CL_MEM_READ_WRITE, context->queue);
+  buffer_t *out =
+      writing == WRITE_STATE
+          ? buffer_new(context, (type_t){SCALAR_UCHAR, 1}, count * state_bytes(&reduction->job),
+                       CL_MEM_READ_WRITE, context->queue)
+          : buffer_new(context, element_type(sum_type(reduction->job.type, context)), count,
+                       CL_MEM_READ_WRITE, context->queue);
   job_add_output(&reduction->job, out);
   job_add_positions(&reduction->job, (uint64_t[]){writing, reduction->skips_na, reduction->length},
                     3);
@@ -79,23 +91,27 @@ static buffer_t *add_common(reduction_t *reduction, uint64_t n_parts) {
 // Each result comes from a run of `rows`. A run is cut into parts, and a team takes each part.
 static buffer_t *run_teams(reduction_t *reduction, uint64_t rows, uint64_t *n_parts) {
   const style_t *style = &reduction->job.style;
-  const uint64_t share = style->cpu ? CPU_SHARE : GPU_SHARE;
+  const uint64_t most = most_share(&reduction->job);
+  const uint64_t share = smaller(style->cpu ? CPU_SHARE : GPU_SHARE, most);
   uint64_t team = 1;
   while (team < style->group_items && team * share < rows) {
     team *= 2;
   }
   const uint64_t wanted_parts = divide_up(wanted_items(style), reduction->n_results * team);
-  const uint64_t parts = smaller(wanted_parts, divide_up(rows, team * share + 1));
+  const uint64_t parts = larger(smaller(wanted_parts, divide_up(rows, team * share + 1)),
+                                divide_up(rows, team * most));
   const uint64_t stride = team * style->lanes;
   const uint64_t chunk = parts > 1 ? divide_up(divide_up(rows, parts), stride) * stride : rows;
   *n_parts = parts > 1 ? divide_up(rows, chunk) : 1;
   const uint64_t n_tasks = reduction->n_results * *n_parts;
   const uint64_t per_group =
-      style->cpu ? divide_up(n_tasks, wanted_items(style)) : style->group_items / team;
+      style->cpu ? smaller(divide_up(n_tasks, wanted_items(style)), most / (chunk + 1) + 1)
+                 : style->group_items / team;
   buffer_t *out = add_common(reduction, *n_parts);
   job_add_positions(&reduction->job, (uint64_t[]){rows, *n_parts, chunk, team, n_tasks, per_group},
                     6);
-  job_launch(&reduction->job, divide_up(n_tasks, per_group));
+  job_launch(&reduction->job, divide_up(n_tasks, per_group),
+             smaller(per_group, n_tasks) * chunk * plan_work(&reduction->job.plan));
   return out;
 }
 
@@ -106,11 +122,14 @@ static buffer_t *run_across(reduction_t *reduction, uint64_t *n_parts) {
   const uint64_t per_group = style->cpu ? CPU_BLOCK : style->group_items;
   const uint64_t wanted =
       style->cpu ? wanted_items(style) / 4 * CPU_BLOCK : wanted_items(style) / 2;
-  const uint64_t parts = smaller(divide_up(wanted, rows), reduction->length / rows / GPU_SHARE);
-  *n_parts = parts > 1 ? parts : 1;
+  const uint64_t columns = reduction->length / rows;
+  const uint64_t most = divide_up(most_share(&reduction->job), style->cpu ? CPU_BLOCK : 1);
+  *n_parts =
+      larger(smaller(divide_up(wanted, rows), columns / GPU_SHARE), divide_up(columns, most));
   buffer_t *out = add_common(reduction, *n_parts);
   job_add_positions(&reduction->job, (uint64_t[]){rows * *n_parts}, 1);
-  job_launch(&reduction->job, divide_up(rows * *n_parts, per_group));
+  job_launch(&reduction->job, divide_up(rows * *n_parts, per_group),
+             per_group * divide_up(columns, *n_parts) * plan_work(&reduction->job.plan));
   return out;
 }
 
@@ -142,15 +161,21 @@ static void start(reduction_t *reduction, SEXP node, size_t reducer, bool across
   reduction->across = across;
   job_t *job = &reduction->job;
   // Each lane of the template for rows may look a whole width past the end.
-  job_start(job, VECTOR_ELT(node, NODE_CONTEXT),
-            across ? "across reduce REDUCE_SUM" : templates[reducer][0], node, R_NilValue,
-            across ? 5 * reduction->length : 0);
+  job_start_light(job, VECTOR_ELT(node, NODE_CONTEXT),
+                  across ? "across reduce REDUCE_SUM" : templates[reducer][0], node, R_NilValue,
+                  across ? 5 * reduction->length : 0, MOST_ELEMENT_WORK);
+  // R makes doubles of the products of whole numbers, and of their sums by row or column.
+  if (job->type < VALUE_FLOAT &&
+      (reducer == REDUCER_PRODUCT || reduction->writing != WRITE_STATE)) {
+    job->fp64 = reduction->context->fp64;
+  }
   if (!job->style.cpu && job->plan.cost.weight <= TINY_WEIGHT) {
     job->style.lanes *= 2;
   }
 }
 
-static SEXP read_state(const void *state, bool fp64) {
+static SEXP read_state(const void *state, const reduction_t *reduction) {
+  const bool fp64 = reduction->job.fp64;
   double reals[2];
   float singles[2];
   int64_t wholes[2];
@@ -162,8 +187,15 @@ static SEXP read_state(const void *state, bool fp64) {
     REAL(numbers)[i] = fp64 ? reals[i] : singles[i];
     REAL(numbers)[2 + i] = (double)wholes[i];
   }
+  double *n = REAL(numbers);
+  // A pair of floats fits one double, with what was carried out of a sum: see totals.h.
+  const bool is_sum = reduction->reducer == REDUCER_SUM && reduction->job.type == VALUE_FLOAT;
+  if (!fp64 && (is_sum || reduction->reducer == REDUCER_PRODUCT) && isfinite(n[0]) &&
+      (is_sum || n[0] != 0)) {
+    n[0] = (is_sum ? n[3] * 0x1p100 : 0) + n[0] + n[1];
+    n[1] = 0;
+  }
   // The mean of a sum of reals, with one rounding.
-  const double *n = REAL(numbers);
   const double mean = n[0] / n[2];
   REAL(numbers)[4] = isfinite(mean) ? mean + (fma(-mean, n[2], n[0]) + n[1]) / n[2] : mean;
   return numbers;
@@ -177,13 +209,13 @@ SEXP ffi_array_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
     graph_note_reduction(node);
   }
   reduction_t reduction;
-  start(&reduction, node, (size_t)Rf_asInteger(reducer) - 1, false, skips_na);
   reduction.n_results = 1;
   reduction.writing = WRITE_STATE;
+  start(&reduction, node, (size_t)Rf_asInteger(reducer) - 1, false, skips_na);
   buffer_t *out = run(&reduction);
   SEXP state =
       PROTECT(transfer_read(out, 0, out->length, STORAGE_RAW, "`x`", reduction.context->queue));
-  SEXP numbers = read_state(RAW(state), reduction.context->fp64);
+  SEXP numbers = read_state(RAW(state), &reduction);
   UNPROTECT(2);
   return numbers;
 }
@@ -201,8 +233,8 @@ SEXP ffi_array_margin(SEXP x, SEXP n_results, SEXP of_rows, SEXP is_mean, SEXP s
     call_package("warn_no_fp64", R_NilValue);
   }
   graph_note_reduction(node);
-  start(&reduction, node, 0, Rf_asLogical(of_rows) == TRUE, skips_na);
   reduction.writing = Rf_asLogical(is_mean) ? WRITE_MEAN : WRITE_SUM;
+  start(&reduction, node, REDUCER_SUM, Rf_asLogical(of_rows) == TRUE, skips_na);
   buffer_t *out = run(&reduction);
   SEXP context = reduction.job.context;
   SEXP result = PROTECT(node_new(NODE_STORED, sum_type(reduction.job.type, reduction.context),

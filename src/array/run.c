@@ -1,5 +1,6 @@
 // Lets R code launch any template, for algorithms that take several passes.
 #include "../runtime/argument.h"
+#include "../runtime/count.h"
 #include "../runtime/mapping.h"
 #include "array.h"
 #include "entries.h"
@@ -7,15 +8,22 @@
 
 #include <string.h>
 
+// The work for each element: a template's own, and the most that its chunks are short enough for.
+enum { TEMPLATE_WORK = 4, MOST_ELEMENT_WORK = 256 };
+
 SEXP ffi_array_style(SEXP context_) {
   const context_t *context = array_context(context_);
   const style_t style = style_of(context);
-  const char *names[] = {"cpu", "group_items", "compute_units", "fp64", ""};
+  const char *names[] = {"cpu",       "group_items", "compute_units", "fp64",
+                         "fast_fp64", "nvidia",      "unit_rate",     ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(result, 0, Rf_ScalarLogical(style.cpu));
   SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)style.group_items));
   SET_VECTOR_ELT(result, 2, Rf_ScalarReal((double)style.compute_units));
   SET_VECTOR_ELT(result, 3, Rf_ScalarLogical(context->fp64));
+  SET_VECTOR_ELT(result, 4, Rf_ScalarLogical(context->fast_fp64));
+  SET_VECTOR_ELT(result, 5, Rf_ScalarLogical(queue_traits(context->queue)->nvidia));
+  SET_VECTOR_ELT(result, 6, Rf_ScalarReal(queue_traits(context->queue)->unit_rate));
   UNPROTECT(1);
   return result;
 }
@@ -60,9 +68,11 @@ SEXP ffi_array_run(SEXP context_, SEXP template, SEXP sources, SEXP arguments, S
       fail_contexts();
     }
   }
+  const uint64_t n_groups = (uint64_t)REAL_ELT(layout, 0);
+  const uint64_t reach = (uint64_t)REAL_ELT(layout, 2);
   job_t job;
-  job_start(&job, context_, CHAR(STRING_ELT(template, 0)), nodes[0], nodes[1],
-            (uint64_t)REAL_ELT(layout, 2));
+  job_start_light(&job, context_, CHAR(STRING_ELT(template, 0)), nodes[0], nodes[1], reach,
+                  MOST_ELEMENT_WORK);
   if (!job.style.cpu && REAL_ELT(layout, 1) > 0) {
     job.style.lanes = (size_t)REAL_ELT(layout, 1);
   }
@@ -72,6 +82,6 @@ SEXP ffi_array_run(SEXP context_, SEXP template, SEXP sources, SEXP arguments, S
     job.style.group_items = group_items;
   }
   add_arguments(&job, arguments, context);
-  job_launch(&job, (uint64_t)REAL_ELT(layout, 0));
+  job_launch(&job, n_groups, divide_up(reach, n_groups) * (TEMPLATE_WORK + plan_work(&job.plan)));
   return R_NilValue;
 }

@@ -24,7 +24,8 @@ void blend_layers(const site_t *site, matrix_t a, int64_t layers, matrix_t c, do
   call_numbers(&call, c.rows, c.columns, layers, height);
   call_reals(&call, alpha, beta);
   call_number(&call, keep);
-  call_launch(&call, divide_up(c.rows, height) * divide_up(c.columns, area / height));
+  call_launch(&call, divide_up(c.rows, height) * divide_up(c.columns, area / height),
+              area * (layers + 4));
 }
 
 void blend(const site_t *site, matrix_t a, matrix_t c, double alpha, double beta, keep_t keep) {

@@ -27,6 +27,7 @@ void call_start(call_t *call, const site_t *site, int64_t group_items, const cha
   call->mark = scope_mark();
   job_start(&call->job, site->handle, call->template, R_NilValue, R_NilValue, 0);
   call->job.type = site->type;
+  call->job.fp64 |= site->type == VALUE_DOUBLE;
   call->job.style.group_items = (size_t)group_items_for(site, group_items);
 }
 
@@ -61,8 +62,8 @@ void call_reals(call_t *call, double x, double y) {
   add(call, actual);
 }
 
-bool call_launch(call_t *call, int64_t n_groups) {
-  const bool is_launched = job_launch(&call->job, (uint64_t)n_groups);
+bool call_launch(call_t *call, int64_t n_groups, int64_t group_work) {
+  const bool is_launched = job_launch(&call->job, (uint64_t)n_groups, (uint64_t)group_work);
   scope_unwind(call->mark);
   return is_launched;
 }

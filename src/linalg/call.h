@@ -26,7 +26,7 @@ void call_number(call_t *call, int64_t number);
 void call_numbers(call_t *call, int64_t x, int64_t y, int64_t z, int64_t w);
 void call_reals(call_t *call, double x, double y);
 
-// False if the kernel has the macro OPTIONAL, and does not build.
-bool call_launch(call_t *call, int64_t n_groups);
+// False if the kernel has the macro OPTIONAL, and does not build. `group_work` is as in grid_t.
+bool call_launch(call_t *call, int64_t n_groups, int64_t group_work);
 
 #endif

@@ -7,15 +7,8 @@
 #include "blend.h"
 #include "entries.h"
 
-#include <stdlib.h>
-
-#if defined(_WIN32)
-#define DEFAULT_LIBRARY "clblast.dll"
-#elif defined(__APPLE__)
-#define DEFAULT_LIBRARY "libclblast.dylib"
-#else
-#define DEFAULT_LIBRARY "libclblast.so.1"
-#endif
+// What one call is meant to take at most.
+static const double CALL_SECONDS = 0.2;
 
 // CLBlast's numbers for these are CBLAS's.
 enum { BY_COLUMN = 102, AS_IT_IS = 111, TRANSPOSED = 112 };
@@ -32,14 +25,20 @@ GEMM_TYPE(dgemm_t, double);
 static sgemm_t *sgemm;
 static dgemm_t *dgemm;
 
-SEXP ffi_linalg_has_clblast(void) {
-  if (!sgemm || !dgemm) {
-    const char *chosen = getenv("ROPENCL_CLBLAST");
-    void *library = os_library_open(chosen && *chosen ? chosen : DEFAULT_LIBRARY);
+// Opens the first of `paths` that is CLBlast, unless one is open already.
+SEXP ffi_linalg_open_clblast(SEXP paths) {
+  for (R_xlen_t i = 0; (!sgemm || !dgemm) && i < XLENGTH(paths); i++) {
+    void *library = os_library_open(Rf_translateChar(STRING_ELT(paths, i)));
     sgemm = library ? (sgemm_t *)os_library_function(library, "CLBlastSgemm") : NULL;
     dgemm = library ? (dgemm_t *)os_library_function(library, "CLBlastDgemm") : NULL;
   }
   return Rf_ScalarLogical(sgemm && dgemm);
+}
+
+double clblast_most_terms(const site_t *site) {
+  const traits_t *traits = queue_traits(site->context->queue);
+  return CALL_SECONDS * (double)traits->compute_units *
+         traits_unit_rate(traits, site->type == VALUE_DOUBLE);
 }
 
 typedef struct {
@@ -83,7 +82,9 @@ static bool submit(const site_t *site, product_t p) {
                               .enqueue = enqueue_gemm,
                               .data = &attempt,
                               .uses = uses,
-                              .n_uses = 3});
+                              .n_uses = 3,
+                              .microseconds = (uint64_t)(1e6 * CALL_SECONDS * product_terms(&p) /
+                                                         clblast_most_terms(site))});
   scope_unwind(mark);
   return attempt.status == 0;
 }

@@ -7,14 +7,21 @@
 #include "entries.h"
 #include "product.h"
 
+#include <string.h>
+
+// The operations for one term of a distance.
+enum { DIFFERENCE_WORK = 2, POWER_WORK = 64 };
+static const char MINKOWSKI[] = "DISTANCE=4";
+
 // So many distances are held at once in a search.
 enum { CPU_BLOCK = 1 << 19, GPU_BLOCK = 1 << 23, MOST_QUERIES = 1 << 14, LEAST_SLICE = 32 };
 
 // `metric` is a list of the macros for product.h, and the power.
 static void measure(const site_t *site, matrix_t x, matrix_t y, matrix_t out, SEXP metric,
                     part_t part) {
-  combine_rows(site, (product_t){x, y, out, Rf_asReal(VECTOR_ELT(metric, 1)), 0, part},
-               as_string(VECTOR_ELT(metric, 0), "The metric"));
+  const char *macros = as_string(VECTOR_ELT(metric, 0), "The metric");
+  combine_rows(site, (product_t){x, y, out, Rf_asReal(VECTOR_ELT(metric, 1)), 0, part}, macros,
+               strstr(macros, MINKOWSKI) ? POWER_WORK : DIFFERENCE_WORK);
 }
 
 // With no `y`, the distances are those within `x`. They may then be PACKED, if `out` is one column.
@@ -53,7 +60,8 @@ static void keep_nearest(const site_t *site, matrix_t candidates, const buffer_t
   call_buffer(&call, heaps->indices, mode);
   call_numbers(&call, candidates.rows, candidates.columns, heaps->k, heaps->slices);
   call_numbers(&call, before, before <= 0, sorts, 0);
-  call_launch(&call, divide_up(candidates.rows * heaps->slices, group_items_for(site, 64)));
+  call_launch(&call, divide_up(candidates.rows * heaps->slices, group_items_for(site, 64)),
+              group_items_for(site, 64) * 4 * (candidates.columns / heaps->slices + 16 * heaps->k));
 }
 
 static heaps_t new_heaps(const site_t *site, int64_t queries, int64_t k, int64_t slices) {

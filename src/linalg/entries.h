@@ -9,10 +9,10 @@
   X(ffi_linalg_cholesky, 3) \
   X(ffi_linalg_distances, 4) \
   X(ffi_linalg_eliminate, 3) \
-  X(ffi_linalg_has_clblast, 0) \
   X(ffi_linalg_householder, 4) \
   X(ffi_linalg_multiply, 5) \
   X(ffi_linalg_nearest, 5) \
+  X(ffi_linalg_open_clblast, 1) \
   X(ffi_linalg_overlap, 2) \
   X(ffi_linalg_pairwise, 5) \
   X(ffi_linalg_reflect, 6) \

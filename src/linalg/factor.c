@@ -1,5 +1,5 @@
 // Cholesky and LU factorisations, in place. Both recur on halves, so that nearly all of their work
-// is in large products, and neither waits for the device.
+// is in large products.
 #include "../runtime/count.h"
 #include "blend.h"
 #include "call.h"
@@ -11,15 +11,24 @@ enum { PANEL = 16, WIDEST = 1024 };
 
 // NOLINTBEGIN(misc-no-recursion): each level halves the count, or is a loop's
 
+static bool suits_host(const site_t *site, double terms) {
+  return is_on_host(site) && terms <= host_most_terms(site);
+}
+
+static void factor_leaf(const site_t *site, matrix_t a, int64_t done, buffer_t *status) {
+  call_t call;
+  call_start(&call, site, 256, "cholesky cholesky LEAF=%d", LEAF);
+  call_matrix(&call, a, USE_UPDATE, 0);
+  call_buffer(&call, status, USE_UPDATE);
+  call_numbers(&call, a.rows, done, 0, 0);
+  call_launch(&call, 1, a.rows * a.rows * a.rows);
+}
+
 // `a` is some rows of the whole, from their diagonal to the last column, with `done` above them.
 static void cholesky(const site_t *site, matrix_t a, int64_t done, buffer_t *status) {
-  if (a.rows <= LEAF) {
-    call_t call;
-    call_start(&call, site, 256, "cholesky cholesky LEAF=%d", LEAF);
-    call_matrix(&call, a, USE_UPDATE, 0);
-    call_buffer(&call, status, USE_UPDATE);
-    call_numbers(&call, a.rows, done, 0, 0);
-    call_launch(&call, 1);
+  const bool by_host = suits_host(site, (double)(a.rows * a.rows) * (double)a.rows / 6);
+  if (by_host || a.rows <= LEAF) {
+    (by_host ? host_cholesky : factor_leaf)(site, column_range(a, 0, a.rows), done, status);
     substitute(site, (triangle_t){transposed(column_range(a, 0, a.rows)), false, false},
                corner_from(a, 0, a.rows));
     return;
@@ -39,21 +48,23 @@ static void eliminate_panel(const site_t *site, matrix_t whole, int64_t first, i
   call_matrix(&call, corner_from(whole, first, first), USE_UPDATE, 0);
   call_buffer(&call, pivots, first == 0 ? USE_REPLACE : USE_UPDATE);
   call_numbers(&call, whole.rows - first, count, first, 0);
-  call_launch(&call, 1);
+  call_launch(&call, 1, (whole.rows - first) * count * count / 2);
   const int64_t chunk = site->style.cpu ? 256 : group_items_for(site, 64);
   call_start(&call, site, 64, "exchange exchange WIDTH=%d", PANEL);
   call_matrix(&call, whole, USE_UPDATE, 0);
   call_buffer(&call, pivots, USE_READ);
   call_numbers(&call, first, count, whole.columns, chunk);
-  call_launch(&call, divide_up(whole.columns, chunk));
+  call_launch(&call, divide_up(whole.columns, chunk), chunk * 4 * count);
 }
 
 // Factors `count` columns from `first`, and updates those after them up to `end`.
 static void eliminate(const site_t *site, matrix_t whole, int64_t first, int64_t count, int64_t end,
                       buffer_t *pivots) {
-  if (count <= PANEL) {
+  const double terms = (double)(count * count) * (double)(3 * (whole.rows - first) - count) / 6;
+  const bool is_done = suits_host(site, terms) && host_eliminate(site, whole, first, count, pivots);
+  if (!is_done && count <= PANEL) {
     eliminate_panel(site, whole, first, count, pivots);
-  } else {
+  } else if (!is_done) {
     const int64_t cut = first_half(count, PANEL);
     eliminate(site, whole, first, cut, first + count, pivots);
     eliminate(site, whole, first + cut, count - cut, first + count, pivots);
@@ -73,11 +84,7 @@ SEXP ffi_linalg_cholesky(SEXP a_, SEXP status_, SEXP backend) {
   const site_t site = site_of(a_, backend);
   const matrix_t a = matrix_of(a_, &site);
   buffer_t *status = handle_get(status_, KIND_BUFFER, "The status");
-  if (site.backend == BACKEND_HOST) {
-    host_cholesky(&site, a, status);
-  } else {
-    cholesky(&site, a, 0, status);
-  }
+  cholesky(&site, a, 0, status);
   blend(&site, a, a, 1, 0, KEEP_UPPER);
   return R_NilValue;
 }
@@ -88,10 +95,9 @@ SEXP ffi_linalg_eliminate(SEXP a_, SEXP pivots_, SEXP backend) {
   const site_t site = site_of(a_, backend);
   const matrix_t a = matrix_of(a_, &site);
   buffer_t *pivots = handle_get(pivots_, KIND_BUFFER, "The pivots");
-  if (site.backend != BACKEND_HOST || !host_eliminate(&site, a, pivots)) {
-    for (int64_t first = 0; first < a.rows; first += WIDEST) {
-      eliminate(&site, a, first, smaller(WIDEST, a.rows - first), a.columns, pivots);
-    }
+  const int64_t widest = is_on_host(&site) ? a.rows : WIDEST;
+  for (int64_t first = 0; first < a.rows; first += widest) {
+    eliminate(&site, a, first, smaller(widest, a.rows - first), a.columns, pivots);
   }
   return R_NilValue;
 }

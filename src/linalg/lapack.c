@@ -22,9 +22,10 @@ static bool fits_blas(matrix_t m) {
   return larger(larger(m.rows, m.columns), leading_dimension(m)) <= INT32_MAX;
 }
 
-// Maps each block once, for writing if it is that of the first matrix.
+// Maps each block once, for writing if it is that of the first matrix. Ctrl-C takes effect here.
 static void map_all(const site_t *site, const matrix_t *matrices, size_t count, use_mode_t mode,
                     mapped_t *mapped) {
+  R_CheckUserInterrupt();
   double *blocks[3];
   for (size_t i = 0; i < count; i++) {
     const matrix_t m = matrices[i];
@@ -133,28 +134,47 @@ bool host_substitute(const site_t *site, const triangle_t *t, matrix_t b) {
   return true;
 }
 
-void host_cholesky(const site_t *site, matrix_t a, buffer_t *status) {
+void host_cholesky(const site_t *site, matrix_t a, int64_t done, buffer_t *status) {
   const size_t mark = scope_mark();
   mapped_t m;
   map_all(site, &a, 1, USE_UPDATE, &m);
-  int *minor = block_map(site->context->queue, status->block, USE_UPDATE);
-  F77_CALL(dpotrf)("U", &m.rows, m.values, &m.leading, minor FCONE);
+  int minor = 0;
+  F77_CALL(dpotrf)("U", &m.rows, m.values, &m.leading, &minor FCONE);
   // OpenBLAS takes NaN for positive.
-  for (int j = (*minor ? *minor : m.rows) - 1; j >= 0; j--) {
-    *minor = isnan(m.values[(int64_t)j * m.leading + j]) ? j + 1 : *minor;
+  for (int j = (minor ? minor : m.rows) - 1; j >= 0; j--) {
+    minor = isnan(m.values[(int64_t)j * m.leading + j]) ? j + 1 : minor;
   }
+  int *first_minor = block_map(site->context->queue, status->block, USE_UPDATE);
+  *first_minor = *first_minor == 0 && minor > 0 ? (int)done + minor : *first_minor;
   scope_unwind(mark);
 }
 
-bool host_eliminate(const site_t *site, matrix_t a, buffer_t *pivots) {
-  if (!fits_blas(a)) {
+bool host_eliminate(const site_t *site, matrix_t whole, int64_t first, int64_t count,
+                    buffer_t *pivots) {
+  if (!fits_blas(whole)) {
     return false;
   }
+  const size_t mark = scope_mark();
   mapped_t m;
-  map_all(site, &a, 1, USE_UPDATE, &m);
+  map_all(site, &whole, 1, USE_UPDATE, &m);
+  int *chosen =
+      block_map(site->context->queue, pivots->block, first == 0 ? USE_REPLACE : USE_UPDATE);
+  const int before = (int)first;
+  const int width = (int)count;
+  const int height = m.rows - before;
   int first_zero = 0;
   F77_CALL(dgetrf)
-  (&m.rows, &m.columns, m.values, &m.leading,
-   block_map(site->context->queue, pivots->block, USE_REPLACE), &first_zero);
+  (&height, &width, m.values + first * m.leading + first, &m.leading, chosen + first, &first_zero);
+  for (int64_t i = first; i < first + count; i++) {
+    chosen[i] += before;
+  }
+  const int one = 1;
+  const int from = before + 1;
+  const int to = before + width;
+  const int after = m.columns - to;
+  F77_CALL(dlaswp)(&before, m.values, &m.leading, &from, &to, chosen, &one);
+  F77_CALL(dlaswp)
+  (&after, m.values + (int64_t)to * m.leading, &m.leading, &from, &to, chosen, &one);
+  scope_unwind(mark);
   return true;
 }

@@ -15,7 +15,7 @@ SEXP ffi_linalg_pairwise(SEXP x_, SEXP y, SEXP out_, SEXP status, SEXP correlate
   call_matrix(&call, out, USE_REPLACE, 0);
   call_buffer(&call, handle_get(status, KIND_BUFFER, "The status"), USE_UPDATE);
   call_numbers(&call, x.rows, x.columns, Rf_asLogical(correlates), y == R_NilValue);
-  call_launch(&call, out.rows * out.columns);
+  call_launch(&call, out.rows * out.columns, 8 * x.rows + 1024);
   if (y == R_NilValue) {
     mirror(&site, out);
   }

@@ -2,6 +2,7 @@
 #ifndef ROPENCL_PRODUCT_H
 #define ROPENCL_PRODUCT_H
 
+#include "../runtime/count.h"
 #include "matrix.h"
 
 // Which triangle of a result is needed. What the other one then holds is undefined.
@@ -17,6 +18,12 @@ typedef struct {
   part_t part;
 } product_t;
 
+// Counts its multiplications.
+static inline double product_terms(const product_t *p) {
+  const double skipped = p->part == PART_ALL ? 0 : (double)smaller(p->c.rows, p->c.columns);
+  return ((double)(p->c.rows * p->c.columns) - skipped * skipped / 2) * (double)p->a.columns;
+}
+
 // Runs it on the site's back end, or on the portable kernels where that cannot.
 void multiply(const site_t *site, product_t product);
 
@@ -24,7 +31,7 @@ void multiply(const site_t *site, product_t product);
 void subtract_product(const site_t *site, matrix_t a, matrix_t b, matrix_t c);
 
 // The portable kernel for large results, with further macros such as DISTANCE. It takes a depth of
-// 0, and `c` may lie either way.
-void combine_rows(const site_t *site, product_t product, const char *macros);
+// 0, and `c` may lie either way. `term_work` is the operations for each term.
+void combine_rows(const site_t *site, product_t product, const char *macros, int64_t term_work);
 
 #endif

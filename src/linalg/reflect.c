@@ -28,7 +28,7 @@ static void write_out(const site_t *site, run_t run, matrix_t target, bool only_
   call_matrix(&call, target, only_leads ? USE_UPDATE : USE_REPLACE, 0);
   call_buffer(&call, run.leads, USE_READ);
   call_numbers(&call, target.rows, target.columns, run.done, only_leads);
-  call_launch(&call, (only_leads ? 1 : divide_up(target.rows, AREA)) * target.columns);
+  call_launch(&call, (only_leads ? 1 : divide_up(target.rows, AREA)) * target.columns, AREA);
 }
 
 // The product of the reflections is I - V T V', where the inverse of T is the upper triangle of V'V
@@ -70,7 +70,7 @@ static void factor_panel(const site_t *site, run_t run) {
     call_buffer(&call, sums[(j + 1) % 2].buffer, j < 0 ? USE_REPLACE : USE_READ);
     call_buffer(&call, sums[(j + 2) % 2].buffer, USE_REPLACE);
     call_numbers(&call, rest.rows, rest.columns, chunk, j < 0 ? -1 : run.done + j);
-    call_launch(&call, n_groups);
+    call_launch(&call, n_groups, 2 * chunk * PANEL);
   }
   scope_unwind(mark);
 }

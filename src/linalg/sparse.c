@@ -27,7 +27,8 @@ static const buffer_t *plan_of(SEXP parts, R_xlen_t which, const site_t *site, i
     call_buffer(&call, part(parts, STARTS, site), USE_READ);
     call_buffer(&call, plan, USE_REPLACE);
     call_numbers(&call, rows, 0, tiles, path);
-    call_launch(&call, divide_up(tiles + 1, group_items_for(site, 64)));
+    call_launch(&call, divide_up(tiles + 1, group_items_for(site, 64)),
+                32 * group_items_for(site, 64));
     SET_VECTOR_ELT(parts, which, handle_new_child(plan, site->handle));
   }
   return part(parts, which, site);
@@ -68,7 +69,7 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP x_, SEXP y_) {
   call_buffer(&call, part(parts, COLUMNS, &site), USE_READ);
   call_buffer(&call, values, USE_READ);
   call_matrix(&call, x, USE_READ, 0);
-  call_launch(&call, tiles * divide_up(y.columns, width));
+  call_launch(&call, tiles * divide_up(y.columns, width), 4 * path * width);
   if (tiles > 1) {
     call_start(&call, &site, 64, "sparse mend MENDING");
     call_buffer(&call, starts, USE_READ);
@@ -77,7 +78,8 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP x_, SEXP y_) {
     call_matrix(&call, y, USE_UPDATE, 0);
     call_numbers(&call, y.rows, entries, tiles, y.columns);
     call_number(&call, path);
-    call_launch(&call, divide_up(tiles * y.columns, group_items_for(&site, 64)));
+    call_launch(&call, divide_up(tiles * y.columns, group_items_for(&site, 64)),
+                8 * group_items_for(&site, 64));
   }
   return R_NilValue;
 }

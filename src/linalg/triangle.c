@@ -22,12 +22,14 @@ static void substitute_leaf(const site_t *site, triangle_t t, matrix_t b) {
   call_matrix(&call, t.matrix, USE_READ, 0);
   call_matrix(&call, b, USE_UPDATE, 0);
   call_numbers(&call, b.rows, b.columns, chunk, t.is_unit);
-  call_launch(&call, divide_up(b.columns, chunk));
+  call_launch(&call, divide_up(b.columns, chunk), chunk * LEAF * LEAF / 2);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each level halves the rows
 void substitute(const site_t *site, triangle_t t, matrix_t b) {
-  if (is_empty(b) || (site->backend == BACKEND_HOST && host_substitute(site, &t, b))) {
+  const double terms = (double)(b.rows * b.rows) * (double)b.columns / 2;
+  if (is_empty(b) ||
+      (is_on_host(site) && terms <= host_most_terms(site) && host_substitute(site, &t, b))) {
     return;
   }
   if (b.rows <= LEAF) {

@@ -3,7 +3,7 @@
 #include "error.h"
 #include "os.h"
 #include "scope.h"
-#include "wait.h"
+#include "wake.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

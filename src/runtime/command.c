@@ -32,6 +32,7 @@ void command_enrol(command_t *command, queue_t *queue) {
   list_append(&context->pending, &command->in_context);
   queue->n_pending++;
   queue->n_submitted++;
+  queue->backlog += command->microseconds;
   queue->unflushed = true;
   for (size_t i = 0; i < command->n_sources; i++) {
     object_retain(command->sources[i].command);
@@ -45,23 +46,27 @@ void command_enrol(command_t *command, queue_t *queue) {
   }
 }
 
+cl_int commands_start(queue_t *queue) {
+  if (!queue->unflushed || gate_forbids_flush(queue)) {
+    return CL_SUCCESS;
+  }
+  const cl_int status = driver.clFlush(queue->id);
+  queue->unflushed = status != CL_SUCCESS;
+  return status;
+}
+
 cl_int commands_flush(queue_t *queue) {
-  cl_int status = CL_SUCCESS;
   if (queue->unwitnessed) {
     cl_event marker = NULL;
-    status = driver.clEnqueueMarkerWithWaitList(queue->id, 0, NULL, &marker);
+    const cl_int status = driver.clEnqueueMarkerWithWaitList(queue->id, 0, NULL, &marker);
     if (status != CL_SUCCESS) {
       return status;
     }
     queue->unwitnessed->event = marker;
+    queue->unflushed = true;
     bear_witness(queue, queue->unwitnessed);
   }
-  if (gate_forbids_flush(queue)) {
-    return CL_SUCCESS;
-  }
-  status = queue->unflushed ? driver.clFlush(queue->id) : CL_SUCCESS;
-  queue->unflushed = status != CL_SUCCESS;
-  return status;
+  return commands_start(queue);
 }
 
 static command_t *first_failure(command_t *command) {
@@ -86,6 +91,7 @@ static void finish(context_t *context, command_t *command, cl_int status) {
 
   list_remove(&command->in_context);
   command->queue->n_pending--;
+  command->queue->backlog -= command->microseconds;
   if (command->queue->barrier == command) {
     command->queue->barrier = NULL;
   }
@@ -102,26 +108,51 @@ static void finish(context_t *context, command_t *command, cl_int status) {
   object_release(context);
 }
 
-// On a lost context the query itself fails, and goes on failing.
-static cl_int execution_status(const command_t *command) {
-  if (!command->event && command->queue->resource.context->lost) {
-    command->queue->unwitnessed = NULL;
-    return CL_INVALID_COMMAND_QUEUE;
-  }
-  // If no marker can be made, a wait meets the same failure and raises it.
-  if (!command->event && commands_flush(command->queue) != CL_SUCCESS) {
-    return CL_QUEUED;
-  }
+// Asks for an event's status. On a lost context the query itself fails, and goes on failing.
+static cl_int polled_status(cl_event event) {
   cl_int answer = CL_SUCCESS;
   for (int attempt = 0; attempt < 2; attempt++) {
     cl_int status = CL_QUEUED;
-    answer = driver.clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
-                                   &status, NULL);
+    answer = driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                                   NULL);
     if (answer == CL_SUCCESS) {
       return status;
     }
   }
   return answer;
+}
+
+// Tells whether the driver has given up a command that its queries still call unfinished. It is
+// asked only about the oldest of a queue. Oclgrind's wait would run the command, and NVIDIA's
+// spins.
+static bool has_hung(const command_t *command) {
+  const traits_t *traits = queue_traits(command->queue);
+  return !traits->simulator && (traits->has_watchdog || !traits->nvidia) &&
+         watch_has_failed(&command->queue->watch, command->serial, command->event) &&
+         polled_status(command->event) > CL_COMPLETE;
+}
+
+static cl_int execution_status(const command_t *command, bool is_oldest) {
+  context_t *context = command->queue->resource.context;
+  if (context->hung || (!command->event && context->lost)) {
+    command->queue->unwitnessed = NULL;
+    return context->hung ? STATUS_GPU_HANG : CL_INVALID_COMMAND_QUEUE;
+  }
+  // If no marker can be made, a wait meets the same failure and raises it.
+  if (!command->event && commands_flush(command->queue) != CL_SUCCESS) {
+    return CL_QUEUED;
+  }
+  cl_int status = polled_status(command->event);
+  if (status > CL_COMPLETE) {
+    // Nothing promises that a command starts until its queue is flushed.
+    commands_start(command->queue);
+    status = is_oldest && has_hung(command) ? STATUS_GPU_HANG : status;
+  } else if (status == CL_COMPLETE && (command->is_awaited || !command->name)) {
+    // Nor that the host sees what a transfer or printf() wrote, until it has waited.
+    driver.clWaitForEvents(1, &command->event);
+  }
+  context->hung = status == STATUS_GPU_HANG;
+  return status;
 }
 
 static bool awaits_source(const command_t *command) {
@@ -142,18 +173,19 @@ void commands_settle(context_t *context) {
     command_t *command = LIST_OWNER(link, command_t, in_context);
     queue_t *queue = command->queue;
     link = link->next;
-    if (queue->stalled_pass == pass) {
+    const bool is_oldest = queue->stalled_pass != pass;
+    if (!is_oldest && queue->in_order) {
       continue;
     }
     cl_int status = CL_QUEUED;
     if (!awaits_source(command)) {
       const bool known = complete && (command->witness == complete || command == complete);
-      status = known ? CL_COMPLETE : execution_status(command);
+      status = known ? CL_COMPLETE : execution_status(command, is_oldest);
     }
     if (status <= CL_COMPLETE) {
       complete = status == CL_COMPLETE ? command->witness : NULL;
       finish(context, command, status);
-    } else if (queue->in_order) {
+    } else {
       queue->stalled_pass = pass;
     }
   }

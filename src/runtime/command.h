@@ -27,7 +27,11 @@ struct command {
   bool has_callback;
   // As of the last look in gate.c: whether it cannot start until a user event is complete.
   bool held;
+  // Whether R has waited for this very command.
+  bool is_awaited;
   double submitted;
+  // Its share of its queue's backlog.
+  uint64_t microseconds;
   // While pending, a command holds its queue, its context and its unfinished sources.
   // A user event has no queue, and is in no list.
   queue_t *queue;
@@ -47,7 +51,10 @@ void command_destroy(void *self);
 // Adds a zeroed command, whose event and sources are set, to the pending ones. That list owns it.
 void command_enrol(command_t *command, queue_t *queue);
 
-// Makes sure that the queue's commands will start, and that each has an event.
+// Makes sure that the queue's commands will start.
+cl_int commands_start(queue_t *queue);
+
+// The same, and that each has an event.
 cl_int commands_flush(queue_t *queue);
 
 static inline bool command_pending(const command_t *command) {

@@ -87,17 +87,30 @@ static bool is_lost(const context_t *context) {
   return status != CL_SUCCESS && !status_is_out_of_memory(status);
 }
 
+// Names the watchdog, if that may be why the context was lost.
+static const char *watchdog_advice(const context_t *context) {
+  bool is_suspect = context->hung;
+  for (size_t i = 0; i < context->n_members; i++) {
+    is_suspect |= context->members[i].device->traits.has_watchdog;
+  }
+  return !is_suspect
+             ? ""
+             : format_text(" The system's watchdog %s reset the GPU: %s. Split long kernels "
+                           "into shorter launches, or use a GPU that drives no display.",
+                           context->hung ? "has" : "may have", os_watchdog());
+}
+
 void context_fail(context_t *context, cl_int status, const char *routine, const char *message) {
-  if (!context->lost && !is_lost(context)) {
+  if (!context->lost && !context->hung && !is_lost(context)) {
     fail_status(NULL, status, routine, message);
   }
   context->lost = true;
   handle_release(&context->resource);
   commands_settle(context);
   fail_status("driver", status, routine,
-              format_text("%s%sThe driver lost the context and all that was in it. Make a new "
+              format_text("%s%sThe driver lost the context and all that was in it.%s Make a new "
                           "context to go on.",
-                          message ? message : "", message ? " " : ""));
+                          message ? message : "", message ? " " : "", watchdog_advice(context)));
 }
 
 void context_check(context_t *context, cl_int status, const char *routine) {
@@ -135,15 +148,17 @@ static context_t *context_new(SEXP devices) {
   context->members = allocate(count, sizeof *context->members);
   context->n_members = count;
   context->fp64 = true;
+  context->fast_fp64 = true;
   context->shares_host_memory = true;
   context->created = os_clock();
 
   cl_device_id *ids = scope_allocate(count, sizeof(cl_device_id));
   for (size_t i = 0; i < count; i++) {
     device_t *device = handle_get(VECTOR_ELT(devices, (R_xlen_t)i), KIND_DEVICE, "`devices`");
-    device_learn(device);
+    device->traits = traits_of(device->id, device->platform->id);
     context->members[i].device = device;
     context->fp64 &= device->traits.fp64;
+    context->fast_fp64 &= device->traits.fast_fp64;
     context->shares_host_memory &= device->traits.shares_host_memory;
     ids[i] = device->id;
     if (device->platform != context->members[0].device->platform) {

@@ -18,9 +18,10 @@ typedef struct {
   queue_t *transfer_queue;
   staging_t *staging;
   pinned_t *spare_pinned;
-  // The device's clock, in nanoseconds, when the context was made.
+  // The device's clock when the context was made, and the seconds in one of its counts. Both are 0
+  // until an event's times are asked for.
   uint64_t clock_origin;
-  bool has_clock_origin;
+  double tick_seconds;
 } member_t;
 
 // The default queue and the built programs point back at the context. They are held in an
@@ -34,7 +35,10 @@ struct context {
   size_t n_members;
   // Whether every device has these.
   bool fp64;
+  bool fast_fp64;
   bool shares_host_memory;
+  // Whether the driver has said that it was reset, and whether an error has told of its loss.
+  bool hung;
   bool lost;
   double created;
   queue_t *queue;

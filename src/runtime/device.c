@@ -1,17 +1,13 @@
 #include "device.h"
 
-#include "count.h"
 #include "entries.h"
 #include "error.h"
 #include "os.h"
 #include "process.h"
-#include "query.h"
 #include "scope.h"
 #include "status.h"
 
 #include <string.h>
-
-enum { NVIDIA_VENDOR_ID = 0x10DE };
 
 static link_t platforms = {&platforms, &platforms};
 static link_t devices = {&devices, &devices};
@@ -114,7 +110,8 @@ SEXP ffi_platforms(void) {
   return handles;
 }
 
-// `which` is "all", or one of the two types that "all" does not reveal.
+// Lists a platform's devices. `which` is "all", or one of the two types that "all" does not reveal.
+// Drivers refuse those two in many ways, as Apple's does with CL_INVALID_VALUE, and then have none.
 SEXP ffi_devices(SEXP platform_, SEXP which) {
   const platform_t *platform = handle_get(platform_, KIND_PLATFORM, "`x`");
   const char *name = CHAR(STRING_ELT(which, 0));
@@ -123,15 +120,15 @@ SEXP ffi_devices(SEXP platform_, SEXP which) {
     type = strcmp(name, "custom") == 0 ? CL_DEVICE_TYPE_CUSTOM : CL_DEVICE_TYPE_DEFAULT;
   }
   cl_uint count = 0;
-  const cl_int status = list_devices(platform->id, type, 0, NULL, &count);
-  if (status == CL_DEVICE_NOT_FOUND || status == CL_INVALID_DEVICE_TYPE) {
+  cl_int status = list_devices(platform->id, type, 0, NULL, &count);
+  cl_device_id *ids = scope_allocate(status == CL_SUCCESS ? count : 0, sizeof(cl_device_id));
+  if (status == CL_SUCCESS && count > 0) {
+    status = list_devices(platform->id, type, count, ids, NULL);
+  }
+  if (status != CL_SUCCESS && (status == CL_DEVICE_NOT_FOUND || type != CL_DEVICE_TYPE_ALL)) {
     return Rf_allocVector(VECSXP, 0);
   }
   check_status(status, "clGetDeviceIDs");
-  cl_device_id *ids = scope_allocate(count, sizeof(cl_device_id));
-  if (count > 0) {
-    check_status(list_devices(platform->id, type, count, ids, NULL), "clGetDeviceIDs");
-  }
   return meet_devices(ids, count, platform, platform_);
 }
 
@@ -150,32 +147,4 @@ SEXP ffi_sub_devices(SEXP device_, SEXP scheme) {
   check_status(driver.clCreateSubDevices(device->id, properties, count, ids, NULL),
                "clCreateSubDevices");
   return meet_devices(ids, count, device->platform, device_);
-}
-
-void device_learn(device_t *device) {
-  const query_t query = {.routine = QUERY_DEVICE, .id = device->id};
-  const cl_device_type type = query_number(&query, CL_DEVICE_TYPE);
-  const uint64_t address_bits = query_number(&query, CL_DEVICE_ADDRESS_BITS);
-  traits_t traits = {
-      .cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
-      .fp64 = strstr(query_text(&query, CL_DEVICE_EXTENSIONS), "cl_khr_fp64") != NULL,
-      .simulator = strstr(query_text(&query, CL_DEVICE_NAME), "Oclgrind") != NULL,
-      .compute_units = query_number(&query, CL_DEVICE_MAX_COMPUTE_UNITS),
-      .global_bytes = query_number(&query, CL_DEVICE_GLOBAL_MEM_SIZE),
-      .max_buffer_bytes = query_number(&query, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .local_bytes = query_number(&query, CL_DEVICE_LOCAL_MEM_SIZE),
-      .constant_bytes = query_number(&query, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
-      .base_alignment = query_number(&query, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
-      .max_work_items = address_bits < 64 ? UINT32_MAX : SIZE_MAX,
-      .max_group_items = query_number(&query, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-      .max_group_extent = {1, 1, 1},
-  };
-  traits.shares_host_memory = traits.cpu || query_number(&query, CL_DEVICE_HOST_UNIFIED_MEMORY);
-  const query_t platform = {.routine = QUERY_PLATFORM, .id = device->platform->id};
-  traits.nvidia = query_number(&query, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID &&
-                  strstr(query_text(&platform, CL_PLATFORM_NAME), "NVIDIA") != NULL;
-  const answer_t extents = query_bytes(&query, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  memcpy(traits.max_group_extent, extents.data,
-         smaller(extents.size, sizeof traits.max_group_extent));
-  device->traits = traits;
 }

@@ -1,45 +1,103 @@
 #include "direct.h"
 
+#include "count.h"
+#include "os.h"
+#include "scope.h"
+#include "wait.h"
+
+#include <math.h>
+
+// A slice may take three times as long as expected, and still be well within any watchdog's limit.
+static const double SLICE_SECONDS = 0.15;
+
+// Until a kernel has been timed, the device is taken to be slow, and the slice is a short one.
+static const double ASSUMED_PACE = 4e-9;
+static const double TRIAL_SECONDS = 0.02;
+
 typedef struct {
-  cl_kernel kernel;
+  kernel_t *kernel;
   const actual_t *actuals;
   size_t count;
-  size_t global;
-  size_t local;
-} direct_t;
+  grid_t grid;
+  // The work-groups before the slice, and those in it.
+  uint64_t done;
+  uint64_t size;
+} slice_t;
 
-static cl_int enqueue_direct(ticket_t *ticket, void *data) {
-  const direct_t *launch = data;
+static cl_int enqueue_slice(ticket_t *ticket, void *data) {
+  const slice_t *slice = data;
+  cl_kernel kernel = slice->kernel->id;
+  const uint32_t place[] = {(uint32_t)slice->done, (uint32_t)slice->grid.n_groups};
   ticket->routine = "clSetKernelArg";
-  for (cl_uint i = 0; i < launch->count; i++) {
-    const actual_t *actual = &launch->actuals[i];
-    const cl_int status =
-        actual->buffer
-            ? driver.clSetKernelArg(launch->kernel, i, sizeof(cl_mem), &actual->buffer->id)
-            : driver.clSetKernelArg(launch->kernel, i, actual->size, &actual->value);
-    if (status != CL_SUCCESS) {
-      return status;
-    }
+  cl_int status = driver.clSetKernelArg(kernel, 0, sizeof place, place);
+  for (cl_uint i = 0; status == CL_SUCCESS && i < slice->count; i++) {
+    const actual_t *actual = &slice->actuals[i];
+    status = actual->buffer
+                 ? driver.clSetKernelArg(kernel, i + 1, sizeof(cl_mem), &actual->buffer->id)
+                 : driver.clSetKernelArg(kernel, i + 1, actual->size, &actual->value);
   }
-  return ENQUEUE(ticket, clEnqueueNDRangeKernel, launch->kernel, 1, NULL, &launch->global,
-                 &launch->local);
+  const size_t global = slice->size * slice->grid.group_items;
+  return status != CL_SUCCESS ? status
+                              : ENQUEUE(ticket, clEnqueueNDRangeKernel, kernel, 1, NULL, &global,
+                                        &slice->grid.group_items);
 }
 
-void launch_direct(kernel_t *kernel, const actual_t *actuals, size_t count, size_t n_groups,
-                   size_t group_items) {
+static command_t *submit_slice(slice_t *slice, double seconds) {
   use_t uses[MOST_DIRECT_BUFFERS];
-  request_t request = {
-      .queue = kernel->resource.context->queue,
-      .enqueue = enqueue_direct,
-      .data = &(direct_t){kernel->id, actuals, count, n_groups * group_items, group_items},
-      .uses = uses,
-      .subject = kernel,
-      .name = kernel->name,
-      .may_share_event = true};
-  for (size_t i = 0; i < count; i++) {
-    if (actuals[i].buffer) {
-      uses[request.n_uses++] = (use_t){actuals[i].buffer->block, actuals[i].mode};
+  request_t request = {.queue = slice->kernel->resource.context->queue,
+                       .enqueue = enqueue_slice,
+                       .data = slice,
+                       .uses = uses,
+                       .subject = slice->kernel,
+                       .name = slice->kernel->name,
+                       .microseconds = (uint64_t)(fmin(seconds, 1e3) * 1e6),
+                       .may_share_event = true};
+  for (size_t i = 0; i < slice->count; i++) {
+    const actual_t *actual = &slice->actuals[i];
+    if (actual->buffer) {
+      const bool continues = slice->done > 0 && actual->mode == USE_REPLACE;
+      uses[request.n_uses++] =
+          (use_t){actual->buffer->block, continues ? USE_UPDATE : actual->mode};
     }
   }
-  command_submit(&request);
+  return command_submit(&request);
+}
+
+// Runs the slice alone on its queue, and gives the seconds that it took.
+static double time_slice(slice_t *slice, double expected) {
+  const size_t mark = scope_mark();
+  context_t *context = slice->kernel->resource.context;
+  wait_for_queue(context->queue, 0);
+  const double start = os_clock();
+  wait_and_check(context, submit_slice(slice, expected));
+  const double seconds = os_clock() - start;
+  scope_unwind(mark);
+  return seconds;
+}
+
+// A wave is one work-group for each compute unit. The slowest slice so far sizes the next.
+void launch_direct(kernel_t *kernel, const actual_t *actuals, size_t count, grid_t grid) {
+  const context_t *context = kernel->resource.context;
+  const uint64_t units = queue_traits(context->queue)->compute_units;
+  const double work = fmax(grid.group_work, 1);
+  slice_t slice = {kernel, actuals, count, grid, 0, 0};
+  double slowest = 0;
+  while (slice.done < grid.n_groups) {
+    const bool is_timed = kernel->pace > 0;
+    const double wave_seconds =
+        work * fmax(is_timed ? kernel->pace : ASSUMED_PACE, grid.least_pace);
+    const uint64_t rest = grid.n_groups - slice.done;
+    const double fitting = (is_timed ? SLICE_SECONDS : TRIAL_SECONDS) / wave_seconds;
+    const uint64_t waves = (uint64_t)fmin(fmax(fitting, 1), (double)divide_up(rest, units));
+    const double expected = (double)waves * wave_seconds;
+    slice.size = smaller(waves * units, rest);
+    // A wait behind a user event might never end.
+    if ((slice.size == rest && fitting >= 1) || context->n_gates > 0) {
+      submit_slice(&slice, expected);
+    } else {
+      slowest = fmax(slowest, time_slice(&slice, expected) / ((double)waves * work));
+      kernel->pace = slowest;
+    }
+    slice.done += slice.size;
+  }
 }

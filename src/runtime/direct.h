@@ -21,8 +21,19 @@ typedef struct {
 
 enum { MOST_DIRECT_BUFFERS = 32 };
 
-// On the default queue of the kernel's context, in one dimension.
-void launch_direct(kernel_t *kernel, const actual_t *actuals, size_t count, size_t n_groups,
-                   size_t group_items);
+// The work-groups of a launch, in one dimension.
+typedef struct {
+  uint64_t n_groups;
+  size_t group_items;
+  // About how many operations one of them does at most.
+  double group_work;
+  // The seconds for one of those that no timing may talk down, for work that depends on its data.
+  double least_pace;
+} grid_t;
+
+// Launches the kernel on the default queue of its context. A long launch is cut into slices of
+// work-groups, and this waits for all but the last. So the kernel has a first parameter besides the
+// actuals: see SLICE in lanes.h. Its work-groups must not get heavier towards the end.
+void launch_direct(kernel_t *kernel, const actual_t *actuals, size_t count, grid_t grid);
 
 #endif

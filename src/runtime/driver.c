@@ -1,8 +1,8 @@
 #include "driver.h"
 
-#include "error.h"
 #include "os.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #if defined(_WIN32)
@@ -18,14 +18,11 @@
 driver_t driver;
 
 static bool opened;
-static char *path;
-static char *problem;
+// For messages only, so a longer text may be cut.
+static char path[1024];
+static char problem[1024];
 
-static void keep_text(char **slot, const char *text) {
-  char *copy = copy_text(text);
-  free(*slot);
-  *slot = copy;
-}
+#define KEEP_TEXT(slot, ...) (void)snprintf(slot, sizeof(slot), __VA_ARGS__)
 
 // Returns the first routine that the library lacks, if any.
 static const char *look_up_routines(void *library) {
@@ -49,19 +46,20 @@ bool driver_open(void) {
   // Tools such as `oclgrind` preload their own OpenCL, beside which the system's loader crashes.
   void *preloaded = chosen ? NULL : os_library_open(NULL);
   if (preloaded && !look_up_routines(preloaded)) {
-    keep_text(&path, "a library that was already loaded");
+    KEEP_TEXT(path, "a library that was already loaded");
     opened = true;
     return true;
   }
-  keep_text(&path, chosen ? chosen : DEFAULT_LOADER);
-  void *library = os_library_open(path);
+  const char *wanted = chosen ? chosen : DEFAULT_LOADER;
+  KEEP_TEXT(path, "%s", wanted);
+  void *library = os_library_open(wanted);
   if (!library) {
-    keep_text(&problem, os_library_error());
+    KEEP_TEXT(problem, "%s", os_library_error());
     return false;
   }
   const char *absent = look_up_routines(library);
   if (absent) {
-    keep_text(&problem, format_text("it lacks %s, so it is no OpenCL 1.2 loader", absent));
+    KEEP_TEXT(problem, "it lacks %s, so it is no OpenCL 1.2 loader", absent);
     return false;
   }
   opened = true;

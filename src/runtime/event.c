@@ -3,7 +3,6 @@
 #include "entries.h"
 #include "error.h"
 #include "gate.h"
-#include "query.h"
 #include "scope.h"
 #include "transfer.h"
 #include "wait.h"
@@ -182,36 +181,4 @@ SEXP ffi_wait(SEXP x, SEXP label_) {
   }
   commands_check(context);
   return R_NilValue;
-}
-
-SEXP ffi_profile(SEXP event_) {
-  static const cl_uint stages[] = {CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT,
-                                   CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};
-  const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
-  context_t *context = event->resource.context;
-  if (!event->queue || !event->queue->profiling) {
-    fail("argument", "`event` was not timed. Launch on a context or queue that was made with "
-                     "`profiling = TRUE`.");
-  }
-  wait_and_check(context, event->command);
-  const query_t query = {.routine = QUERY_PROFILING, .id = event->command->event};
-  uint64_t stamps[4];
-  for (size_t i = 0; i < 4; i++) {
-    stamps[i] = query_number(&query, stages[i]);
-  }
-  // Some device clocks count from 1970, where a double no longer tells nanoseconds apart.
-  member_t *member = event->queue->member;
-  if (!member->has_clock_origin) {
-    member->clock_origin =
-        stamps[0] - (uint64_t)((event->command->submitted - context->created) * 1e9);
-    member->has_clock_origin = true;
-  }
-  const char *names[] = {"queued", "submitted", "started", "ended", "elapsed", ""};
-  SEXP seconds = PROTECT(Rf_mkNamed(REALSXP, names));
-  for (size_t i = 0; i < 4; i++) {
-    REAL(seconds)[i] = (double)(int64_t)(stamps[i] - member->clock_origin) * 1e-9;
-  }
-  REAL(seconds)[4] = (double)(int64_t)(stamps[3] - stamps[2]) * 1e-9;
-  UNPROTECT(1);
-  return seconds;
 }

@@ -8,6 +8,7 @@
 #include "query.h"
 #include "sampler.h"
 #include "scope.h"
+#include "status.h"
 
 #include <string.h>
 
@@ -57,9 +58,11 @@ static void *driver_id(const resource_t *resource) {
   }
 }
 
+// Tells whether the driver refused the query, and did not just run short of something. The object
+// is known to be good, but Intel's CPU runtime calls a library an invalid program for one query.
 static bool means_lacking(cl_int status) {
-  return status == CL_INVALID_VALUE || status == CL_INVALID_OPERATION ||
-         status == CL_INVALID_COMMAND_QUEUE || status == CL_PROFILING_INFO_NOT_AVAILABLE;
+  return (status <= CL_INVALID_VALUE && status > STATUS_GPU_HANG) ||
+         status == CL_PROFILING_INFO_NOT_AVAILABLE;
 }
 
 static SEXP as_sizes(const answer_t *answer) {

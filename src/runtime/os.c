@@ -41,13 +41,40 @@ static bool start_detached(void *(*run)(void *), void *data, size_t stack_bytes)
 
 #define NULL_DEVICE "NUL"
 
+// CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, which older headers lack.
+enum { FINE_TIMER = 2 };
+
+static DWORD library_error;
+
 void *os_library_open(const char *path) {
-  return path ? LoadLibraryA(path) : NULL;
+  char *native = path ? _strdup(path) : NULL;
+  if (!native) {
+    return NULL;
+  }
+  for (char *slash = strchr(native, '/'); slash; slash = strchr(slash, '/')) {
+    *slash = '\\';
+  }
+  // A library with a full path may need others that lie beside it.
+  const bool is_full = native[0] == '\\' || strstr(native, ":\\") == native + 1;
+  // A damaged library would otherwise bring up a dialog, which stops a batch job for good.
+  DWORD mode = 0;
+  SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
+  HMODULE library = LoadLibraryExA(native, NULL, is_full ? LOAD_WITH_ALTERED_SEARCH_PATH : 0);
+  library_error = GetLastError();
+  SetThreadErrorMode(mode, NULL);
+  free(native);
+  return library;
 }
 
 const char *os_library_error(void) {
-  static char text[48];
-  (void)snprintf(text, sizeof text, "Windows error %lu", GetLastError());
+  static char text[288];
+  char words[256] = "";
+  DWORD length = FormatMessageA(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL,
+                                library_error, 0, words, sizeof words, NULL);
+  while (length > 0 && strchr(".\r\n ", words[length - 1])) {
+    words[--length] = 0;
+  }
+  (void)snprintf(text, sizeof text, "%s (Windows error %lu)", words, library_error);
   return text;
 }
 
@@ -65,6 +92,21 @@ uint32_t os_core_count(void) {
   SYSTEM_INFO system;
   GetSystemInfo(&system);
   return system.dwNumberOfProcessors;
+}
+
+// Sleeps on a timer, since MinGW's nanosleep() returns at once from under a millisecond. Before
+// Windows 10 there is no fine timer, and a sleep lasts until the next tick.
+void os_sleep(double seconds) {
+  HANDLE timer = CreateWaitableTimerExW(NULL, NULL, FINE_TIMER, TIMER_ALL_ACCESS);
+  // In units of 100 ns, and negative for a span.
+  const LARGE_INTEGER due = {.QuadPart = -(LONGLONG)(seconds * 1e7) - 1};
+  if (!timer || !SetWaitableTimer(timer, &due, 0, NULL, NULL, FALSE) ||
+      WaitForSingleObject(timer, INFINITE) != WAIT_OBJECT_0) {
+    Sleep((DWORD)(seconds * 1e3) + 1);
+  }
+  if (timer) {
+    CloseHandle(timer);
+  }
 }
 
 void os_on_fork(void (*in_child)(void)) {
@@ -117,6 +159,12 @@ uint32_t os_core_count(void) {
 #endif
   const long cores = sysconf(_SC_NPROCESSORS_ONLN);
   return cores > 0 ? (uint32_t)cores : 1;
+}
+
+void os_sleep(double seconds) {
+  const time_t whole = (time_t)seconds;
+  const struct timespec span = {whole, (long)((seconds - (double)whole) * 1e9)};
+  nanosleep(&span, NULL);
 }
 
 void os_on_fork(void (*in_child)(void)) {
@@ -207,10 +255,16 @@ double os_clock(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-void os_sleep(double seconds) {
-  const time_t whole = (time_t)seconds;
-  const struct timespec span = {whole, (long)((seconds - (double)whole) * 1e9)};
-  nanosleep(&span, NULL);
+const char *os_watchdog(void) {
+#if defined(_WIN32)
+  return "Windows' timeout detection and recovery (TDR) ends a launch after 2 seconds, or after "
+         "the registry's TdrDelay";
+#elif defined(__APPLE__)
+  return "macOS ends a launch that holds up the display for a few seconds";
+#else
+  return "Linux's graphics drivers end a launch that holds up the display, Intel's after as little "
+         "as 640 ms, and `dmesg` then shows a GPU hang, a timeout or an Xid";
+#endif
 }
 
 int64_t os_process_id(void) {

@@ -16,10 +16,15 @@ void os_pin_library(void);
 
 // Seconds on a clock that never steps.
 double os_clock(void);
+// Gives up the processor for at least that long, however short it is.
 void os_sleep(double seconds);
+
 uint32_t os_core_count(void);
 int64_t os_process_id(void);
 void os_on_fork(void (*in_child)(void));
+
+// Says, as a clause, what ends a long launch on a GPU that drives a display.
+const char *os_watchdog(void);
 
 // What ulimit and the container leave of memory, or UINT64_MAX.
 uint64_t os_memory_allowance(void);

@@ -69,6 +69,8 @@ typedef struct {
   kernel_limits_t *limits;
   // Zeros, unless the source has reqd_work_group_size.
   size_t required_group[3];
+  // For direct.c: the seconds that a compute unit took for an operation, or 0 until it is timed.
+  double pace;
 } kernel_t;
 
 #endif

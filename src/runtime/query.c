@@ -69,6 +69,16 @@ answer_t query_try(const query_t *query, cl_uint parameter) {
   return (answer_t){status, size, data};
 }
 
+uint64_t query_number_or(const query_t *query, cl_uint parameter, uint64_t otherwise) {
+  const answer_t answer = query_try(query, parameter);
+  return answer.status == CL_SUCCESS && answer.size > 0 ? answer_number(&answer) : otherwise;
+}
+
+const char *query_text_or_empty(const query_t *query, cl_uint parameter) {
+  const answer_t answer = query_try(query, parameter);
+  return answer.status == CL_SUCCESS ? answer.data : "";
+}
+
 answer_t query_bytes(const query_t *query, cl_uint parameter) {
   const answer_t answer = query_try(query, parameter);
   check_status(answer.status, query_routine_name(query));

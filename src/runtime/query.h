@@ -43,6 +43,10 @@ const char *query_routine_name(const query_t *query);
 
 answer_t query_try(const query_t *query, cl_uint parameter);
 
+// These two are for optional queries, and give the stand-in if the driver fails in any way.
+uint64_t query_number_or(const query_t *query, cl_uint parameter, uint64_t otherwise);
+const char *query_text_or_empty(const query_t *query, cl_uint parameter);
+
 // The rest raise an error where the driver gives one.
 answer_t query_bytes(const query_t *query, cl_uint parameter);
 const char *query_text(const query_t *query, cl_uint parameter);

@@ -6,7 +6,8 @@
 #include "query.h"
 
 static void queue_destroy(void *self) {
-  const queue_t *queue = self;
+  queue_t *queue = self;
+  watch_clear(&queue->watch);
   if (queue->id) {
     driver.clReleaseCommandQueue(queue->id);
   }

@@ -3,6 +3,7 @@
 #define ROPENCL_QUEUE_H
 
 #include "context.h"
+#include "watch.h"
 
 struct queue {
   resource_t resource;
@@ -13,6 +14,9 @@ struct queue {
   bool unflushed;
   size_t n_pending;
   uint64_t n_submitted;
+  // The expected microseconds of the pending commands, where those are known.
+  uint64_t backlog;
+  watch_t watch;
   // The latest command, if it has no event yet.
   command_t *unwitnessed;
   // The latest barrier, while it is pending.

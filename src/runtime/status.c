@@ -70,6 +70,7 @@ static const struct {
     {-70, "CL_INVALID_DEVICE_QUEUE"},
     {-71, "CL_INVALID_SPEC_ID"},
     {-72, "CL_MAX_SIZE_RESTRICTION_EXCEEDED"},
+    {-777, "GPU_HANG"},
     {-1001, "CL_PLATFORM_NOT_FOUND_KHR"},
     {-9999, "NVIDIA_DEVICE_FAULT"},
 };

@@ -15,6 +15,9 @@ enum { QUEUE_DEPTH = 128, DEEP_QUEUE_DEPTH = 4096, SETTLE_EVERY = 64, FEW_EVENTS
 // failure, since there one failed command fails all later ones.
 enum { BURST_DEPTH = 4, EVENT_EVERY = 32 };
 
+// In microseconds: the most of the package's own work that is queued, and so outlasts a Ctrl-C.
+enum { MOST_BACKLOG = 600000 };
+
 // The commands that a new one has to follow, and those among them whose results it uses.
 typedef struct {
   const queue_t *queue;
@@ -67,6 +70,7 @@ static void follow_all(precedence_t *order, const request_t *request) {
 
 static void record(command_t *command, const request_t *request) {
   command->name = request->name;
+  command->microseconds = request->microseconds;
   command->subject = object_retain(request->subject);
   command_enrol(command, request->queue);
   for (size_t i = 0; i < request->n_uses; i++) {
@@ -79,6 +83,7 @@ static bool needs_event(const request_t *request) {
   const queue_t *queue = request->queue;
   return !request->may_share_event || !queue_traits(queue)->nvidia || !queue->in_order ||
          queue->resource.context->n_gates > 0 || queue->n_pending < BURST_DEPTH ||
+         request->microseconds > MOST_BACKLOG / EVENT_EVERY ||
          queue->n_submitted % EVENT_EVERY == EVENT_EVERY - 1;
 }
 
@@ -123,7 +128,7 @@ static attempt_t attempt(const request_t *request) {
   return result;
 }
 
-static void make_room(queue_t *queue) {
+static void make_room(queue_t *queue, uint64_t microseconds) {
   context_t *context = queue->resource.context;
   const size_t depth = queue_traits(queue)->cpu && queue->in_order ? DEEP_QUEUE_DEPTH : QUEUE_DEPTH;
   if (queue->n_submitted % SETTLE_EVERY == 0) {
@@ -132,6 +137,9 @@ static void make_room(queue_t *queue) {
   // Commands that wait for a user event will not make room. Only NVIDIA's driver needs it then.
   if (queue->n_pending >= depth && (context->n_gates == 0 || queue_traits(queue)->nvidia)) {
     wait_for_queue(queue, depth - depth / 4);
+  }
+  if (microseconds > 0 && queue->backlog + microseconds > MOST_BACKLOG && context->n_gates == 0) {
+    wait_for_backlog(queue, MOST_BACKLOG / 2);
   }
 }
 
@@ -163,7 +171,10 @@ static uint64_t bytes_used(const request_t *request) {
 command_t *command_submit(const request_t *request) {
   queue_t *queue = request->queue;
   context_t *context = queue->resource.context;
-  make_room(queue);
+  make_room(queue, request->microseconds);
+  if (context->hung) {
+    commands_check(context);
+  }
   check_inputs(request);
   attempt_t result = attempt(request);
   // Some drivers allocate a buffer only at its first use.
@@ -181,9 +192,11 @@ command_t *command_submit(const request_t *request) {
                  short_of_memory ? allocator_shortage(context, bytes_used(request)) : NULL);
   }
   object_hold(result.command);
-  // NVIDIA's driver starts work without a flush, and charges 1 to 2 microseconds for one.
-  if (!queue_traits(queue)->nvidia) {
-    context_check(context, commands_flush(queue), "clFlush");
+  // Where it drives no display, NVIDIA's driver starts work without a flush, and charges 1 to 2
+  // microseconds for one. Windows holds launches back in batches. A poll flushes in any case.
+  const traits_t *traits = queue_traits(queue);
+  if (result.command->has_own_event && (!traits->nvidia || traits->has_watchdog)) {
+    context_check(context, commands_start(queue), "clFlush");
   }
   return result.command;
 }

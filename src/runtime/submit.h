@@ -42,6 +42,8 @@ typedef struct {
   size_t n_after;
   void *subject;
   const char *name;
+  // How long the package's own work is expected to take, or 0.
+  uint64_t microseconds;
   // Whether nothing will ask the driver about this very command.
   bool may_share_event;
   // If set, may turn the driver's refusal into a better error.

@@ -3,47 +3,15 @@
 #include "gate.h"
 #include "os.h"
 #include "scope.h"
-
-#include <pthread.h>
-#include <stdatomic.h>
-#include <time.h>
+#include "wake.h"
 
 static const double INTERRUPT_INTERVAL = 0.05;
-static const long PAUSE_NANOSECONDS = 20000000;
 
 // Polling a GPU answers within a microsecond, where its callback takes 100. After this long the
 // poll sleeps, for a small share of the time already spent.
 static const double SPIN_SECONDS = 2e-3;
 static const double SLEEP_SHARE = 0.01;
 static const double LONGEST_SLEEP = 2e-3;
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
-static _Atomic uint64_t wakes;
-
-uint64_t wait_ticket(void) {
-  return wakes;
-}
-
-void wait_wake(void) {
-  pthread_mutex_lock(&mutex);
-  wakes++;
-  pthread_mutex_unlock(&mutex);
-  pthread_cond_signal(&woken);
-}
-
-void wait_pause(uint64_t ticket) {
-  struct timespec deadline;
-  clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_nsec += PAUSE_NANOSECONDS;
-  deadline.tv_sec += deadline.tv_nsec / 1000000000;
-  deadline.tv_nsec %= 1000000000;
-  pthread_mutex_lock(&mutex);
-  if (wakes == ticket) {
-    pthread_cond_timedwait(&woken, &mutex, &deadline);
-  }
-  pthread_mutex_unlock(&mutex);
-}
 
 static void CL_CALLBACK on_complete(cl_event event, cl_int status, void *data) {
   (void)event;
@@ -68,6 +36,7 @@ void wait_for_command(command_t *command) {
   // Spinning would take a core from a CPU device's kernels.
   const bool by_callback = queue_traits(command->queue)->cpu;
   object_hold(command);
+  command->is_awaited = true;
   commands_settle(context);
   if (command_pending(command)) {
     context_check(context, commands_flush(command->queue), "clFlush");
@@ -115,6 +84,20 @@ void wait_for_queue(queue_t *queue, size_t most) {
     }
     wait_for_command(command);
   }
+}
+
+void wait_for_backlog(queue_t *queue, uint64_t most) {
+  if (queue->backlog <= most) {
+    return;
+  }
+  const link_t *pending = &queue->resource.context->pending;
+  uint64_t later = 0;
+  command_t *command = NULL;
+  for (link_t *link = pending->prev; later <= most; link = link->prev) {
+    command = LIST_OWNER(link, command_t, in_context);
+    later += command->queue == queue ? command->microseconds : 0;
+  }
+  wait_for_command(command);
 }
 
 void wait_for_context(context_t *context) {

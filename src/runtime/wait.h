@@ -12,16 +12,13 @@ void wait_and_check(context_t *context, command_t *command);
 // Until at most `most` of the queue's commands are pending.
 void wait_for_queue(queue_t *queue, size_t most);
 
+// Until an in-order queue's backlog is at most that many microseconds.
+void wait_for_backlog(queue_t *queue, uint64_t most);
+
 void wait_for_block(const block_t *block);
 void wait_for_context(context_t *context);
 
 // For all of the context's work that no user event holds up.
 void wait_for_runnable(context_t *context);
-
-// For work on other threads. Take a ticket, test whether the work is done, and if not, pause:
-// that returns once wait_wake() has been called since the ticket, or after a short time.
-uint64_t wait_ticket(void);
-void wait_pause(uint64_t ticket);
-void wait_wake(void);
 
 #endif

@@ -1,16 +1,13 @@
 #include "workers.h"
 
-#include "argument.h"
 #include "count.h"
 #include "os.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
-// Memory bandwidth, not cores, bounds a copy past the default.
-enum { DEFAULT_THREADS = 16, MAX_THREADS = 64, CHECK_THREADS = 2, STACK_BYTES = 512 * 1024 };
+enum { STACK_BYTES = 512 * 1024 };
 static const double LINGER_SECONDS = 1e-3;
 
 // Written only while no task is unclaimed or running, and read only after claiming one.
@@ -28,21 +25,6 @@ static _Atomic bool linger;
 static size_t helpers_started;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t posted = PTHREAD_COND_INITIALIZER;
-
-size_t workers_allowed(void) {
-  static SEXP name;
-  static size_t cores;
-  static size_t by_default;
-  if (!name) {
-    name = Rf_install("ropencl.threads");
-    cores = smaller((size_t)os_core_count(), MAX_THREADS);
-    by_default = getenv("_R_CHECK_PACKAGE_NAME_") ? CHECK_THREADS : DEFAULT_THREADS;
-  }
-  SEXP option = Rf_GetOption1(name);
-  const uint64_t cap =
-      option == R_NilValue ? by_default : as_count(option, "Option `ropencl.threads`", 1);
-  return smaller(cap, cores);
-}
 
 static void run_tasks(void) {
   size_t left = unclaimed;

@@ -1,5 +1,5 @@
 test_that("one function chooses the back end", {
-  facts <- list(cpu = TRUE, gpu = FALSE, failed = FALSE)
+  facts <- list(cpu = TRUE, gpu = FALSE, host = "host", failed = FALSE)
   choose <- function(type, option, ...) choose_backend(modifyList(facts, list(...)), type, option)
   expect_identical(choose("double", "auto"), "host")
   expect_identical(choose("float", "auto"), "portable")
@@ -52,7 +52,7 @@ test_that("the tensor kernel's layouts give the product, with its instructions e
 test_that("CLBlast gives R's products, and its absence or failure is survived", {
   skip_on_cran()
   skip_without_device()
-  skip_if_not(.Call(ffi_linalg_has_clblast), "needs CLBlast")
+  skip_if_not(has_clblast(), "needs CLBlast")
   withr::local_options(ropencl.blas = "clblast")
   type <- real_type()
   m <- matrix(1:(300 * 7) %% 11, 300)

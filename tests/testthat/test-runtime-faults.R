@@ -1,5 +1,5 @@
 routine_pattern <- paste0(
-  "cl(Build|Compile|Create|Enqueue|Finish|Flush|Get|Link|Release|Retain|Set)", "[A-Za-z]*"
+  "cl(Build|Compile|Create|Enqueue|Finish|Flush|Get|Link|Release|Retain|Set|Wait)", "[A-Za-z]*"
 )
 
 wrapped_routines <- function() {
@@ -75,7 +75,7 @@ fail_each_call <- function(status, faults, job = "typical", routines = wrapped_r
 test_that("whichever call fails, the job is right or a classed error, and nothing leaks", {
   skip_without_device()
   # The package may get past these: clean-up, calls that it repeats, and a device that it passes by.
-  survivable <- "Release|Finish|Flush|Callback|GetEventInfo|GetDevice|GetPlatform"
+  survivable <- "Release|Finish|Flush|Callback|GetEventInfo|GetDevice|GetPlatform|WaitForEvents"
   for (faults in c("", "nvidia")) {
     seen <- fail_each_call("-5", faults)
     runs <- seen$runs

@@ -109,9 +109,11 @@ test_that("markers and barriers order an out-of-order queue", {
   empty <- add(1L, 1L, 0L, .global = 0, .queue = queue)
   barrier <- cl_barrier(queue)
   second <- add(2L, 2L, 0L, .queue = queue)
-  for (held in list(marker, empty, barrier, second)) expect_refusal(cl_wait(held), "state")
+  # A launch of nothing waits for nothing but its own arguments, so it may be done already.
+  for (held in list(marker, barrier, second)) expect_refusal(cl_wait(held), "state")
   cl_complete(go)
   cl_wait(marker)
+  expect_identical(empty$out, 0L)
   expect_true(cl_done(first))
   expect_identical(second$out, 4L)
   expect_gte(cl_profile(second)[["started"]], cl_profile(first)[["ended"]])

@@ -7,8 +7,8 @@
 // As CPU_BLOCK in reduce.c.
 #define BLOCK 512
 
-KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t width) {
-  const position_t start = get_group_id(0) * BLOCK;
+KERNEL reduce(SLICE, PARAMETERS COMMON_PARAMETERS, position_t width) {
+  const position_t start = GROUP_ID * BLOCK;
   const position_t count = min((position_t)BLOCK, width - start);
   state_t states[BLOCK];
   for (position_t i = 0; i < count; i++) {
@@ -31,8 +31,8 @@ KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t width) {
   }
 }
 #else
-KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t width) {
-  const position_t start = get_global_id(0);
+KERNEL reduce(SLICE, PARAMETERS COMMON_PARAMETERS, position_t width) {
+  const position_t start = GLOBAL_ID;
   if (start >= width) {
     return;
   }

@@ -10,9 +10,9 @@
   global const state_t *restrict states, position_t run_stride, position_t row_stride,
 #endif
 
-KERNEL reduce(PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts, position_t chunk,
-              position_t team, position_t n_tasks, position_t tasks_per_group) {
-  const position_t first_task = get_group_id(0) * tasks_per_group;
+KERNEL reduce(SLICE, PARAMETERS COMMON_PARAMETERS, position_t rows, position_t parts,
+              position_t chunk, position_t team, position_t n_tasks, position_t tasks_per_group) {
+  const position_t first_task = GROUP_ID * tasks_per_group;
 #if CPU
   const position_t member = 0;
   team = 1;

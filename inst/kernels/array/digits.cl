@@ -6,7 +6,7 @@
 #if COUNTING
 // With SURVEY, three numbers that start as zeros: the gaps, and the two halves of the bits in
 // which some key differs from the first.
-KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
+KERNEL count(SLICE, global const bits_t *restrict in, global uint *restrict counts,
              global uint *restrict survey, position_t length, position_t chunk, position_t order,
              position_t shift) {
   local uint tallies[DIGITS + 3];
@@ -15,7 +15,7 @@ KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
     tallies[i] = 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  const position_t begin = get_group_id(0) * chunk;
+  const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
   const bits_t reference = key_of(in[0], order);
   ulong differences = 0;
@@ -44,7 +44,7 @@ KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
 #endif
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint i = item; i < DIGITS; i += GROUP_ITEMS) {
-    counts[i * get_num_groups(0) + get_group_id(0)] = tallies[i];
+    counts[i * N_GROUPS + GROUP_ID] = tallies[i];
   }
 #if SURVEY
   for (uint i = item; i < 3; i += GROUP_ITEMS) {
@@ -59,15 +59,15 @@ KERNEL count(global const bits_t *restrict in, global uint *restrict counts,
 
 #elif FEW_CHUNKS
 // A work-item takes one digit.
-KERNEL offset(global uint *counts, position_t n_chunks) {
-  global uint *own = counts + get_global_id(0) * n_chunks;
+KERNEL offset(SLICE, global uint *counts, position_t n_chunks) {
+  global uint *own = counts + GLOBAL_ID * n_chunks;
   uint before = 0;
   for (uint i = 0; i < n_chunks; i++) {
     const uint count = own[i];
     own[i] = before;
     before += count;
   }
-  counts[DIGITS * n_chunks + get_global_id(0)] = before;
+  counts[DIGITS * n_chunks + GLOBAL_ID] = before;
 }
 
 #else
@@ -77,8 +77,8 @@ typedef uint run_t;
 #include "group.h"
 
 // A work-group takes one digit. Its total goes after all the counts.
-KERNEL offset(global uint *counts, position_t n_chunks) {
-  global uint *own = counts + get_group_id(0) * n_chunks;
+KERNEL offset(SLICE, global uint *counts, position_t n_chunks) {
+  global uint *own = counts + GROUP_ID * n_chunks;
   const uint share = (n_chunks + GROUP_ITEMS - 1) / GROUP_ITEMS;
   const uint begin = get_local_id(0) * share;
   const uint end = min(begin + share, (uint)n_chunks);
@@ -95,7 +95,7 @@ KERNEL offset(global uint *counts, position_t n_chunks) {
     before += count;
   }
   if (get_local_id(0) == 0) {
-    counts[DIGITS * n_chunks + get_group_id(0)] = total;
+    counts[DIGITS * n_chunks + GROUP_ID] = total;
   }
 }
 #endif

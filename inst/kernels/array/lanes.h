@@ -49,4 +49,11 @@ static inline position_t take_digit(position_t *rest, term_t term) {
   return digit * term.w;
 }
 
+// A long launch is cut into slices. A kernel's first parameter has the work-groups before its
+// slice, and those of the whole launch. Use these in place of OpenCL's own functions.
+#define SLICE uint2 slice_place
+#define GROUP_ID ((size_t)((uint)get_group_id(0) + slice_place.x))
+#define GLOBAL_ID (GROUP_ID * GROUP_ITEMS + get_local_id(0))
+#define N_GROUPS ((size_t)slice_place.y)
+
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void

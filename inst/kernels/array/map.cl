@@ -7,8 +7,9 @@
 #define OFFSET
 #endif
 
-KERNEL map(PARAMETERS global value_t *restrict out, position_t length, position_t chunk OFFSET) {
-  const position_t begin = get_group_id(0) * chunk;
+KERNEL map(SLICE, PARAMETERS global value_t *restrict out, position_t length,
+           position_t chunk OFFSET) {
+  const position_t begin = GROUP_ID * chunk;
 #if PLACED
   out += offset;
 #endif

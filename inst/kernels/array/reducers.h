@@ -29,54 +29,54 @@ static inline total_t finish(state_t s, int is_mean) {
 }
 
 #elif defined(REDUCE_SUM)
-// The sum, what its roundings lost, and the count. The second means nothing if the first is not
-// finite.
+// The sum, what its roundings lost, the count, and the carries: see add_exactly().
 #define EMPTY_STATE ((state_t){0, 0, 0, 0})
 
 static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
   const int skips = skips_na && IS_NA(x);
-#if VALUE_BITS == 32 && FP64
+#if VALUE_BITS == 32 && WIDE_TOTALS
   s->a += skips ? 0 : TOTAL_OF(x);
 #else
-  add_exactly(&s->a, &s->b, skips ? 0 : x);
+  add_exactly(&s->a, &s->b, &s->d, skips ? 0 : x);
 #endif
   s->c += !skips;
 }
 
 static inline void merge(state_t *s, state_t other) {
   s->b += other.b;
-  add_exactly(&s->a, &s->b, other.a);
+  add_exactly(&s->a, &s->b, &s->d, other.a);
+#if !WIDE_TOTALS
+  s->d += other.d;
+#endif
   s->c += other.c;
 }
 
 static inline total_t finish(state_t s, int is_mean) {
-  const total_t count = is_mean ? s.c : 1;
-  const total_t rough = s.a / count;
-  return isfinite(rough) ? rough + (fma(-rough, count, s.a) + s.b) / count
-         : isnan(s.a)    ? s.a
-                         : rough;
+  return divided(s.a, s.b, s.d, is_mean ? s.c : 1);
 }
 
 #elif defined(REDUCE_PRODUCT)
-// A fraction, two unused, and a power of two. Apart, they cannot overflow on the way.
+// A fraction, what its roundings lost, unused, and a power of two. Apart, they cannot overflow on
+// the way.
 #define EMPTY_STATE ((state_t){1, 0, 0, 0})
 
-static inline void multiply(state_t *s, total_t x, long exponent) {
+static inline void multiply(state_t *s, total_t x, total_t x_low, long exponent) {
   const int is_ordinary = isfinite(x) && x != 0;
   int own = 0;
   const total_t fraction = frexp(is_ordinary ? x : 1, &own);
-  s->a *= is_ordinary ? fraction : x;
+  multiply_exactly(&s->a, &s->b, is_ordinary ? fraction : x, ldexp(x_low, -own));
   const int is_small = fabs(s->a) < 0x1p-32f;
   s->a *= is_small ? 0x1p32f : 1;
+  s->b *= is_small ? 0x1p32f : 1;
   s->d += exponent + own - (is_small ? 32 : 0);
 }
 
 static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
-  multiply(s, skips_na && IS_NA(x) ? 1 : TOTAL_OF(x), 0);
+  multiply(s, skips_na && IS_NA(x) ? 1 : TOTAL_OF(x), 0, 0);
 }
 
 static inline void merge(state_t *s, state_t other) {
-  multiply(s, other.a, other.d);
+  multiply(s, other.a, other.b, other.d);
 }
 
 #elif defined(REDUCE_EXTREMES)
@@ -136,7 +136,7 @@ static inline void write_result(global state_t *out, position_t at, state_t s, p
 #ifdef REDUCE_SUM
   if (writing != 0) {
     const total_t result = finish(s, writing == 2);
-#if VALUE_BITS == 32 && FP64
+#if VALUE_BITS == 32 && WIDE_TOTALS
     ((global float *)out)[at] = r_float_of_double(result);
 #else
     ((global total_t *)out)[at] = result;

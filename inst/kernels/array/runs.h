@@ -25,6 +25,58 @@ static inline value_t value_of(part_t a) {
   return a.least < -INT_MAX || a.greatest > INT_MAX ? NA_int : (int)a.sum;
 }
 
+#elif !WIDE_TOTALS && (SCAN_SUM || SCAN_PRODUCT)
+// A pair of floats, and the carries of a sum or the power of two of a product.
+typedef struct {
+  float high;
+  float low;
+  long scale;
+} part_t;
+
+#if SCAN_SUM
+#define NO_PART ((part_t){0, 0, 0})
+
+static inline part_t part_of(value_t x) {
+  part_t part = NO_PART;
+  add_exactly(&part.high, &part.low, &part.scale, x);
+  return part;
+}
+
+static inline part_t join_parts(part_t a, part_t b) {
+  a.low += b.low;
+  a.scale += b.scale;
+  add_exactly(&a.high, &a.low, &a.scale, b.high);
+  return a;
+}
+
+static inline value_t value_of(part_t a) {
+  return a.scale == 0 ? a.high : divided(a.high, a.low, a.scale, 1);
+}
+#else
+#define NO_PART ((part_t){1, 0, 0})
+
+static inline part_t split(part_t a) {
+  const int is_ordinary = isfinite(a.high) && a.high != 0;
+  int own = 0;
+  const float fraction = frexp(is_ordinary ? a.high : 1, &own);
+  return (part_t){is_ordinary ? fraction : a.high, ldexp(a.low, -own), a.scale + own};
+}
+
+static inline part_t part_of(value_t x) {
+  return split((part_t){x, 0, 0});
+}
+
+static inline part_t join_parts(part_t a, part_t b) {
+  multiply_exactly(&a.high, &a.low, b.high, b.low);
+  a.scale += b.scale;
+  return split(a);
+}
+
+static inline value_t value_of(part_t a) {
+  return isnan(a.high) ? a.high : ldexp(a.high, (int)clamp(a.scale, -400L, 400L));
+}
+#endif
+
 #elif SCAN_SUM || SCAN_PRODUCT
 // A sum and what its roundings lost, or a fraction and a power of two.
 typedef struct {
@@ -32,7 +84,7 @@ typedef struct {
   total_t low;
 } part_t;
 
-#if VALUE_BITS == 32 && FP64
+#if VALUE_BITS == 32
 #define VALUE_OF(x) r_float_of_double(x)
 #else
 #define VALUE_OF(x) (x)
@@ -47,7 +99,7 @@ static inline part_t part_of(value_t x) {
 
 static inline part_t join_parts(part_t a, part_t b) {
   a.low += b.low;
-  add_exactly(&a.high, &a.low, b.high);
+  add_exactly(&a.high, &a.low, 0, b.high);
   return a;
 }
 

@@ -11,9 +11,9 @@
 #endif
 
 #if CPU
-KERNEL scan(PARAMETERS global run_t *totals, global value_t *restrict out, position_t length,
+KERNEL scan(SLICE, PARAMETERS global run_t *totals, global value_t *restrict out, position_t length,
             position_t chunk, position_t writes) {
-  const position_t group = get_group_id(0);
+  const position_t group = GROUP_ID;
   const position_t end = min(group * chunk + chunk, length);
   run_t carry = NOTHING;
   for (position_t i = 0; writes && i < group; i++) {
@@ -42,7 +42,7 @@ KERNEL scan(PARAMETERS global run_t *totals, global value_t *restrict out, posit
 // A tile is loaded and stored across the work-items, and scanned along each.
 #define SLOT(i) ((i) + (i) / LANES)
 
-KERNEL scan(PARAMETERS global run_t *totals, global value_t *restrict out, position_t length,
+KERNEL scan(SLICE, PARAMETERS global run_t *totals, global value_t *restrict out, position_t length,
             position_t chunk, position_t writes) {
   local group_scan_t shared;
   local value_t tile[SLOT(TILE)];
@@ -50,7 +50,7 @@ KERNEL scan(PARAMETERS global run_t *totals, global value_t *restrict out, posit
   local uchar marks[TILE];
 #endif
   const uint item = get_local_id(0);
-  const uint group = get_group_id(0);
+  const uint group = GROUP_ID;
   const position_t end = min((position_t)group * chunk + chunk, length);
   const uint n_earlier = writes ? group : 0;
   const uint share = (n_earlier + GROUP_ITEMS - 1) / GROUP_ITEMS;

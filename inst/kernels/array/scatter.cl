@@ -11,18 +11,18 @@
       position_t shift, position_t is_first, position_t is_last
 
 #if GROUP_ITEMS != DIGITS
-KERNEL scatter(SCATTER_PARAMETERS) {
+KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
   if (get_local_id(0) != 0) {
     return;
   }
-  const uint n_chunks = get_num_groups(0);
+  const uint n_chunks = N_GROUPS;
   uint next[DIGITS];
   uint before = 0;
   for (uint digit = 0; digit < DIGITS; digit++) {
-    next[digit] = before + counts[digit * n_chunks + get_group_id(0)];
+    next[digit] = before + counts[digit * n_chunks + GROUP_ID];
     before += counts[DIGITS * n_chunks + digit];
   }
-  const position_t begin = get_group_id(0) * chunk;
+  const position_t begin = GROUP_ID * chunk;
   for (position_t i = begin; i < min(begin + chunk, length); i++) {
     const bits_t bits = in[i];
     const uint place = next[digit_of(bits, order, shift)]++;
@@ -78,7 +78,7 @@ static inline uint peers_of(uint digit, local uint *masks) {
 }
 #endif
 
-KERNEL scatter(SCATTER_PARAMETERS) {
+KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
   local group_scan_t shared;
   local bits_t tile[TILE];
   local ushort ranks[TEAMS][DIGITS];
@@ -87,15 +87,15 @@ KERNEL scatter(SCATTER_PARAMETERS) {
   const uint item = get_local_id(0);
   const uint team = item / TEAM;
   const uint member = item % TEAM;
-  const uint n_chunks = get_num_groups(0);
+  const uint n_chunks = N_GROUPS;
   uint total;
   // Each work-item also looks after one digit.
   uint next = scan_group(&shared, counts[DIGITS * n_chunks + item], &total) +
-              counts[item * n_chunks + get_group_id(0)];
+              counts[item * n_chunks + GROUP_ID];
   for (uint t = 0; !WARPS && t < TEAMS; t++) {
     masks[t * DIGITS + item] = 0;
   }
-  const position_t begin = get_group_id(0) * chunk;
+  const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
   for (position_t base = begin; base < end; base += TILE) {
     const position_t first = base + team * TEAM * LANES + member;

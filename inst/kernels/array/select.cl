@@ -2,8 +2,8 @@
 // second, and each work-group counts those of its chunk. Otherwise `starts` says where they go.
 
 #if COUNTING
-KERNEL count(PARAMETERS global uint *restrict counts, position_t length, position_t chunk) {
-  const position_t begin = get_group_id(0) * chunk;
+KERNEL count(SLICE, PARAMETERS global uint *restrict counts, position_t length, position_t chunk) {
+  const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
   uint own = 0;
   EACH_TILE(first, begin, end) {
@@ -12,7 +12,7 @@ KERNEL count(PARAMETERS global uint *restrict counts, position_t length, positio
     EACH_LANE own += marks[l] == 1 && first + l * LANE_STEP < end;
   }
 #if CPU
-  counts[get_group_id(0)] = own;
+  counts[GROUP_ID] = own;
 #else
   local uint total;
   if (get_local_id(0) == 0) {
@@ -22,18 +22,18 @@ KERNEL count(PARAMETERS global uint *restrict counts, position_t length, positio
   atomic_add(&total, own);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (get_local_id(0) == 0) {
-    counts[get_group_id(0)] = total;
+    counts[GROUP_ID] = total;
   }
 #endif
 }
 
 #elif CPU
-KERNEL keep(PARAMETERS global const ulong *restrict starts, global value_t *restrict out,
+KERNEL keep(SLICE, PARAMETERS global const ulong *restrict starts, global value_t *restrict out,
             position_t length, position_t chunk) {
-  const position_t begin = get_group_id(0) * chunk;
+  const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
-  const position_t last = starts[get_group_id(0) + 1];
-  position_t next = starts[get_group_id(0)];
+  const position_t last = starts[GROUP_ID + 1];
+  position_t next = starts[GROUP_ID];
   EACH_TILE(first, begin, end) {
     value_t values[LANES];
     int marks[LANES];
@@ -56,13 +56,13 @@ typedef uint4 run_t;
 #define FIELD(words, lane) (words[(lane) / 2] >> (lane) % 2 * 16 & 0xFFFF)
 #include "group.h"
 
-KERNEL keep(PARAMETERS global const ulong *restrict starts, global value_t *restrict out,
+KERNEL keep(SLICE, PARAMETERS global const ulong *restrict starts, global value_t *restrict out,
             position_t length, position_t chunk) {
   local group_scan_t shared;
-  const position_t begin = get_group_id(0) * chunk;
+  const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
-  const position_t last = starts[get_group_id(0) + 1];
-  position_t next = starts[get_group_id(0)];
+  const position_t last = starts[GROUP_ID + 1];
+  position_t next = starts[GROUP_ID];
   for (position_t base = begin; base < end; base += TILE) {
     value_t values[LANES];
     int marks[LANES];

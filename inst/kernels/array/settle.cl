@@ -6,11 +6,11 @@
 
 #define LONGEST_RUN 32
 
-KERNEL settle(global const bits_t *restrict in, global bits_t *restrict out,
+KERNEL settle(SLICE, global const bits_t *restrict in, global bits_t *restrict out,
               global const int *restrict in_positions, global int *restrict out_positions,
               global int *unsettled, position_t length, position_t chunk, position_t order,
               position_t shift) {
-  const position_t begin = get_group_id(0) * chunk;
+  const position_t begin = GROUP_ID * chunk;
   for (position_t i = begin + get_local_id(0); i < min(begin + chunk, length); i += GROUP_ITEMS) {
 #define KEY_AT(j) key_of(in[j], order)
 #define IS_ALIKE(other) (((other) ^ key) >> shift == 0)

@@ -6,11 +6,12 @@
 
 #define LOCAL_BINS 4096
 
-KERNEL tally(PARAMETERS global int *table, position_t length, position_t chunk, position_t bins) {
-  const position_t begin = get_group_id(0) * chunk;
+KERNEL tally(SLICE, PARAMETERS global int *table, position_t length, position_t chunk,
+             position_t bins) {
+  const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
 #if SEPARATE
-  table += get_group_id(0) * bins;
+  table += GROUP_ID * bins;
 #if CPU
   global int *counts = table;
 #else

@@ -3,11 +3,12 @@
 // diagonal becomes 0. With 2 only that is written, so that `a` may be the transpose of `c`.
 #include "matrix.h"
 
-KERNEL blend(global const real *a, long4 a_at, OUTPUT(c), long4 size, real2 scale, long keep) {
+KERNEL blend(SLICE, global const real *a, long4 a_at, OUTPUT(c), long4 size, real2 scale,
+             long keep) {
   const int height = size.w;
   const long down = divide_up(size.x, height);
-  const long first_row = get_group_id(0) % down * height;
-  const long first_column = get_group_id(0) / down * c_at.w;
+  const long first_row = GROUP_ID % down * height;
+  const long first_column = GROUP_ID / down * c_at.w;
   for (int at = get_local_id(0); at < height * c_at.w; at += GROUP_ITEMS) {
     const long i = first_row + (at & (height - 1));
     const long j = first_column + (at >> (31 - clz(height)));

@@ -8,6 +8,8 @@
 #define STRIP 16
 #endif
 #define SLAB 128
+// Whether a slab's total goes on from the last one's, and is not added to it.
+#define RUNS_ON (DISTANCE == MAXIMUM || SCALED)
 typedef JOIN(value_t, STRIP) strip_t;
 
 static inline void pack(real *to, global const real *from, long4 at, int rows, int depth,
@@ -23,7 +25,7 @@ static inline void pack(real *to, global const real *from, long4 at, int rows, i
 }
 
 PRODUCT(block) {
-  const tile_t tile = find_tile(get_group_id(0), size, SIDE, SIDE);
+  const tile_t tile = find_tile(GROUP_ID, size, SIDE, SIDE, part);
   if (!is_needed(tile, SIDE, SIDE, part)) {
     return;
   }
@@ -33,6 +35,12 @@ PRODUCT(block) {
   real b_strips[SIDE / 4][SLAB][4];
   strip_t totals[SIDE][SIDE / STRIP] = {0};
   strip_t gaps[SIDE][SIDE / STRIP] = {0};
+#if SCALED
+  strip_t peaks[SIDE][SIDE / STRIP] = {0};
+#else
+// They are not used, and would only take time to clear.
+#define peaks totals
+#endif
   for (long first = tile.begin; first < tile.end; first += SLAB) {
     const int depth = min(tile.end - first, (long)SLAB);
     pack((real *)a_strips, &AT(a, tile.row, first), a_at, rows, depth, STRIP);
@@ -41,16 +49,16 @@ PRODUCT(block) {
       for (int j = 0; j < columns; j += 4) {
         strip_t own[4];
         strip_t own_gaps[4];
-        UNROLLED(w, 4) own[w] = DISTANCE == MAXIMUM ? totals[j + w][i] : 0;
+        UNROLLED(w, 4) own[w] = RUNS_ON ? totals[j + w][i] : 0;
         UNROLLED(w, 4) own_gaps[w] = 0;
         for (int k = 0; k < depth; k++) {
           UNROLLED(w, 4) {
             const strip_t y = b_strips[j / 4][k][w];
-            COMBINE(strip_t, own[w], own_gaps[w], a_strips[i][k], y);
+            COMBINE(strip_t, own[w], own_gaps[w], peaks[j + w][i], a_strips[i][k], y);
           }
         }
         UNROLLED(w, 4) {
-          totals[j + w][i] = DISTANCE == MAXIMUM ? own[w] : totals[j + w][i] + own[w];
+          totals[j + w][i] = RUNS_ON ? own[w] : totals[j + w][i] + own[w];
           gaps[j + w][i] += own_gaps[w];
         }
       }
@@ -59,7 +67,8 @@ PRODUCT(block) {
   c += tile.split * c_at.w;
   for (int j = 0; j < columns; j++) {
     for (int i = 0; i < rows; i++) {
-      STORE(tile.row + i, tile.column + j, ((real *)totals[j])[i], ((real *)gaps[j])[i])
+      STORE(tile.row + i, tile.column + j, ((real *)totals[j])[i], ((real *)gaps[j])[i],
+            ((real *)peaks[j])[i])
     }
   }
 }

@@ -2,7 +2,7 @@
 // came before. `status` gets the order of the first minor that is not positive.
 #include "matrix.h"
 
-KERNEL cholesky(OUTPUT(a), global int *status, long4 size) {
+KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long4 size) {
   local real own[LEAF][LEAF + 1];
   const int count = size.x;
 #define EACH_UPPER(i, j) \

@@ -5,7 +5,7 @@
 PRODUCT(dots) {
   const long down = divide_up(size.x, OWN_ROWS);
   const long across = divide_up(size.y, WIDTH);
-  const long team = get_global_id(0) / TEAM;
+  const long team = GLOBAL_ID / TEAM;
   const int lane = get_local_id(0) % TEAM;
   const long column = team % across * WIDTH;
   const long row = team / across % down * OWN_ROWS;
@@ -29,10 +29,11 @@ PRODUCT(dots) {
   }
   c += split * c_at.w;
 #if CPU
-  EACH(j, WIDTH){EACH(i, OWN_ROWS) STORE(row + i, column + j, totals[j][i], 0)}
+  EACH(j, WIDTH){EACH(i, OWN_ROWS) STORE(row + i, column + j, totals[j][i], 0, 0)}
 #else
   local real shares[GROUP_ITEMS / TEAM][OWN_ROWS][TEAM + 1];
-  const int own = get_local_id(0) / TEAM;
+  // Intel's CPU compiler drops the shift from `(int)(get_local_id(0) / TEAM)`.
+  const uint own = (uint)get_local_id(0) / TEAM;
   UNROLLED(j, WIDTH) {
     UNROLLED(i, OWN_ROWS) shares[own][i][lane] = totals[j][i];
     SYNC();
@@ -41,7 +42,7 @@ PRODUCT(dots) {
       for (int l = 0; l < TEAM; l++) {
         total += shares[own][lane][l];
       }
-      STORE(row + lane, column + j, total, 0)
+      STORE(row + lane, column + j, total, 0, 0)
     }
     SYNC();
   }

@@ -20,7 +20,7 @@ static inline candidate_t better(candidate_t a, candidate_t b) {
   return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
 }
 
-KERNEL eliminate(OUTPUT(a), global int *pivots, long4 size) {
+KERNEL eliminate(SLICE, OUTPUT(a), global int *pivots, long4 size) {
   local candidate_t found[GROUP_ITEMS];
   local candidate_t best[32];
   local real upper[WIDTH][WIDTH];

@@ -3,7 +3,7 @@
 // permutation, so that no load waits for a store.
 #include "matrix.h"
 
-KERNEL exchange(OUTPUT(a), global const int *pivots, long4 size) {
+KERNEL exchange(SLICE, OUTPUT(a), global const int *pivots, long4 size) {
   local int targets[2 * WIDTH];
   local int sources[2 * WIDTH];
   const int first = size.x;

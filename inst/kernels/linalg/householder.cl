@@ -27,12 +27,12 @@ static inline void add_up(sum_t *values, local sum_t (*shares)[GROUP_ITEMS + 1])
 #define add_up(values, shares)
 #endif
 
-KERNEL householder(OUTPUT(a), global real *leads, global const real *before, global real *after,
-                   long4 size) {
+KERNEL householder(SLICE, OUTPUT(a), global real *leads, global const real *before,
+                   global real *after, long4 size) {
   local sum_t shares[WIDTH][GROUP_ITEMS + 1];
   const bool reflects = size.w >= 0;
   sum_t sums[WIDTH] = {0};
-  for (int group = get_local_id(0); reflects && group < get_num_groups(0); group += GROUP_ITEMS) {
+  for (int group = get_local_id(0); reflects && group < N_GROUPS; group += GROUP_ITEMS) {
     UNROLLED(c, WIDTH) sums[c] += before[(group + 1) * WIDTH + c];
   }
   add_up(sums, shares);
@@ -45,10 +45,10 @@ KERNEL householder(OUTPUT(a), global real *leads, global const real *before, glo
     factors[c] = changes ? -(sums[c] / norm + before[c]) / lead : 0;
     sums[c] = 0;
   }
-  if (reflects && get_global_id(0) == 0) {
+  if (reflects && GLOBAL_ID == 0) {
     leads[size.w] = lead;
   }
-  const long begin = get_group_id(0) * size.z + !reflects;
+  const long begin = GROUP_ID * size.z + !reflects;
   for (long i = begin + get_local_id(0); i < min(begin + size.z, size.x); i += GROUP_ITEMS) {
     real row[WIDTH];
     UNROLLED(c, WIDTH) row[c] = c + 1 < size.y ? AT(a, i, c + 1) : 0;
@@ -70,6 +70,6 @@ KERNEL householder(OUTPUT(a), global real *leads, global const real *before, glo
   }
   add_up(sums, shares);
   if (get_local_id(0) == 0) {
-    UNROLLED(c, WIDTH) after[(get_group_id(0) + 1) * WIDTH + c] = sums[c];
+    UNROLLED(c, WIDTH) after[(GROUP_ID + 1) * WIDTH + c] = sums[c];
   }
 }

@@ -6,7 +6,7 @@ typedef JOIN(value_t, 2) real2;
 typedef JOIN(value_t, 4) real4;
 
 // A CPU's work-item adds up long runs by itself.
-#if CPU && FP64
+#if CPU && WIDE_TOTALS
 typedef double sum_t;
 #else
 typedef real sum_t;
@@ -22,13 +22,13 @@ typedef real sum_t;
 #define EACH(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
 #define SYNC()
 #define EACH_OWN(j, chunk, count) \
-  for (long j = get_group_id(0) * chunk; j < min((long)(get_group_id(0) + 1) * chunk, count); j++)
+  for (long j = GROUP_ID * chunk; j < min((long)(GROUP_ID + 1) * chunk, count); j++)
 #else
 #define EACH UNROLLED
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 // A work-item has one. In a loop, the compiler would try to keep all of local memory in registers.
 #define EACH_OWN(j, chunk, count) \
-  const long j = get_global_id(0); \
+  const long j = GLOBAL_ID; \
   if (j < count)
 #endif
 

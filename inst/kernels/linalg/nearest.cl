@@ -36,10 +36,10 @@ static inline void replace_root(global real *heap, global int *ranks, long step,
   SET_POINT(place, point);
 }
 
-KERNEL nearest(INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks, long4 size,
-               long4 task) {
-  const long query = get_global_id(0) % size.x;
-  const long slice = get_global_id(0) / size.x;
+KERNEL nearest(SLICE, INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks,
+               long4 size, long4 task) {
+  const long query = GLOBAL_ID % size.x;
+  const long slice = GLOBAL_ID / size.x;
   if (slice >= size.w) {
     return;
   }

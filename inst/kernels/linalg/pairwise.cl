@@ -4,7 +4,7 @@
 // `status` becomes 1 if a standard deviation is 0.
 #include "matrix.h"
 
-#if FP64
+#if WIDE_TOTALS
 typedef double wide_t;
 typedef double8 moments_t;
 #else
@@ -12,37 +12,61 @@ typedef float wide_t;
 typedef float8 moments_t;
 #endif
 
-KERNEL pairwise(INPUT(a), INPUT(b), OUTPUT(c), global int *status, long4 size) {
+// Gives all work-items the sums, or else the maxima, of `own` over the work-group.
+static inline moments_t combined(moments_t own, local moments_t *shares, bool is_sum) {
+  const int id = get_local_id(0);
+  shares[id] = own;
+  for (int count = GROUP_ITEMS / 2; count > 0; count /= 2) {
+    SYNC();
+    if (id < count) {
+      shares[id] = is_sum ? shares[id] + shares[id + count] : fmax(shares[id], shares[id + count]);
+    }
+  }
+  SYNC();
+  own = shares[0];
+  SYNC();
+  return own;
+}
+
+#define EACH_SHARED_ROW(k) \
+  for (long k = id; k < size.x; k += GROUP_ITEMS) \
+    if (!isnan(AT(a, k, i)) && !isnan(AT(b, k, j)))
+
+KERNEL pairwise(SLICE, INPUT(a), INPUT(b), OUTPUT(c), global int *status, long4 size) {
   local moments_t shares[GROUP_ITEMS];
-  const long i = get_group_id(0) % size.y;
-  const long j = get_group_id(0) / size.y;
+  // The columns go backwards, so that those of a triangle with the most work come first.
+  const long i = GROUP_ID % size.y;
+  const long j = (N_GROUPS - 1 - GROUP_ID) / size.y;
   if (size.w && i > j) {
     return;
   }
   const int id = get_local_id(0);
+  // Floats are brought near 1 by these powers of two, so that their squares stay in range.
+  int2 powers = 0;
+#if !WIDE_TOTALS
+  moments_t peaks = 0;
+  EACH_SHARED_ROW(k) peaks.s01 = fmax(peaks.s01, fabs((float2)(AT(a, k, i), AT(b, k, j))));
+  powers = clamp(ilogb(combined(peaks, shares, false).s01), -120, 120);
+#endif
+  const wide_t x_unit = ldexp((wide_t)1, -powers.x);
+  const wide_t y_unit = ldexp((wide_t)1, -powers.y);
   // The count, the sums of x and y, and those of xx, yy and xy, about the means so far.
   moments_t sums;
   wide_t x_mean = 0;
   wide_t y_mean = 0;
   for (int pass = 0; pass < 2; pass++) {
-    sums = 0;
-    for (long k = id; k < size.x; k += GROUP_ITEMS) {
-      if (!isnan(AT(a, k, i)) && !isnan(AT(b, k, j))) {
-        const wide_t x = AT(a, k, i) - x_mean;
-        const wide_t y = AT(b, k, j) - y_mean;
-        sums += (moments_t)(1, x, y, x * x, y * y, x * y, 0, 0);
-      }
+    moments_t excess = sums = 0;
+    EACH_SHARED_ROW(k) {
+      const wide_t x = AT(a, k, i) * x_unit - x_mean;
+      const wide_t y = AT(b, k, j) * y_unit - y_mean;
+      const moments_t terms = (moments_t)(1, x, y, x * x, y * y, x * y, 0, 0) - excess;
+#if !WIDE_TOTALS
+      // Kahan's compensation.
+      excess = (sums + terms - sums) - terms;
+#endif
+      sums += terms;
     }
-    shares[id] = sums;
-    for (int count = GROUP_ITEMS / 2; count > 0; count /= 2) {
-      SYNC();
-      if (id < count) {
-        shares[id] += shares[id + count];
-      }
-    }
-    SYNC();
-    sums = shares[0];
-    SYNC();
+    sums = combined(sums, shares, true);
     x_mean = sums.s1 / sums.s0;
     y_mean = sums.s2 / sums.s0;
   }
@@ -52,7 +76,7 @@ KERNEL pairwise(INPUT(a), INPUT(b), OUTPUT(c), global int *status, long4 size) {
     const wide_t xy = sums.s5 - sums.s1 * y_mean;
     const bool is_constant = size.z && sums.s0 > 1 && (xx <= 0 || yy <= 0);
     wide_t value = xy / (size.z ? sqrt(xx) * sqrt(yy) : sums.s0 - 1);
-    value = size.z && fabs(value) > 1 ? sign(value) : value;
+    value = !size.z ? ldexp(value, powers.x + powers.y) : fabs(value) > 1 ? sign(value) : value;
     AT(c, i, j) = sums.s0 < 2 || is_constant ? JOIN(NA_, value_t) : value;
     if (is_constant) {
       atomic_or(status, 1);

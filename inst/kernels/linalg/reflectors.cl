@@ -3,9 +3,9 @@
 // `size` is the rows and columns, and the place in `leads`.
 #include "matrix.h"
 
-KERNEL reflectors(INPUT(a), OUTPUT(v), global const real *leads, long4 size) {
+KERNEL reflectors(SLICE, INPUT(a), OUTPUT(v), global const real *leads, long4 size) {
   const long down = divide_up(size.w ? 1 : size.x, AREA);
-  const long j = get_group_id(0) / down;
+  const long j = GROUP_ID / down;
   const real lead = leads[size.z + j];
   if (size.w) {
     if (get_local_id(0) == 0) {
@@ -13,7 +13,7 @@ KERNEL reflectors(INPUT(a), OUTPUT(v), global const real *leads, long4 size) {
     }
     return;
   }
-  const long begin = get_group_id(0) % down * AREA;
+  const long begin = GROUP_ID % down * AREA;
   for (long i = begin + get_local_id(0); i < min(begin + AREA, size.x); i += GROUP_ITEMS) {
     AT(v, i, j) = i < j || lead == 0 ? 0 : i == j ? lead : AT(a, i, j);
   }

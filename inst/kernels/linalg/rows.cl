@@ -7,7 +7,7 @@
 PRODUCT(rows) {
   const long down = divide_up(size.x, ROWS);
   const long across = divide_up(size.y, WIDTH);
-  const long group = get_group_id(0);
+  const long group = GROUP_ID;
   const long column = group % across * WIDTH;
   const long row = group / across % down * ROWS + get_local_id(0);
   const long split = group / across / down;
@@ -32,6 +32,6 @@ PRODUCT(rows) {
   }
   c += split * c_at.w;
   EACH(j, WIDTH) {
-    EACH(i, OWN_ROWS) STORE(row + i * GROUP_ITEMS, column + j, totals[j][i], 0)
+    EACH(i, OWN_ROWS) STORE(row + i * GROUP_ITEMS, column + j, totals[j][i], 0, 0)
   }
 }

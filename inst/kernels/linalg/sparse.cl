@@ -12,8 +12,8 @@
 
 #if PLANNING
 // Here size.w is the length of a tile.
-KERNEL make_plan(global const int *restrict starts, global int *restrict plan, long4 size) {
-  const long tile = get_global_id(0);
+KERNEL make_plan(SLICE, global const int *restrict starts, global int *restrict plan, long4 size) {
+  const long tile = GLOBAL_ID;
   long low = 0;
   for (long high = size.x; low < high;) {
     const long row = (low + high) / 2;
@@ -27,10 +27,10 @@ KERNEL make_plan(global const int *restrict starts, global int *restrict plan, l
 }
 
 #elif MENDING
-KERNEL mend(global const int *restrict starts, global const int *restrict plan, INPUT(carries),
-            OUTPUT(y), long4 size, long path) {
-  const long tile = get_global_id(0) % size.z;
-  const long j = get_global_id(0) / size.z;
+KERNEL mend(SLICE, global const int *restrict starts, global const int *restrict plan,
+            INPUT(carries), OUTPUT(y), long4 size, long path) {
+  const long tile = GLOBAL_ID % size.z;
+  const long j = GLOBAL_ID / size.z;
   const int row = plan[tile];
   if (j < size.w && row < plan[tile + 1]) {
     const long first = (starts[row] + (long)row) / path;
@@ -51,12 +51,12 @@ KERNEL mend(global const int *restrict starts, global const int *restrict plan, 
 #define SLOT(i) ((i) + (i) / RUN)
 
 // A work-group takes one tile for WIDTH dense columns. Its neighbours take the same tile.
-KERNEL sparse(global const int *restrict starts, global const int *restrict plan, OUTPUT(carries),
-              OUTPUT(y), long4 size, global const int *restrict columns,
+KERNEL sparse(SLICE, global const int *restrict starts, global const int *restrict plan,
+              OUTPUT(carries), OUTPUT(y), long4 size, global const int *restrict columns,
               global const real *restrict values, INPUT(x)) {
   const uint across = WIDTH == 1 ? 1 : divide_up(size.w, WIDTH);
-  const uint tile = (uint)get_group_id(0) / across;
-  const long first_column = (uint)get_group_id(0) % across * WIDTH;
+  const uint tile = (uint)GROUP_ID / across;
+  const long first_column = (uint)GROUP_ID % across * WIDTH;
   const int first_row = plan[tile];
   const uint n_rows = plan[tile + 1] - first_row;
   const int first = (long)tile * PATH - first_row;

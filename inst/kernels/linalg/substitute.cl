@@ -3,7 +3,7 @@
 // diagonal is taken as ones. With steps below zero, this serves an upper triangle.
 #include "matrix.h"
 
-KERNEL substitute(global const real *t, long4 t_at, OUTPUT(b), long4 size) {
+KERNEL substitute(SLICE, global const real *t, long4 t_at, OUTPUT(b), long4 size) {
   local real triangle[LEAF][LEAF];
   EACH(p, LEAF * LEAF / GROUP_ITEMS) {
     const int at = get_local_id(0) + p * GROUP_ITEMS;

@@ -56,7 +56,7 @@
 
 PRODUCT(tensor) {
   local real ring[STAGES * STAGE] __attribute__((aligned(16)));
-  const tile_t tile = find_tile(get_group_id(0), size, SIDE, SIDE);
+  const tile_t tile = find_tile(GROUP_ID, size, SIDE, SIDE, part);
   if (!is_needed(tile, SIDE, SIDE, part)) {
     return;
   }

@@ -36,7 +36,7 @@ PRODUCT(tile) {
   // The padding spreads a deep operand's stores over the banks.
   local real4 a_slabs[2][SLAB][ROWS / 4 + 1];
   local real4 b_slabs[2][SLAB][COLUMNS / 4 + 1];
-  const tile_t tile = find_tile(get_group_id(0), size, ROWS, COLUMNS);
+  const tile_t tile = find_tile(GROUP_ID, size, ROWS, COLUMNS, part);
   if (!is_needed(tile, ROWS, COLUMNS, part)) {
     return;
   }
@@ -53,6 +53,7 @@ PRODUCT(tile) {
   real b_next[LOADS(COLUMNS)];
   real totals[OWN][OWN] = {0};
   real gaps[OWN][OWN] = {0};
+  real peaks[OWN][OWN] = {0};
   int left = tile.end - tile.begin;
   FETCH(a, A_DEEP, ROWS)
   FETCH(b, B_DEEP, COLUMNS)
@@ -74,7 +75,7 @@ PRODUCT(tile) {
       UNROLLED(i, OWN / 4) vstore4(a_slabs[side][k][down + i * ROW_ITEMS], i, x);
       UNROLLED(j, OWN / 4) vstore4(b_slabs[side][k][across + j * COLUMN_ITEMS], j, y);
       UNROLLED(j, OWN) {
-        UNROLLED(i, OWN) COMBINE(real, totals[j][i], gaps[j][i], x[i], y[j]);
+        UNROLLED(i, OWN) COMBINE(real, totals[j][i], gaps[j][i], peaks[j][i], x[i], y[j]);
       }
     }
   }
@@ -83,7 +84,7 @@ PRODUCT(tile) {
     UNROLLED(i, OWN) {
       const long row = tile.row + 4 * (down + i / 4 * ROW_ITEMS) + i % 4;
       const long column = tile.column + 4 * (across + j / 4 * COLUMN_ITEMS) + j % 4;
-      STORE(row, column, totals[j][i], gaps[j][i])
+      STORE(row, column, totals[j][i], gaps[j][i], peaks[j][i])
     }
   }
 }

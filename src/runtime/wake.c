@@ -1,0 +1,35 @@
+#include "wake.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <time.h>
+
+static const long PAUSE_NANOSECONDS = 20000000;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
+static _Atomic uint64_t wakes;
+
+uint64_t wait_ticket(void) {
+  return wakes;
+}
+
+void wait_wake(void) {
+  pthread_mutex_lock(&mutex);
+  wakes++;
+  pthread_mutex_unlock(&mutex);
+  pthread_cond_signal(&woken);
+}
+
+void wait_pause(uint64_t ticket) {
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_nsec += PAUSE_NANOSECONDS;
+  deadline.tv_sec += deadline.tv_nsec / 1000000000;
+  deadline.tv_nsec %= 1000000000;
+  pthread_mutex_lock(&mutex);
+  if (wakes == ticket) {
+    pthread_cond_timedwait(&woken, &mutex, &deadline);
+  }
+  pthread_mutex_unlock(&mutex);
+}
