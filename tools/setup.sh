@@ -7,14 +7,13 @@ is_debian() {
 explain_and_stop() {
   cat >&2 <<ADVICE
 $1
-Install R 4.2 or later, a C compiler and make, the OpenCL headers, a loader and a driver:
+Install R 4.2 or later, a C compiler and make, a loader and a driver. Some tests need the headers.
   Debian, Ubuntu   apt install r-base-dev opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd
   Fedora, RHEL     dnf install R-devel opencl-headers ocl-icd pocl
   openSUSE         zypper install R-base-devel opencl-headers libOpenCL1 pocl
   Arch             pacman -S r base-devel opencl-headers ocl-icd pocl
   macOS            R from CRAN, and xcode-select --install
-  Windows          R and Rtools, your graphics driver, and in Rtools' shell:
-                   pacman -S mingw-w64-x86_64-opencl-headers
+  Windows          R and Rtools, and your graphics driver
 PoCL computes on the CPU. For a GPU, install its maker's driver instead. Then run this again.
 ADVICE
   exit 1
@@ -102,6 +101,31 @@ conda_environment() {
 newer_pocl() {
   local prefix
   prefix=$(conda_environment pocl 'pocl-cpu=7.1') && echo "$prefix/etc/OpenCL/vendors"
+}
+
+# Prints the path of a loader layer from the tests' fixtures, which it builds in a folder.
+built_layer() {
+  cc -shared -fPIC "tests/testthat/fixtures/$1.c" -o "$2/$1.so" && echo "$2/$1.so"
+}
+
+# Prints the folder of Intel's runtime for CPUs.
+intel_runtime() {
+  conda_environment intel 'intel-opencl-rt=2026.2'
+}
+
+# Runs a command on that runtime, posing as a GPU. The first argument lists loader layers, with
+# layer.c among them, and the second has further words for that. Debian's libstdc++ is too old.
+on_intel_as_gpu() {
+  local prefix
+  prefix=$(intel_runtime) &&
+    OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors LD_PRELOAD=$prefix/lib/libstdc++.so.6 \
+      OPENCL_LAYERS=$1 ROPENCL_TEST_LAYER="gpu $2" ROPENCL_DEVICE=gpu "${@:3}"
+}
+
+# Runs the README's example on the ropencl that is installed in a folder.
+run_readme() {
+  sed -n '/^```r$/,/^```$/{/^```/!p}' README.md >"$1/example.R" &&
+    (cd "$1" && Rscript -e 'library(ropencl, lib.loc = getwd()); source("example.R", echo = TRUE)')
 }
 
 # Builds the tarball in a folder, so that the checkout stays clean. R CMD build gets the rest.

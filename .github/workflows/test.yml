@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  linux:
     runs-on: ubuntu-24.04
     # Debian 12 is the system that the tests are known to pass on.
     container: debian:12
@@ -22,3 +22,26 @@ jobs:
       # These are optional: without them, a few tests skip.
       - run: apt-get update && apt-get install -y --no-install-recommends libclblast1 oclgrind
       - run: tools/test
+
+  # These machines may have no OpenCL device. The job then shows that the package installs and loads,
+  # and the tests that need a device skip.
+  desktop:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: r-lib/actions/setup-r@v2
+        with:
+          use-public-rspm: true
+      - run: install.packages(c("cli", "testthat", "withr", "processx", "bit64", "future", "mirai"))
+        shell: Rscript {0}
+      - run: R CMD INSTALL .
+        shell: bash
+      - run: ropencl::cl_sitrep()
+        shell: Rscript {0}
+      - run: Rscript tools/test.R --quick
+        shell: bash
