@@ -261,12 +261,13 @@ prepare_variable <- function(name, frame) {
 #' @param into A function that takes the result, `NULL` to drop it, or `NA` to give it back.
 #' @noRd
 inline <- function(callee, arguments, unit, into) {
-  if (any(vapply(unit$active, identical, NA, callee$fun))) {
-    refuse(unit, "a compiled function cannot be recursive. Use a loop.")
-  }
+  # The arguments are translated here, outside the call, so they may call the same function.
+  passed <- lapply(arguments, `[[`, "fun")
+  call <- list(fun = callee$fun, frame = callee$frame, passed = passed[lengths(passed) > 0])
+  check_recursion(call, unit)
   saved <- mget(c("active", "expression"), unit)
   on.exit(list2env(saved, unit))
-  unit$active <- c(unit$active, callee$fun)
+  unit$active <- c(unit$active, list(call))
   frame <- enter(callee, arguments, unit)
   body <- body(callee$fun)
   if (!is.function(into) && !is.null(into)) {
@@ -280,6 +281,20 @@ inline <- function(callee, arguments, unit, into) {
     )
   }
   run_body(body, frame, into)
+}
+
+#' Refuse a call that is inside one like itself
+#'
+#' A function may be inside itself with other functions for arguments, as in a double integral.
+#' Closures can make each such call a new one, so the depth has a limit too.
+#' @param call A list: the `fun`, the `frame` that made it, and the functions `passed` to it.
+#' @param unit An environment: see new_unit().
+#' @noRd
+check_recursion <- function(call, unit) {
+  outer <- unit$active[vapply(unit$active, function(one) identical(one$fun, call$fun), NA)]
+  if (length(outer) >= 6 || any(vapply(outer, identical, NA, call))) {
+    refuse(unit, "a compiled function cannot be recursive. Use a loop.")
+  }
 }
 
 #' @param body An expression.
