@@ -16,6 +16,19 @@ guarded <- function(unit, read) {
   value
 }
 
+#' Rely on the answer to a question about known values, and not on those values themselves
+#' @param unit An environment: see new_unit().
+#' @param ask A function with no arguments, which may call the `known()` of scalars.
+#' @return What it gives now.
+#' @noRd
+guarded_answer <- function(unit, ask) {
+  guarded(unit, function() {
+    guards <- unit$guards
+    on.exit(unit$guards <- guards)
+    ask()
+  })
+}
+
 #' Every call checks every guard, so the functions of one environment share one
 #' @param unit,env Environments.
 #' @param name A string.
@@ -44,30 +57,48 @@ guards_hold <- function(translation) {
 }
 
 #' @param env An environment.
-#' @param path A list: a name, and the names or numbers of members inside it.
+#' @param path A list: a name, and the names or numbers of members inside it. One that follows `$`
+#'   has that for its own name.
 #' @noRd
 read_path <- function(env, path) {
   value <- get0(path[[1]], env)
-  for (step in path[-1]) {
+  for (k in seq_along(path)[-1]) {
+    step <- path[[k]]
     has_member <- is.environment(value) ||
       (is.list(value) && (is.character(step) || step <= length(value)))
-    value <- if (has_member) value[[step]]
+    value <- if (has_member && is.object(value)) {
+      # The class may have methods, which are looked up from where the code stands.
+      eval(as.call(list(if (identical(names(path)[k], "$")) `$` else `[[`, value, step)), env)
+    } else if (has_member) {
+      value[[step]]
+    }
   }
   value
 }
 
 #' @param x Any R value.
 #' @param real A string: the real type of the translation.
-#' @return A list of its `type` in a kernel, its `form` and its `names`. `NULL` if it is no numbers.
+#' @return A list of its `type` in a kernel, its `form`, its `names` and its `classes`. `NULL` if it
+#'   is no numbers.
 #' @noRd
 capture_facts <- function(x, real) {
   is_plain <- !isS4(x) & !inherits(x, "integer64") & (is.numeric(x) | is.logical(x))
   if (!is_plain && !is_array(x)) {
     return(NULL)
   }
+  classes <- if (is_plain && is.object(x)) list(list(class = class(x), tsp = attr(x, "tsp")))
+  x <- without_class(x)
   type <- if (is_plain) sub("double", real, typeof(x), fixed = TRUE) else cl_type(x)
   form <- if (length(dim(x)) == 2) "matrix" else if (length(x) == 1) "scalar" else "vector"
-  list(type = type, form = form, names = if (form == "vector" && length(x) <= 64) names(x))
+  names <- if (form == "vector" && length(x) <= 64) names(x)
+  list(type = type, form = form, names = names, classes = classes)
+}
+
+#' Take the S3 class from numbers, so that no method decides their length or their values
+#' @param x An R vector or an array.
+#' @noRd
+without_class <- function(x) {
+  if (is.object(x) && !isS4(x)) unclass(x) else x
 }
 
 #' @param unit,env Environments.
@@ -85,10 +116,16 @@ capture <- function(unit, env, path) {
       return(capture_other(unit, env, path, x))
     }
     code <- paste0(c_stem(path[[length(path)]]), "_c", length(unit$captures) + 1)
-    known <- c(facts, list(env = env, path = path, code = code, read = read))
+    numbers <- if (is.null(facts$classes)) read else function() without_class(read())
+    known <- c(facts, list(env = env, path = path, code = code, read = numbers))
     unit$captures[[length(unit$captures) + 1]] <- known
   }
-  input_value(known, unit)
+  value <- input_value(known, unit)
+  if (!is.null(known$classes)) {
+    unit$has_classes <- TRUE
+    value$classes <- known$classes
+  }
+  value
 }
 
 #' @param unit,env,path As for capture().
@@ -129,7 +166,8 @@ input_value <- function(input, unit) {
     )
   }
   element <- function(at) retyped(scalar(paste0(input$code, "[", at, "]"), input$type), type, unit)
-  value <- lazy_vector(type, count("_length", length), element, names = input$names)
+  size <- c(count("_length", length), is_not_one = input$form == "vector")
+  value <- lazy_vector(type, size, element, names = input$names)
   if (input$form == "matrix") value$dim <- list(count("_rows", nrow), count("_columns", ncol))
   value
 }

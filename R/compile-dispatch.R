@@ -24,7 +24,7 @@ translate <- function(expr, frame) {
   callee <- find_function(expr[[1]], frame)
   name <- callee$name %||% ""
   value <- if (!nzchar(name)) {
-    inline(callee, argument_values(callee$fun, expr, frame), unit, NA)
+    inline_call(callee, expr, frame, NA)
   } else if (!is.null(handlers[[name]])) {
     handlers[[name]](expr, frame)
   } else if (!is.null(statements[[name]])) {
@@ -46,13 +46,28 @@ perform <- function(expr, frame, into = NULL) {
   if (!frame$is_own) unit$expression <- expr
   callee <- if (is.call(expr)) find_function(expr[[1]], frame) else list(name = "(")
   if (is.null(callee$name)) {
-    inline(callee, argument_values(callee$fun, expr, frame), unit, into)
+    inline_call(callee, expr, frame, into)
   } else if (!is.null(statements[[callee$name]])) {
     statements[[callee$name]](expr, frame, into)
   } else {
     deliver(translate(expr, frame), unit, into)
   }
   unit$expression <- outer
+}
+
+#' Inline a call of the user's function, or of one from the prelude
+#' @param callee,into As for inline().
+#' @param call A call of it.
+#' @param frame An environment: that of the caller.
+#' @noRd
+inline_call <- function(callee, call, frame, into) {
+  unit <- frame$unit
+  arguments <- argument_values(callee$fun, call, frame)
+  if (is.null(callee$stands_for) || !unit$has_classes) {
+    return(inline(callee, arguments, unit, into))
+  }
+  value <- dispatched(inline(callee, arguments, unit, NA), callee$stands_for, arguments, frame)
+  if (identical(into, NA)) value else deliver(value, unit, into)
 }
 
 #' @param value Any value.
@@ -88,7 +103,8 @@ constant <- function(x, unit) {
 
 #' @param head An expression: what stands before a call's parenthesis.
 #' @param frame An environment.
-#' @return A function value, with the `name` of a handler or operation if it has one.
+#' @return A function value, with the `name` of a handler or operation if it has one. One from the
+#'   prelude says which of R's it `stands_for`.
 #' @noRd
 find_function <- function(head, frame) {
   if (!is.name(head)) {
@@ -127,11 +143,15 @@ as_callee <- function(value, unit, likely = NULL) {
     return(if (is_intrinsic) c(value, name = likely) else value)
   }
   name <- Find(function(name) is_standard(fun, name), c(likely, known_names()))
-  if (is.null(name) || !name %in% known_names()) refuse_function(name %||% likely, unit)
+  if (is.null(name) || !name %in% known_names()) {
+    exports <- c(ls(baseenv()), getNamespaceExports("stats"), getNamespaceExports("utils"))
+    name <- name %||% Find(function(name) is_standard(fun, name), exports)
+    refuse_function(name %||% likely, unit)
+  }
   if (is.null(prelude[[name]])) {
     c(value, name = name)
   } else {
-    list(kind = "function", fun = prelude[[name]])
+    list(kind = "function", fun = prelude[[name]], stands_for = name)
   }
 }
 
@@ -238,14 +258,14 @@ argument_values <- function(fun, call, frame) {
 set_handler <- function(names, handler) {
   template <- as.function(c(formals(handler)[-1], list(NULL)))
   needed <- setdiff(names(Filter(is_required, formals(template))), "...")
-  for (name in names) {
+  lapply(names, function(name) {
     handlers[[name]] <- function(call, frame) {
       values <- translate_all(matched(template, call, frame), frame)
       absent <- setdiff(needed, names(values))
       if (length(absent)) refuse(frame$unit, "`", absent[[1]], "` is missing.")
-      do.call(handler, c(list(unit = frame$unit), values))
+      dispatched(do.call(handler, c(list(unit = frame$unit), values)), name, values, frame)
     }
-  }
+  })
 }
 
 #' @param argument A list of one expression.

@@ -5,7 +5,7 @@
 #'   element, or that a loop makes, count twice.
 #' @noRd
 assigned_in <- function(expr) {
-  if (!is.call(expr) || identical(expr[[1]], quote(`function`))) {
+  if (!is.call(expr) || identical(expr[[1]], quote(`function`)) || !has_assignment(expr)) {
     return(NULL)
   }
   parts <- as.list(expr)[-1]
@@ -138,7 +138,7 @@ read_outside <- function(name, frame) {
 assign_name <- function(name, value, frame) {
   unit <- frame$unit
   is_once <- is_assigned_once(name, frame)
-  if (is_once && needs_no_variable(value)) {
+  if (is_once && (needs_no_variable(value) || (frame$is_own && is_literal(value)))) {
     frame$bindings[[name]] <- value
     unit$defined <- c(unit$defined, paste(frame$id, name))
     return(invisible())
@@ -177,11 +177,14 @@ needs_no_variable <- function(value) {
   )
 }
 
-#' Outside any loop or branch, a name may go on to other names, or to something shorter
+#' Outside any loop or branch, a name may go on to other names or classes, or to something shorter
 #' @param binding A variable, a value or `NULL`.
 #' @param value Any value.
 #' @noRd
 needs_new_variable <- function(binding, value) {
+  if (is.environment(binding) && !identical(binding$classes, value$classes)) {
+    return(TRUE)
+  }
   if (!is.environment(binding) || is.null(binding$size)) {
     return(FALSE)
   }

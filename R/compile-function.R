@@ -44,7 +44,8 @@
 #' So only a function that cannot fail stays lazy and fuses with the expression around it: one with
 #' a single result, whose loops have a constant length, and that has no `if` or index that could
 #' meet NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they
-#' are long. So do those with over 256 elements in local vectors.
+#' are long. So do those with over 256 elements in local vectors, and those that draw a count that
+#' could be too large for an integer.
 #'
 #' Ctrl-C ends the call, and the device then finishes its slice. That is sized to take a quarter of
 #' a second at the pace of the elements so far, so it takes longer if later ones are far slower.
@@ -52,14 +53,23 @@
 #' @section Differences from R:
 #' Besides [those of arrays][array-differences]:
 #'
-#' * A variable, and the result, has the widest type that it ever takes, and so its arithmetic:
-#'   one that is ever a double does not overflow as an integer would.
-#' * `a:b` is integer only if `a` is an integer or a constant.
-#' * If the arrays involved are `float`, and none is `double`, all reals are `float`.
+#' * The result has the widest type that it can take. Inside the function, a variable that takes
+#'   several types means what it does in R: a logical is a mask, and an integer overflows.
+#' * `a:b` gives an integer result only if `a` is an integer or a constant. With `length.out`,
+#'   `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that is all NA has
+#'   the type of its branches, and `seq(from, to, length.out)` is always real.
+#' * `rpois()` and `rbinom()` give integers, and a count past 2^31 - 1 is an error. But they give
+#'   reals if their parameters allow such a count, and are constants or single numbers from outside.
+#' * If the arrays involved are `float`, and none is `double`, all reals are `float`, and so is an
+#'   integer in a variable that is ever real.
+#' * Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
+#'   on the way to a result that fits.
+#' * There are no S3 methods. A call that R would dispatch on the class of numbers from outside is
+#'   refused, and so is arithmetic on time series with different windows.
 #' * Arguments and defaults are evaluated when a function is entered, not when they are first used.
-#' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, a sum of
-#'   integers that is no integer, and `min()` or `max()` of no integers. A logical index works only
-#'   as `x[mask] <- value`.
+#' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, a sum or
+#'   sequence of integers that is no integer, and `min()` or `max()` of no integers. A logical index
+#'   works only as `x[mask] <- value`.
 #' * A `for` loop with no rounds leaves its variable as it was.
 #' * A message from `stop()` shows variables by name, not by value. There are no warnings.
 #' * A result that is one number has the names of the arguments, not its own. `rep()`, `diff()` and
@@ -243,17 +253,21 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
   fun <- caller_of(as_function(f, "f", parent.frame()), "x", list(...))
   labels <- dimnames(whole)
+  count <- dim(whole)[[margin]]
   input <- list(
     type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]],
-    read = function() whole
+    is_empty = dim(whole)[[3 - margin]] == 0, read = function() whole
   )
   ready <- prepared(new_compiled(fun, max_steps), list(x = input), list(whole))
-  count <- dim(whole)[[margin]]
   results <- run_compiled(
     ready, c(list(whole), as.list(unname(dim(whole)))), count, may_fuse = FALSE
   )
   assembled(ready$variant$translation, results, function(result, leaf) {
-    result <- if (is.null(leaf$size)) {
+    result <- if (length(result) == 0) {
+      # With no rows, apply() names its result just if a row without names gives names.
+      is_named <- count == 0 && length(leaf$names) > 0 && !all(leaf$names %in% input$labels)
+      with_shape(result, as_shape(names = if (is_named) character()))
+    } else if (is.null(leaf$size)) {
       with_shape(result, as_shape(names = labels[[margin]]))
     } else {
       shape <- result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))
@@ -268,6 +282,6 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
 #' @param names A character vector: those of the function's value, or `NULL`.
 #' @noRd
 applied_labels <- function(labels, margin, names) {
-  own <- if (length(names) && length(names) == length(labels[[3 - margin]])) labels[3 - margin]
+  own <- if (length(names) == length(labels[[3 - margin]])) labels[3 - margin]
   c(labels[margin] %||% list(NULL), replace(own %||% list(NULL), 1, list(names)))
 }

@@ -3,13 +3,14 @@
 #' @param x A list value.
 #' @param member Any R value: what stands in the code for its name or number.
 #' @param unit An environment.
+#' @param operator A string: `"$"` or `"[["`.
 #' @noRd
-list_member <- function(x, member, unit) {
+list_member <- function(x, member, unit, operator = "[[") {
   if (!is_string(member) && is.null(as_counts(member, 1))) {
     refuse(unit, "a member of a list must be named by a constant. Use a matrix.")
   }
   if (!is.null(x$path)) {
-    value <- capture(unit, x$env, c(x$path, member))
+    value <- capture(unit, x$env, c(x$path, structure(member, names = operator)))
   } else {
     value <- x$members[member][[1]] %||% nothing
   }
@@ -20,7 +21,7 @@ list_member <- function(x, member, unit) {
 handlers[["$"]] <- function(call, frame) {
   x <- translate(call[[2]], frame)
   if (x$kind != "list") refuse(frame$unit, "`$` needs a list.")
-  list_member(x, as.character(call[[3]]), frame$unit)
+  list_member(x, as.character(call[[3]]), frame$unit, "$")
 }
 
 handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
@@ -34,12 +35,13 @@ handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
   if (x$kind == "list") {
     return(list_part(x, exprs, is_strict, frame))
   }
-  x <- as_vector(x, unit)
+  x <- as_vector(dispatched(x, if (is_strict) "[[" else "[", list(x), frame), unit)
   if (length(exprs) == 2 && !is.null(x$dim)) {
-    return(matrix_part(x, exprs, frame))
+    return(tagged(matrix_part(x, exprs, is_strict, frame), x$tag))
   }
+  if (length(exprs) > 2) refuse(unit, "an array of more than two dimensions takes only one index.")
   if (length(exprs) != 1) refuse(unit, "it has the wrong number of indices.")
-  vector_part(x, index_value(x, exprs, frame), is_strict, unit)
+  vector_part(x, index_value(x, exprs, is_strict, frame), is_strict, unit)
 }
 
 #' @param x A list value.
@@ -56,7 +58,7 @@ list_part <- function(x, exprs, is_strict, frame) {
     refuse(unit, "a list gives one member at a time. Use `$`.")
   }
   column <- as_vector(list_member(x, exprs[[2]], unit), unit)
-  vector_part(column, index_value(column, exprs[1], frame), is_strict, unit)
+  vector_part(column, index_value(column, exprs[1], is_strict, frame), is_strict, unit)
 }
 
 #' @param x,is_strict,unit As for element_at().
@@ -68,7 +70,7 @@ vector_part <- function(x, index, is_strict, unit) {
     return(replace(item, "names", list(if (!is_strict) index_names(x, index))))
   }
   element <- function(at) element_at(x, index$element(at), FALSE, unit)
-  lazy_vector(x$type, index$length, element, list(x, index))
+  tagged(lazy_vector(x$type, index$length, element, list(x, index)), x$tag)
 }
 
 #' @param x A vector.
@@ -80,12 +82,13 @@ index_names <- function(x, index) {
 
 #' @param x A vector.
 #' @param argument A list of one expression: its index.
+#' @param is_strict A flag: whether it is in double brackets, where a logical is a position.
 #' @param frame An environment.
-#' @param takes_mask A flag: whether a logical vector may stand for positions, and NA for the
-#'   others.
-#' @return A scalar or a vector of positions from 1. Names and exclusions are resolved.
+#' @param takes_mask A flag: whether the caller can use a mask that is no longer than `x`.
+#' @return A scalar or a vector of positions from 1. Names and exclusions are resolved. If it
+#'   `may_be_mask`, it is a mask whenever it is logical in R.
 #' @noRd
-index_value <- function(x, argument, frame, takes_mask = FALSE) {
+index_value <- function(x, argument, is_strict, frame, takes_mask = FALSE) {
   unit <- frame$unit
   if (is_empty_argument(argument)) {
     return(lazy_vector("integer", x$length, position_from_one, list(x)))
@@ -97,27 +100,41 @@ index_value <- function(x, argument, frame, takes_mask = FALSE) {
   }
   index <- as_numeric_value(translate(argument[[1]], frame), unit)
   is_negated <- is.call(argument[[1]]) && identical(argument[[1]][-2], quote(`-`()))
-  if (index$type == "logical") {
-    masked(x, index, takes_mask, unit)
-  } else if (index$kind == "scalar" && is_negated) {
-    all_but(x, operate(unit, "-", list(index)), unit)
-  } else {
-    index
+  if (index$kind == "scalar" && is_negated) {
+    index <- all_but(x, operate(unit, "-", list(index)), unit)
   }
+  if (is_strict) {
+    return(only_element(index, "the index", unit))
+  }
+  if (tag_of(index)$least > 1) index else logical_index(x, index, takes_mask, unit)
 }
 
+#' Take an index that is logical in R, always or at times
 #' @param x A vector.
-#' @param mask A logical scalar or vector.
+#' @param index A scalar or a vector.
 #' @param takes_mask,unit As for index_value().
 #' @noRd
-masked <- function(x, mask, takes_mask, unit) {
-  if (!takes_mask || !isTRUE(as_vector(mask, unit)$length$known() <= x$length$known())) {
-    refuse(
-      unit, "the length of a part cannot depend on the data. Use `ifelse()`, or `if` in a loop."
-    )
+logical_index <- function(x, index, takes_mask, unit) {
+  mask <- as_vector(index, unit)
+  if (takes_mask && isTRUE(mask$length$known() <= x$length$known())) {
+    return(c(index, may_be_mask = TRUE))
   }
-  positions <- lazy_vector("integer", x$length, position_from_one)
-  operate(unit, "ifelse", list(mask, positions, literal(NA, unit)))
+  advice <- "Use `ifelse()`, or `if` in a loop"
+  if (index$type == "logical") {
+    refuse(unit, "the length of a part cannot depend on the data. ", advice, ".")
+  }
+  fail_if <- function(test) {
+    emit_failure(unit, test, "the index is logical in ", shown_expression(unit), ". ", advice)
+  }
+  # A mask that is all NA, but for a first TRUE, selects just what its numbers do.
+  emit_block(unit, paste0("if (", logical_test(unit, index)$code, ")"), block_of(unit, {
+    fail_if(paste(mask$length$code, "<", x$length$code))
+    each_element(mask, unit, function(item, at) {
+      item <- bound(item, unit)
+      fail_if(sprintf("!(%s || (%s == 0 && %s == 1))", na_test(item), at, item$code))
+    })
+  }))
+  index
 }
 
 #' @param x A vector.
@@ -196,12 +213,16 @@ element_at <- function(x, index, is_strict, unit) {
 
 #' @param x A vector with `dim`.
 #' @param exprs A list of two expressions, which may be empty.
+#' @param is_strict A flag: whether they are in double brackets.
 #' @param frame An environment.
 #' @noRd
-matrix_part <- function(x, exprs, frame) {
+matrix_part <- function(x, exprs, is_strict, frame) {
   unit <- frame$unit
+  if (any(vapply(exprs, is.character, NA))) {
+    refuse(unit, "a row or column of a matrix cannot be chosen by name. Use its position.")
+  }
   indices <- lapply(1:2, function(k) {
-    index_value(lazy_vector("integer", x$dim[[k]], NULL), exprs[k], frame)
+    index_value(lazy_vector("integer", x$dim[[k]], NULL), exprs[k], is_strict, frame)
   })
   place_in <- function(k, index) {
     place <- placed(index, x$dim[[k]], unit)
@@ -253,28 +274,61 @@ assign_part <- function(target, value, frame) {
     return(value)
   }
   if (operator == "$") refuse(unit, "`$` needs a list.")
+  dispatched(x, paste0(operator, "<-"), list(x), frame)
   if (!is.environment(frame$bindings[[name]])) assign_name(name, x, frame)
   assign_elements(
-    variable_of(frame, name), as.list(target)[3], as_numeric_value(value, unit), frame
+    variable_of(frame, name), as.list(target)[3], operator == "[[", as_numeric_value(value, unit),
+    frame
   )
   value
 }
 
 #' @param variable An environment.
 #' @param argument A list of one expression: the index.
+#' @param is_strict A flag: whether it is in double brackets.
 #' @param value A scalar or a vector.
 #' @param frame An environment.
 #' @noRd
-assign_elements <- function(variable, argument, value, frame) {
+assign_elements <- function(variable, argument, is_strict, value, frame) {
   unit <- frame$unit
-  type <- widen(variable, replace(value, "na", TRUE), unit)
+  widen(variable, replace(value, "na", TRUE), unit, least = 3)
   x <- as_vector(loaded(variable, unit), unit)
-  index <- frozen(index_value(x, argument, frame, value$kind == "scalar"), unit)
+  given <- index_value(x, argument, is_strict, frame, value$kind == "scalar")
+  index <- frozen(given, unit)
+  if (is_strict && index$na) {
+    emit_failure(unit, na_test(index), "the index is NA in ", shown_expression(unit))
+  }
+  assign_at <- function(positions) assign_positions(variable, x, positions, value, unit)
+  assign_masked <- function() {
+    positions <- lazy_vector("integer", x$length, position_from_one)
+    assign_at(operate(unit, "ifelse", list(index, positions, literal(NA, unit))))
+  }
+  if (is.null(given$may_be_mask)) {
+    assign_at(index)
+  } else if (index$type == "logical") {
+    assign_masked()
+  } else {
+    emit_branches(frame, logical_test(unit, index)$code, assign_masked(), assign_at(index))
+  }
+  tag <- tag_variable(variable, unit)
+  if (!is.null(tag)) emit_line(unit, tag, " = max(", tag, ", ", tag_of(value)$code, ");")
+}
+
+#' Assign a value at some positions of a variable
+#' @param variable,unit Environments.
+#' @param x A vector: the variable's value.
+#' @param index,value Scalars or vectors.
+#' @noRd
+assign_positions <- function(variable, x, index, value, unit) {
   assign_one <- function(index, item) {
+    if (value$kind == "vector" && index$na) {
+      test <- paste(value$length$code, "> 1 &&", na_test(index))
+      emit_failure(unit, test, "the index is NA in ", shown_expression(unit))
+    }
     at <- checked_target(index, x$length, unit)
     line <- paste0(
       element_code(variable, if (!is.null(variable$size)) at$at), " = ",
-      retyped(item, type, unit)$code, ";"
+      retyped(item, x$type, unit)$code, ";"
     )
     emit_effect(unit, if (!is.null(at$is_inside)) paste0("if (", at$is_inside, ") "), line)
   }

@@ -28,7 +28,8 @@ translate_operation <- function(name, call, frame) {
     given <- given[order(match(names(given), names(formals(template))))]
   }
   if (name == "signif" && length(given) == 1) given <- c(given, 6)
-  result <- operate(frame$unit, name, unname(translate_all(given, frame)))
+  operands <- unname(translate_all(given, frame))
+  result <- dispatched(operate(frame$unit, name, operands), name, operands, frame)
   if (startsWith(name, "as.")) shapeless(result) else result
 }
 
@@ -65,7 +66,8 @@ translate_chain <- function(call, frame) {
     if (!frame$is_own) unit$expression <- links[[k]]
     if (k %% 32 == 0 && value$kind == "scalar") value <- bound(value, unit)
     operands <- list(value, translate(links[[k]][[3]], frame))
-    value <- operate(unit, as.character(links[[k]][[1]]), operands)
+    name <- as.character(links[[k]][[1]])
+    value <- dispatched(operate(unit, name, operands), name, operands, frame)
   }
   value
 }
@@ -88,15 +90,20 @@ operate <- function(unit, name, operands) {
   types <- vapply(operands, `[[`, "", "type")
   widest <- max(1, match(types[is.na(row$fixed[seq_along(types)])], array_types))
   rule <- type_rules[[row$rule]]
-  kinds <- sub("double", unit$real, c(rule$domain[[widest]], rule$result[[widest]]), fixed = TRUE)
+  kinds <- c(rule$domain[[widest]], rule$result[[widest]])
+  kinds[kinds == "double"] <- unit$real
+  tag <- if (unit$has_tags) operation_tag(row, operands, kinds[[2]], unit)
   if (any(vapply(operands, `[[`, "", "kind") == "vector")) {
-    return(elementwise(unit, operands, kinds[[2]], function(items) operate(unit, name, items)))
+    combine <- function(items) operate(unit, name, items)
+    return(tagged(elementwise(unit, operands, kinds[[2]], combine), tag))
   }
   known <- folder_for(name, operands)
   if (all(vapply(operands, is_literal, NA)) && !is.null(known())) {
     return(literal(known(), unit, kinds[[2]]))
   }
-  replace(apply_row(row, kinds[[1]], kinds[[2]], operands, unit), "known", list(known))
+  result <- apply_row(row, kinds[[1]], kinds[[2]], operands, unit)
+  if (!is.null(tag)) result <- integer_result(result, tag, unit)
+  replace(result, "known", list(known))
 }
 
 #' @param name A string.
@@ -122,14 +129,12 @@ folder_for <- function(name, operands) {
   function() {
     values <- lapply(operands, function(x) x$known())
     if (name %in% c("pmin", "pmax")) names(values) <- c("", "", "na.rm")
-    fun <- if (name == "square") {
-      function(x) x^2
-    } else {
+    fun <- switch(name,
+      square = function(x) x^2,
+      ifelse = function(test, yes, no) c(no, yes)[as.logical(test) + 1],
       get0(name, asNamespace("stats"), mode = "function")
-    }
-    if (all(lengths(values) == 1) && name != "ifelse" && !is.null(fun)) {
-      suppressWarnings(do.call(fun, values))
-    }
+    )
+    if (all(lengths(values) == 1) && !is.null(fun)) suppressWarnings(do.call(fun, values))
   }
 }
 
@@ -247,7 +252,7 @@ recycled_length <- function(a, b, unit) {
     if (length(lengths) == 2) max(lengths) * all(lengths > 0)
   }
   if (is_literal(a) && is_literal(b)) {
-    return(literal(known(), unit))
+    return(literal_count(known()))
   }
   count_of(sprintf("%1$s && %2$s ? max((long)%1$s, (long)%2$s) : 0", a$code, b$code), unit, known)
 }
@@ -267,17 +272,18 @@ recycled_element <- function(x, at, length) {
   )
 }
 
-set_handler(c("as.numeric", "as.double"), function(unit, x) {
-  x <- as_numeric_value(x, unit)
-  if (x$kind == "scalar") retyped(x, unit$real, unit) else converted_vector(x, unit$real, unit)
-})
+set_handler(c("as.numeric", "as.double"), function(unit, x) as_real_value(x, unit))
 
-#' @param x A vector.
-#' @param type A string.
+#' Convert a value to the real type, as `as.numeric()` does
+#' @param x Any value.
 #' @param unit An environment.
 #' @noRd
-converted_vector <- function(x, type, unit) {
-  lazy_vector(type, x$length, function(at) retyped(x$element(at), type, unit), list(x))
+as_real_value <- function(x, unit) {
+  x <- tagged(as_numeric_value(x, unit), NULL)
+  if (x$kind == "scalar") {
+    return(retyped(x, unit$real, unit))
+  }
+  lazy_vector(unit$real, x$length, function(at) retyped(x$element(at), unit$real, unit), list(x))
 }
 
 # As in R, a branch that no element takes is not evaluated, if that could be noticed.
@@ -285,15 +291,20 @@ handlers[["ifelse"]] <- function(call, frame) {
   unit <- frame$unit
   given <- matched(base::ifelse, call, frame)
   if (length(given) < 3) refuse(unit, "it needs `test`, `yes` and `no`.")
-  test <- as_numeric_value(translate(given$test, frame), unit)
+  condition <- translate(given$test, frame)
+  test <- as_numeric_value(condition, unit)
   if (test$kind == "vector") {
-    branches <- lapply(unname(translate_all(given[-1], frame)), resized, test$length, unit)
-    return(operate(unit, "ifelse", c(list(test), branches)))
+    values <- unname(translate_all(given[-1], frame))
+    branches <- lapply(values, resized, test$length, unit)
+    tag <- taken_tag(test, branches, unit)
+    result <- tagged(operate(unit, "ifelse", c(list(test), branches)), tag)
+    return(dispatched(result, "ifelse", c(list(condition), values), frame))
   }
   test <- bound(as_test(test, unit), unit, even_simple = TRUE)
   value_by(unit = unit, function(into) {
     first <- function(expr) {
-      into(resized(translate(expr, frame), literal(1L, unit), unit)$element("0"))
+      item <- resized(translate(expr, frame), literal(1L, unit), unit)$element("0")
+      into(dispatched(item, "ifelse", list(condition), frame))
     }
     emit_branches(frame, paste(test$code, "== 1"), first(given$yes), {
       emit_branches(frame, paste(test$code, "== 0"), first(given$no), into(literal(NA, unit)))

@@ -2,7 +2,8 @@
 
 #' @param fun A function.
 #' @param inputs A list: for each argument that is given, as a capture has them, its `type` and
-#'   `form`. A matrix with a `margin` stands for each of its rows or columns.
+#'   `form`. A matrix with a `margin` stands for each of its rows or columns, and says whether
+#'   each `is_empty`.
 #' @param real A string.
 #' @param max_steps A number.
 #' @return A list: the function's `lines`, whose name is `FUNCTION`; what it `uses` of the maths
@@ -11,6 +12,7 @@
 #' @noRd
 translate_function <- function(fun, inputs, real, max_steps) {
   unit <- new_unit(real, max_steps)
+  unit$has_empty_input <- any(vapply(inputs, function(input) isTRUE(input$is_empty), NA))
   for (k in seq_along(inputs)) inputs[[k]]$code <- paste0(c_stem(names(inputs)[[k]]), "_a", k)
   repeat {
     start_pass(unit)
@@ -49,7 +51,8 @@ argument_value <- function(input, unit) {
   rows <- whole$dim[[1]]$code
   template <- if (input$margin == 1) "(element + (long)%s * %s)" else "(%s + element * %s)"
   element <- function(at) whole$element(sprintf(template, at, rows))
-  lazy_vector(whole$type, whole$dim[[3 - input$margin]], element, names = input$labels)
+  length <- if (input$is_empty) literal(0L, unit) else whole$dim[[3 - input$margin]]
+  lazy_vector(whole$type, length, element, names = input$labels)
 }
 
 #' @param variable,unit Environments.

@@ -1,4 +1,4 @@
-# The functions of the `Summary` group.
+# The functions of the `Summary` group, and cumulative sums and products.
 
 # nolint start: object_name_linter.
 
@@ -21,17 +21,109 @@ reduced <- function(unit, name, operands, skips_na = literal(FALSE, unit)) {
   step <- c(sum = "+", prod = "*", min = "pmin", max = "pmax", any = "|", all = "&")[[name]]
   widest <- widest_of(c("integer", vapply(operands, `[[`, "", "type")))
   type <- switch(name, any = , all = "logical", prod = unit$real, widest)
+  # R's extreme of nothing is an infinite double.
+  if (startsWith(step, "pm") && all(vapply(operands, is_plainly_empty, NA))) type <- unit$real
   combine <- function(a, b) {
     operate(unit, step, c(list(a, b), if (startsWith(step, "pm")) list(skips_na)))
   }
-  are_scalars <- vapply(operands, `[[`, "", "kind") == "scalar"
   if (name == "sum" && type == "integer") {
-    integer_sum(operands, skips_na, unit)
-  } else if (length(operands) > 1 && all(are_scalars) && is_literally(skips_na, 0)) {
-    retyped(Reduce(combine, operands), type, unit)
+    return(integer_sum(operands, skips_na, unit))
+  }
+  total <- if (length(operands) > 1 && are_plain_scalars(operands, skips_na)) {
+    Reduce(combine, lapply(operands, function(x) retyped(tagged(x, NULL), type, unit)))
+  } else if (name %in% c("sum", "prod") && length(operands) > 0) {
+    # As in R, each argument's total is rounded before it meets the others.
+    Reduce(combine, lapply(operands, real_total, name, skips_na, unit))
   } else {
     accumulated(name, type, combine, operands, skips_na, unit)
   }
+  if (unit$has_tags && name != "prod") tagged(total, fitting_tag(operands, total, unit)) else total
+}
+
+#' Tell whether the operands of a summary are single numbers, of which none is skipped
+#' @param operands,skips_na As for reduced().
+#' @noRd
+are_plain_scalars <- function(operands, skips_na) {
+  all(vapply(operands, `[[`, "", "kind") == "scalar") && is_literally(skips_na, 0)
+}
+
+#' Tell whether a value is a vector whose length is the constant 0
+#' @param x A scalar or a vector.
+#' @noRd
+is_plainly_empty <- function(x) {
+  x$kind == "vector" && is_literally(x$length, 0)
+}
+
+#' Start a running sum or product of reals: see accumulate.h
+#' @param name A string: `"sum"` or `"prod"`.
+#' @param unit An environment: see new_unit().
+#' @return A list of two functions: `take()` takes in a scalar, unless that is NA and `skips_na`
+#'   holds, and `value()` gives the total so far, divided by a scalar.
+#' @noRd
+new_running <- function(name, unit) {
+  real <- unit$real
+  note_needs(unit, "accumulate.h", real)
+  total <- fresh_name(unit, name)
+  first <- sprintf("r_running_%s(%d)", real, name == "prod")
+  emit_temporary(unit, paste0("r_running_t_", real), total, first)
+  list(
+    take = function(item, skips_na = literal(FALSE, unit)) {
+      item <- bound(retyped(item, real, unit), unit)
+      code <- sprintf("r_running_%s_%s(&%s, %s);", name, real, total, item$code)
+      emit_line(unit, skipping_head(item, skips_na), code)
+    },
+    value = function(count = literal(1, unit)) {
+      code <- sprintf("r_running_value_%s(%s, %s)", real, total, retyped(count, real, unit)$code)
+      bound(scalar(code, real), unit)
+    }
+  )
+}
+
+#' Write C that keeps the next statement from an item that is skipped
+#' @param item,skips_na Scalars.
+#' @noRd
+skipping_head <- function(item, skips_na) {
+  if (!is_literally(skips_na, 0)) paste0("if (!(", skips_na$code, " && ", na_test(item), ")) ")
+}
+
+#' Sum or multiply the elements of one value, as reals
+#' @param x A scalar or a vector.
+#' @param name,skips_na,unit As for reduced().
+#' @param count A scalar that divides the total before it is rounded.
+#' @noRd
+real_total <- function(x, name, skips_na, unit, count = literal(1, unit)) {
+  running <- new_running(name, unit)
+  each_item(list(x), unit, function(item, at) running$take(item, skips_na))
+  running$value(count)
+}
+
+set_intrinsic(".own_sum_over", function(unit, x, count, skips_na) {
+  real_total(as_numeric_value(x, unit), "sum", bound(as_test(skips_na, unit), unit), unit, count)
+})
+
+set_intrinsic(".own_real_cumsum", function(unit, x) running_totals(as_vector(x, unit), "sum", unit))
+
+set_handler("cumprod", function(unit, x) running_totals(as_vector(x, unit), "prod", unit))
+
+#' Store the cumulative sums or products of a vector, as reals
+#' @param x A vector.
+#' @param name,unit As for new_running().
+#' @noRd
+running_totals <- function(x, name, unit) {
+  tag <- if (name == "sum") widest_tag(list(x), unit$real, 2, unit)
+  running <- new_running(name, unit)
+  # Storing asks for each element once, in order.
+  element <- function(at) {
+    running$take(x$element(at))
+    if (is.null(tag)) {
+      return(running$value())
+    }
+    total <- bound(integer_result(running$value(), tag, unit), unit)
+    # Integers stay NA once they have overflowed.
+    running$take(scalar(sprintf("isnan(%1$s) ? %1$s : 0", total$code), unit$real))
+    total
+  }
+  stored(tagged(lazy_vector(unit$real, x$length, element, list(x), x$names), tag), unit)
 }
 
 #' @param name,operands,skips_na,unit As for reduced().
@@ -40,15 +132,14 @@ reduced <- function(unit, name, operands, skips_na = literal(FALSE, unit)) {
 #' @noRd
 accumulated <- function(name, type, combine, operands, skips_na, unit) {
   limit <- if (type == "integer") .Machine$integer.max else Inf
-  first <- c(sum = 0, prod = 1, min = limit, max = -limit, any = 0, all = 1)[[name]]
+  first <- c(prod = 1, min = limit, max = -limit, any = 0, all = 1)[[name]]
   start <- literal(first, unit, type)
   total <- scalar(fresh_name(unit, name), type)
   emit_temporary(unit, c_types[[type]], total$code, start$code)
   each_item(operands, unit, function(item, at) {
     item <- bound(retyped(item, type, unit), unit)
-    test <- paste0("if (!(", skips_na$code, " && ", na_test(item), ")) ")
     code <- combine(total, item)$code
-    emit_line(unit, if (!is_literally(skips_na, 0)) test, total$code, " = ", code, ";")
+    emit_line(unit, skipping_head(item, skips_na), total$code, " = ", code, ";")
   })
   if (type == "integer") emit_empty_check(operands, skips_na, total, start, unit)
   total

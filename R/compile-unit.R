@@ -21,7 +21,8 @@ start_pass <- function(unit) {
     defined = character(), has_ended = FALSE,
     # How often this point can run, if only loops of constant length are around it.
     repeats = 1, has_budget = FALSE, problems = character(), n_draws = 0, rows = list(),
-    domains = character(), active = list(), expression = NULL, is_settled = TRUE
+    domains = character(), active = list(), expression = NULL, is_settled = TRUE,
+    has_tags = FALSE, has_classes = FALSE
   ))
 }
 
@@ -118,7 +119,8 @@ counter_type <- function(unit) {
 #' @noRd
 emit_charge <- function(unit, count) {
   unit$has_budget <- TRUE
-  limit <- format(unit$max_steps, big.mark = ",", scientific = FALSE)
+  limit <- unit$shown_steps <- unit$shown_steps %||%
+    format(unit$max_steps, big.mark = ",", scientific = FALSE)
   test <- if (count == "1") {
     "--steps < 0"
   } else {

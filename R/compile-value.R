@@ -10,6 +10,8 @@
 # * "list": named `members`.
 # * "function": `fun`, and the `frame` that it was made in if it is a local one.
 # * "nothing": R's NULL.
+#
+# A scalar or a vector may also have a `tag` and `classes`: see compile-tag.R and compile-class.R.
 
 nothing <- list(kind = "nothing")
 
@@ -46,7 +48,7 @@ lazy_vector <- function(type, length, element, parts = list(), names = NULL) {
 #' @param unit An environment: see new_unit().
 #' @param type A string.
 #' @noRd
-literal <- function(x, unit, type = sub("double", unit$real, typeof(x), fixed = TRUE)) {
+literal <- function(x, unit, type = if (is.double(x)) unit$real else typeof(x)) {
   code <- if (is.na(x) && !is.nan(x)) {
     paste0("NA_", c_types[[type]])
   } else if (real_bits[[type]] == 0) {
@@ -96,7 +98,8 @@ retyped <- function(x, type, unit) {
   } else if (!x$na && real_bits[[type]] > 0) {
     scalar(paste0("(", type, ")", operand_of(x)), type, FALSE, x$known)
   } else {
-    scalar(converted(x$code, x$type, type), type, x$na || type == "integer")
+    known <- if (type_ranks[[type]] > type_ranks[[x$type]]) x$known else unknown
+    scalar(converted(x$code, x$type, type), type, x$na || type == "integer", known)
   }
 }
 
@@ -131,7 +134,7 @@ as_vector <- function(x, unit) {
     return(x)
   }
   x <- bound(as_numeric_value(x, unit), unit, even_simple = TRUE)
-  lazy_vector(x$type, literal(1L, unit), function(at) x, names = x$names)
+  tagged(lazy_vector(x$type, literal(1L, unit), function(at) x, names = x$names), x$tag)
 }
 
 #' @param x Any value.
@@ -171,6 +174,22 @@ as_scalar <- function(x, unit) {
     refuse(unit, "it needs one value, but gets a vector. Use `any()`, `sum()` or an index.")
   }
   if (x$kind == "vector") x$element("0") else x
+}
+
+#' Take the one element of a value, and stop when running if it has more or none
+#' @param x Any value.
+#' @param what A string that names it.
+#' @param unit An environment.
+#' @noRd
+only_element <- function(x, what, unit) {
+  x <- as_numeric_value(x, unit)
+  if (x$kind == "scalar") {
+    return(x)
+  }
+  emit_failure(
+    unit, paste(x$length$code, "!= 1"), what, " must have length 1 in ", shown_expression(unit)
+  )
+  x$element("0")
 }
 
 #' @param x A scalar.

@@ -1,5 +1,6 @@
 # A function's variables. Each is one C variable or array, of the widest type that it ever takes.
-# That is found by translating again until nothing widens.
+# That is found by translating again until nothing widens. One that takes several types has a second
+# C variable for its tag.
 
 # A work-item's private memory is small.
 most_local_elements <- 4096
@@ -21,8 +22,9 @@ new_variable <- function(unit, name, key = paste0("t", unit$n_frames <- unit$n_f
 
 #' @param unit An environment.
 #' @param key A string.
-#' @param ... What is now known: the `type`, whether it may be `na`, whether it `is_checked` for
-#'   having a value, whether it `inherits` one from outside, and whether it `is_unnamed`.
+#' @param ... What is now known: the `type`, the `least` rank of a type that it takes, whether it
+#'   may be `na`, whether it `is_checked` for having a value, whether it `inherits` one from
+#'   outside, whether it `is_unnamed`, and the `classes` that it may have.
 #' @noRd
 learn <- function(unit, key, ...) {
   old <- unit$facts[[key]]
@@ -37,13 +39,26 @@ learn <- function(unit, key, ...) {
 #' @param variable An environment.
 #' @param value A scalar or a vector.
 #' @param unit An environment.
+#' @param least A number: the least rank that this gives the variable's type in R.
 #' @return Its type, once that holds the value.
 #' @noRd
-widen <- function(variable, value, unit) {
+widen <- function(variable, value, unit, least = value$tag$least %||% type_ranks[[value$type]]) {
   facts <- unit$facts[[variable$key]]
   type <- widest_of(c(facts$type, value$type))
-  learn(unit, variable$key, type = type, na = isTRUE(facts$na) || !isFALSE(value$na))
+  learn(
+    unit, variable$key, type = type, na = isTRUE(facts$na) || !isFALSE(value$na),
+    least = if (is.null(variable$is_result)) min(facts$least, least)
+  )
   type
+}
+
+#' Name the C variable that holds a variable's tag
+#' @param variable,unit Environments.
+#' @return A string, or `NULL` if the variable takes one type only.
+#' @noRd
+tag_variable <- function(variable, unit) {
+  facts <- unit$facts[[variable$key]]
+  if (!is.null(facts$least) && facts$least < type_ranks[[facts$type]]) paste0(variable$code, "_tag")
 }
 
 #' @param variable An environment.
@@ -53,6 +68,11 @@ widen <- function(variable, value, unit) {
 store_in <- function(variable, value, unit) {
   if (value$kind == "list") {
     return(store_list(variable, value, unit))
+  }
+  variable$classes <- value$classes
+  if (length(value$classes)) {
+    classes <- classes_of(list(unit$facts[[variable$key]], value))
+    learn(unit, variable$key, classes = classes)
   }
   value <- as_numeric_value(value, unit)
   names <- if (!isTRUE(unit$facts[[variable$key]]$is_unnamed)) value$names
@@ -64,12 +84,16 @@ store_in <- function(variable, value, unit) {
       unit, element_code(variable), " = ", retyped(as_scalar(value, unit), type, unit)$code, ";"
     )
   } else {
+    # A length that is worked out in floats may differ from the one that R found.
+    value$length$code <- sprintf("%.0f", variable$size)
     # The elements may come from this very variable.
     if (!value$is_stable && !isTRUE(variable$is_private)) value <- stored(value, unit)
     each_element(value, unit, function(item, at) {
       emit_line(unit, element_code(variable, at), " = ", retyped(item, type, unit)$code, ";")
     })
   }
+  tag <- tag_variable(variable, unit)
+  if (!is.null(tag)) emit_line(unit, tag, " = ", tag_of(value)$code, ";")
   mark_defined(variable, unit)
 }
 
@@ -102,14 +126,14 @@ stored_size <- function(value, variable, unit) {
     return(NULL)
   }
   size <- static_value(value$length, unit, "the length of a vector that is kept")
-  if (size == 0) refuse_growth(unit)
+  if (size == 0 && !unit$has_empty_input) refuse_growth(unit)
   if (size > most_local_elements && !isTRUE(variable$is_result)) {
     refuse(
       unit, "a local vector has at most ", most_local_elements, " elements, but this has ",
       format_dim(size), ". Keep a running total, or assign the vector only once."
     )
   }
-  if (size > 1) as.double(size)
+  if (size != 1) as.double(size)
 }
 
 #' @param unit An environment.
@@ -199,17 +223,18 @@ loaded <- function(variable, unit) {
   facts <- unit$facts[[variable$key]]
   type <- facts$type %||% "logical"
   if (is.null(variable$size)) {
-    return(
-      scalar(
-        variable$code, type, !isFALSE(facts$na), variable$known %||% unknown, names = variable$names
-      )
+    value <- scalar(
+      variable$code, type, !isFALSE(facts$na), variable$known %||% unknown, names = variable$names
     )
+  } else {
+    element <- function(at) scalar(element_code(variable, at), type)
+    length <- literal(as.integer(variable$size), unit)
+    value <- lazy_vector(type, length, element, list(list(is_stable = FALSE)), variable$names)
+    value$dim <- variable$dim
   }
-  element <- function(at) scalar(element_code(variable, at), type)
-  length <- literal(as.integer(variable$size), unit)
-  value <- lazy_vector(type, length, element, list(list(is_stable = FALSE)), variable$names)
-  value$dim <- variable$dim
-  value
+  value$classes <- facts$classes
+  tag <- tag_variable(variable, unit)
+  if (is.null(tag)) value else tagged(value, new_tag(tag, facts$least, unit))
 }
 
 #' @param value Any value.
@@ -268,12 +293,13 @@ declarations <- function(unit) {
   temporaries <- vapply(by_type, toString, "")
   variables <- unlist(lapply(unit$variables, function(variable) {
     facts <- unit$facts[[variable$key]]
-    size <- if (!is.null(variable$size)) sprintf("[%.0f]", variable$size) else " = 0"
+    size <- if (!is.null(variable$size)) sprintf("[%.0f]", max(variable$size, 1)) else " = 0"
     c(
       if (!isTRUE(variable$is_result) && is.null(variable$members)) {
         paste0("  ", c_types[[facts$type %||% "logical"]], " ", variable$code, size, ";")
       },
-      if (isTRUE(facts$is_checked)) paste0("  bool ", variable$code, "_is_set = false;")
+      if (isTRUE(facts$is_checked)) paste0("  bool ", variable$code, "_is_set = false;"),
+      sprintf("  int %s = 3;", tag_variable(variable, unit))
     )
   }))
   c(variables, paste0("  ", names(temporaries), " ", temporaries, ";", recycle0 = TRUE))

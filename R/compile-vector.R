@@ -18,6 +18,28 @@ as_length <- function(x, unit) {
   list(length = count_of(paste0("(long)", x$code), unit, known), is_bounded = FALSE)
 }
 
+#' Tell whether a value is a vector whose length is never 1
+#' @param x A scalar or a vector, from as_numeric_value().
+#' @noRd
+is_never_single <- function(x) {
+  x$kind == "vector" && (is_literal(x$length) || isTRUE(x$length$is_not_one))
+}
+
+#' Give the count that a value stands for: itself if it is one number, and otherwise its length
+#' @param x A scalar or a vector, from as_numeric_value().
+#' @param unit An environment: see new_unit().
+#' @noRd
+number_or_length <- function(x, unit) {
+  if (x$kind == "scalar") {
+    return(x)
+  }
+  length <- as_integer_count(x$length, unit)
+  first <- resized(x, literal(1L, unit), unit)$element("0")
+  is_single <- scalar(paste(x$length$code, "== 1"), "logical", FALSE)
+  known <- function() if (isTRUE(length$known() != 1)) length$known()
+  replace(operate(unit, "ifelse", list(is_single, first, length)), "known", list(known))
+}
+
 #' @param count A whole number.
 #' @noRd
 literal_count <- function(count) {
@@ -39,7 +61,7 @@ resized <- function(x, length, unit) {
       x, paste(x$length$code, "> 0"), function() recycled_element(x, at, length), unit
     )
   }
-  lazy_vector(x$type, length, element, list(x))
+  tagged(lazy_vector(x$type, length, element, list(x)), x$tag)
 }
 
 #' @param x A vector.
@@ -52,13 +74,13 @@ guarded_element <- function(x, test, element, unit) {
   block <- block_of(unit, element())
   missing <- literal(NA, unit, x$type)$code
   if (length(block$lines) == 0) {
-    return(scalar(paste(test, "?", operand_of(block$value), ":", missing), x$type))
+    return(scalar(paste(test, "?", operand_of(block$value), ":", missing), x$type, tag = x$tag))
   }
   name <- fresh_name(unit, "t")
   emit_temporary(unit, c_types[[x$type]], name, missing)
   block$lines <- c(block$lines, paste0(unit$indent, "  ", name, " = ", block$value$code, ";"))
   emit_block(unit, paste0("if (", test, ")"), block)
-  scalar(name, x$type, is_fixed = TRUE)
+  scalar(name, x$type, is_fixed = TRUE, tag = x$tag)
 }
 
 # nolint start: object_name_linter.
@@ -110,8 +132,19 @@ set_handler(":", function(unit, from, to) {
     scalar(sprintf("%s + (%s)%s * %s", first, c_types[[type]], at, step), type, FALSE)
   }
   is_bounded <- is_constant && known() <= most_local_elements
-  c(lazy_vector(type, count, element, list(list(is_bounded = is_bounded))), is_range = TRUE)
+  range <- lazy_vector(type, count, element, list(list(is_bounded = is_bounded)))
+  c(tagged(range, if (type != "integer") range_tag(ends, unit)), is_range = TRUE)
 })
+
+#' Give the tag of a real range, which in R is integer if it starts at a whole number and fits
+#' @param ends A list of two scalars.
+#' @param unit An environment.
+#' @noRd
+range_tag <- function(ends, unit) {
+  ends <- lapply(ends, as_real_value, unit)
+  tests <- c(sprintf("%1$s != trunc(%1$s)", operand_of(ends[[1]])), vapply(ends, overflow_test, ""))
+  new_tag(paste(paste(tests, collapse = " || "), "? 3 : 2"), 2, unit)
+}
 
 #' @param x A scalar or a vector.
 #' @noRd
@@ -189,7 +222,9 @@ handlers[["c"]] <- function(call, frame) {
     }
     scalar(name, type, is_fixed = TRUE)
   }
-  lazy_vector(type, literal_count(sum(sizes)), element, parts, names(do.call(c, stand_ins)))
+  names <- names(do.call(c, stand_ins))
+  joined <- lazy_vector(type, literal_count(sum(sizes)), element, parts, names)
+  dispatched(tagged(joined, widest_tag(parts, type, 1, unit)), "c", given, frame)
 }
 
 handlers[["list"]] <- function(call, frame) {
@@ -226,7 +261,7 @@ set_handler("length", function(unit, x) {
 #' @return What that gives for the list, which must then stay the same.
 #' @noRd
 look_at <- function(x, look, unit) {
-  guarded(unit, function() look(read_path(x$env, x$path)))
+  guarded(unit, function() eval(as.call(list(look, read_path(x$env, x$path))), x$env))
 }
 
 #' @param x Any value.
@@ -259,8 +294,6 @@ set_handler("nrow", function(unit, x) extent_value(x, 1, unit))
 
 set_handler("ncol", function(unit, x) extent_value(x, 2, unit))
 
-set_handler("is.logical", function(unit, x) literal(identical(x$type, "logical"), unit))
-
 set_handler("unname", function(unit, obj) replace(obj, "names", list(NULL)))
 
 set_handler("as.vector", function(unit, x) shapeless(x))
@@ -275,5 +308,5 @@ shapeless <- function(x) {
 set_handler("rev", function(unit, x) {
   x <- as_vector(x, unit)
   element <- function(at) x$element(paste0("(", x$length$code, " - 1 - ", at, ")"))
-  lazy_vector(x$type, x$length, element, list(x), rev(x$names))
+  tagged(lazy_vector(x$type, x$length, element, list(x), rev(x$names)), x$tag)
 })

@@ -91,7 +91,8 @@ stop, the call raises a \code{ropencl_runtime_error}, whose field \code{element}
 So only a function that cannot fail stays lazy and fuses with the expression around it: one with
 a single result, whose loops have a constant length, and that has no \code{if} or index that could
 meet NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they
-are long. So do those with over 256 elements in local vectors.
+are long. So do those with over 256 elements in local vectors, and those that draw a count that
+could be too large for an integer.
 
 Ctrl-C ends the call, and the device then finishes its slice. That is sized to take a quarter of
 a second at the pace of the elements so far, so it takes longer if later ones are far slower.
@@ -101,14 +102,23 @@ a second at the pace of the elements so far, so it takes longer if later ones ar
 
 Besides \link[=array-differences]{those of arrays}:
 \itemize{
-\item A variable, and the result, has the widest type that it ever takes, and so its arithmetic:
-one that is ever a double does not overflow as an integer would.
-\item \code{a:b} is integer only if \code{a} is an integer or a constant.
-\item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}.
+\item The result has the widest type that it can take. Inside the function, a variable that takes
+several types means what it does in R: a logical is a mask, and an integer overflows.
+\item \code{a:b} gives an integer result only if \code{a} is an integer or a constant. With \code{length.out},
+\code{seq()} does so only from integers \code{from} and \code{by}. \code{ifelse()} on a vector that is all NA has
+the type of its branches, and \code{seq(from, to, length.out)} is always real.
+\item \code{rpois()} and \code{rbinom()} give integers, and a count past 2^31 - 1 is an error. But they give
+reals if their parameters allow such a count, and are constants or single numbers from outside.
+\item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}, and so is an
+integer in a variable that is ever real.
+\item Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
+on the way to a result that fits.
+\item There are no S3 methods. A call that R would dispatch on the class of numbers from outside is
+refused, and so is arithmetic on time series with different windows.
 \item Arguments and defaults are evaluated when a function is entered, not when they are first used.
-\item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, a sum of
-integers that is no integer, and \code{min()} or \code{max()} of no integers. A logical index works only
-as \code{x[mask] <- value}.
+\item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, a sum or
+sequence of integers that is no integer, and \code{min()} or \code{max()} of no integers. A logical index
+works only as \code{x[mask] <- value}.
 \item A \code{for} loop with no rounds leaves its variable as it was.
 \item A message from \code{stop()} shows variables by name, not by value. There are no warnings.
 \item A result that is one number has the names of the arguments, not its own. \code{rep()}, \code{diff()} and

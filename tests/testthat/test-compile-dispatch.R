@@ -2,6 +2,8 @@ test_that("what cannot be compiled is shown, with what to do, before anything is
   array_types_here()
   again <- function(n) if (n < 1) 1 else n * again(n - 1)
   text <- "a"
+  named <- matrix(1:4, 2, dimnames = list(NULL, c("a", "b")))
+  cube <- array(1:8, c(2, 2, 2))
   refusals <- list(
     list(function(x) nchar("a") + x, "`nchar(\"a\")`", "?cl_function"),
     list(function(x) if (x > 0) "a" else "b", "strings"),
@@ -21,6 +23,9 @@ test_that("what cannot be compiled is shown, with what to do, before anything is
     list(function(x) sample.int(5, 2), "replace = TRUE"),
     list(function(x) for (i in 1:2) x <- x + 1, "no value"),
     list(function(x) sqrt(x, 2), "arguments"),
+    list(function(x) named[x, "b"], "matrix cannot be chosen by name"),
+    list(function(x) cube[x, 1, 1], "more than two dimensions"),
+    list(median, "`median` has no device form"),
     list(function(x) {
       v <- c()
       for (i in 1:3) v <- c(v, i)

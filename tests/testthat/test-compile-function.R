@@ -97,3 +97,25 @@ test_that("cl_apply() passes any further arguments, and shows them by name", {
   expect_identical(cl_apply(m, 1, g, 2L, 3L, n = 1L), apply(m, 1, g, 2L, 3L, n = 1L))
   expect_stops(cl_apply(m, 1, max, na.rm = TRUE), 2L, "f(x, na.rm = na.rm)")
 })
+
+test_that("cl_apply() on empty input gives what apply() does", {
+  array_types_here()
+  inputs <- list(
+    matrix(0, 0, 3), matrix(0L, 0, 0), matrix(NA, 0, 2, dimnames = list(r = NULL, c = c("a", "b")))
+  )
+  functions <- list(
+    sum, mean, function(v) v * 2L, cumsum, function(v) c(n = length(v), s = sum(v)),
+    function(v) c(first = v[1] > 0), function(v) v[1], range
+  )
+  if (!is_thorough()) functions <- functions[c(1, 3, 5)]
+  for (x in inputs) {
+    for (f in functions) {
+      for (margin in 1:2) {
+        label <- paste(deparse1(x), margin, deparse1(f))
+        expected <- suppressWarnings(apply(x, margin, f))
+        expect_like_r(cl_apply(x, margin, f), expected, info = label)
+      }
+    }
+  }
+  expect_like_r(cl_apply(cl_array(inputs[[1]]), 1, range), apply(inputs[[1]], 1, range))
+})

@@ -63,3 +63,7 @@ test_that("long sums compile, and deeper nesting is refused", {
   body(f) <- Reduce(function(inner, k) call("abs", inner), 1:3000, quote(x))
   expect_refusal(cl_function(f)(1), "unsupported", "nested too deeply")
 })
+
+test_that("a recycled vector can be reversed, and recycled again", {
+  expect_compiles(function(a) c(rev(c(a, 2, 3, 4) * c(1, -1)), c(a, 2, 3, 4) * 1:2 + 1:8), c(1, 5))
+})

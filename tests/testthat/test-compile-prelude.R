@@ -71,3 +71,33 @@ test_that("na.rm drops only missing values, and seq() needs finite ends", {
   spaced <- cl_function(function(x) sum(seq(1, x, length.out = 4)))
   for (bad in c(NA, Inf)) expect_stops(spaced(c(4, bad)), 2L, "finite")
 })
+
+test_that("counts may be fractional, and are checked, as R's are", {
+  t <- c(1, 4, 9, 16, 25)
+  expect_cases(a = c(0, 0.5, 1, 1.5, 2.5, 4.5, 7, -0.5, -1, -1.5, -7, NA), alist(
+    digest(rep(c(1, 2), a)), digest(rep.int(t, a)), digest(head(t, a)), digest(tail(t, a)),
+    digest(tail(1:5, a)), digest(diff(t, a)), digest(numeric(a)), digest(logical(a)),
+    digest(seq_len(a)), digest(1:a), digest(a:2), digest(rnorm(a) * 0)
+  ))
+  expect_cases(a = c(0L, 2L, -2L, NA, .Machine$integer.max), alist(
+    digest(head(t, a)), digest(tail(t, a)), digest(diff(t, a))
+  ))
+  expect_compiles(function(a) c(rep(c(a, 2), 1.5), tail(t, 2.5), tail(t, -3.5), diff(t, 2.5)), 1)
+})
+
+test_that("what takes one value notices a length that is known only when running", {
+  v <- c(2, 3, 1)
+  expect_cases(a = 0:2, alist(
+    isTRUE(v[seq_len(a)] > 0), isFALSE(v[seq_len(a)] < 0), isTRUE(v > a), v[[v[seq_len(a)]]],
+    length(sample.int(5, v[seq_len(a)], TRUE)), mean(c(a, NA), na.rm = 1),
+    var(c(a, NA, 7), na.rm = 1),
+    {
+      v[[v[seq_len(a)]]] <- 9
+      sum(v)
+    },
+    {
+      v[c(1, v[a + 2])] <- c(7, 8)
+      sum(v)
+    }
+  ))
+})
