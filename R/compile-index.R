@@ -69,8 +69,24 @@ vector_part <- function(x, index, is_strict, unit) {
     item <- element_at(x, index, is_strict, unit)
     return(replace(item, "names", list(if (!is_strict) index_names(x, index))))
   }
+  check_positive(index, x$length, unit)
   element <- function(at) element_at(x, index$element(at), FALSE, unit)
   tagged(lazy_vector(x$type, index$length, element, list(x, index)), x$tag)
+}
+
+#' Stop at an index below 1, which would change the length of a part even if it is never read
+#' @param index A vector.
+#' @param extent A scalar: the length of what it indexes.
+#' @param unit An environment.
+#' @noRd
+check_positive <- function(index, extent, unit) {
+  check <- function(item, at) placed(item, extent, unit)
+  if (isTRUE(index$is_range)) {
+    last <- paste0("(", index$length$code, " - 1)")
+    for (at in c("0", last)) check(index$element(at))
+  } else if (!isTRUE(block_of(unit, index$element("at"))$value$is_positive)) {
+    each_element(index, unit, check)
+  }
 }
 
 #' @param x A vector.
@@ -102,6 +118,10 @@ index_value <- function(x, argument, is_strict, frame, takes_mask = FALSE) {
   is_negated <- is.call(argument[[1]]) && identical(argument[[1]][-2], quote(`-`()))
   if (index$kind == "scalar" && is_negated) {
     index <- all_but(x, operate(unit, "-", list(index)), unit)
+  }
+  if (!is.null(x$dim) && !is.null(index$dim) && index$type != "logical" &&
+    guarded_answer(unit, function() !isTRUE(index$dim[[2]]$known() != 2))) {
+    refuse(unit, "a matrix of two columns cannot index a matrix. Use `m[i, j]` in a loop.")
   }
   if (is_strict) {
     return(only_element(index, "the index", unit))

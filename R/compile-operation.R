@@ -145,6 +145,7 @@ folder_for <- function(name, operands) {
 #' @noRd
 apply_row <- function(row, domain, result, operands, unit) {
   note_needs(unit, row$needs, domain)
+  unit$work <- unit$work + row$weight
   quick <- quick_form(row$name, domain, operands, unit)
   if (!is.null(quick)) {
     return(quick)

@@ -151,6 +151,7 @@ handlers[[".own_draw"]] <- function(call, frame) {
   )
   parameters <- lapply(values[-1], resized, size$length, unit)
   draw <- function(template, at) {
+    unit$work <- unit$work + (operations[[paste0(name, ".float")]] %||% operations$draw_below)$weight
     items <- lapply(parameters, function(x) retyped(x$element(at), type, unit))
     codes <- vapply(items, function(x) paste(",", x$code), "")
     code <- fill_in(

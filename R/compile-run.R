@@ -1,9 +1,5 @@
-# Runs compiled functions: as one more lazy operation, or at once and in slices.
+# Runs compiled functions: as one more lazy operation, or at once through compile-slice.R.
 
-# A call's first slice is sized by the last call, whose elements may have been far quicker.
-most_first_slice <- 2^24
-# A failure's place in its slice is a `uint`.
-most_slice <- 2^30
 # A fused kernel may hold many copies of a function's local vectors.
 most_fused_elements <- 256
 
@@ -58,7 +54,9 @@ run_compiled <- function(ready, arguments, count, may_fuse) {
   operands <- c(`names<-`(arguments, NULL), further_operands(variant, context))
   name <- if (may_fuse) operation_of(variant)
   if (!is.null(name)) {
-    return(list(.Call(ffi_array_apply, name, operands, new_frame(count, list(), context))))
+    loop_work <- if (variant$translation$has_loops) variant$translation$work()[["fixed"]] else 0
+    frame <- c(new_frame(count, list(), context), loop_work)
+    return(list(.Call(ffi_array_apply, name, operands, frame)))
   }
   leaves <- variant$translation$leaves
   outputs <- lapply(
@@ -117,85 +115,6 @@ no_values <- function(context, type) {
   name <- paste0("no_", c_types[[type]])
   store[[name]] <- store[[name]] %||%
     cl_buffer(length = 1, type = c_types[[type]], context = context)
-}
-
-#' @param variant An environment, from variant_of(), with its `context`.
-#' @param count A number: of its kernel's operands.
-#' @return An environment: the `kernel`, the size of its `group`, and the `least` and next `slice`.
-#' @noRd
-new_runner <- function(variant, count) {
-  style <- .Call(ffi_array_style, variant$context)
-  # On a CPU, the local vectors of a whole work-group share one stack.
-  fitting <- 2^floor(log2(most_private_elements / variant$translation$private_elements))
-  group <- if (style$cpu) min(16, fitting) else min(128, style$group_items)
-  least <- group * style$compute_units * 2
-  kernel <- compiled_kernel(variant$translation, variant$context, count)
-  list2env(list(kernel = kernel, group = group, least = least, slice = least))
-}
-
-#' Slices grow until each takes about a quarter of a second, and the next call starts from there
-#' @param variant An environment, from variant_of(), with its `context`.
-#' @param operands A list: the kernel's first arguments.
-#' @param count A number of elements, above 0.
-#' @noRd
-run_slices <- function(variant, operands, count) {
-  runner <- variant$runner <- variant$runner %||% new_runner(variant, length(operands))
-  group <- runner$group
-  problems <- variant$translation$problems
-  # It is kept only after a run that is known to have left it at zero.
-  failure <- runner$failure %||%
-    cl_buffer(length = 1 + length(problems), type = "uint", context = variant$context)
-  runner$failure <- NULL
-  runner$slice <- min(runner$slice, most_first_slice)
-  progress <- if (count > runner$slice) new_progress("Running", count) else function(...) NULL
-  on.exit(progress())
-  done <- 0
-  while (done < count) {
-    size <- min(runner$slice, count - done)
-    launch <- list(
-      failure, done, done + size, count, .global = ceiling(size / group) * group, .local = group
-    )
-    began <- clock()
-    do.call(runner$kernel, c(operands, launch))
-    check_failure(cl_read(failure), done, problems)
-    fitting <- floor(size / max(clock() - began, 1e-6) / 4 / group) * group
-    if (size == runner$slice || fitting < size) {
-      runner$slice <- max(runner$least, min(fitting, 32 * runner$slice, most_slice))
-    }
-    done <- done + size
-    progress(done, "")
-  }
-  runner$failure <- failure
-}
-
-#' @param translation A list, from translate_function().
-#' @param context A context.
-#' @param count A number: of its operands.
-#' @noRd
-compiled_kernel <- function(translation, context, count) {
-  # Every device takes 1024 bytes of arguments.
-  if (count > 120) {
-    fail(
-      "unsupported",
-      "The function has too many arguments, variables from outside and results for one kernel. ",
-      "Put some of them in a vector."
-    )
-  }
-  source <- kernel_source(translation, .Call(ffi_array_style, context))
-  cl_kernel(source, options = codegen_target(context)$flags, context = context)
-}
-
-#' @param words A numeric vector: what the kernel left in `failure`.
-#' @param before A number: the elements before the slice.
-#' @param problems A character vector.
-#' @noRd
-check_failure <- function(words, before, problems) {
-  if (words[[1]] != 0) {
-    element <- whole_or_double(before + 2^32 - words[[1]])
-    problem <- problems[[match(words[[1]], words[-1])]]
-    message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problem)
-    fail("runtime", message, fields = list(element = element))
-  }
 }
 
 #' @param translation A list, from translate_function().

@@ -8,7 +8,9 @@
 #' @param max_steps A number.
 #' @return A list: the function's `lines`, whose name is `FUNCTION`; what it `uses` of the maths
 #'   files; its `inputs`, `captures` and `guards`; the `result` and its `leaves`; the `problems`
-#'   that it may report; its `private_elements`; and whether it `draws` and `has_budget`.
+#'   that it may report; and among them its `budget_problem`, with `max_steps`; its
+#'   `private_elements`; its `work`, from work_counter(); and whether it `draws`, `has_budget`,
+#'   `has_loops` and `may_spill`.
 #' @noRd
 translate_function <- function(fun, inputs, real, max_steps) {
   unit <- new_unit(real, max_steps)
@@ -29,13 +31,15 @@ translate_function <- function(fun, inputs, real, max_steps) {
     refuse(unit, "it gives no value. End it with a number, a vector or a list.")
   }
   translation <- c(
-    mget(c("captures", "guards", "problems", "has_budget"), unit),
+    mget(c("captures", "guards", "problems", "has_budget", "max_steps", "real"), unit),
     list(
       draws = unit$n_draws > 0, inputs = inputs, result = result_form(result, unit),
-      private_elements = private_elements(unit),
+      private_elements = private_elements(unit), budget_problem = unit$budget_problem,
+      work = work_counter(unit), has_loops = length(unit$loops) > 0,
       uses = list(rows = unname(unit$rows), domains = unit$domains)
     )
   )
+  translation$may_spill <- translation$private_elements > most_unspilled_elements
   translation$leaves <- result_leaves(translation$result)
   c(translation, list(lines = function_lines(translation, unit)))
 }
@@ -106,19 +110,22 @@ function_lines <- function(translation, unit) {
   leaves <- translation$leaves
   space <- if (!has_one_value(translation)) "global "
   results <- vapply(leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), "")
-  parameters <- c(declared(read_parameters(translation)), "long element", "long count", results)
+  parameters <- c(
+    declared(read_parameters(translation)), "long element", "long count",
+    if (unit$has_budget) paste(counter_type(unit), "steps"),
+    if (translation$may_spill) "global long *spill", results
+  )
   real <- unit$real
   c(
     "// Gives 0, or the number of what went wrong.",
     "static inline uint FUNCTION_body(",
     paste0("    ", parameters, c(rep(",", length(parameters) - 1), ") {")),
-    if (unit$has_budget) sprintf("  %s steps = %.0f;", counter_type(unit), unit$max_steps),
     if (translation$draws) {
       sprintf(
         "  r_source_t_%1$s source = r_source_%1$s((uint4)(key_1, key_2, key_3, 0), element);", real
       )
     },
-    declarations(unit), unit$lines, "  return 0;", "}"
+    declarations(unit, translation$may_spill), unit$lines, "  return 0;", "}"
   )
 }
 
@@ -138,7 +145,7 @@ operation_source <- function(translation) {
 }
 
 #' @param translation A list, from translate_function().
-#' @param style A list: whether the device is a `cpu`, and has `fp64`.
+#' @param style A list: whether the device is a `cpu` or from `nvidia`, and has `fast_fp64`.
 #' @return A character vector: the whole source of a kernel that stores its results.
 #' @noRd
 kernel_source <- function(translation, style) {
@@ -157,8 +164,16 @@ kernel_source <- function(translation, style) {
   parameters <- c(
     parameters, paste0("global ", c_types[vapply(leaves, `[[`, "", "type")], " *", outputs)
   )
+  further <- c(
+    "element", "count", if (translation$has_budget) "steps",
+    if (translation$may_spill) "0"
+  )
+  if (spills(translation, style)) {
+    parameters <- c(parameters, "global long *spill")
+    further[[length(further)]] <- sprintf("spill + %.0fL * place", translation$private_elements)
+  }
   call <- function(targets) {
-    paste0("FUNCTION_body(", toString(c(arguments, "element", "count", targets)), ")")
+    paste0("FUNCTION_body(", toString(c(arguments, further, targets)), ")")
   }
   steps <- if (has_one_value(translation)) {
     sprintf(
@@ -169,12 +184,25 @@ kernel_source <- function(translation, style) {
     paste0("problem = ", call(paste(outputs, "+ element")), ";")
   }
   lines <- c(
+    if (translation$may_spill) {
+      c(paste("#define SPILLS", +spills(translation, style)), kernel_file("compile", "spill.h"))
+    },
     translation$lines, "", paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")),
     paste("#define CALL", steps), paste("#define HAS_BUDGET", +translation$has_budget),
     paste("#define CPU", +style$cpu), kernel_file("compile", "run.cl")
   )
+  fp64 <- style$fast_fp64 || translation$real == "double" || any(grepl("double", types))
   c(
-    math_source(translation$uses$rows, translation$uses$domains, style$fp64), "",
+    math_source(translation$uses$rows, translation$uses$domains, fp64), "",
     gsub("\\bFUNCTION_body", "compiled", lines)
   )
+}
+
+#' Tell whether a function's local vectors must lie in device memory
+#'
+#' CPUs and NVIDIA's GPUs have room for them, and reach them faster, in private memory.
+#' @param translation,style As for kernel_source().
+#' @noRd
+spills <- function(translation, style) {
+  translation$may_spill && !style$cpu && !style$nvidia
 }

@@ -169,8 +169,9 @@ handlers[["||"]] <- short_circuit("|")
 #' @param repeats A number: how often the body can run, or `Inf`.
 #' @param body An expression that emits it.
 #' @return A list: for each `break`, and for each way to the `next` round, what is defined there.
+#' @param count A scalar: its own rounds, if `repeats` is finite.
 #' @noRd
-emit_loop <- function(frame, head, repeats, body) {
+emit_loop <- function(frame, head, repeats, body, count = NULL) {
   unit <- frame$unit
   saved <- list(unit$repeats, frame$exits)
   on.exit({
@@ -182,7 +183,7 @@ emit_loop <- function(frame, head, repeats, body) {
   frame$loops <- frame$loops + 1
   frame$exits <- list(`break` = list(), `next` = list())
   draws <- unit$n_draws
-  block <- nested(frame, body)
+  block <- loop_body(unit, if (repeats < Inf) count, nested(frame, body))
   # Draws come in pairs, and a loop with no count pays much for its exits. Two rounds at a time are
   # up to 1.4 times as fast on a GPU. Short loops are left for the driver to unroll whole.
   pays <- head == "for (;;)" || (unit$n_draws > draws && repeats >= 32 * saved[[1]])
@@ -233,15 +234,15 @@ statements[["for"]] <- function(call, frame, into) {
   count <- items$length
   repeats <- if (is_literal(count)) unit$repeats * max(count$known(), 1) else Inf
   # Loops of constant length that fit the budget cannot fail. Others pay first, unless they may stop
-  # early.
-  if (repeats > unit$max_steps) repeats <- Inf
+  # early. So does a long one that may: its length says little about its work.
   may_stop <- any(c("break", "return", "stop") %in% all.names(call[[4]]))
+  if (repeats > unit$max_steps || (may_stop && repeats > 256 * unit$repeats)) repeats <- Inf
   if (repeats == Inf && !may_stop) emit_charge(unit, count$code)
   at <- fresh_name(unit, "at")
   counter <- counter_type(unit)
   limit <- if (may_stop) count$code else paste0("(", counter, ")", count$code)
   head <- counting_head(unit, counter, at, limit)
-  exits <- emit_loop(frame, head, repeats, {
+  exits <- emit_loop(frame, head, repeats, count = count, {
     if (repeats == Inf && may_stop) emit_charge(unit, "1")
     store_in(variable_of(frame, as.character(call[[2]])), items$element(at), unit)
     perform(call[[4]], frame)

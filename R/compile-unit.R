@@ -22,7 +22,7 @@ start_pass <- function(unit) {
     # How often this point can run, if only loops of constant length are around it.
     repeats = 1, has_budget = FALSE, problems = character(), n_draws = 0, rows = list(),
     domains = character(), active = list(), expression = NULL, is_settled = TRUE,
-    has_tags = FALSE, has_classes = FALSE
+    has_tags = FALSE, has_classes = FALSE, work = 0, loops = list()
   ))
 }
 
@@ -126,9 +126,10 @@ emit_charge <- function(unit, count) {
   } else {
     paste0(count, " > steps || (steps -= ", count, ") < 0")
   }
-  emit_failure(
-    unit, test, "its loops took more than ", limit, " steps. If they do end, raise `max_steps`"
+  unit$budget_problem <- paste(
+    "its loops took more than", limit, "steps. If they do end, raise `max_steps`"
   )
+  emit_failure(unit, test, unit$budget_problem)
 }
 
 #' @param unit An environment.

@@ -5,6 +5,8 @@
 # A work-item's private memory is small.
 most_local_elements <- 4096
 most_private_elements <- 8 * most_local_elements
+# AMD's older GPUs allow 131,056 bytes for all of a work-item's variables.
+most_unspilled_elements <- 2 * most_local_elements
 
 #' @param unit An environment.
 #' @param name A string.
@@ -267,13 +269,13 @@ frozen <- function(value, unit) {
 #' @noRd
 each_element <- function(x, unit, visit) {
   # Inside a loop that may never end, long vectors would put off the end of its budget.
-  if (!x$is_bounded || (unit$repeats == Inf && !is_literal(x$length))) {
-    emit_charge(unit, x$length$code)
-  }
+  pays <- !x$is_bounded || (unit$repeats == Inf && !is_literal(x$length))
+  if (pays) emit_charge(unit, x$length$code)
   at <- fresh_name(unit, "at")
   counter <- if (is_literal(x$length) && x$length$known() < 2^31) "int" else "long"
   head <- counting_head(unit, counter, at, x$length$code)
-  emit_block(unit, head, block_of(unit, visit(x$element(at), at)))
+  body <- loop_body(unit, if (!pays) x$length, block_of(unit, visit(x$element(at), at)))
+  emit_block(unit, head, body)
 }
 
 #' @param unit An environment.
@@ -285,18 +287,27 @@ counting_head <- function(unit, c_type, at, limit) {
   paste0("for (", at, " = 0; ", at, " < ", limit, "; ", at, "++)")
 }
 
+#' Declare the variables
 #' @param unit An environment, after a pass.
-#' @return A character vector: C that declares the variables.
+#' @param may_spill A flag: whether vectors go through `LOCAL_VECTOR`: see spill.h.
+#' @return A character vector of C.
 #' @noRd
-declarations <- function(unit) {
+declarations <- function(unit, may_spill) {
   by_type <- split(as.character(names(unit$temporaries)), unit$temporaries)
   temporaries <- vapply(by_type, toString, "")
+  declare <- function(variable, type) {
+    if (is.null(variable$size)) {
+      sprintf("  %s %s = 0;", type, variable$code)
+    } else {
+      form <- if (may_spill) "  LOCAL_VECTOR(%s, %s, %.0f);" else "  %s %s[%.0f];"
+      sprintf(form, type, variable$code, max(variable$size, 1))
+    }
+  }
   variables <- unlist(lapply(unit$variables, function(variable) {
     facts <- unit$facts[[variable$key]]
-    size <- if (!is.null(variable$size)) sprintf("[%.0f]", max(variable$size, 1)) else " = 0"
     c(
       if (!isTRUE(variable$is_result) && is.null(variable$members)) {
-        paste0("  ", c_types[[facts$type %||% "logical"]], " ", variable$code, size, ";")
+        declare(variable, c_types[[facts$type %||% "logical"]])
       },
       if (isTRUE(facts$is_checked)) paste0("  bool ", variable$code, "_is_set = false;"),
       sprintf("  int %s = 3;", tag_variable(variable, unit))
@@ -311,7 +322,7 @@ declarations <- function(unit) {
 #' @noRd
 private_elements <- function(unit) {
   own <- Filter(function(variable) !isTRUE(variable$is_result), unit$variables)
-  count <- sum(unlist(lapply(own, `[[`, "size")))
+  count <- sum(base::pmax(as.double(unlist(lapply(own, `[[`, "size"))), 1))
   if (count > most_private_elements) {
     fail(
       "unsupported", "Cannot compile the function: its local vectors have ", format_dim(count),

@@ -140,7 +140,7 @@ context_of_device <- function(device) {
 #' @param context A live context.
 #' @noRd
 is_nvidia <- function(context) {
-  grepl("NVIDIA", cl_info(ancestor(held_by(context)[[1]][[1]], "platform"), "name"))
+  grepl("NVIDIA", info_or(ancestor(held_by(context)[[1]][[1]], "platform"), "name", ""))
 }
 
 #' @param context Any R value, given for `context`.

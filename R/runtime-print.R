@@ -15,7 +15,7 @@ format_dim <- function(extents) {
 #' @param x A live context or program.
 #' @noRd
 device_names <- function(x) {
-  toString(vapply(cl_info(x, "devices"), cl_info, "", "name"))
+  toString(info_column(cl_info(x, "devices"), "name", NA_character_))
 }
 
 # One line for each kind of live handle.

@@ -5,8 +5,9 @@
 #include "graph.h"
 #include "operation.h"
 
-// The members of a frame: the list that tells a result's length, shape and context.
-enum { FRAME_LENGTH, FRAME_SHAPE, FRAME_CONTEXT };
+// The members of a frame: the list that tells a result's length, shape and context. That of
+// a compiled function also has its `loop_work`, as in node.h.
+enum { FRAME_LENGTH, FRAME_SHAPE, FRAME_CONTEXT, FRAME_LOOP_WORK };
 
 typedef struct {
   SEXP value;
@@ -104,7 +105,7 @@ static void attach(SEXP node, size_t i, const operand_t *operand) {
 }
 
 static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t length, SEXP shape,
-                  SEXP context_) {
+                  SEXP context_, uint64_t loop_work) {
   const size_t row = operation_find(name, count);
   const operation_t *operation = operation_at(row);
   context_ = shared_context(operands, count, context_);
@@ -118,6 +119,7 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
   SEXP node = PROTECT(node_new(NODE_OPERATION, type, length, context_, count, 0));
   node_data(node)->operation = (uint16_t)row;
   node_data(node)->domain = (uint8_t)domain;
+  node_data(node)->loop_work = loop_work;
   for (size_t i = 0; i < count; i++) {
     attach(node, i, &operands[i]);
   }
@@ -128,6 +130,11 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
 
 static uint64_t frame_length(SEXP frame) {
   return (uint64_t)Rf_asReal(VECTOR_ELT(frame, FRAME_LENGTH));
+}
+
+static uint64_t frame_loop_work(SEXP frame) {
+  return XLENGTH(frame) > FRAME_LOOP_WORK ? (uint64_t)Rf_asReal(VECTOR_ELT(frame, FRAME_LOOP_WORK))
+                                          : 0;
 }
 
 // `operands_` is a list. With no `frame`, the result is framed like the first, which is an array.
@@ -141,9 +148,10 @@ SEXP ffi_array_apply(SEXP name, SEXP operands_, SEXP frame) {
   }
   SEXP result = frame == R_NilValue
                     ? apply(STRING_ELT(name, 0), operands, count, operands[0].length,
-                            array_shape(operands[0].value), R_NilValue)
+                            array_shape(operands[0].value), R_NilValue, 0)
                     : apply(STRING_ELT(name, 0), operands, count, frame_length(frame),
-                            VECTOR_ELT(frame, FRAME_SHAPE), VECTOR_ELT(frame, FRAME_CONTEXT));
+                            VECTOR_ELT(frame, FRAME_SHAPE), VECTOR_ELT(frame, FRAME_CONTEXT),
+                            frame_loop_work(frame));
   UNPROTECT(1);
   return result;
 }
@@ -192,7 +200,7 @@ SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
   const bool squares = name == power && operands[1].node == R_NilValue && operands[1].length == 1 &&
                        Rf_asReal(operands[1].value) == 2;
   SEXP result =
-      apply(squares ? square : name, operands, squares ? 1 : 2, length, shape, R_NilValue);
+      apply(squares ? square : name, operands, squares ? 1 : 2, length, shape, R_NilValue, 0);
   UNPROTECT(1);
   return result;
 }

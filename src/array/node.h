@@ -55,7 +55,11 @@ typedef struct {
   // For an operation: its row in the table, and the type that it computes in.
   uint16_t operation;
   uint8_t domain;
-  uint64_t offset;
+  union {
+    uint64_t offset;
+    // For an operation: what its loops add to its weight, for one element at most.
+    uint64_t loop_work;
+  };
   size_t n_terms;
   term_t terms[];
 } node_t;

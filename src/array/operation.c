@@ -46,7 +46,6 @@ SEXP ffi_array_add_operations(SEXP table) {
     *row = (operation_t){.name = STRING_ELT(Rf_getAttrib(table, R_NamesSymbol), i),
                          .arity = (size_t)numbers[0],
                          .weight = (uint32_t)numbers[1],
-                         .work = (uint64_t)numbers[1],
                          .positional = numbers[2],
                          .paired = numbers[3],
                          .tables = (uint32_t)numbers[4]};

@@ -10,8 +10,6 @@ typedef struct {
   size_t arity;
   // How much code it makes.
   uint32_t weight;
-  // How much of that runs at most. It is more than the weight only if the code has loops.
-  uint64_t work;
   // Whether it takes its element's position, and the length.
   bool positional;
   // Whether neighbouring elements share most of their work.

@@ -98,7 +98,7 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
       return 0;
     }
   }
-  plan->loop_work += operation->work - operation->weight;
+  plan->loop_work += data->loop_work;
   plan->has_pairs |= operation->paired && position == 0;
   return add_step(plan, node, step, own_cost(data));
 }

@@ -14,16 +14,20 @@ enum { TEMPLATE_WORK = 4, MOST_ELEMENT_WORK = 256 };
 SEXP ffi_array_style(SEXP context_) {
   const context_t *context = array_context(context_);
   const style_t style = style_of(context);
-  const char *names[] = {"cpu",       "group_items", "compute_units", "fp64",
-                         "fast_fp64", "nvidia",      "unit_rate",     ""};
+  const char *names[] = {
+      "cpu",        "group_items", "compute_units",    "fp64", "fast_fp64", "nvidia",
+      "float_rate", "double_rate", "max_buffer_bytes", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(result, 0, Rf_ScalarLogical(style.cpu));
   SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)style.group_items));
   SET_VECTOR_ELT(result, 2, Rf_ScalarReal((double)style.compute_units));
   SET_VECTOR_ELT(result, 3, Rf_ScalarLogical(context->fp64));
   SET_VECTOR_ELT(result, 4, Rf_ScalarLogical(context->fast_fp64));
-  SET_VECTOR_ELT(result, 5, Rf_ScalarLogical(queue_traits(context->queue)->nvidia));
-  SET_VECTOR_ELT(result, 6, Rf_ScalarReal(queue_traits(context->queue)->unit_rate));
+  const traits_t *traits = queue_traits(context->queue);
+  SET_VECTOR_ELT(result, 5, Rf_ScalarLogical(traits->nvidia));
+  SET_VECTOR_ELT(result, 6, Rf_ScalarReal(traits_unit_rate(traits, false)));
+  SET_VECTOR_ELT(result, 7, Rf_ScalarReal(traits_unit_rate(traits, true)));
+  SET_VECTOR_ELT(result, 8, Rf_ScalarReal((double)traits->max_buffer_bytes));
   UNPROTECT(1);
   return result;
 }

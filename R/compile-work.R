@@ -1,0 +1,55 @@
+# Bounds the work of one element, so that a launch can be sized before any element has been timed.
+#
+# Work is counted in the weights of `operations`, and a line of C is 1 more. A unit has the `work`
+# of the code so far that is outside loops, and its `loops`. Each of those has the same two for its
+# body, and the scalar `rounds`. That is `NULL` if the loop pays for each round with a step.
+
+#' Emit the body of a loop, and note its work
+#' @param unit An environment: see new_unit().
+#' @param rounds A scalar: how often the body runs at most. `NULL` if it pays for its rounds.
+#' @param block An expression that emits the body, and gives what block_of() does.
+#' @noRd
+loop_body <- function(unit, rounds, block) {
+  work <- unit$work
+  loops <- unit$loops
+  unit$work <- 0
+  unit$loops <- list()
+  force(block)
+  loop <- list(rounds = rounds, work = unit$work + length(block$lines), loops = unit$loops)
+  unit$work <- work
+  unit$loops <- c(loops, list(loop))
+  block
+}
+
+#' Make the function that bounds an element's work, for the lengths that its vectors have then
+#' @param unit An environment, after its last pass.
+#' @return A function with no arguments, which gives what work_of() does.
+#' @noRd
+work_counter <- function(unit) {
+  whole <- list(work = unit$work + length(unit$lines), loops = unit$loops)
+  function() {
+    # Asking for a length would otherwise add a guard at every call.
+    on.exit(unit$guards <- NULL)
+    work_of(whole)
+  }
+}
+
+#' Add up the work of some code
+#' @param code A list of its `work` and its `loops`.
+#' @return Two numbers: the work that is `fixed`, and the most that comes with a `step`.
+#' @noRd
+work_of <- function(code) {
+  fixed <- code$work
+  step <- 0
+  for (loop in code$loops) {
+    body <- work_of(loop)
+    if (is.null(loop$rounds)) {
+      step <- max(step, body)
+    } else {
+      rounds <- loop$rounds$known()
+      fixed <- fixed + body[["fixed"]] * if (isTRUE(rounds >= 0)) rounds else most_local_elements
+      step <- max(step, body[["step"]])
+    }
+  }
+  c(fixed = min(fixed, 2^40), step = step)
+}
