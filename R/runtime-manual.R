@@ -6,8 +6,8 @@
 #' loader*, a small library that lists them. After installing either, restart R and run
 #' [cl_sitrep()], which shows what was found and says what is missing.
 #'
-#' ropencl is tested on Linux with PoCL and NVIDIA's driver. The others follow the same standard,
-#' but are untested.
+#' ropencl is tested on Linux with PoCL, NVIDIA's driver and Intel's runtime for CPUs. The others
+#' follow the same standard, but it has not run on them.
 #'
 #' @section Linux:
 #' Install the loader, and one driver.
@@ -36,11 +36,25 @@
 #' OpenCL 1.2 is part of the system. Apple's own GPUs have no double precision, so doubles become
 #' `float`: see [array-differences].
 #'
+#' @section A GPU that drives a display:
+#' The system's watchdog resets such a GPU if one launch takes too long: Windows after 2 seconds,
+#' and Intel's driver for Linux after as little as 640 ms. All that was in the context is then lost,
+#' and the error says so.
+#'
+#' ropencl cuts its own work into launches of under half a second, and queues little more than that.
+#' So a long call returns when its work is nearly done, and after Ctrl-C the device is soon free.
+#' It cannot cut your own kernels, or one element of a compiled function. Launch those in parts,
+#' with `.offset`.
+#'
+#' @section Slow doubles:
+#' Most GPUs for graphics do doubles at a small fraction of the rate of floats, or not at all. There,
+#' work on `float` arrays uses no doubles. Sums and products are kept in pairs of floats, with about
+#' 14 digits and the range of a double. Doubles count as fast on CPUs, and on the makers' cards for
+#' computing: NVIDIA's from the P100 to the B200, AMD's Instinct and Intel's Max.
+#'
 #' @section Building ropencl:
-#' That needs a C compiler and the OpenCL headers, but no driver. The headers are `opencl-c-headers`
-#' on Debian and Ubuntu, and `opencl-headers` on Fedora and Arch. macOS has them after
-#' `xcode-select --install`. On Windows, run `pacman -S mingw-w64-x86_64-opencl-headers` in Rtools'
-#' shell.
+#' That needs only a C compiler: Rtools on Windows, and `xcode-select --install` on macOS. The
+#' system's OpenCL headers are used if there are any.
 #'
 #' @examples
 #' cl_available()
@@ -72,7 +86,7 @@ NULL
 #' |---|---|
 #' | `ROPENCL_DEVICE` | The default device: a position, a type or part of a name. |
 #' | `ROPENCL_LOADER` | The path of the ICD loader, if it is not on the library path. |
-#' | `ROPENCL_CLBLAST` | The same for CLBlast, which is optional. |
+#' | `ROPENCL_CLBLAST` | The same for CLBlast. Homebrew's and conda's are found without it. |
 #' | `OCL_ICD_VENDORS` | The folder of `.icd` files that the loader reads. |
 #' | `POCL_CACHE_DIR`, `CUDA_CACHE_PATH` | Where those drivers keep built kernels. |
 #' | `POCL_MAX_PTHREAD_COUNT` | PoCL's threads. From version 4, `POCL_CPU_MAX_CU_COUNT`. |
