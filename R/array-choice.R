@@ -15,21 +15,24 @@
 #' cl_collect(ifelse(x > 0, x, 0))
 #' cl_collect(pmin(x, 1, na.rm = TRUE))
 #' @export
-ifelse <- function(test, yes, no) {
-  if (is_array(test)) {
-    return(choose_on_device(test, yes, no))
-  }
-  # Base R evaluates a branch only if it needs it, and a return() there leaves this function.
-  base::ifelse(
-    test,
-    if (is_array(yes)) return(choose_on_device(test, yes, no)) else yes,
-    if (is_array(no)) {
-      return(choose_on_device(test, if (any(test, na.rm = TRUE)) yes else NA, no))
-    } else {
-      no
+ifelse <- or_original("ifelse", function(test, yes, no) {
+  if (!missing(test)) {
+    if (is_array(test)) {
+      return(choose_on_device(test, yes, no))
     }
-  )
-}
+    # An object's method for the conversion runs only once.
+    if (!is.atomic(test)) test <- if (isS4(test)) as(test, "logical") else as.logical(test)
+    # A branch is evaluated only if it is taken.
+    taken <- if (is.logical(test) && !is.object(test)) test else as.logical(unclass(test))
+    takes_yes <- any(taken, na.rm = TRUE)
+    if (takes_yes && !missing(yes) && isS4(yes) && is_array(yes)) {
+      return(choose_on_device(test, yes, no))
+    }
+    if (!all(taken, na.rm = TRUE) && !missing(no) && isS4(no) && is_array(no)) {
+      return(choose_on_device(test, if (takes_yes) yes else NA, no))
+    }
+  }
+})
 
 #' @param test,yes,no Arrays or R values.
 #' @noRd
@@ -44,28 +47,25 @@ choose_on_device <- function(test, yes, no) {
 
 #' @rdname ifelse
 #' @export
-pmin <- function(..., na.rm = FALSE) {
-  if (has_array(...)) extreme_of("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)
-}
+pmin <- or_original("pmin", function(..., na.rm = FALSE) {
+  for (x in list(...)) {
+    if (isS4(x) && is_array(x)) {
+      return(extreme_of("pmin", list(...), na.rm))
+    }
+  }
+})
 
 #' @rdname ifelse
 #' @export
-pmax <- function(..., na.rm = FALSE) {
-  if (has_array(...)) extreme_of("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
-}
-
-# nolint end
-
-#' @param ... Any R values.
-#' @noRd
-has_array <- function(...) {
+pmax <- or_original("pmax", function(..., na.rm = FALSE) {
   for (x in list(...)) {
-    if (is_array(x)) {
-      return(TRUE)
+    if (isS4(x) && is_array(x)) {
+      return(extreme_of("pmax", list(...), na.rm))
     }
   }
-  FALSE
-}
+})
+
+# nolint end
 
 #' @param name A string: `"pmin"` or `"pmax"`.
 #' @param operands A list, with at least one array.

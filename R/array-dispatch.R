@@ -1,4 +1,5 @@
-# S4 generics for the functions of base R that have none.
+# S4 methods for the functions of base R that have no generic. array-attach.R has what the generics do
+# before they dispatch.
 
 #' Sets a method for each way in which at least one of some arguments is an array
 #'
@@ -9,60 +10,25 @@
 #' @param method A function.
 #' @param except A numeric vector: positions among those that are never dispatched on.
 #' @param class A character vector: what stands for an array, in each position.
+#' @param order A list of expressions that evaluate arguments as R's function does, up to the last
+#'   that may be an array. `NULL` asks R, which will do unless the order depends on the call.
 #' @noRd
-set_methods <- function(name, count, method, except = NULL, class = "cl_array") {
+set_methods <- function(name, count, method, except = NULL, class = "cl_array", order = NULL) {
   here <- topenv()
-  is_group <- isGroup(name)
-  is_new <- !is_group && !is.primitive(get(name, here)) && is.null(dispatch_counts[[name]])
+  is_new <- !isGroup(name) && !is.primitive(get(name, here)) && is.null(masks[[name]])
   if (is_new) suppressMessages(setGeneric(name, where = here))
   choices <- replace(lapply(rep_len(class, count), c, "ANY"), except, "ANY")
   classes <- as.matrix(expand.grid(choices))
   for (row in seq_len(nrow(classes) - 1)) setMethod(name, unname(classes[row, ]), method, here)
-  if (is_new) dispatch_counts[[name]] <- count
+  if (is_new) masks[[name]] <- new_mask(get(name, here), setdiff(seq_len(count), except), order)
 }
 
-dispatch_counts <- new.env(parent = emptyenv())
+masks <- new.env(parent = emptyenv())
 
 # Loading puts R's own copy of each generic in the namespace, and then runs this.
 setLoadAction(function(namespace) {
-  for (name in names(dispatch_counts)) {
-    assign(name, evaluating_first(get(name, namespace), dispatch_counts[[name]]), namespace)
-  }
+  for (name in names(masks)) assign(name, as_mask(get(name, namespace), masks[[name]]), namespace)
 })
-
-#' Dispatch would turn an error in an argument into a simpleError, and so hide it from handlers
-#' @param generic An S4 generic.
-#' @param count A number: how many of its first arguments it dispatches on.
-#' @noRd
-evaluating_first <- function(generic, count) {
-  symbols <- lapply(generic@signature[seq_len(count)], as.name)
-  evaluations <- lapply(symbols, function(symbol) {
-    is_passed_on <- bquote(nzchar(as.character(substitute(.(symbol)))[1]))
-    recall <- bquote(
-      return(utils::getFromNamespace("without_missing", "ropencl")(sys.function(), environment()))
-    )
-    if (nzchar(deparse1(formals(generic)[[symbol]]))) {
-      bquote(if (!missing(.(symbol))) .(symbol))
-    } else {
-      bquote(if (!missing(.(symbol))) .(symbol) else if (.(is_passed_on)) .(recall))
-    }
-  })
-  plain <- generic@.Data
-  body(plain, environment(generic)) <- as.call(c(quote(`{`), evaluations, body(plain)))
-  generic@.Data <- plain
-  generic
-}
-
-#' Dispatch fails on a missing argument that a caller passed on, though `solve(a, b)` allows one
-#' @param generic A function.
-#' @param frame The environment of a call to it.
-#' @noRd
-without_missing <- function(generic, frame) {
-  symbols <- sapply(names(formals(generic)), as.name, simplify = FALSE)
-  given <- Filter(function(symbol) !eval(call("missing", symbol), frame), symbols)
-  names(given)[names(given) == "..."] <- ""
-  eval(as.call(c(generic, given)), frame)
-}
 
 #' @param generics A character vector.
 #' @return The names that R's help gives the package's S4 methods for those.

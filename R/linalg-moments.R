@@ -13,7 +13,12 @@ set_methods("cor", 2, function(x, y = NULL, use = "everything",
   moments(x, y, use, method, correlates = TRUE)
 })
 
-set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) { # nolint: object_name_linter.
+# nolint start: object_name_linter.
+
+# R evaluates `na.rm` only if there is no `use`.
+set_methods("var", 2, order = c(
+  bquote(if (missing(use)) .(evaluating("na.rm")) else use), evaluating("x"), evaluating("y")
+), function(x, y = NULL, na.rm = FALSE, use) {
   if (missing(use)) use <- if (as_option(na.rm, "na.rm")) "na.or.complete" else "everything"
   if (!is.null(y) || is.matrix(x)) {
     return(moments(x, y, use, "pearson", correlates = FALSE))
@@ -23,6 +28,8 @@ set_methods("var", 2, function(x, y = NULL, na.rm = FALSE, use) { # nolint: obje
   if (use == "complete.obs" && all(is.na(x))) fail("argument", "`x` has no complete element.")
   variance(x, use != "everything")
 })
+
+# nolint end
 
 #' @param x,y,use,method Any R values, given for these arguments of cov().
 #' @param correlates A flag.

@@ -147,7 +147,9 @@ set_methods("determinant", 1, determinant.cl_array)
 #' @examplesIf cl_available()
 #' det(cl_array(matrix(c(0, 1, 1, 0), 2)))
 #' @export
-det <- function(x, ...) {
-  parts <- determinant(x, logarithm = TRUE, ...)
-  as.vector(exp(parts$modulus)) * parts$sign
-}
+det <- or_original("det", function(x, ...) {
+  if (!missing(x) && isS4(x)) {
+    parts <- determinant(x, logarithm = TRUE, ...)
+    return(as.vector(exp(parts$modulus)) * parts$sign)
+  }
+})

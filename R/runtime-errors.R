@@ -17,10 +17,6 @@
 #' An error from a failed OpenCL call has the fields `code` (such as `-5`), `status`
 #' (`"CL_OUT_OF_RESOURCES"`) and `routine`.
 #'
-#' R's S4 dispatch replaces an error in an argument with a plain one of the same text. ropencl's
-#' generics avoid that, but Matrix's do not. So where Matrix is attached, and you catch by class,
-#' write `root <- chol(x); t(root)` for `t(chol(x))`.
-#'
 #' @section After an error:
 #' What you had before the call still works, unless the message says that the driver lost the
 #' context. Then make a new one; [cl_current()] does so by itself. NVIDIA's driver loses the
@@ -43,6 +39,30 @@ signal_error <- function(fields) {
   fields$message <- valid_text(fields$message)
   session$last_error <- structure(c(fields, list(call = NULL)), class = classes)
   stop(session$last_error)
+}
+
+#' Give an error's message, or raise it again if S4 dispatch is about to replace it
+#'
+#' A generic such as Matrix's `t()` handles an error in its argument by raising a plain one. Its
+#' handler first asks for the message, when only the handlers outside the generic are in force.
+#'
+#' @param c A `ropencl_error`.
+#' @noRd
+#' @export
+conditionMessage.ropencl_error <- function(c) {
+  # This frame, the generic's, the handler's, and that of stop().
+  handler <- sys.nframe() - 2
+  if (handler > 2 && is_dispatch_handler(handler)) stop(c)
+  c$message
+}
+
+#' Tell whether a frame is that of the handler with which S4 dispatch evaluates arguments
+#' @param frame A number, as from sys.nframe().
+#' @noRd
+is_dispatch_handler <- function(frame) {
+  is_generic <- function(k) inherits(sys.function(k), "genericFunction")
+  "C_tryCatchHelper" %in% all.names(body(sys.function(frame))) &&
+    identical(sys.function(frame - 1), stop) && any(vapply(seq_len(frame - 2), is_generic, NA))
 }
 
 #' Another package's S4 generic replaces an error in its argument with a plain one
