@@ -116,13 +116,13 @@ new_mask <- function(generic, positions, order) {
   if (is.null(order)) order <- lapply(evaluation_order(name, watched), evaluating)
 
   is_on_device <- any_given(watched, bquote(is.object(x) && inherits(x, .(device_classes))))
+  has_s4 <- any_given(watched, quote(isS4(x)))
   # The table has changed if it has grown, or has another default.
   may_be_claimed <- bquote(
     length(.MTable) != .(mask)$size || .(mask)$has_plain ||
-      !identical(.MTable[[.(mask)$default_key]], .(mask)$default) ||
-      .(any_given(watched, quote(isS4(x))))
+      !identical(.MTable[[.(mask)$default_key]], .(mask)$default) || .(has_s4)
   )
-  is_claimed <- bquote(.(own_function("is_claimed"))(.(mask), .MTable, .(any_given(watched, quote(isS4(x))))))
+  is_claimed <- bquote(.(own_function("is_claimed"))(.(mask), .MTable, .(has_s4)))
   mask$body <- as.call(c(
     quote(`{`), if (mask$is_s3) s3_code(mask), order,
     bquote(if (.(is_on_device) || (.(may_be_claimed)) && .(is_claimed)) {
@@ -149,6 +149,13 @@ s3_code <- function(mask) {
   if (length(mask$watched) > 1) call("if", any_given(mask$watched[[1]], has_method), forwarding)
 }
 
+#' Write the code that tells whether an argument with no default is in the call, even if missing
+#' @param argument A symbol.
+#' @noRd
+was_given <- function(argument) {
+  bquote(nzchar(as.character(substitute(.(argument)))[1]))
+}
+
 #' Write the code that calls an S4 method
 #'
 #' Dispatch fails on a missing argument that a caller passed on, though `solve(a, b)` allows one.
@@ -159,7 +166,7 @@ s3_code <- function(mask) {
 dispatch_code <- function(mask, signature) {
   required <- signature[!nzchar(vapply(mask$formals[signature], deparse1, ""))]
   recalls <- lapply(lapply(required, as.name), function(x) {
-    bquote(if (missing(.(x)) && nzchar(as.character(substitute(.(x)))[1])) {
+    bquote(if (missing(.(x)) && .(was_given(x))) {
       return(.(own_function("without_missing"))(sys.function(), environment()))
     })
   })
@@ -176,9 +183,16 @@ surplus_code <- function(mask) {
     return(NULL)
   }
   package <- as.name(environmentName(environment(original_of(mask$name))))
-  call <- as.call(c(call("::", package, as.name(mask$name)), lapply(ours, as.name)))
-  code <- bquote(return(.(own_function("blaming"))(sys.call(), .(call))))
-  if (all(theirs %in% ours)) call("if", quote(...length() > 0), code) else code
+  calling <- function(arguments) {
+    call <- as.call(c(call("::", package, as.name(mask$name)), lapply(arguments, as.name)))
+    bquote(return(.(own_function("blaming"))(sys.call(), .(call))))
+  }
+  if (all(theirs %in% ours)) {
+    return(call("if", quote(...length() > 0), calling(ours)))
+  }
+  # The generic is `function(x, ...)`, and lacks arguments that the original's frame needs.
+  is_left_out <- bquote(missing(x) && !.(was_given(quote(x))))
+  call("if", is_left_out, calling("..."), calling(ours))
 }
 
 #' Give a generic the arguments and body of its mask
@@ -258,8 +272,9 @@ without_missing <- function(generic, frame) {
 #' @param code A call that stands for it.
 #' @noRd
 blaming <- function(call, code) {
+  own_call <- substitute(code)
   withCallingHandlers(code, error = function(error) {
-    if (identical(error$call, substitute(code, parent.env(environment())))) {
+    if (identical(error$call, own_call)) {
       error$call <- call
       stop(error)
     }

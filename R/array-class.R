@@ -75,6 +75,9 @@ cl_collect <- function(x) {
   }
   as_array(x)
   values <- saved_values(x) %||% read_values(x)
+  if (length(values) == 0 && identical(shape_of(attr(x, "values")), x@shape) && length(x@shape)) {
+    return(attr(x, "values"))
+  }
   if (length(x@shape)) attributes(values) <- x@shape
   for (name in if (is.matrix(values)) c("scaled:center", "scaled:scale")) {
     attr(values, name) <- attr(x, name, exact = TRUE)

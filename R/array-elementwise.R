@@ -33,7 +33,9 @@
 #'
 #' Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
 #' A package that uses arrays needs `import(ropencl)` in its `NAMESPACE`, and a worker needs
-#' `library(ropencl)`. A call such as `stats::dnorm(x)` goes past the generic.
+#' `library(ropencl)`. A call such as `stats::dnorm(x)` goes past the generic. With no array among
+#' its arguments, a call is R's own: they are evaluated in R's order, and R's function gets the call
+#' as it was written. Only a call that R refuses may have evaluated more of them before it fails.
 #'
 #' @examplesIf cl_available()
 #' m <- cl_array(matrix(1:6, 2))
@@ -57,7 +59,8 @@ NULL
 #' * There is no warning for integer overflow or for a NaN that is produced. The values are R's.
 #' * A computed NA may be NaN. `is.na()` agrees with R.
 #' * Maths functions and sums differ in the last digits. There is no long double, so a partial sum
-#'   past 1e308 overflows, and `%%` is exact where R's loses accuracy.
+#'   past 1e308 overflows in `cumsum()`, `rowsum()` and the sums and means of rows and columns.
+#'   `%%` is exact where R's loses accuracy, and so are special functions at the ends of the range.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
 #' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `rep()`, `rowsum()`, `all.equal()`
@@ -95,6 +98,8 @@ setMethod("Math", "cl_array", function(x) {
 
 setMethod("Math2", "cl_array", function(x, digits) {
   if (!missing(digits)) {
+    # Versions of R differ on whether no digits at all are an error.
+    if (length(digits) == 0 && length(x) > 0) in_base_terms(get(.Generic)(0, double()))
     apply_recycled(.Generic, list(x, digits))
   } else if (.Generic == "round") {
     .Call(ffi_array_apply, "round", list(x), NULL)

@@ -91,48 +91,62 @@ extract_block <- function(x, subscripts) {
   with_shape(take(x, list(values = positions, has_gaps = has_gaps)), shape)
 }
 
-#' @param x An array.
-#' @param indices A list.
-#' @param exact Any R value, given for `exact`.
-#' @return The indices, if each is one number or name.
+#' Check the indices of `[[` or `[[<-`
+#' @param indices A list of any R values.
+#' @return The list, if each is one number, flag or name.
 #' @noRd
-single_indices <- function(x, indices, exact = TRUE) {
-  indices <- lapply(indices, cl_collect)
+single_indices <- function(indices) {
+  indices <- lapply(unname(indices), function(i) if (is.name(i)) as.character(i) else cl_collect(i))
   if (length(indices) == 0 || any(lengths(indices) != 1)) {
     fail("argument", "`[[` takes one element, but got an index of another length. Use `[`.")
   }
-  labels <- if (length(indices) == 1) list(names(x)) else dimnames(x)
-  Map(function(i, k) {
-    partial <- if (is.character(i) && !isTRUE(exact)) labels[[k]][pmatch(i, labels[[k]], 0)]
-    if (is.logical(i)) as.integer(i) else c(partial, unclass(i))[[1]]
-  }, unname(indices), seq_along(indices))
+  lapply(indices, function(i) {
+    if (!typeof(i) %in% c("logical", "integer", "double", "character")) {
+      fail("argument", "An index must be a number or a name, but got ", describe(i), ".")
+    }
+    if (is.character(i)) i[[1]] else as.double(as_values(index_numbers(i), "An index"))
+  })
 }
 
 #' @export
-`[[.cl_array` <- function(x, ..., exact = TRUE) {
-  indices <- single_indices(x, subscript_values(...), exact)
-  if (length(indices) == 1) {
-    subscript <- as_subscript(indices[[1]], length(x), names(x), context_of(x))
-    if (subscript$last > length(x)) {
-      fail("argument", "subscript out of bounds: the array has no element ", describe(..1), ".")
-    }
+`[[.cl_array` <- function(x, ..., exact = TRUE, drop = TRUE) {
+  indices <- single_indices(subscript_values(...))
+  # R finds the position by its own rules, in a sequence that takes no memory.
+  positions <- `attributes<-`(seq_len(length(x)), x@shape)
+  # What R does with these numbers depends on leftovers in its memory, or on the processor.
+  numbers <- unlist(indices[!vapply(indices, is.character, NA)])
+  is_erratic <- any(numbers > 2^52, length(indices) > 1 & numbers < 0, na.rm = TRUE)
+  position <- if (!is_erratic) {
+    tryCatch(do.call(`[[`, c(list(positions), indices, exact = exact)), error = function(e) NULL)
   }
-  value <- as.vector(do.call(`[.cl_array`, c(list(x), indices)))
-  if (length(value) != 1) {
-    fail("argument", "`[[` takes one element, but this index gives ", length(value), ".")
+  if (is.null(position)) {
+    fail(
+      "argument", "subscript out of bounds: the array has no element ",
+      toString(vapply(indices, describe, "")), "."
+    )
   }
-  value
+  as.vector(flat(x)[position])
+}
+
+#' @export
+`$.cl_array` <- function(x, name) {
+  fail("argument", "`$` does not work on a vector or array. Use `x[[\"", name, "\"]]`.")
+}
+
+#' @export
+`$<-.cl_array` <- function(x, name, value) { # nolint: object_name_linter.
+  `$.cl_array`(x, name)
 }
 
 #' @importFrom utils head tail head.matrix tail.matrix
 #' @export
 head.cl_array <- function(x, n = 6L, ...) {
-  if (length(dim(x)) > 1) head.matrix(x, n, ...) else x[seq_len(kept_count(x, n))]
+  if (is.array(x)) head.matrix(x, n, ...) else x[seq_len(kept_count(x, n))]
 }
 
 #' @export
 tail.cl_array <- function(x, n = 6L, ...) {
-  if (length(dim(x)) > 1) {
+  if (is.array(x)) {
     return(tail.matrix(x, n, ...))
   }
   count <- kept_count(x, n)
@@ -196,7 +210,7 @@ subset.cl_array <- function(x, subset, ...) {
 na.omit.cl_array <- function(object, ...) {
   if (is.matrix(object)) {
     object[rowSums(is.na(object)) == 0, , drop = FALSE]
-  } else if (length(dim(object)) > 2) {
+  } else if (length(dim(object)) > 2 || (is.array(object) && !anyNA(object))) {
     object
   } else {
     object[!is.na(object)]

@@ -9,15 +9,16 @@ joined <- function(parts) {
   parts <- lapply(parts, as_array_like, like)
   type <- widest_of(vapply(parts, cl_type, ""))
   counts <- vapply(parts, length, 0)
+  total <- sum(counts)
   context <- context_of(like)
-  if (sum(counts) == 0) {
+  if (total == 0) {
     return(filled_like(cast(like, type), 0))
   }
-  result <- scratch(context, c_types[[type]], sum(counts))
+  result <- scratch(context, c_types[[type]], total)
   offsets <- cumsum(counts) - counts
   for (k in which(counts > 0)) {
     chunks <- chunks_of(counts[[k]], context, per_unit = 64)
-    chunks$length <- sum(counts)
+    chunks$length <- total
     # The first part takes the place of the garbage, and the others leave that part alone.
     target <- structure(list(result), names = if (offsets[[k]] == 0) "out" else "update")
     do.call(run_template, c(
@@ -47,13 +48,15 @@ c.cl_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: obj
 }
 
 #' @param parts A list: the arguments of cbind().
-#' @param written A list of their expressions.
+#' @param written A call, whose elements are their expressions.
 #' @param level Any R value, given for `deparse.level`.
 #' @return The name that each would give its column, if it is a vector.
 #' @noRd
 column_titles <- function(parts, written, level) {
   level <- as_whole_number(level, "deparse.level", 0, 2)
   titles <- names(parts) %||% character(length(parts))
+  # A call is a linked list, which is slow to index.
+  written <- as.list(written)
   for (k in which(!nzchar(titles))) {
     if (level == 2 || (level == 1 && is.name(written[[k]]))) {
       titles[[k]] <- deparse1(written[[k]], control = NULL)
@@ -111,7 +114,7 @@ bind_columns <- function(parts, titles, noun) {
   is_titled <- any(nzchar(titles[has_columns & !is_matrix])) ||
     !all(vapply(lapply(parts[is_matrix], colnames), is.null, NA))
   labels <- list(Find(length, row_labels), if (is_titled) unlist(labels, use.names = FALSE))
-  if (any(lengths(labels) > 0) || (rows == 0 && !any(is_matrix))) dimnames(result) <- labels
+  if (any(lengths(labels) > 0) || rows == 0) dimnames(result) <- labels
   result
 }
 
@@ -136,8 +139,14 @@ rbind.cl_array <- function(..., deparse.level = 1) {
 rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
   is_unset <- function(value) !is_array(value) && (length(value) == 0 || isTRUE(is.na(value)))
   each <- if (is_unset(each)) 1 else as_truncated_count(each, "each")
+  if (length(x) == 0) {
+    total <- if (is_unset(length.out)) NA else as_truncated_count(length.out, "length.out")
+    return(padded(of_empty(rep, x, times, length.out = min(total, 1), each = each), total))
+  }
+  if (each == 0 && !is_unset(length.out) && as_truncated_count(length.out, "length.out") > 0) {
+    fail_argument("each", "above 0 to fill `length.out`", each)
+  }
   result <- view(x, c(each, length(x)), c(0, 1))
-  labels <- rep(names(x), each = each)
   if (!is_unset(length.out) || length(times) == 1) {
     total <- if (is_unset(length.out)) {
       length(result) * as_truncated_count(times, "times")
@@ -145,11 +154,12 @@ rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
       as_truncated_count(length.out, "length.out")
     }
     check_length(total)
-    if (!is.null(labels)) labels <- rep_len(if (length(labels)) labels else "", total)
+    labels <- if (!is.null(names(x))) names(x)[(seq_len(total) - 1) %/% each %% length(x) + 1]
     return(with_shape(recycled(result, total), as_shape(names = labels)))
   }
   subscript <- list(values = repeated_positions(times, result))
-  with_shape(gather(result, subscript$values), as_shape(names = labels_at(labels, subscript)))
+  labels <- labels_at(rep(names(x), each = each), subscript)
+  with_shape(gather(result, subscript$values), as_shape(names = labels))
 }
 
 # nolint end
@@ -157,7 +167,19 @@ rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
 #' @method rep_len cl_array
 #' @export
 rep_len.cl_array <- function(x, length.out) { # nolint: object_name_linter.
-  rep(flat(x), length.out = length.out)
+  total <- as_truncated_count(length.out, "length.out")
+  if (length(x) == 0) {
+    return(padded(of_empty(rep_len, x, min(total, 1)), total))
+  }
+  rep(flat(x), length.out = total)
+}
+
+#' Lengthen what R makes of repeating an empty array
+#' @param x An array: the result for a length of at most 1.
+#' @param total A number: the length that was asked for, or NA.
+#' @noRd
+padded <- function(x, total) {
+  if (length(x) == 0) x else `length<-`(x, total)
 }
 
 # R CMD check would take its usual name for that of a method of rep().

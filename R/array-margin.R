@@ -47,6 +47,7 @@ margin_sums <- function(x, margin) {
   if (length(margin) == 0) {
     return(sum(x))
   }
+  if (!is.array(x)) dim(x) <- length(x)
   kept <- as_margins(x, margin, "margin")
   arranged <- aperm(x, c(kept, seq_along(dim(x))[-kept]))
   sums <- if (length(kept) < length(dim(x))) rowSums(arranged, dims = length(kept)) else arranged

@@ -97,6 +97,9 @@ missing_like <- function(x) {
 #' @importFrom stats median quantile
 #' @export
 median.cl_array <- function(x, na.rm = FALSE, ...) {
+  if (length(x) == 0) {
+    return(median(cl_collect(x)))
+  }
   count <- count_present(x)
   if (count == 0 || (count < length(x) && !as_option(na.rm, "na.rm"))) {
     return(missing_like(x))
@@ -115,7 +118,9 @@ quantile.cl_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
     fail("argument", "`x` has NA or NaN. Give `na.rm = TRUE` to leave them out.")
   }
   # This checks the other arguments, and has R's names.
-  result <- in_base_terms(quantile(double(), probs, names = names, digits = digits))
+  result <- in_base_terms(quantile(
+    missing_like(x)[0], probs, names = names, type = type, digits = digits
+  ))
   known <- !is.na(probs)
   if (count == 0 || !any(known)) {
     return(result)
@@ -133,6 +138,9 @@ quantile.cl_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
 
 #' @export
 summary.cl_array <- function(object, ..., digits, quantile.type = 7) {
+  if (length(object) == 0) {
+    return(summary(cl_collect(object), ..., quantile.type = quantile.type))
+  }
   if (is.matrix(object)) {
     columns <- lapply(seq_len(ncol(object)), function(k) object[, k])
     names(columns) <- colnames(object) %||% paste0("V", seq_along(columns))

@@ -49,7 +49,7 @@ cl_rnorm <- function(n, mean = 0, sd = 1, type = NULL, context = cl_current()) {
   }
   mean <- draws$parameters[[1]]
   sd <- draws$parameters[[2]]
-  where_valid(is.finite(sd) & sd >= 0, mean + sd * standard)
+  where_valid(is.finite(sd) & sd >= 0, overridden(mean + sd * standard, is.infinite(mean), mean))
 }
 
 #' @rdname cl_runif
@@ -57,7 +57,8 @@ cl_rnorm <- function(n, mean = 0, sd = 1, type = NULL, context = cl_current()) {
 cl_rexp <- function(n, rate = 1, type = NULL, context = cl_current()) {
   draws <- new_draws(n, list(rate), type, if (!missing(context)) context)
   rate <- draws$parameters[[1]]
-  where_valid(rate > 0, -log(draw("uniform", draws)) / rate)
+  # R takes any rate whose inverse is finite and not below 0.
+  where_valid(rate > 2^-1024 | rate == -Inf, -log(draw("uniform", draws)) / rate)
 }
 
 #' @rdname cl_runif
@@ -71,12 +72,10 @@ cl_rgamma <- function(n, shape, rate = 1, scale = 1 / rate, type = NULL, context
   standard <- draw("gamma", draws, draws$parameters[1])
   shape <- draws$parameters[[1]]
   values <- where_valid(scale >= 0, scale * standard)
-  is_zero <- (scale == 0 | shape == 0) & !is.na(scale) & !is.na(shape)
-  if (is_array(is_zero)) {
-    ifelse(is_zero, 0, values)
-  } else {
-    if (is_zero) filled_like(values, draws$n, 0) else values
+  if (is_array(scale) || identical(scale, Inf)) {
+    values <- overridden(values, scale == Inf & shape > 0, Inf)
   }
+  overridden(values, (scale == 0 | shape == 0) & !is.na(scale) & !is.na(shape), 0)
 }
 
 #' @rdname cl_runif
@@ -174,16 +173,30 @@ draw <- function(name, draws, parameters = NULL) {
   generate(paste0(name, ".", draws$type), c(key, parameters), draws$n, draws$context)
 }
 
+#' Replace the draws that their parameters decide
+#' @param x An array.
+#' @param applies A logical array, or one R logical. NA counts as `FALSE`.
+#' @param value An array, or one R number.
+#' @noRd
+overridden <- function(x, applies, value) {
+  if (is_array(applies)) {
+    ifelse(applies & !is.na(applies), value, x)
+  } else if (isTRUE(applies)) {
+    filled_like(x, length(x), value)
+  } else {
+    x
+  }
+}
+
+#' Give NaN for the draws whose parameters R refuses
 #' @param is_valid A logical array, or one R logical.
 #' @param x An array.
 #' @noRd
 where_valid <- function(is_valid, x) {
   if (is_array(is_valid)) {
     ifelse(is_valid & !is.na(is_valid), x, NaN)
-  } else if (isTRUE(is_valid)) {
-    x
   } else {
-    filled_like(x, length(x), NaN)
+    overridden(x, !isTRUE(is_valid), NaN)
   }
 }
 

@@ -4,6 +4,9 @@
 #' @export
 `[<-.cl_array` <- function(x, ..., value) {
   indices <- subscript_values(...)
+  if (missing(value)) {
+    return(by_position(`[<-.cl_array`, x, indices))
+  }
   if (length(indices) == 0) indices <- list(empty_subscript)
   value <- as_operand(value)
   value <- if (is_array(value) || length(value) != 1) flat(as_array_like(value, x)) else c(value)
@@ -16,18 +19,32 @@
 
 #' @export
 `[[<-.cl_array` <- function(x, ..., value) {
-  indices <- single_indices(x, subscript_values(...))
+  if (missing(value)) {
+    return(by_position(`[[<-.cl_array`, x, subscript_values(...)))
+  }
+  indices <- single_indices(subscript_values(...))
   if (length(value) != 1) fail_argument("value", "one element", value)
   extents <- if (length(indices) == 1) length(x) else dim(x)[seq_along(indices)]
   Map(check_single, indices, extents %||% NA)
   do.call(`[<-.cl_array`, c(list(x), indices, list(value = value)))
 }
 
+#' Call a replacement method whose value came last and unnamed, as from `Reduce()`
+#' @param method A function.
+#' @param x An array.
+#' @param arguments A list: the indices, and then the value.
+#' @noRd
+by_position <- function(method, x, arguments) {
+  last <- length(arguments)
+  if (last == 0 || identical(arguments[[last]], empty_subscript)) fail_missing("value")
+  do.call(method, c(list(x), unname(arguments[-last]), list(value = arguments[[last]])), TRUE)
+}
+
 #' @param i One number or name.
 #' @param extent A number.
 #' @noRd
 check_single <- function(i, extent) {
-  if (is.numeric(i) && !isTRUE(i >= 1 | (i <= -1 & i > -3 & extent == 2))) {
+  if (is.numeric(i) && !isTRUE((i >= 1 & i < Inf) | (i <= -1 & i > -3 & extent == 2))) {
     fail("argument", "`[[<-` takes one element, which ", describe(i), " is not.")
   }
 }
@@ -148,7 +165,11 @@ replace_block <- function(x, subscripts, value) {
 
 #' @export
 `length<-.cl_array` <- function(x, value) {
-  count <- as_whole_number(value, "value", 0, 2^52)
+  count <- as_truncated_count(value, "value", 2^52)
+  # Versions of R differ on whether the same length keeps the dimensions.
+  if (count == length(x) && is.matrix(`length<-`(matrix(0), 1))) {
+    return(x)
+  }
   labels <- if (!is.null(names(x))) {
     c(names(x), character(max(count - length(x), 0)))[seq_len(count)]
   }

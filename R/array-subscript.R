@@ -4,7 +4,8 @@
 # * a `mask`: a logical array, at least as long as the extent
 # * `values`: an array of positions from 1, which may be NA or past the extent if it `has_gaps`
 #
-# Each has `last`, the extent that an assignment needs, and may have `labels` for new elements.
+# Each has `last`, the extent that an assignment needs. It may have `labels` for new elements, and
+# the `least` number of a negative index.
 
 #' @param length,first,by,last Numbers.
 #' @noRd
@@ -119,7 +120,7 @@ scattered_subscript <- function(i, ends, extent, context) {
   if (bounds[[2]] > 0 || anyNA(found)) {
     fail("argument", "An index can mix negative numbers only with 0, not with NA or positive ones.")
   }
-  negative_subscript(-i, if (length(ends)) -rev(ends), extent, context)
+  c(negative_subscript(-i, if (length(ends)) -rev(ends), extent, context), least = bounds[[1]])
 }
 
 #' @param i A numeric vector or array of whole numbers.
@@ -210,7 +211,10 @@ array_subscripts <- function(x, indices) {
   }
   lapply(seq_along(extents), function(k) {
     subscript <- as_subscript(indices[[k]], extents[[k]], dimnames(x)[[k]], context_of(x))
-    if (subscript$last > extents[[k]]) {
+    if (is.character(indices[[k]]) && is.null(dimnames(x))) {
+      fail("argument", "subscript out of bounds: index ", k, " is text, but there are no dimnames.")
+    }
+    if (subscript$last > extents[[k]] || isTRUE(subscript$least <= -2^31)) {
       fail("argument", "subscript out of bounds: index ", k, " goes past ", extents[[k]], ".")
     }
     without_mask(subscript, extents[[k]])

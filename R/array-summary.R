@@ -41,9 +41,21 @@ totals <- function(x, skips_na, is_first = TRUE) {
     sum <- if (state[[1]] == 0) state[[4]] else NA_real_
     list(sum = sum, mean = sum / state[[3]], count = state[[3]])
   } else {
+    scale <- if (may_have_overflowed(state[[1]])) headroom else 1
+    if (scale > 1) state <- reduce(x / scale, "sum", skips_na, is_first = FALSE)
     sum <- if (is.finite(state[[1]])) state[[1]] + state[[2]] else state[[1]]
-    list(sum = sum, mean = if (is.na(sum)) sum else state[[5]], count = state[[3]])
+    list(sum = sum * scale, mean = if (is.na(sum)) sum else state[[5]] * scale, count = state[[3]])
   }
+}
+
+# R's sums are long doubles. No sum overflows whose terms were first divided by this.
+headroom <- 2^64
+
+#' Tell which results are neither finite nor NA, and so worth working out again on a smaller scale
+#' @param x A numeric vector or array.
+#' @noRd
+may_have_overflowed <- function(x) {
+  is.infinite(x) | is.nan(x)
 }
 
 #' @param x An array.
@@ -139,8 +151,13 @@ variance <- function(x, skips_na) {
   }
   type <- widest_real(context_of(x))
   centre <- .Call(ffi_decode, .Call(ffi_encode, mean, type, "The mean"), type, "", NULL)
-  squares <- totals((cast(x, type) - centre)^2, skips_na, is_first = FALSE)[["sum"]]
-  max(squares - count * (mean - centre)^2, 0) / (count - 1)
+  on_scale <- function(deviations, scale) {
+    squares <- totals(deviations^2, skips_na, is_first = FALSE)[["sum"]]
+    max(squares - count * ((mean - centre) / scale)^2, 0) / (count - 1) * scale * scale
+  }
+  result <- on_scale(cast(x, type) - centre, 1)
+  scale <- if (type == "double") 2^560 else 2^90
+  if (is.finite(result)) result else on_scale(cast(x, type) / scale - centre / scale, scale)
 }
 
 #' @param x An array.

@@ -76,6 +76,9 @@ rowsum.cl_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   if (length(group) != NROW(x)) {
     fail("argument", "`group` must have an element for each row of `x`.")
   }
+  if (NROW(x) == 0) {
+    return(of_empty(rowsum, x, group))
+  }
   if (anyNA(group)) signal_warning("missing values for 'group'")
   groups <- groups_in(group, x, as_option(reorder, "reorder"))
   extents <- c(NROW(x), NCOL(x))

@@ -34,10 +34,12 @@ as_operand <- function(x) {
 #' @param x A data frame.
 #' @noRd
 frame_as_matrix <- function(x) {
-  for (i in seq_along(x)) {
-    x[[i]] <- as_values(x[[i]], paste0("Column `", names(x)[[i]], "` of `x`"))
+  # Assigning to a data frame takes time for every one of its columns.
+  columns <- unclass(x)
+  for (i in seq_along(columns)) {
+    columns[[i]] <- as_values(columns[[i]], paste0("Column `", names(x)[[i]], "` of `x`"))
   }
-  as.matrix(x)
+  as.matrix(`oldClass<-`(columns, "data.frame"))
 }
 
 #' @param values A vector or array, from as_values().
@@ -84,6 +86,21 @@ as_array_like <- function(x, like) {
   }
   type <- if (is.double(x) && cl_type(like) == "float") "float" else typeof(x)
   upload_operand(list(value = x, type = match(type, array_types), context = context_of(like)))
+}
+
+#' Have base R work out a result for an empty array, whose type and attributes follow no one rule
+#' @param fun A function of base R that gives a vector or array.
+#' @param x An array with no elements.
+#' @param ... Further arguments: arrays or R values.
+#' @return An array.
+#' @noRd
+of_empty <- function(fun, x, ...) {
+  arguments <- lapply(list(x, ...), cl_collect)
+  values <- in_base_terms(do.call(fun, arguments, quote = TRUE))
+  result <- as_array_like(values, x)
+  # rowsum() gives row names of length 0, which no R code can set.
+  if (any(vapply(dimnames(values), identical, NA, character()))) attr(result, "values") <- values
+  result
 }
 
 #' @param buffer A buffer.

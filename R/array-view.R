@@ -77,7 +77,7 @@ t.cl_array <- function(x) {
     fail("argument", "`x` has ", rank, " dimensions, so it is no matrix. Use `aperm()`.")
   }
   if (rank < 2) {
-    labels <- dimnames(x) %||% if (length(names(x))) list(names(x))
+    labels <- dimnames(x) %||% if (!is.null(names(x))) list(if (length(x) > 0) names(x))
     shape <- changed_shape(length(x), list(), `dim<-`, c(length(x), 1))
     x <- with_shape(x, c(shape, if (length(labels)) list(dimnames = c(labels, list(NULL)))))
   }
@@ -155,7 +155,7 @@ set_methods("outer", 2, function(X, Y, FUN = "*", ...) {
     fail("argument", "`FUN` must give a value for each pair, but gave ", length(result), ".")
   }
   dim(result) <- extents
-  if (!is.null(dimnames(X) %||% dimnames(Y)) || any(lengths(labels) > 0)) dimnames(result) <- labels
+  if (!is.null(dimnames(X) %||% dimnames(Y) %||% unlist(labels))) dimnames(result) <- labels
   result
 })
 

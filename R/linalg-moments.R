@@ -43,14 +43,40 @@ moments <- function(x, y, use, method, correlates) {
   if (!has_matrix && is.null(y)) fail("argument", "Give both `x` and `y`, or a matrix for `x`.")
   sides <- lapply(sides, as_real_matrix)
   check_observations(sides, use)
-  result <- if (use == "pairwise.complete.obs") {
-    pairwise_moments(sides, method == "spearman", correlates)
-  } else {
-    if (endsWith(use, "complete") || use == "complete.obs") sides <- complete_rows(sides, use)
-    column_moments(if (method == "spearman") lapply(sides, column_ranks) else sides, correlates)
+  is_pairwise <- use == "pairwise.complete.obs"
+  if (use %in% c("complete.obs", "na.or.complete")) sides <- complete_rows(sides, use)
+  compute <- function(sides) {
+    if (is_pairwise) {
+      pairwise_moments(sides, method == "spearman", correlates)
+    } else {
+      column_moments(if (method == "spearman") lapply(sides, column_ranks) else sides, correlates)
+    }
   }
+  result <- if (method == "pearson") without_overflow(compute, sides, correlates) else compute(sides)
   labels <- list(colnames(sides[[1]]), colnames(sides[[length(sides)]]))
   if (has_matrix) with_shape(result, matrix_shape(dim(result), labels)) else as.vector(result)
+}
+
+#' Work out moments, and if they overflow, again with the large columns scaled down
+#' @param compute A function of `sides` that gives their covariances or correlations.
+#' @param sides A list of one or two matrices of reals.
+#' @param correlates A flag: whether they are correlations, which scaling does not change.
+#' @noRd
+without_overflow <- function(compute, sides, correlates) {
+  result <- compute(sides)
+  if (!any(may_have_overflowed(if (length(result) <= 2^12) as.vector(result) else result))) {
+    return(result)
+  }
+  limits <- if (cl_type(result) == "float") c(2^40, 2^120) else c(2^400, 2^1000)
+  scales <- lapply(sides, function(side) {
+    sizes <- as.vector(colMeans(ifelse(is.finite(side), abs(side) / headroom, 0))) * headroom
+    ifelse(sizes > limits[[1]], pmin(2^floor(log2(sizes)), limits[[2]]), 1)
+  })
+  if (!any(unlist(scales) > 1, na.rm = TRUE)) {
+    return(result)
+  }
+  result <- compute(Map(function(side, scale) side / by_column(scale, side), sides, scales))
+  if (correlates) result else result * scales[[1]] * by_column(scales[[length(scales)]], result)
 }
 
 #' @param sides A list of one or two arrays.
@@ -81,7 +107,7 @@ complete_rows <- function(sides, use) {
     rows <- which(gaps == 0)
     sides <- lapply(sides, function(side) cl_compute(side[rows, , drop = FALSE]))
   }
-  if (use == "complete.obs" && nrow(sides[[1]]) == 0) fail("argument", "No row is complete.")
+  if (use == "complete.obs" && length(sides[[1]]) == 0) fail("argument", "No row is complete.")
   sides
 }
 
@@ -175,7 +201,12 @@ pairwise_moments <- function(sides, by_ranks, correlates) {
 #' @export
 scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
   x <- as_real_matrix(x)
-  centres <- column_values(center, "center", x, function() colMeans(x, na.rm = TRUE))
+  centres <- column_values(center, "center", x, function() {
+    means <- cl_collect(colMeans(x, na.rm = TRUE))
+    again <- which(may_have_overflowed(means))
+    if (length(again)) means[again] <- as.vector(colMeans(x / headroom, TRUE))[again] * headroom
+    means
+  })
   if (!is.null(centres)) x <- x - by_column(centres, x)
   # A float holds too little of a large mean.
   if (isTRUE(center) && cl_type(x) == "float") {

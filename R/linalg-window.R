@@ -44,7 +44,7 @@ as_real_matrix <- function(x) {
   if (is.matrix(x)) {
     return(x)
   }
-  labels <- if (length(names(x))) list(names(x), NULL)
+  labels <- if (!is.null(names(x))) list(if (length(x) > 0) names(x), NULL)
   with_shape(
     x, c(changed_shape(length(x), list(), `dim<-`, c(length(x), 1)), as_shape(NULL, labels))
   )

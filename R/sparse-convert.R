@@ -53,14 +53,26 @@ as_dense_values <- function(x) {
   as.matrix(x)
 }
 
+#' Refuse a dense matrix with too many non-zeros, reading no more of it than it takes to know
+#' @param x An R matrix, or one on a device.
+#' @noRd
+check_dense_entries <- function(x) {
+  count <- 0
+  for (first in seq(1, length(x), by = 2^26)) {
+    part <- x[first:min(first + 2^26 - 1, length(x))]
+    count <- count + sum(part != 0 | is.na(part))
+    check_entries(count)
+  }
+}
+
 #' @param x An R matrix, or one on a device.
 #' @return A list, as from parts_of(), of values of the same kind.
 #' @noRd
 dense_parts <- function(x) {
+  if (length(x) > .Machine$integer.max) check_dense_entries(x)
   by_row <- t(x)
   dimnames(by_row) <- NULL
   is_stored <- by_row != 0 | is.na(by_row)
-  check_entries(sum(is_stored))
   places <- which(is_stored)
   integers <- if (is_array(x)) function(x) cast(x, "integer") else as.integer
   ends <- cumsum(integers(colSums(is_stored)))

@@ -78,28 +78,43 @@ combined_entries <- function(x, y, name) {
 `[.cl_sparse` <- function(x, i, j, ..., drop = TRUE) {
   if (nargs() - (!missing(drop)) != 3) fail_on_array("x[i]")
   titles <- names(dimnames(x))
-  if (!missing(i)) x <- product_of_sparse(selector(i, x, 1), x)
-  if (!missing(j)) x <- product_of_sparse(x, t(selector(j, x, 2)))
+  rows <- if (!missing(i)) chosen_positions(i, x, 1)
+  columns <- if (!missing(j)) chosen_positions(j, x, 2)
+  # Rows are repeated last, so that no step is larger than the result.
+  distinct <- if (is.null(columns)) rows else unique(rows)
+  if (!is.null(rows)) x <- product_of_sparse(selector(distinct, x, 1), x)
+  if (!is.null(columns)) x <- product_of_sparse(x, t(selector(columns, x, 2)))
+  if (length(distinct) < length(rows)) {
+    x <- product_of_sparse(selector(match(rows, distinct), x, 1), x)
+  }
   if (!is.null(dimnames(x))) names(dimnames(x)) <- titles
   if (as_option(drop, "drop") && any(dim(x) == 1)) drop(made_dense(x)) else x
 }
 
+#' Turn an index into positions along a dimension
 #' @param index Any R value, given for an index.
 #' @param x A sparse matrix.
 #' @param k A number: the dimension.
-#' @return The sparse matrix that picks those rows of one that has that dimension's extent.
 #' @noRd
-selector <- function(index, x, k) {
-  labels <- dimnames(x)[[k]]
-  all <- matrix(seq_len(dim(x)[[k]]), dimnames = list(labels, NULL))
+chosen_positions <- function(index, x, k) {
+  all <- matrix(seq_len(dim(x)[[k]]), dimnames = list(dimnames(x)[[k]], NULL))
   index <- cl_collect(index)
   chosen <- in_base_terms(unname(all[index, ]))
   if (anyNA(chosen)) fail("argument", "An index of a sparse matrix cannot be NA.")
+  chosen
+}
+
+#' Make the sparse matrix that picks some rows of another
+#' @param chosen An integer vector of positions.
+#' @param x A sparse matrix, whose dimension `k` those are along.
+#' @param k A number.
+#' @noRd
+selector <- function(chosen, x, k) {
   context <- context_of(x@values)
   new_sparse(
     counting(length(chosen) + 1, context, 0), cl_array(chosen - 1L, context = context),
     filled_like(x@values, length(chosen), 1),
-    matrix_shape(c(length(chosen), nrow(all)), list(labels[chosen], NULL))
+    matrix_shape(c(length(chosen), dim(x)[[k]]), list(dimnames(x)[[k]][chosen], NULL))
   )
 }
 
@@ -121,11 +136,31 @@ cbind.cl_sparse <- function(..., deparse.level = 1) {
 
 # nolint end
 
+#' Count the entries that a value will have once it is bound, where that takes no work
+#' @param x Any R value: an argument of rbind() or cbind().
+#' @param extent A number: the length that one number is recycled to.
+#' @noRd
+known_entries <- function(x, extent) {
+  if (is_sparse(x)) {
+    length(x@values)
+  } else if (is_matrix_package(x)) {
+    if (is(x, "CsparseMatrix")) length(x@i) else 0
+  } else if (is.atomic(x) && length(x) == 1 && is.null(dim(x))) {
+    if (x %in% 0) 0 else extent
+  } else {
+    0
+  }
+}
+
 #' @param given A list of sparse matrices and other values.
 #' @param titles A character vector: the name of each, if it is a vector.
 #' @param turn A function that gives a matrix the right way round.
 #' @noRd
 stacked <- function(given, titles, turn) {
+  across <- if (identical(turn, identity)) 2 else 1
+  extent <- dim(Find(is_sparse, given))[[across]]
+  check_entries(sum(vapply(given, known_entries, 0, extent)))
+  check_extents(sum(as.double(unlist(lapply(given, function(x) dim(x)[3 - across]))), na.rm = TRUE))
   like <- turn(Find(is_sparse, given))
   is_kept <- !vapply(given, is.null, NA)
   blocks <- Map(function(x, title) {
@@ -148,11 +183,15 @@ stacked <- function(given, titles, turn) {
     function(block, before) block$starts[-1] + before, blocks, as.integer(cumsum(counts) - counts)
   )
   shapes <- lapply(unname(blocks), `[[`, "shape")
-  rows <- unlist(lapply(shapes, function(shape) shape$dimnames[[1]] %||% character(shape$dim[[1]])))
+  heights <- vapply(shapes, function(shape) shape$dim[[1]], 0)
+  labels <- lapply(shapes, function(shape) shape$dimnames[[1]])
+  rows <- if (any(nzchar(unlist(labels)))) {
+    unlist(Map(function(own, height) own %||% character(height), labels, heights))
+  }
   columns <- Find(length, lapply(shapes, function(shape) shape$dimnames[[2]]))
   new_sparse(
     joined(c(0L, ends)), joined(lapply(blocks, `[[`, "columns")),
     joined(lapply(blocks, `[[`, "values")),
-    matrix_shape(c(length(rows), ncol(like)), list(if (any(nzchar(rows))) rows, columns))
+    matrix_shape(c(sum(heights), ncol(like)), list(rows, columns))
   )
 }

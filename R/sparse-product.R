@@ -77,10 +77,12 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
   a <- parts_of(x)
   b <- parts_of(y)
   starts <- as.vector(a$starts)
-  before <- c(0, cumsum(as.double(diff(as.vector(b$starts))[as.vector(a$columns) + 1L])))
+  met <- diff(as.vector(b$starts))[as.vector(a$columns) + 1L]
+  before <- c(0, cumsum(as.double(met)))
   terms <- before[starts + 1L]
-  # A row has at least as many entries as the mean of those that it meets.
-  check_entries(sum(diff(terms) / base::pmax(diff(starts), 1)))
+  if (before[[length(before)]] > .Machine$integer.max) {
+    check_entries(least_entries(a, b, met, diff(terms), .Machine$integer.max))
+  }
   rows <- cl_compute(entry_rows(a))
   batches <- list(list(a$columns[0], a$columns[0], a$values[0]))
   done <- 0
@@ -94,7 +96,6 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
       lapply(list(rows, a$columns, a$values), `[`, entries), b, offsets, terms[[end]] - first_term
     )
     batches <- c(batches, list(batch))
-    check_entries(sum(vapply(batches, function(one) length(one[[1]]), 0)))
     done <- end - 1
   }
   whole <- lapply(1:3, function(k) joined(lapply(batches, `[[`, k)))

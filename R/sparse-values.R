@@ -93,7 +93,8 @@ setMethod("Summary", "cl_sparse", function(x, ..., na.rm = FALSE) {
 mean.cl_sparse <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (as_finite_number(trim, "trim") > 0) fail_on_array("mean(trim = )")
   found <- totals(x@values, as_option(na.rm, "na.rm"))
-  found$sum / (length(x) - length(x@values) + found$count)
+  count <- length(x) - length(x@values) + found$count
+  if (is.infinite(found$sum)) found$mean * (found$count / count) else found$sum / count
 }
 
 # nolint end

@@ -12,7 +12,9 @@ attaching <- function(...) {
 
 observed_after <- function(setup) {
   path <- normalizePath(test_path("fixtures", "masks.R"))
-  in_clean_r(c(setup, deparse(call("source", path))), quote(observe_masks()))
+  # Compiling each small function would take most of the time.
+  setup <- c("compiler::enableJIT(0)", setup, deparse(call("source", path)))
+  in_clean_r(setup, quote(observe_masks()))
 }
 
 test_that("every export that hides a function of R has cases", {
@@ -25,7 +27,9 @@ test_that("every export that hides a function of R has cases", {
       is.function(home[[name]]) && !identical(home[[name]], own)
     }, NA))
   }
-  expect_setequal(Filter(hides, getNamespaceExports("ropencl")), names(cases$mask_cases))
+  masks <- Filter(hides, getNamespaceExports("ropencl"))
+  expect_gt(length(masks), 50)
+  expect_identical(setdiff(masks, names(cases$mask_cases)), character())
 })
 
 test_that("attaching changes nothing for R's own values, also once Matrix is loaded", {

@@ -27,3 +27,10 @@ test_that("cbind() and rbind() are R's", {
     expect_calls(calls, x = 1:3, v = c(a = 1L, b = 2L, c = 3L), m = m)
   }
 })
+
+test_that("a short repeat names only the elements that it has", {
+  expect_calls(x = c(a = 1L, b = 2L), expression(rep(x, each = 2, length.out = 7), rep(x, 2, 3)))
+  expect_identical(
+    cl_collect(rep(cl_array(c(a = 1L)), each = 2^30, length.out = 2)), c(a = 1L, a = 1L)
+  )
+})

@@ -152,3 +152,31 @@ test_that("math.h gives a user's kernel R's arithmetic", {
   event <- kernel(c(.Machine$integer.max, -5L, 0L), c(NA, 0), .global = 1)
   expect_same(list(event$n, event$x), list(c(NA, 1L, 1L), c(1, NA)))
 })
+
+test_that("extreme parameters give R's limits, and no NaN", {
+  type <- real_type()
+  withr::local_seed(5)
+  tiny <- if (type == "double") 3e-308 else 2e-38
+  huge <- if (type == "double") 1e308 else 3e38
+  # The smaller shape leaves 1 with a chance of a / (a + b).
+  ends <- cl_collect(cl_rbeta(4000, tiny, 3 * tiny, type = type))
+  expect_setequal(ends, 0:1)
+  expect_lt(abs(mean(ends) - 0.25), 0.03)
+  expect_equal(cl_collect(cl_rbeta(9, huge, huge, type = type)), rep(0.5, 9), tolerance = 1e-6)
+  for (scale in list(Inf, c(Inf, Inf))) {
+    expect_identical(cl_collect(cl_rgamma(2, c(tiny, 0), scale = scale, type = type)), c(Inf, 0))
+  }
+  for (mean in list(-Inf, c(-Inf, -Inf))) {
+    expect_identical(cl_collect(cl_rnorm(50, mean, huge, type = type)), rep(-Inf, 50))
+  }
+  rates <- c(-Inf, Inf, 0, -1)
+  expect_identical(cl_collect(cl_rexp(4, rates, type = type)), suppressWarnings(rexp(4, rates)))
+})
+
+test_that("beta draws with both shapes below the range of their logarithms keep their odds", {
+  skip_without_fp64()
+  withr::local_seed(6)
+  ends <- cl_collect(cl_rbeta(4000, 1e-310, 3e-310))
+  expect_setequal(ends, 0:1)
+  expect_lt(abs(mean(ends) - 0.25), 0.03)
+})

@@ -49,3 +49,44 @@ test_that("the last of many repeats wins across work-groups, and a loop builds l
   expect_lte(count_builds(for (i in 1:60) x[i] <- i), 8)
   expect_identical(cl_collect(x), 1:60)
 })
+
+test_that("replacement functions take their value by position", {
+  expect_calls(x = matrix(1:4, 2), expression(
+    `[<-`(x, 2, 9L), `[<-`(x, 1, 2, 9L), `[<-`(x, , 1, 9L), `[<-`(x, 9L), `[<-`(x, 2, v = 9L),
+    `[<-`(x), `[<-`(x, 1, ), `[[<-`(x, 2, 9L), `[[<-`(x, 2, 1, 9L), `[[<-`(x, 9L),
+    do.call("[<-", list(x, 1:2, x[3:4])), Reduce(function(x, i) `[<-`(x, i, 0L), 1:2, x),
+    `dim<-`(x, 4), `names<-`(x, 1:4), `dimnames<-`(x, list(1:2, NULL)), `diag<-`(x, 0L),
+    `length<-`(x, 4), `length<-`(x, 2.5), `is.na<-`(x, 1)
+  ))
+  expect_refusal(`[<-`(cl_array(1:3)), "argument", "`value` is missing")
+})
+
+test_that("one element is taken and replaced just where R allows it", {
+  indices <- list(
+    Inf, -Inf, NaN, NA, NA_real_, NA_character_, 0, 0.5, -0.5, -1, -1.5, -2, -3, 2, TRUE, FALSE,
+    NULL, "", "b", list(1), 1i, as.raw(1), c(1, 2), factor("q"), quote(quote(a))
+  )
+  calls <- function(forms) {
+    unlist(lapply(forms, function(form) {
+      lapply(indices, function(i) do.call(substitute, list(form, list(i = i))))
+    }))
+  }
+  for (x in list(7L, c(a = 1L, b = 2L))) {
+    expect_calls(calls(expression(x[[i]], `[[<-`(x, i, value = 5L))), x = x)
+  }
+  of_matrix <- calls(expression(`[[<-`(x, 1, i, value = 5L)))
+  # R's own answer for a negative index of a matrix varies from run to run.
+  indices <- Filter(function(i) !(is.double(i) && isTRUE(i < 0)), indices)
+  of_matrix <- c(of_matrix, calls(expression(x[[i, 1]])))
+  expect_calls(x = matrix(1:4, 2), c(of_matrix, expression(
+    x[[]], x[[, 1]], x[[1, 1, 1]], x[[1, drop = TRUE]], x[character(), 1], x$a
+  )))
+  x <- cl_array(matrix(1:4, 2))
+  expect_refusal(x[[Inf]] <- 5L, "argument", "Inf")
+  expect_refusal(x[[list(1)]], "argument", "list")
+  expect_refusal(x[[-1, 1]], "argument", "no element -1, 1")
+  expect_refusal(x[[1e300, 1]], "argument", "out of bounds")
+  expect_refusal(x[-1e300, 1], "argument", "out of bounds")
+  expect_refusal(x$a <- 1, "argument", "`$`")
+  expect_identical(cl_full(2L, c(2^20, 2^10))[[2^20, 5]], 2L)
+})

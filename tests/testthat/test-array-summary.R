@@ -69,3 +69,17 @@ test_that("a reduction makes no array of the expression below it", {
   expect_lt(abs(sum(e) + mean(e) + max(abs(x)) - 1), 1e-3)
   expect_lt(cl_memory()$peak, 1.2 * held)
 })
+
+test_that("a partial sum that overflows does not spoil a summary", {
+  type <- real_type()
+  top <- if (type == "double") 2^1023 else 2^127
+  samples <- list(
+    top * c(1, 1.5, 1.75), top * c(1.5, 1.5, -1.5), rep(top / 8, 40), c(top, top, -Inf),
+    rep(c(-1, 1), 20) * 2^floor(log2(top) / 2), c(top, top, NaN)
+  )
+  for (x in samples) {
+    for (f in list(sum, mean)) expect_equal(f(cl_array(x, type)), f(x), tolerance = 1e-6)
+    expect_equal(var(cl_array(x, type)), var(x), tolerance = 1e-6)
+    expect_identical(is.nan(var(cl_array(x, type))), is.nan(var(x)))
+  }
+})

@@ -169,3 +169,9 @@ test_that("qnorm() inverts pnorm() where R 4.2's own does not", {
   expect_like_r(qnorm(cl_array(1e-300)), qnorm(1e-300), 1e-15)
   expect_like_r(pnorm(1, sd = cl_array(c(a = 1, b = 2))), pnorm(1, sd = c(a = 1, b = 2)), 1e-15)
 })
+
+test_that("digamma() and trigamma() overflow to Inf just below zero", {
+  skip_without_fp64()
+  expect_like_r(trigamma(cl_array(-c(1e-160, 1e-300))), trigamma(-c(1e-160, 1e-300)))
+  expect_like_r(digamma(cl_array(-1e-310)), digamma(-1e-310))
+})

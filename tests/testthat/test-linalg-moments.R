@@ -54,3 +54,13 @@ test_that("scale() is R's, with what it records", {
   ))
   expect_equal(cl_collect(scale(cl_array(x))), scale(x), tolerance = 8 * epsilon_for(real_type()))
 })
+
+test_that("moments of very large values are R's", {
+  skip_without_fp64()
+  x <- cbind(rep(c(1e307, 2e307), 20), 1:40 %% 2, rep(c(-1e154, 1e154), each = 20))
+  gappy <- replace(x, 1, NA)
+  expect_calls(x = x, gappy = gappy, tolerance = 1e-9, expression(
+    cov(x)[-c(3, 7)], cor(x[, 1], x[, 2]), cov(gappy, use = "pairwise")[c(1, 2, 5, 9)],
+    cov(gappy)[c(1, 5, 9)], attr(scale(x), "scaled:center")
+  ))
+})

@@ -9,9 +9,9 @@ static inline real R(draw_normal)(r_stream_t *stream) {
 }
 
 // Marsaglia and Tsang's method, for a finite shape above 0. A shape below 1 is drawn as one more,
-// times a power of a uniform whose logarithm goes in `shift`, where it cannot underflow.
-static inline real R(gamma_parts)(r_stream_t *stream, real shape, real *shift) {
-  *shift = shape < 1 ? log(R(draw_uniform)(stream)) / shape : 0;
+// times a uniform to the power 1 / shape. The uniform's logarithm goes in `log_unit`.
+static inline real R(gamma_parts)(r_stream_t *stream, real shape, real *log_unit) {
+  *log_unit = shape < 1 ? log(R(draw_uniform)(stream)) : 0;
   const real d = (shape < 1 ? shape + 1 : shape) - K(1.0) / 3;
   const real c = 1 / (3 * sqrt(d));
   for (;;) {
@@ -31,9 +31,9 @@ static inline real R(draw_gamma)(r_stream_t *stream, real shape) {
   if (!(shape > 0 && isfinite(shape))) {
     return shape < 0 ? NAN : shape;
   }
-  real shift = 0;
-  const real size = R(gamma_parts)(stream, shape, &shift);
-  return size * exp(shift);
+  real log_unit = 0;
+  const real size = R(gamma_parts)(stream, shape, &log_unit);
+  return size * exp(shape < 1 ? log_unit / shape : 0);
 }
 
 static inline real R(draw_beta)(r_stream_t *stream, real a, real b) {
@@ -46,13 +46,23 @@ static inline real R(draw_beta)(r_stream_t *stream, real a, real b) {
   if (isinf(a) || isinf(b) || a == 0 || b == 0) {
     return a == b ? K(0.5) : a > b ? 1 : 0;
   }
-  real shifts[2];
+  real log_units[2];
   real sizes[2];
 #pragma nounroll
   for (int i = 0; i < 2; i++) {
-    sizes[i] = R(gamma_parts)(stream, i == 0 ? a : b, &shifts[i]);
+    sizes[i] = R(gamma_parts)(stream, i == 0 ? a : b, &log_units[i]);
   }
-  return sizes[0] / (sizes[0] + sizes[1] * exp(shifts[1] - shifts[0]));
+  const real factor = exp(log_units[1] / b - log_units[0] / a);
+  if (isnan(factor)) {
+    // Both powers are too small even for their logarithms, and the larger takes all.
+    return log_units[1] * (a / b) < log_units[0] ? K(1.0) : K(0.0);
+  }
+  const real total = sizes[0] + sizes[1] * factor;
+  if (isinf(total) && isfinite(factor)) {
+    const real ratio = sizes[0] / sizes[1];
+    return ratio / (ratio + factor);
+  }
+  return sizes[0] / total;
 }
 
 // log(dpois(k, mean)), in a form whose terms stay small however large the two are.

@@ -24,7 +24,8 @@ static inline real R(lgamma)(real x) {
 }
 
 // The next two reflect a negative x, step it up to 12, and sum the asymptotic series, whose
-// coefficients come from the Bernoulli numbers. Where they overflow, R's give NaN.
+// coefficients come from the Bernoulli numbers. Where they overflow, R's give NaN above 0 and
+// Inf below.
 static inline real R(digamma)(real x) {
   if (R(is_pole)(x) || !isfinite(x)) {
     return x <= 0 ? NAN : x;
@@ -43,7 +44,7 @@ static inline real R(digamma)(real x) {
   series = K(1.0) / 120 - w * series;
   series = K(1.0) / 12 - w * series;
   total += log(z) - K(0.5) / z - w * series;
-  return isinf(total) ? NAN : total;
+  return isinf(total) && x > 0 ? NAN : total;
 }
 
 static inline real R(trigamma)(real x) {
@@ -67,5 +68,5 @@ static inline real R(trigamma)(real x) {
     const real ratio = K(3.14159265358979323846) / sinpi(x - rint(x));
     total = ratio * ratio - total;
   }
-  return isinf(total) ? NAN : total;
+  return isinf(total) && x > 0 ? NAN : total;
 }

@@ -1,0 +1,86 @@
+# How many entries a product of sparse matrices has, without working it out.
+
+#' Find a lower bound on a product's entries, which passes a limit just if their number does
+#'
+#' A row has no more entries than terms, and no fewer than the longest row that it meets. If that
+#' does not decide, a sample of rows may. Else rows are counted, a batch at a time, until it does.
+#'
+#' @param a,b Lists, from parts_of(): the two factors.
+#' @param met An integer vector: for each entry of `a`, the length of the row of `b` that it meets.
+#' @param terms A numeric vector: the sum of those for each row of `a`.
+#' @param limit A number of entries.
+#' @param max_terms A number: those of a batch, beyond its last row.
+#' @noRd
+least_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
+  ascending <- order(met)
+  least <- double(length(terms))
+  least[rep.int(seq_along(terms), diff(as.vector(a$starts)))[ascending]] <- met[ascending]
+  most <- base::pmin(terms, b$shape[["dim"]][[2]])
+  lower <- sum(least)
+  upper <- sum(most)
+  open <- which(least < most)
+  batches <- split(open, as.integer((cumsum(terms[open]) - terms[open]) %/% max_terms))
+  delayedAssign("count", row_counter(a, b))
+  if (lower <= limit && upper > limit && length(open) > 2 * length(sample_fractions)) {
+    estimate <- lower + sampled_excess(count, least, most)
+    if (estimate > limit) {
+      return(estimate)
+    }
+  }
+  for (rows in batches) {
+    if (lower > limit || upper <= limit) break
+    found <- sum(count(rows))
+    lower <- lower + found - sum(least[rows])
+    upper <- upper + found - sum(most[rows])
+  }
+  lower
+}
+
+#' Estimate from below by how many entries the rows exceed their lower bounds
+#'
+#' Rows are sampled in proportion to their uncertainty. By Hoeffding's inequality, the margin leaves
+#' a random sample a chance of 1e-12 to give too much.
+#'
+#' @param count A function, from row_counter().
+#' @param least,most Numeric vectors: the bounds for each row.
+#' @noRd
+sampled_excess <- function(count, least, most) {
+  ends <- cumsum(most - least)
+  total <- ends[[length(ends)]]
+  rows <- findInterval(sample_fractions * total, ends) + 1L
+  found <- count(unique(rows))[match(rows, unique(rows))]
+  share <- mean((found - least[rows]) / (most[rows] - least[rows]))
+  total * (share - sqrt(log(1e12) / (2 * length(rows))))
+}
+
+#' Make a function that counts the entries in each of some rows of a product
+#' @param a,b Lists, from parts_of(): the two factors.
+#' @return A function of an integer vector of distinct rows.
+#' @noRd
+row_counter <- function(a, b) {
+  context <- context_of(a$columns)
+  columns <- b$columns
+  width <- b$shape[["dim"]][[2]]
+  # Only the columns that have entries need a mark.
+  if (width > length(columns)) {
+    width <- length(columns)
+    columns <- cl_array(match(as.vector(columns), as.vector(columns)) - 1L, context = context)
+  }
+  chunks <- chunks_of(width, context)
+  wanted <- chunks$style$compute_units * if (chunks$style$cpu) 1 else 8
+  n_groups <- max(min(wanted, 2^26 %/% width), 1)
+  chunks$length <- max(n_groups * width, length(a$columns), length(columns))
+  buffer_of <- function(x) .Call(ffi_array_buffer, x)
+  function(rows) {
+    marks <- cl_buffer(length = n_groups * width, type = "int", context = context)
+    on.exit(cl_release(marks))
+    counts <- cl_buffer(length = length(rows), type = "int", context = context)
+    run_template(
+      "linalg/count count", chunks, list(), buffer_of(a$starts), buffer_of(a$columns),
+      buffer_of(b$starts), buffer_of(columns), cl_buffer(rows, "int", context = context),
+      update = marks, update = counts, length(rows), width,
+      n_groups = n_groups
+    )
+    as.double(cl_read(counts))
+  }
+}
