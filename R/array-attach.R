@@ -117,19 +117,20 @@ new_mask <- function(generic, positions, order) {
 
   is_on_device <- any_given(watched, bquote(is.object(x) && inherits(x, .(device_classes))))
   has_s4 <- any_given(watched, quote(isS4(x)))
-  # The table has changed if it has grown, or has another default.
+  # This is the quick part of is_claimed(), which every call on R's own values runs.
   may_be_claimed <- bquote(
     length(.MTable) != .(mask)$size || .(mask)$has_plain ||
-      !identical(.MTable[[.(mask)$default_key]], .(mask)$default) || .(has_s4)
+      class(.MTable[[.(mask)$default_key]]) != .(mask)$default_class || .(has_s4)
   )
   is_claimed <- bquote(.(own_function("is_claimed"))(.(mask), .MTable, .(has_s4)))
-  mask$body <- as.call(c(
+  body <- as.call(c(
     quote(`{`), if (mask$is_s3) s3_code(mask), order,
     bquote(if (.(is_on_device) || (.(may_be_claimed)) && .(is_claimed)) {
       .(dispatch_code(mask, generic@signature[seq_len(max(positions))]))
     }),
     surplus_code(mask), as.list(forwarding_code(name))[-1]
   ))
+  mask$body <- compiler::compile(body, topenv(), list(suppressAll = TRUE))
   mask
 }
 
@@ -200,10 +201,11 @@ surplus_code <- function(mask) {
 #' @param mask An environment, from new_mask().
 #' @noRd
 as_mask <- function(generic, mask) {
-  generic@.Data <- as.function(c(mask$formals, mask$body), environment(generic))
   # registerS3method() looks here for the namespace that keeps the methods.
   if (mask$is_s3) generic@default@.Data <- original_of(mask$name)
-  generic
+  # Assigning to the slot `.Data` would drop the byte code.
+  fun <- as.function(c(mask$formals, list(mask$body)), environment(generic))
+  asS4(`attributes<-`(fun, attributes(generic)))
 }
 
 #' Tell whether an S4 method that is not the package's own may apply to a call
@@ -212,7 +214,9 @@ as_mask <- function(generic, mask) {
 #' @param has_s4 A flag: whether an argument is an S4 object.
 #' @noRd
 is_claimed <- function(mask, table, has_s4) {
-  if (length(table) != mask$size || !identical(table[[mask$default_key]], mask$default)) {
+  # The table has changed if it has another size, or a method in place of the default.
+  default_class <- function() class(table[[mask$default_key]])[[1]]
+  if (length(table) != mask$size || default_class() != mask$default_class) {
     signatures <- strsplit(names(table), "#", fixed = TRUE)
     is_any <- function(among) vapply(signatures, function(classes) all(classes %in% among), NA)
     methods <- mget(names(table), table)
@@ -226,7 +230,7 @@ is_claimed <- function(mask, table, has_s4) {
     mask$has_others <- length(others) > 0
     mask$has_plain <- any(vapply(others, function(classes) all(classes %in% plain), NA))
     mask$default_key <- c(names(table)[is_any("ANY")], "ANY")[[1]]
-    mask$default <- table[[mask$default_key]]
+    mask$default_class <- default_class()
     mask$size <- length(table)
   }
   mask$has_plain || (mask$has_others && has_s4)

@@ -11,7 +11,8 @@ Apart from these, a function gives R's answer for a \code{\link[=cl_array]{cl_ar
 \item There is no warning for integer overflow or for a NaN that is produced. The values are R's.
 \item A computed NA may be NaN. \code{is.na()} agrees with R.
 \item Maths functions and sums differ in the last digits. There is no long double, so a partial sum
-past 1e308 overflows, and \code{\%\%} is exact where R's loses accuracy.
+past 1e308 overflows in \code{cumsum()}, \code{rowsum()} and the sums and means of rows and columns.
+\code{\%\%} is exact where R's loses accuracy, and so are special functions at the ends of the range.
 \item Types cannot depend on the data: \code{ifelse()} gives the wider type of its branches.
 \item Without fp64, what R makes double is \code{float}, with one warning for each process.
 \item R dispatches \code{c()}, \code{append()}, \code{max()}, \code{log()}, \code{round()}, \code{rep()}, \code{rowsum()}, \code{all.equal()}

@@ -196,7 +196,9 @@ take two passes, and repeating a reduction on the same device gives the same bit
 
 Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
 A package that uses arrays needs \code{import(ropencl)} in its \code{NAMESPACE}, and a worker needs
-\code{library(ropencl)}. A call such as \code{stats::dnorm(x)} goes past the generic.
+\code{library(ropencl)}. A call such as \code{stats::dnorm(x)} goes past the generic. With no array among
+its arguments, a call is R's own: they are evaluated in R's order, and R's function gets the call
+as it was written. Only a call that R refuses may have evaluated more of them before it fails.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

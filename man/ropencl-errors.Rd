@@ -23,10 +23,6 @@ Every error inherits from \code{ropencl_error} and from one of these:
 
 An error from a failed OpenCL call has the fields \code{code} (such as \code{-5}), \code{status}
 (\code{"CL_OUT_OF_RESOURCES"}) and \code{routine}.
-
-R's S4 dispatch replaces an error in an argument with a plain one of the same text. ropencl's
-generics avoid that, but Matrix's do not. So where Matrix is attached, and you catch by class,
-write \verb{root <- chol(x); t(root)} for \code{t(chol(x))}.
 }
 \section{After an error}{
 
