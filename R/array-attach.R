@@ -34,8 +34,8 @@ forwarding_code <- function(name) {
   delayedAssign("forwarder", forwarder_to(name), assign.env = home)
   # Dispatch copies these variables to the method's frame, and selects by `.target`.
   bquote({
-    .Generic <- .(name)
-    .target <- .defined <- .Method <- .Methods <- NULL
+    .Generic <- .(name) # nolint: object_name_linter.
+    .target <- .defined <- .Method <- .Methods <- NULL # nolint: object_name_linter.
     standardGeneric(.(name), .(home)$forwarder)
   })
 }
@@ -56,12 +56,12 @@ or_original <- function(name, fun) {
 #' @return A character vector: the arguments that it evaluates, up to the last of `watched`.
 #' @noRd
 evaluation_order <- function(name, watched) {
-  seen <- character()
+  trial <- list2env(list(seen = character()))
   defaults <- formals(original_of(name))
   required <- names(defaults)[!nzchar(vapply(defaults, deparse1, ""))]
   trial_value <- function(argument, finish) {
-    seen <<- c(seen, argument)
-    if (all(watched %in% seen)) finish(seen)
+    trial$seen <- c(trial$seen, argument)
+    if (all(watched %in% trial$seen)) finish(trial$seen)
     if (argument == "qr") {
       qr.default(matrix(1))
     } else if (argument %in% c(watched, required)) {
@@ -76,7 +76,7 @@ evaluation_order <- function(name, watched) {
     })
     # Giving an argument that is only there for old programs is an error.
     try(do.call(original_of(name), arguments[names(arguments) != "LINPACK"]), silent = TRUE)
-    union(seen, watched)
+    union(trial$seen, watched)
   })
 }
 
@@ -145,7 +145,9 @@ own_function <- function(name) {
 #' @param mask An environment, from new_mask().
 #' @noRd
 s3_code <- function(mask) {
-  has_method <- bquote(is.object(x) && .(own_function("has_s3_method"))(.(mask), .MTable, x, parent.frame()))
+  has_method <- bquote(
+    is.object(x) && .(own_function("has_s3_method"))(.(mask), .MTable, x, parent.frame())
+  )
   forwarding <- call("return", forwarding_code(mask$name))
   if (length(mask$watched) > 1) call("if", any_given(mask$watched[[1]], has_method), forwarding)
 }

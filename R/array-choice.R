@@ -29,7 +29,7 @@ ifelse <- or_original("ifelse", function(test, yes, no) {
       return(choose_on_device(test, yes, no))
     }
     if (!all(taken, na.rm = TRUE) && !missing(no) && isS4(no) && is_array(no)) {
-      return(choose_on_device(test, if (takes_yes) yes else NA, no))
+      return(choose_on_device(test, if (takes_yes) yes else NA, no)) # nolint
     }
   }
 })

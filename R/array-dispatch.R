@@ -1,5 +1,5 @@
-# S4 methods for the functions of base R that have no generic. array-attach.R has what the generics do
-# before they dispatch.
+# S4 methods for the functions of base R that have no generic. array-attach.R has what the generics
+# do before they dispatch.
 
 #' Sets a method for each way in which at least one of some arguments is an array
 #'

@@ -43,16 +43,17 @@ moments <- function(x, y, use, method, correlates) {
   if (!has_matrix && is.null(y)) fail("argument", "Give both `x` and `y`, or a matrix for `x`.")
   sides <- lapply(sides, as_real_matrix)
   check_observations(sides, use)
+  by_ranks <- method == "spearman"
   is_pairwise <- use == "pairwise.complete.obs"
   if (use %in% c("complete.obs", "na.or.complete")) sides <- complete_rows(sides, use)
   compute <- function(sides) {
     if (is_pairwise) {
-      pairwise_moments(sides, method == "spearman", correlates)
+      pairwise_moments(sides, by_ranks, correlates)
     } else {
-      column_moments(if (method == "spearman") lapply(sides, column_ranks) else sides, correlates)
+      column_moments(if (by_ranks) lapply(sides, column_ranks) else sides, correlates)
     }
   }
-  result <- if (method == "pearson") without_overflow(compute, sides, correlates) else compute(sides)
+  result <- if (by_ranks) compute(sides) else without_overflow(compute, sides, correlates)
   labels <- list(colnames(sides[[1]]), colnames(sides[[length(sides)]]))
   if (has_matrix) with_shape(result, matrix_shape(dim(result), labels)) else as.vector(result)
 }

@@ -150,6 +150,6 @@ set_methods("determinant", 1, determinant.cl_array)
 det <- or_original("det", function(x, ...) {
   if (!missing(x) && isS4(x)) {
     parts <- determinant(x, logarithm = TRUE, ...)
-    return(as.vector(exp(parts$modulus)) * parts$sign)
+    return(as.vector(exp(parts$modulus)) * parts$sign) # nolint
   }
 })

@@ -11,7 +11,7 @@ attaching <- function(...) {
 }
 
 observed_after <- function(setup) {
-  path <- normalizePath(test_path("fixtures", "masks.R"))
+  path <- normalizePath(testthat::test_path("fixtures", "masks.R"))
   # Compiling each small function would take most of the time.
   setup <- c("compiler::enableJIT(0)", setup, deparse(call("source", path)))
   in_clean_r(setup, quote(observe_masks()))
