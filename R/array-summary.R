@@ -41,7 +41,7 @@ totals <- function(x, skips_na, is_first = TRUE) {
     sum <- if (state[[1]] == 0) state[[4]] else NA_real_
     list(sum = sum, mean = sum / state[[3]], count = state[[3]])
   } else {
-    scale <- if (may_have_overflowed(state[[1]])) headroom else 1
+    scale <- if (!is.finite(state[[1]]) && may_have_overflowed(state[[1]])) headroom else 1
     if (scale > 1) state <- reduce(x / scale, "sum", skips_na, is_first = FALSE)
     sum <- if (is.finite(state[[1]])) state[[1]] + state[[2]] else state[[1]]
     list(sum = sum * scale, mean = if (is.na(sum)) sum else state[[5]] * scale, count = state[[3]])
