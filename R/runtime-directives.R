@@ -1,73 +1,116 @@
-# Finds a file's preprocessor directives, as far as resolving #include needs them.
+# Finds the comments and the preprocessor directives in lines of source.
 
+# A literal that is not closed ends with its line, as an apostrophe does in a skipped branch.
 comment_or_literal <- paste(
-  "(?s)/\\*.*?(?:\\*/|\\z)", "//(?:\\\\\n|[^\n])*+",
-  "\"(?:\\\\.|[^\"\n\\\\])*+\"", "'(?:\\\\.|[^'\n\\\\])*+'",
+  "(?s)/\\*.*?(?:\\*/|\\z)", "//(?:\\\\[ \t]*\n|[^\n])*+",
+  "\"(?:\\\\.|[^\"\n\\\\])*+\"?", "'(?:\\\\.|[^'\n\\\\])*+'?",
   sep = "|"
 )
 
-#' @param lines A character vector.
-#' @return The lines, with spaces in place of comments.
+conditional_words <- c("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
+
+#' Put spaces in place of comments, and find the lines that run into the next
+#' @param lines A character vector of source.
+#' @return A list of the `code` of each line, and whether each `runs_on` through a comment or a
+#'   final backslash.
 #' @noRd
-blank_comments <- function(lines) {
+scan_lines <- function(lines) {
   text <- paste0(lines, "\n", collapse = "")
   found <- gregexpr(comment_or_literal, text, perl = TRUE, useBytes = TRUE)[[1]]
   bytes <- charToRaw(text)
   is_comment <- found > 0 & bytes[abs(found)] == charToRaw("/")
   inside <- sequence(attr(found, "match.length")[is_comment], found[is_comment])
-  bytes[inside[bytes[inside] != charToRaw("\n")]] <- charToRaw(" ")
-  split_lines(rawToChar(bytes))
+  is_end <- bytes[inside] == charToRaw("\n")
+  bytes[inside[!is_end]] <- charToRaw(" ")
+  ends <- cumsum(nchar(lines, "bytes") + 1)
+  list(
+    code = split_lines(rawToChar(bytes)),
+    runs_on = ends %in% inside[is_end] | grepl("\\\\[ \t]*$", lines, perl = TRUE, useBytes = TRUE)
+  )
 }
 
-#' @param lines A character vector: one file.
-#' @return A list: the `line`, `code`, `word` and `rest` of each directive that matters here, and
-#'   whether the first and last of them are a guard around the whole file.
+#' Put spaces in place of comments
+#' @param lines A character vector of source.
 #' @noRd
-find_directives <- function(lines) {
-  pattern <- "^\\s*#\\s*(include|ifndef|ifdef|if|elif|else|endif|define|pragma)\\b\\s*(.*?)\\s*$"
-  code <- blank_comments(lines)
-  continued <- c(FALSE, endsWith(code, "\\"))[seq_along(code)]
-  line <- which(grepl(pattern, code, perl = TRUE) & !continued)
-  word <- sub(pattern, "\\1", code[line], perl = TRUE)
-  rest <- sub(pattern, "\\2", code[line], perl = TRUE)
-  depth <- cumsum(startsWith(word, "if") - (word == "endif"))
-  guarded <- identical(word[1:2], c("ifndef", "define")) &&
-    rest[[1]] == sub("\\s.*", "", rest[[2]]) &&
-    identical(line[c(1, match(0, depth))], range(grep("\\S", code))) &&
-    !any(word %in% c("elif", "else") & depth == 1)
-  list(line = line, code = code[line], word = word, rest = rest, guarded = guarded)
+blank_comments <- function(lines) {
+  scan_lines(lines)$code
 }
 
-#' @param lines A character vector.
-#' @return As many lines, with each continued #include, #if or #elif joined on its first.
-#' @noRd
-splice_directives <- function(lines) {
-  for (line in grep("^\\s*#\\s*(include|if|elif).*\\\\$", lines, perl = TRUE)) {
-    following <- line + 1
-    while (endsWith(lines[[line]], "\\") && following <= length(lines)) {
-      lines[[line]] <- paste0(sub("\\\\$", "", lines[[line]]), lines[[following]])
-      lines[[following]] <- ""
-      following <- following + 1
-    }
-  }
-  lines
-}
-
-#' @param line A string that holds an #include.
-#' @param code The same line with its comments blanked.
-#' @return Two strings: the comments before and after it, which may run into other lines.
-#' @noRd
-around_include <- function(line, code) {
-  written <- "#\\s*include\\s*(\"[^\"]*\"|<[^>]*>|\\w*)"
-  found <- regexpr(written, code, perl = TRUE, useBytes = TRUE)
-  bytes <- charToRaw(line)
-  last <- found + attr(found, "match.length") - 1
-  as_utf8(c(rawToChar(bytes[seq_len(found - 1)]), rawToChar(bytes[-seq_len(last)])))
-}
-
-#' @param line A string.
-#' @return A flag: whether the next line is part of this one, or of a comment that it opens.
+#' Tell whether the next line would be part of this one, or of a comment that it opens
+#' @param line A string of source.
 #' @noRd
 runs_on <- function(line) {
-  grepl("(\\\\|\\?\\?/)\\s*$", line) || blank_comments(c(line, "x"))[[2]] != "x"
+  grepl("(\\\\|\\?\\?/)\\s*$", line) || scan_lines(line)$runs_on
+}
+
+#' Find the directives, each with the lines that backslashes and comments join to it
+#' @param lines A character vector of source.
+#' @return A list that gives for each directive its `first` and `last` line, its `word`, the `rest`
+#'   without comments, and its `depth`: how many conditionals are open after it. `code` has every
+#'   line without its comments and directives.
+#' @noRd
+find_directives <- function(lines) {
+  scanned <- scan_lines(lines)
+  code <- scanned$code
+  last <- which(!scanned$runs_on | seq_along(lines) == length(lines))
+  first <- c(0L, last)[seq_along(last)] + 1L
+  marked <- unique(findInterval(grep("#", code, fixed = TRUE), first))
+  first <- first[marked]
+  last <- last[marked]
+  text <- code[first]
+  for (i in which(last > first)) {
+    text[[i]] <- paste(sub("\\\\[ \t]*$", "", code[first[[i]]:last[[i]]]), collapse = "")
+  }
+  kept <- grepl("^\\s*#", text, perl = TRUE)
+  text <- sub("^\\s*#\\s*", "", text[kept], perl = TRUE)
+  word <- sub("\\W.*", "", text, perl = TRUE)
+  code[sequence(last[kept] - first[kept] + 1L, first[kept])] <- ""
+  list(
+    first = first[kept], last = last[kept], word = word,
+    rest = trimws(substring(text, nchar(word) + 1, nchar(text)), whitespace = "\\s"),
+    depth = cumsum((word %in% c("if", "ifdef", "ifndef")) - (word == "endif")), code = code
+  )
+}
+
+#' Name the macro of each #define and #undef
+#' @param directives A list, from find_directives().
+#' @return A character vector, with `NA` for any other directive.
+#' @noRd
+macro_names <- function(directives) {
+  names <- sub("\\W.*", "", directives$rest, perl = TRUE)
+  replace(names, !directives$word %in% c("define", "undef"), NA)
+}
+
+#' Find the include guard that encloses a whole file
+#' @param directives A list, from find_directives().
+#' @return A string: the guard's macro, which the file defines before it includes anything. `NA` if
+#'   there is none.
+#' @noRd
+include_guard <- function(directives) {
+  word <- directives$word
+  depth <- directives$depth
+  opening <- groups_of(
+    "^(?|ifndef (\\w+)|if !\\s*defined\\s+(\\w+)|if !\\s*defined\\s*\\(\\s*(\\w+)\\s*\\))$",
+    paste(word[1], directives$rest[1])
+  )
+  if (is.null(opening) || !identical(match(0, depth), length(word))) {
+    return(NA_character_)
+  }
+  written <- grep("\\S", directives$code, perl = TRUE)
+  is_early <- depth == 1 & cumsum(word == "include") == 0
+  encloses <- all(written > directives$last[[1]] & written < directives$first[[length(word)]]) &&
+    !any(startsWith(word, "el") & depth == 1) &&
+    opening %in% macro_names(directives)[word == "define" & is_early]
+  if (encloses) opening else NA_character_
+}
+
+#' Put one line in place of a directive, and keep the count of lines
+#' @param lines A character vector of source.
+#' @param directives A list, from find_directives().
+#' @param i A number: one of them.
+#' @param text A string: the new line.
+#' @noRd
+replace_directive <- function(lines, directives, i, text) {
+  at <- directives$first[[i]]:directives$last[[i]]
+  replace(lines, at, c(text, character(length(at) - 1)))
 }

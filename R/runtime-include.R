@@ -1,176 +1,231 @@
-# Drivers disagree on how to quote -I, and some crash on a space in it. So #include is resolved
-# here, and the driver gets one text. All other directives are left to the driver, which means that
-# a file may be included in a branch that is never compiled: a problem with it becomes an #error.
+# Decides what stands for each #include.
+#
+# A name that comes from a macro, and the end of a file's inclusion of itself, depend on directives
+# that only the driver evaluates. Such an #include is a *site*: it is filled with a guess, or left
+# out, until R/runtime-preprocess.R has asked the driver about it.
 
-#' @param lines A character vector.
-#' @param label A string: what messages call the file.
-#' @param path A string, or `NA` for source that is no file.
+max_include_depth <- 200
+max_includes <- 20000
+
+# How many copies of files that were included before may be guessed in one attempt, at sites that
+# the last probe reached and at others. A copy counts once for each `copy_bytes` that it takes.
+max_guesses <- c(likely = 1024, blind = 256)
+copy_bytes <- 2^13
+
+#' Tell which strings name a file as #include does, in quotes or angle brackets
+#' @param text A character vector.
 #' @noRd
-source_unit <- function(lines, label, path) {
-  list(lines = lines, label = gsub("[\"\\\\[:cntrl:]]|\\?\\?", "_", label), path = path)
+is_header_name <- function(text) {
+  grepl("^(\"[^\"]+\"|<[^>]+>)$", text, perl = TRUE)
 }
 
-#' @param assembly An environment: the text so far.
-#' @param lines A character vector to add.
-#' @param unit A list, from source_unit().
-#' @param first A number: the line of the unit that these start at.
-#' @noRd
-emit <- function(assembly, lines, unit, first) {
-  marker <- paste0("#line ", as.integer(first), " \"", unit$label, "\"")
-  assembly$bytes <- assembly$bytes + sum(as.double(nchar(lines, "bytes")) + 1)
-  check_source_size(assembly$bytes - 1, "The source, with the files that it includes,")
-  piece <- list(lines = c(marker, lines), file = unit$label, line = first - 1)
-  assembly$pieces[[length(assembly$pieces) + 1]] <- piece
-}
-
-#' @param name A string from an #include.
-#' @param folders A character vector.
+#' Look for an included file
+#' @param target A string: a name in quotes or angle brackets.
+#' @param file A list, from add_file(): the including file.
+#' @param folders A character vector: where to look after that file's own folder.
 #' @return An absolute path, or `NA`.
 #' @noRd
-find_include <- function(name, folders) {
-  name <- native_path(chartr("\\", "/", name))
+find_include <- function(target, file, folders) {
+  name <- native_path(chartr("\\", "/", substr(target, 2, nchar(target) - 1)))
+  folders <- c(if (is.na(file$path)) "." else dirname(file$path), folders)
   candidates <- if (grepl("^(/|[A-Za-z]:/)", name)) name else paste(folders, name, sep = "/")
   found <- Find(is_file, candidates)
   if (is.null(found)) NA_character_ else normalizePath(found, "/")
 }
 
-#' The driver, which is told of no folder, would find nothing
-#' @param line A string: a conditional directive.
-#' @param folders A character vector.
+#' Read a file's directives, and keep it among the files of a source
+#' @param files An environment: the `paths` and `parsed` forms of the files so far, and the
+#'   `macros` that they name in each #define and #undef.
+#' @param lines A character vector: the file's text.
+#' @param path A string, or `NA` for source that is no file.
+#' @return A list of its `id`, `path`, `lines`, `bytes`, `directives`, `guard`, and `once`: the
+#'   positions among the directives of `#pragma once`.
 #' @noRd
-answer_has_include <- function(line, folders) {
-  found <- gregexpr("__has_include\\s*\\(\\s*(\"[^\"]+\"|<[^>]+>)\\s*\\)", line)
-  names <- gsub("^[^\"<]*.|.\\s*\\)$", "", regmatches(line, found)[[1]])
-  regmatches(line, found) <- list(as.integer(!is.na(vapply(names, find_include, "", folders))))
-  line
-}
-
-#' @param assembly An environment.
-#' @param target A string: what follows #include.
-#' @param place A list: the `branches` and the `files` that the directive is inside.
-#' @param folder A string: that of the including file.
-#' @return `NULL`, or why the file cannot be included.
-#' @noRd
-include_file <- function(assembly, target, place, folder) {
-  if (!grepl("^(\"[^\"]+\"|<[^>]+>)$", target)) {
-    return("#include needs a file name in quotes or angle brackets, not a macro")
-  }
-  name <- substr(target, 2, nchar(target) - 1)
-  path <- find_include(name, c(folder, assembly$folders))
-  if (is.na(path)) {
-    return(paste0("cannot find the included file ", name, ": name its folder in `include`"))
-  }
-  # A guarded file is empty wherever an earlier copy of it is sure to have been compiled.
-  if (any(startsWith(place$branches, as.character(assembly$guarded[[path]])))) {
-    return(NULL)
-  }
-  if (sum(place$files == path, na.rm = TRUE) > 1 || length(place$files) > 64) {
-    return(paste0("the file ", name, " includes itself, or includes nest too deeply"))
-  }
-  text <- source_from_file(path, paste("The included file", describe(name)))
+add_file <- function(files, lines, path) {
   # The empty line stops a final backslash from reaching into the including file.
-  expand(assembly, source_unit(c(split_lines(text), ""), name, path), place)
-  NULL
-}
-
-#' @param assembly An environment.
-#' @param unit A list, from source_unit().
-#' @param place A list, as for include_file().
-#' @noRd
-expand <- function(assembly, unit, place) {
-  unit$lines <- splice_directives(unit$lines)
-  directives <- find_directives(unit$lines)
-  once <- directives$line[directives$word == "pragma" & directives$rest == "once"]
-  unit$lines[once] <- sub("#\\s*pragma\\s+once", "", unit$lines[once])
-  if (!is.na(unit$path) && (length(once) || directives$guarded)) {
-    assembly$guarded[[unit$path]] <- c(assembly$guarded[[unit$path]], place$branches)
+  lines <- c(lines, "")
+  directives <- find_directives(lines)
+  id <- length(files$paths) + 1
+  once <- which(directives$word == "pragma" & directives$rest == "once")
+  for (i in once) {
+    lines <- replace_directive(lines, directives, i, paste0("#define ROPENCL_ONCE_", id))
   }
-  if (length(once)) {
-    macro <- paste0("ROPENCL_ONCE_", match(unit$path, names(assembly$guarded)))
-    emit(assembly, paste(c("#ifndef", "#define"), macro), unit, 1)
-  }
-  place$files <- c(place$files, unit$path)
-  expand_directives(assembly, unit, directives, place)
-  if (length(once)) emit(assembly, c("", "#endif"), unit, length(unit$lines) + 1)
-}
-
-#' @param branches A string such as "/3/7/": the branches of #if that a line is inside.
-#' @param word A string: a directive.
-#' @param id A number that no other branch has.
-#' @noRd
-follow_branch <- function(branches, word, id) {
-  if (!startsWith(word, "if")) branches <- sub("[0-9]+/$", "", branches)
-  if (word == "endif") branches else paste0(branches, id, "/")
-}
-
-#' @param assembly An environment.
-#' @param unit A list, from source_unit().
-#' @param directives A list, from find_directives().
-#' @param place A list, as for include_file().
-#' @noRd
-expand_directives <- function(assembly, unit, directives, place) {
-  done <- 0
-  emit_up_to <- function(line) {
-    emit(assembly, unit$lines[seq_len(line - done) + done], unit, done + 1)
-    done <<- line
-  }
-  folder <- if (is.na(unit$path)) "." else dirname(unit$path)
-  steps <- which(!directives$word %in% c("define", "pragma"))
-  if (directives$guarded) steps <- steps[-c(1, length(steps))]
-  for (i in steps) {
-    line <- directives$line[[i]]
-    if (directives$word[[i]] == "include") {
-      comments <- around_include(unit$lines[[line]], directives$code[[i]])
-      unit$lines[[line]] <- comments[[1]]
-      emit_up_to(line)
-      problem <- include_file(assembly, directives$rest[[i]], place, folder)
-      if (length(problem)) emit(assembly, paste("#error", deparse(problem)), unit, line)
-      unit$lines[[line]] <- comments[[2]]
-      done <- line - 1
-    } else {
-      unit$lines[[line]] <- answer_has_include(unit$lines[[line]], c(folder, assembly$folders))
-      assembly$n_branches <- assembly$n_branches + 1L
-      place$branches <- follow_branch(place$branches, directives$word[[i]], assembly$n_branches)
-      # A #line in a branch that is skipped has no effect, so numbering starts again after it.
-      if (!startsWith(directives$word[[i]], "if") && !runs_on(unit$lines[[line]])) emit_up_to(line)
-    }
-  }
-  emit_up_to(length(unit$lines))
-}
-
-#' @param unit A list, from source_unit(): the main source.
-#' @param defines A character vector of #define lines.
-#' @param folders A character vector: where included files are looked for.
-#' @return A list of the `text` for the driver, its `lines`, and their `origins`: a list that gives
-#'   for each piece its `start` in the text, and the `file` and `line` that this stands for.
-#' @noRd
-assemble_source <- function(unit, defines, folders) {
-  assembly <- list2env(list(
-    pieces = list(), bytes = 0, folders = folders, guarded = list(), n_branches = 0L
-  ))
-  if (length(defines)) emit(assembly, defines, list(label = "defines"), 1)
-  if (any(grepl("#\\s*include|__has_include", unit$lines, perl = TRUE))) {
-    expand(assembly, unit, list(branches = "/", files = character()))
-  } else {
-    emit(assembly, unit$lines, unit, 1)
-  }
-  lines <- lapply(assembly$pieces, `[[`, "lines")
-  list(
-    text = paste(c(unlist(lines), ""), collapse = "\n"),
-    lines = unlist(lines),
-    origins = list(
-      start = cumsum(c(1, lengths(lines)))[seq_along(lines)],
-      file = vapply(assembly$pieces, `[[`, "", "file"),
-      line = vapply(assembly$pieces, `[[`, 0, "line")
-    )
+  files$macros <- c(files$macros, stats::na.omit(macro_names(directives)))
+  files$paths[[id]] <- path
+  files$parsed[[id]] <- list(
+    id = id, path = path, lines = lines, bytes = sum(as.double(nchar(lines, "bytes"))),
+    directives = directives, guard = include_guard(directives), once = once
   )
 }
 
-#' @param assembled A list, from assemble_source(), of one piece.
+#' Tell whether a file has a guard whose macro nothing else defines or undefines
+#' @param file A list, from add_file().
+#' @param files An environment, as for add_file().
 #' @noRd
-without_line_marker <- function(assembled) {
-  assembled$lines <- assembled$lines[-1]
-  assembled$text <- paste0(assembled$lines, "\n", collapse = "")
-  assembled$origins$start <- 0
-  assembled
+is_guarded <- function(file, files) {
+  !is.na(file$guard) && sum(files$macros == file$guard) == 1
+}
+
+#' Note a site for the driver to report on
+#' @param assembly An environment, from new_assembly().
+#' @param key A string that names the site in every attempt.
+#' @param written A string: the name or the macros that stand there.
+#' @param used A string: the name that the text assumes, or `NA` if it has no file there.
+#' @param after A number: how many pieces of the text come before the site.
+#' @noRd
+add_site <- function(assembly, key, written, used, after = length(assembly$pieces)) {
+  append_in(assembly, "sites", list(key = key, written = written, used = used, after = after))
+}
+
+#' Give the name that stands at a site, or the best guess at it
+#' @param assembly,key,written As for add_site().
+#' @return A string, or `NA` where there is no guess.
+#' @noRd
+target_at <- function(assembly, key, written) {
+  if (is_header_name(written)) {
+    return(written)
+  }
+  guesses <- unname(assembly$known$guesses[c(key, written)])
+  assembly$known$answers[[key]] %||% guesses[!is.na(guesses)][1]
+}
+
+#' Find and read the file of an #include
+#' @param assembly An environment, from new_assembly().
+#' @param target A string: what follows #include, once macros are expanded.
+#' @param place A list: where the directive is, as for expand().
+#' @param is_reached A flag: whether the driver is known to come to it.
+#' @return A list, from add_file(), or a string that says why there is none. `NA` if the file
+#'   cannot be read, which is an error once it is reached.
+#' @noRd
+included_file <- function(assembly, target, place, is_reached) {
+  if (!is_header_name(target)) {
+    return("#include needs a file name in quotes or angle brackets, or a macro that gives one")
+  }
+  name <- substr(target, 2, nchar(target) - 1)
+  # __FILE__ gives the label, which was the file's name as seen from the one that included it.
+  is_self <- place$is_computed && name == place$label && !is.na(place$file$path)
+  path <- if (is_self) place$file$path else find_include(target, place$file, assembly$folders)
+  if (is.na(path)) {
+    return(paste0("cannot find the included file ", name, ": name its folder in `include`"))
+  }
+  if (length(place$open) > max_include_depth) {
+    return(paste0("the file ", name, " includes itself without end, or includes nest too deeply"))
+  }
+  files <- assembly$files
+  if (path %in% files$paths) {
+    return(files$parsed[[match(path, files$paths)]])
+  }
+  read <- function() {
+    text <- source_from_file(path, paste("The included file", describe(name)))
+    add_file(files, split_lines(text), path)
+  }
+  if (is_reached) read() else tryCatch(read(), ropencl_argument_error = function(error) NA)
+}
+
+#' Pay for a copy of a file that the driver may never reach
+#' @param assembly An environment, from new_assembly().
+#' @param file A list, from add_file().
+#' @param place A list, as for expand().
+#' @return A flag: whether the copy is to be made.
+#' @noRd
+afford_guess <- function(assembly, file, place) {
+  kind <- if (place$key %in% assembly$known$likely) "likely" else "blind"
+  left <- assembly$spare_guesses[[kind]] - max(file$bytes / copy_bytes, 1)
+  affordable <- left >= 0 && is.null(assembly$known$answers[[place$key]]) &&
+    (kind == "likely" || place$share >= 1)
+  if (affordable) assembly$spare_guesses[[kind]] <- left
+  affordable
+}
+
+#' Decide what stands for one #include
+#' @param assembly An environment, from new_assembly().
+#' @param written A string: what follows #include.
+#' @param place A list: where the directive is, as for expand().
+#' @return A list: the `place` inside the file to copy. Or a string for an #error, or `NULL` for a
+#'   file that its guard makes empty.
+#' @noRd
+resolve_include <- function(assembly, written, place) {
+  place$is_computed <- !is_header_name(written)
+  target <- target_at(assembly, place$key, written)
+  is_reached <- is_string(assembly$known$answers[[place$key]])
+  is_certain <- is_reached || (place$branches == "/" && !place$is_computed)
+  file <- if (is.na(target)) NA else included_file(assembly, target, place, is_certain)
+  copy <- if (is.list(file)) copy_needed(assembly, file, place, is_reached, is_certain) else "none"
+  is_left_out <- identical(file, NA) || (copy == "guess" && !afford_guess(assembly, file, place))
+  if (is_left_out || place$is_computed || copy == "guess" || is_reached) {
+    add_site(assembly, place$key, written, if (is_left_out) NA_character_ else target)
+  }
+  if (is_left_out) {
+    return(paste("cannot work out what #include", written, "stands for here"))
+  }
+  if (copy == "none") {
+    return(if (is.character(file)) file)
+  }
+  place_inside(assembly, file, substr(target, 2, nchar(target) - 1), place, copy == "guess")
+}
+
+#' Tell whether an #include needs a copy of its file
+#' @param assembly An environment, from new_assembly().
+#' @param file A list, from add_file().
+#' @param place A list: where the directive is, as for expand().
+#' @param is_reached,is_certain Flags: whether the driver has said that it comes to the directive,
+#'   and whether it does so or must.
+#' @return A string: `"none"`, `"sure"`, or `"guess"` for one that could make the text endless.
+#' @noRd
+copy_needed <- function(assembly, file, place, is_reached, is_certain) {
+  earlier <- assembly$entered[file$id][[1]]
+  is_single <- is_guarded(file, assembly$files) || any(file$directives$depth[file$once] == 0)
+  # A guarded file is empty wherever an earlier copy of it is sure to have been compiled.
+  if (is_single && any(startsWith(place$branches, as.character(earlier)))) {
+    "none"
+  } else if (is.null(earlier) || is_reached || (is_certain && !file$id %in% place$open)) {
+    "sure"
+  } else {
+    "guess"
+  }
+}
+
+#' Step into an included file
+#'
+#' Guessed copies share out their parent's allowance, so that the first of several ways into a
+#' cycle cannot use it all on a branch that is skipped.
+#' @param assembly An environment, from new_assembly().
+#' @param file A list, from add_file().
+#' @param name A string: its name in the #include.
+#' @param place A list: where that is, as for expand().
+#' @param is_guess A flag: whether the copy is a guess.
+#' @noRd
+place_inside <- function(assembly, file, name, place, is_guess) {
+  assembly$n_includes <- assembly$n_includes + 1
+  if (assembly$n_includes > max_includes) {
+    fail("argument", "The source has more than 20,000 includes. Give its headers include guards.")
+  }
+  ways <- if (assembly$known$is_wide) max(1, sum(file$directives$word == "include")) else 1
+  list(
+    file = file, label = as_label(name), key = paste0(place$key, ":", file$id),
+    open = c(place$open, file$id), branches = place$branches,
+    share = if (is_guess) (place$share - 1) / ways else max_guesses[["blind"]]
+  )
+}
+
+#' Answer what a directive asks about files, which the driver cannot see
+#' @param assembly An environment, from new_assembly().
+#' @param word,rest Strings: the directive.
+#' @param place A list: where it is, as for expand().
+#' @param after A number: how many pieces of the text come before its conditional.
+#' @return A string: the directive, with numbers for `__has_include()` and `__INCLUDE_LEVEL__`.
+#' @noRd
+answer_questions <- function(assembly, word, rest, place, after) {
+  operand <- if (word == "define") "[^()]*[\">]\\s*" else "(?:[^()]++|(?&round))*+"
+  found <- gregexpr(paste0("\\b__has_include\\s*(?<round>\\(", operand, "\\))"), rest, perl = TRUE)
+  operands <- trimws(gsub("^[^(]*\\(|\\)$", "", regmatches(rest, found)[[1]]))
+  regmatches(rest, found) <- list(vapply(seq_along(operands), function(i) {
+    key <- paste0(place$key, "?", i)
+    target <- target_at(assembly, key, operands[[i]])
+    if (!is_header_name(operands[[i]])) add_site(assembly, key, operands[[i]], target, after)
+    exists <- is_header_name(target) && !is.na(find_include(target, place$file, assembly$folders))
+    as.character(as.integer(exists))
+  }, ""))
+  level <- "defined\\W*__INCLUDE_LEVEL__(*SKIP)(*F)|\\b__INCLUDE_LEVEL__\\b"
+  paste0("#", word, " ", gsub(level, length(place$open) - 1, rest, perl = TRUE))
 }

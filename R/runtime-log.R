@@ -34,7 +34,9 @@ first_error <- function(log, assembled) {
   ends <- c(origins$start[-1], length(assembled$lines) + 1)
   pieces <- which(origins$file == place[2] & at > origins$start & at < ends)
   if (length(pieces)) {
-    list(file = place[[2]], line = line, text = paste(assembled$lines[at[pieces]], collapse = ""))
+    # A file may have been included several times.
+    texts <- assembled$lines[at[pieces]]
+    list(file = place[[2]], line = line, text = texts[[which.max(nchar(texts))]])
   }
 }
 

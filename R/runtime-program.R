@@ -10,8 +10,12 @@
 #' endings. Source may take up to 64 MB.
 #'
 #' `#include` looks beside the including file, or for `source` in the working directory, and then
-#' in `include`. The name must be written out, not come from a macro. The package's own
-#' headers need no `include`: see [kernel-headers].
+#' in `include`. The package's own headers need no `include`: see [kernel-headers]. Includes may
+#' nest 200 deep, and number 20,000 in all.
+#'
+#' A file's name may come from a macro, and a file may include itself. Either takes a small extra
+#' build or a few, 32 at most, in which the context's first device decides what is included. A
+#' saved kernel keeps those files.
 #'
 #' @section Defines:
 #' Each becomes a `#define` line, never a build option. A string is taken as it is, and must stay
@@ -57,7 +61,8 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
   assembled <- assemble_source(
     source_unit(split_lines(main$text), main$label, main$path),
     c(define_lines(options$defines, "options", context), define_lines(defines, "defines", context)),
-    include_folders(c(as_strings(include, "include"), options$include, own_headers()))
+    include_folders(c(as_strings(include, "include"), options$include, own_headers())),
+    function(probe) run_preprocessor_probe(probe, context, options$flags)
   )
   assembled$origins$oclgrind <- grepl("Oclgrind", cl_info(held_by(context)[[1]][[1]], "name"))
   # Oclgrind's reports quote source by its line number, which a #line would put out by one.

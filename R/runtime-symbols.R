@@ -18,14 +18,13 @@ plain_types <- function(text) {
 #' @noRd
 symbols_of <- function(unit) {
   lines <- blank_comments(unit$lines)
-  directives <- find_directives(lines)
+  directives <- find_directives(unit$lines)
   steps <- integer(length(lines))
-  steps[directives$line] <- startsWith(directives$word, "if") - (directives$word == "endif")
+  steps[directives$first] <- startsWith(directives$word, "if") - (directives$word == "endif")
   is_code <- !grepl("^\\s*#", lines)
-  all_matches <- function(pattern, text) regmatches(text, gregexpr(pattern, text, perl = TRUE))[[1]]
   outline <- gsub(braces, "{}", paste(lines[is_code], collapse = "\n"), perl = TRUE)
   pattern <- "([\\w\\s*]+?)\\b(\\w+)\\s*\\(([^()]*)\\)\\s*([;{])"
-  functions <- lapply(all_matches(paste0("(?<=^|[;}])", pattern), outline), function(text) {
+  functions <- lapply(matches_of(paste0("(?<=^|[;}])", pattern), outline), function(text) {
     parts <- groups_of(pattern, text)
     parameters <- setdiff(list(trimws(strsplit(parts[[3]], ",")[[1]])), list("void", ""))
     list(
@@ -37,16 +36,16 @@ symbols_of <- function(unit) {
   certain <- paste(lines[is_code & cumsum(steps) == 0], collapse = "\n")
   list(
     functions = Filter(function(one) !one$local, functions),
-    externs = all_matches("\\bextern\\b[^;=(]*?\\K\\w+(?=\\s*(\\[[^]]*\\]\\s*)*;)", outline),
+    externs = matches_of("\\bextern\\b[^;=(]*?\\K\\w+(?=\\s*(\\[[^]]*\\]\\s*)*;)", outline),
     code = paste(lines, collapse = "\n"),
-    exports = all_matches(
+    exports = matches_of(
       paste0(
         "(?:^|(?<=[;}]))(?:(?!static|inline|overloadable)[^;{}])*?",
         "\\b\\K\\w+(?=\\s*\\([^()]*\\)\\s*\\{)"
       ),
       gsub(braces, "{}", certain, perl = TRUE)
     ),
-    used = all_matches("\\w+", paste(all_matches(braces, certain), collapse = " "))
+    used = matches_of("\\w+", paste(matches_of(braces, certain), collapse = " "))
   )
 }
 

@@ -42,8 +42,12 @@ Files may be in UTF-8, Latin-1 or UTF-16, with or without a byte-order mark, and
 endings. Source may take up to 64 MB.
 
 \verb{#include} looks beside the including file, or for \code{source} in the working directory, and then
-in \code{include}. The name must be written out, not come from a macro. The package's own
-headers need no \code{include}: see \link{kernel-headers}.
+in \code{include}. The package's own headers need no \code{include}: see \link{kernel-headers}. Includes may
+nest 200 deep, and number 20,000 in all.
+
+A file's name may come from a macro, and a file may include itself. Either takes a small extra
+build or a few, 32 at most, in which the context's first device decides what is included. A
+saved kernel keeps those files.
 }
 
 \section{Defines}{

@@ -44,12 +44,35 @@
       global int *ropencl_unused) { \
   }
 
-// Six numbers on a struct, and then on each member: see probe_struct() in R. `element` is the
-// member itself, or the first element of an array.
-#define ROPENCL_MEASURE(out, offset, member, element) \
-  *out++ = offset; \
-  *out++ = sizeof(member); \
-  *out++ = __alignof__(member); \
-  *out++ = sizeof(element); \
-  *out++ = ROPENCL_IS(element, bool) ? -1 : ROPENCL_POSITION(element); \
-  *out++ = __builtin_classify_type(element);
+// An array is classed as one by older compilers, and as the pointer that it becomes by newer ones.
+#define ROPENCL_DECAYS(value) \
+  (__builtin_classify_type(value) == 5 || __builtin_classify_type(value) == 14)
+
+// Defines `inner` as a pointer to the elements, where `outer` is a pointer to an array. For any
+// other pointer, the two are the same.
+#define ROPENCL_PEEL(outer, inner) \
+  typedef __typeof__(&*__builtin_choose_expr(ROPENCL_DECAYS(*(outer)0), *(outer)0, \
+                                             (outer)0)) inner##_decayed; \
+  typedef __typeof__(__builtin_choose_expr(ROPENCL_IS(*(outer)0, inner##_decayed), (outer)0, \
+                                           (inner##_decayed)0)) inner;
+
+// Defines `name` as a pointer to the elements of an array of up to eight dimensions.
+#define ROPENCL_ELEMENT(pointer, name) \
+  ROPENCL_PEEL(pointer, name##_1) \
+  ROPENCL_PEEL(name##_1, name##_2) \
+  ROPENCL_PEEL(name##_2, name##_3) \
+  ROPENCL_PEEL(name##_3, name##_4) \
+  ROPENCL_PEEL(name##_4, name##_5) \
+  ROPENCL_PEEL(name##_5, name##_6) \
+  ROPENCL_PEEL(name##_6, name##_7) \
+  ROPENCL_PEEL(name##_7, name)
+
+// Six numbers on a type or a struct's member, from position `at`: see measure_types() in R.
+// `element` is the member itself, or the first element of an array.
+#define ROPENCL_MEASURE(at, offset, member, element) \
+  ropencl_out[at] = offset; \
+  ropencl_out[at + 1] = sizeof(member); \
+  ropencl_out[at + 2] = __alignof__(member); \
+  ropencl_out[at + 3] = sizeof(element); \
+  ropencl_out[at + 4] = ROPENCL_IS(element, bool) ? -1 : ROPENCL_POSITION(element); \
+  ropencl_out[at + 5] = __builtin_classify_type(element);
