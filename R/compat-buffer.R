@@ -100,12 +100,16 @@ enqueueWriteBufferIntegerVector <- enqueueWriteBuffer
 #' @noRd
 read_into <- function(queue, buffer, offset, size, object, written, frame, as = NULL) {
   as_handle(queue, "queue", "queue")
-  width <- type_width(cl_info(as_handle(buffer, "buffer", "buffer"), "element_type"))
+  type <- cl_info(as_handle(buffer, "buffer", "buffer"), "element_type")
+  width <- type_width(type)
   check_plain_numbers(object)
   offset <- as_whole_number(offset, "offset", most = length(object))
   count <- min(as_whole_number(size, "size"), (length(object) - offset) %/% width)
   as_whole_number(count, "size", most = length(buffer))
-  values <- cl_read(buffer, n = count, queue = queue, as = as %||% typeof(object))
+  as <- as %||% typeof(object)
+  # An `int` goes through R's integer, so that an NA which a script wrote comes back as NA.
+  through <- if (startsWith(type, "int")) "integer" else as
+  values <- as.vector(cl_read(buffer, n = count, queue = queue, as = through), as)
   # A vector of length 1 may be a constant in the caller's code, or one of R's own such as `pi`.
   scalar <- length(object) == 1 && (is_place(written) || !is.call(written))
   writable <- !scalar && typeof(object) == typeof(values)

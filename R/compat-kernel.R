@@ -69,7 +69,7 @@ as_numbers <- function(x) {
 #' @rdname ropencl-migration
 #' @export
 setKernelArgMem <- function(kernel, index, x) {
-  in_ropencl_terms(store_argument(kernel, index, as_handle(x, "buffer", "x"), 0))
+  in_ropencl_terms(store_argument(kernel, index, if (!is.null(x)) as_handle(x, "buffer", "x"), 0))
 }
 
 #' @rdname ropencl-migration

@@ -25,6 +25,13 @@
 #' `INT_MIN`), the floating types (as a marked NaN, so NA and NaN stay distinct), and from
 #' `integer64` also `long`. Factors and dates are refused.
 #'
+#' An `int` of -2^31 reads as NA in an integer, and as -2147483648 with `as = "double"`. Among a
+#' buffer's values it must be given as NA. [cl_fill()] and a kernel's scalar also take the number.
+#'
+#' Bytes lose nothing, as for a `ulong` of 2^63 or more. `cl_read(buffer, as = "raw")` gives them,
+#' and `cl_sub_buffer(cl_buffer(bytes), type = "ulong")` takes them. `cl_buffer(bytes, "ulong")`
+#' makes a number of each byte.
+#'
 #' On a device without fp64, doubles with no stated type become `float`, with one warning for each
 #' process, and `type = "double"` is an error.
 #'
@@ -56,26 +63,35 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
   .Call(ffi_buffer_new, x, type, length, access, as_context(context))
 }
 
-#' Use part of a buffer as a buffer
+#' Use part of a buffer as a buffer, or view it as another type
 #'
 #' The part shares its memory with the whole, and keeps that memory in use. Work on the two, and on
 #' other parts, happens in the order of your calls. OpenCL leaves it undefined what one launch does
 #' with two arguments that overlap, if it writes to either.
+#'
+#' With `type`, the same bytes count as elements of that type. Nothing is copied or converted.
+#' `start` and `n` still count the elements of `buffer`, and their bytes must make whole elements of
+#' `type`. An element of three values, such as a `float3`, takes the room of four.
 #'
 #' @param buffer A buffer, or a part of one.
 #' @param start A whole number: the position of the first element, from 1. The elements before it
 #'   must take a multiple of the device's `mem_base_addr_align` bits, which is often 128 or 512
 #'   bytes. The error for another position names one that works.
 #' @param n A whole number of elements, or `NULL` for all from the start to the end.
-#' @return A buffer of the same type and access.
+#' @param type A string: an element type, as for [cl_buffer()]. `NULL` keeps that of `buffer`.
+#' @return A buffer with the same access.
 #' @examplesIf cl_available()
 #' whole <- cl_buffer(length = 2048, type = "int")
 #' cl_fill(cl_sub_buffer(whole, start = 1025, n = 2), 7)
 #' cl_read(whole, 1024, 4)
+#'
+#' numbers <- cl_buffer(1:8, "float")
+#' length(cl_sub_buffer(numbers, type = "float4"))
+#' sprintf("%x", cl_read(cl_sub_buffer(numbers, n = 2, type = "int")))
 #' @export
-cl_sub_buffer <- function(buffer, start = 1, n = NULL) {
+cl_sub_buffer <- function(buffer, start = 1, n = NULL, type = NULL) {
   if (missing(buffer)) fail_missing("buffer")
-  .Call(ffi_sub_buffer, buffer, start, n)
+  .Call(ffi_sub_buffer, buffer, start, n, type)
 }
 
 #' @param ... Ignored. C code calls this.

@@ -92,8 +92,8 @@ names.cl_event <- function(x) {
   if (is.list(result)) {
     return(take_back(result[[2]], result[[1]]))
   }
-  layout <- signature$detail[[position]]
-  if (is.list(layout) && is.raw(result)) unpack_result(result, layout) else result
+  is_packed <- is.raw(result) && isTRUE(signature$record_bytes[position] > 0)
+  if (is_packed) unpack_result(result, signature$detail[[position]]) else result
 }
 
 #' @export

@@ -7,18 +7,25 @@
 #' | Parameter | Takes |
 #' |---|---|
 #' | a scalar or vector, as `int` or `float4` | an R value that fits: see [cl_buffer()] |
+#' | | a raw vector of its size, as its bytes |
 #' | a `global` or `constant` pointer | a buffer of that type, changed in place |
 #' | | an R vector or a [cl_array()], converted if needed and never changed |
 #' | | [cl_output()], filled with zeros |
+#' | | `NULL`, for a null pointer |
 #' | a `local` pointer | [cl_local()] |
 #' | a struct, or a pointer to structs | a named list or a data frame: see [cl_struct()] |
 #' | an image or a sampler | [cl_image()] or [cl_sampler()] |
 #'
-#' Typedefs are resolved, and `void *` takes any type. Five more arguments follow:
+#' Typedefs are resolved, and `void *` takes any type. [cl_sub_buffer()] views a buffer as another
+#' type. A pointer to arrays, as in `global float (*x)[3]`, takes what a pointer to their elements
+#' takes, in a length that fills whole arrays: `x[j][i]` is row `i + 1` of column `j + 1` in a
+#' matrix of three rows.
+#'
+#' Five more arguments follow:
 #' * `.global`: 1 to 3 whole numbers of work-items. The default is the length of the first writable
-#'   pointer argument, which is one that is `global` and not `const`. That is one number, even for
-#'   a matrix: a kernel that works in two dimensions needs `.global`. A writable image gives its
-#'   dimensions. Nothing runs for 0.
+#'   pointer argument, which is one that is `global`, not `const` and not `NULL`. That is one
+#'   number, even for a matrix: a kernel that works in two dimensions needs `.global`. A pointer to
+#'   arrays gives the number of those, and a writable image its dimensions. Nothing runs for 0.
 #' * `.local`: the size of a work-group, which must divide `.global`. The default is the kernel's
 #'   `reqd_work_group_size`, or else the driver's choice, which is slow for a prime `.global`.
 #' * `.offset`: the first `get_global_id()` in each dimension, by default 0.
@@ -27,8 +34,8 @@
 #'
 #' @section Results:
 #' The function returns an event, invisibly. Its `$name` gives a writable argument as it is after
-#' the run: a buffer as itself, an array as an array, and the others as R vectors with their dims
-#' and names, after waiting for the kernel.
+#' the run: a buffer or `NULL` as itself, an array as an array, and the others as R vectors with
+#' their dims and names, after waiting for the kernel.
 #'
 #' The function survives [saveRDS()] and a trip to a socket worker: it carries its source, and is
 #' built in the current context at first use.
@@ -123,10 +130,12 @@ choose_kernel <- function(program, name) {
   if (is.null(name) && length(names) == 1) {
     return(names)
   }
-  if (is.null(name) || !as_utf8(name) %in% names) {
-    fail_argument("name", paste("one of the program's kernels:", quoted(names, "\"")), name)
+  written <- as_written(names)
+  found <- if (!is.null(name)) names[names == as_utf8(name) | written == as_utf8(name)]
+  if (length(found) == 0) {
+    fail_argument("name", paste("one of the program's kernels:", quoted(written, "\"")), name)
   }
-  as_utf8(name)
+  found
 }
 
 #' @param kernel A kernel's handle.
@@ -147,11 +156,12 @@ kernel_function <- function(kernel, names) {
 #'
 #' `cl_output()` stands for a result, filled with zeros before the kernel runs. `cl_local()` stands
 #' for scratch memory that the work-items of one work-group share. Both take their element type
-#' from the kernel's parameter.
+#' from the kernel's parameter. For a pointer to arrays, they count the elements of those arrays.
 #'
 #' @param dim A numeric vector of whole numbers: a length, or the dimensions of an array. For an
 #'   array of vector elements such as `float4`, the result gets their width as a first dimension.
-#' @param as A string or `NULL`: the R type of the result, as in [cl_read()].
+#' @param as A string or `NULL`: the R type of the result, as in [cl_read()]. With `"raw"`, an
+#'   array gets each element's bytes as a first dimension, and structs are one raw vector.
 #' @param n A whole number of elements, at least 1.
 #' @return An object to pass to a function from [cl_kernel()].
 #' @examplesIf cl_available()

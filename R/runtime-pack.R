@@ -61,7 +61,7 @@ pack_structs <- function(x, layout, label) {
 #' @noRd
 pack_member <- function(column, member, n, label) {
   one_each <- is.list(column) && !is.data.frame(column)
-  if (one_each && (member$is_array || member$type != "struct")) {
+  if (one_each && (member$is_array || member$type != "struct" || any(vapply(column, is.raw, NA)))) {
     return(vapply(column, pack_values, raw(member$size), member, 1, label, USE.NAMES = FALSE))
   }
   if (one_each) column <- unname(unclass(column))
@@ -75,7 +75,7 @@ pack_values <- function(values, member, n, label) {
   if (n == 1 && sum(dim(values) > 1) > 1 && !is.list(values)) {
     fail("argument", label, " is a matrix, whose order is not C's. Pass `as.vector(t(x))`.")
   }
-  bytes <- encode_values(values, member, label)
+  bytes <- encode_values(values, member, n, label)
   if (length(bytes) != n * member$size) {
     each <- member$count * if (member$type %in% element_types) type_width(member$type) else 1
     fail(
@@ -87,13 +87,15 @@ pack_values <- function(values, member, n, label) {
   as.vector(bytes)
 }
 
-#' @param values,member,label As for pack_values().
+#' Turn a member's values into bytes. Raw of the member's size is those bytes already
+#' @param values,member,n,label As for pack_values().
 #' @noRd
-encode_values <- function(values, member, label) {
-  bytes <- if (member$type == "struct") {
-    pack_structs(values, member$layout, label)
-  } else if (is.raw(values) && grepl("long", member$type)) {
+encode_values <- function(values, member, n, label) {
+  is_bytes <- is.raw(values) && (length(values) == n * member$size || grepl("long", member$type))
+  bytes <- if (is_bytes) {
     values
+  } else if (member$type == "struct") {
+    pack_structs(values, member$layout, label)
   } else {
     .Call(ffi_encode, values, sub("bool", "uchar", member$type), label)
   }
@@ -133,7 +135,7 @@ unpack_member <- function(bytes, member, long) {
   } else {
     in_terms_of(
       .Call(ffi_decode, bytes, member$type, paste0("Member `", member$name, "`"), as),
-      c(`as = "integer64"` = "cl_unpack(long =)")
+      c(`as = "integer64"` = "cl_unpack(long =)", `as = "raw"` = "cl_unpack(long = \"raw\")")
     )
   }
   count <- member$count * if (member$type == "bool") 1 else type_width(member$type)

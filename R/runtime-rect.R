@@ -3,7 +3,7 @@
 #' These move a block of up to three dimensions, out of or into an image or a buffer that holds an
 #' R matrix or array. Nothing outside the block crosses the bus. Sizes and positions are in R's
 #' order, rows first, and count elements: an array of `float4` has four values for each, as its
-#' first dimension.
+#' first dimension. With `as = "raw"`, that dimension has each element's bytes.
 #'
 #' They follow earlier work on the same memory. `cl_copy_rect()` does not wait, and its two blocks
 #' may overlap.
@@ -33,7 +33,9 @@ cl_read_rect <- function(buffer, size = NULL, start = NULL, dim = NULL, queue = 
   block <- .Call(ffi_box_gather, side, as_triple(side$size), queue)
   on.exit(cl_release(block))
   values <- cl_read(block, queue = queue, as = as)
-  width <- if (is.complex(values)) 1 else type_width(cl_info(buffer, "element_type"))
+  type <- cl_info(buffer, "element_type")
+  is_bytes <- is.raw(values) && !is.null(as)
+  width <- if (is_bytes) type_bytes(type) else if (is.complex(values)) 1 else type_width(type)
   extents <- c(if (width > 1) width, side$size)
   if (length(extents) > 1) dim(values) <- extents
   values

@@ -7,16 +7,32 @@ spirv_string <- function(words) {
   as_utf8(rawToChar(bytes[cumsum(bytes == 0) == 0]))
 }
 
+#' Write an array's type as C does
+#' @param element A string: the type of its elements.
+#' @param length_id A number: the id of the constant that is its length.
+#' @param module A list, from read_spirv().
+#' @return A string such as `"float[2][3]"`, or `"struct"` unless it holds a known count of numbers.
+#' @noRd
+spirv_array <- function(element, length_id, module) {
+  at <- match(length_id, spirv_column(module, "constant", 2))
+  extent <- spirv_column(module, "constant", 3)[at]
+  if (is.na(at) || !sub("\\[.*", "", element) %in% element_types) {
+    return("struct")
+  }
+  sub("(\\[|$)", sprintf("[%.0f]\\1", extent), element)
+}
+
 #' @param module A list, from read_spirv().
 #' @param id A number.
 #' @param depth A number: how many types it is inside.
 #' @return A list of the type as `written`, its address `space`, and an image's `access`.
 #' @noRd
 spirv_type <- function(module, id, depth = 0) {
-  types <- which(module$op %in% c("void", "int", "float", "vector", "image", "sampler", "pointer"))
+  kinds <- c("void", "int", "float", "vector", "array", "image", "sampler", "pointer")
+  types <- which(module$op %in% kinds)
   at <- types[match(id, vapply(module$operands[types], `[[`, 0, 1))]
   type <- list(written = "struct", space = "private", access = "none")
-  if (is.na(at) || depth > 2) {
+  if (is.na(at) || depth > 10) {
     return(type)
   }
   x <- module$operands[[at]]
@@ -27,6 +43,7 @@ spirv_type <- function(module, id, depth = 0) {
     int = pick(c(`8` = "char", `16` = "short", `32` = "int", `64` = "long"), x[[2]]),
     float = pick(c(`16` = "half", `32` = "float", `64` = "double"), x[[2]]),
     vector = paste0(inner(2), x[[3]]),
+    array = spirv_array(inner(2), x[[3]], module),
     image = paste0("image", x[[3]] + 1, "d", if (x[[5]] == 1) "_array", "_t"),
     sampler = "sampler_t",
     pointer = paste0(inner(3), "*")

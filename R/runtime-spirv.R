@@ -62,12 +62,13 @@ realise_spirv <- function(recipe, context) {
 
 spirv_opcodes <- c(
   name = 5, string = 7, memory_model = 14, entry_point = 15, capability = 17, void = 19, int = 21,
-  float = 22, vector = 23, image = 25, sampler = 26, struct = 30, pointer = 32, "function" = 54,
-  parameter = 55, function_end = 56, call = 57, decorate = 71, group_decorate = 74
+  float = 22, vector = 23, image = 25, sampler = 26, array = 28, struct = 30, pointer = 32,
+  constant = 43, "function" = 54, parameter = 55, function_end = 56, call = 57, decorate = 71,
+  group_decorate = 74
 )
 
 # How many operands each of those has at least.
-spirv_operands <- c(2, 2, 2, 3, 1, 1, 3, 2, 3, 9, 1, 1, 3, 4, 2, 0, 3, 2, 1)
+spirv_operands <- c(2, 2, 2, 3, 1, 1, 3, 2, 3, 9, 1, 3, 1, 3, 3, 4, 2, 0, 3, 2, 1)
 
 #' @param problem A string.
 #' @noRd

@@ -8,7 +8,7 @@
 #' Members may be scalars, vectors, enums, `bool`, structs, and arrays of these. Values are checked
 #' as for [cl_buffer()]. In a data frame, a member of several values is a matrix column, a struct
 #' is a data frame column, and an array of structs is a list column. An array of several dimensions
-#' is one vector, in C's order.
+#' is one vector, in C's order. A raw vector of a member's size is that member's bytes.
 #'
 #' To keep structs on the device, put the bytes from `cl_pack()` in a buffer. Unions, and structs
 #' whose members come from macros, can be passed only as a raw vector or as such a buffer, and
@@ -48,7 +48,7 @@ cl_struct <- function(kernel, parameter) {
   names <- signature$name[signature$record_bytes > 0]
   if (length(names) == 0) fail("argument", "`kernel` has no parameter of a struct type.")
   position <- match(as_choice(parameter, "parameter", names), signature$name)
-  structure(signature$detail[[position]], class = "cl_struct")
+  structure(signature$detail[[position]], row_length = NULL, class = "cl_struct")
 }
 
 #' @rdname cl_struct

@@ -14,9 +14,11 @@
 #' @param n A whole number of elements, or `NULL` for all from the start to the end.
 #' @param x A numeric, logical, raw, complex or `integer64` vector, or a [cl_array()].
 #' @param value A vector of the same kinds: one element, or one value for all of its components.
+#'   A raw vector of one element's size is that element's bytes.
 #' @param queue A queue of the buffer's context, or `NULL` for the default one.
 #' @param as A string: `"double"`, `"integer"`, `"logical"`, `"raw"`, `"complex"` or
-#'   `"integer64"`. `NULL` reads as the buffer's type and origin suggest.
+#'   `"integer64"`. `NULL` reads as the buffer's type and origin suggest. `"raw"` gives the bytes
+#'   of the elements as the device holds them, in which a vector of three takes the room of four.
 #' @return `cl_read()` gives a plain vector, or for an image an array. The others give the changed
 #'   buffer, invisibly.
 #' @seealso [cl_read_rect()] for rectangles, and [cl_read_async()].

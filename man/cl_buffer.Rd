@@ -55,6 +55,13 @@ past 2^53 read as double. Rounding to \code{float} or \code{half} is allowed. NA
 \code{INT_MIN}), the floating types (as a marked NaN, so NA and NaN stay distinct), and from
 \code{integer64} also \code{long}. Factors and dates are refused.
 
+An \code{int} of -2^31 reads as NA in an integer, and as -2147483648 with \code{as = "double"}. Among a
+buffer's values it must be given as NA. \code{\link[=cl_fill]{cl_fill()}} and a kernel's scalar also take the number.
+
+Bytes lose nothing, as for a \code{ulong} of 2^63 or more. \code{cl_read(buffer, as = "raw")} gives them,
+and \code{cl_sub_buffer(cl_buffer(bytes), type = "ulong")} takes them. \code{cl_buffer(bytes, "ulong")}
+makes a number of each byte.
+
 On a device without fp64, doubles with no stated type become \code{float}, with one warning for each
 process, and \code{type = "double"} is an error.
 }

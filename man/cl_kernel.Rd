@@ -24,21 +24,28 @@ signature on every call. The call queues the kernel and does not wait for it.
 \tabular{ll}{
    Parameter \tab Takes \cr
    a scalar or vector, as \code{int} or \code{float4} \tab an R value that fits: see \code{\link[=cl_buffer]{cl_buffer()}} \cr
+    \tab a raw vector of its size, as its bytes \cr
    a \code{global} or \code{constant} pointer \tab a buffer of that type, changed in place \cr
     \tab an R vector or a \code{\link[=cl_array]{cl_array()}}, converted if needed and never changed \cr
     \tab \code{\link[=cl_output]{cl_output()}}, filled with zeros \cr
+    \tab \code{NULL}, for a null pointer \cr
    a \code{local} pointer \tab \code{\link[=cl_local]{cl_local()}} \cr
    a struct, or a pointer to structs \tab a named list or a data frame: see \code{\link[=cl_struct]{cl_struct()}} \cr
    an image or a sampler \tab \code{\link[=cl_image]{cl_image()}} or \code{\link[=cl_sampler]{cl_sampler()}} \cr
 }
 
 
-Typedefs are resolved, and \verb{void *} takes any type. Five more arguments follow:
+Typedefs are resolved, and \verb{void *} takes any type. \code{\link[=cl_sub_buffer]{cl_sub_buffer()}} views a buffer as another
+type. A pointer to arrays, as in \verb{global float (*x)[3]}, takes what a pointer to their elements
+takes, in a length that fills whole arrays: \code{x[j][i]} is row \code{i + 1} of column \code{j + 1} in a
+matrix of three rows.
+
+Five more arguments follow:
 \itemize{
 \item \code{.global}: 1 to 3 whole numbers of work-items. The default is the length of the first writable
-pointer argument, which is one that is \code{global} and not \code{const}. That is one number, even for
-a matrix: a kernel that works in two dimensions needs \code{.global}. A writable image gives its
-dimensions. Nothing runs for 0.
+pointer argument, which is one that is \code{global}, not \code{const} and not \code{NULL}. That is one
+number, even for a matrix: a kernel that works in two dimensions needs \code{.global}. A pointer to
+arrays gives the number of those, and a writable image its dimensions. Nothing runs for 0.
 \item \code{.local}: the size of a work-group, which must divide \code{.global}. The default is the kernel's
 \code{reqd_work_group_size}, or else the driver's choice, which is slow for a prime \code{.global}.
 \item \code{.offset}: the first \code{get_global_id()} in each dimension, by default 0.
@@ -50,8 +57,8 @@ dimensions. Nothing runs for 0.
 \section{Results}{
 
 The function returns an event, invisibly. Its \verb{$name} gives a writable argument as it is after
-the run: a buffer as itself, an array as an array, and the others as R vectors with their dims
-and names, after waiting for the kernel.
+the run: a buffer or \code{NULL} as itself, an array as an array, and the others as R vectors with
+their dims and names, after waiting for the kernel.
 
 The function survives \code{\link[=saveRDS]{saveRDS()}} and a trip to a socket worker: it carries its source, and is
 built in the current context at first use.

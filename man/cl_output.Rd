@@ -13,7 +13,8 @@ cl_local(n)
 \item{dim}{A numeric vector of whole numbers: a length, or the dimensions of an array. For an
 array of vector elements such as \code{float4}, the result gets their width as a first dimension.}
 
-\item{as}{A string or \code{NULL}: the R type of the result, as in \code{\link[=cl_read]{cl_read()}}.}
+\item{as}{A string or \code{NULL}: the R type of the result, as in \code{\link[=cl_read]{cl_read()}}. With \code{"raw"}, an
+array gets each element's bytes as a first dimension, and structs are one raw vector.}
 
 \item{n}{A whole number of elements, at least 1.}
 }
@@ -23,7 +24,7 @@ An object to pass to a function from \code{\link[=cl_kernel]{cl_kernel()}}.
 \description{
 \code{cl_output()} stands for a result, filled with zeros before the kernel runs. \code{cl_local()} stands
 for scratch memory that the work-items of one work-group share. Both take their element type
-from the kernel's parameter.
+from the kernel's parameter. For a pointer to arrays, they count the elements of those arrays.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

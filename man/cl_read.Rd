@@ -26,11 +26,13 @@ may be the same.}
 \item{queue}{A queue of the buffer's context, or \code{NULL} for the default one.}
 
 \item{as}{A string: \code{"double"}, \code{"integer"}, \code{"logical"}, \code{"raw"}, \code{"complex"} or
-\code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest.}
+\code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest. \code{"raw"} gives the bytes
+of the elements as the device holds them, in which a vector of three takes the room of four.}
 
 \item{x}{A numeric, logical, raw, complex or \code{integer64} vector, or a \code{\link[=cl_array]{cl_array()}}.}
 
-\item{value}{A vector of the same kinds: one element, or one value for all of its components.}
+\item{value}{A vector of the same kinds: one element, or one value for all of its components.
+A raw vector of one element's size is that element's bytes.}
 }
 \value{
 \code{cl_read()} gives a plain vector, or for an image an array. The others give the changed

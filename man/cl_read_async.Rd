@@ -23,7 +23,8 @@ cl_read_async(
 \item{queue}{A queue of the buffer's context, or \code{NULL} for the default one.}
 
 \item{as}{A string: \code{"double"}, \code{"integer"}, \code{"logical"}, \code{"raw"}, \code{"complex"} or
-\code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest.}
+\code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest. \code{"raw"} gives the bytes
+of the elements as the device holds them, in which a vector of three takes the room of four.}
 
 \item{after}{An event or a list of events to wait for, or \code{NULL}.}
 }

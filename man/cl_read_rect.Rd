@@ -43,7 +43,8 @@ Leave them \code{NULL} for an image, or for a buffer that holds just the block.}
 \item{queue}{A queue of the buffer's context, or \code{NULL} for the default one.}
 
 \item{as}{A string: \code{"double"}, \code{"integer"}, \code{"logical"}, \code{"raw"}, \code{"complex"} or
-\code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest.}
+\code{"integer64"}. \code{NULL} reads as the buffer's type and origin suggest. \code{"raw"} gives the bytes
+of the elements as the device holds them, in which a vector of three takes the room of four.}
 
 \item{x}{A numeric, logical, raw, complex or \code{integer64} vector or array.}
 }
@@ -54,7 +55,7 @@ Leave them \code{NULL} for an image, or for a buffer that holds just the block.}
 These move a block of up to three dimensions, out of or into an image or a buffer that holds an
 R matrix or array. Nothing outside the block crosses the bus. Sizes and positions are in R's
 order, rows first, and count elements: an array of \code{float4} has four values for each, as its
-first dimension.
+first dimension. With \code{as = "raw"}, that dimension has each element's bytes.
 }
 \details{
 They follow earlier work on the same memory. \code{cl_copy_rect()} does not wait, and its two blocks

@@ -39,7 +39,7 @@ padding are the device's own.
 Members may be scalars, vectors, enums, \code{bool}, structs, and arrays of these. Values are checked
 as for \code{\link[=cl_buffer]{cl_buffer()}}. In a data frame, a member of several values is a matrix column, a struct
 is a data frame column, and an array of structs is a list column. An array of several dimensions
-is one vector, in C's order.
+is one vector, in C's order. A raw vector of a member's size is that member's bytes.
 
 To keep structs on the device, put the bytes from \code{cl_pack()} in a buffer. Unions, and structs
 whose members come from macros, can be passed only as a raw vector or as such a buffer, and

@@ -2,9 +2,9 @@
 % Please edit documentation in R/runtime-buffer.R
 \name{cl_sub_buffer}
 \alias{cl_sub_buffer}
-\title{Use part of a buffer as a buffer}
+\title{Use part of a buffer as a buffer, or view it as another type}
 \usage{
-cl_sub_buffer(buffer, start = 1, n = NULL)
+cl_sub_buffer(buffer, start = 1, n = NULL, type = NULL)
 }
 \arguments{
 \item{buffer}{A buffer, or a part of one.}
@@ -14,19 +14,30 @@ must take a multiple of the device's \code{mem_base_addr_align} bits, which is o
 bytes. The error for another position names one that works.}
 
 \item{n}{A whole number of elements, or \code{NULL} for all from the start to the end.}
+
+\item{type}{A string: an element type, as for \code{\link[=cl_buffer]{cl_buffer()}}. \code{NULL} keeps that of \code{buffer}.}
 }
 \value{
-A buffer of the same type and access.
+A buffer with the same access.
 }
 \description{
 The part shares its memory with the whole, and keeps that memory in use. Work on the two, and on
 other parts, happens in the order of your calls. OpenCL leaves it undefined what one launch does
 with two arguments that overlap, if it writes to either.
 }
+\details{
+With \code{type}, the same bytes count as elements of that type. Nothing is copied or converted.
+\code{start} and \code{n} still count the elements of \code{buffer}, and their bytes must make whole elements of
+\code{type}. An element of three values, such as a \code{float3}, takes the room of four.
+}
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 whole <- cl_buffer(length = 2048, type = "int")
 cl_fill(cl_sub_buffer(whole, start = 1025, n = 2), 7)
 cl_read(whole, 1024, 4)
+
+numbers <- cl_buffer(1:8, "float")
+length(cl_sub_buffer(numbers, type = "float4"))
+sprintf("\%x", cl_read(cl_sub_buffer(numbers, n = 2, type = "int")))
 \dontshow{\}) # examplesIf}
 }

@@ -96,7 +96,9 @@ static buffer_t *duplicate_buffer(SEXP x, SEXP type, SEXP length, cl_mem_flags a
                                   context_t *context) {
   buffer_t *source = handle_get_in(x, KIND_BUFFER, "`x`", context);
   if (type != R_NilValue && !type_equal(choose_type(type, STORAGE_DOUBLE, context), source->type)) {
-    fail("argument", "`type` is %s, but `x` is a buffer of `%s`. To convert it, read it first.",
+    fail("argument",
+         "`type` is %s, but `x` is a buffer of `%s`. To convert it, read it first. For "
+         "its bytes as that type, see `cl_sub_buffer()`.",
          describe(type), type_name(source->type));
   }
   check_stated_length(length, source->length);
@@ -199,28 +201,56 @@ static void check_alignment(const buffer_t *buffer, size_t offset) {
   }
 }
 
-SEXP ffi_sub_buffer(SEXP buffer_, SEXP start, SEXP n) {
+// Checks that a range of a block, given in bytes, holds whole and aligned elements of `type`.
+static void check_view(cl_buffer_region region, type_t type) {
+  const size_t size = type_bytes(type);
+  if (region.size % size != 0) {
+    fail("argument",
+         "`type` is \"%s\", which takes %u bytes, but the range has %" PRIu64
+         ". Give an `n` that makes a multiple of %u bytes.",
+         type_name(type), (unsigned)size, (uint64_t)region.size, (unsigned)size);
+  }
+  if (region.size > 0 && region.origin % size != 0) {
+    fail("argument", "`start` is at byte %" PRIu64 ", but a `%s` begins at a multiple of %u.",
+         (uint64_t)region.origin, type_name(type), (unsigned)size);
+  }
+}
+
+// How a view of `parent` reads: as the parent does if it has the same numbers, else by its type.
+static storage_t view_storage(const buffer_t *parent, type_t type) {
+  const bool same = parent->storage == STORAGE_COMPLEX ? type_equal(type, parent->type)
+                                                       : type.scalar == parent->type.scalar;
+  return same ? parent->storage : storage_for_reading(type, STORAGE_DOUBLE);
+}
+
+// `start` and `n` count the parent's elements, whatever `type` is.
+SEXP ffi_sub_buffer(SEXP buffer_, SEXP start, SEXP n, SEXP type_) {
   buffer_t *parent = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   context_t *context = parent->resource.context;
   const size_t offset = start_offset(parent, start, "`start`");
   const size_t count = range_count(parent, offset, n, "`start`");
+  const type_t type =
+      type_ == R_NilValue ? parent->type : choose_type(type_, STORAGE_DOUBLE, context);
+  const size_t size = type_bytes(parent->type);
+  const cl_buffer_region region = {(parent->origin + offset) * size, count * size};
+  if (count > 0) {
+    check_alignment(parent, offset);
+  }
+  check_view(region, type);
   buffer_t *part = resource_new(sizeof *part, KIND_BUFFER, context, buffer_destroy);
   // OpenCL has no parts of parts, and no empty ones.
   part->whole = object_retain(parent->whole ? parent->whole : parent);
   part->block = parent->block;
-  part->origin = parent->origin + offset;
-  part->type = parent->type;
-  part->storage = parent->storage;
+  part->origin = region.origin / type_bytes(type);
+  part->type = type;
+  part->storage = view_storage(parent, type);
   part->id = part->block->id;
   if (count > 0) {
-    check_alignment(parent, offset);
-    const size_t size = type_bytes(part->type);
-    const cl_buffer_region region = {part->origin * size, count * size};
     cl_int status = CL_SUCCESS;
     part->id = driver.clCreateSubBuffer(part->block->id, part->block->form.access,
                                         CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     context_check(context, status, "clCreateSubBuffer");
-    part->length = count;
+    part->length = region.size / type_bytes(type);
   }
   return handle_new_child(part, buffer_);
 }

@@ -10,7 +10,8 @@ typedef struct buffer {
   block_t *block;
   // What a kernel gets: the block's own, except in a sub-buffer.
   cl_mem id;
-  // For a sub-buffer: the buffer that owns the block, and how many elements come before this one.
+  // For a sub-buffer: the buffer that owns the block, and where this one starts in that, counted
+  // in elements of its own type.
   struct buffer *whole;
   size_t origin;
   type_t type;

@@ -99,6 +99,27 @@ static void convert_task(void *data, size_t index) {
   }
 }
 
+// Names a way that loses nothing, for a value that does not fit. It starts with a space, or is "".
+static const char *lossless_way(const job_t *job, const char *value) {
+  if (job->to == SCALAR_INT && job->to_device && strcmp(value, "-2147483648") == 0) {
+    return " Give NA, which is stored as that number.";
+  }
+  if (job->to_device) {
+    return job->from == SCALAR_INTEGER64 && job->to == SCALAR_ULONG
+               ? " For 2^63 or more, give raw bytes: see `?cl_buffer`."
+               : "";
+  }
+  if (job->from != SCALAR_LONG && job->from != SCALAR_ULONG) {
+    return "";
+  }
+  int64_t whole = 0;
+  memcpy(&whole, source_of(job, job->misfit / job->width) + job->misfit % job->width * sizeof whole,
+         sizeof whole);
+  const bool fits_integer64 = job->from == SCALAR_ULONG ? whole >= 0 : whole != INT64_MIN;
+  return fits_integer64 ? " Read it with `as = \"integer64\"`."
+                        : " Read its bytes with `as = \"raw\"`.";
+}
+
 static _Noreturn void fail_misfit(const conversion_t *conversion, const job_t *job, size_t first) {
   const size_t element = job->misfit / job->width;
   const size_t lane = job->misfit % job->width;
@@ -109,15 +130,14 @@ static _Noreturn void fail_misfit(const conversion_t *conversion, const job_t *j
     const uint64_t position = conversion->storage == STORAGE_COMPLEX
                                   ? first + element
                                   : (first + element) * job->width + lane;
-    fail("argument", "%s has %s at position %" PRIu64 ", which does not fit `%s`. That holds %s.",
-         conversion->label, value, position + 1, type_name(conversion->type),
-         scalar_range(job->to));
+    fail("argument", "%s has %s at position %" PRIu64 ", which does not fit `%s`. That holds %s.%s",
+         conversion->label, value, position + 1, type_name(conversion->type), scalar_range(job->to),
+         lossless_way(job, value));
   }
   fail("argument",
        "%s has %s at position %" PRIu64 ", which does not fit R's %s type. That holds %s.%s",
        conversion->label, value, (uint64_t)(first + element) + 1,
-       storage_names[conversion->storage], scalar_range(job->to),
-       job->to == SCALAR_DOUBLE ? " Read it with `as = \"integer64\"`." : "");
+       storage_names[conversion->storage], scalar_range(job->to), lossless_way(job, value));
 }
 
 void convert(const conversion_t *conversion, const void *source, void *target, size_t count,
@@ -127,7 +147,7 @@ void convert(const conversion_t *conversion, const void *source, void *target, s
   const size_t host_bytes = conversion_host_bytes(conversion);
   const size_t device_bytes = type_bytes(conversion->type);
   job_t job = {
-      .from = up ? host : conversion->type.scalar,
+      .from = up ? host : type_in_full(conversion->type, conversion->storage).scalar,
       .to = up ? conversion->type.scalar : host,
       .width = conversion->type.width,
       .to_device = up,

@@ -4,6 +4,7 @@
 #include "event.h"
 #include "os.h"
 #include "route.h"
+#include "transfer.h"
 
 struct delivery {
   object_t object;
@@ -32,17 +33,20 @@ SEXP delivery_start(const buffer_t *buffer, size_t offset, size_t count, storage
                        .uses = &use,
                        .n_uses = 1};
   request_after(&request, after, "`after`");
+  const type_t type = transfer_type(buffer, storage);
+  const size_t scale = type_bytes(buffer->type) / type_bytes(type);
+  count *= scale;
   // Made now, the vector also has R collect in time for the memory that it cannot see.
   void *target = NULL;
-  SEXP result = PROTECT(host_new(storage, buffer->type, count, &target));
-  const size_t bytes = count * type_bytes(buffer->type);
+  SEXP result = PROTECT(host_new(storage, type, count, &target));
+  const size_t bytes = count * type_bytes(type);
   delivery_t *delivery = object_new(sizeof *delivery, delivery_destroy);
   delivery->bounce = object_retain(bounce_for_reading(queue, bytes));
-  delivery->span = (span_t){.conversion = conversion_new(buffer->type, storage, false, "`buffer`"),
+  delivery->span = (span_t){.conversion = conversion_new(type, storage, false, "`buffer`"),
                             .block = buffer->block,
-                            .offset = buffer->origin + offset,
+                            .offset = (buffer->origin + offset) * scale,
                             .count = count,
-                            .position = offset,
+                            .position = offset * scale,
                             .target = target};
   os_prefer_huge_pages(target, count * conversion_host_bytes(&delivery->span.conversion));
   request.data = request.subject = delivery;

@@ -53,7 +53,7 @@
   X(ffi_release, 1) \
   X(ffi_sampler_new, 4) \
   X(ffi_set_chore, 1) \
-  X(ffi_sub_buffer, 3) \
+  X(ffi_sub_buffer, 4) \
   X(ffi_sub_devices, 2) \
   X(ffi_user_event, 1) \
   X(ffi_wait, 2) \

@@ -12,6 +12,7 @@
 static const SEXPTYPE vector_types[] = {
     [STORAGE_DOUBLE] = REALSXP, [STORAGE_INTEGER] = INTSXP,  [STORAGE_LOGICAL] = LGLSXP,
     [STORAGE_RAW] = RAWSXP,     [STORAGE_COMPLEX] = CPLXSXP, [STORAGE_INTEGER64] = REALSXP,
+    [STORAGE_BYTES] = RAWSXP,
 };
 
 host_t host_view(SEXP x, const char *label) {
@@ -100,9 +101,18 @@ void host_fetch(const host_t *host, size_t first, size_t count, void *target) {
 }
 
 void host_to_element(const host_t *host, type_t type, void *element) {
+  const bool is_raw = host->storage == STORAGE_RAW;
+  if (is_raw && host->n_values == type_bytes(type)) {
+    host_fetch(host, 0, host->n_values, element);
+    return;
+  }
   if (host->n_values != type.width && host->storage != STORAGE_COMPLEX) {
-    fail("argument", "%s is one `%s`, which takes %u value%s, but got %s.", host->label,
-         type_name(type), (unsigned)type.width, type.width == 1 ? "" : "s", describe(host->vector));
+    fail("argument", "%s is one `%s`, which takes %u value%s%s, but got %s.", host->label,
+         type_name(type), (unsigned)type.width, type.width == 1 ? "" : "s",
+         is_raw && type_bytes(type) > type.width
+             ? format_text(" or its %u bytes", (unsigned)type_bytes(type))
+             : "",
+         describe(host->vector));
   }
   if (host_elements(host, type) != 1) {
     fail("argument", "%s is one `%s`, which takes 1 complex number, but got %s.", host->label,
@@ -110,7 +120,8 @@ void host_to_element(const host_t *host, type_t type, void *element) {
   }
   uint64_t values[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
   host_fetch(host, 0, type.width, values);
-  const conversion_t conversion = conversion_new(type, host->storage, true, host->label);
+  const conversion_t conversion =
+      conversion_new(type_in_full(type, host->storage), host->storage, true, host->label);
   convert(&conversion, values, element, 1, 0);
 }
 
@@ -126,7 +137,7 @@ storage_t host_storage(SEXP as, const char *label, type_t type, storage_t otherw
   if (storage == STORAGE_INTEGER64) {
     call_package("load_bit64", R_NilValue);
   }
-  return storage;
+  return storage == STORAGE_RAW ? STORAGE_BYTES : storage;
 }
 
 typedef struct {

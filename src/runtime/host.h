@@ -32,10 +32,10 @@ const void *host_memory(const host_t *host);
 // Copies values out without expanding an ALTREP vector. This may run R code.
 void host_fetch(const host_t *host, size_t first, size_t count, void *target);
 
-// Converts a vector that must make exactly one element.
+// Converts a vector that must make exactly one element. Raw of the element's size is its bytes.
 void host_to_element(const host_t *host, type_t type, void *element);
 
-// The storage that `as` names, or `otherwise` for NULL.
+// The storage that `as` names, which is STORAGE_BYTES for "raw", or `otherwise` for NULL.
 storage_t host_storage(SEXP as, const char *label, type_t type, storage_t otherwise);
 
 // An unprotected vector for `count` elements, and through `memory` where to write them.

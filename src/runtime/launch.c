@@ -86,12 +86,27 @@ static SEXP argument_in(SEXP frame, SEXP kernel, size_t index, const parameter_t
   return Rf_eval(CADR(is_missing), frame);
 }
 
+// What stands for NULL among stored arguments, where NULL itself means that none was set.
+static SEXP stored_null(void) {
+  return Rf_install("NULL");
+}
+
 static SEXP argument_among(SEXP stored, size_t index, const parameter_t *parameter) {
   SEXP value = VECTOR_ELT(stored, (R_xlen_t)index);
   if (value == R_NilValue) {
     fail("argument", "%s has not been set. It is `%s`.", parameter->label, parameter->declared);
   }
-  return value;
+  return value == stored_null() ? R_NilValue : value;
+}
+
+// Refuses to go without `.global` where only null pointers could have given a length.
+static void check_default_range(const launch_t *launch) {
+  for (size_t i = 0; launch->range.rank == 0 && i < launch->kernel->n_parameters; i++) {
+    const parameter_t *parameter = &launch->kernel->parameters[i];
+    if (parameter->writable) {
+      fail("argument", "%s is NULL, which has no length. Give `.global`.", parameter->label);
+    }
+  }
 }
 
 // `source` is a frame, or a list of stored arguments.
@@ -120,6 +135,9 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
   use_t *uses = count <= FEW_PARAMETERS ? few_uses : scope_allocate(count, sizeof(use_t));
   launch.queue = queue_get(fixed[QUEUE], "`.queue`", context);
   bind_arguments(&launch, kernel, source);
+  if (fixed[GLOBAL] == R_NilValue) {
+    check_default_range(&launch);
+  }
   range_read(&launch.range, fixed[GLOBAL], fixed[LOCAL], fixed[OFFSET], launch.kernel,
              queue_traits(launch.queue));
 
@@ -165,6 +183,7 @@ SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
   const R_xlen_t index = Rf_asInteger(position) - 1;
   binding_t binding;
   binding_check(&binding, &kernel->parameters[index], value, kernel->resource.context->queue, true);
+  value = value == R_NilValue ? stored_null() : value;
   // A copy, since ffi_host_overwrite() may change the caller's vector.
   SET_VECTOR_ELT(handle_held(kernel_, KERNEL_STORED), index,
                  binding.given == GIVEN_ELEMENT || binding.given == GIVEN_RECORD

@@ -52,12 +52,46 @@ static void count_in_bytes(binding_t *binding) {
   binding->length *= size > 0 ? size : 1;
 }
 
+// How many elements or structs make each of the arrays that a parameter points to, or else 1.
+static uint64_t row_length(const parameter_t *parameter) {
+  SEXP length = parameter->detail == R_NilValue
+                    ? R_NilValue
+                    : Rf_getAttrib(parameter->detail, Rf_install("row_length"));
+  return length == R_NilValue ? 1 : (uint64_t)Rf_asReal(length);
+}
+
+// How many elements or structs a pointer's argument has.
+static uint64_t item_count(const binding_t *binding) {
+  const size_t record_bytes = binding->parameter->record_bytes;
+  return binding->length / (record_bytes > 0 ? record_bytes : 1);
+}
+
+static void check_whole_rows(const binding_t *binding) {
+  const uint64_t row = row_length(binding->parameter);
+  if (item_count(binding) % row != 0) {
+    fail("argument",
+         "%s is `%s`, which points to arrays of %" PRIu64 " elements, but got %" PRIu64
+         ". Give a multiple of %" PRIu64 ": lengths count elements, not arrays.",
+         binding->parameter->label, binding->parameter->declared, row, item_count(binding), row);
+  }
+}
+
+// Whether it points to global or constant memory, even of a type that cannot be passed.
+static bool takes_null(const parameter_t *parameter) {
+  return strncmp(parameter->declared, "global ", strlen("global ")) == 0 ||
+         strncmp(parameter->declared, "constant ", strlen("constant ")) == 0;
+}
+
 static void check_local(binding_t *binding) {
+  if (binding->value == R_NilValue) {
+    fail_given(binding, "OpenCL has no null pointer to local memory. Pass `cl_local(1)`.");
+  }
   if (!is_request(binding->value, "cl_local", 1) ||
       !read_count(VECTOR_ELT(binding->value, REQUEST_SIZE), 0, 1, &binding->length)) {
     fail_given(binding, "Pass `cl_local(n)`, for n elements in each work-group.");
   }
   count_in_bytes(binding);
+  check_whole_rows(binding);
   binding->given = GIVEN_LOCAL;
 }
 
@@ -75,7 +109,8 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
   }
   if (parameter->typed && !matches) {
     fail("argument",
-         "%s is `%s`, but got a buffer of `%s`. Make it with `type = \"%s\"` in `cl_buffer()`.",
+         "%s is `%s`, but got a buffer of `%s`. Make it with `type = \"%s\"` in `cl_buffer()`, "
+         "or view its bytes as that type with `cl_sub_buffer()`.",
          parameter->label, parameter->declared, type_name(buffer->type),
          type_name(parameter->type));
   }
@@ -127,13 +162,13 @@ static void check_output(binding_t *binding) {
   binding->length = (uint64_t)length;
   count_in_bytes(binding);
   SEXP as = VECTOR_ELT(binding->value, OUTPUT_AS);
-  if (parameter->record_bytes > 0 && as != R_NilValue) {
-    fail_given(binding, "Structs come back as a data frame: leave out `as`.");
-  }
   binding->host.storage = host_storage(as, "`as` of `cl_output()`", binding->type,
                                        parameter->record_bytes > 0
                                            ? STORAGE_RAW
                                            : storage_for_reading(binding->type, STORAGE_DOUBLE));
+  if (parameter->record_bytes > 0 && as != R_NilValue && binding->host.storage != STORAGE_BYTES) {
+    fail_given(binding, "Structs come back as a data frame: leave out `as`, or make it \"raw\".");
+  }
 }
 
 static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
@@ -161,6 +196,10 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
   } else {
     fail_given(binding, parameter->writable ? "Pass an R vector, a buffer or `cl_output()`."
                                             : "Pass an R vector or a buffer.");
+  }
+  // A stored buffer may have another vector width, and so counts in other elements.
+  if (!stored) {
+    check_whole_rows(binding);
   }
   const uint64_t bytes = binding->length * type_bytes(binding->type);
   if (parameter->passing == PASS_CONSTANT && bytes > queue_traits(queue)->constant_bytes) {
@@ -201,6 +240,10 @@ static void check_sampler(binding_t *binding, const context_t *context) {
 void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
                    const queue_t *queue, bool stored) {
   *binding = (binding_t){.parameter = parameter, .value = value, .type = parameter->type};
+  if (value == R_NilValue && takes_null(parameter)) {
+    binding->given = GIVEN_BUFFER;
+    return;
+  }
   switch (parameter->passing) {
   case PASS_VALUE:
     if (parameter->record_bytes > 0) {
@@ -258,7 +301,8 @@ cl_int binding_set(const binding_t *binding, cl_kernel kernel, cl_uint index) {
   case GIVEN_SAMPLER:
     return driver.clSetKernelArg(kernel, index, sizeof(cl_sampler), binding->element);
   default:
-    return driver.clSetKernelArg(kernel, index, sizeof(cl_mem), &binding->buffer->id);
+    return driver.clSetKernelArg(kernel, index, sizeof(cl_mem),
+                                 binding->buffer ? &binding->buffer->id : &(cl_mem){NULL});
   }
 }
 
@@ -268,28 +312,33 @@ cl_uint binding_extent(const binding_t *binding, size_t extent[3]) {
     memcpy(extent, form->extent, sizeof form->extent);
     return image_rank(form->image_type);
   }
-  const size_t record_bytes = binding->parameter->record_bytes;
-  extent[0] = (size_t)binding->length / (record_bytes > 0 ? record_bytes : 1);
-  return 1;
+  extent[0] = (size_t)(item_count(binding) / row_length(binding->parameter));
+  return binding->value != R_NilValue;
 }
 
-// The values of a vector element come first, as a dimension of their own.
+// The values of a vector element, or an element's bytes, come first, as a dimension of their own.
 static SEXP output_dim(const binding_t *binding) {
   SEXP extents = VECTOR_ELT(binding->value, REQUEST_SIZE);
   const R_xlen_t rank = XLENGTH(extents);
-  if (binding->parameter->record_bytes > 0) {
+  const bool is_bytes = binding->host.storage == STORAGE_BYTES;
+  const size_t record_bytes = binding->parameter->record_bytes;
+  if (record_bytes > 0 && is_bytes) {
+    return R_NilValue;
+  }
+  if (record_bytes > 0) {
     // A column for each struct, as pack_argument() has it.
     SEXP dim = Rf_allocVector(INTSXP, 2);
-    INTEGER(dim)[0] = (int)binding->parameter->record_bytes;
-    INTEGER(dim)[1] = (int)(binding->length / binding->parameter->record_bytes);
+    INTEGER(dim)[0] = (int)record_bytes;
+    INTEGER(dim)[1] = (int)item_count(binding);
     return dim;
   }
   if (rank == 1) {
     return R_NilValue;
   }
-  const R_xlen_t extra = binding->type.width > 1 && binding->host.storage != STORAGE_COMPLEX;
+  const size_t each = is_bytes ? type_bytes(binding->type) : binding->type.width;
+  const R_xlen_t extra = each > 1 && binding->host.storage != STORAGE_COMPLEX;
   SEXP dim = PROTECT(Rf_allocVector(INTSXP, rank + extra));
-  INTEGER(dim)[0] = (int)binding->type.width;
+  INTEGER(dim)[0] = (int)each;
   for (R_xlen_t i = 0; i < rank; i++) {
     uint64_t extent = 0;
     read_count(extents, i, 0, &extent);

@@ -24,7 +24,8 @@ typedef struct {
   uint64_t length;
   // For GIVEN_VALUES and GIVEN_RECORD; an output has only its storage set.
   host_t host;
-  // For images, and pointers to global or constant memory.
+  // For images, and pointers to global or constant memory. A null pointer is a GIVEN_BUFFER that
+  // has none.
   buffer_t *buffer;
   uint64_t element[MAX_ELEMENT_BYTES / sizeof(uint64_t)];
 } binding_t;
@@ -39,7 +40,7 @@ void binding_upload(binding_t *binding, queue_t *queue);
 
 cl_int binding_set(const binding_t *binding, cl_kernel kernel, cl_uint index);
 
-// The global size that a writable argument suggests. Returns its rank.
+// The global size that a writable argument suggests. Returns its rank, or 0 for a null pointer.
 cl_uint binding_extent(const binding_t *binding, size_t extent[3]);
 
 // The names, dim and dimnames that the result of a binding with its own buffer will have.

@@ -107,6 +107,7 @@ WIDEN(uchar, uint8_t, true, v)
 WIDEN(short, int16_t, true, v)
 WIDEN(ushort, uint16_t, true, v)
 WIDEN(int, int32_t, true, v == INT32_MIN ? na_double() : v)
+WIDEN(full_int, int32_t, true, v)
 WIDEN(uint, uint32_t, true, v)
 WIDEN(long, int64_t, v >= -EXACT && v <= EXACT, (double)v)
 WIDEN(ulong, uint64_t, v <= (uint64_t)EXACT, (double)v)
@@ -122,6 +123,7 @@ NARROW_WHOLE(uchar, uint8_t, 0, 0x1p8, 0)
 NARROW_WHOLE(short, int16_t, INT16_MIN, 0x1p15, 0)
 NARROW_WHOLE(ushort, uint16_t, 0, 0x1p16, 0)
 NARROW_WHOLE(int, int32_t, -INT32_MAX, 0x1p31, INT32_MIN)
+NARROW_WHOLE(full_int, int32_t, INT32_MIN, 0x1p31, INT32_MIN)
 NARROW_WHOLE(uint, uint32_t, 0, 0x1p32, 0)
 NARROW_WHOLE(long, int64_t, -0x1p63, 0x1p63, 0)
 NARROW_WHOLE(ulong, uint64_t, 0, 0x1p64, 0)
@@ -187,6 +189,7 @@ static const struct {
     {widen_double, NULL, "whole numbers exactly only up to 2^53 in size"},
     {widen_integer64, narrow_integer64, "whole numbers below 2^63 in size, and NA"},
     {widen_int, narrow_logical, "TRUE, FALSE and NA"},
+    {widen_full_int, narrow_full_int, "whole numbers from -2147483648 to 2147483647, and NA"},
 };
 
 static bool is_pair(scalar_t from, scalar_t to, scalar_t a, scalar_t b) {

@@ -125,14 +125,17 @@ void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t
 SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
                    const char *label, queue_t *queue) {
   chore_run(queue);
-  span_t span = {.conversion = conversion_new(buffer->type, storage, false, label),
+  const type_t type = transfer_type(buffer, storage);
+  const size_t scale = type_bytes(buffer->type) / type_bytes(type);
+  count *= scale;
+  span_t span = {.conversion = conversion_new(type, storage, false, label),
                  .queue = queue,
                  .block = buffer->block,
                  .mode = USE_READ};
   const size_t stride = conversion_host_bytes(&span.conversion);
   const size_t step = span_length(&span.conversion, SPAN_BYTES);
   void *memory = NULL;
-  SEXP result = PROTECT(host_new(storage, buffer->type, count, &memory));
+  SEXP result = PROTECT(host_new(storage, type, count, &memory));
   os_prefer_huge_pages(memory, count * stride);
   route_t *route = choose_route(&span, count);
   for (size_t done = 0; done < count; done += step) {
@@ -140,8 +143,8 @@ SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t stor
       R_CheckUserInterrupt();
     }
     const size_t mark = scope_mark();
-    span.position = offset + done;
-    span.offset = buffer->origin + span.position;
+    span.position = offset * scale + done;
+    span.offset = buffer->origin * scale + span.position;
     span.count = smaller(count - done, step);
     span.target = (char *)memory + done * stride;
     route(&span);

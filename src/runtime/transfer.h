@@ -14,6 +14,11 @@ void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue);
 // A value that does not fit raises its error before anything is written.
 void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue);
 
+// The type in which a read moves the buffer's elements: `uchar` for STORAGE_BYTES, else its own.
+static inline type_t transfer_type(const buffer_t *buffer, storage_t storage) {
+  return storage == STORAGE_BYTES ? (type_t){SCALAR_UCHAR, 1} : buffer->type;
+}
+
 SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
                    const char *label, queue_t *queue);
 

@@ -13,7 +13,7 @@ static const struct {
 } scalars[SCALAR_COUNT] = {
     {"char", 1},   {"uchar", 1},     {"short", 2},   {"ushort", 2}, {"int", 4},
     {"uint", 4},   {"long", 8},      {"ulong", 8},   {"half", 2},   {"float", 4},
-    {"double", 8}, {"integer64", 8}, {"logical", 4},
+    {"double", 8}, {"integer64", 8}, {"logical", 4}, {"int", 4},
 };
 
 static const struct {
@@ -31,6 +31,7 @@ static const struct {
     [STORAGE_RAW] = {SCALAR_UCHAR, {SCALAR_UCHAR, 1}},
     [STORAGE_COMPLEX] = {SCALAR_DOUBLE, {SCALAR_DOUBLE, 2}},
     [STORAGE_INTEGER64] = {SCALAR_INTEGER64, {SCALAR_LONG, 1}},
+    [STORAGE_BYTES] = {SCALAR_UCHAR, {SCALAR_UCHAR, 1}},
 };
 
 size_t scalar_bytes(scalar_t scalar) {
@@ -79,6 +80,11 @@ scalar_t storage_scalar(storage_t storage) {
 
 type_t storage_default_type(storage_t storage) {
   return storages[storage].type;
+}
+
+type_t type_in_full(type_t type, storage_t storage) {
+  const bool is_wide = storage == STORAGE_DOUBLE || storage == STORAGE_INTEGER64;
+  return type.scalar == SCALAR_INT && is_wide ? (type_t){SCALAR_FULL_INT, type.width} : type;
 }
 
 storage_t storage_for_reading(type_t type, storage_t source) {

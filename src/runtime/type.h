@@ -20,6 +20,8 @@ typedef enum {
   // These two exist only in R's memory: a `long` that has an NA, and an `int` of 0, 1 or NA.
   SCALAR_INTEGER64,
   SCALAR_LOGICAL,
+  // An `int` whose lowest value is the number -2^31, where R's own has NA.
+  SCALAR_FULL_INT,
   SCALAR_COUNT
 } scalar_t;
 
@@ -37,10 +39,12 @@ typedef enum {
   STORAGE_LOGICAL,
   STORAGE_RAW,
   STORAGE_COMPLEX,
-  STORAGE_INTEGER64
+  STORAGE_INTEGER64,
+  // Only for reading: a raw vector of the device's bytes, where STORAGE_RAW has a byte per value.
+  STORAGE_BYTES
 } storage_t;
 
-// In the order of storage_t, then NULL.
+// In the order of storage_t, up to STORAGE_INTEGER64, then NULL.
 extern const char *const storage_names[];
 
 size_t scalar_bytes(scalar_t scalar);
@@ -60,6 +64,9 @@ static inline bool type_equal(type_t a, type_t b) {
 
 scalar_t storage_scalar(storage_t storage);
 type_t storage_default_type(storage_t storage);
+
+// The type as it converts to or from `storage`: an `int` is SCALAR_FULL_INT where R can hold -2^31.
+type_t type_in_full(type_t type, storage_t storage);
 
 // How elements of `type` come back to R, when they came from `source`.
 storage_t storage_for_reading(type_t type, storage_t source);

@@ -104,3 +104,22 @@ test_that("launches have one to three dimensions", {
   expect_refusal(enqueueNDRangeKernel(queue, kernel, 4, 3), "argument", "`localWorkSize`")
   expect_refusal(enqueueNDRangeKernel(NULL, kernel, 4), "argument", "`queue`")
 })
+
+test_that("a stored argument may be a null pointer, or a scalar's bytes", {
+  skip_without_device()
+  context <- cl_current()
+  queue <- cl_queue(context)
+  out <- cl_buffer(0L)
+  source <- "kernel void f(global int *out, global int *p, int n) { *out = p ? 1 : n; }"
+  kernel <- buildKernel(context, source, "f", out, NULL, writeBin(258L, raw()))
+  run <- function() {
+    enqueueNDRangeKernel(queue, kernel, 1)
+    enqueueReadBuffer(queue, out, 1, numeric(1))
+  }
+  expect_identical(run(), 258)
+  setKernelArgMem(kernel, 1, cl_buffer(0L))
+  expect_identical(run(), 1)
+  setKernelArgInt(setKernelArgMem(kernel, 1, NULL), 2, NA_integer_)
+  expect_same(run(), NA_real_)
+  expect_refusal(assignKernelArg(kernel, 3, NULL), "argument", "`n`")
+})

@@ -91,7 +91,7 @@ test_that("bytes are never read as another type", {
   for (bad in list(256, -1, 0.5, NA, 1:2, "1", NULL, list(1), factor(1), cl_output(1), 1i)) {
     expect_refusal(scale(1, bad, 1:2), "argument", "`by`")
   }
-  for (bad in list("1", NULL, list(1), sum, quote(stop("run")), cl_queue())) {
+  for (bad in list("1", list(1), sum, quote(stop("run")), cl_queue())) {
     expect_refusal(scale(bad, 1, 1:2), "argument", "`x`")
   }
   expect_refusal(scale(1, 1, 1), "argument", "`pair`", "2 values")
@@ -191,4 +191,55 @@ test_that("a kernel is chosen by name, which stays text", {
   expect_refusal(cl_kernel("int f(int x) { return x; }"), "argument", "no kernel")
   expect_refusal(cl_kernel(program, "k1", defines = list(A = 1)), "argument", "already built")
   expect_refusal(cl_kernel("kernel void f() {}", colour = 1), "argument", "`colour`")
+})
+
+test_that("NULL is a null pointer, which has no length and no result", {
+  skip_without_device()
+  kernel <- cl_kernel("
+    typedef struct { int a; } box;
+    kernel void f(global int *extra, global int *out, constant int *w, global const box *b) {
+      size_t i = get_global_id(0);
+      if (out) out[i] = (extra ? 1 : 0) + (w ? w[i] : 0) + (b ? b->a : 0);
+    }")
+  expect_identical(kernel(1:2, cl_output(2), c(10, 20), list(a = 100))$out, c(111L, 121L))
+  event <- kernel(NULL, c(5L, 5L, 5L), NULL, NULL)
+  expect_identical(as.list(event), list(extra = NULL, out = integer(3)))
+  expect_refusal(kernel(NULL, NULL, NULL, NULL), "argument", "`extra`", "NULL", "`.global`")
+  expect_null(kernel(NULL, NULL, NULL, NULL, .global = 1)$out)
+  scratch <- cl_kernel("kernel void f(local int *part) {}")
+  expect_refusal(scratch(NULL, .global = 1), "argument", "`part`", "no null pointer")
+})
+
+test_that("a raw vector of a scalar's size is its bytes, and any other is values", {
+  skip_without_device()
+  kernel <- cl_kernel("
+    kernel void f(ulong u, int i, char c, float3 v, global ulong *big, global float *out) {
+      *big = u + 1;
+      vstore3(v, 0, out);
+      out[3] = i;
+      out[4] = c;
+    }")
+  run <- function(u, i, c, v) kernel(u, i, c, v, cl_output(1, "raw"), cl_output(5))
+  floats <- writeBin(c(0.5, 1.5, 2.5, 0), raw(), size = 4)
+  event <- run(as.raw(c(254, rep(255, 7))), writeBin(-7L, raw()), as.raw(255), floats)
+  expect_identical(as.list(event), list(big = as.raw(rep(255, 8)), out = c(0.5, 1.5, 2.5, -7, -1)))
+  expect_identical(run(0, as.raw(200), as.raw(1), as.raw(1:3))$out, c(1, 2, 3, 200, 1))
+  expect_identical(run(0, -2^31, 0, 1:3)$out[[4]], -2^31)
+  expect_refusal(run(raw(4), 0, 0, 1:3), "argument", "`u`", "its 8 bytes")
+})
+
+test_that("an output may be read as bytes", {
+  skip_without_device()
+  kernel <- cl_kernel("
+    typedef struct { short a, b; } pair;
+    kernel void f(global int *x, global pair *p) {
+      size_t i = get_global_id(0);
+      x[i] = INT_MIN + i;
+      p[i].b = i;
+    }")
+  event <- kernel(cl_output(c(1, 2), "raw"), cl_output(2, "raw"))
+  expect_identical(event$x, array(writeBin(c(NA, -2147483647L), raw()), c(4, 1, 2)))
+  expect_identical(event$p, writeBin(c(0L, 0L, 0L, 1L), raw(), size = 2))
+  expect_identical(kernel(cl_output(2, "double"), cl_output(2))$x, -2^31 + 0:1)
+  expect_refusal(kernel(0L, cl_output(1, "double")), "argument", "`p`", "data frame")
 })

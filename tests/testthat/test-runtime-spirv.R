@@ -42,3 +42,14 @@ test_that("a device without SPIR-V says so", {
   })
   expect_refusal(stop(error), "device", "does not take SPIR-V")
 })
+
+test_that("a module's pointer to arrays has the type of their elements", {
+  module <- list(
+    op = c("float", "constant", "constant", "array", "array", "pointer", "array", "pointer"),
+    operands = list(
+      c(1, 32), c(9, 2, 3), c(9, 3, 2), c(4, 1, 2), c(5, 4, 3), c(6, 5, 5), c(7, 99, 2), c(8, 5, 7)
+    )
+  )
+  expect_identical(spirv_type(module, 6)$written, "float[2][3]*")
+  expect_identical(spirv_type(module, 8)$written, "void*")
+})

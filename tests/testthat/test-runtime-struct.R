@@ -130,3 +130,13 @@ test_that("enums, typedefs of arrays and 64-bit members work", {
   expect_identical(cl_pack(cl_unpack(buffer, layout, "raw"), layout), cl_read(buffer))
   expect_refusal(kernel(replace(state, "g", list(diag(2)))), "argument", "`g`", "order")
 })
+
+test_that("a raw vector of a member's size is its bytes", {
+  skip_without_device()
+  kernel <- cl_kernel("
+    typedef struct { short s; } inner;
+    typedef struct { float f; int i; inner part; } outer;
+    kernel void f(global outer *x) {}")
+  given <- list(f = writeBin(0.5, raw(), size = 4), i = as.raw(9), part = as.raw(c(255, 255)))
+  expect_identical(kernel(given)$x, list(f = 0.5, i = 9L, part = list(s = -1L)))
+})
