@@ -202,6 +202,16 @@ widest_real <- function(context) {
   if (.Call(ffi_array_style, context)$fp64) "double" else "float"
 }
 
+#' Choose the real type for what is worked out on the way from an array
+#'
+#' That is the widest, except that floats stay floats where doubles are slow.
+#' @param x An array.
+#' @noRd
+working_real <- function(x) {
+  style <- .Call(ffi_array_style, context_of(x))
+  if (if (cl_type(x) == "float") style$fast_fp64 else style$fp64) "double" else "float"
+}
+
 #' @param type A string or `NULL`: a type that the user asked for.
 #' @param context A context.
 #' @noRd

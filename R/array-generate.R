@@ -25,6 +25,8 @@ cl_seq <- function(from = 1, to = 1, by = NULL, length.out = NULL, # nolint: obj
   steps <- if (is.null(length.out)) steps_to_end(given) else steps_of_length(given)
   sequence <- if (is_integer_sequence(given, steps)) {
     generate("seq", lapply(steps[c("first", "by", "last")], as.integer), steps$length, context)
+  } else if (identical(type, "float") && !.Call(ffi_array_style, context)$fast_fp64) {
+    float_sequence(steps, context)
   } else {
     real_sequence(steps, context, is_quiet = !is.null(type))
   }
@@ -140,6 +142,19 @@ real_sequence <- function(steps, context, is_quiet) {
   } else {
     make(steps$first, steps$by, steps$last)
   }
+}
+
+#' Make a sequence of floats without doubles, and about as exactly as with them
+#' @param steps A list, from sequence_steps().
+#' @param context A context.
+#' @noRd
+float_sequence <- function(steps, context) {
+  as_pair <- function(x) {
+    high <- rounded_to_floats(x, up = x < 0)
+    list(high, x - high)
+  }
+  constants <- c(as_pair(steps$first), as_pair(steps$by), steps$last)
+  generate("seq.float", constants, steps$length, context)
 }
 
 #' @param x An array.

@@ -16,8 +16,13 @@ hist.cl_array <- function(x, breaks = "Sturges", freq = NULL, probability = !fre
     hist(ends, breaks, include.lowest = include.lowest, right = right, fuzz = fuzz, plot = FALSE)
   )
   edges <- fuzzy_breaks(result$breaks, diff(ends), fuzz, include.lowest, right)
-  wide <- cast(finite, widest_real(context_of(x)))
-  bins <- intervals(wide, edges, include.lowest, FALSE, right)
+  type <- working_real(finite)
+  if (type == "float") {
+    # Each edge moves to the nearest float on the side that keeps every float in its bin.
+    is_closed_end <- seq_along(edges) == if (right) 1 else length(edges)
+    edges <- rounded_to_floats(edges, up = xor(!right, include.lowest & is_closed_end))
+  }
+  bins <- intervals(cast(finite, type), edges, include.lowest, FALSE, right)
   result$counts <- as.vector(tally(bins, length(edges) - 1))
   result$density <- result$counts / (sum(as.double(result$counts)) * diff(result$breaks))
   result$xname <- name
@@ -75,4 +80,15 @@ fuzzy_breaks <- function(breaks, span, fuzz, closed, right) {
   signs <- rep(if (right) 1 else -1, count)
   if (closed) signs[[if (right) 1 else count]] <- -signs[[1]]
   breaks + signs * fuzz * unit
+}
+
+#' Round numbers to floats, each in a given direction
+#' @param x A numeric vector.
+#' @param up A logical vector.
+#' @noRd
+rounded_to_floats <- function(x, up) {
+  exponent <- floor(log2(abs(x)))
+  # The logarithm of a number just under a power of two may round up to it.
+  step <- 2^(base::pmax(exponent - (2^exponent > abs(x)), -126) - 23)
+  base::ifelse(is.finite(x), base::ifelse(up, ceiling(x / step), floor(x / step)) * step, x)
 }

@@ -164,12 +164,18 @@ set_methods("rank", 1, function(
 
 #' @export
 duplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FALSE, ...) {
+  if (length(x) == 0) {
+    return(of_empty(duplicated, x, incomparables, MARGIN = MARGIN))
+  }
   repeats <- repeats_in(x, incomparables, MARGIN, as_option(fromLast, "fromLast"))
   if (is.array(x)) with_shape(repeats, as_shape(dim(x)[MARGIN], dimnames(x)[MARGIN])) else repeats
 }
 
 #' @export
 unique.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FALSE, ...) {
+  if (length(x) == 0) {
+    return(of_empty(unique, x, incomparables, MARGIN = MARGIN))
+  }
   is_first <- !repeats_in(x, incomparables, MARGIN, as_option(fromLast, "fromLast"))
   if (!is.array(x)) {
     return(select(x, is_first))
@@ -181,6 +187,10 @@ unique.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FA
 #' @export
 anyDuplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FALSE, ...) {
   from_last <- as_option(fromLast, "fromLast")
+  if (length(x) == 0) {
+    values <- cl_collect(x)
+    return(in_base_terms(anyDuplicated(values, incomparables, MARGIN = MARGIN, fromLast = from_last)))
+  }
   repeats <- repeats_in(x, incomparables, MARGIN, from_last)
   if (!any(repeats)) {
     return(0L)
@@ -205,7 +215,6 @@ repeats_in <- function(x, incomparables, margin, from_last) {
     arranged <- aperm(x, c(kept, seq_along(dim(x))[-kept]))
     column <- function(k) view(arranged, count, 1, offset = (k - 1) * count)
     columns <- lapply(seq_len(prod(dim(x)[-kept])), column)
-    if (length(columns) == 0) columns <- list(filled_like(x, count, 0))
   }
   if (from_last) columns <- lapply(columns, rev)
   # The sort takes NA for NaN, but here they differ.

@@ -149,15 +149,23 @@ variance <- function(x, skips_na) {
   if (count < 2 || !is.finite(mean)) {
     return(if (count < 2 || (!skips_na && anyNA(x))) NA_real_ else NaN)
   }
-  type <- widest_real(context_of(x))
+  type <- working_real(x)
   centre <- .Call(ffi_decode, .Call(ffi_encode, mean, type, "The mean"), type, "", NULL)
   on_scale <- function(deviations, scale) {
     squares <- totals(deviations^2, skips_na, is_first = FALSE)[["sum"]]
     max(squares - count * ((mean - centre) / scale)^2, 0) / (count - 1) * scale * scale
   }
-  result <- on_scale(cast(x, type) - centre, 1)
+  x <- cast(x, type)
+  result <- on_scale(x - centre, 1)
   scale <- if (type == "double") 2^560 else 2^90
-  if (is.finite(result)) result else on_scale(cast(x, type) / scale - centre / scale, scale)
+  if (!is.finite(result)) {
+    on_scale(x / scale - centre / scale, scale)
+  } else if (type == "float" && result < 2^-90) {
+    # Squares of floats underflow long before R's do.
+    on_scale((x - centre) * 2^80, 2^-80)
+  } else {
+    result
+  }
 }
 
 #' @param x An array.

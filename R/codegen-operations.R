@@ -206,6 +206,10 @@ operations <- c(
     # The first, the step and the last. {i} is the element's position from 0, and {n} the length.
     operation(
       "seq", "number", "{i} == {n} - 1 ? {3} : {1} + ({T}){i} * {2}", "{1} + (long){i} * {2}"
+    ),
+    # The same in floats, where the first and the step are each the sum of two.
+    operation("seq.float", "float", "{i} == {n} - 1 ? {5} : r_step_float({1}, {2}, {3}, {4}, {i})",
+      needs = "step.h", weight = 4
     )
   )
 )

@@ -13,7 +13,7 @@
 #' | `cl_trsm()` | `b <- alpha * solve(op(a)) %*% b`, or `alpha * b %*% solve(op(a))` |
 #'
 #' As in BLAS, what a zero `alpha` or `beta` multiplies is not read, and `cl_trsm()` does not look
-#' for zeros on the diagonal.
+#' for zeros on the diagonal. Ctrl-C during a long call leaves its output partly written.
 #'
 #' @param alpha,beta Finite numbers.
 #' @param x,y,a,b,c Buffers of `double`, or all of `float`. An input may also be an array, and must

@@ -6,8 +6,7 @@
 #' As in [dist()], a column in which two points have no difference, because of NA, is left out, and
 #' the sum is scaled up for it. With no column left the distance is NA.
 #'
-#' Where the powers of `float` differences could leave its range, they are taken in `double`. On a
-#' device without fp64 they can overflow, to a distance of `Inf`.
+#' The powers of `float` differences do not overflow on the way to a distance that fits.
 #'
 #' `cl_knn()` compares every query with every point, a block at a time, and never holds all the
 #' distances. A query that is in `x` finds itself, or its first copy. Ties go to the earlier row,
@@ -129,11 +128,14 @@ as_metric <- function(method, p, points) {
   extremes <- unlist(lapply(points, extremes_of))
   has_gaps <- ncol(points[[1]]) == 0 || !all(is.finite(extremes))
   type <- cl_type(points[[1]])
-  if (kind == 4 || !squares_are_safe(max(extremes^2, 0, na.rm = TRUE), points[[1]])) {
-    points <- lapply(points, cast, widest_real(context_of(points[[1]])))
-  }
+  # The powers of floats soon leave their range.
+  needs_range <- type == "float" && kind %in% c(1, 4) &&
+    (kind == 4 || !squares_are_safe(max(extremes^2, 0, na.rm = TRUE), points[[1]]))
+  is_scaled <- needs_range && working_real(points[[1]]) == "float"
+  if (needs_range && !is_scaled) points <- lapply(points, cast, "double")
   list(
-    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS"), power = as.double(power),
+    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS", if (is_scaled) " SCALED"),
+    power = as.double(power),
     name = name, has_gaps = has_gaps, x = points[[1]], y = points[[length(points)]], type = type
   )
 }

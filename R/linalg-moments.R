@@ -104,7 +104,7 @@ check_observations <- function(sides, use) {
 #' @noRd
 complete_rows <- function(sides, use) {
   if (any(vapply(sides, anyNA, NA))) {
-    gaps <- Reduce(`+`, lapply(sides, function(side) flat(rowSums(is.na(side)))))
+    gaps <- Reduce(`+`, lapply(sides, function(side) flat(rowSums(cast(is.na(side), cl_type(side))))))
     rows <- which(gaps == 0)
     sides <- lapply(sides, function(side) cl_compute(side[rows, , drop = FALSE]))
   }
@@ -216,14 +216,28 @@ scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
     x <- x - by_column(rest, x)
     centres <- centres + as.vector(rest)
   }
-  scales <- column_values(scale, "scale", x, function() {
-    wide <- cast(x, widest_real(context_of(x)))
-    sqrt(colSums(wide * wide, na.rm = TRUE) / pmax(colSums(!is.na(x)) - 1, 1))
-  })
+  scales <- column_values(scale, "scale", x, function() root_mean_squares(x))
   if (!is.null(scales)) x <- x / by_column(scales, x)
   attr(x, "scaled:center") <- centres # nolint: object_name_linter.
   attr(x, "scaled:scale") <- scales # nolint: object_name_linter.
   x
+}
+
+#' Give what scale() divides each column by
+#' @param x A matrix of reals.
+#' @return An R vector.
+#' @noRd
+root_mean_squares <- function(x) {
+  x <- cast(x, working_real(x))
+  counts <- as.vector(colSums(cast(!is.na(x), cl_type(x))))
+  squares <- cl_collect(colSums(x * x, na.rm = TRUE))
+  sizes <- 1
+  if (cl_type(x) == "float" && !squares_are_safe(squares, x)) {
+    sizes <- as.vector(colMeans(abs(x), na.rm = TRUE))
+    sizes <- 2^base::ifelse(is.finite(log2(sizes)), base::pmax(floor(log2(sizes)), -126), 0)
+    squares <- cl_collect(colSums((x / by_column(sizes, x))^2, na.rm = TRUE))
+  }
+  sqrt(squares / base::pmax(counts - 1, 1)) * sizes
 }
 
 #' @param given Any R value, given for the argument `name` of scale().

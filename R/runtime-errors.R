@@ -37,8 +37,7 @@ signal_error <- function(fields) {
   classes <- c(paste0("ropencl_", fields$kind, "_error"), "ropencl_error", "error", "condition")
   fields$kind <- NULL
   fields$message <- valid_text(fields$message)
-  session$last_error <- structure(c(fields, list(call = NULL)), class = classes)
-  stop(session$last_error)
+  stop(structure(c(fields, list(call = NULL)), class = classes))
 }
 
 #' Give an error's message, or raise it again if S4 dispatch is about to replace it
@@ -63,16 +62,6 @@ is_dispatch_handler <- function(frame) {
   is_generic <- function(k) inherits(sys.function(k), "genericFunction")
   "C_tryCatchHelper" %in% all.names(body(sys.function(frame))) &&
     identical(sys.function(frame - 1), stop) && any(vapply(seq_len(frame - 2), is_generic, NA))
-}
-
-#' Another package's S4 generic replaces an error in its argument with a plain one
-#' @param code An expression, whose errors are to have their classes back.
-#' @noRd
-with_own_errors <- function(code) {
-  withCallingHandlers(code, simpleError = function(error) {
-    own <- session$last_error
-    if (!is.null(own) && endsWith(conditionMessage(error), own$message)) stop(own)
-  })
 }
 
 #' @param kind A string: the middle of the error's class.

@@ -98,15 +98,17 @@ as_candidates <- function(candidates) {
 #' @noRd
 global_size_of <- function(kernel, arguments) {
   signature <- held_by(kernel)[[2]]
-  first <- match(TRUE, signature$writable)
+  given <- names(Filter(Negate(is.null), arguments))
+  first <- match(TRUE, signature$writable & signature$name %in% given)
   value <- if (!is.na(first)) arguments[[signature$name[[first]]]]
   if (is.null(arguments$.global) && is.function(value)) {
     fail("argument", "Give `.global`: the argument that would set it is a function.")
   }
+  row_length <- if (!is.na(first)) attr(signature$detail[[first]], "row_length") %||% 1
   global <- arguments$.global %||% if (inherits(value, "cl_output")) {
-    prod(value$dim)
+    prod(value$dim) / row_length
   } else if (!is.null(value)) {
-    extent_of(value, signature$type[[first]], signature$record_bytes[[first]])
+    extent_of(value, signature$type[[first]], signature$record_bytes[[first]]) / row_length
   }
   sizes <- as_counts(global, 1)
   if (!length(sizes) %in% 1:3) fail_argument(".global", "1 to 3 whole numbers, at least 1", global)

@@ -114,7 +114,7 @@ work_through <- function(x, task, size, place, progress) {
         piece <- supply$take(done, count)
         while_device_works(
           function() supply$prepare(done + count, min(size, NROW(x) - done - count)),
-          with_stream(place$stream, with_cl(context, collected(with_own_errors(run(piece)))))
+          with_stream(place$stream, with_cl(context, collected(run(piece))))
         )
       })
     )

@@ -3,7 +3,8 @@ test_that("empty arrays give R's types and attributes", {
     t(x), outer(x, 1:2), head(x), tail(x), na.omit(x), cbind(x), rbind(x, x), cbind(x, NULL),
     rep(x, 2), rep(x, each = 2), rep(x, length.out = 0), rep(x, length.out = 2), rep_len(x, 0),
     rep_len(x, 2), rep.int(x, 2), `length<-`(x, 0), median(x), quantile(x), quantile(x, type = 1),
-    summary(x), rowsum(x, integer(NROW(x))), marginSums(x, 1), c(x, x), rev(x), x + 1L, cumsum(x)
+    summary(x), rowsum(x, integer(NROW(x))), marginSums(x, 1), c(x, x), rev(x), x + 1L, cumsum(x),
+    unique(x), duplicated(x), anyDuplicated(x)
   )
   empties <- list(
     integer(), c(a = 1L)[0], array(0L, 0), matrix(0L, 0, 0), matrix(0L, 2, 0),

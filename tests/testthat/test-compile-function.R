@@ -119,3 +119,45 @@ test_that("cl_apply() on empty input gives what apply() does", {
   }
   expect_like_r(cl_apply(cl_array(inputs[[1]]), 1, range), apply(inputs[[1]], 1, range))
 })
+
+test_that("local vectors past any GPU's frame give R's answer", {
+  array_types_here()
+  f <- function(a) {
+    p <- q <- integer(4096)
+    r <- s <- numeric(4096)
+    for (i in c(1L, 70L, 4096L)) {
+      p[i] <- a + i
+      q[i] <- a * i
+      r[i] <- i / 2
+      s[i] <- a - i
+    }
+    p[70L] + q[4096L] + r[a] + s[1L]
+  }
+  expect_like_r(cl_function(f)(cl_array(1:70)), vapply(1:70, f, 0))
+})
+
+test_that("late elements that need far more steps than the first ones get them", {
+  skip_on_cran()
+  skip_without_device()
+  count_to <- cl_function(max_steps = 1e6, function(n) {
+    k <- 0L
+    while (k < n) k <- k + 1L
+    k
+  })
+  limits <- c(rep(2L, 2e6), 900000L, 3L, 999999L)
+  for (round in 1:2) expect_identical(count_to(limits), limits)
+  error <- expect_refusal(count_to(c(limits, 1000001L, NA)), "runtime", "`max_steps`")
+  expect_identical(error$element, length(limits) + 1L)
+})
+
+test_that("an index that R would read in another way is an error, even if it is never read", {
+  skip_without_device()
+  values <- 1:3
+  expect_refusal(cl_function(function(a) length(values[c(0L, a)]))(1L), "runtime", "below 1")
+  expect_refusal(cl_function(function(a) length(values[a:2]))(0L), "runtime", "below 1")
+  m <- matrix(1:9, 3)
+  pairs <- cbind(1:2, 2:3)
+  expect_refusal(cl_function(function(a) sum(m[pairs]) + a)(1L), "unsupported", "two columns")
+  flat <- cbind(1:2, 2:3, 8:9)
+  expect_identical(cl_function(function(a) sum(m[flat]) + a)(1L), sum(m[flat]) + 1L)
+})

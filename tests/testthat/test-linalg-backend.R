@@ -69,3 +69,49 @@ test_that("CLBlast gives R's products, and its absence or failure is survived", 
   expect_s3_class(with_library(tempfile()), "ropencl_device_error")
   expect_identical(with_library(built_layer("failing_clblast")), matrix(14))
 })
+
+test_that("CLBlast is found in the folders of package managers", {
+  withr::local_envvar(ROPENCL_CLBLAST = "", HOMEBREW_PREFIX = "", CONDA_PREFIX = "")
+  expect_true("/opt/homebrew/lib/libclblast.dylib" %in% clblast_paths("Darwin"))
+  expect_identical(clblast_paths("Windows"), "clblast.dll")
+  withr::local_envvar(HOMEBREW_PREFIX = "/brew")
+  expect_identical(clblast_paths("Linux"), c("libclblast.so.1", "/brew/lib/libclblast.so.1"))
+  paths <- c(tempfile(), built_layer("layer"), built_layer("failing_clblast"))
+  opens <- function(paths) {
+    do.call(in_child, list(bquote(.Call(ropencl:::ffi_linalg_open_clblast, .(paths)))))
+  }
+  expect_identical(c(opens(paths[1:2]), opens(paths)), c(FALSE, TRUE))
+})
+
+test_that("work that is cut up for the reference BLAS gives R's results", {
+  skip_on_cran()
+  skip_without_fp64()
+  withr::local_seed(8)
+  expect_identical(host_backend("/usr/lib/libblas.so.3.11.0"), "host")
+  expect_identical(host_backend("/usr/lib/openblas-pthread/libblas.so.3"), "tuned_host")
+  store <- held_by(local_context())[[2]]
+  store$blas <- replace(blas_facts(cl_current()), "host", "host")
+  a <- random_matrix(1500)
+  tall <- random_matrix(9000, 400)
+  x <- cl_array(a)
+  square <- crossprod(a) + diag(1500)
+  expect_residual(x %*% x[, 1:500], a %*% a[, 1:500], 1500, "double")
+  expect_residual(crossprod(x), crossprod(a), 1500, "double")
+  expect_residual(crossprod(cl_array(tall)), crossprod(tall), 1e5, "double")
+  expect_residual(crossprod(cl_collect(chol(cl_array(square)))), square, 1e4, "double")
+  expect_residual(a %*% cl_collect(solve(x, a[, 1:900])), a[, 1:900], 1e4, "double")
+  square[1400, 1400] <- -1
+  expect_refusal(chol(cl_array(square)), "numeric", "1400")
+})
+
+test_that("very deep products and distances, which run in rounds or small tiles, are right", {
+  skip_on_cran()
+  array_types_here()
+  withr::local_seed(9)
+  withr::local_options(ropencl.blas = "portable")
+  wide <- matrix(sample(0:1, 17 * 3e5, TRUE) + 0, 17)
+  x <- cl_array(wide, "float")
+  expect_identical(as.vector(dist(x, "manhattan")), as.vector(dist(wide, "manhattan")))
+  wide <- matrix(sample(0:1, 200 * 2e5, TRUE) + 0, 200)
+  expect_identical(cl_collect(tcrossprod(cl_array(wide, "float"))), tcrossprod(wide))
+})

@@ -73,3 +73,11 @@ test_that("a call that no candidate can make gives its own error", {
   expect_refusal(cl_tune(add, other = 1), "argument", "`...`")
   expect_refusal(cl_tune(sum), "argument", "`kernel`")
 })
+
+test_that("the size to tune for skips a null pointer, and counts whole arrays", {
+  skip_without_device()
+  kernel <- cl_kernel("kernel void f(global int *none, global int (*rows)[3]) {
+    rows[get_global_id(0)][2] = none == 0;
+  }")
+  expect_equal(global_size_of(kernel, list(none = NULL, rows = cl_output(24))), 8)
+})

@@ -3,12 +3,12 @@
 // A work-group takes a row at a time, and marks each column that it reaches with the row's number,
 // among `width` marks of its own. Its work-items share a row of b, whose columns all differ.
 
-KERNEL count(global const int *restrict a_starts, global const int *restrict a_columns,
+KERNEL count(SLICE, global const int *restrict a_starts, global const int *restrict a_columns,
              global const int *restrict b_starts, global const int *restrict b_columns,
              global const int *restrict rows, global int *marks, global int *counts,
              position_t n_rows, position_t width) {
-  marks += get_group_id(0) * width;
-  for (position_t k = get_group_id(0); k < n_rows; k += get_num_groups(0)) {
+  marks += GROUP_ID * width;
+  for (position_t k = GROUP_ID; k < n_rows; k += N_GROUPS) {
     const int row = rows[k];
     int found = 0;
     for (int entry = a_starts[row - 1]; entry < a_starts[row]; entry++) {
