@@ -80,7 +80,7 @@ buffers. Matrices are stored by column. For one that does not begin where its bu
 
 
 As in BLAS, what a zero \code{alpha} or \code{beta} multiplies is not read, and \code{cl_trsm()} does not look
-for zeros on the diagonal.
+for zeros on the diagonal. Ctrl-C during a long call leaves its output partly written.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -94,8 +94,8 @@ meet NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with 
 are long. So do those with over 256 elements in local vectors, and those that draw a count that
 could be too large for an integer.
 
-Ctrl-C ends the call, and the device then finishes its slice. That is sized to take a quarter of
-a second at the pace of the elements so far, so it takes longer if later ones are far slower.
+Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
+most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
 }
 
 \section{Differences from R}{

@@ -15,7 +15,8 @@ cl_info(x, name = NULL)
 A named list, or one entry.
 }
 \description{
-Covers the core queries of OpenCL 1.2 to 3.0, and leaves out those that the driver lacks.
+Covers the core queries of OpenCL 1.2 to 3.0, and leaves out those that the driver lacks or
+fails.
 }
 \details{
 Names are OpenCL's constants in lower case, without their prefix: \code{max_compute_units},

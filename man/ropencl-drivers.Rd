@@ -9,8 +9,8 @@ loader}, a small library that lists them. After installing either, restart R and
 \code{\link[=cl_sitrep]{cl_sitrep()}}, which shows what was found and says what is missing.
 }
 \details{
-ropencl is tested on Linux with PoCL and NVIDIA's driver. The others follow the same standard,
-but are untested.
+ropencl is tested on Linux with PoCL, NVIDIA's driver and Intel's runtime for CPUs. The others
+follow the same standard, but it has not run on them.
 }
 \section{Linux}{
 
@@ -45,12 +45,30 @@ OpenCL 1.2 is part of the system. Apple's own GPUs have no double precision, so 
 \code{float}: see \link{array-differences}.
 }
 
+\section{A GPU that drives a display}{
+
+The system's watchdog resets such a GPU if one launch takes too long: Windows after 2 seconds,
+and Intel's driver for Linux after as little as 640 ms. All that was in the context is then lost,
+and the error says so.
+
+ropencl cuts its own work into launches of under half a second, and queues little more than that.
+So a long call returns when its work is nearly done, and after Ctrl-C the device is soon free.
+It cannot cut your own kernels, or one element of a compiled function. Launch those in parts,
+with \code{.offset}.
+}
+
+\section{Slow doubles}{
+
+Most GPUs for graphics do doubles at a small fraction of the rate of floats, or not at all. There,
+work on \code{float} arrays uses no doubles. Sums and products are kept in pairs of floats, with about
+14 digits and the range of a double. Doubles count as fast on CPUs, and on the makers' cards for
+computing: NVIDIA's from the P100 to the B200, AMD's Instinct and Intel's Max.
+}
+
 \section{Building ropencl}{
 
-That needs a C compiler and the OpenCL headers, but no driver. The headers are \code{opencl-c-headers}
-on Debian and Ubuntu, and \code{opencl-headers} on Fedora and Arch. macOS has them after
-\code{xcode-select --install}. On Windows, run \verb{pacman -S mingw-w64-x86_64-opencl-headers} in Rtools'
-shell.
+That needs only a C compiler: Rtools on Windows, and \code{xcode-select --install} on macOS. The
+system's OpenCL headers are used if there are any.
 }
 
 \examples{

@@ -28,7 +28,7 @@ Set these before the first use of a device.\tabular{ll}{
    Variable \tab Meaning \cr
    \code{ROPENCL_DEVICE} \tab The default device: a position, a type or part of a name. \cr
    \code{ROPENCL_LOADER} \tab The path of the ICD loader, if it is not on the library path. \cr
-   \code{ROPENCL_CLBLAST} \tab The same for CLBlast, which is optional. \cr
+   \code{ROPENCL_CLBLAST} \tab The same for CLBlast. Homebrew's and conda's are found without it. \cr
    \code{OCL_ICD_VENDORS} \tab The folder of \code{.icd} files that the loader reads. \cr
    \code{POCL_CACHE_DIR}, \code{CUDA_CACHE_PATH} \tab Where those drivers keep built kernels. \cr
    \code{POCL_MAX_PTHREAD_COUNT} \tab PoCL's threads. From version 4, \code{POCL_CPU_MAX_CU_COUNT}. \cr
