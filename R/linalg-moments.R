@@ -53,7 +53,9 @@ moments <- function(x, y, use, method, correlates) {
       column_moments(if (by_ranks) lapply(sides, column_ranks) else sides, correlates)
     }
   }
-  result <- if (by_ranks) compute(sides) else without_overflow(compute, sides, correlates)
+  # Ranks are small, and unit_columns() sees to its own range.
+  is_safe <- by_ranks || (correlates && !is_pairwise)
+  result <- if (is_safe) compute(sides) else without_overflow(compute, sides, correlates)
   labels <- list(colnames(sides[[1]]), colnames(sides[[length(sides)]]))
   if (has_matrix) with_shape(result, matrix_shape(dim(result), labels)) else as.vector(result)
 }
@@ -151,11 +153,17 @@ centred <- function(x) {
 #'   constant, and whether it `has_constant` ones.
 #' @noRd
 unit_columns <- function(x) {
+  given <- x
   means <- colMeans(x)
   x <- x - by_column(means, x)
   squares <- as.vector(colSums(x * x))
+  is_large <- may_have_overflowed(squares)
+  if (any(is_large)) {
+    x <- given / by_column(base::ifelse(is_large, headroom, 1), x)
+    x <- x - by_column(colMeans(x), x)
+  }
   feels_mean <- any(nrow(x) * epsilon_of(x) * as.vector(means)^2 > squares, na.rm = TRUE)
-  if (feels_mean || !squares_are_safe(squares[!is.na(squares)], x)) {
+  if (feels_mean || any(is_large) || !squares_are_safe(squares[!is.na(squares)], x)) {
     x <- x - by_column(colMeans(x), x)
     sizes <- as.vector(colMeans(abs(x)))
     x <- x / by_column(replace(sizes, which(sizes == 0), 1), x)

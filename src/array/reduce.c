@@ -5,6 +5,7 @@
 #include "../runtime/argument.h"
 #include "../runtime/count.h"
 #include "../runtime/error.h"
+#include "../runtime/scalar.h"
 #include "../runtime/transfer.h"
 #include "array.h"
 #include "entries.h"
@@ -176,15 +177,12 @@ static void start(reduction_t *reduction, SEXP node, size_t reducer, bool across
 
 static SEXP read_state(const void *state, const reduction_t *reduction) {
   const bool fp64 = reduction->job.fp64;
-  double reals[2];
-  float singles[2];
+  const scalar_t total = fp64 ? SCALAR_DOUBLE : SCALAR_FLOAT;
   int64_t wholes[2];
-  memcpy(reals, state, sizeof reals);
-  memcpy(singles, state, sizeof singles);
-  memcpy(wholes, (const char *)state + (fp64 ? sizeof reals : sizeof singles), sizeof wholes);
+  memcpy(wholes, (const char *)state + 2 * scalar_bytes(total), sizeof wholes);
   SEXP numbers = Rf_allocVector(REALSXP, 5);
+  scalars_convert(total, state, SCALAR_DOUBLE, REAL(numbers), 2);
   for (size_t i = 0; i < 2; i++) {
-    REAL(numbers)[i] = fp64 ? reals[i] : singles[i];
     REAL(numbers)[2 + i] = (double)wholes[i];
   }
   double *n = REAL(numbers);

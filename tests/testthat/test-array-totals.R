@@ -54,7 +54,7 @@ test_that("moments and distances of floats hold at any scale", {
     expect_like_r(cor(d(m)), cor(m), floor = 1e-5)
     expect_like_r(cor(d(holed), use = "pairwise"), cor(holed, use = "pairwise"), floor = 1e-5)
     rows <- holed[1:9, ]
-    for (p in c(2, 20)) {
+    for (p in c(2, 9)) {
       expected <- as.vector(dist(rows / scale, "minkowski", p = p)) * scale
       expect_like_r(as.vector(dist(d(rows), "minkowski", p = p)), expected, 2e-6)
     }

@@ -28,10 +28,14 @@ typedef float total_t;
 #define TOTAL_OF(x) (x)
 #endif
 
+// Many GPUs' arithmetic on floats turns NA into NaN, so a gap is passed on as it is.
+#define GAP_AMONG(a, b, result) (isnan(a) ? (a) : isnan(b) ? (b) : (result))
+
 // Adds x to the sum `high` + `low`, by Knuth's sum of two. `low` means nothing once `high` is not
 // finite. A sum in floats also counts `carries` of 2^100, so that it has the range of a double.
 static inline void add_exactly(total_t *high, total_t *low, long *carries, total_t x) {
-  const total_t sum = *high + x;
+  const total_t before = *high;
+  const total_t sum = before + x;
   const total_t taken = sum - *high;
   *low += (*high - (sum - taken)) + (x - taken);
   *high = sum;
@@ -43,7 +47,7 @@ static inline void add_exactly(total_t *high, total_t *low, long *carries, total
   }
   // In so few bits the errors would themselves soon need compensating.
   const float rough = *high;
-  *high = isfinite(rough) ? rough + *low : rough;
+  *high = isfinite(rough) ? rough + *low : GAP_AMONG(before, x, rough);
   *low -= *high - rough;
 #endif
 }
@@ -78,7 +82,7 @@ static inline void multiply_exactly(total_t *high, total_t *low, total_t x, tota
 #else
   const bool is_ordinary = isfinite(product) && product != 0;
   const float lost = fma(*high, x, -product) + (*high * x_low + *low * x);
-  *high = is_ordinary ? product + lost : product;
+  *high = is_ordinary ? product + lost : GAP_AMONG(*high, x, product);
   *low = is_ordinary ? lost - (*high - product) : 0;
 #endif
 }
