@@ -112,7 +112,7 @@ single_indices <- function(indices) {
 `[[.cl_array` <- function(x, ..., exact = TRUE, drop = TRUE) {
   indices <- single_indices(subscript_values(...))
   # R finds the position by its own rules, in a sequence that takes no memory.
-  positions <- `attributes<-`(seq_along(x), x@shape)
+  positions <- `attributes<-`(seq_len(.Call(ffi_array_length, x)), x@shape)
   # What R does with these numbers depends on leftovers in its memory, or on the processor.
   numbers <- unlist(indices[!vapply(indices, is.character, NA)])
   is_erratic <- any(numbers > 2^52, length(indices) > 1 & numbers < 0, na.rm = TRUE)

@@ -22,7 +22,7 @@ local(envir = prelude, {
   .shifted <- function(x, mean, sd) .where_valid(is.finite(sd) & sd >= 0, mean + sd * x)
   rlnorm <- function(n, meanlog = 0, sdlog = 1) exp(rnorm(n, meanlog, sdlog))
   rexp <- function(n, rate = 1) .slowed(runif(n), .own_recycled(rate, n))
-  .slowed <- function(x, rate) .where_valid(rate > 0, -log(x) / rate)
+  .slowed <- function(x, rate) .where_valid(rate > 0 | rate == -Inf, -log(x) / rate)
   rgamma <- function(n, shape, rate = 1, scale = 1 / rate) {
     if (!missing(rate) && !missing(scale)) .check_inverse(rate * scale)
     .scaled(.own_draw("gamma", n, shape), .own_recycled(shape, n), .own_recycled(scale, n))

@@ -57,6 +57,12 @@ test_that("which(), head() and tail() are R's", {
   ))
 })
 
+test_that("one element of a matrix takes no time or memory for the others", {
+  array_types_here()
+  expect_identical(cl_full(7L, c(4e4, 5e4))[[4e4, 49999]], 7L)
+  if (has_doubles()) expect_identical(cl_full(7L, c(1e6, 1e6))[[1e6, 999999]], 7L)
+})
+
 test_that("a part of a lazy array does not compute the rest", {
   skip_without_fp64()
   local_context()

@@ -51,8 +51,6 @@ test_that("samplers agree with R's and the arrays' at their edges", {
   in_r <- suppressWarnings(
     cbind(by_name(""), rlnorm = rlnorm(36, grid$a, grid$b), rchisq = rchisq(36, grid$a))
   )
-  # R takes a rate of -Inf for Inf.
-  in_r[which(abs(grid$a) * grid$b == -Inf), "rexp"] <- NaN
   expect_identical(kind(draws), kind(in_r))
 })
 

@@ -91,13 +91,14 @@ test_that("work that is cut up for the reference BLAS gives R's results", {
   expect_identical(host_backend("/usr/lib/openblas-pthread/libblas.so.3"), "tuned_host")
   store <- held_by(local_context())[[2]]
   store$blas <- replace(blas_facts(cl_current()), "host", "host")
-  a <- random_matrix(1500)
-  tall <- random_matrix(9000, 400)
+  # Products of small whole numbers are exact, in any order.
+  a <- round(random_matrix(1500))
+  tall <- round(random_matrix(9000, 400))
   x <- cl_array(a)
   square <- crossprod(a) + diag(1500)
-  expect_residual(x %*% x[, 1:500], a %*% a[, 1:500], 1500, "double")
-  expect_residual(crossprod(x), crossprod(a), 1500, "double")
-  expect_residual(crossprod(cl_array(tall)), crossprod(tall), 1e5, "double")
+  expect_like_r(x %*% x[, 1:500], a %*% a[, 1:500])
+  expect_like_r(crossprod(x), crossprod(a))
+  expect_like_r(crossprod(cl_array(tall)), crossprod(tall))
   expect_residual(crossprod(cl_collect(chol(cl_array(square)))), square, 1e4, "double")
   expect_residual(a %*% cl_collect(solve(x, a[, 1:900])), a[, 1:900], 1e4, "double")
   square[1400, 1400] <- -1
