@@ -118,16 +118,22 @@ counter_type <- function(unit) {
 #' @param count A string: C for the steps that are about to be taken.
 #' @noRd
 emit_charge <- function(unit, count) {
-  unit$has_budget <- TRUE
-  limit <- unit$shown_steps <- unit$shown_steps %||%
-    format(unit$max_steps, big.mark = ",", scientific = FALSE)
-  test <- if (count == "1") {
+  emit_out_of_steps(unit, if (count == "1") {
     "--steps < 0"
   } else {
     paste0(count, " > steps || (steps -= ", count, ") < 0")
-  }
-  unit$budget_problem <- paste(
-    "its loops took more than", limit, "steps. If they do end, raise `max_steps`"
+  })
+}
+
+#' Stop the element if it has used up its steps
+#' @param unit An environment: see new_unit().
+#' @param test String: C that tells whether it has.
+#' @noRd
+emit_out_of_steps <- function(unit, test) {
+  unit$has_budget <- TRUE
+  unit$budget_problem <- unit$budget_problem %||% paste(
+    "its loops took more than", format(unit$max_steps, big.mark = ",", scientific = FALSE),
+    "steps. If they do end, raise `max_steps`"
   )
   emit_failure(unit, test, unit$budget_problem)
 }

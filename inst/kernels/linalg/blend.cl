@@ -3,6 +3,8 @@
 // diagonal becomes 0. With 2 only that is written, so that `a` may be the transpose of `c`.
 #include "matrix.h"
 
+#define BATCH 16
+
 KERNEL blend(SLICE, global const real *a, long4 a_at, OUTPUT(c), long4 size, real2 scale,
              long keep) {
   const int height = size.w;
@@ -14,8 +16,17 @@ KERNEL blend(SLICE, global const real *a, long4 a_at, OUTPUT(c), long4 size, rea
     const long j = first_column + (at >> (31 - clz(height)));
     if (i < size.x && j < size.y && (keep != 2 || i > j)) {
       real total = size.z > 0 ? AT(a, i, j) : 0;
-#pragma unroll 8
-      for (int s = 1; s < size.z; s++) {
+      int s = 1;
+#if !CPU
+      // A few work-items may add many layers, so each keeps several loads in flight.
+      for (; s + BATCH <= size.z; s += BATCH) {
+        real terms[BATCH];
+        UNROLLED(k, BATCH) terms[k] = (&AT(a, i, j))[(s + k) * a_at.w];
+        UNROLLED(k, BATCH) total += terms[k];
+      }
+#endif
+#pragma unroll 4
+      for (; s < size.z; s++) {
         total += (&AT(a, i, j))[s * a_at.w];
       }
       total = scale.y == 0 ? scale.x * total : fma(scale.y, AT(c, i, j), scale.x * total);
