@@ -189,7 +189,9 @@ anyDuplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLa
   from_last <- as_option(fromLast, "fromLast")
   if (length(x) == 0) {
     values <- cl_collect(x)
-    return(in_base_terms(anyDuplicated(values, incomparables, MARGIN = MARGIN, fromLast = from_last)))
+    return(
+      in_base_terms(anyDuplicated(values, incomparables, MARGIN = MARGIN, fromLast = from_last))
+    )
   }
   repeats <- repeats_in(x, incomparables, MARGIN, from_last)
   if (!any(repeats)) {

@@ -150,8 +150,9 @@ handlers[[".own_draw"]] <- function(call, frame) {
     unit, c("philox.h", "uniform.h", "source.h", if (length(values) > 1) "draws.h"), unit$real
   )
   parameters <- lapply(values[-1], resized, size$length, unit)
+  row <- operations[[if (name == "integer") "draw_below" else paste0(name, ".", type)]]
   draw <- function(template, at) {
-    unit$work <- unit$work + (operations[[paste0(name, ".float")]] %||% operations$draw_below)$weight
+    unit$work <- unit$work + row$weight
     items <- lapply(parameters, function(x) retyped(x$element(at), type, unit))
     codes <- vapply(items, function(x) paste(",", x$code), "")
     code <- fill_in(

@@ -1,8 +1,8 @@
 # Runs a compiled function at once, in slices that no watchdog minds and Ctrl-C need not wait for.
 #
-# A slice is sized to take a quarter of a second at the pace of the last one. Its elements may be far
-# slower than those were, so it also has a limit of work, which gives each an allowance of steps. If
-# one uses that up, the slice is run again with fewer elements, and so with more steps for each.
+# A slice is sized to take a quarter of a second at the pace of the last one. Its elements may be
+# far slower than those were, so it also has a limit of work, which gives each an allowance of
+# steps. If one uses that up, the slice is run again with fewer elements, and more steps for each.
 
 # A failure's place in its slice is a `uint`.
 most_slice <- 2^30

@@ -106,7 +106,8 @@ check_observations <- function(sides, use) {
 #' @noRd
 complete_rows <- function(sides, use) {
   if (any(vapply(sides, anyNA, NA))) {
-    gaps <- Reduce(`+`, lapply(sides, function(side) flat(rowSums(cast(is.na(side), cl_type(side))))))
+    count_gaps <- function(side) flat(rowSums(cast(is.na(side), cl_type(side))))
+    gaps <- Reduce(`+`, lapply(sides, count_gaps))
     rows <- which(gaps == 0)
     sides <- lapply(sides, function(side) cl_compute(side[rows, , drop = FALSE]))
   }

@@ -59,10 +59,11 @@ with \code{.offset}.
 
 \section{Slow doubles}{
 
-Most GPUs for graphics do doubles at a small fraction of the rate of floats, or not at all. There,
-work on \code{float} arrays uses no doubles. Sums and products are kept in pairs of floats, with about
-14 digits and the range of a double. Doubles count as fast on CPUs, and on the makers' cards for
-computing: NVIDIA's from the P100 to the B200, AMD's Instinct and Intel's Max.
+Most GPUs for graphics do doubles at a small fraction of the rate of floats, or not at all. On
+those, work on \code{float} arrays uses no doubles, unless its result is double, as ranks are. Sums
+and products are kept in pairs of floats, with about 14 digits and the range of a double. Doubles
+count as fast on CPUs, and on the makers' cards for computing: NVIDIA's from the P100 to the
+B200, AMD's Instinct and Intel's Max.
 }
 
 \section{Building ropencl}{

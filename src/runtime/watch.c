@@ -53,7 +53,9 @@ bool watch_has_failed(watch_t *watch, uint64_t serial, cl_event event) {
   if (!watch->is_set || watch->serial != serial) {
     watch_clear(watch);
     *watch = (watch_t){true, serial, os_clock(), NULL};
-  } else if (!watch->watcher && os_clock() - watch->since > PATIENCE_SECONDS) {
+    return false;
+  }
+  if (!watch->watcher && os_clock() - watch->since > PATIENCE_SECONDS) {
     watch->watcher = start_watcher(event);
   }
   return watch->watcher && watch->watcher->has_failed;

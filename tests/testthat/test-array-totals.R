@@ -103,7 +103,8 @@ test_that("where doubles are slow, no kernel for floats has any", {
       before <- dir(Sys.getenv("ROPENCL_TEST_SOURCES"), full.names = TRUE)
       cl_collect(eval(call))
       built <- setdiff(dir(Sys.getenv("ROPENCL_TEST_SOURCES"), full.names = TRUE), before)
-      if ("#define FP64 1" %in% unlist(lapply(built, readLines, warn = FALSE))) deparse1(call) else ""
+      lines <- unlist(lapply(built, readLines, warn = FALSE))
+      if ("#define FP64 1" %in% lines) deparse1(call) else ""
     }, "")
   })
   expect_identical(seen[nzchar(seen)], "sum(cl_array(c(1, 2), \"double\"))")

@@ -15,12 +15,12 @@ sliced_jobs <- function(small = FALSE) {
   x <- cl_array(m, "float")
   y <- cl_array(v)
   job <- function(kernel, delay, call, answer) {
-    list(kernel = kernel, delay = delay, call = substitute(call), answer = answer, env = parent.frame())
+    c(mget(c("kernel", "delay", "answer")), call = substitute(call), env = parent.frame())
   }
   list(
     product = job("block", 0.01, x %*% t(m), m %*% t(m)),
     symmetric = job("block", 0.01, tcrossprod(x), tcrossprod(m)),
-    distances = job("block", 0.01, cl_dist(x, method = "manhattan"), as.matrix(dist(m, "manhattan"))),
+    distances = job("block", 0.01, cl_dist(x, NULL, "manhattan"), as.matrix(dist(m, "manhattan"))),
     packed = job("block", 0.01, dist(x, "maximum"), dist(m, "maximum")),
     sort = job("scatter", 0.1, sort(y %% 256L), sort(v %% 256L)),
     scan = job("scan", 0.1, cumsum(y %% 2L), cumsum(v %% 2L)),
@@ -98,7 +98,11 @@ test_that("the next call after Ctrl-C does not wait for the rest of the package'
       cl_finish()
       began <- Sys.time()
       cat("ready\n")
-      was_stopped <- tryCatch(is.null(list(jobs[[name]](x), cl_finish())), interrupt = function(e) TRUE)
+      was_stopped <- tryCatch(interrupt = function(condition) TRUE, {
+        jobs[[name]](x)
+        cl_finish()
+        FALSE
+      })
       cl_finish()
       if (was_stopped) as.double(Sys.time() - began, units = "secs") else NA
     }, 0)

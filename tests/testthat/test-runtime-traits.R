@@ -29,7 +29,8 @@ test_that("no optional query's failure costs a device, or its place as the defau
       on.exit(cl_release(context))
       if (query$name %in% c("name", "vendor_id", "single_fp_config", "max_compute_units")) {
         m <- matrix(1:6 + 0, 2)
-        stopifnot(identical(cl_collect(crossprod(cl_array(m, context = context) * 1)), crossprod(m)))
+        product <- crossprod(cl_array(m, context = context) * 1)
+        stopifnot(identical(cl_collect(product), crossprod(m)))
       }
       length(cl_devices()) == 2 && ropencl:::device_merit(cl_device())[[3]] > 0 &&
         length(cl_info(cl_device())) > 50 && nzchar(format(cl_device())) &&
@@ -96,7 +97,7 @@ test_that("a wait ends at a point where the driver makes results visible", {
   expect_true(all(seen > 0))
 })
 
-test_that("a reset that only the driver's own wait tells of ends the wait, and names the watchdog", {
+test_that("a reset that only the driver's own wait shows ends the wait, and names the watchdog", {
   seen <- in_child(env = c(with_pocl(), faulty("gpu")), {
     after_reset <- function(wait) {
       buffer <- cl_buffer(1:3)
@@ -110,7 +111,9 @@ test_that("a reset that only the driver's own wait tells of ends the wait, and n
     list(waited = after_reset(cl_wait), polled = after_reset(poll), new = cl_read(cl_buffer(4L)))
   })
   for (errors in seen[c("waited", "polled")]) {
-    expect_refusal(stop(errors$first), "driver", "`hanging`", "lost the context", "watchdog has reset")
+    expect_refusal(
+      stop(errors$first), "driver", "`hanging`", "lost the context", "watchdog has reset"
+    )
     expect_refusal(stop(errors$later), "state", "lost its context")
   }
   expect_identical(seen$new, 4L)
