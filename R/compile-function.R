@@ -44,8 +44,9 @@
 #' So only a function that cannot fail stays lazy and fuses with the expression around it: one with
 #' a single result, whose loops have a constant length, and that has no `if` or index that could
 #' meet NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they
-#' are long. So do those with over 256 elements in local vectors, and those that draw a count that
-#' could be too large for an integer.
+#' are long. So do those with over 256 elements in local vectors, those with a long loop after an
+#' `if` or millions of operations for one element, and those that draw a count that could be too
+#' large for an integer.
 #'
 #' Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
 #' most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
@@ -65,7 +66,8 @@
 #' * Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 #'   on the way to a result that fits.
 #' * There are no S3 methods. A call that R would dispatch on the class of numbers from outside is
-#'   refused, and so is arithmetic on time series with different windows.
+#'   refused, and so is arithmetic on time series with different windows. A method for an implicit
+#'   class, such as `mean.numeric`, is not seen.
 #' * Arguments and defaults are evaluated when a function is entered, not when they are first used.
 #' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, a sum or
 #'   sequence of integers that is no integer, and `min()` or `max()` of no integers. A logical index
@@ -74,7 +76,8 @@
 #' * A message from `stop()` shows variables by name, not by value. There are no warnings.
 #' * A result that is one number has the names of the arguments, not its own. `rep()`, `diff()` and
 #'   an index of several positions drop names, and `pmin()` takes them from any argument.
-#' * `head()`, `tail()`, `diff()` and `var()` take vectors only.
+#' * `head()`, `tail()`, `diff()` and `var()` take vectors only. `rep()` takes one count and no
+#'   `each`, and `diff()` no `differences`.
 #'
 #' @param f A function. For `cl_apply()`, also its name.
 #' @param max_steps A whole number: how many rounds the loops of one element may take in all.

@@ -41,6 +41,17 @@ operation_of <- function(variant) {
   variant$operation
 }
 
+#' Tell whether a work-group of a fused kernel would be short, since nothing can cut one
+#' @param work A number: that of one element.
+#' @param translation A list, from translate_function().
+#' @param context A context.
+#' @noRd
+suits_fusing <- function(work, translation, context) {
+  style <- .Call(ffi_array_style, context)
+  elements <- if (style$cpu) 8 else 2 * style$group_items
+  elements * work < style[[paste0(translation$real, "_rate")]] / 10
+}
+
 #' @param ready A list, from prepared().
 #' @param arguments A list of the operands for its inputs: arrays and R values.
 #' @param count A number of elements.
@@ -53,8 +64,9 @@ run_compiled <- function(ready, arguments, count, may_fuse) {
   context <- ready$context
   operands <- c(`names<-`(arguments, NULL), further_operands(variant, context))
   name <- if (may_fuse) operation_of(variant)
-  if (!is.null(name)) {
-    loop_work <- if (variant$translation$has_loops) variant$translation$work()[["fixed"]] else 0
+  translation <- variant$translation
+  loop_work <- if (!is.null(name) && translation$has_loops) translation$work()[["fixed"]] else 0
+  if (!is.null(name) && (loop_work == 0 || suits_fusing(loop_work, translation, context))) {
     frame <- c(new_frame(count, list(), context), loop_work)
     return(list(.Call(ffi_array_apply, name, operands, frame)))
   }

@@ -1,17 +1,19 @@
 # Runs a compiled function at once, in slices that no watchdog minds and Ctrl-C need not wait for.
 #
 # A slice is sized to take a quarter of a second at the pace of the last one. Its elements may be
-# far slower than those were, so it also has a limit of work, which gives each an allowance of
-# steps. If one uses that up, the slice is run again with fewer elements, and more steps for each.
+# far slower than those were, so it also has a limit of work, which gives each an *allowance* for
+# its loops. The few that use theirs up are *deferred*, and run afterwards in slices of their own,
+# where each gets more. If they are many, the slice is run again with fewer elements.
 
 # A failure's place in its slice is a `uint`.
 most_slice <- 2^30
+most_deferred <- 2^20
 
-#' Build a function's kernel, and choose its first slice
+#' Build a function's kernel, and find the limits of its slices
 #' @param variant An environment, from variant_of(), with its `context`.
 #' @param count A number: of its kernel's operands.
-#' @return An environment: the `kernel`; the size of its `group`; the `least`, next and `most`
-#'   elements of a `slice`; the `work` that one may have; and the `steps` that elements have needed.
+#' @return An environment: the `kernel`, the device's `style`, the size of a full `group`, the `most`
+#'   elements and the most `work` of a slice, and the `paces` for each depth of deferring.
 #' @noRd
 new_runner <- function(variant, count) {
   translation <- variant$translation
@@ -21,47 +23,67 @@ new_runner <- function(variant, count) {
   group <- if (style$cpu) min(16, fitting) else min(128, style$group_items)
   spill_length <- if (spills(translation, style)) translation$private_elements else 0
   room <- min(2^30, style$max_buffer_bytes / 4, cl_memory(variant$context)$limit / 8) / 8
-  most <- max(min(most_slice, room %/% (spill_length * group) * group, na.rm = TRUE), group)
   list2env(list(
-    kernel = compiled_kernel(translation, variant$context, count), group = group,
-    least = min(style$compute_units * if (style$cpu) 1 else group, most), most = most,
-    slice = min(2 * group * style$compute_units, most), spill_length = spill_length, steps = 1,
+    kernel = compiled_kernel(translation, variant$context, count), style = style, group = group,
+    most = max(min(most_slice, room %/% spill_length, na.rm = TRUE), 1), paces = list(),
+    spill_length = spill_length, context = variant$context,
     work = style$compute_units * style[[paste0(translation$real, "_rate")]] / 2
   ))
 }
 
-#' Choose the next slice
+#' Start the record of how slices have gone
 #' @param runner An environment, from new_runner().
 #' @param work Two numbers, from work_of().
+#' @param depth A number: 1, and one more for each time that the elements were deferred.
+#' @return An environment: the next `size`, the `allowance` that elements have needed, and the
+#'   `latency`, which is the seconds that the last slice of one element for each unit took.
+#' @noRd
+new_pace <- function(runner, work, depth) {
+  usual <- if (depth == 1) 2 * runner$group * runner$style$compute_units else most_deferred
+  list2env(list(size = min(usual, runner$work / work[["fixed"]] / 16), allowance = 1, latency = 0))
+}
+
+#' Choose the next slice
+#' @param runner,pace Environments, from new_runner() and new_pace().
+#' @param work Two numbers, from work_of().
 #' @param rest A number: the elements that are left.
-#' @param max_steps A number.
-#' @return A list of its `size`, its `group`, the `steps` for each element, and whether the limit of
+#' @return A list of its `size`, its `group`, each element's `allowance`, and whether the limit of
 #'   work `has_cut` it.
 #' @noRd
-next_slice <- function(runner, work, rest, max_steps) {
-  affordable <- floor(runner$work / (work[["fixed"]] + work[["step"]] * runner$steps))
-  size <- min(runner$slice, max(affordable, runner$least), rest)
-  # Only a CPU's slices can be smaller than a group for each core.
-  group <- if (affordable < runner$group * runner$least && runner$least < runner$group) 1
-  steps <- if (size > runner$least) floor((runner$work / size - work[["fixed"]]) / work[["step"]])
+next_slice <- function(runner, pace, work, rest) {
+  units <- runner$style$compute_units
+  affordable <- runner$work / (work[["fixed"]] + pace$allowance)
+  # Few slow elements are spread over all units. PoCL compiles anew for each size of group, so a CPU
+  # has two sizes, and does not go by a timing that may have included that.
+  group <- if (runner$style$cpu) {
+    if (affordable < 16 * runner$group * units) 1 else runner$group
+  } else {
+    min(runner$group, 2^floor(log2(max(min(pace$size, affordable) / units, 1))))
+  }
+  size <- floor(min(max(min(pace$size, affordable), group * units), runner$most, rest))
+  allowance <- max(runner$work / size - work[["fixed"]], pace$allowance)
   list(
-    size = size, group = group %||% runner$group, has_cut = size < min(runner$slice, rest),
-    steps = min(max(steps %||% Inf, runner$steps), max_steps, na.rm = TRUE)
+    size = size, group = group,
+    allowance = if (size > units) allowance else Inf, has_cut = affordable < min(pace$size, rest)
   )
 }
 
 #' Learn from a slice that has run to its end
-#' @param runner An environment, from new_runner().
+#' @param pace An environment, from new_pace().
 #' @param slice A list, from next_slice().
 #' @param seconds A number: how long it took.
+#' @param style A list: the device's `compute_units`, and whether it is a `cpu`.
 #' @noRd
-adapt_slices <- function(runner, slice, seconds) {
-  fitting <- floor(slice$size / max(seconds, 1e-6) / 4)
-  if (slice$size == runner$slice || fitting < slice$size) {
-    runner$slice <- max(runner$least, min(fitting, 32 * runner$slice, runner$most))
+adapt_pace <- function(pace, slice, seconds, style) {
+  # A GPU runs many slow elements in the time of one, so a shorter slice than that gains nothing.
+  if (!style$cpu && slice$size <= style$compute_units) pace$latency <- seconds
+  if (seconds < pace$latency) pace$latency <- seconds
+  fitting <- slice$size / max(seconds, 1e-6) * max(0.25, 2 * pace$latency)
+  if (slice$size >= floor(pace$size) || fitting < slice$size) {
+    pace$size <- min(fitting, 32 * max(pace$size, slice$size))
   }
-  # The elements that needed so many steps may be gone.
-  if (slice$has_cut && seconds < 3e-3) runner$steps <- ceiling(runner$steps / 4)
+  # The elements that needed so much may be gone.
+  if (slice$has_cut && seconds < 3e-3) pace$allowance <- pace$allowance / 4
 }
 
 #' Run a function for all its elements. The next call starts from what this one has learnt.
@@ -72,41 +94,74 @@ adapt_slices <- function(runner, slice, seconds) {
 run_slices <- function(variant, operands, count) {
   runner <- variant$runner <- variant$runner %||% new_runner(variant, length(operands))
   translation <- variant$translation
-  problems <- translation$problems
   # It is kept only after a run that is known to have left it at zero.
   failure <- runner$failure %||%
-    cl_buffer(length = 1 + length(problems), type = "uint", context = variant$context)
+    cl_buffer(length = length(translation$problems) + 2, type = "uint", context = variant$context)
   runner$failure <- NULL
   if (runner$spill_length > 0) {
     spill <- scratch(variant$context, "long", runner$spill_length * min(count, runner$most))
     operands <- c(operands, list(spill))
   }
-  work <- translation$work()
+  job <- list(
+    runner = runner, translation = translation, operands = operands, failure = failure,
+    work = translation$work(), count = count
+  )
   progress <- NULL
   on.exit(if (!is.null(progress)) progress())
   done <- 0
   while (done < count) {
-    slice <- next_slice(runner, work, count - done, translation$max_steps)
-    if (slice$size < count) progress <- progress %||% new_progress("Running", count)
-    launch <- list(
-      failure, slice$steps, done, done + slice$size, count,
-      .global = ceiling(slice$size / slice$group) * slice$group, .local = slice$group
-    )
-    began <- clock()
-    do.call(runner$kernel, c(operands, launch))
-    words <- cl_read(failure)
-    if (slice$steps < translation$max_steps &&
-      any(words[-1][problems == translation$budget_problem] != 0)) {
-      runner$steps <- 2 * slice$steps
-      cl_fill(failure, 0)
-      next
-    }
-    check_failure(words, done, problems)
-    adapt_slices(runner, slice, clock() - began)
-    done <- done + slice$size
+    ran <- run_slice(job, done, NULL, 0, count - done, 1)
+    check_failure(ran$words, done, translation$problems)
+    done <- done + ran$size
+    if (done < count) progress <- progress %||% new_progress("Running", count)
     if (!is.null(progress)) progress(done, "")
   }
   runner$failure <- failure
+}
+
+#' Run one slice, and then the elements that it defers
+#' @param job A list, from run_slices().
+#' @param first,places,done As in run.cl: two numbers, and a buffer or `NULL`.
+#' @param rest A number: the most elements to take.
+#' @param depth A number, as for new_pace().
+#' @return A list of the `size` that it has run, which may be 0, and the `words` of `failure`.
+#' @noRd
+run_slice <- function(job, first, places, done, rest, depth) {
+  runner <- job$runner
+  if (depth > length(runner$paces)) runner$paces[[depth]] <- new_pace(runner, job$work, depth)
+  pace <- runner$paces[[depth]]
+  slice <- next_slice(runner, pace, job$work, rest)
+  steps <- min(ceiling(slice$allowance / job$work[["step"]]), job$translation$max_steps)
+  defers <- slice$allowance < Inf && (job$translation$has_spare || steps < job$translation$max_steps)
+  room <- if (defers) min(slice$size %/% 16, most_deferred) else -1
+  deferred <- if (room > 0) scratch(runner$context, "uint", room)
+  on.exit(if (room > 0) cl_release(deferred))
+  launch <- list(
+    job$failure, places, deferred, room, steps, slice$allowance, first, done, slice$size, job$count,
+    .global = ceiling(slice$size / slice$group) * slice$group, .local = slice$group
+  )
+  began <- clock()
+  do.call(runner$kernel, c(job$operands, launch))
+  words <- cl_read(job$failure)
+  seconds <- clock() - began
+  n_deferred <- words[[length(words)]]
+  is_too_many <- n_deferred > max(room, 0)
+  if (n_deferred > 0) {
+    # A failure past the end of a smaller slice must wait for its turn.
+    cl_fill(job$failure, 0, start = if (is_too_many && depth == 1) 1 else length(words))
+  }
+  if (is_too_many) {
+    pace$allowance <- 2 * slice$allowance
+    return(list(size = 0, words = 0))
+  }
+  adapt_pace(pace, slice, seconds, runner$style)
+  taken <- 0
+  while (taken < n_deferred) {
+    ran <- run_slice(job, first, deferred, taken, n_deferred - taken, depth + 1)
+    taken <- taken + ran$size
+    words <- ran$words
+  }
+  list(size = slice$size, words = words)
 }
 
 #' @param translation A list, from translate_function().

@@ -10,7 +10,7 @@
 #'   files; its `inputs`, `captures` and `guards`; the `result` and its `leaves`; the `problems`
 #'   that it may report; and among them its `budget_problem`, with `max_steps`; its
 #'   `private_elements`; its `work`, from work_counter(); and whether it `draws`, `has_budget`,
-#'   `has_loops` and `may_spill`.
+#'   `has_spare`, `has_loops` and `may_spill`.
 #' @noRd
 translate_function <- function(fun, inputs, real, max_steps) {
   unit <- new_unit(real, max_steps)
@@ -31,7 +31,7 @@ translate_function <- function(fun, inputs, real, max_steps) {
     refuse(unit, "it gives no value. End it with a number, a vector or a list.")
   }
   translation <- c(
-    mget(c("captures", "guards", "problems", "has_budget", "max_steps", "real"), unit),
+    mget(c("captures", "guards", "problems", "has_budget", "has_spare", "max_steps", "real"), unit),
     list(
       draws = unit$n_draws > 0, inputs = inputs, result = result_form(result, unit),
       private_elements = private_elements(unit), budget_problem = unit$budget_problem,
@@ -112,7 +112,7 @@ function_lines <- function(translation, unit) {
   results <- vapply(leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), "")
   parameters <- c(
     declared(read_parameters(translation)), "long element", "long count",
-    if (unit$has_budget) paste(counter_type(unit), "steps"),
+    if (unit$has_budget) paste(counter_type(unit), "steps"), if (unit$has_spare) "float spare",
     if (translation$may_spill) "global long *spill", results
   )
   real <- unit$real
@@ -165,12 +165,13 @@ kernel_source <- function(translation, style) {
     parameters, paste0("global ", c_types[vapply(leaves, `[[`, "", "type")], " *", outputs)
   )
   further <- c(
-    "element", "count", if (translation$has_budget) "steps",
+    "element", "count", if (translation$has_budget) "steps", if (translation$has_spare) "spare",
     if (translation$may_spill) "0"
   )
   if (spills(translation, style)) {
     parameters <- c(parameters, "global long *spill")
-    further[[length(further)]] <- sprintf("spill + %.0fL * place", translation$private_elements)
+    stride <- sprintf("%.0fL", translation$private_elements)
+    further[[length(further)]] <- paste("spill + get_global_id(0) *", stride)
   }
   call <- function(targets) {
     paste0("FUNCTION_body(", toString(c(arguments, further, targets)), ")")
@@ -183,12 +184,15 @@ kernel_source <- function(translation, style) {
   } else {
     paste0("problem = ", call(paste(outputs, "+ element")), ";")
   }
+  number_of <- function(problem) c(which(translation$problems == problem), 0)[[1]]
   lines <- c(
     if (translation$may_spill) {
       c(paste("#define SPILLS", +spills(translation, style)), kernel_file("compile", "spill.h"))
     },
     translation$lines, "", paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")),
-    paste("#define CALL", steps), paste("#define HAS_BUDGET", +translation$has_budget),
+    paste("#define CALL", steps), paste("#define N_PROBLEMS", length(translation$problems)),
+    paste("#define OUT_OF_STEPS", number_of(translation$budget_problem)),
+    paste("#define OUT_OF_SPARE", number_of(out_of_spare)),
     paste("#define CPU", +style$cpu), kernel_file("compile", "run.cl")
   )
   fp64 <- style$fast_fp64 || translation$real == "double" || any(grepl("double", types))

@@ -87,6 +87,7 @@ emit_na_check <- function(test, unit) {
 #' @noRd
 emit_branches <- function(frame, truth, yes, no) {
   unit <- frame$unit
+  unit$has_branched <- TRUE
   blocks <- list(nested(frame, yes), nested(frame, no))
   has_else <- length(blocks[[2]]$lines) > 0
   emit_block(unit, paste0("if (", truth, ")"), blocks[[1]], if (!has_else) "}")

@@ -73,7 +73,8 @@ new_running <- function(name, unit) {
       emit_line(unit, skipping_head(item, skips_na), code)
     },
     value = function(count = literal(1, unit)) {
-      code <- sprintf("r_running_value_%s(%s, %s)", real, total, retyped(count, real, unit)$code)
+      count <- retyped(count, real, unit)
+      code <- sprintf("r_running_%s_value_%s(%s, %s)", name, real, total, count$code)
       bound(scalar(code, real), unit)
     }
   )

@@ -22,7 +22,8 @@ start_pass <- function(unit) {
     # How often this point can run, if only loops of constant length are around it.
     repeats = 1, has_budget = FALSE, problems = character(), n_draws = 0, rows = list(),
     domains = character(), active = list(), expression = NULL, is_settled = TRUE,
-    has_tags = FALSE, has_classes = FALSE, work = 0, loops = list()
+    has_tags = FALSE, has_classes = FALSE, work = 0, loops = list(), has_branched = FALSE,
+    has_spare = FALSE
   ))
 }
 

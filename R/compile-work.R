@@ -3,6 +3,12 @@
 # Work is counted in the weights of `operations`, and a line of C is 1 more. A unit has the `work`
 # of the code so far that is outside loops, and its `loops`. Each of those has the same two for its
 # body, and the scalar `rounds`. That is `NULL` if the loop pays for each round with a step.
+#
+# A long loop that a branch may skip would make that bound far too high. It pays its work out of
+# `spare` when it is reached, and is left out.
+
+# The message of an element that has too little `spare`. It is run again, so no user sees this.
+out_of_spare <- "it needs a smaller slice"
 
 #' Emit the body of a loop, and note its work
 #' @param unit An environment: see new_unit().
@@ -10,6 +16,7 @@
 #' @param block An expression that emits the body, and gives what block_of() does.
 #' @noRd
 loop_body <- function(unit, rounds, block) {
+  may_be_skipped <- unit$has_branched && !is.null(rounds)
   work <- unit$work
   loops <- unit$loops
   unit$work <- 0
@@ -17,7 +24,16 @@ loop_body <- function(unit, rounds, block) {
   force(block)
   loop <- list(rounds = rounds, work = unit$work + length(block$lines), loops = unit$loops)
   unit$work <- work
-  unit$loops <- c(loops, list(loop))
+  unit$loops <- loops
+  if (may_be_skipped && !(is_literal(rounds) && rounds$known() <= 256)) {
+    # Lengths that are known only when running belong to loops that pay for themselves.
+    body <- work_of(loop)
+    unit$has_spare <- TRUE
+    test <- sprintf("(spare -= (float)(%s) * %.0f.0f) < 0", rounds$code, body[["fixed"]])
+    emit_failure(unit, test, out_of_spare)
+    loop <- list(rounds = NULL, work = body[["step"]], loops = list())
+  }
+  unit$loops <- c(unit$loops, list(loop))
   block
 }
 

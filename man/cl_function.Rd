@@ -91,8 +91,9 @@ stop, the call raises a \code{ropencl_runtime_error}, whose field \code{element}
 So only a function that cannot fail stays lazy and fuses with the expression around it: one with
 a single result, whose loops have a constant length, and that has no \code{if} or index that could
 meet NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they
-are long. So do those with over 256 elements in local vectors, and those that draw a count that
-could be too large for an integer.
+are long. So do those with over 256 elements in local vectors, those with a long loop after an
+\code{if} or millions of operations for one element, and those that draw a count that could be too
+large for an integer.
 
 Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
 most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
@@ -114,7 +115,8 @@ integer in a variable that is ever real.
 \item Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 on the way to a result that fits.
 \item There are no S3 methods. A call that R would dispatch on the class of numbers from outside is
-refused, and so is arithmetic on time series with different windows.
+refused, and so is arithmetic on time series with different windows. A method for an implicit
+class, such as \code{mean.numeric}, is not seen.
 \item Arguments and defaults are evaluated when a function is entered, not when they are first used.
 \item An index below 1 is an error, except as \code{x[-k]}. So are assigning past the end, a sum or
 sequence of integers that is no integer, and \code{min()} or \code{max()} of no integers. A logical index
@@ -123,7 +125,8 @@ works only as \code{x[mask] <- value}.
 \item A message from \code{stop()} shows variables by name, not by value. There are no warnings.
 \item A result that is one number has the names of the arguments, not its own. \code{rep()}, \code{diff()} and
 an index of several positions drop names, and \code{pmin()} takes them from any argument.
-\item \code{head()}, \code{tail()}, \code{diff()} and \code{var()} take vectors only.
+\item \code{head()}, \code{tail()}, \code{diff()} and \code{var()} take vectors only. \code{rep()} takes one count and no
+\code{each}, and \code{diff()} no \code{differences}.
 }
 }
 

@@ -8,7 +8,9 @@
 #include <math.h>
 
 // A slice may take three times as long as expected, and still be well within any watchdog's limit.
+// A GPU with none gets longer ones, since it needs several waves at once to hide its latency.
 static const double SLICE_SECONDS = 0.15;
+static const double UNWATCHED_SLICE_SECONDS = 0.4;
 
 // Until a kernel has been timed, the device is taken to be slow, and the slice is a short one.
 static const double ASSUMED_PACE = 4e-9;
@@ -78,7 +80,10 @@ static double time_slice(slice_t *slice, double expected) {
 // A wave is one work-group for each compute unit. The slowest slice so far sizes the next.
 void launch_direct(kernel_t *kernel, const actual_t *actuals, size_t count, grid_t grid) {
   const context_t *context = kernel->resource.context;
-  const uint64_t units = queue_traits(context->queue)->compute_units;
+  const traits_t *traits = queue_traits(context->queue);
+  const uint64_t units = traits->compute_units;
+  const double usual =
+      traits->cpu || traits->has_watchdog ? SLICE_SECONDS : UNWATCHED_SLICE_SECONDS;
   const double work = fmax(grid.group_work, 1);
   slice_t slice = {kernel, actuals, count, grid, 0, 0};
   double slowest = 0;
@@ -87,7 +92,7 @@ void launch_direct(kernel_t *kernel, const actual_t *actuals, size_t count, grid
     const double wave_seconds =
         work * fmax(is_timed ? kernel->pace : ASSUMED_PACE, grid.least_pace);
     const uint64_t rest = grid.n_groups - slice.done;
-    const double fitting = (is_timed ? SLICE_SECONDS : TRIAL_SECONDS) / wave_seconds;
+    const double fitting = (is_timed ? usual : TRIAL_SECONDS) / wave_seconds;
     const uint64_t waves = (uint64_t)fmin(fmax(fitting, 1), (double)divide_up(rest, units));
     const double expected = (double)waves * wave_seconds;
     slice.size = smaller(waves * units, rest);

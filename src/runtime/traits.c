@@ -13,10 +13,8 @@ enum { NVIDIA_MAJOR = 0x4000, NVIDIA_MINOR = 0x4001, NVIDIA_HAS_TIME_LIMIT = 0x4
 // The least that OpenCL allows, and an alignment that suits every known device.
 enum { LEAST_CONSTANT_BYTES = 64 * 1024, SAFE_ALIGNMENT_BITS = 32768 };
 
-// The GPUs whose compute units have 64 lanes or more. Intel counts 8 lanes as a unit.
+// The GPUs whose compute units have 64 lanes or more.
 static const char *const wide_vendors[] = {"NVIDIA", "Advanced Micro", "AMD", "Apple", NULL};
-static const double WIDE_UNIT_RATE = 3e10;
-static const double NARROW_UNIT_RATE = 2e9;
 
 // AMD's and Intel's cards for computing.
 static const char *const fast_names[] = {"gfx906", "gfx908",   "gfx90a",  "gfx94",

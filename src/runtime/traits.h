@@ -7,6 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// Operations in a second: of a core or of Intel's unit of 8 lanes, and of a unit of 64 or more. A
+// wide one with slow doubles does those no faster than a narrow one.
+#define NARROW_UNIT_RATE 2e9
+#define WIDE_UNIT_RATE 3e10
+
 typedef struct {
   bool cpu;
   bool shares_host_memory;
@@ -38,7 +43,7 @@ traits_t traits_of(cl_device_id device, cl_platform_id platform);
 
 // Gives `unit_rate` for work in floats or in doubles.
 static inline double traits_unit_rate(const traits_t *traits, bool in_doubles) {
-  return in_doubles && !traits->fast_fp64 ? traits->unit_rate / 16 : traits->unit_rate;
+  return in_doubles && !traits->fast_fp64 ? NARROW_UNIT_RATE : traits->unit_rate;
 }
 
 #endif

@@ -150,6 +150,36 @@ test_that("late elements that need far more steps than the first ones get them",
   expect_identical(error$element, length(limits) + 1L)
 })
 
+test_that("elements that are put off for their work give R's answer, and the first failure", {
+  skip_on_cran()
+  skip_without_device()
+  # With little work allowed, a few thousand elements need every depth of deferring.
+  tightened <- function(f, first) {
+    compiled <- cl_function(f)
+    compiled(first)
+    runner <- .Call(ffi_memo, environment(compiled)$.compiled$memo)$variants[[1]]$runner
+    runner$work <- 1e6
+    compiled
+  }
+  count_to <- function(n) {
+    k <- 0L
+    while (k < abs(n)) k <- k + 1L
+    if (n < 0L) stop("negative")
+    k
+  }
+  withr::local_seed(4)
+  limits <- as.integer(pmin(1 / runif(20000)^1.3, 2e5))
+  compiled <- tightened(count_to, 1L)
+  for (round in 1:3) expect_identical(compiled(limits), limits)
+  failing <- replace(limits, c(9000, 9001, 15000), c(-150000L, -1L, -1L))
+  expect_identical(expect_refusal(compiled(failing), "runtime", "negative")$element, 9000L)
+  expect_identical(compiled(limits), limits)
+
+  long <- seq_len(30000) %% 7L
+  rarely <- function(a) if (a %% 500L == 0L) sum(long * (a %/% 500L)) else a
+  expect_identical(tightened(rarely, 1L)(1:5000), vapply(1:5000, rarely, 0L))
+})
+
 test_that("an index that R would read in another way is an error, even if it is never read", {
   skip_without_device()
   values <- 1:3

@@ -1,32 +1,48 @@
-// Runs a compiled function for a slice of its `count` elements. The function gives 0, or the number
-// of what went wrong. `failure` keeps the complement of the first place that fails: in word 0 for
-// any reason, and in the word of each number for that reason. An element's loops may take
-// `steps`.
+// Runs a compiled function for `size` elements of the slice that begins at `first`: those at the
+// places from `done` on, or if there is a list of `places`, at those in it from `done` on.
+//
+// The function gives 0, or the number of what went wrong. `failure` keeps the complement of the
+// first place that fails: in word 0 for any reason, and in the word of each number for that reason.
+//
+// An element may take `steps` and `spare`: see compile-work.R. With a `room` of 0 or more, one that
+// runs out of either has not failed. It is counted in the last word of `failure`, and its place
+// goes in `deferred` while there is room.
 
 // An argument is `length` values that are recycled, or with a length of 0 one value.
 #define ARGUMENT(values, length, value) \
   (length == 0 ? value : values[element < length ? element : element % length])
 
-kernel void run(PARAMETERS volatile global uint *failure, long steps, long first, long end,
-                long count) {
-  const uint place = get_global_id(0);
+#define N_DEFERRED (failure + N_PROBLEMS + 1)
+
+kernel void run(PARAMETERS volatile global uint *failure, global const uint *places,
+                global uint *deferred, int room, long steps, float spare, long first, uint done,
+                uint size, long count) {
+  const uint turn = done + min((uint)get_global_id(0), size - 1);
+  const uint place = places ? places[turn] : turn;
   const long element = first + place;
-  // Elements after a failure are not worth starting: each might run to the end of its budget.
-  // An atomic read by every work-item would take longer than most functions.
-#if !HAS_BUDGET
+  // Elements after a failure are not worth starting: each might run to the end of its budget. Nor
+  // are any once too many have been deferred. An atomic read by every work-item would take longer
+  // than most functions.
+#if !OUT_OF_STEPS && !OUT_OF_SPARE
   const uint seen = 0;
 #elif CPU
-  const uint seen = *failure;
+  const uint seen = *N_DEFERRED > (uint)room ? ~0U : *failure;
 #else
   local uint seen;
   if (get_local_id(0) == 0) {
-    seen = atomic_or(failure, 0);
+    seen = room >= 0 && atomic_or(N_DEFERRED, 0) > room ? ~0U : atomic_or(failure, 0);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-  if (element < end && ~seen >= place) {
+  if (get_global_id(0) < size && ~seen >= place) {
     uint problem = 0;
-    CALL if (problem) {
+    CALL if (problem && room >= 0 && (problem == OUT_OF_STEPS || problem == OUT_OF_SPARE)) {
+      const uint slot = atomic_inc(N_DEFERRED);
+      if (slot < room) {
+        deferred[slot] = place;
+      }
+    }
+    else if (problem) {
       atomic_max(failure, ~place);
       atomic_max(failure + problem, ~place);
     }

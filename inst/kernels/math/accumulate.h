@@ -1,36 +1,40 @@
 // Running sums and products for compiled functions. They stand in for R's long double, which has
 // more digits and a wider range than a real.
 
-// Its value is (high + low) * 2^exponent. `low` means nothing once `high` is not finite.
+// A sum is `high` + `low` while that is finite, and else `rough` * 2^40. A product is
+// `high` * 2^`exponent`.
 typedef struct {
   real high;
   real low;
+  real rough;
   long exponent;
 } R(running_t);
 
 static inline R(running_t) R(running)(real first) {
-  return (R(running_t)){first, 0, 0};
+  return (R(running_t)){first, 0, 0, 0};
 }
 
-// Neumaier's compensated sum, which is scaled down once if it would overflow.
+// Adds by Knuth's sum of two. It has no branch, so that a CPU's driver can make vectors of it.
 static inline void R(running_sum)(R(running_t) * total, real x) {
-  if (total->exponent == 0 && isinf(total->high + x) && isfinite(x) && isfinite(total->high)) {
-    total->high *= K(0x1p-40);
-    total->low *= K(0x1p-40);
-    total->exponent = 40;
-  }
-  const real term = total->exponent == 0 ? x : x * K(0x1p-40);
-  const real sum = total->high + term;
-  total->low +=
-      fabs(total->high) >= fabs(term) ? (total->high - sum) + term : (term - sum) + total->high;
+  const real sum = total->high + x;
+  const real taken = sum - total->high;
+  total->low += (total->high - (sum - taken)) + (x - taken);
   total->high = sum;
+  total->rough += x * K(0x1p-40);
 #if REAL_BITS == 32
   // In so few bits, `low` would soon grow and lose digits of its own.
-  if (isfinite(sum + total->low)) {
-    total->high = sum + total->low;
-    total->low -= total->high - sum;
-  }
+  total->high = sum + total->low;
+  total->low -= total->high - sum;
 #endif
+}
+
+// Gives a sum divided by `count`, with the remainder of that division taken into account.
+static inline real R(running_sum_value)(R(running_t) total, real count) {
+  const int fits = isfinite(total.high + total.low);
+  const real high = fits ? total.high : total.rough;
+  const real value = high / count;
+  const real rest = (fma(-value, count, high) + (fits ? total.low : 0)) * (1 / count);
+  return (isfinite(rest) && rest != 0 ? value + rest : value) * (fits ? 1 : K(0x1p40));
 }
 
 // Where a product leaves the normal numbers, its power of two moves to `exponent`.
@@ -46,11 +50,8 @@ static inline void R(running_prod)(R(running_t) * total, real x) {
   total->exponent += old_exponent + new_exponent;
 }
 
-// The value divided by `count`, with the remainder of the first division taken into account.
-static inline real R(running_value)(R(running_t) total, real count) {
-  real value = total.high / count;
-  if (isfinite(value) && (value != 0 || total.low != 0)) {
-    value += (fma(-value, count, total.high) + total.low) / count;
-  }
+// Gives a product divided by `count`.
+static inline real R(running_prod_value)(R(running_t) total, real count) {
+  const real value = total.high / count;
   return total.exponent == 0 ? value : ldexp(value, (int)clamp(total.exponent, -5000L, 5000L));
 }
