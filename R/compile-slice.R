@@ -23,11 +23,12 @@ new_runner <- function(variant, count) {
   group <- if (style$cpu) min(16, fitting) else min(128, style$group_items)
   spill_length <- if (spills(translation, style)) translation$private_elements else 0
   room <- min(2^30, style$max_buffer_bytes / 4, cl_memory(variant$context)$limit / 8) / 8
+  seconds <- if (style$has_watchdog) 0.2 else 0.5
   list2env(list(
     kernel = compiled_kernel(translation, variant$context, count), style = style, group = group,
     most = max(min(most_slice, room %/% spill_length, na.rm = TRUE), 1), paces = list(),
     spill_length = spill_length, context = variant$context,
-    work = style$compute_units * style[[paste0(translation$real, "_rate")]] / 2
+    work = style$compute_units * style[[paste0(translation$real, "_rate")]] * seconds
   ))
 }
 

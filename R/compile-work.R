@@ -25,9 +25,9 @@ loop_body <- function(unit, rounds, block) {
   loop <- list(rounds = rounds, work = unit$work + length(block$lines), loops = unit$loops)
   unit$work <- work
   unit$loops <- loops
-  if (may_be_skipped && !(is_literal(rounds) && rounds$known() <= 256)) {
-    # Lengths that are known only when running belong to loops that pay for themselves.
-    body <- work_of(loop)
+  if (may_be_skipped && guarded_answer(unit, function() !isTRUE(rounds$known() <= 1024))) {
+    # Rounding keeps small changes in the lengths of inner loops from changing the code.
+    body <- guarded_answer(unit, function() 2^ceiling(log2(work_of(loop))))
     unit$has_spare <- TRUE
     test <- sprintf("(spare -= (float)(%s) * %.0f.0f) < 0", rounds$code, body[["fixed"]])
     emit_failure(unit, test, out_of_spare)

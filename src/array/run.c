@@ -15,8 +15,8 @@ SEXP ffi_array_style(SEXP context_) {
   const context_t *context = array_context(context_);
   const style_t style = style_of(context);
   const char *names[] = {
-      "cpu",        "group_items", "compute_units",    "fp64", "fast_fp64", "nvidia",
-      "float_rate", "double_rate", "max_buffer_bytes", ""};
+      "cpu",        "group_items", "compute_units",    "fp64",         "fast_fp64", "nvidia",
+      "float_rate", "double_rate", "max_buffer_bytes", "has_watchdog", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(result, 0, Rf_ScalarLogical(style.cpu));
   SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)style.group_items));
@@ -28,6 +28,7 @@ SEXP ffi_array_style(SEXP context_) {
   SET_VECTOR_ELT(result, 6, Rf_ScalarReal(traits_unit_rate(traits, false)));
   SET_VECTOR_ELT(result, 7, Rf_ScalarReal(traits_unit_rate(traits, true)));
   SET_VECTOR_ELT(result, 8, Rf_ScalarReal((double)traits->max_buffer_bytes));
+  SET_VECTOR_ELT(result, 9, Rf_ScalarLogical(traits->has_watchdog));
   UNPROTECT(1);
   return result;
 }
