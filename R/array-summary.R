@@ -151,21 +151,43 @@ variance <- function(x, skips_na) {
   }
   type <- working_real(x)
   centre <- .Call(ffi_decode, .Call(ffi_encode, mean, type, "The mean"), type, "", NULL)
-  on_scale <- function(deviations, scale) {
-    squares <- totals(deviations^2, skips_na, is_first = FALSE)[["sum"]]
+  x <- cast(x, type)
+  on_scale <- function(scale) {
+    squares <- squared_deviations(if (scale == 1) x else x / scale, centre / scale, skips_na)
     max(squares - count * ((mean - centre) / scale)^2, 0) / (count - 1) * scale * scale
   }
-  x <- cast(x, type)
-  result <- on_scale(x - centre, 1)
-  scale <- if (type == "double") 2^560 else 2^90
+  result <- on_scale(1)
   if (!is.finite(result)) {
-    on_scale(x / scale - centre / scale, scale)
-  } else if (type == "float" && result < 2^-90) {
+    on_scale(if (type == "double") 2^560 else 2^90)
+  } else if (type == "float" && result < 2^-70 && abs(mean) < 2^-10) {
     # Squares of floats underflow long before R's do.
-    on_scale((x - centre) * 2^80, 2^-80)
+    on_scale(2^-70)
   } else {
     result
   }
+}
+
+#' Sum the squares of an array's deviations from a number
+#' @param x An array of reals.
+#' @param centre A number that its type can hold.
+#' @param skips_na A flag.
+#' @noRd
+squared_deviations <- function(x, centre, skips_na) {
+  total <- function(terms) totals(terms, skips_na, is_first = FALSE)[["sum"]]
+  deviations <- x - centre
+  squares <- deviations^2
+  if (cl_type(x) == "double") {
+    return(total(squares))
+  }
+  # Floats also add what was rounded off, by Knuth's sum of two and Dekker's product.
+  taken <- deviations - x
+  lost <- (x - (deviations - taken)) - (centre + taken)
+  spread <- deviations * 4097
+  high <- spread - (spread - deviations)
+  low <- deviations - high
+  rough <- total(squares)
+  rest <- high^2 - squares + 2 * high * low + low^2 + 2 * deviations * lost
+  if (is.finite(rough)) rough + total(rest) else rough
 }
 
 #' @param x An array.

@@ -23,7 +23,7 @@ new_runner <- function(variant, count) {
   group <- if (style$cpu) min(16, fitting) else min(128, style$group_items)
   spill_length <- if (spills(translation, style)) translation$private_elements else 0
   room <- min(2^30, style$max_buffer_bytes / 4, cl_memory(variant$context)$limit / 8) / 8
-  seconds <- if (style$has_watchdog) 0.2 else 0.5
+  seconds <- if (style$has_watchdog) 0.2 else if (style$cpu) 0.5 else 1
   list2env(list(
     kernel = compiled_kernel(translation, variant$context, count), style = style, group = group,
     most = max(min(most_slice, room %/% spill_length, na.rm = TRUE), 1), paces = list(),
@@ -149,7 +149,8 @@ run_slice <- function(job, first, places, done, rest, depth) {
   is_too_many <- n_deferred > max(room, 0)
   if (n_deferred > 0) {
     # A failure past the end of a smaller slice must wait for its turn.
-    cl_fill(job$failure, 0, start = if (is_too_many && depth == 1) 1 else length(words))
+    reasons <- words[-c(1, length(words))] * !(is_too_many && depth == 1)
+    cl_write(job$failure, c(max(reasons), reasons, 0))
   }
   if (is_too_many) {
     pace$allowance <- 2 * slice$allowance

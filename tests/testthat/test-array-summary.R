@@ -18,7 +18,10 @@ expect_summaries <- function(gap, n, type) {
     actual <- summaries_of(cl_array(x, type), na.rm = skips)
     expected <- summaries_of(x, na.rm = skips)
     labels <- paste(names(actual), type, n, toString(gap))
-    Map(expect_like_r, actual, expected, if (has_doubles()) 1e-14 else 1e-5, 0, labels)
+    # Where doubles are slow, floats are worked on in pairs, which have 48 bits.
+    in_pairs <- type == "float" && working_real(cl_array(x, type)) == "float"
+    tolerance <- if (in_pairs) 1e-12 else if (has_doubles()) 1e-14 else 1e-5
+    Map(expect_like_r, actual, expected, tolerance, 0, labels)
     expect_same(actual[c("min", "max")], expected[c("min", "max")])
   }
 }

@@ -50,7 +50,7 @@ test_that("moments and distances of floats hold at any scale", {
     m[] <- as_float((m + 50) * scale)
     holed <- replace(m, c(5, 400), NA)
     d <- function(values) cl_array(values, "float")
-    expect_equal(sd(d(m[, 1])) / scale, sd(m[, 1]) / scale, tolerance = 1e-7)
+    expect_equal(sd(d(m[, 1])) / scale, sd(m[, 1]) / scale, tolerance = 1e-12)
     expect_like_r(cor(d(m)), cor(m), floor = 1e-5)
     expect_like_r(cor(d(holed), use = "pairwise"), cor(holed, use = "pairwise"), floor = 1e-5)
     rows <- holed[1:9, ]

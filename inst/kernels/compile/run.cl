@@ -6,7 +6,7 @@
 //
 // An element may take `steps` and `spare`: see compile-work.R. With a `room` of 0 or more, one that
 // runs out of either has not failed. It is counted in the last word of `failure`, and its place
-// goes in `deferred` while there is room.
+// goes in `deferred` while there is room. After that, word 0 says that the first place has failed.
 
 // An argument is `length` values that are recycled, or with a length of 0 one value.
 #define ARGUMENT(values, length, value) \
@@ -26,11 +26,11 @@ kernel void run(PARAMETERS volatile global uint *failure, global const uint *pla
 #if !OUT_OF_STEPS && !OUT_OF_SPARE
   const uint seen = 0;
 #elif CPU
-  const uint seen = *N_DEFERRED > (uint)room ? ~0U : *failure;
+  const uint seen = *failure;
 #else
   local uint seen;
   if (get_local_id(0) == 0) {
-    seen = room >= 0 && atomic_or(N_DEFERRED, 0) > room ? ~0U : atomic_or(failure, 0);
+    seen = atomic_or(failure, 0);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
@@ -40,6 +40,8 @@ kernel void run(PARAMETERS volatile global uint *failure, global const uint *pla
       const uint slot = atomic_inc(N_DEFERRED);
       if (slot < room) {
         deferred[slot] = place;
+      } else {
+        atomic_max(failure, ~0U);
       }
     }
     else if (problem) {
