@@ -12,8 +12,8 @@ most_deferred <- 2^20
 #' Build a function's kernel, and find the limits of its slices
 #' @param variant An environment, from variant_of(), with its `context`.
 #' @param count A number: of its kernel's operands.
-#' @return An environment: the `kernel`, the device's `style`, the size of a full `group`, the `most`
-#'   elements and the most `work` of a slice, and the `paces` for each depth of deferring.
+#' @return An environment: the `kernel`, the device's `style`, the size of a full `group`, the
+#'   `most` elements and the most `work` of a slice, and the `paces` for each depth of deferring.
 #' @noRd
 new_runner <- function(variant, count) {
   translation <- variant$translation
@@ -84,7 +84,7 @@ adapt_pace <- function(pace, slice, seconds, style) {
     pace$size <- min(fitting, 32 * max(pace$size, slice$size))
   }
   # The elements that needed so much may be gone.
-  if (slice$has_cut && seconds < 3e-3) pace$allowance <- pace$allowance / 4
+  if (slice$has_cut && seconds < 3e-3) pace$allowance <- max(pace$allowance / 4, 1)
 }
 
 #' Run a function for all its elements. The next call starts from what this one has learnt.
@@ -132,8 +132,9 @@ run_slice <- function(job, first, places, done, rest, depth) {
   if (depth > length(runner$paces)) runner$paces[[depth]] <- new_pace(runner, job$work, depth)
   pace <- runner$paces[[depth]]
   slice <- next_slice(runner, pace, job$work, rest)
-  steps <- min(ceiling(slice$allowance / job$work[["step"]]), job$translation$max_steps)
-  defers <- slice$allowance < Inf && (job$translation$has_spare || steps < job$translation$max_steps)
+  max_steps <- job$translation$max_steps
+  steps <- min(ceiling(slice$allowance / job$work[["step"]]), max_steps)
+  defers <- slice$allowance < Inf && (job$translation$has_spare || steps < max_steps)
   room <- if (defers) min(slice$size %/% 16, most_deferred) else -1
   deferred <- if (room > 0) scratch(runner$context, "uint", room)
   on.exit(if (room > 0) cl_release(deferred))
