@@ -23,16 +23,24 @@ ifelse <- or_original("ifelse", function(test, yes, no) {
     # An object's method for the conversion runs only once.
     if (!is.atomic(test)) test <- if (isS4(test)) as(test, "logical") else as.logical(test)
     # A branch is evaluated only if it is taken.
-    taken <- if (is.logical(test) && !is.object(test)) test else as.logical(unclass(test))
+    taken <- if (is.logical(test)) unclass(test) else as.logical(unclass(test))
     takes_yes <- any(taken, na.rm = TRUE)
-    if (takes_yes && !missing(yes) && isS4(yes) && is_array(yes)) {
+    if (is_taken_array(takes_yes, missing(yes), yes)) {
       return(choose_on_device(test, yes, no))
     }
-    if (!all(taken, na.rm = TRUE) && !missing(no) && isS4(no) && is_array(no)) {
+    if (is_taken_array(!all(taken, na.rm = TRUE), missing(no), no)) {
       return(choose_on_device(test, if (takes_yes) yes else NA, no)) # nolint
     }
   }
 })
+
+#' Tell whether a branch of ifelse() is needed and is an array, evaluating it only if it is needed
+#' @param is_taken,is_missing Flags.
+#' @param branch Any R value.
+#' @noRd
+is_taken_array <- function(is_taken, is_missing, branch) {
+  is_taken && !is_missing && isS4(branch) && is_array(branch)
+}
 
 #' @param test,yes,no Arrays or R values.
 #' @noRd

@@ -75,7 +75,7 @@ cl_collect <- function(x) {
   }
   as_array(x)
   values <- saved_values(x) %||% read_values(x)
-  if (length(values) == 0 && identical(shape_of(attr(x, "values")), x@shape) && length(x@shape)) {
+  if (length(values) == 0 && keeps_empty_values(x)) {
     return(attr(x, "values"))
   }
   if (length(x@shape)) attributes(values) <- x@shape
@@ -83,6 +83,13 @@ cl_collect <- function(x) {
     attr(values, name) <- attr(x, name, exact = TRUE)
   }
   values
+}
+
+#' Tell whether an empty array still has the shape of the R value that it keeps
+#' @param x An array.
+#' @noRd
+keeps_empty_values <- function(x) {
+  length(x@shape) > 0 && identical(shape_of(attr(x, "values")), x@shape)
 }
 
 #' Higher layers have methods for their objects that hold arrays

@@ -137,22 +137,15 @@ rbind.cl_array <- function(..., deparse.level = 1) {
 
 #' @export
 rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  is_unset <- function(value) !is_array(value) && (length(value) == 0 || isTRUE(is.na(value)))
-  each <- if (is_unset(each)) 1 else as_truncated_count(each, "each")
+  each <- count_or(each, "each", 1)
+  wanted <- count_or(length.out, "length.out", NA)
   if (length(x) == 0) {
-    total <- if (is_unset(length.out)) NA else as_truncated_count(length.out, "length.out")
-    return(padded(of_empty(rep, x, times, length.out = min(total, 1), each = each), total))
+    return(padded(of_empty(rep, x, times, length.out = min(wanted, 1), each = each), wanted))
   }
-  if (each == 0 && !is_unset(length.out) && as_truncated_count(length.out, "length.out") > 0) {
-    fail_argument("each", "above 0 to fill `length.out`", each)
-  }
+  if (each == 0 && isTRUE(wanted > 0)) fail_argument("each", "above 0 to fill `length.out`", each)
   result <- view(x, c(each, length(x)), c(0, 1))
-  if (!is_unset(length.out) || length(times) == 1) {
-    total <- if (is_unset(length.out)) {
-      length(result) * as_truncated_count(times, "times")
-    } else {
-      as_truncated_count(length.out, "length.out")
-    }
+  if (!is.na(wanted) || length(times) == 1) {
+    total <- if (is.na(wanted)) length(result) * as_truncated_count(times, "times") else wanted
     check_length(total)
     labels <- if (!is.null(names(x))) names(x)[(seq_len(total) - 1) %/% each %% length(x) + 1]
     return(with_shape(recycled(result, total), as_shape(names = labels)))
@@ -160,6 +153,16 @@ rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
   subscript <- list(values = repeated_positions(times, result))
   labels <- labels_at(rep(names(x), each = each), subscript)
   with_shape(gather(result, subscript$values), as_shape(names = labels))
+}
+
+#' Read a count of rep(), which may be left unset as NA or as nothing
+#' @param value Any R value, given for the argument `name`.
+#' @param name String: that argument.
+#' @param otherwise A number, for one that is unset.
+#' @noRd
+count_or <- function(value, name, otherwise) {
+  is_unset <- !is_array(value) && (length(value) == 0 || isTRUE(is.na(value)))
+  if (is_unset) otherwise else as_truncated_count(value, name)
 }
 
 # nolint end

@@ -157,14 +157,20 @@ variance <- function(x, skips_na) {
     max(squares - count * ((mean - centre) / scale)^2, 0) / (count - 1) * scale * scale
   }
   result <- on_scale(1)
+  scale <- variance_scale(result, mean, type)
+  if (scale == 1) result else on_scale(scale)
+}
+
+#' Choose what to divide values by, if their variance has left the range of their type
+#' @param result,mean Numbers: the variance as it came out, and the mean.
+#' @param type String: `"double"` or `"float"`.
+#' @noRd
+variance_scale <- function(result, mean, type) {
   if (!is.finite(result)) {
-    on_scale(if (type == "double") 2^560 else 2^90)
-  } else if (type == "float" && result < 2^-70 && abs(mean) < 2^-10) {
-    # Squares of floats underflow long before R's do.
-    on_scale(2^-70)
-  } else {
-    result
+    return(if (type == "double") 2^560 else 2^90)
   }
+  # Squares of floats underflow long before R's do.
+  if (type == "float" && result < 2^-70 && abs(mean) < 2^-10) 2^-70 else 1
 }
 
 #' Sum the squares of an array's deviations from a number

@@ -138,7 +138,7 @@ read_outside <- function(name, frame) {
 assign_name <- function(name, value, frame) {
   unit <- frame$unit
   is_once <- is_assigned_once(name, frame)
-  if (is_once && (needs_no_variable(value) || (frame$is_own && is_literal(value)))) {
+  if (is_once && stands_for_itself(value, frame)) {
     frame$bindings[[name]] <- value
     unit$defined <- c(unit$defined, paste(frame$id, name))
     return(invisible())
@@ -152,6 +152,14 @@ assign_name <- function(name, value, frame) {
   variable <- variable_of(frame, name)
   store_in(variable, value, unit)
   if (is_once && value$kind == "scalar") variable$known <- value$known
+}
+
+#' Tell whether a name that is assigned once can stand for its value, with no variable
+#' @param value Any value.
+#' @param frame An environment.
+#' @noRd
+stands_for_itself <- function(value, frame) {
+  needs_no_variable(value) || (frame$is_own && is_literal(value))
 }
 
 #' @param name A string.

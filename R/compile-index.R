@@ -119,14 +119,23 @@ index_value <- function(x, argument, is_strict, frame, takes_mask = FALSE) {
   if (index$kind == "scalar" && is_negated) {
     index <- all_but(x, operate(unit, "-", list(index)), unit)
   }
-  if (!is.null(x$dim) && !is.null(index$dim) && index$type != "logical" &&
-    guarded_answer(unit, function() !isTRUE(index$dim[[2]]$known() != 2))) {
-    refuse(unit, "a matrix of two columns cannot index a matrix. Use `m[i, j]` in a loop.")
-  }
+  refuse_index_matrix(x, index, unit)
   if (is_strict) {
     return(only_element(index, "the index", unit))
   }
   if (tag_of(index)$least > 1) index else logical_index(x, index, takes_mask, unit)
+}
+
+#' Refuse an index that R would read as pairs of a row and a column
+#' @param x A vector.
+#' @param index A scalar or a vector.
+#' @param unit An environment.
+#' @noRd
+refuse_index_matrix <- function(x, index, unit) {
+  are_matrices <- !is.null(x$dim) && !is.null(index$dim) && index$type != "logical"
+  if (are_matrices && guarded_answer(unit, function() !isTRUE(index$dim[[2]]$known() != 2))) {
+    refuse(unit, "a matrix of two columns cannot index a matrix. Use `m[i, j]` in a loop.")
+  }
 }
 
 #' Take an index that is logical in R, always or at times

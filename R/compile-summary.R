@@ -19,10 +19,7 @@ reduced <- function(unit, name, operands, skips_na = literal(FALSE, unit)) {
   operands <- lapply(operands, as_numeric_value, unit)
   skips_na <- bound(as_test(skips_na, unit), unit)
   step <- c(sum = "+", prod = "*", min = "pmin", max = "pmax", any = "|", all = "&")[[name]]
-  widest <- widest_of(c("integer", vapply(operands, `[[`, "", "type")))
-  type <- switch(name, any = , all = "logical", prod = unit$real, widest)
-  # R's extreme of nothing is an infinite double.
-  if (startsWith(step, "pm") && all(vapply(operands, is_plainly_empty, NA))) type <- unit$real
+  type <- summary_type(name, operands, unit)
   combine <- function(a, b) {
     operate(unit, step, c(list(a, b), if (startsWith(step, "pm")) list(skips_na)))
   }
@@ -38,6 +35,18 @@ reduced <- function(unit, name, operands, skips_na = literal(FALSE, unit)) {
     accumulated(name, type, combine, operands, skips_na, unit)
   }
   if (unit$has_tags && name != "prod") tagged(total, fitting_tag(operands, total, unit)) else total
+}
+
+#' Give the type of a summary
+#' @param name,operands,unit As for reduced().
+#' @noRd
+summary_type <- function(name, operands, unit) {
+  # R's extreme of nothing is an infinite double.
+  if (name %in% c("min", "max") && all(vapply(operands, is_plainly_empty, NA))) {
+    return(unit$real)
+  }
+  widest <- widest_of(c("integer", vapply(operands, `[[`, "", "type")))
+  switch(name, any = , all = "logical", prod = unit$real, widest)
 }
 
 #' Tell whether the operands of a summary are single numbers, of which none is skipped

@@ -128,14 +128,25 @@ as_metric <- function(method, p, points) {
   extremes <- unlist(lapply(points, extremes_of))
   has_gaps <- ncol(points[[1]]) == 0 || !all(is.finite(extremes))
   type <- cl_type(points[[1]])
-  # The powers of floats soon leave their range.
-  needs_range <- type == "float" && kind %in% c(1, 4) &&
-    (kind == 4 || !squares_are_safe(max(extremes^2, 0, na.rm = TRUE), points[[1]]))
-  is_scaled <- needs_range && working_real(points[[1]]) == "float"
-  if (needs_range && !is_scaled) points <- lapply(points, cast, "double")
+  range <- range_remedy(points[[1]], kind, extremes)
+  if (range == "doubles") points <- lapply(points, cast, "double")
   list(
-    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS", if (is_scaled) " SCALED"),
+    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS", if (range == "scaled") " SCALED"),
     power = as.double(power),
     name = name, has_gaps = has_gaps, x = points[[1]], y = points[[length(points)]], type = type
   )
+}
+
+#' Choose how to keep the powers of differences in range, which floats soon leave
+#' @param x An array: the points.
+#' @param kind A number: `DISTANCE`, as in product.h.
+#' @param extremes A numeric vector: the least and greatest coordinates.
+#' @return `"none"`, `"doubles"` or `"scaled"`.
+#' @noRd
+range_remedy <- function(x, kind, extremes) {
+  is_at_risk <- kind == 4 || (kind == 1 && !squares_are_safe(max(extremes^2, 0, na.rm = TRUE), x))
+  if (cl_type(x) != "float" || !is_at_risk) {
+    return("none")
+  }
+  if (working_real(x) == "float") "scaled" else "doubles"
 }

@@ -83,7 +83,7 @@ expand <- function(assembly, place) {
     line
   }
   assembly$entered[[file$id]] <- c(assembly$entered[file$id][[1]], place$branches)
-  if (length(file$once)) emit(assembly, paste0("#ifndef ROPENCL_ONCE_", file$id), place$label, 1)
+  emit_if_once(assembly, paste0("#ifndef ROPENCL_ONCE_", file$id), place, 1)
   asks <- directives$word %in% c("if", "elif", "define") &
     grepl("__has_include|__INCLUDE_LEVEL__", directives$rest)
   steps <- which(directives$word %in% c("include", conditional_words) | asks)
@@ -96,14 +96,10 @@ expand <- function(assembly, place) {
     if (word == "include") {
       emit_up_to(directives$first[[i]] - 1)
       done <- directives$last[[i]]
-      inner <- resolve_include(assembly, directives$rest[[i]], place)
-      if (is.list(inner)) expand(assembly, inner)
-      if (is.character(inner)) {
-        emit(assembly, paste("#error", deparse(inner)), place$label, directives$first[[i]])
-      }
+      expand_include(assembly, directives$rest[[i]], directives$first[[i]], place)
       next
     }
-    if (startsWith(word, "if") && any(asks)) {
+    if (all(startsWith(word, "if"), any(asks))) {
       done <- emit_up_to(directives$first[[i]] - 1)
       openings <- c(length(assembly$pieces), openings)
     }
@@ -120,7 +116,27 @@ expand <- function(assembly, place) {
     }
   }
   emit_up_to(length(lines))
-  if (length(file$once)) emit(assembly, "#endif", place$label, length(lines))
+  emit_if_once(assembly, "#endif", place, length(lines))
+}
+
+#' Emit a line of the guard that stands for `#pragma once`, if the file has that
+#' @param assembly,place As for expand().
+#' @param text String: the line.
+#' @param line A number: where in the file it belongs.
+#' @noRd
+emit_if_once <- function(assembly, text, place, line) {
+  if (length(place$file$once)) emit(assembly, text, place$label, line)
+}
+
+#' Emit the file that an `#include` names, or an `#error` that says why there is none
+#' @param assembly,place As for expand().
+#' @param written String: what follows `#include`.
+#' @param line A number: that of the directive.
+#' @noRd
+expand_include <- function(assembly, written, line, place) {
+  inner <- resolve_include(assembly, written, place)
+  if (is.list(inner)) expand(assembly, inner)
+  if (is.character(inner)) emit(assembly, paste("#error", deparse(inner)), place$label, line)
 }
 
 #' Make one text of a source, its defines and the files that it includes

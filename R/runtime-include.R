@@ -148,11 +148,11 @@ resolve_include <- function(assembly, written, place) {
   place$is_computed <- !is_header_name(written)
   target <- target_at(assembly, place$key, written)
   is_reached <- is_string(assembly$known$answers[[place$key]])
-  is_certain <- is_reached || (place$branches == "/" && !place$is_computed)
+  is_certain <- is_reached | (place$branches == "/" & !place$is_computed)
   file <- if (is.na(target)) NA else included_file(assembly, target, place, is_certain)
   copy <- if (is.list(file)) copy_needed(assembly, file, place, is_reached, is_certain) else "none"
   is_left_out <- identical(file, NA) || (copy == "guess" && !afford_guess(assembly, file, place))
-  if (is_left_out || place$is_computed || copy == "guess" || is_reached) {
+  if (any(is_left_out, place$is_computed, copy == "guess", is_reached)) {
     add_site(assembly, place$key, written, if (is_left_out) NA_character_ else target)
   }
   if (is_left_out) {

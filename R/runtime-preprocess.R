@@ -27,7 +27,7 @@ settle_sites <- function(attempt, run) {
   for (round in seq_len(max_probe_rounds)) {
     assembly <- attempt(known)
     written <- vapply(assembly$sites, `[[`, "", "written")
-    if (all(is_header_name(written)) && !anyNA(vapply(assembly$sites, `[[`, "", "used"))) {
+    if (all(is_header_name(written), !is.na(vapply(assembly$sites, `[[`, "", "used")))) {
       return(assembly)
     }
     report <- run(preprocessor_probe(assembly, is_careful))

@@ -68,8 +68,8 @@ test_that("the next call after Ctrl-C does not wait for the rest of the package'
   skip_unless_linux()
   seen <- in_interrupted_child({
     is_gpu <- !"cpu" %in% cl_info(cl_device(), "type")
-    side <- if (is_gpu) 30000 else 9000
-    many <- if (is_gpu) 1e8 else 1e6
+    sides <- c(40, c(9000, 30000)[[1 + is_gpu]])
+    lengths <- c(2, c(1e6, 1e8)[[1 + is_gpu]])
     loop <- cl_function(function(a) {
       if (a > 0.5) for (i in 1:200000) a <- a * (3.7 - 3.7 * a)
       a
@@ -86,9 +86,9 @@ test_that("the next call after Ctrl-C does not wait for the rest of the package'
     )
     input <- function(name, is_large) {
       if (grepl("loops|launches", name)) {
-        cl_compute(cl_seq(0, 1, length.out = if (is_large) many else 2))
+        cl_compute(cl_seq(0, 1, length.out = lengths[[1 + is_large]]))
       } else {
-        square(if (is_large) side else 40, if (name == "floats") "float" else "double")
+        square(sides[[1 + is_large]], c("double", "float")[[1 + (name == "floats")]])
       }
     }
     vapply(names(jobs), function(name) {
