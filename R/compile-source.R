@@ -193,6 +193,7 @@ kernel_source <- function(translation, style) {
     paste("#define CALL", steps), paste("#define N_PROBLEMS", length(translation$problems)),
     paste("#define OUT_OF_STEPS", number_of(translation$budget_problem)),
     paste("#define OUT_OF_SPARE", number_of(out_of_spare)),
+    paste("#define HAS_LOCAL_VECTORS", +(translation$private_elements > 0)),
     paste("#define CPU", +style$cpu), kernel_file("compile", "run.cl")
   )
   fp64 <- style$fast_fp64 || translation$real == "double" || any(grepl("double", types))

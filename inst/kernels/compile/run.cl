@@ -14,6 +14,14 @@
 
 #define N_DEFERRED (failure + N_PROBLEMS + 1)
 
+// Intel's CPU vectoriser reads a private array at a stray index in a branch that no lane takes.
+#if HAS_LOCAL_VECTORS && defined(cl_intel_vec_len_hint)
+#define WIDTH_HINT __attribute__((intel_vec_len_hint(1)))
+#else
+#define WIDTH_HINT
+#endif
+
+WIDTH_HINT
 kernel void run(PARAMETERS volatile global uint *failure, global const uint *places,
                 global uint *deferred, int room, long steps, float spare, long first, uint done,
                 uint size, long count) {
