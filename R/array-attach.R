@@ -12,6 +12,21 @@ original_of <- function(name) {
   get(name, asNamespace("stats"), mode = "function")
 }
 
+#' Tell whether a formal argument has no default
+#' @param default An expression: its default, which may be empty.
+#' @noRd
+is_required <- function(default) {
+  !nzchar(deparse1(default))
+}
+
+#' Find an S3 method that is registered for a generic of a namespace, or give `NULL`
+#' @param method String, such as `"mean.money"`.
+#' @param namespace An environment: the generic's home.
+#' @noRd
+registered_method <- function(method, namespace) {
+  namespace[[".__S3MethodsTable__."]][[method]]
+}
+
 #' Make a table from which `standardGeneric()` always picks a function of R
 #'
 #' S4 dispatch is R's one way to give a running call to another function. That function gets the
@@ -58,7 +73,7 @@ or_original <- function(name, fun) {
 evaluation_order <- function(name, watched) {
   trial <- list2env(list(seen = character()))
   defaults <- formals(original_of(name))
-  required <- names(defaults)[!nzchar(vapply(defaults, deparse1, ""))]
+  required <- names(Filter(is_required, defaults))
   trial_value <- function(argument, finish) {
     trial$seen <- c(trial$seen, argument)
     if (all(watched %in% trial$seen)) finish(trial$seen)
@@ -167,7 +182,7 @@ was_given <- function(argument) {
 #' @param signature Character vector: the arguments that dispatch evaluates.
 #' @noRd
 dispatch_code <- function(mask, signature) {
-  required <- signature[!nzchar(vapply(mask$formals[signature], deparse1, ""))]
+  required <- names(Filter(is_required, mask$formals[signature]))
   recalls <- lapply(lapply(required, as.name), function(x) {
     bquote(if (missing(.(x)) && .(was_given(x))) {
       return(.(own_function("without_missing"))(sys.function(), environment()))
@@ -256,9 +271,9 @@ has_s3_method <- function(mask, table, x, caller) {
   if (inherits(x, c(device_classes, "qr")) || is_claimed(mask, table, isS4(x))) {
     return(FALSE)
   }
-  registered <- topenv(environment(original_of(mask$name)))[[".__S3MethodsTable__."]]
+  home <- topenv(environment(original_of(mask$name)))
   any(vapply(paste0(mask$name, ".", .class2(x)), function(method) {
-    exists(method, caller, mode = "function") || !is.null(registered[[method]])
+    exists(method, caller, mode = "function") || !is.null(registered_method(method, home))
   }, NA))
 }
 

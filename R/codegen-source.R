@@ -105,20 +105,20 @@ math_source <- function(used, domains, fp64) {
   )
 }
 
+#' Give the build options for generated code, as one string
 #' @param context A live context.
-#' @return A list of the build `flags` for generated code.
 #' @noRd
-codegen_target <- function(context) {
+codegen_flags <- function(context) {
   store <- held_by(context, "context")[[2]]
-  if (is.null(store$target)) {
+  if (is.null(store$codegen_flags)) {
     devices <- held_by(context)[[1]]
     divides_exactly <- function(device) {
       "correctly_rounded_divide_sqrt" %in% info_or(device, "single_fp_config", NULL)
     }
     exact <- if (all(vapply(devices, divides_exactly, NA))) "-cl-fp32-correctly-rounded-divide-sqrt"
-    store$target <- list(flags = paste(c("-w", exact), collapse = " "))
+    store$codegen_flags <- paste(c("-w", exact), collapse = " ")
   }
-  store$target
+  store$codegen_flags
 }
 
 #' @param lines A character vector: generated source.
@@ -128,7 +128,7 @@ codegen_target <- function(context) {
 #' @noRd
 build_generated <- function(lines, name, context) {
   assembled <- assemble_source(source_unit(lines, "generated", NA), NULL, NULL)
-  recipe <- c(assembled, list(flags = codegen_target(context)$flags, kind = "source"))
+  recipe <- c(assembled, list(flags = codegen_flags(context), kind = "source"))
   recipe$source <- recipe$text
   .Call(ffi_kernel_new, build_once(context, recipe), name)
 }

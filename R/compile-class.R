@@ -101,7 +101,7 @@ is_s3_generic <- function(name) {
 #' @param env An environment: that of the call.
 #' @noRd
 changes_numbers <- function(method, env) {
-  registered <- function(package) asNamespace(package)[[".__S3MethodsTable__."]][[method]]
+  registered <- function(package) registered_method(method, asNamespace(package))
   fun <- get0(method, env, mode = "function") %||% get0(method, globalenv(), mode = "function") %||%
     registered("base") %||% registered("stats") %||% registered("utils")
   # R's own methods for these only look after attributes.

@@ -273,9 +273,3 @@ set_handler <- function(names, handler) {
 is_empty_argument <- function(argument) {
   is.name(argument[[1]]) && !nzchar(as.character(argument[[1]]))
 }
-
-#' @param default An expression: the default of a formal argument, which may be empty.
-#' @noRd
-is_required <- function(default) {
-  !nzchar(deparse1(default))
-}

@@ -181,7 +181,7 @@ compiled_kernel <- function(translation, context, count) {
     )
   }
   source <- kernel_source(translation, .Call(ffi_array_style, context))
-  cl_kernel(source, options = codegen_target(context)$flags, context = context)
+  cl_kernel(source, options = codegen_flags(context), context = context)
 }
 
 #' @param words A numeric vector: what the kernel left in `failure`.

@@ -11,10 +11,6 @@ enum { PANEL = 16, WIDEST = 1024 };
 
 // NOLINTBEGIN(misc-no-recursion): each level halves the count, or is a loop's
 
-static bool suits_host(const site_t *site, double terms) {
-  return is_on_host(site) && terms <= host_most_terms(site);
-}
-
 static void factor_leaf(const site_t *site, matrix_t a, int64_t done, buffer_t *status) {
   call_t call;
   call_start(&call, site, 256, "cholesky cholesky LEAF=%d", LEAF);

@@ -15,6 +15,11 @@ static inline double host_most_terms(const site_t *site) {
   return site->backend == BACKEND_HOST ? 0x1p29 : 0x1p32 * (double)site->style.compute_units;
 }
 
+// Tells whether work of so many multiplications goes to R's libraries in one call.
+static inline bool suits_host(const site_t *site, double terms) {
+  return is_on_host(site) && terms <= host_most_terms(site);
+}
+
 // The result is stored by column.
 bool host_multiply(const site_t *site, const product_t *product);
 

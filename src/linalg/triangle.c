@@ -28,8 +28,7 @@ static void substitute_leaf(const site_t *site, triangle_t t, matrix_t b) {
 // NOLINTNEXTLINE(misc-no-recursion): each level halves the rows
 void substitute(const site_t *site, triangle_t t, matrix_t b) {
   const double terms = (double)(b.rows * b.rows) * (double)b.columns / 2;
-  if (is_empty(b) ||
-      (is_on_host(site) && terms <= host_most_terms(site) && host_substitute(site, &t, b))) {
+  if (is_empty(b) || (suits_host(site, terms) && host_substitute(site, &t, b))) {
     return;
   }
   if (b.rows <= LEAF) {
