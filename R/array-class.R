@@ -215,8 +215,16 @@ widest_real <- function(context) {
 #' @param x An array.
 #' @noRd
 working_real <- function(x) {
-  style <- .Call(ffi_array_style, context_of(x))
-  if (if (cl_type(x) == "float") style$fast_fp64 else style$fp64) "double" else "float"
+  real_for(cl_type(x), context_of(x))
+}
+
+#' Choose the real type in which to work on values of a type, as working_real() does
+#' @param type String: one of `array_types`.
+#' @param context A context.
+#' @noRd
+real_for <- function(type, context) {
+  style <- .Call(ffi_array_style, context)
+  if (if (type == "float") style$fast_fp64 else style$fp64) "double" else "float"
 }
 
 #' @param type A string or `NULL`: a type that the user asked for.

@@ -209,7 +209,7 @@ subset.cl_array <- function(x, subset, ...) {
 #' @export
 na.omit.cl_array <- function(object, ...) {
   if (is.matrix(object)) {
-    object[rowSums(is.na(object)) == 0, , drop = FALSE]
+    object[rowSums(cast(is.na(object), working_real(object))) == 0, , drop = FALSE]
   } else if (length(dim(object)) > 2 || (is.array(object) && !anyNA(object))) {
     object
   } else {

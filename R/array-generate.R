@@ -25,7 +25,7 @@ cl_seq <- function(from = 1, to = 1, by = NULL, length.out = NULL, # nolint: obj
   steps <- if (is.null(length.out)) steps_to_end(given) else steps_of_length(given)
   sequence <- if (is_integer_sequence(given, steps)) {
     generate("seq", lapply(steps[c("first", "by", "last")], as.integer), steps$length, context)
-  } else if (identical(type, "float") && !.Call(ffi_array_style, context)$fast_fp64) {
+  } else if (identical(type, "float") && real_for(type, context) == "float") {
     float_sequence(steps, context)
   } else {
     real_sequence(steps, context, is_quiet = !is.null(type))

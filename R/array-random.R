@@ -207,12 +207,15 @@ draw_counts <- function(name, n, parameters, type, context) {
   if (missing(n)) fail_missing("n")
   if (!is.null(type)) type <- as_choice(type, "type", c("integer", "double", "float"))
   draws <- new_draws(n, parameters, "float", context)
-  # Counts are drawn in the widest type, whatever they are kept in.
-  widest <- widest_real(draws$context)
-  if (widest != "float") draws <- new_draws(n, parameters, widest, draws$context)
   bound <- parameters[[1]]
-  is_large <- !is_array(bound) && any(is.finite(bound) & bound > .Machine$integer.max - 1e6)
-  type <- available_type(type, draws$context) %||% if (is_large) widest else "integer"
+  passes <- function(limit) !is_array(bound) && any(is.finite(bound) & bound > limit)
+  types <- c(type, vapply(Filter(is_array, parameters), cl_type, ""))
+  is_float_work <- "float" %in% types && !"double" %in% types && !passes(2^23)
+  # Counts are drawn in the widest type that is fast, whatever they are kept in.
+  real <- real_for(if (is_float_work) "float" else "double", draws$context)
+  if (real != "float") draws <- new_draws(n, parameters, real, draws$context)
+  type <- available_type(type, draws$context) %||%
+    if (passes(.Machine$integer.max - 1e6)) real else "integer"
   cast(draw(name, draws, draws$parameters), type)
 }
 

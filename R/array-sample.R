@@ -79,7 +79,8 @@ checked_weights <- function(prob, count, needed, context) {
     fail("argument", "`prob` must have a weight for each of ", count, " elements.")
   }
   if (!is_array(prob)) prob <- as_values(prob, "`prob`")
-  weights <- flat(cl_array(prob, widest_real(context), context))
+  type <- real_for(if (is_array(prob)) cl_type(prob) else "double", context)
+  weights <- flat(cl_array(prob, type, context))
   if (!all(is.finite(weights) & weights >= 0) || sum(weights > 0) < max(needed, 1)) {
     fail(
       "argument", "`prob` must be finite and not negative, with at least ", max(needed, 1),
@@ -89,19 +90,47 @@ checked_weights <- function(prob, count, needed, context) {
   weights / max(weights)
 }
 
-#' @param weights An array.
-#' @param size A number.
-#' @param replace A flag.
+#' Draw positions, each with a chance in proportion to its weight
+#' @param weights An array of reals.
+#' @param size A number of draws.
+#' @param replace A flag: whether a position may be drawn again.
 #' @noRd
 weighted_positions <- function(weights, size, replace) {
-  type <- cl_type(weights)
+  context <- context_of(weights)
+  in_floats <- cl_type(weights) == "float"
+  if (replace && in_floats) {
+    return(picked_in_floats(weights, size))
+  }
   if (replace) {
     # Rounding must not give an element of no weight a share of its own.
     ends <- cummax(ifelse(weights > 0, cumsum(weights), 0))
-    points <- cl_runif(size, type = type, context = context_of(weights)) * max(ends)
-    return(count_below(points, ends) + 1L)
+    return(count_below(cl_runif(size, context = context) * max(ends), ends) + 1L)
   }
   # The first to arrive, where each waits an exponential time at its own rate.
-  waits <- log(cl_rexp(length(weights), type = type, context = context_of(weights))) - log(weights)
-  view(ordering_of(list(waits)), size, 1)
+  count <- length(weights)
+  keys <- if (in_floats) {
+    key <- as.list(cl_random_key()[1:3])
+    times <- generate("exponential.float", key, count, context)
+    # Floats tie, and ties would go to the earlier position.
+    list(log(times) - log(weights), generate("draw_below", c(key, 2^30), count, context))
+  } else {
+    list(log(cl_rexp(count, context = context)) - log(weights))
+  }
+  view(ordering_of(keys), size, 1)
+}
+
+#' Draw weighted positions with replacement, from running totals that are pairs of floats
+#' @param weights An array of floats.
+#' @param size A number of draws.
+#' @noRd
+picked_in_floats <- function(weights, size) {
+  candidates <- which(weights > 0)
+  weights <- cl_compute(gather(weights, candidates))
+  ends <- cumsum(weights)
+  places <- counting(length(ends), context_of(ends))
+  before <- ifelse(places == 1L, 0, gather(ends, places - 1L))
+  step <- ends - before
+  rests <- cumsum((weights - step) - ((ends - step) - before))
+  operands <- c(as.list(cl_random_key()[1:3]), list(ends, rests))
+  gather(candidates, generate("pick.float", operands, size, context_of(ends)))
 }

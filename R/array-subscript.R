@@ -103,7 +103,6 @@ whole_index <- function(i) {
   if (if (is_array(i)) is_whole(i) else is.integer(i)) {
     return(i)
   }
-  if (is_array(i)) i <- cast(i, widest_real(context_of(i)))
   ifelse(is.finite(i), trunc(i), NA)
 }
 

@@ -22,27 +22,19 @@ count_below <- function(x, table, or_equal = FALSE) {
 #' @noRd
 tally <- function(bins, count) {
   context <- context_of(bins)
-  type <- position_type(length(bins), context)
-  if (length(bins) == 0 || count == 0) {
-    return(generate(paste0("as.", type), list(0), count, context))
+  if (length(bins) > .Machine$integer.max) {
+    half <- length(bins) %/% 2
+    first <- cast(tally(view(bins, half, 1), count), position_type(length(bins), context))
+    return(first + tally(view(bins, length(bins) - half, 1, offset = half), count))
   }
-  chunks <- chunks_of(length(bins), context, per_unit = 8)
-  # As LOCAL_BINS in tally.cl. Integers are summed exactly only as doubles.
-  if (count > 4096 || (length(bins) > 2^24 && widest_real(context) != "double")) {
-    check_countable(bins)
-    table <- cl_buffer(length = count, type = "int", context = context)
-    run_template(
-      "tally tally", chunks, list(bins), update = table, length(bins), chunks$chunk, count
-    )
-    return(adopt(table, "integer"))
+  table <- cl_buffer(length = count, type = "int", context = context)
+  if (length(bins) > 0 && count > 0) {
+    chunks <- chunks_of(length(bins), context, per_unit = 8)
+    # As LOCAL_BINS in tally.cl.
+    template <- if (count > 4096) "tally tally" else "tally tally SEPARATE"
+    run_template(template, chunks, list(bins), update = table, length(bins), chunks$chunk, count)
   }
-  tables <- scratch(context, "int", count * chunks$n_groups)
-  on.exit(cl_release(tables))
-  run_template(
-    "tally tally SEPARATE", chunks, list(bins), out = tables, length(bins), chunks$chunk, count
-  )
-  totals <- cast(adopt(tables, "integer"), widest_real(context))
-  cast(.Call(ffi_array_margin, totals, count, TRUE, FALSE, FALSE, NULL), type)
+  adopt(table, "integer")
 }
 
 # nolint start: object_name_linter.

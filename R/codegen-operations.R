@@ -203,6 +203,14 @@ operations <- c(
     operation("draw_below", "integer", "r_below(r_bits_at((uint4)({1}, {2}, {3}, 0), {i}), {4})",
       needs = "philox.h", weight = 5
     ),
+    operation("exponential.float", "float",
+      "r_exponential_float(r_unit_bits((uint4)({1}, {2}, {3}, 0), {i}))",
+      fixed = rep("integer", 3), needs = c("philox.h", "weighted.h"), weight = 10
+    ),
+    operation("pick.float", "search",
+      "r_pick_float(r_unit_bits((uint4)({1}, {2}, {3}, 0), {i}), {4}, {5})",
+      fixed = rep("integer", 3), needs = c("philox.h", "weighted.h"), weight = 10, tables = 4:5
+    ),
     # The first, the step and the last. {i} is the element's position from 0, and {n} the length.
     operation(
       "seq", "number", "{i} == {n} - 1 ? {3} : {1} + ({T}){i} * {2}", "{1} + (long){i} * {2}"

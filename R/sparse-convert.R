@@ -75,9 +75,12 @@ dense_parts <- function(x) {
   is_stored <- by_row != 0 | is.na(by_row)
   places <- which(is_stored)
   integers <- if (is_array(x)) function(x) cast(x, "integer") else as.integer
-  ends <- cumsum(integers(colSums(is_stored)))
   list(
-    starts = if (is_array(x)) joined(list(0L, ends)) else c(0L, ends),
+    starts = if (is_array(x)) {
+      starts_of(integers((places - 1L) %/% ncol(x)), nrow(x))
+    } else {
+      c(0L, cumsum(as.integer(colSums(is_stored))))
+    },
     columns = integers((places - 1L) %% ncol(x)), values = by_row[places],
     shape = matrix_shape(dim(x), dimnames(x))
   )

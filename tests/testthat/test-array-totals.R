@@ -79,6 +79,22 @@ test_that("sequences, bins and scales of floats are those of their values", {
   expect_like_r(scale(cl_array(m, "float")), matrix(scale(m), 4), 1e-6)
 })
 
+test_that("counts and weighted samples from floats are those from doubles, but for a few", {
+  skip_if_not("double" %in% array_types_here(), "needs doubles to compare with")
+  count <- if (is_thorough()) 3e5 else 2e3
+  values <- withr::with_seed(8, as_float(rexp(count) * rbinom(count, 1, 0.9)))
+  draws <- expression(
+    cl_rpois(count, x), cl_rpois(count, x * 2^18), cl_rbinom(count, 64, x / 32),
+    cl_sample(count, 2000, TRUE, x), cl_sample(count, 200, prob = x)
+  )
+  for (call in draws) {
+    drawn <- lapply(c("float", "double"), function(type) {
+      cl_collect(withr::with_seed(9, eval(call, list(x = cl_array(values, type)))))
+    })
+    expect_lt(mean(drawn[[1]] != drawn[[2]]), 0.004, label = deparse1(call))
+  }
+})
+
 test_that("where doubles are slow, no kernel for floats has any", {
   skip_if_not(file.exists(oclgrind_driver), "needs Oclgrind")
   folder <- withr::local_tempdir()
@@ -97,7 +113,9 @@ test_that("where doubles are slow, no kernel for floats has any", {
       cumprod(x), cummax(x), rowSums(m), colMeans(m), x[x > 0], median(x), scale(m), norm(m, "F"),
       cor(m, use = "pairwise"), cov(m, use = "complete"), cl_dist(m, method = "minkowski", p = 3),
       cl_dist(m * 1e20), cl_seq(0, 1, 0.1, type = "float"), cl_rnorm(3, type = "float"),
-      cl_function(function(a) if (a > 0) sum(a * 1:3) else a)(x), sum(cl_array(c(1, 2), "double"))
+      tabulate(x + 2), x[x + 2], na.omit(m), cl_rpois(9, x + 2), cl_sample(10, 2, prob = x + 2),
+      cl_sample(10, 2, TRUE, x + 2), cl_function(function(a) if (a > 0) sum(a * 1:3) else a)(x),
+      sum(cl_array(c(1, 2), "double"))
     )
     vapply(calls, function(call) {
       before <- dir(Sys.getenv("ROPENCL_TEST_SOURCES"), full.names = TRUE)

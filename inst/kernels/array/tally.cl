@@ -1,8 +1,8 @@
 // The array holds positions from 1 in a table of `bins`. Any other value is passed over.
 //
 // With CLAIMING, each bin gets the place, from 1, of the last element that names it. Otherwise bins
-// count their elements: with SEPARATE in a table for each work-group, and else in a shared one.
-// Only a separate table need not start as zeros.
+// count their elements: with SEPARATE, each work-group first counts in a table of its own. The
+// shared table starts as zeros.
 
 #define LOCAL_BINS 4096
 
@@ -11,12 +11,7 @@ KERNEL tally(SLICE, PARAMETERS global int *table, position_t length, position_t 
   const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
 #if SEPARATE
-  table += GROUP_ID * bins;
-#if CPU
-  global int *counts = table;
-#else
   local int counts[LOCAL_BINS];
-#endif
   for (uint bin = get_local_id(0); bin < bins; bin += GROUP_ITEMS) {
     counts[bin] = 0;
   }
@@ -42,10 +37,14 @@ KERNEL tally(SLICE, PARAMETERS global int *table, position_t length, position_t 
       }
     }
   }
-#if SEPARATE && !CPU
+#if SEPARATE
+#if !CPU
   barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   for (uint bin = get_local_id(0); bin < bins; bin += GROUP_ITEMS) {
-    table[bin] = counts[bin];
+    if (counts[bin] > 0) {
+      atomic_add(table + bin, counts[bin]);
+    }
   }
 #endif
 }

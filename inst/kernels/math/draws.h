@@ -92,6 +92,12 @@ static inline real R(count_up)(r_stream_t *stream, real first, real ratio, real 
   }
 }
 
+// Rounds the sum down. A float adds the mean's whole part last, so that the fractions survive.
+static inline real R(count_near)(real mean, real deviation, real shift) {
+  const real whole = BY_PRECISION(floor(mean), 0);
+  return whole + floor(deviation + (mean - whole) + shift);
+}
+
 // Past a mean of 10, this and the next use Hoermann's transformed rejection (1993).
 static inline real R(draw_poisson)(r_stream_t *stream, real mean) {
   if (!(mean >= 0 && isfinite(mean))) {
@@ -106,7 +112,7 @@ static inline real R(draw_poisson)(r_stream_t *stream, real mean) {
     const BY_PRECISION(float2, double2) units = R(uniform_pair)(r_next_bits(stream));
     const real u = units.x - K(0.5);
     const real edge = K(0.5) - fabs(u);
-    const real k = floor((2 * a / edge + b) * u + mean + K(0.43));
+    const real k = R(count_near)(mean, (2 * a / edge + b) * u, K(0.43));
     if (edge >= K(0.07) && units.y <= K(0.9277) - K(3.6224) / (b - 2)) {
       return k;
     }
@@ -131,7 +137,7 @@ static inline real R(rare_successes)(r_stream_t *stream, real size, real p) {
     const BY_PRECISION(float2, double2) units = R(uniform_pair)(r_next_bits(stream));
     const real u = units.x - K(0.5);
     const real edge = K(0.5) - fabs(u);
-    const real k = floor((2 * a / edge + b) * u + mean + K(0.5));
+    const real k = R(count_near)(mean, (2 * a / edge + b) * u, K(0.5));
     if (k < 0 || k > size) {
       continue;
     }
