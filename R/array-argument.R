@@ -25,6 +25,9 @@ in_scalar_type <- function(x, scalar) {
 
 #' @export
 lend.cl_array <- function(x, parameter) {
+  if (!has_context(x) && !(parameter$writable && (is.numeric(x) || is.logical(x)))) {
+    return(cl_collect(x))
+  }
   width <- type_width(parameter$type)
   ready <- if (width != 3 && length(x) %% width == 0) {
     in_scalar_type(x, sub("\\d+", "", parameter$type))
@@ -46,9 +49,9 @@ lend.cl_array <- function(x, parameter) {
 #' @export
 take_back.cl_array <- function(x, buffer) {
   if (is_adoptable(buffer)) {
-    .Call(ffi_array_adopt, buffer, FALSE, x@shape)
+    .Call(ffi_array_adopt, buffer, FALSE, shape_of(x))
   } else {
-    with_shape(array_of_buffer(buffer), x@shape)
+    with_shape(array_of_buffer(buffer), shape_of(x))
   }
 }
 

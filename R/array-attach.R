@@ -61,7 +61,9 @@ forwarding_code <- function(name) {
 #'   runs after it.
 #' @noRd
 or_original <- function(name, fun) {
-  body(fun) <- as.call(c(as.list(body(fun)), as.list(forwarding_code(name))[-1]))
+  # The first line names the generic, which also marks the frame as a method's.
+  forwarding <- as.list(forwarding_code(name))
+  body(fun) <- as.call(c(forwarding[1:2], as.list(body(fun))[-1], forwarding[-(1:2)]))
   fun
 }
 

@@ -37,12 +37,6 @@ check_countable <- function(x) {
   }
 }
 
-#' @param what A string: what was tried.
-#' @noRd
-fail_on_array <- function(what) {
-  fail("unsupported", "`", what, "` has no device form. Use `cl_collect()` first.")
-}
-
 #' As in base R, a fraction is dropped
 #' @param x Any R value, given for the argument `name`.
 #' @param name A string.

@@ -39,7 +39,7 @@ ifelse <- or_original("ifelse", function(test, yes, no) {
 #' @param branch Any R value.
 #' @noRd
 is_taken_array <- function(is_taken, is_missing, branch) {
-  is_taken && !is_missing && isS4(branch) && is_array(branch)
+  is_taken && !is_missing && is_array(branch)
 }
 
 #' @param test,yes,no Arrays or R values.
@@ -48,7 +48,8 @@ choose_on_device <- function(test, yes, no) {
   test <- as_operand(test)
   if (!is_array(test) && all(test != 0, na.rm = TRUE)) no <- NA
   if (is.null(yes) || is.null(no)) fail("argument", "`yes` and `no` must not be NULL.")
-  .Call(ffi_array_apply, "ifelse", list(test, yes, no), new_frame(length(test), shape_of(test)))
+  frame <- new_frame(length(test), attributes_of(test))
+  .Call(ffi_array_apply, "ifelse", list(test, yes, no), frame)
 }
 
 # nolint start: object_name_linter.
@@ -57,7 +58,7 @@ choose_on_device <- function(test, yes, no) {
 #' @export
 pmin <- or_original("pmin", function(..., na.rm = FALSE) {
   for (x in list(...)) {
-    if (isS4(x) && is_array(x)) {
+    if (is.object(x) && is_array(x)) {
       return(extreme_of("pmin", list(...), na.rm))
     }
   }
@@ -67,7 +68,7 @@ pmin <- or_original("pmin", function(..., na.rm = FALSE) {
 #' @export
 pmax <- or_original("pmax", function(..., na.rm = FALSE) {
   for (x in list(...)) {
-    if (isS4(x) && is_array(x)) {
+    if (is.object(x) && is_array(x)) {
       return(extreme_of("pmax", list(...), na.rm))
     }
   }
@@ -88,7 +89,7 @@ extreme_of <- function(name, operands, skips_na) {
     warn_of_recycling("an argument will be fractionally recycled")
   }
   like <- Find(is_array, operands)
-  frame <- new_frame(length, if (lengths[[1]] == length) shape_of(operands[[1]]) else list())
+  frame <- new_frame(length, if (lengths[[1]] == length) attributes_of(operands[[1]]))
   if (!is_array(operands[[1]]) && !is_array(operands[[2]])) {
     operands[[1]] <- as_array_like(operands[[1]], like)
   }

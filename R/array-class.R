@@ -51,12 +51,15 @@ cl_array <- function(x, type = NULL, context = cl_current()) {
   if (missing(x)) fail_missing("x")
   if (!is.null(type)) type <- as_array_type(type)
   x <- if (handle_kind(x) == "buffer") array_of_buffer(x) else if (isS4(x)) made_dense(x) else x
+  if (is_array(x) && !has_context(x)) x <- as_values(x, "`x`")
   if (is_array(x) && (missing(context) || identical(as_context(context), context_of(x)))) {
-    return(cast(x, available_type(type, context_of(x)) %||% cl_type(x)))
+    x <- cast(x, available_type(type, context_of(x)) %||% cl_type(x))
+    return(if (isS4(x) && is.atomic(x)) x else with_shape(x, attributes_of(x)))
   }
   if (is_array(x)) {
     own <- cl_type(x)
-    return(cl_array(upload(cl_collect(x), if (own == "float") own, as_context(context)), type))
+    moved <- upload(as.vector(x), if (own == "float") own, as_context(context))
+    return(cl_array(with_shape(moved, attributes_of(x)), type))
   }
   upload(
     as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`"), type, as_context(context)
@@ -64,32 +67,36 @@ cl_array <- function(x, type = NULL, context = cl_current()) {
 }
 
 #' @exportClass cl_array
-setClass("cl_array", representation(pointer = "externalptr", shape = "list"))
+setClass("cl_array", prototype = double())
+
+# For users' subclasses, whose slots are named, and for dput()'s code, which has an empty argument.
+setMethod("initialize", "cl_array", function(.Object, ...) { # nolint: object_name_linter.
+  given <- structure(subscript_values(...), names = ...names())
+  given <- given[!vapply(given, identical, NA, empty_subscript)]
+  is_slot <- nzchar(names(given) %||% character(length(given)))
+  if (all(is_slot)) {
+    return(callNextMethod())
+  }
+  x <- cl_array(given[!is_slot][[1]])
+  slots <- replace(attributes(.Object), names(given)[is_slot], given[is_slot])
+  for (name in names(slots)) attr(x, name) <- slots[[name]]
+  validObject(x)
+  x
+})
 
 #' @rdname cl_array
 #' @export
 cl_collect <- function(x) {
   if (missing(x)) fail_missing("x")
-  if (!inherits(x, "cl_array")) {
+  if (!is_array(x)) {
     return(if (is.object(x)) collect_parts(x) else x)
   }
-  as_array(x)
-  values <- saved_values(x) %||% read_values(x)
-  if (length(values) == 0 && keeps_empty_values(x)) {
-    return(attr(x, "values"))
-  }
-  if (length(x@shape)) attributes(values) <- x@shape
-  for (name in if (is.matrix(values)) c("scaled:center", "scaled:scale")) {
-    attr(values, name) <- attr(x, name, exact = TRUE)
+  values <- .Call(ffi_array_values, x, FALSE)
+  # na.omit() leaves this on the device.
+  if (is.numeric(attr(values, "na.action"))) {
+    attr(values, "na.action") <- .Call(ffi_array_values, attr(values, "na.action"), FALSE) # nolint
   }
   values
-}
-
-#' Tell whether an empty array still has the shape of the R value that it keeps
-#' @param x An array.
-#' @noRd
-keeps_empty_values <- function(x) {
-  length(x@shape) > 0 && identical(shape_of(attr(x, "values")), x@shape)
 }
 
 #' Higher layers have methods for their objects that hold arrays
@@ -178,16 +185,34 @@ made_dense.default <- function(x) {
 #' @param x Any R value.
 #' @noRd
 is_array <- function(x) {
-  isS4(x) && .Call(ffi_is_array, x)
+  is.object(x) && .Call(ffi_is_array, x)
+}
+
+#' Tell whether an array has a context of its own. An R value that got only the class has none.
+#' @param x An array.
+#' @noRd
+has_context <- function(x) {
+  .Call(ffi_array_place, x) != "host"
+}
+
+#' Tell whether two lists have the same members, without reading arrays as identical() would
+#' @param a,b Lists, or `NULL`. Arrays in them count as the same if one was made as the other.
+#' @noRd
+are_same <- function(a, b) {
+  .Call(ffi_array_same, a, b)
+}
+
+#' Refuse a value where an array of numbers is needed
+#' @param x Any R value, given for `x`. C code calls this.
+#' @noRd
+fail_not_array <- function(x) {
+  fail_argument("x", "an array from cl_array()", if (is_array(x) && is.atomic(x)) unclass(x) else x)
 }
 
 #' @param x Any R value, given for `x`.
 #' @noRd
 as_array <- function(x) {
-  if (!is_array(x) && inherits(x, "cl_array")) {
-    fail("unsupported", "A function took an array apart, or changed its class. Use `cl_collect()`.")
-  }
-  if (!is_array(x)) fail_argument("x", "an array from cl_array()", x)
+  if (!is_array(x)) fail_not_array(x)
   x
 }
 
@@ -244,12 +269,6 @@ available_type <- function(type, context) {
 #' @noRd
 cast <- function(x, type) {
   if (cl_type(x) == type) x else .Call(ffi_array_apply, paste0("as.", type), list(x), NULL)
-}
-
-#' @param x An array.
-#' @noRd
-read_values <- function(x) {
-  .Call(ffi_read, .Call(ffi_array_buffer, x), 1, NULL, NULL, sub("float", "double", cl_type(x)))
 }
 
 fail_contexts <- function() {

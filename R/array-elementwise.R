@@ -47,9 +47,9 @@
 #'   algebra_generics)))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
 #' @exportMethod sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
-#' @exportMethod which diag diag<- rank tabulate findInterval
+#' @exportMethod initialize all.equal ts which diag diag<- rank tabulate findInterval
 #' @exportMethod marginSums margin.table proportions prop.table
-#' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd
+#' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd ts
 NULL
 
 #' How device arrays differ from R's
@@ -127,12 +127,12 @@ set_methods("atan2", 2, function(y, x) apply_recycled("atan2", list(y, x)))
 
 #' @export
 `!.cl_array` <- function(x) {
-  .Call(ffi_array_apply, "!", list(x), NULL)
+  .Call(ffi_array_apply, "!", list(if (is.logical(x)) x else only_shaped(x)), NULL)
 }
 
 #' @export
 is.na.cl_array <- function(x) {
-  .Call(ffi_array_apply, .Generic, list(x), NULL)
+  .Call(ffi_array_apply, .Generic, list(only_shaped(x)), NULL)
 }
 
 #' @export

@@ -3,14 +3,15 @@
 #' @export
 `[.cl_array` <- function(x, ..., drop = TRUE) {
   indices <- subscript_values(...)
-  drop <- as_option(drop, "drop")
+  drops <- as_option(drop, "drop")
+  check_classless(x)
   if (length(indices) == 0 || identical(indices, list(empty_subscript))) {
     x
   } else if (length(indices) == 1) {
-    extract_elements(x, linear_index(x, indices[[1]]), drop)
+    extract_elements(x, linear_index(x, indices[[1]]), drops)
   } else {
     block <- extract_block(x, array_subscripts(x, indices))
-    if (drop) drop(block) else block
+    if (drops) drop(block) else block
   }
 }
 
@@ -112,7 +113,7 @@ single_indices <- function(indices) {
 `[[.cl_array` <- function(x, ..., exact = TRUE, drop = TRUE) {
   indices <- single_indices(subscript_values(...))
   # R finds the position by its own rules, in a sequence that takes no memory.
-  positions <- `attributes<-`(seq_len(.Call(ffi_array_length, x)), x@shape)
+  positions <- `attributes<-`(seq_len(.Call(ffi_array_length, x)), shape_of(x))
   # What R does with these numbers depends on leftovers in its memory, or on the processor.
   numbers <- unlist(indices[!vapply(indices, is.character, NA)])
   is_erratic <- any(numbers > 2^52, length(indices) > 1 & numbers < 0, na.rm = TRUE)
@@ -125,7 +126,11 @@ single_indices <- function(indices) {
       toString(vapply(indices, describe, "")), "."
     )
   }
-  as.vector(flat(x)[position])
+  if (.Call(ffi_array_place, x) == "device" || !is.atomic(x)) {
+    as.vector(flat(x)[position])
+  } else {
+    .subset2(x, position)
+  }
 }
 
 #' @export
@@ -135,7 +140,8 @@ single_indices <- function(indices) {
 
 #' @export
 `$<-.cl_array` <- function(x, name, value) { # nolint: object_name_linter.
-  `$.cl_array`(x, name)
+  values <- cl_collect(x)
+  eval(call("$<-", quote(values), name, quote(value)))
 }
 
 #' @importFrom utils head tail head.matrix tail.matrix
@@ -157,6 +163,7 @@ tail.cl_array <- function(x, n = 6L, ...) {
 #' @param n Any R value, given for `n`.
 #' @noRd
 kept_count <- function(x, n) {
+  check_classless(x)
   if (!is.numeric(n) || length(n) != 1 || anyNA(n)) fail_argument("n", "one number", n)
   n <- as.vector(n)
   trunc(if (n < 0) max(length(x) + n, 0) else min(n, length(x)))
@@ -197,24 +204,37 @@ coordinates <- function(positions, x, named) {
 }
 
 #' @export
-subset.cl_array <- function(x, subset, ...) {
-  if (...length() > 0) fail_on_array("subset(select = )")
+subset.cl_array <- function(x, subset, select, drop = FALSE, ...) {
   keeps <- if (missing(subset)) TRUE else as_operand(subset)
-  if (is.numeric(keeps)) fail_argument("subset", "logical", keeps)
+  if (is.numeric(keeps)) fail("argument", "`subset` must be logical, but got ", describe(keeps), ".")
   keeps <- keeps & !is.na(keeps)
-  if (is.matrix(x)) x[keeps, , drop = FALSE] else x[keeps]
+  if (!is.matrix(x)) {
+    return(x[keeps])
+  }
+  columns <- structure(as.list(seq_len(ncol(x))), names = colnames(x))
+  chosen <- if (missing(select)) TRUE else eval(substitute(select), columns, parent.frame())
+  x[keeps, if (isTRUE(chosen)) seq_len(ncol(x)) else chosen, drop = drop]
 }
 
 #' @importFrom stats na.omit na.exclude
 #' @export
 na.omit.cl_array <- function(object, ...) {
-  if (is.matrix(object)) {
-    object[rowSums(cast(is.na(object), working_real(object))) == 0, , drop = FALSE]
-  } else if (length(dim(object)) > 2 || (is.array(object) && !anyNA(object))) {
-    object
-  } else {
-    object[!is.na(object)]
+  check_classless(object)
+  if (length(dim(object)) > 2 || !anyNA(object)) {
+    return(object)
   }
+  omitted <- which(is.na(object))
+  if (is.matrix(object)) {
+    omitted <- unique(flat((omitted - 1L) %% nrow(object) + 1L))
+    names(omitted) <- labels_at(rownames(object), list(values = omitted))
+    kept <- object[-omitted, , drop = FALSE]
+    # R counts rows in doubles.
+    if (working_real(object) == "double") omitted <- cast(omitted, "double")
+  } else {
+    kept <- object[!is.na(object)]
+  }
+  action <- structure(lazy_values(omitted), class = sub("na.", "", .Generic, fixed = TRUE))
+  with_shape(kept, c(shape_of(kept), list(na.action = action)))
 }
 
 #' @export

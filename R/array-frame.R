@@ -1,14 +1,36 @@
-# The length and shape of an elementwise result, by R's rules. A shape is the list of an R value's
-# `dim`, `dimnames` and `names` attributes, and a frame is what ffi_array_apply() takes.
+# The length and attributes of an elementwise result, by R's rules. A shape is the list of an R
+# value's `dim`, `dimnames` and `names` attributes, and a frame is what ffi_array_apply() takes.
+#
+# An array has no room for a second class, such as `ts`. That is kept in the attribute `r_class`.
 
-#' @param x An array or an R value.
+#' Give the shape of an array, a sparse matrix or an R value
+#' @param x One of those.
 #' @noRd
 shape_of <- function(x) {
-  if (is_array(x)) {
-    return(x@shape)
-  }
-  attributes <- attributes(x)
-  as.list(attributes[intersect(c("dim", "dimnames", "names"), names(attributes))])
+  .Call(ffi_array_shape, x)
+}
+
+#' List the attributes of a value other than its shape and its class
+#' @param x An array or an R value. One that was saved in format 1 has slots among its attributes.
+#' @noRd
+other_attributes <- function(x) {
+  all <- attributes(x)
+  own <- c("dim", "dimnames", "names", "class", if (!is.atomic(x)) c("pointer", "shape", "values"))
+  all[!names(all) %in% own]
+}
+
+#' List the attributes of a value other than its class
+#' @param x An array or an R value. C code calls this.
+#' @noRd
+attributes_of <- function(x) {
+  c(shape_of(x), other_attributes(x))
+}
+
+#' Give an array with no other attributes than its shape
+#' @param x An array.
+#' @noRd
+only_shaped <- function(x) {
+  if (length(attributes(x)) > 1) with_shape(x, shape_of(x)) else x
 }
 
 #' @param dim,dimnames,names The attributes, or `NULL`.
@@ -73,6 +95,25 @@ array_operator_shape <- function(shapes, lengths) {
   }
 }
 
+#' List the attributes that an operator's result has besides its shape
+#' @param operands A list of two arrays or R values.
+#' @param is_whole A logical vector: whether each is as long as the result.
+#' @param is_arithmetic A flag. Comparisons and logic keep only what makes a time series.
+#' @noRd
+operator_attributes <- function(operands, is_whole, is_arithmetic) {
+  others <- lapply(operands, other_attributes)
+  times <- lapply(others, `[[`, "tsp")
+  is_series <- lengths(times) > 0
+  # R brings two series to the same times, and names their columns anew.
+  is_aligned <- !all(is_series) || (identical(times[[1]], times[[2]]) && !is.matrix(operands[[1]]))
+  if (!is_aligned || any(is_series & !is_whole)) fail_on_array("Ops.ts")
+  if (!is_arithmetic) {
+    others <- lapply(others[is_series], function(one) one[names(one) %in% c("tsp", "r_class")])
+  }
+  kept <- do.call(c, if (is_arithmetic) others[is_whole] else others)
+  kept[!duplicated(names(kept))]
+}
+
 #' @param request A list of the operator's name and its two operands. C code calls this.
 #' @noRd
 operator_frame <- function(request) {
@@ -80,9 +121,9 @@ operator_frame <- function(request) {
   lengths <- vapply(operands, length, 0)
   length <- common_length(lengths)
   shapes <- lapply(operands, shape_of)
-  if (request[[1]] %in% c("+", "-", "*", "/", "^", "%%", "%/%")) {
-    shapes <- without_lone_dim(shapes, lengths)
-  }
+  is_arithmetic <- request[[1]] %in% c("+", "-", "*", "/", "^", "%%", "%/%")
+  others <- operator_attributes(operands, lengths == length, is_arithmetic)
+  if (is_arithmetic) shapes <- without_lone_dim(shapes, lengths)
   shape <- if (any(vapply(shapes, function(shape) !is.null(shape[["dim"]]), NA))) {
     array_operator_shape(shapes, lengths)
   } else {
@@ -91,7 +132,7 @@ operator_frame <- function(request) {
   if (length > 0 && length %% min(lengths) != 0) {
     warn_of_recycling("longer object length is not a multiple of shorter object length")
   }
-  new_frame(length, shape)
+  new_frame(length, c(shape, others))
 }
 
 #' Applies a function that recycles in silence, and takes its shape from the first longest operand
@@ -106,6 +147,6 @@ apply_recycled <- function(name, operands, flags = NULL) {
   # With no result, R keeps only the first one's shape. Older versions do so only for two arguments.
   keeps_shape <- length > 0 ||
     (lengths[[1]] == 0 && (length(operands) == 2 || is.matrix(stats::dlogis(matrix(0, 0, 0)))))
-  shape <- if (keeps_shape) shape_of(operands[[match(length, lengths)]])
+  shape <- if (keeps_shape) attributes_of(operands[[match(length, lengths)]])
   .Call(ffi_array_apply, name, c(operands, flags), new_frame(length, shape))
 }

@@ -95,6 +95,7 @@ bound_rows <- function(parts, noun) {
 #' @noRd
 bind_columns <- function(parts, titles, noun) {
   parts <- lapply(parts, as_operand)
+  for (part in parts) if (!is.null(attr(part, "tsp"))) check_classless(part)
   rows <- bound_rows(parts, noun)
   is_matrix <- vapply(parts, is.matrix, NA)
   has_columns <- is_matrix | vapply(parts, length, 0) > 0 | rows == 0
@@ -102,7 +103,7 @@ bind_columns <- function(parts, titles, noun) {
   columns <- Map(function(part, as_it_is) {
     if (as_it_is) part else if (is_array(part)) recycled(part, rows) else rep_len(part, rows)
   }, parts, is_matrix | !has_columns)
-  result <- joined(c(columns, filled_like(like, 0)))
+  result <- joined(c(columns, list(filled_like(like, 0))))
   labels <- Map(function(part, title) {
     if (is.matrix(part)) colnames(part) %||% character(ncol(part)) else title
   }, parts[has_columns], titles[has_columns])
@@ -123,6 +124,10 @@ bind_columns <- function(parts, titles, noun) {
 #' @export
 cbind.cl_array <- function(..., deparse.level = 1) {
   parts <- list(...)
+  # A data frame's columns are labelled by the code in the call.
+  if (any(vapply(parts, is.data.frame, NA))) {
+    return(cbind.data.frame(...))
+  }
   level <- if (missing(deparse.level)) level_given_to(base::cbind) else deparse.level
   bind_columns(parts, column_titles(parts, substitute(list(...))[-1], level), "row")
 }
@@ -137,8 +142,17 @@ rbind.cl_array <- function(..., deparse.level = 1) {
 
 #' @export
 rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  each <- count_or(each, "each", 1)
-  wanted <- count_or(length.out, "length.out", NA)
+  check_classless(x)
+  repeated(x, times, count_or(length.out, "length.out", NA), count_or(each, "each", 1))
+}
+
+#' Repeat an array, as rep() does
+#' @param x An array.
+#' @param times Any R value, given for `times`.
+#' @param wanted A number: the result's length, or NA.
+#' @param each A number: how often each element comes in turn.
+#' @noRd
+repeated <- function(x, times, wanted, each) {
   if (length(x) == 0) {
     return(padded(of_empty(rep, x, times, length.out = min(wanted, 1), each = each), wanted))
   }
@@ -207,6 +221,7 @@ repeated_positions <- function(times, x) {
 
 #' @export
 diff.cl_array <- function(x, lag = 1L, differences = 1L, ...) {
+  check_classless(x)
   lag <- as_whole_number(lag, "lag", 1)
   differences <- as_whole_number(differences, "differences", 1)
   if (lag * differences >= if (is.matrix(x)) nrow(x) else length(x)) {

@@ -5,7 +5,7 @@
 #' @param skips_na,dims Any R values, given for `na.rm` and `dims`.
 #' @noRd
 margin_totals <- function(x, generic, skips_na, dims) {
-  extents <- x@shape[["dim"]]
+  extents <- shape_of(x)[["dim"]]
   if (length(extents) < 2) fail("argument", "`x` must have at least two dimensions.")
   if (!identical(dims, 1)) dims <- as_whole_number(dims, "dims", 1, length(extents) - 1)
   of_rows <- startsWith(generic, "row")
@@ -13,7 +13,7 @@ margin_totals <- function(x, generic, skips_na, dims) {
   skips_na <- as_option(skips_na, "na.rm")
   kept <- if (of_rows) seq_len(dims) else -seq_len(dims)
   count <- prod(extents[kept])
-  shape <- margin_shape(extents[kept], x@shape$dimnames[kept])
+  shape <- margin_shape(extents[kept], shape_of(x)$dimnames[kept])
   if (all(extents > 0)) {
     return(.Call(ffi_array_margin, summable(x), count, of_rows, is_mean, skips_na, shape))
   }

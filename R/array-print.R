@@ -7,6 +7,9 @@
 corner_of <- function(x, limits) {
   extents <- dim(x) %||% length(x)
   taken <- base::pmin(extents, limits)
+  if (is.atomic(x) && .Call(ffi_array_place, x) != "device") {
+    return(do.call(.subset, c(list(x), lapply(taken, seq_len), drop = FALSE)))
+  }
   shape <- if (is.null(dim(x))) {
     as_shape(names = names(x)[seq_len(taken)])
   } else {
@@ -23,9 +26,9 @@ corner_of <- function(x, limits) {
 #' @param extents A numeric vector: the dimensions of that.
 #' @noRd
 array_heading <- function(x, class = "cl_array", extents = dim(x) %||% length(x)) {
-  paste0(
-    "<", class, "> ", cl_type(x), "[", format_dim(extents), "] on ", device_names(context_of(x))
-  )
+  type <- if (has_context(x)) cl_type(x) else typeof(x)
+  place <- if (has_context(x)) device_names(context_of(x)) else "the host"
+  paste0("<", class, "> ", type, "[", format_dim(extents), "] on ", place)
 }
 
 #' @param code An expression that gives lines or prints.
@@ -38,6 +41,7 @@ unless_unusable <- function(code) {
 
 #' @export
 print.cl_array <- function(x, ...) {
+  if (!typeof(x) %in% c(array_types, "S4")) fail_not_array(x)
   unless_unusable({
     rank <- length(dim(x))
     limits <- if (rank < 2) 20 else c(10, 6, 2, rep(1, rank))[seq_len(rank)]
@@ -52,12 +56,15 @@ print.cl_array <- function(x, ...) {
   invisible(x)
 }
 
-setMethod("show", "cl_array", function(object) print.cl_array(object))
+setMethod("show", "cl_array", function(object) print(object))
 
 #' @export
 str.cl_array <- function(object, ...) {
+  if (!typeof(object) %in% c(array_types, "S4")) fail_not_array(object)
   unless_unusable({
-    first <- corner_of(flat(object), 5)
+    is_on_host <- is.atomic(object) && .Call(ffi_array_place, object) != "device"
+    count <- min(length(object), 5)
+    first <- if (is_on_host) .subset(object, seq_len(count)) else corner_of(flat(object), count)
     shown <- c(vapply(first, format, "", digits = 3), if (length(object) > 5) "...")
     writeLines(paste0(" ", array_heading(object), ": ", paste(shown, collapse = " ")))
   })

@@ -138,6 +138,7 @@ quantile.cl_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
 
 #' @export
 summary.cl_array <- function(object, ..., digits, quantile.type = 7) {
+  check_classless(object)
   if (length(object) == 0) {
     return(summary(cl_collect(object), ..., quantile.type = quantile.type))
   }

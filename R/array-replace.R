@@ -8,13 +8,15 @@
     return(by_position(`[<-.cl_array`, x, indices))
   }
   if (length(indices) == 0) indices <- list(empty_subscript)
-  value <- as_operand(value)
-  value <- if (is_array(value) || length(value) != 1) flat(as_array_like(value, x)) else c(value)
-  if (length(indices) == 1) {
-    replace_elements(x, linear_index(x, indices[[1]]), value)
+  new <- as_operand(value)
+  new <- if (is_array(new) || length(new) != 1) flat(as_array_like(new, x)) else as.vector(new)
+  result <- if (length(indices) == 1) {
+    replace_elements(x, linear_index(x, indices[[1]]), new)
   } else {
-    replace_block(x, array_subscripts(x, indices), value)
+    replace_block(x, array_subscripts(x, indices), new)
   }
+  if (length(result) > length(x)) check_classless(x)
+  with_shape(result, c(shape_of(result), other_attributes(x)))
 }
 
 #' @export
@@ -134,7 +136,7 @@ lengthened <- function(x, length) {
 #' @noRd
 replaced_shape <- function(x, subscript) {
   if (subscript$last == length(x)) {
-    return(x@shape)
+    return(shape_of(x))
   }
   added <- subscript$labels
   if (is.null(names(x)) && is.null(added)) {
@@ -160,7 +162,7 @@ replace_block <- function(x, subscripts, value) {
   places <- Map(places_in, subscripts, dim(x), list(context_of(x)))
   hits <- lapply(places, `>`, 0L)
   is_replaced <- Reduce(`&`, lapply(seq_along(hits), along_dimension, parts = hits))
-  with_shape(merged(x, is_replaced, combined_positions(places, counts), value), x@shape)
+  with_shape(merged(x, is_replaced, combined_positions(places, counts), value), shape_of(x))
 }
 
 #' @export

@@ -1,4 +1,5 @@
 # An array's length, dimensions and names. These are on the host, and changing them copies nothing.
+# Only arrays that were saved in format 1 need the methods that read them.
 
 #' @export
 length.cl_array <- function(x) {
@@ -8,31 +9,39 @@ length.cl_array <- function(x) {
 #' @method lengths cl_array
 #' @export
 lengths.cl_array <- function(x, use.names = TRUE) { # nolint: object_name_linter.
-  shape <- if (as_option(use.names, "use.names")) x@shape else as_shape(dim(x))
+  shape <- if (as_option(use.names, "use.names")) shape_of(x) else as_shape(dim(x))
   generate("as.integer", list(1L), length(x), context_of(x), shape)
 }
 
 #' @export
 dim.cl_array <- function(x) {
-  as_array(x)@shape[["dim"]]
+  shape_of(x)[["dim"]]
 }
 
 #' @export
 dimnames.cl_array <- function(x) {
-  as_array(x)@shape[["dimnames"]]
+  shape_of(x)[["dimnames"]]
 }
 
 #' @export
 names.cl_array <- function(x) {
-  if (length(dim(x)) == 1) dimnames(x)[[1]] else x@shape[["names"]]
+  if (length(dim(x)) == 1) dimnames(x)[[1]] else shape_of(x)[["names"]]
 }
 
+#' Give an array's values with other attributes
 #' @param x An array.
-#' @param shape A list that fits it.
+#' @param shape A named list of attributes that fit it, or an R vector that has them.
 #' @noRd
 with_shape <- function(x, shape) {
-  attr(x, "shape") <- shape
-  x
+  .Call(ffi_array_reshape, x, shape)
+}
+
+#' Change an array's shape as a function of base R does, and keep its other attributes
+#' @param x An array.
+#' @param change,... As for changed_shape().
+#' @noRd
+reshaped <- function(x, change, ...) {
+  with_shape(x, c(changed_shape(length(x), shape_of(x), change, ...), other_attributes(x)))
 }
 
 #' @param length A number.
@@ -49,22 +58,21 @@ changed_shape <- function(length, shape, change, ...) {
 
 #' @export
 `dim<-.cl_array` <- function(x, value) {
-  with_shape(x, changed_shape(length(x), x@shape, `dim<-`, value))
+  reshaped(x, `dim<-`, value)
 }
 
 #' @export
 `dimnames<-.cl_array` <- function(x, value) {
-  if (is.list(value)) value[] <- lapply(value, cl_collect)
-  with_shape(x, changed_shape(length(x), x@shape, `dimnames<-`, value))
+  reshaped(x, `dimnames<-`, if (is.list(value)) lapply(value, cl_collect) else value)
 }
 
 #' @export
 `names<-.cl_array` <- function(x, value) {
-  with_shape(x, changed_shape(length(x), x@shape, `names<-`, value))
+  reshaped(x, `names<-`, value)
 }
 
 set_methods("drop", 1, function(x) {
-  with_shape(x, changed_shape(length(x), x@shape, base::drop))
+  reshaped(x, base::drop)
 })
 
 #' @export
@@ -79,7 +87,7 @@ is.array.cl_array <- function(x) {
 
 #' @export
 is.numeric.cl_array <- function(x) {
-  cl_type(x) != "logical"
+  if (typeof(x) == "S4") cl_type(x) != "logical" else is.double(x) || is.integer(x)
 }
 
 #' @param x An array.

@@ -130,6 +130,7 @@ last_of_run <- function(starts, places) {
 
 #' @export
 sort.cl_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
+  check_classless(x)
   decreasing <- as_option(decreasing, "decreasing")
   last <- as_na_last(na.last)
   if (isTRUE(list(...)$index.return)) {
@@ -153,7 +154,7 @@ set_methods("rank", 1, function(
   ranks <- with_shape(ranks, as_shape(names = names(x)))
   gaps <- flat(is.na(x))
   if (identical(na.last, "keep")) {
-    return(with_shape(ifelse(gaps, NA, ranks), ranks@shape))
+    return(with_shape(ifelse(gaps, NA, ranks), shape_of(ranks)))
   }
   switch(paste(as_na_last(na.last)),
     "TRUE" = ranks,

@@ -77,7 +77,7 @@ rowsum.cl_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   values <- with_shape(x, as_shape(as.integer(extents)))[groups$positions, , drop = FALSE]
   if (as_option(na.rm, "na.rm")) values <- ifelse(is.na(values), 0L, values)
   running <- cumulative(values, "cumsum", recycled(groups$starts, length(x)))
-  sums <- with_shape(running, values@shape)[groups$ends, , drop = FALSE]
+  sums <- with_shape(running, shape_of(values))[groups$ends, , drop = FALSE]
   dimnames(sums) <- list(groups$labels, if (is.matrix(x)) colnames(x))
   cl_compute(sums)
 }

@@ -1,42 +1,42 @@
-# Arrays go to disk and to other processes as their values. Format 1 is a list of the `format`, the
-# `type`, and either the `values` as a plain R vector or the `problem` that lost them. The shape is
-# in the array's own slot.
+# Arrays go to disk and to other processes as their values.
+#
+# The state of one is a list of the `format`, the `type`, and either the `values` as a plain R vector
+# or the `problem` that lost them. In format 2 it also has the `length`, and R saves it as the state
+# of the vector, beside the attributes. src/array/array.h has the place of format 1.
 
-array_format <- 1L
+array_format <- 2L
 
-#' An error here would also lose all else that is being saved
-#' @param node A list: an array's node. C code calls this.
+#' Give an array's state. An error here would also lose all else that is being saved.
+#' @param x An array. C code calls this.
 #' @noRd
-save_array <- function(node) {
-  x <- .Call(ffi_array_of_node, node)
-  state <- list(format = array_format, type = cl_type(x))
-  tryCatch(c(state, list(values = read_values(x))), ropencl_state_error = function(error) {
+save_array <- function(x) {
+  type <- array_types[[.Call(ffi_array_type, x)]]
+  state <- list(format = array_format, type = type, length = length(x))
+  values <- function() `attributes<-`(.Call(ffi_array_values, x, FALSE), NULL)
+  tryCatch(c(state, list(values = values())), ropencl_state_error = function(error) {
     signal_warning(paste("An array is saved without its values.", conditionMessage(error)))
     c(state, list(problem = conditionMessage(error)))
   })
 }
 
-#' @param state A list, from save_array(), or `NULL`.
+#' Take a saved state apart, without failing whatever it holds
+#' @param state Any R value that was read back. C code calls this.
+#' @return A list of the type's number, the length, and the values or `NULL`.
 #' @noRd
-checked_array_state <- function(state) {
+saved_array_parts <- function(state) {
+  if (!is.list(state)) state <- list()
+  type <- c(match(state$type, array_types, 0), 0)[[1]]
+  if (type == 0) type <- length(array_types)
+  is_usable <- isTRUE(state$format %in% seq_len(array_format)) &&
+    typeof(state$values) == sub("float", "double", array_types[[type]])
+  length <- if (is_usable) length(state$values) else c(as_counts(state$length, 0), 0)[[1]]
+  list(type, length, if (is_usable) state$values)
+}
+
+#' Raise the error of an array that was read back without usable values
+#' @param state Any R value: its state. C code calls this.
+#' @noRd
+fail_saved_array <- function(state) {
   check_saved_state(state, "array", array_format)
-  if (is.null(state$values)) {
-    fail("state", "This array had no values when it was saved. ", state$problem)
-  }
-  state
-}
-
-#' @param x An array.
-#' @return Its values if it was read back and has not been used since, so that no device is needed.
-#' @noRd
-saved_values <- function(x) {
-  state <- .Call(ffi_array_state, x)
-  if (!is.null(state)) checked_array_state(state)$values
-}
-
-#' @param state A list, from save_array(), or `NULL`. C code calls this.
-#' @noRd
-restore_array <- function(state) {
-  state <- checked_array_state(state)
-  upload(state$values, if (state$type == "float") "float", cl_current())
+  fail("state", "This array had no values when it was saved. ", state$problem)
 }

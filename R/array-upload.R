@@ -8,10 +8,11 @@ as_values <- function(x, label) {
   if (is.double(x) && !is.object(x)) {
     return(x)
   }
-  if (inherits(x, "cl_array")) x <- cl_collect(x)
+  if (is_array(x)) x <- cl_collect(x)
   if (!typeof(x) %in% c("double", "integer", "logical") || (is.object(x) && !holds_numbers(x))) {
     fail(
-      "argument", label, " must be a numeric or logical vector or array, but got ", describe(x), "."
+      "argument", label, " must be a numeric or logical vector or array, but got ", describe(x), ".",
+      fields = list(is_refusal = TRUE)
     )
   }
   if (!is.object(x)) {
@@ -25,10 +26,27 @@ as_values <- function(x, label) {
   `attributes<-`(values, shape_of(x))
 }
 
-#' @param x Any R value: an operand beside an array. C code calls this.
+#' Give an operand as an array, or as an R value whose class has become the attribute `r_class`
+#' @param x Any R value.
 #' @noRd
 as_operand <- function(x) {
-  if (is_array(x)) x else as_values(x %||% logical(), "A value that is combined with an array")
+  if (is_array(x)) x else host_operand(x)
+}
+
+#' Give an operand as an R value, as as_operand() does, even if it has the class of an array
+#' @param x Any R value. C code calls this.
+#' @noRd
+host_operand <- function(x) {
+  if (is_array(x)) x <- cl_collect(x)
+  values <- as_values(x %||% logical(), "A value that is combined with an array")
+  classes <- oldClass(x)
+  if (is.null(classes) || inherits(x, "integer64") || !is.null(attr(classes, "package"))) {
+    return(values)
+  }
+  for (class in setdiff(classes, "ts")) {
+    if (!is.null(utils::getS3method("Ops", class, optional = TRUE))) fail_on_array(class)
+  }
+  `attributes<-`(values, c(attributes_of(x), list(r_class = classes)))
 }
 
 #' @param x A data frame.
@@ -54,13 +72,17 @@ upload <- function(values, type, context) {
   .Call(ffi_array_adopt, buffer, is_logical, shape)
 }
 
-#' @param request A list of the `value`, its `type` number and the `context`. C code calls this.
+#' Upload an R value that has to do with arrays
+#' @param request A list of the `value`, its `type` number and the `context`, which is `NULL` for the
+#'   current one. C code calls this.
 #' @noRd
 upload_operand <- function(request) {
   values <- request$value
   type <- array_types[[request$type]]
-  if (type == "double") type <- widest_real(request$context)
-  upload(overflowed(values, type), type, request$context)
+  context <- request$context %||% cl_current()
+  if (type == "double") type <- widest_real(context)
+  if (is.null(request$context) && type != array_types[[request$type]]) warn_no_fp64()
+  upload(overflowed(values, type), type, context)
 }
 
 #' As in arithmetic, operands become infinite where `float` ends
@@ -80,10 +102,10 @@ overflowed <- function(values, type) {
 #' @return `x` as an array that can be combined with `like`, as an R value would be.
 #' @noRd
 as_array_like <- function(x, like) {
-  x <- as_operand(x)
-  if (is_array(x)) {
+  if (is_array(x) && has_context(x)) {
     return(x)
   }
+  x <- host_operand(x)
   type <- if (is.double(x) && cl_type(like) == "float") "float" else typeof(x)
   upload_operand(list(value = x, type = match(type, array_types), context = context_of(like)))
 }
@@ -97,10 +119,7 @@ as_array_like <- function(x, like) {
 of_empty <- function(fun, x, ...) {
   arguments <- lapply(list(x, ...), cl_collect)
   values <- in_base_terms(do.call(fun, arguments, quote = TRUE))
-  result <- as_array_like(values, x)
-  # rowsum() gives row names of length 0, which no R code can set.
-  if (any(vapply(dimnames(values), identical, NA, character()))) attr(result, "values") <- values
-  result
+  with_shape(as_array_like(values, x), values)
 }
 
 #' @param buffer A buffer.

@@ -56,6 +56,7 @@ as_margins <- function(x, margins, name) {
 
 #' @export
 aperm.cl_array <- function(a, perm = NULL, resize = TRUE, ...) {
+  check_classless(a)
   extents <- dim(a)
   if (is.null(extents)) fail("argument", "`a` must have dimensions.")
   order <- if (length(perm)) as_margins(a, perm, "perm") else rev(seq_along(extents))
@@ -72,6 +73,8 @@ aperm.cl_array <- function(a, perm = NULL, resize = TRUE, ...) {
 
 #' @export
 t.cl_array <- function(x) {
+  check_classless(x)
+  others <- other_attributes(x)
   rank <- length(dim(x))
   if (rank > 2) {
     fail("argument", "`x` has ", rank, " dimensions, so it is no matrix. Use `aperm()`.")
@@ -81,7 +84,9 @@ t.cl_array <- function(x) {
     shape <- changed_shape(length(x), list(), `dim<-`, c(length(x), 1))
     x <- with_shape(x, c(shape, if (length(labels)) list(dimnames = c(labels, list(NULL)))))
   }
-  aperm.cl_array(x)
+  result <- aperm.cl_array(x)
+  others$tsp <- NULL
+  if (length(others)) with_shape(result, c(shape_of(result), others)) else result
 }
 
 #' @param stats An array.

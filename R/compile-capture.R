@@ -82,7 +82,8 @@ read_path <- function(env, path) {
 #'   is no numbers.
 #' @noRd
 capture_facts <- function(x, real) {
-  is_plain <- !isS4(x) & !inherits(x, "integer64") & (is.numeric(x) | is.logical(x))
+  is_plain <- !is_array(x) && is.null(attr(oldClass(x), "package")) && !inherits(x, "integer64") &&
+    (is.numeric(x) || is.logical(x))
   if (!is_plain && !is_array(x)) {
     return(NULL)
   }
@@ -98,7 +99,7 @@ capture_facts <- function(x, real) {
 #' @param x An R vector or an array.
 #' @noRd
 without_class <- function(x) {
-  if (is.object(x) && !isS4(x)) unclass(x) else x
+  if (is.object(x) && !is_array(x)) unclass(x) else x
 }
 
 #' @param unit,env Environments.

@@ -108,11 +108,11 @@ kernel_operands <- function(translation, operands, context) {
 #' @return A list of the kernel's arguments for it.
 #' @noRd
 kernel_operand <- function(x, type, is_recycled, context) {
-  if (!isS4(x) && length(x) == 1) {
+  if (!is_array(x) && length(x) == 1) {
     value <- overflowed(as.vector(x), type)
     return(if (is_recycled) list(no_values(context, type), 0, value) else list(value))
   }
-  if (!isS4(x)) {
+  if (!is_array(x)) {
     x <- upload_operand(list(value = x, type = match(type, array_types), context = context))
   }
   c(list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)), if (is_recycled) 0)

@@ -13,7 +13,7 @@ householder <- function(x, tol) {
   state <- list(pivot = seq_len(extents[[2]]), live = extents[[2]], done = 0, most = block_columns)
   result <- list(qr = x, rank = 0L, qraux = double(extents[[2]]), pivot = state$pivot)
   if (length(x) == 0) {
-    return(structure(result, class = "cl_qr"))
+    return(structure(result, class = c("cl_qr", "qr")))
   }
   scales <- column_scales(x)
   scaled <- x / by_column(scales, x)
@@ -37,7 +37,7 @@ householder <- function(x, tol) {
   result$qr <- cl_compute(work * ifelse(is_upper, by_column(scales, x), 1))
   result$rank <- as.integer(min(state$live, extents[[1]]))
   result$pivot <- state$pivot
-  structure(result, class = "cl_qr")
+  structure(result, class = c("cl_qr", "qr"))
 }
 
 #' @param x A matrix of reals.

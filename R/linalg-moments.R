@@ -138,7 +138,7 @@ column_moments <- function(sides, correlates, unit_diagonal = length(sides) == 1
     return(products)
   }
   is_diagonal <- compare_row_to_column(`==`, extents, context_of(products))
-  with_shape(ifelse(is_diagonal, 1, products), products@shape)
+  with_shape(ifelse(is_diagonal, 1, products), shape_of(products))
 }
 
 #' The second pass takes off what rounding left of a large mean
@@ -227,9 +227,8 @@ scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
   }
   scales <- column_values(scale, "scale", x, function() root_mean_squares(x))
   if (!is.null(scales)) x <- x / by_column(scales, x)
-  attr(x, "scaled:center") <- centres # nolint: object_name_linter.
-  attr(x, "scaled:scale") <- scales # nolint: object_name_linter.
-  x
+  found <- Filter(Negate(is.null), list(`scaled:center` = centres, `scaled:scale` = scales))
+  with_shape(x, c(attributes_of(x), found))
 }
 
 #' Give what scale() divides each column by

@@ -98,8 +98,8 @@ oriented <- function(x, extents, flips) {
 #' @noRd
 product_frame <- function(x, y, name, is_alone) {
   kept <- c(1 + (name == "crossprod"), 2 - (name == "tcrossprod"))
-  left <- x@shape[["dim"]]
-  right <- y@shape[["dim"]]
+  left <- shape_of(x)[["dim"]]
+  right <- shape_of(y)[["dim"]]
   # In the usual cases, a vector runs along the depth.
   if (name != "tcrossprod" && length(left) + length(right) == 2) {
     left <- left %||% c(length(x), 1)[c(3 - kept[[1]], kept[[1]])]
@@ -117,7 +117,8 @@ product_frame <- function(x, y, name, is_alone) {
 #' @param kept A numeric vector: the dimension of each that is not summed over.
 #' @noRd
 product_labels <- function(x, y, kept = 1:2) {
-  c(x@shape$dimnames[kept[[1]]] %||% list(NULL), y@shape$dimnames[kept[[2]]] %||% list(NULL))
+  labels <- function(one, k) shape_of(one)$dimnames[k] %||% list(NULL)
+  c(labels(x, kept[[1]]), labels(y, kept[[2]]))
 }
 
 #' Whether a vector is a row or a column has many cases, which change with R's version. So R is

@@ -28,11 +28,7 @@ print.cl_qr <- function(x, ...) {
 with_qr <- function(qr, y) {
   if (missing(y)) fail_missing("y")
   if (!inherits(qr, c("qr", "cl_qr")) || !is.list(qr)) fail_argument("qr", "a result of qr()", qr)
-  if (isTRUE(attr(qr, "useLAPACK"))) {
-    fail(
-      "unsupported", "`qr` is from `LAPACK = TRUE`, which has no device form. Collect `y` first."
-    )
-  }
+  if (isTRUE(attr(qr, "useLAPACK"))) fail_on_array("qr(LAPACK = TRUE)")
   operands <- lapply(as_reals(qr$qr, not_null(y)), as_real_matrix)
   qr$qr <- operands[[1]]
   qr$rank <- as_whole_number(qr$rank, "qr$rank", 0, min(dim(qr$qr)))
@@ -66,7 +62,7 @@ transformed <- function(qr, y, steps) {
   given <- with_qr(qr, y)
   result <- writable(list(given$y))
   steps(given$qr, result)
-  adopt(result[[1]], "real", if (is.data.frame(y)) given$y@shape else shape_of(y))
+  adopt(result[[1]], "real", if (is.data.frame(y)) shape_of(given$y) else attributes_of(y))
 }
 
 #' Takes `y` to Q's basis and back, with the first `count` coordinates or the others set to zero

@@ -8,7 +8,10 @@ as_reals <- function(x, y = NULL) {
   first <- if (is_array(x)) .Call(ffi_array_facts, x)
   second <- if (is_array(y)) .Call(ffi_array_facts, y)
   context <- first$context %||% second$context
-  if (!is.null(second) && !identical(second$context, context)) fail_contexts()
+  if (!is.null(second) && !identical(second$context, context)) {
+    if (has_context(x) && has_context(y)) fail_contexts()
+    return(if (has_context(x)) as_reals(x, cl_collect(y)) else as_reals(cl_collect(x), y))
+  }
   type <- max(first$type, second$type)
   if (type <= 2) {
     type <- match(widest_real(context), array_types)

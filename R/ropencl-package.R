@@ -25,6 +25,13 @@ session <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
   session$operations <- list()
-  empty_array <- new(getClass("cl_array", where = topenv()))
-  .Call(ffi_array_setup, empty_array, lapply(operations, operation_numbers))
+  session$recover <- recover_on_host
+  empty_array <- asS4(structure(double(), class = structure("cl_array", package = pkgname)))
+  # R wraps a long vector that is shared, to change its attributes.
+  wrappers <- lapply(list(logical(100), integer(100), double(100)), function(x) {
+    attr(x, "wrapped") <- TRUE
+    x
+  })
+  .Call(ffi_array_setup, empty_array, wrappers, lapply(operations, operation_numbers))
+  register_host_methods()
 }

@@ -88,7 +88,7 @@ time_once <- function(expression, frame, before) {
   if (!is.null(before)) before()
   start <- .Call(ffi_clock_when_idle)
   value <- eval(expression, frame)
-  if (isS4(value)) start_work(value)
+  if (may_be_on_device(value)) start_work(value)
   .Call(ffi_clock_when_idle) - start
 }
 

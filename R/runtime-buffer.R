@@ -51,7 +51,7 @@
 #' @export
 cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write",
                       context = cl_current()) {
-  if (typeof(x) == "S4") {
+  if (may_be_on_device(x)) {
     own <- start_work(x)
     if (missing(context) && !is.null(own)) context <- ancestor(own, "context")
     return(cl_buffer(lent_values(x, type, as_context(context)), type, length, access, context))

@@ -31,11 +31,14 @@
 #' @name ropencl-errors
 NULL
 
-#' @param fields A list of `kind`, `message` and any further fields. C code calls this too.
+#' Raise a classed error, unless a higher layer has base R take over the call
+#' @param fields A list of `kind`, `message` and any further fields. `is_refusal` marks an error for
+#'   something that base R may accept. C code calls this too.
 #' @noRd
 signal_error <- function(fields) {
+  if (!is.null(session$recover)) session$recover(fields)
   classes <- c(paste0("ropencl_", fields$kind, "_error"), "ropencl_error", "error", "condition")
-  fields$kind <- NULL
+  fields$kind <- fields$is_refusal <- NULL
   fields$message <- valid_text(fields$message)
   stop(structure(c(fields, list(call = NULL)), class = classes))
 }
@@ -85,7 +88,10 @@ signal_warning <- function(message, kind = NULL) {
 #' @param x Any R value: what came instead.
 #' @noRd
 fail_argument <- function(name, expected, x) {
-  fail("argument", "`", name, "` must be ", expected, ", but got ", describe(x), ".")
+  fail(
+    "argument", "`", name, "` must be ", expected, ", but got ", describe(x), ".",
+    fields = list(is_refusal = !startsWith(name, "options("))
+  )
 }
 
 #' @param name A string: the argument's name.

@@ -48,10 +48,11 @@ cl_link <- function(..., library = FALSE) {
   context <- ancestor(inputs[[1]], "context")
   # This is no option for linking by the standard, but PoCL tells no parameters without it.
   flags <- if (library) recipe$flags else "-cl-kernel-arg-info"
-  outcome <- .Call(ffi_program_link, context, inputs, flags, recipe)
-  if (outcome[[1]] %in% c(-43, -67)) {
-    outcome <- .Call(ffi_program_link, context, inputs, recipe$flags, recipe)
+  link <- function(flags) {
+    traced_build(.Call(ffi_program_link, context, inputs, flags, recipe), recipe$kind, NULL)
   }
+  outcome <- link(flags)
+  if (outcome[[1]] %in% c(-43, -67)) outcome <- link(recipe$flags)
   if (outcome[[1]] != 0) {
     on.exit(if (!is.null(outcome[[2]])) cl_release(outcome[[2]]))
     fail_build(outcome[[2]], outcome[[1]], recipe)

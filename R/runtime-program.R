@@ -144,7 +144,11 @@ is_executable <- function(program) {
 #' @noRd
 build_program <- function(program) {
   recipe <- held_by(program)[[2]]
-  status <- .Call(ffi_program_build, program, recipe$flags, recipe$kind != "object")
+  status <- traced_build(
+    .Call(ffi_program_build, program, recipe$flags, recipe$kind != "object"),
+    if (is_executable(program)) toString(cl_info(program, "kernel_names")) else recipe$kind,
+    recipe$text
+  )
   if (status != 0) fail_build(program, status, recipe)
 }
 

@@ -47,7 +47,7 @@ cl_write <- function(buffer, x, start = 1, queue = NULL) {
     check_whole_image(missing(start))
     return(cl_write_rect(buffer, x, size = cl_info(buffer, "dim"), queue = queue))
   }
-  if (typeof(x) == "S4" && handle_kind(buffer) == "buffer") {
+  if (may_be_on_device(x) && handle_kind(buffer) == "buffer") {
     x <- lent_values(x, cl_info(buffer, "element_type"), ancestor(buffer, "context"))
     if (handle_kind(x) == "buffer") {
       renamed <- c(from = "x", to = "buffer", to_start = "start")

@@ -1,5 +1,12 @@
 # Values that live on a device and belong to a higher layer. That layer has methods for these.
 
+#' Tell whether a value may be on a device, and so goes to lend()
+#' @param x Any R value.
+#' @noRd
+may_be_on_device <- function(x) {
+  is.object(x) && (typeof(x) == "S4" || inherits(x, "cl_array"))
+}
+
 #' Queues the work that a lazy value stands for
 #' @param x Any R value.
 #' @return The buffer that will hold it, which must not be changed, or `NULL` for any other value.
@@ -13,7 +20,7 @@ start_work.default <- function(x) {
   NULL
 }
 
-#' @param x Any S4 object, given for a kernel's parameter.
+#' @param x A value that may be on a device, given for a kernel's parameter.
 #' @param parameter A list: the parameter's `label`, its element `type`, which is `"void"` for any
 #'   and `""` if it is no pointer, and whether it is `writable`.
 #' @return A list of a buffer of the parameter's scalar type, which is a copy if it is writable, and
@@ -42,7 +49,7 @@ take_back <- function(x, buffer) {
   UseMethod("take_back")
 }
 
-#' @param x Any S4 object, given for `x`.
+#' @param x A value that may be on a device, given for `x`.
 #' @param type Any R value, given for `type`.
 #' @param context A context.
 #' @return Its values as a buffer of that type and context, which must not be changed, or else as

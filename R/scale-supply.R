@@ -48,7 +48,7 @@ sent_rows <- function(x, before, count, type, context) {
 #' @param x,type,context As for new_supply().
 #' @noRd
 is_sent_in_place <- function(x, type, context) {
-  !isS4(x) && length(x) > 0 && length(dim(x)) != 1 && !identical(type, "logical") &&
+  !is.object(x) && length(x) > 0 && length(dim(x)) != 1 && !identical(type, "logical") &&
     (type %||% typeof(x)) %in% c("logical", "integer", "float", widest_real(context))
 }
 

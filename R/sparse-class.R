@@ -101,7 +101,7 @@ is_sparse <- function(x) {
 memo_of <- function(x) {
   memo <- .Call(ffi_memo, x@memo)
   parts <- list(starts = x@starts, columns = x@columns, values = x@values, shape = x@shape)
-  if (!identical(parts, memo$parts)) {
+  if (!are_same(parts, memo$parts)) {
     check_saved_state(list(format = x@format), "sparse matrix", sparse_format)
     check_parts(parts)
     rm(list = names(memo), envir = memo)

@@ -56,7 +56,7 @@ combined_entries <- function(x, y, name) {
   shape <- matrix_shape(dim(x), dimnames(x) %||% dimnames(y))
   count <- length(a$values)
   check_entries(as.double(count) + length(b$values))
-  if (identical(a[1:2], b[1:2]) || count + length(b$values) == 0) {
+  if (are_same(a[1:2], b[1:2]) || count + length(b$values) == 0) {
     return(with_values(x, operator(a$values, b$values), shape))
   }
   runs <- runs_of_entries(

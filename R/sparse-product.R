@@ -13,7 +13,7 @@ as_sparse_operands <- function(x, y) {
   values[are_sparse] <- lapply(operands[are_sparse], function(one) parts_of(one)$values)
   reals <- as_reals(values[[1]], values[[2]])
   for (k in which(are_sparse)) {
-    is_same <- identical(reals[[k]], values[[k]])
+    is_same <- are_same(reals[k], values[k])
     reals[[k]] <- if (is_same) operands[[k]] else with_values(operands[[k]], reals[[k]])
   }
   reals

@@ -119,7 +119,7 @@ anyNA.cl_sparse <- function(x, recursive = FALSE) {
 #' @param values An array of as many entries.
 #' @noRd
 sums_by_row <- function(x, values) {
-  if (!identical(values, x@values)) x <- with_values(x, cast(values, cl_type(x)))
+  if (!are_same(list(values), list(x@values))) x <- with_values(x, cast(values, cl_type(x)))
   times_vector(x, filled_like(x@values, ncol(x), 1))
 }
 

@@ -1,5 +1,6 @@
 // Registers the entry points, and gives each a scope to run in.
 #include "array/entries.h"
+#include "array/vector.h"
 #include "linalg/entries.h"
 #include "runtime/entries.h"
 #include "runtime/handle.h"
@@ -61,4 +62,5 @@ void R_init_ropencl(DllInfo *dll) {
   handle_init();
   keepsake_init(dll);
   phantom_init(dll);
+  vector_init(dll);
 }

@@ -4,6 +4,7 @@
 #include "entries.h"
 #include "graph.h"
 #include "operation.h"
+#include "vector.h"
 
 // The members of a frame: the list that tells a result's length, shape and context. That of
 // a compiled function also has its `loop_work`, as in node.h.
@@ -23,17 +24,15 @@ static bool is_plain(SEXP x) {
 
 // `kept` is a list that protects what R code makes of other values.
 static operand_t read_operand(SEXP x, SEXP kept, size_t i) {
-  if (!is_array(x) && !is_plain(x)) {
-    x = SET_VECTOR_ELT(kept, (R_xlen_t)i, call_package("as_operand", x));
-  }
-  if (is_array(x)) {
+  if (is_array(x) && array_vector(x) != R_NilValue) {
     SEXP node = array_node(x);
     return (operand_t){x, node, node_data(node)->type, node_data(node)->length};
   }
-  const value_type_t type = TYPEOF(x) == REALSXP  ? VALUE_DOUBLE
-                            : TYPEOF(x) == INTSXP ? VALUE_INTEGER
-                                                  : VALUE_LOGICAL;
-  return (operand_t){x, R_NilValue, type, (uint64_t)XLENGTH(x)};
+  // An array whose values are only on the host goes where the other operands are.
+  if (!is_plain(x)) {
+    x = SET_VECTOR_ELT(kept, (R_xlen_t)i, call_package("host_operand", x));
+  }
+  return (operand_t){x, R_NilValue, value_type_of(x), (uint64_t)XLENGTH(x)};
 }
 
 static SEXP shared_context(const operand_t *operands, size_t count, SEXP context) {
@@ -45,7 +44,7 @@ static SEXP shared_context(const operand_t *operands, size_t count, SEXP context
     }
     context = own;
   }
-  return context;
+  return context == R_NilValue ? call_package("as_context", R_NilValue) : context;
 }
 
 // An R double beside a float array does not widen it.
@@ -66,15 +65,7 @@ static value_type_t available_type(value_type_t type, const context_t *context) 
 
 // Has R code put an R vector on the device, in no wider a type than `wanted`.
 static SEXP upload(const operand_t *operand, value_type_t wanted, SEXP context) {
-  const char *names[] = {"value", "type", "context", ""};
-  SEXP request = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(request, 0, operand->value);
-  SET_VECTOR_ELT(request, 1,
-                 Rf_ScalarInteger((int)(wanted < operand->type ? wanted : operand->type) + 1));
-  SET_VECTOR_ELT(request, 2, context);
-  SEXP node = array_node(PROTECT(call_package("upload_operand", request)));
-  UNPROTECT(2);
-  return node;
+  return upload_values(operand->value, wanted < operand->type ? wanted : operand->type, context);
 }
 
 static void attach(SEXP node, size_t i, const operand_t *operand) {
@@ -107,9 +98,10 @@ static void attach(SEXP node, size_t i, const operand_t *operand) {
 static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t length, SEXP shape,
                   SEXP context_, uint64_t loop_work) {
   const size_t row = operation_find(name, count);
-  const operation_t *operation = operation_at(row);
-  context_ = shared_context(operands, count, context_);
+  PROTECT(shape);
+  context_ = PROTECT(shared_context(operands, count, context_));
   const context_t *context = array_context(context_);
+  const operation_t *operation = operation_at(row);
   const value_type_t widest = widest_type(operation, operands);
   const value_type_t type = available_type(operation->result[widest], context);
   const value_type_t domain = available_type(operation->domain[widest], context);
@@ -124,7 +116,7 @@ static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t l
     attach(node, i, &operands[i]);
   }
   graph_admit(node);
-  UNPROTECT(1);
+  UNPROTECT(3);
   return array_new(node, shape);
 }
 
@@ -156,20 +148,20 @@ SEXP ffi_array_apply(SEXP name, SEXP operands_, SEXP frame) {
   return result;
 }
 
-static bool is_shapeless(const operand_t *operand) {
-  return operand->node != R_NilValue
-             ? array_shape(operand->value) == R_NilValue
-             : Rf_getAttrib(operand->value, R_DimSymbol) == R_NilValue &&
-                   Rf_getAttrib(operand->value, R_NamesSymbol) == R_NilValue;
+static bool have_same(SEXP x, SEXP y, SEXP attribute) {
+  return R_compute_identical(Rf_getAttrib(x, attribute), Rf_getAttrib(y, attribute), 0);
 }
 
 // Whether the result of an operator is framed like the array `a`, whichever side that is on.
 static bool decides_frame(const operand_t *a, const operand_t *b) {
-  if (a->node == R_NilValue || (b->length != a->length && b->length != 1)) {
+  const uint32_t others = attribute_kinds(b->value);
+  if (a->node == R_NilValue || (b->length != a->length && b->length != 1) ||
+      (attribute_kinds(a->value) | others) & HAS_OTHER_ATTRIBUTES) {
     return false;
   }
-  return is_shapeless(b) || (b->node != R_NilValue && a->length == b->length &&
-                             R_compute_identical(array_shape(a->value), array_shape(b->value), 0));
+  return !others || (a->length == b->length && have_same(a->value, b->value, R_DimSymbol) &&
+                     have_same(a->value, b->value, R_DimNamesSymbol) &&
+                     have_same(a->value, b->value, R_NamesSymbol));
 }
 
 SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
@@ -186,7 +178,7 @@ SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
                              : decides_frame(&operands[1], &operands[0]) ? &operands[1]
                                                                          : NULL;
   uint64_t length = decider ? decider->length : 0;
-  SEXP shape = decider ? array_shape(decider->value) : R_NilValue;
+  SEXP shape = decider ? decider->value : R_NilValue;
   if (!decider) {
     SEXP request = SET_VECTOR_ELT(kept, 2, Rf_allocVector(VECSXP, 3));
     SET_VECTOR_ELT(request, 0, name_);

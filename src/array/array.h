@@ -1,24 +1,39 @@
-// The S4 object around a node.
+// Arrays as R has them: anything of the class `cl_array`. There are three forms.
 //
-// Its slot `pointer` is an external pointer that holds the node in a keepsake. Its slot `shape` is
-// the list of attributes that the R value has. Saved arrays have both, so neither may change.
+// * The usual one is a vector from vector.h, with R's own attributes.
+// * R copies attributes to its results, so an ordinary vector may have the class. Its values go to
+// a
+//   device at each use.
+// * One that was saved in format 1 is an S4 object. Its slot `pointer` holds the values in a
+//   keepsake, and its slot `shape` is the list of its dimensions and names.
 #ifndef ROPENCL_ARRAY_H
 #define ROPENCL_ARRAY_H
 
 #include "node.h"
 
-void array_init(SEXP empty_array);
+// `prototype` is an S4 vector whose only attribute is the class.
+void array_init(SEXP prototype);
 
 bool is_array(SEXP x);
 
-// `shape` is R_NilValue for none.
+// `shape` is R_NilValue, a named list of attributes, or a vector whose attributes to take.
 SEXP array_new(SEXP node, SEXP shape);
 
-// Uploads an array that was read from disk.
+// Gives an array's vector from vector.h, or R_NilValue if it has none.
+SEXP array_vector(SEXP x);
+
+// Gives the node of an array's values, uploading those if it has to. The scope or `x` protects it.
 SEXP array_node(SEXP x);
 
-// R_NilValue if it has none.
+// Gives the R value that an array stands for. With `lazily`, it downloads only when it is read.
+SEXP array_values(SEXP x, bool lazily);
+
+// Gives what array_new() needs to give another array the attributes of any array or R value.
 SEXP array_shape(SEXP x);
+
+// Tells whether it has dimensions or names, and whether it has other attributes than the class.
+enum { HAS_SHAPE = 1, HAS_OTHER_ATTRIBUTES = 2 };
+uint32_t attribute_kinds(SEXP x);
 
 _Noreturn void fail_contexts(void);
 _Noreturn void fail_changed_slots(void);

@@ -14,17 +14,22 @@
   X(ffi_array_compute, 1) \
   X(ffi_array_explain, 1) \
   X(ffi_array_facts, 1) \
+  X(ffi_array_fetch, 1) \
   X(ffi_array_gather, 2) \
   X(ffi_array_length, 1) \
   X(ffi_array_margin, 6) \
-  X(ffi_array_of_node, 1) \
   X(ffi_array_operate, 3) \
+  X(ffi_array_place, 1) \
   X(ffi_array_reduce, 4) \
+  X(ffi_array_reshape, 2) \
   X(ffi_array_run, 5) \
+  X(ffi_array_same, 2) \
   X(ffi_array_scratch, 3) \
-  X(ffi_array_setup, 2) \
-  X(ffi_array_state, 1) \
+  X(ffi_array_setup, 3) \
+  X(ffi_array_shape, 1) \
   X(ffi_array_style, 1) \
+  X(ffi_array_type, 1) \
+  X(ffi_array_values, 2) \
   X(ffi_array_view, 6) \
   X(ffi_is_array, 1) \
   X(ffi_phantom, 1)

@@ -7,6 +7,7 @@
 #include "array.h"
 #include "entries.h"
 #include "job.h"
+#include "vector.h"
 
 #include <string.h>
 
@@ -268,10 +269,12 @@ SEXP ffi_array_view(SEXP x, SEXP length_, SEXP offset, SEXP extents, SEXP stride
 }
 
 SEXP ffi_array_compute(SEXP x) {
-  if (is_array(x)) {
-    graph_compute(array_node(x));
+  if (!is_array(x)) {
+    return x;
   }
-  return x;
+  SEXP node = array_node(x);
+  graph_compute(node);
+  return vector_within(x) != R_NilValue && Rf_isS4(x) ? x : array_new(node, array_shape(x));
 }
 
 SEXP ffi_array_buffer(SEXP x) {

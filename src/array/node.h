@@ -85,6 +85,11 @@ static inline type_t element_type(value_type_t type) {
                   1};
 }
 
+// The type of an R vector of doubles, integers or logicals.
+static inline value_type_t value_type_of(SEXP x) {
+  return TYPEOF(x) == REALSXP ? VALUE_DOUBLE : TYPEOF(x) == INTSXP ? VALUE_INTEGER : VALUE_LOGICAL;
+}
+
 static inline uint64_t node_bytes(const node_t *data) {
   return data->length * (data->type == VALUE_DOUBLE ? 8 : 4);
 }

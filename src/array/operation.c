@@ -3,6 +3,7 @@
 #include "../runtime/error.h"
 #include "array.h"
 #include "entries.h"
+#include "vector.h"
 
 #include <stdlib.h>
 
@@ -56,8 +57,9 @@ SEXP ffi_array_add_operations(SEXP table) {
   return R_NilValue;
 }
 
-SEXP ffi_array_setup(SEXP prototype, SEXP table) {
+SEXP ffi_array_setup(SEXP prototype, SEXP wrappers, SEXP table) {
   array_init(prototype);
+  vector_learn_wrappers(wrappers);
   n_operations = 0;
   return ffi_array_add_operations(table);
 }

@@ -211,11 +211,11 @@ SEXP ffi_array_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
   reduction.writing = WRITE_STATE;
   start(&reduction, node, (size_t)Rf_asInteger(reducer) - 1, false, skips_na);
   buffer_t *out = run(&reduction);
-  SEXP state =
-      PROTECT(transfer_read(out, 0, out->length, STORAGE_RAW, "`x`", reduction.context->queue));
-  SEXP numbers = read_state(RAW(state), &reduction);
-  UNPROTECT(2);
-  return numbers;
+  // These few bytes are the launch's result, and so no download for cl_trace().
+  uint64_t state[4];
+  transfer_read_scalars(out, 0, out->length, STORAGE_RAW, state);
+  UNPROTECT(1);
+  return read_state(state, &reduction);
 }
 
 // The sums or means of each of `n_results` rows or columns, of an array that is not empty.

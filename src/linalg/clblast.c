@@ -81,6 +81,7 @@ static bool submit(const site_t *site, product_t p) {
   command_submit(&(request_t){.queue = site->context->queue,
                               .enqueue = enqueue_gemm,
                               .data = &attempt,
+                              .work = "CLBlast",
                               .uses = uses,
                               .n_uses = 3,
                               .microseconds = (uint64_t)(1e6 * CALL_SECONDS * product_terms(&p) /

@@ -4,6 +4,7 @@
 #include "../runtime/count.h"
 #include "../runtime/mapping.h"
 #include "../runtime/scope.h"
+#include "../runtime/trace.h"
 
 #include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>
@@ -40,6 +41,25 @@ static void map_all(const site_t *site, const matrix_t *matrices, size_t count, 
     mapped[i] = (mapped_t){blocks[i] + m.buffer->origin + m.offset, (int)stored.rows,
                            (int)stored.columns, (int)leading_dimension(m), !is_by_column(m)};
   }
+}
+
+typedef struct {
+  size_t mark;
+  double start;
+} host_call_t;
+
+static host_call_t start_call(void) {
+  return (host_call_t){scope_mark(), trace_start()};
+}
+
+// Unmaps what a call worked on. On a CPU device, such a call takes the place of a launch.
+static void end_call(host_call_t call, const char *name, const mapped_t *mapped, size_t count) {
+  scope_unwind(call.mark);
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < count; i++) {
+    bytes += (uint64_t)mapped[i].rows * (uint64_t)mapped[i].columns * sizeof(double);
+  }
+  trace_step("launch", name, bytes, call.start);
 }
 
 enum { HAS_ZERO = 1, HAS_NON_FINITE = 2 };
@@ -101,7 +121,7 @@ bool host_multiply(const site_t *site, const product_t *p) {
   if (!fits_blas(p->a) || !fits_blas(p->b) || !fits_blas(p->c)) {
     return false;
   }
-  const size_t mark = scope_mark();
+  const host_call_t call = start_call();
   mapped_t m[3];
   map_all(site, (matrix_t[]){p->c, p->a, p->b}, 3, write_mode(p->c, p->beta), m);
   const bool is_safe = !may_lose_na(&m[1], &m[2]);
@@ -113,7 +133,7 @@ bool host_multiply(const site_t *site, const product_t *p) {
   if (is_safe) {
     call_blas(p, &m[0], &m[1], &m[2]);
   }
-  scope_unwind(mark);
+  end_call(call, "BLAS product", m, 3);
   return is_safe;
 }
 
@@ -121,7 +141,7 @@ bool host_substitute(const site_t *site, const triangle_t *t, matrix_t b) {
   if (!fits_blas(t->matrix) || !fits_blas(b)) {
     return false;
   }
-  const size_t mark = scope_mark();
+  const host_call_t call = start_call();
   mapped_t m[2];
   map_all(site, (matrix_t[]){b, t->matrix}, 2, USE_UPDATE, m);
   const double one = 1;
@@ -130,12 +150,12 @@ bool host_substitute(const site_t *site, const triangle_t *t, matrix_t b) {
    letter(m[0].is_transposed != m[1].is_transposed), t->is_unit ? "U" : "N", &m[0].rows,
    &m[0].columns, &one, m[1].values, &m[1].leading, m[0].values,
    &m[0].leading FCONE FCONE FCONE FCONE);
-  scope_unwind(mark);
+  end_call(call, "BLAS triangular solve", m, 2);
   return true;
 }
 
 void host_cholesky(const site_t *site, matrix_t a, int64_t done, buffer_t *status) {
-  const size_t mark = scope_mark();
+  const host_call_t call = start_call();
   mapped_t m;
   map_all(site, &a, 1, USE_UPDATE, &m);
   int minor = 0;
@@ -146,7 +166,7 @@ void host_cholesky(const site_t *site, matrix_t a, int64_t done, buffer_t *statu
   }
   int *first_minor = block_map(site->context->queue, status->block, USE_UPDATE);
   *first_minor = *first_minor == 0 && minor > 0 ? (int)done + minor : *first_minor;
-  scope_unwind(mark);
+  end_call(call, "LAPACK Cholesky", &m, 1);
 }
 
 bool host_eliminate(const site_t *site, matrix_t whole, int64_t first, int64_t count,
@@ -154,7 +174,7 @@ bool host_eliminate(const site_t *site, matrix_t whole, int64_t first, int64_t c
   if (!fits_blas(whole)) {
     return false;
   }
-  const size_t mark = scope_mark();
+  const host_call_t call = start_call();
   mapped_t m;
   map_all(site, &whole, 1, USE_UPDATE, &m);
   int *chosen =
@@ -175,6 +195,6 @@ bool host_eliminate(const site_t *site, matrix_t whole, int64_t first, int64_t c
   F77_CALL(dlaswp)(&before, m.values, &m.leading, &from, &to, chosen, &one);
   F77_CALL(dlaswp)
   (&after, m.values + (int64_t)to * m.leading, &m.leading, &from, &to, chosen, &one);
-  scope_unwind(mark);
+  end_call(call, "LAPACK LU", &m, 1);
   return true;
 }

@@ -79,6 +79,7 @@ static void copy_directly(const side_t *from, const side_t *to, const size_t siz
   command_submit(&(request_t){.queue = queue,
                               .enqueue = enqueue_box,
                               .data = &(box_t){from, to, size},
+                              .work = "copy",
                               .uses = uses,
                               .n_uses = 2});
 }

@@ -6,6 +6,8 @@
 #include "route.h"
 #include "transfer.h"
 
+#include <math.h>
+
 struct delivery {
   object_t object;
   span_t span;
@@ -51,6 +53,7 @@ SEXP delivery_start(const buffer_t *buffer, size_t offset, size_t count, storage
   os_prefer_huge_pages(target, count * conversion_host_bytes(&delivery->span.conversion));
   request.data = request.subject = delivery;
   command_t *command = command_submit(&request);
+  trace_transfer("download", type, count, NAN);
   SEXP event = event_of_command(command, queue, queue_handle(queue_, queue), delivery, result);
   UNPROTECT(1);
   return event;

@@ -10,6 +10,7 @@
   X(ffi_buffer_layout, 1) \
   X(ffi_buffer_new, 5) \
   X(ffi_buffer_renew, 1) \
+  X(ffi_clock, 0) \
   X(ffi_clock_when_idle, 0) \
   X(ffi_complete, 2) \
   X(ffi_context_new, 2) \
@@ -53,6 +54,7 @@
   X(ffi_release, 1) \
   X(ffi_sampler_new, 4) \
   X(ffi_set_chore, 1) \
+  X(ffi_set_tracing, 1) \
   X(ffi_sub_buffer, 4) \
   X(ffi_sub_devices, 2) \
   X(ffi_user_event, 1) \

@@ -40,6 +40,7 @@ static void fill_up_to(fill_t *fill, size_t end, bool by_pattern) {
     command_submit(&(request_t){.queue = fill->queue,
                                 .enqueue = enqueue_fill,
                                 .data = fill,
+                                .work = "fill",
                                 .uses = &fill->use,
                                 .n_uses = 1});
   } else {
@@ -114,8 +115,12 @@ static void copy_range(const buffer_t *from, size_t from_offset, const buffer_t 
   device_copy_t copy = {from->block->id, to->block->id, (from->origin + from_offset) * size,
                         (to->origin + to_offset) * size, count * size};
   const use_t uses[] = {{from->block, USE_READ}, {to->block, buffer_write_mode(to, count)}};
-  command_submit(&(request_t){
-      .queue = queue, .enqueue = enqueue_device_copy, .data = &copy, .uses = uses, .n_uses = 2});
+  command_submit(&(request_t){.queue = queue,
+                              .enqueue = enqueue_device_copy,
+                              .data = &copy,
+                              .work = "copy",
+                              .uses = uses,
+                              .n_uses = 2});
 }
 
 void buffer_copy(const buffer_t *from, size_t from_offset, buffer_t *to, size_t to_offset,

@@ -171,9 +171,14 @@ static void check_output(binding_t *binding) {
   }
 }
 
+// As may_be_on_device() in R.
+static bool may_be_lent(SEXP value) {
+  return TYPEOF(value) == S4SXP || (Rf_isObject(value) && Rf_inherits(value, "cl_array"));
+}
+
 static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
   const parameter_t *parameter = binding->parameter;
-  bool is_lent = TYPEOF(binding->value) == S4SXP && !stored && parameter->record_bytes == 0;
+  bool is_lent = may_be_lent(binding->value) && !stored && parameter->record_bytes == 0;
   if (is_lent) {
     binding->value = consult("lend_argument", binding);
     is_lent = TYPEOF(binding->value) == VECSXP;
@@ -250,7 +255,7 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
       check_record(binding);
       break;
     }
-    value = TYPEOF(value) == S4SXP ? consult("lend_argument", binding) : value;
+    value = may_be_lent(value) ? consult("lend_argument", binding) : value;
     if (!Rf_isVectorAtomic(value)) {
       fail_given(binding, "It is no pointer: pass an R value.");
     }

@@ -1,8 +1,10 @@
 #include "submit.h"
 
 #include "status.h"
+#include "trace.h"
 #include "wait.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // Past these depths a submission first waits for the oldest quarter. NVIDIA's driver blocks, out of
@@ -168,7 +170,7 @@ static uint64_t bytes_used(const request_t *request) {
   return bytes;
 }
 
-command_t *command_submit(const request_t *request) {
+static command_t *submit(const request_t *request) {
   queue_t *queue = request->queue;
   context_t *context = queue->resource.context;
   make_room(queue, request->microseconds);
@@ -199,6 +201,26 @@ command_t *command_submit(const request_t *request) {
     context_check(context, commands_start(queue), "clFlush");
   }
   return result.command;
+}
+
+// Times a launch by running it alone. A wait behind a user event might never end.
+static command_t *submit_traced(const request_t *request, const char *name) {
+  const bool may_wait = request->queue->resource.context->n_gates == 0;
+  if (may_wait) {
+    wait_for_context(request->queue->resource.context);
+  }
+  const double start = may_wait ? trace_start() : (double)NAN;
+  command_t *command = submit(request);
+  if (may_wait) {
+    wait_for_command(command);
+  }
+  trace_record("launch", name, bytes_used(request), start);
+  return command;
+}
+
+command_t *command_submit(const request_t *request) {
+  const char *name = request->name ? request->name : request->work;
+  return is_tracing && name ? submit_traced(request, name) : submit(request);
 }
 
 void command_submit_quietly(const request_t *request) {

@@ -41,7 +41,9 @@ typedef struct {
   command_t *const *after;
   size_t n_after;
   void *subject;
+  // For a kernel its name, and for other work on the device what cl_trace() calls it.
   const char *name;
+  const char *work;
   // How long the package's own work is expected to take, or 0.
   uint64_t microseconds;
   // Whether nothing will ask the driver about this very command.

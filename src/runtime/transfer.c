@@ -8,6 +8,7 @@
 #include "route.h"
 #include "scalar.h"
 #include "scope.h"
+#include "trace.h"
 #include "wait.h"
 
 enum {
@@ -90,12 +91,19 @@ static void send(span_t span, const host_t *host, route_t *route, bool interrupt
   }
 }
 
+void trace_transfer(const char *kind, type_t type, size_t count, double start) {
+  if (is_tracing) {
+    trace_record(kind, type_name(type), count * type_bytes(type), start);
+  }
+}
+
 static void write_values(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue,
                          bool has_data) {
   const size_t count = host_elements(host, buffer->type);
   if (count == 0) {
     return;
   }
+  const double start = trace_start();
   span_t span = {.conversion = conversion_new(buffer->type, host->storage, true, host->label),
                  .queue = queue,
                  .block = buffer->block,
@@ -112,6 +120,7 @@ static void write_values(buffer_t *buffer, size_t offset, const host_t *host, qu
   if (large) {
     wait_and_check(buffer->resource.context, buffer->block->history.writer);
   }
+  trace_transfer("upload", buffer->type, count, start);
 }
 
 void transfer_upload(buffer_t *buffer, const host_t *host, queue_t *queue) {
@@ -122,20 +131,14 @@ void transfer_write(buffer_t *buffer, size_t offset, const host_t *host, queue_t
   write_values(buffer, offset, host, queue, true);
 }
 
-SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
-                   const char *label, queue_t *queue) {
-  chore_run(queue);
-  const type_t type = transfer_type(buffer, storage);
-  const size_t scale = type_bytes(buffer->type) / type_bytes(type);
-  count *= scale;
-  span_t span = {.conversion = conversion_new(type, storage, false, label),
-                 .queue = queue,
-                 .block = buffer->block,
-                 .mode = USE_READ};
+// Reads into the host's memory. `offset` and `count` are in elements of the span's type, of which
+// the buffer's own are each a whole number.
+static void read_into(buffer_t *buffer, size_t offset, size_t count, span_t span, void *memory) {
+  chore_run(span.queue);
+  const type_t type = span.conversion.type;
+  const size_t origin = buffer->origin * (type_bytes(buffer->type) / type_bytes(type));
   const size_t stride = conversion_host_bytes(&span.conversion);
   const size_t step = span_length(&span.conversion, SPAN_BYTES);
-  void *memory = NULL;
-  SEXP result = PROTECT(host_new(storage, type, count, &memory));
   os_prefer_huge_pages(memory, count * stride);
   route_t *route = choose_route(&span, count);
   for (size_t done = 0; done < count; done += step) {
@@ -143,14 +146,41 @@ SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t stor
       R_CheckUserInterrupt();
     }
     const size_t mark = scope_mark();
-    span.position = offset * scale + done;
-    span.offset = buffer->origin * scale + span.position;
+    span.position = offset + done;
+    span.offset = origin + span.position;
     span.count = smaller(count - done, step);
     span.target = (char *)memory + done * stride;
     route(&span);
     scope_unwind(mark);
   }
   commands_check(buffer->resource.context);
+}
+
+static span_t reading(const buffer_t *buffer, type_t type, storage_t storage, const char *label,
+                      queue_t *queue) {
+  return (span_t){.conversion = conversion_new(type, storage, false, label),
+                  .queue = queue,
+                  .block = buffer->block,
+                  .mode = USE_READ};
+}
+
+SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
+                   const char *label, queue_t *queue) {
+  const double start = trace_start();
+  const type_t type = transfer_type(buffer, storage);
+  const size_t scale = type_bytes(buffer->type) / type_bytes(type);
+  const span_t span = reading(buffer, type, storage, label, queue);
+  void *memory = NULL;
+  SEXP result = PROTECT(host_new(storage, type, count * scale, &memory));
+  read_into(buffer, offset * scale, count * scale, span, memory);
+  trace_transfer("download", buffer->type, count, start);
   UNPROTECT(1);
   return result;
+}
+
+void transfer_read_scalars(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
+                           void *memory) {
+  const type_t type = {buffer->type.scalar, 1};
+  read_into(buffer, offset, count,
+            reading(buffer, type, storage, "`x`", buffer->resource.context->queue), memory);
 }

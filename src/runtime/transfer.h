@@ -22,4 +22,12 @@ static inline type_t transfer_type(const buffer_t *buffer, storage_t storage) {
 SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
                    const char *label, queue_t *queue);
 
+// Reads single numbers into `memory`, from a buffer whose elements have no padding. It leaves the
+// row for cl_trace() to the caller.
+void transfer_read_scalars(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
+                           void *memory);
+
+// As trace_step(), for `count` elements.
+void trace_transfer(const char *kind, type_t type, size_t count, double start);
+
 #endif

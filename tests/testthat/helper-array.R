@@ -47,7 +47,7 @@ collect_all <- function(arrays) {
     arrays[batch] <- lapply(batch, function(wanted) {
       choose <- function(rest, i) ifelse(cl_full(i == wanted, length(rest)), arrays[[i]], rest)
       values <- as.vector(Reduce(choose, batch[-1], arrays[[batch[[1]]]]))
-      `attributes<-`(values, arrays[[wanted]]@shape)
+      `attributes<-`(values, attributes_of(arrays[[wanted]]))
     })
   }
   arrays

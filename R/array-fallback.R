@@ -1,0 +1,166 @@
+# Runs a call in base R when the device has no form for it.
+#
+# A method may find that out at any depth: an operand is text, or an option is not built. It then
+# refuses, with an ordinary error. Just before that is raised, recover_on_host() gives the call that
+# the user made to base R, with the arrays' values. If R has an answer, the method returns that.
+
+# Where an array's values may be, as ffi_array_place() has it.
+all_places <- c("device", "both", "disk", "host")
+
+#' Refuse what has no device form, so that base R takes the call
+#' @param what String: what was tried.
+#' @noRd
+fail_on_array <- function(what) {
+  signal_error(list(
+    kind = "unsupported", is_refusal = TRUE,
+    message = paste0("`", what, "` has no device form. Use `cl_collect()` first.")
+  ))
+}
+
+#' Refuse an array that keeps a class, for a function that R has a method of that class for
+#' @param x An array or an R value, from as_operand().
+#' @noRd
+check_classless <- function(x) {
+  if (!is.null(attr(x, "r_class"))) fail_on_array(paste("class", attr(x, "r_class")[[1]]))
+}
+
+#' Have the method that is about to fail return base R's answer, if there is one
+#'
+#' That is tried for a refusal, and where the device is lost but the host has all the values.
+#'
+#' @param error A list, as for signal_error().
+#' @return `NULL`, if it returns at all.
+#' @noRd
+recover_on_host <- function(error) {
+  places <- if (isTRUE(error$is_refusal)) {
+    all_places
+  } else {
+    switch(error$kind, state = c("both", "disk", "host"), device = "host")
+  }
+  frames <- if (length(places)) calling_frames(function(name) name %in% c("ropencl", "base"))
+  method <- Find(is_method_frame, frames, right = TRUE)
+  call <- if (!is.null(method)) tryCatch(host_call(method, places), error = function(error) NULL)
+  if (is.null(call)) {
+    return(NULL)
+  }
+  outcome <- tryCatch(withVisible(call()), error = function(failure) {
+    if (inherits(failure, "ropencl_error")) stop(failure)
+    if (error$kind == "unsupported") fail("argument", conditionMessage(failure))
+  })
+  answer <- function() if (outcome$visible) outcome$value else invisible(outcome$value)
+  if (!is.null(outcome)) do.call(return, list(as.call(list(answer))), envir = sys.frame(method))
+}
+
+#' Tell whether a frame is that of one of the package's methods for a function of R
+#' @param frame Number: a frame.
+#' @noRd
+is_method_frame <- function(frame) {
+  generic <- get0(".Generic", sys.frame(frame), inherits = FALSE)
+  package_of_frame(frame) == "ropencl" && is_string(generic) &&
+    exists(generic, parent.env(asNamespace("stats")), mode = "function") &&
+    (!exists(generic, topenv(), inherits = FALSE) || generic %in% getNamespaceExports(topenv()))
+}
+
+#' Find the frame that still has a method's arguments as they were given
+#'
+#' That is its generic's. A primitive's has no variables, so its methods must not assign to theirs.
+#'
+#' @param method Number: the method's frame.
+#' @param name String: its generic.
+#' @noRd
+frame_of_arguments <- function(method, name) {
+  before <- if (method > 1) sys.function(method - 1)
+  is_generic <- if (is(before, "genericFunction")) {
+    before@generic == name
+  } else {
+    !is.primitive(before) && identical(before, original_of(name))
+  }
+  is_mask <- name %in% c("ifelse", "pmin", "pmax", "det")
+  if (is_generic && !is_mask) method - 1 else method
+}
+
+#' List the arguments that a function was given
+#' @param frame Number: its frame.
+#' @return A list of their `values`, with `empty_subscript` for an empty one, and of their `code`.
+#'   All but the first formal argument are named.
+#' @noRd
+given_arguments <- function(frame) {
+  env <- sys.frame(frame)
+  is_given <- function(name) name == "..." || !eval(call("missing", as.name(name)), env)
+  formal <- names(formals(sys.function(frame)))
+  symbols <- sapply(formal, as.name, simplify = FALSE)
+  names(symbols)[formal == "..." | seq_along(formal) == 1] <- ""
+  listing <- as.call(c(subscript_values, symbols[vapply(formal, is_given, NA)]))
+  code <- as.list(eval(call("substitute", listing), env))[-1]
+  list(values = structure(eval(listing, env), names = names(code)), code = code)
+}
+
+#' Make the call of base R that stands for a method's
+#' @param method Number: the method's frame.
+#' @param places Character vector: those of `all_places` where the arrays may be.
+#' @return A function of no arguments that makes it, or `NULL` if it cannot be made.
+#' @noRd
+host_call <- function(method, places = all_places) {
+  name <- sys.frame(method)$.Generic[[1]]
+  given <- given_arguments(frame_of_arguments(method, name))
+  parts <- lapply(given$values, function(x) if (inherits(x, "cl_qr")) x$qr else x)
+  found <- vapply(Filter(is_array, parts), function(x) .Call(ffi_array_place, x), "")
+  if (length(found) == 0 || !all(found %in% places) || any(vapply(parts, is_sparse, NA))) {
+    return(NULL)
+  }
+  # R labels some results by the variables in the call.
+  variables <- new.env(parent = asNamespace("stats"))
+  arguments <- Map(function(value, code, k) {
+    if (identical(value, empty_subscript)) {
+      return(quote(expr = )) # nolint: spaces_inside_linter.
+    }
+    is_variable <- is.name(code) && !startsWith(as.character(code), "..") && code != name
+    variable <- if (is_variable) code else as.name(paste0("argument_", k))
+    assign(as.character(variable), lazy_values(value), variables)
+    is_constant <- is.atomic(code) && is.null(attributes(code)) && length(code) == 1
+    if (is_variable) variable else if (is_constant) code else call("(", variable)
+  }, given$values, given$code, seq_along(parts))
+  function() {
+    outcome <- withVisible(do.call(name, arguments, envir = variables))
+    # A result that is an argument with new attributes must not depend on the device.
+    if (is.atomic(outcome$value)) .Call(ffi_array_fetch, outcome$value)
+    if (outcome$visible) outcome$value else invisible(outcome$value)
+  }
+}
+
+#' Give the call of the method that calls this to base R
+#' @noRd
+on_host <- function() {
+  method <- sys.parent()
+  host_call(method)()
+}
+
+#' Give what a value stands for in base R. An array's values are downloaded only if R reads them.
+#' @param x Any R value.
+#' @noRd
+lazy_values <- function(x) {
+  if (is_array(x)) .Call(ffi_array_values, x, TRUE) else cl_collect(x)
+}
+
+# R's generics that have no device form, and whose default would not do. The class of an array hides
+# the methods for matrices and numbers, and a default may take it for a class that means something.
+host_generics <- list(
+  base = c(
+    "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "cut", "isSymmetric", "mtfrm", "seq", "xtfrm"
+  ),
+  utils = c("edit", "relist"), stats = "as.ts", graphics = "boxplot", grDevices = "as.raster"
+)
+
+#' Register the methods that send the generics of `host_generics` to base R
+#' @noRd
+register_host_methods <- function() {
+  method <- function(...) on_host()
+  for (package in names(host_generics)) {
+    for (generic in host_generics[[package]]) {
+      registerS3method(generic, "cl_array", method, asNamespace(package))
+    }
+  }
+}
+
+# R would leave the mark of an S4 object on the series, which would then print as one.
+set_methods("ts", 1, as.function(c(formals(stats::ts), quote(on_host())), topenv()))

@@ -1,0 +1,67 @@
+# R's conversions, which give R values.
+
+#' @export
+as.vector.cl_array <- function(x, mode = "any") {
+  as.vector(values_to_convert(x, as.vector, parent.frame(2)), mode)
+}
+
+#' Run the conversion that was called on an array's values
+#' @param x An array.
+#' @param ... Its further arguments.
+#' @noRd
+converted_on_host <- function(x, ...) {
+  generic <- get(.Generic, baseenv())
+  generic(values_to_convert(x, generic, parent.frame()), ...)
+}
+
+#' @export
+as.double.cl_array <- converted_on_host
+
+#' @export
+as.integer.cl_array <- converted_on_host
+
+#' @export
+as.logical.cl_array <- converted_on_host
+
+#' @export
+as.character.cl_array <- converted_on_host
+
+#' @export
+as.complex.cl_array <- converted_on_host
+
+#' @export
+as.raw.cl_array <- function(x) {
+  as.raw(values_to_convert(x, as.raw, parent.frame()))
+}
+
+#' @export
+as.list.cl_array <- converted_on_host
+
+#' @export
+as.matrix.cl_array <- converted_on_host
+
+#' @export
+as.array.cl_array <- converted_on_host
+
+#' @export
+format.cl_array <- converted_on_host
+
+#' @export
+toString.cl_array <- converted_on_host
+
+#' @export
+as.data.frame.cl_array <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint
+  values <- values_to_convert(x, as.data.frame, parent.frame())
+  if (is.object(values)) {
+    return(as.data.frame(values, row.names, optional = optional, ...))
+  }
+  as.data.frame(values, row.names, optional, ..., nm = deparse1(substitute(x)))
+}
+
+#' @exportS3Method base::all.equal
+all.equal.cl_array <- function(target, current, ...) {
+  base::all.equal(cl_collect(target), cl_collect(current), ...)
+}
+
+# The S3 generic looks only at `target`.
+set_methods("all.equal", 2, all.equal.cl_array)

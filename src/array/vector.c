@@ -1,0 +1,390 @@
+// A vector's first datum is its node, or NULL if it was read from disk and has not been used. Its
+// second is NULL until the host has to do with it, and then its mirror.
+#include "vector.h"
+
+#include "../runtime/count.h"
+#include "../runtime/error.h"
+#include "../runtime/scope.h"
+#include "array.h"
+#include "download.h"
+
+#include <R_ext/Altrep.h>
+#include <string.h>
+
+// The members of a mirror.
+enum {
+  // A raw vector that holds a mirror_t.
+  MIRROR_STATE,
+  // All the values, as an ordinary vector.
+  MIRROR_VALUES,
+  // Until then, the window of them that was last read.
+  MIRROR_WINDOW,
+  // For a copy: the vector that it was made from, so that one download serves both.
+  MIRROR_ORIGIN,
+  // What was read from disk, if it has no usable values.
+  MIRROR_SAVED,
+  MIRROR_MEMBERS
+};
+
+typedef struct {
+  // Those of a vector that has no node.
+  value_type_t type;
+  R_xlen_t length;
+  R_xlen_t window_first;
+  size_t n_windows;
+  // Whether R has had a pointer to the values: of any kind, a writable one, and a writable one
+  // since they were last compared with the digest.
+  bool is_lent;
+  bool is_exposed;
+  bool is_touched;
+  bool is_copy;
+  // That of the node's values, once the host's are exposed.
+  uint64_t digest;
+} mirror_t;
+
+// Single elements come in windows, unless the array is short or the reading looks like a scan. R's
+// own scans take regions of SCAN_REGION.
+enum { WINDOW = 1024, MOST_WINDOWS = 32, SHORT_LENGTH = 4096, SCAN_REGION = 512 };
+
+// C code may keep a pointer, and write later. It may do so by right only to a copy that it has
+// made, but up to this length any vector is cheap to check at each use.
+enum { ALWAYS_CHECKED_LENGTH = 1 << 17 };
+
+// By value_type_t.
+static R_altrep_class_t classes[VALUE_TYPES];
+static SEXP wrapper_classes[VALUE_TYPES];
+
+SEXP vector_new(SEXP node) {
+  return R_new_altrep(classes[node_data(node)->type], node, R_NilValue);
+}
+
+SEXP vector_within(SEXP x) {
+  while (ALTREP(x) && ALTREP_CLASS(x) == wrapper_classes[value_type_of(x)]) {
+    x = R_altrep_data1(x);
+  }
+  return ALTREP(x) && R_altrep_inherits(x, classes[value_type_of(x)]) ? x : R_NilValue;
+}
+
+void vector_learn_wrappers(SEXP samples) {
+  for (R_xlen_t i = 0; i < XLENGTH(samples); i++) {
+    SEXP sample = VECTOR_ELT(samples, i);
+    wrapper_classes[value_type_of(sample)] = ALTREP(sample) ? ALTREP_CLASS(sample) : NULL;
+  }
+}
+
+static SEXP member(SEXP x, R_xlen_t which) {
+  SEXP mirror = R_altrep_data2(x);
+  return mirror == R_NilValue ? R_NilValue : VECTOR_ELT(mirror, which);
+}
+
+static void set_member(SEXP x, R_xlen_t which, SEXP value) {
+  SET_VECTOR_ELT(R_altrep_data2(x), which, value);
+}
+
+// Gives a vector's mirror, which it makes if there is none.
+static mirror_t *mirror_of(SEXP x) {
+  if (R_altrep_data2(x) == R_NilValue) {
+    SEXP mirror = PROTECT(Rf_allocVector(VECSXP, MIRROR_MEMBERS));
+    SEXP state = SET_VECTOR_ELT(mirror, MIRROR_STATE, Rf_allocVector(RAWSXP, sizeof(mirror_t)));
+    memset(RAW(state), 0, sizeof(mirror_t));
+    R_set_altrep_data2(x, mirror);
+    UNPROTECT(1);
+  }
+  return (mirror_t *)RAW(member(x, MIRROR_STATE));
+}
+
+SEXP vector_host(SEXP vector) {
+  return member(vector, MIRROR_VALUES);
+}
+
+static R_xlen_t length_of(SEXP x) {
+  SEXP node = R_altrep_data1(x);
+  return node == R_NilValue ? mirror_of(x)->length : (R_xlen_t)node_data(node)->length;
+}
+
+value_type_t vector_type(SEXP vector) {
+  SEXP node = R_altrep_data1(vector);
+  return node == R_NilValue ? mirror_of(vector)->type : node_data(node)->type;
+}
+
+SEXP copy_values(SEXP values) {
+  SEXP copy = PROTECT(Rf_allocVector((SEXPTYPE)TYPEOF(values), XLENGTH(values)));
+  if (XLENGTH(copy) > 0) {
+    memcpy((void *)DATAPTR_RO(copy), DATAPTR_RO(values),
+           (size_t)XLENGTH(copy) * vector_element_bytes(copy));
+  }
+  UNPROTECT(1);
+  return copy;
+}
+
+static uint64_t mixed(uint64_t digest, uint64_t word) {
+  digest = (digest ^ word) * 0x9E3779B97F4A7C15U;
+  return digest ^ digest >> 29;
+}
+
+// Hashes the values, in four lanes that keep up with the memory.
+static uint64_t digest_of(SEXP values) {
+  const char *bytes = DATAPTR_RO(values);
+  const size_t count = (size_t)XLENGTH(values) * vector_element_bytes(values);
+  uint64_t lanes[] = {1, 2, 3, 4};
+  for (size_t at = 0; at < count; at += sizeof lanes) {
+    uint64_t words[4] = {0};
+    if (count - at >= sizeof words) {
+      memcpy(words, bytes + at, sizeof words);
+    } else {
+      memcpy(words, bytes + at, count - at);
+    }
+    for (size_t i = 0; i < 4; i++) {
+      lanes[i] = mixed(lanes[i], words[i]);
+    }
+  }
+  return mixed(mixed(mixed(mixed(0, lanes[0]), lanes[1]), lanes[2]), lanes[3]);
+}
+
+// Tells whether the host's values are no longer those of the node.
+static bool has_changed(SEXP x) {
+  mirror_t *mirror = mirror_of(x);
+  const bool is_suspect =
+      mirror->is_touched || mirror->is_copy || length_of(x) <= ALWAYS_CHECKED_LENGTH;
+  mirror->is_touched =
+      mirror->is_exposed && is_suspect && digest_of(vector_host(x)) != mirror->digest;
+  return mirror->is_touched;
+}
+
+// Raises the error of a vector that was read from disk without usable values.
+static void check_saved(SEXP x) {
+  if (R_altrep_data1(x) == R_NilValue && vector_host(x) == R_NilValue) {
+    call_package("fail_saved_array", member(x, MIRROR_SAVED));
+  }
+}
+
+SEXP upload_values(SEXP values, value_type_t type, SEXP context) {
+  const char *names[] = {"value", "type", "context", ""};
+  SEXP request = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(request, 0, values);
+  SET_VECTOR_ELT(request, 1, Rf_ScalarInteger((int)type + 1));
+  SET_VECTOR_ELT(request, 2, context);
+  SEXP node = R_altrep_data1(vector_within(call_package("upload_operand", request)));
+  UNPROTECT(1);
+  return node;
+}
+
+SEXP vector_node(SEXP vector) {
+  SEXP node = R_altrep_data1(vector);
+  if (R_altrep_data2(vector) == R_NilValue || (node != R_NilValue && !has_changed(vector))) {
+    return node;
+  }
+  check_saved(vector);
+  mirror_t *mirror = mirror_of(vector);
+  SEXP values = vector_host(vector);
+  node = upload_values(values, vector_type(vector),
+                       node == R_NilValue ? R_NilValue : VECTOR_ELT(node, NODE_CONTEXT));
+  R_set_altrep_data1(vector, node);
+  mirror->digest = mirror->is_exposed ? digest_of(values) : 0;
+  mirror->is_touched = false;
+  if (!mirror->is_lent) {
+    set_member(vector, MIRROR_VALUES, R_NilValue);
+  }
+  return node;
+}
+
+SEXP vector_any_node(SEXP vector) {
+  return R_altrep_data1(vector) == R_NilValue ? vector_node(vector) : R_altrep_data1(vector);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): an origin has no origin of its own
+static SEXP fetch_all(void *vector) {
+  SEXP x = vector;
+  check_saved(x);
+  SEXP node = PROTECT(R_altrep_data1(x));
+  SEXP origin = PROTECT(member(x, MIRROR_ORIGIN));
+  bool is_copied = origin != R_NilValue && R_altrep_data1(origin) == node &&
+                   (vector_host(origin) != R_NilValue || MAYBE_SHARED(origin));
+  if (is_copied && vector_host(origin) == R_NilValue) {
+    fetch_all(origin);
+  }
+  is_copied = is_copied && !has_changed(origin);
+  SEXP known = PROTECT(mirror_of(x)->window_first == 0 ? member(x, MIRROR_WINDOW) : R_NilValue);
+  SEXP values = is_copied ? copy_values(vector_host(origin))
+                          : download_unasked(node, 0, node_data(node)->length, known);
+  // A handler of the download's message may have read the vector meanwhile.
+  if (vector_host(x) == R_NilValue) {
+    set_member(x, MIRROR_VALUES, values);
+  }
+  set_member(x, MIRROR_WINDOW, R_NilValue);
+  set_member(x, MIRROR_ORIGIN, R_NilValue);
+  UNPROTECT(3);
+  return R_NilValue;
+}
+
+// Where the next call of data_of() is to fetch a window, or -1 for all values. R turns its
+// collector off for that method alone, and callers of the others do not expect a collection.
+static R_xlen_t wanted_window = -1;
+
+typedef struct {
+  SEXP vector;
+  R_xlen_t first;
+} window_t;
+
+static SEXP fetch_window(void *data) {
+  const window_t *window = data;
+  SEXP x = window->vector;
+  mirror_t *mirror = mirror_of(x);
+  const R_xlen_t last_end = mirror->window_first + Rf_xlength(member(x, MIRROR_WINDOW));
+  if (R_altrep_data1(x) == R_NilValue || length_of(x) <= SHORT_LENGTH ||
+      mirror->n_windows >= MOST_WINDOWS || (mirror->n_windows > 0 && window->first == last_end) ||
+      (member(x, MIRROR_ORIGIN) != R_NilValue &&
+       vector_host(member(x, MIRROR_ORIGIN)) != R_NilValue)) {
+    return fetch_all(x);
+  }
+  const R_xlen_t count = smaller(length_of(x) - window->first, (R_xlen_t)WINDOW);
+  set_member(
+      x, MIRROR_WINDOW,
+      download_unasked(R_altrep_data1(x), (uint64_t)window->first, (uint64_t)count, R_NilValue));
+  mirror->window_first = window->first;
+  mirror->n_windows++;
+  return R_NilValue;
+}
+
+static void *data_of(SEXP x, Rboolean writable) {
+  window_t window = {x, wanted_window};
+  wanted_window = -1;
+  mirror_t *mirror = mirror_of(x);
+  if (window.first >= 0) {
+    scope_run(fetch_window, &window);
+    return mirror;
+  }
+  if (vector_host(x) == R_NilValue) {
+    scope_run(fetch_all, x);
+  }
+  // R asks for a writable pointer even to read, so only the digest can tell what it did.
+  if (writable && !mirror->is_exposed) {
+    mirror->digest = digest_of(vector_host(x));
+    mirror->is_exposed = true;
+  }
+  mirror->is_touched |= writable == TRUE;
+  mirror->is_lent = true;
+  return (void *)DATAPTR_RO(vector_host(x));
+}
+
+static const void *data_or_null(SEXP x) {
+  return vector_host(x) == R_NilValue ? NULL : data_of(x, FALSE);
+}
+
+// Gives the address of an element on the host, which lasts until the next read.
+static const void *element_at(SEXP x, R_xlen_t i) {
+  const R_xlen_t first = i / WINDOW * WINDOW;
+  if (vector_host(x) == R_NilValue &&
+      (member(x, MIRROR_WINDOW) == R_NilValue || mirror_of(x)->window_first != first)) {
+    wanted_window = first;
+    (void)DATAPTR_RO(x);
+  }
+  const bool is_whole = vector_host(x) != R_NilValue;
+  const char *values = DATAPTR_RO(member(x, is_whole ? MIRROR_VALUES : MIRROR_WINDOW));
+  return values + (size_t)(is_whole ? i : i - first) * vector_element_bytes(x);
+}
+
+static double real_element(SEXP x, R_xlen_t i) {
+  return *(const double *)element_at(x, i);
+}
+
+static int whole_element(SEXP x, R_xlen_t i) {
+  return *(const int *)element_at(x, i);
+}
+
+static R_xlen_t read_region(SEXP x, R_xlen_t first, R_xlen_t wanted, char *target) {
+  const R_xlen_t count = smaller(wanted, length_of(x) - first);
+  const size_t size = vector_element_bytes(x);
+  if (count >= SCAN_REGION) {
+    memcpy(target, (const char *)DATAPTR_RO(x) + (size_t)first * size, (size_t)count * size);
+    return count;
+  }
+  for (R_xlen_t i = 0; i < count; i++) {
+    memcpy(target + (size_t)i * size, element_at(x, first + i), size);
+  }
+  return count;
+}
+
+static R_xlen_t real_region(SEXP x, R_xlen_t first, R_xlen_t count, double *target) {
+  return read_region(x, first, count, (char *)target);
+}
+
+static R_xlen_t whole_region(SEXP x, R_xlen_t first, R_xlen_t count, int *target) {
+  return read_region(x, first, count, (char *)target);
+}
+
+SEXP vector_copy(SEXP vector) {
+  SEXP copy =
+      PROTECT(R_new_altrep(classes[value_type_of(vector)], R_altrep_data1(vector), R_NilValue));
+  mirror_t *mirror = mirror_of(copy);
+  if (R_altrep_data2(vector) != R_NilValue) {
+    const mirror_t *own = mirror_of(vector);
+    *mirror = (mirror_t){.type = own->type,
+                         .length = own->length,
+                         .is_lent = own->is_lent,
+                         .is_exposed = own->is_exposed,
+                         .digest = own->digest};
+  }
+  mirror->is_copy = true;
+  if (vector_host(vector) != R_NilValue) {
+    set_member(copy, MIRROR_VALUES, copy_values(vector_host(vector)));
+  } else {
+    SEXP origin = member(vector, MIRROR_ORIGIN);
+    set_member(copy, MIRROR_ORIGIN, origin == R_NilValue ? vector : origin);
+    set_member(copy, MIRROR_SAVED, member(vector, MIRROR_SAVED));
+  }
+  UNPROTECT(1);
+  return copy;
+}
+
+static SEXP duplicate_of(SEXP x, Rboolean deep) {
+  (void)deep;
+  return vector_copy(x);
+}
+
+// One that has lost its class is saved as an ordinary vector, which opens without the package.
+static SEXP saved_state_of(SEXP x) {
+  if (member(x, MIRROR_SAVED) != R_NilValue) {
+    return member(x, MIRROR_SAVED);
+  }
+  return is_array(x) ? call_package("save_array", x) : NULL;
+}
+
+// Nothing fails here, so that the rest of a workspace loads whatever this holds.
+SEXP vector_restore(SEXP saved_state) {
+  PROTECT(saved_state);
+  SEXP parts = PROTECT(call_package("saved_array_parts", saved_state));
+  const value_type_t type = (value_type_t)(Rf_asInteger(VECTOR_ELT(parts, 0)) - 1);
+  SEXP values = VECTOR_ELT(parts, 2);
+  SEXP x = PROTECT(R_new_altrep(classes[type], R_NilValue, R_NilValue));
+  *mirror_of(x) = (mirror_t){.type = type, .length = (R_xlen_t)Rf_asReal(VECTOR_ELT(parts, 1))};
+  set_member(x, MIRROR_VALUES, values);
+  set_member(x, MIRROR_SAVED, values == R_NilValue ? saved_state : R_NilValue);
+  UNPROTECT(3);
+  return x;
+}
+
+static SEXP unserialize(SEXP class, SEXP saved_state) {
+  (void)class;
+  return vector_restore(saved_state);
+}
+
+void vector_init(DllInfo *dll) {
+  classes[VALUE_LOGICAL] = R_make_altlogical_class("logical_array", "ropencl", dll);
+  R_set_altlogical_Elt_method(classes[VALUE_LOGICAL], whole_element);
+  R_set_altlogical_Get_region_method(classes[VALUE_LOGICAL], whole_region);
+  classes[VALUE_INTEGER] = R_make_altinteger_class("integer_array", "ropencl", dll);
+  R_set_altinteger_Elt_method(classes[VALUE_INTEGER], whole_element);
+  R_set_altinteger_Get_region_method(classes[VALUE_INTEGER], whole_region);
+  classes[VALUE_FLOAT] = classes[VALUE_DOUBLE] = R_make_altreal_class("real_array", "ropencl", dll);
+  R_set_altreal_Elt_method(classes[VALUE_DOUBLE], real_element);
+  R_set_altreal_Get_region_method(classes[VALUE_DOUBLE], real_region);
+  for (size_t type = 0; type < VALUE_TYPES; type++) {
+    R_set_altrep_Length_method(classes[type], length_of);
+    R_set_altrep_Duplicate_method(classes[type], duplicate_of);
+    R_set_altrep_Serialized_state_method(classes[type], saved_state_of);
+    R_set_altrep_Unserialize_method(classes[type], unserialize);
+    R_set_altvec_Dataptr_method(classes[type], data_of);
+    R_set_altvec_Dataptr_or_null_method(classes[type], data_or_null);
+  }
+}
