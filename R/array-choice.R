@@ -47,7 +47,9 @@ is_taken_array <- function(is_taken, is_missing, branch) {
 choose_on_device <- function(test, yes, no) {
   test <- as_operand(test)
   if (!is_array(test) && all(test != 0, na.rm = TRUE)) no <- NA
-  if (is.null(yes) || is.null(no)) fail("argument", "`yes` and `no` must not be NULL.")
+  if (missing(yes) || missing(no) || is.null(yes) || is.null(no)) {
+    fail_on_array("ifelse() without both `yes` and `no`")
+  }
   frame <- new_frame(length(test), attributes_of(test))
   .Call(ffi_array_apply, "ifelse", list(test, yes, no), frame)
 }
@@ -88,7 +90,7 @@ extreme_of <- function(name, operands, skips_na) {
   if (length > 0 && any(length %% lengths != 0)) {
     warn_of_recycling("an argument will be fractionally recycled")
   }
-  like <- Find(is_array, operands)
+  like <- leading_array(operands)
   frame <- new_frame(length, if (lengths[[1]] == length) attributes_of(operands[[1]]))
   if (!is_array(operands[[1]]) && !is_array(operands[[2]])) {
     operands[[1]] <- as_array_like(operands[[1]], like)

@@ -71,7 +71,7 @@ setClass("cl_array", prototype = double())
 
 # For users' subclasses, whose slots are named, and for dput()'s code, which has an empty argument.
 setMethod("initialize", "cl_array", function(.Object, ...) { # nolint: object_name_linter.
-  given <- structure(subscript_values(...), names = ...names())
+  given <- structure(subscript_values(...), names = names(substitute(list(...)))[-1])
   given <- given[!vapply(given, identical, NA, empty_subscript)]
   is_slot <- nzchar(names(given) %||% character(length(given)))
   if (all(is_slot)) {
@@ -193,6 +193,20 @@ is_array <- function(x) {
 #' @noRd
 has_context <- function(x) {
   .Call(ffi_array_place, x) != "host"
+}
+
+#' Tell whether a value is an array that has a context of its own
+#' @param x Any R value.
+#' @noRd
+is_resident <- function(x) {
+  is_array(x) && has_context(x)
+}
+
+#' Find the array whose context a computation takes, or give `NULL` if there is none
+#' @param operands A list of any R values.
+#' @noRd
+leading_array <- function(operands) {
+  Find(is_resident, operands) %||% Find(is_array, operands)
 }
 
 #' Tell whether two lists have the same members, without reading arrays as identical() would

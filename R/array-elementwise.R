@@ -47,9 +47,10 @@
 #'   algebra_generics)))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
 #' @exportMethod sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
-#' @exportMethod initialize all.equal ts which diag diag<- rank tabulate findInterval
+#' @exportMethod initialize all.equal embed I noquote PP.test rle toeplitz ts
+#' @exportMethod which diag diag<- rank tabulate findInterval
 #' @exportMethod marginSums margin.table proportions prop.table
-#' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd ts
+#' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd embed PP.test toeplitz ts
 NULL
 
 #' How device arrays differ from R's

@@ -105,7 +105,10 @@ host_call <- function(method, places = all_places) {
   given <- given_arguments(frame_of_arguments(method, name))
   parts <- lapply(given$values, function(x) if (inherits(x, "cl_qr")) x$qr else x)
   found <- vapply(Filter(is_array, parts), function(x) .Call(ffi_array_place, x), "")
-  if (length(found) == 0 || !all(found %in% places) || any(vapply(parts, is_sparse, NA))) {
+  # R's answer to arithmetic on a factor is NA, with a warning that it means nothing.
+  is_meaningless <- name %in% getGroupMembers("Arith") && any(vapply(parts, is.factor, NA))
+  is_barred <- is_meaningless || any(vapply(parts, is_sparse, NA))
+  if (length(found) == 0 || !all(found %in% places) || is_barred) {
     return(NULL)
   }
   # R labels some results by the variables in the call.
@@ -148,7 +151,8 @@ host_generics <- list(
   base = c(
     "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "cut", "isSymmetric", "mtfrm", "seq", "xtfrm"
   ),
-  utils = c("edit", "relist"), stats = "as.ts", graphics = "boxplot", grDevices = "as.raster"
+  utils = c("edit", "relist"), stats = c("as.ts", "diffinv"), graphics = "boxplot",
+  grDevices = "as.raster"
 )
 
 #' Register the methods that send the generics of `host_generics` to base R
@@ -162,5 +166,8 @@ register_host_methods <- function() {
   }
 }
 
-# R would leave the mark of an S4 object on the series, which would then print as one.
-set_methods("ts", 1, as.function(c(formals(stats::ts), quote(on_host())), topenv()))
+# These are no generics, and look at the class: most refuse anything that has one, and the others
+# would leave the mark of an S4 object on a result of their own class.
+local(for (name in c("embed", "I", "noquote", "PP.test", "rle", "toeplitz", "ts")) {
+  set_methods(name, 1, as.function(c(formals(original_of(name)), quote(on_host())), topenv()))
+})

@@ -26,6 +26,13 @@ attributes_of <- function(x) {
   c(shape_of(x), other_attributes(x))
 }
 
+#' Give the classes that a function such as `I()` has put beside that of an array
+#' @param x An array. C code calls this.
+#' @noRd
+other_classes <- function(x) {
+  c(setdiff(oldClass(x), "cl_array"), attr(x, "r_class"))
+}
+
 #' Give an array with no other attributes than its shape
 #' @param x An array.
 #' @noRd

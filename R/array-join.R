@@ -4,7 +4,8 @@
 #' @return Their elements in turn, in the widest of their types, with no shape.
 #' @noRd
 joined <- function(parts) {
-  arrays <- Filter(is_array, parts)
+  arrays <- Filter(is_resident, parts)
+  if (length(arrays) == 0) arrays <- Filter(is_array, parts)
   like <- arrays[[which.max(match(vapply(arrays, cl_type, ""), array_types))]]
   parts <- lapply(parts, as_array_like, like)
   type <- widest_of(vapply(parts, cl_type, ""))
@@ -99,7 +100,7 @@ bind_columns <- function(parts, titles, noun) {
   rows <- bound_rows(parts, noun)
   is_matrix <- vapply(parts, is.matrix, NA)
   has_columns <- is_matrix | vapply(parts, length, 0) > 0 | rows == 0
-  like <- Find(is_array, parts)
+  like <- leading_array(parts)
   columns <- Map(function(part, as_it_is) {
     if (as_it_is) part else if (is_array(part)) recycled(part, rows) else rep_len(part, rows)
   }, parts, is_matrix | !has_columns)
@@ -123,6 +124,8 @@ bind_columns <- function(parts, titles, noun) {
 
 #' @export
 cbind.cl_array <- function(..., deparse.level = 1) {
+  # R does not tell these two methods their generic, as recover_on_host() needs.
+  .Generic <- "cbind"
   parts <- list(...)
   # A data frame's columns are labelled by the code in the call.
   if (any(vapply(parts, is.data.frame, NA))) {
@@ -134,6 +137,7 @@ cbind.cl_array <- function(..., deparse.level = 1) {
 
 #' @export
 rbind.cl_array <- function(..., deparse.level = 1) {
+  .Generic <- "rbind"
   parts <- list(...)
   level <- if (missing(deparse.level)) level_given_to(base::rbind) else deparse.level
   titles <- column_titles(parts, substitute(list(...))[-1], level)

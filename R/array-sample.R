@@ -19,7 +19,7 @@
 #' @export
 cl_sample <- function(x, size, replace = FALSE, prob = NULL, type = NULL, context = cl_current()) {
   if (missing(x)) fail_missing("x")
-  like <- Find(is_array, list(x, prob))
+  like <- leading_array(list(x, prob))
   context <- if (missing(context) && !is.null(like)) context_of(like) else as_context(context)
   if (!is_array(x)) x <- as_values(x, "`x`")
   is_count <- length(x) == 1 && is.numeric(x) && isTRUE(is.finite(x[[1]]) && x[[1]] >= 1)

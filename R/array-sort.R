@@ -17,7 +17,7 @@ cl_order <- function(..., decreasing = FALSE, na.last = TRUE, # nolint: object_n
                      method = "radix") {
   as_abbreviated_choice(method, "method", c("auto", "shell", "radix"))
   keys <- unname(list(...))
-  like <- Find(is_array, keys)
+  like <- leading_array(keys)
   if (is.null(like)) fail("argument", "`...` must have an array. For R vectors, use `order()`.")
   keys <- lapply(keys, function(key) flat(as_key(key, like)))
   if (length(unique(vapply(keys, length, 0))) > 1) fail("argument", "`...` must have one length.")
@@ -36,9 +36,10 @@ cl_order <- function(..., decreasing = FALSE, na.last = TRUE, # nolint: object_n
 #' @param like An array.
 #' @noRd
 as_key <- function(key, like) {
-  if (is_array(key)) {
+  if (is_resident(key)) {
     return(key)
   }
+  key <- cl_collect(key)
   is_ranked <- is.atomic(key) && (is.character(key) || is.object(key))
   numbers <- if (is_ranked) in_base_terms(as.vector(xtfrm(key))) else key
   cl_array(as_operand(numbers), context = context_of(like))

@@ -38,8 +38,7 @@ as_subscript <- function(i, extent, labels, context) {
   if (is.character(i)) {
     return(named_subscript(i, extent, labels, context))
   }
-  is_resident <- is_array(i) && has_context(i)
-  i <- if (is_resident) flat(i) else as.vector(as_values(index_numbers(i), "An index"))
+  i <- if (is_resident(i)) flat(i) else as.vector(as_values(index_numbers(i), "An index"))
   if (is_array(i) && !identical(context_of(i), context)) {
     fail("argument", "The array and its index belong to different contexts.")
   }

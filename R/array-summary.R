@@ -125,9 +125,9 @@ setMethod("Summary", "cl_array", function(x, ..., na.rm = FALSE) {
 #' @export
 mean.cl_array <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (as_finite_number(trim, "trim") > 0) {
-    return(trimmed_mean(x, trim, as_option(na.rm, "na.rm")))
+    return(trimmed_mean(x, trim, as_flag(na.rm, "na.rm")))
   }
-  totals(x, as_option(na.rm, "na.rm"))[["mean"]]
+  totals(x, as_flag(na.rm, "na.rm"))[["mean"]]
 }
 
 #' @export

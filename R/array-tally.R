@@ -48,7 +48,7 @@ set_methods("tabulate", 1, function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
 
 local({
   method <- function() {
-    like <- if (is_array(x)) x else vec
+    like <- leading_array(list(x, vec))
     closed <- as_option(rightmost.closed, "rightmost.closed")
     open <- as_option(left.open, "left.open")
     intervals(

@@ -102,7 +102,7 @@ overflowed <- function(values, type) {
 #' @return `x` as an array that can be combined with `like`, as an R value would be.
 #' @noRd
 as_array_like <- function(x, like) {
-  if (is_array(x) && has_context(x)) {
+  if (is_resident(x)) {
     return(x)
   }
   x <- host_operand(x)

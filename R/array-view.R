@@ -137,7 +137,7 @@ outer_labels <- function(x) {
 
 set_methods("sweep", 3, function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
   FUN <- match.fun(FUN)
-  stats <- if (is_array(STATS)) STATS else as_array_like(STATS, x)
+  stats <- as_array_like(STATS, leading_array(list(x, STATS)))
   x <- as_operand(x)
   margins <- as_margins(x, MARGIN, "MARGIN")
   if (as_option(check.margin, "check.margin")) check_sweep(stats, dim(x)[margins])
@@ -145,7 +145,7 @@ set_methods("sweep", 3, function(x, MARGIN, STATS, FUN = "-", check.margin = TRU
 }, except = 2)
 
 set_methods("outer", 2, function(X, Y, FUN = "*", ...) {
-  like <- if (is_array(X)) X else Y
+  like <- leading_array(list(X, Y))
   X <- as_array_like(X, like)
   Y <- as_array_like(Y, like)
   extents <- c(dim(X) %||% length(X), dim(Y) %||% length(Y))

@@ -88,7 +88,7 @@ user_frame <- function() {
 #' @noRd
 call_text <- function(frame) {
   shown <- function(code) {
-    if (is.call(code)) {
+    if (is.call(code) && !identical(code[[1]], quote(`function`))) {
       as.call(lapply(as.list(code), shown))
     } else if (is.language(code) || is.pairlist(code) || is_constant(code)) {
       code

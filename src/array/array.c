@@ -89,7 +89,12 @@ static SEXP checked_vector(SEXP x) {
 SEXP array_node(SEXP x) {
   SEXP vector = checked_vector(x);
   if (vector != R_NilValue) {
-    return vector_node(vector);
+    SEXP node = vector_node(vector);
+    // If the device is lost, the call must fail now, while base R could still take it over.
+    if (vector_host(vector) != R_NilValue) {
+      node_context(node);
+    }
+    return node;
   }
   SEXP node = scope_protect(upload_values(PROTECT(copy_values(x)), value_type_of(x), R_NilValue));
   UNPROTECT(1);
@@ -145,7 +150,11 @@ SEXP array_values(SEXP x, bool lazily) {
     UNPROTECT(1);
   }
   if (is_array(x)) {
-    Rf_setAttrib(values, R_ClassSymbol, Rf_getAttrib(values, kept_class_symbol));
+    const bool has_others = XLENGTH(Rf_getAttrib(x, R_ClassSymbol)) > 1;
+    SEXP class = PROTECT(has_others ? call_package("other_classes", x)
+                                    : Rf_getAttrib(values, kept_class_symbol));
+    Rf_setAttrib(values, R_ClassSymbol, class);
+    UNPROTECT(1);
     Rf_setAttrib(values, kept_class_symbol, R_NilValue);
   }
   values = Rf_asS4(values, FALSE, 0);

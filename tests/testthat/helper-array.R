@@ -89,7 +89,8 @@ count_builds <- function(code) {
 }
 
 # Evaluates each call with the R values `...`, and with arrays of them. The two must agree on the
-# value and on whether there is a warning, or both fail, the second with a classed error.
+# value and on whether there is a warning, or both fail, the second with a classed error. The work
+# must stay on the device.
 expect_calls <- function(calls, ..., tolerance = 0, floor = 0) {
   array_types_here()
   values <- list(...)
@@ -97,7 +98,7 @@ expect_calls <- function(calls, ..., tolerance = 0, floor = 0) {
   for (call in calls) {
     label <- paste(deparse1(call), "on", substr(deparse1(values), 1, 150))
     expected <- outcome_with(call, values)
-    actual <- outcome_with(call, lapply(values, cl_array))
+    trace <- cl_trace(actual <- outcome_with(call, lapply(values, cl_array)))
     if (inherits(expected$value, "error") || inherits(actual$value, "error")) {
       agrees <- inherits(expected$value, "error") && inherits(actual$value, "ropencl_error")
       testthat::expect(
@@ -106,6 +107,7 @@ expect_calls <- function(calls, ..., tolerance = 0, floor = 0) {
     } else {
       expect_like_r(actual$value, expected$value, tolerance, floor, label)
       testthat::expect(actual$warned == expected$warned, paste(label, "differs in warning"))
+      testthat::expect(!"fallback" %in% trace$kind, paste(label, "left the device"))
     }
   }
 }

@@ -45,16 +45,57 @@ test_that("format 1 is read, and needs no device until it is used", {
   expect_identical(cl_collect(saved$kernel(saved$integer)$x), array(1:8, c(2, 2, 2)) + 10L)
 })
 
+test_that("an array of format 1 is still one to R's functions, and cl_array() makes it a vector", {
+  array_types_here()
+  old <- readRDS(test_path("fixtures", "arrays-1.rds"))$integer
+  values <- array(1:8, c(2, 2, 2))
+  uses <- list(
+    length, dim, is.array, is.numeric, as.list, function(x) x[2, , ], function(x) -x * 2L, is.na,
+    function(x) x == "1", function(x) c(0L, cl_array(x)), function(x) c(0L, cl_compute(x)),
+    function(x) unserialize(serialize(x, NULL)), function(x) `dim<-`(x, NULL), function(x) x[[3]]
+  )
+  for (use in uses) expect_identical(cl_collect(use(old)), use(values))
+  expect_output(print(old), "integer[2 x 2 x 2]", fixed = TRUE)
+})
+
+test_that("a factorisation and scaled data of format 1 are read", {
+  skip_without_fp64()
+  saved <- readRDS(test_path("fixtures", "algebra-1.rds"))
+  m <- cbind(a = c(2, 1, 4), b = c(1, 3, 3))
+  expect_like_r(qr.coef(saved$qr, 1:3), qr.coef(qr(m), 1:3), 1e-13)
+  expect_equal(cl_collect(saved$qr), qr(m))
+  expect_equal(cl_collect(saved$scaled), scale(m))
+})
+
+test_that("format 2 is read as vectors, and needs no device until it is used", {
+  saved <- readRDS(test_path("fixtures", "arrays-2.rds"))
+  expect_same(lapply(saved, cl_collect), list(
+    double = matrix(c(pi, NA, NaN, -Inf), 2, dimnames = list(c("a", "b"), NULL)),
+    float = c(x = 0.5, y = NA), integer = structure(1:100, unit = "cm"), logical = c(TRUE, NA, FALSE)
+  ))
+  expect_identical(c(0L, saved$integer), 0:100)
+  array_types_here()
+  expect_identical(vapply(saved[2:4], cl_type, "", USE.NAMES = FALSE), names(saved)[2:4])
+  expect_identical(sum(saved$integer), 5050L)
+})
+
+test_that("version 2 keeps an array's values, and what has lost the class is saved as R's own", {
+  array_types_here()
+  x <- cl_array(c(a = 1L, b = 2L))
+  expect_identical(cl_collect(unserialize(serialize(x, NULL, version = 2)) + x), c(a = 2L, b = 4L))
+  expect_false(grepl("ropencl", rawToChar(serialize(unclass(x), NULL, ascii = TRUE))))
+})
+
 test_that("what was lost, or is from a newer version, is a clear error", {
   array_types_here()
-  uses <- list(function(x) x + 1L, function(kernel) kernel(1L, 1L, 1L))
-  for (i in 1:2) {
-    original <- list(cl_array(1:3), add_kernel())[[i]]
-    lost <- unserialize(serialize(original, NULL, version = 2))
-    expect_refusal(uses[[i]](lost), "state", "version = 2")
-    # The format is the first member of the state: an integer vector of one 1.
+  lost <- unserialize(serialize(add_kernel(), NULL, version = 2))
+  expect_refusal(lost(1L, 1L, 1L), "state", "version = 2")
+  uses <- list(function(x) x + 1L, function(x) c(0L, x), function(kernel) kernel(1L, 1L, 1L))
+  for (i in 1:3) {
+    original <- if (i < 3) cl_array(1:3) else add_kernel()
+    # The format is the first member of the state: an integer vector of one number.
     text <- rawToChar(serialize(original, NULL, ascii = TRUE))
-    newer <- sub("(keepsake.*?\n531\n3\n13\n1\n)1\n", "\\199\n", text)
+    newer <- sub("((keepsake|integer_array).*?\n531\n[34]\n13\n1\n)[12]\n", "\\199\n", text)
     expect_refusal(uses[[i]](unserialize(charToRaw(newer))), "state", "newer ropencl")
   }
   context <- cl_context()

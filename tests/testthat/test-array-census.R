@@ -1,0 +1,22 @@
+# These see the class attribute itself. `is.na<-` and log() are given what R should have refused.
+census_exceptions <- c(
+  "attr.all.equal", "attributes", "class", "data.class", "deparse", "deparse1", "is.object",
+  "is.vector", "isa", "isS4", "oldClass", "is.na<-", "log", "logb"
+)
+
+test_that("the functions of base and stats give R's answer", {
+  skip_without_fp64()
+  skip_on_cran()
+  withr::local_preserve_seed()
+  withr::local_pdf(NULL)
+  functions <- scan(test_path("fixtures", "census.txt"), "", quote = "", quiet = TRUE)
+  functions <- Filter(exists, setdiff(functions, census_exceptions))
+  # Each function builds kernels of its own, so only tools/release tries all of them on all data.
+  is_whole <- nzchar(Sys.getenv("ROPENCL_TEST_CENSUS"))
+  for (k in seq_along(census_data)) {
+    chosen <- functions[is_whole | seq_along(functions) %% (2 * length(census_data)) == k]
+    faults <- census(chosen, census_data[[k]])
+    expect_gt(length(faults), length(chosen))
+    expect_identical(faults[nzchar(faults)], faults[0], info = names(census_data)[[k]])
+  }
+})
