@@ -33,6 +33,6 @@ reference:
   - title: Queues and events
     contents: [cl_queue, cl_wait, cl_marker, cl_user_event]
   - title: Timing
-    contents: [cl_bench, cl_tune, cl_profile]
+    contents: [cl_trace, cl_bench, cl_tune, cl_profile]
   - title: Scripts for other packages
     contents: [ropencl-migration]

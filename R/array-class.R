@@ -1,8 +1,10 @@
 #' Put an R array on a device
 #'
-#' A `cl_array` is a vector, matrix or array whose values are on a device. Like an R value it never
-#' changes, and R's operators and many of its functions work on it with R's rules for types, NA,
-#' recycling, names and dimensions: see [array-functions] and [array-differences].
+#' A `cl_array` is an R vector, matrix or array whose values are on a device. Like any R value it
+#' never changes. R's operators and many of its functions run there, with R's rules for types, NA,
+#' recycling, names and dimensions: see [array-functions]. All other code reads the values, which are
+#' downloaded once and kept as long as the array is. [array-differences] lists the little that
+#' differs.
 #'
 #' @section Evaluation:
 #' Elementwise operations only take note of what to do. When a value is needed, the whole expression
@@ -19,9 +21,9 @@
 #' the device, as by [as.integer()] and its kin.
 #'
 #' @section Saving:
-#' [saveRDS()], [save()] and sending to a socket worker carry the values, computing them first.
-#' They go to the current context at first use.
-#' `version = 2` drops them, and using such an array is an error.
+#' [saveRDS()], [save()] and sending to a socket worker carry the values and the type,
+#' computing them first. They go to the current context at first use. `version = 2` keeps the values,
+#' but a `float` array comes back as `double`.
 #'
 #' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
 #'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as

@@ -1,6 +1,8 @@
-#' Functions that work on device arrays
+#' Functions that run on the device
 #'
-#' These take a [cl_array()] as they take an R vector, and mix it with R values.
+#' These take a [cl_array()] as they take an R vector, mix it with R values, and download nothing.
+#' Every other function reads the array's values on the host, and so does one of these for an
+#' argument that has no device form, such as text. [cl_trace()] shows which happened.
 #'
 #' | Kind | Functions | Result |
 #' |---|---|---|
@@ -31,11 +33,17 @@
 #' `outer()` and `sweep()` take any function that works on arrays. Sums are compensated, variances
 #' take two passes, and repeating a reduction on the same device gives the same bits.
 #'
+#' R dispatches `c()`, `max()`, `log()`, `round()`, `rep()` and their kin on the first argument only.
+#' So `max(x, 0)` runs on the device, and `max(0, x)` on the host.
+#'
 #' Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
-#' A package that uses arrays needs `import(ropencl)` in its `NAMESPACE`, and a worker needs
-#' `library(ropencl)`. A call such as `stats::dnorm(x)` goes past the generic. With no array among
-#' its arguments, a call is R's own: they are evaluated in R's order, and R's function gets the call
-#' as it was written. Only a call that R refuses may have evaluated more of them before it fails.
+#' A call that goes past it runs on the host: `stats::dnorm(x)`, or one in a package that does not
+#' import it, or on a worker without `library(ropencl)`. With no array among its arguments, a call is
+#' R's own: they are evaluated in R's order, and R's function gets the call as it was written. Only a
+#' call that R refuses may have evaluated more of them before it fails.
+#'
+#' `all.equal`, `embed`, `I`, `noquote`, `PP.test`, `rle`, `toeplitz` and `ts` are such generics
+#' too, though they run on the host. R's own would stumble over the class.
 #'
 #' @examplesIf cl_available()
 #' m <- cl_array(matrix(1:6, 2))
@@ -55,8 +63,24 @@ NULL
 
 #' How device arrays differ from R's
 #'
-#' Apart from these, a function gives R's answer for a [cl_array()], or an error.
+#' A [cl_array()] is a real double, integer or logical vector. Any function, in R or C, gives for it
+#' what it gives for `cl_collect(x)`, unless it looks at the class attribute itself.
 #'
+#' @section The class:
+#' * `class()`, `inherits()`, `attributes()`, `is.object()`, `isS4()`, `is.vector()`, `deparse()`
+#'   and `identical()` see it. So do checks that are made of those, such as `stack()`'s, and S4 slots
+#'   and methods for `"numeric"` or `"matrix"`. Use [cl_collect()] first.
+#' * It hides R's implicit class from S3 dispatch, so another package's method for `numeric` or
+#'   `matrix` is passed over. Those of R's own packages are found.
+#' * R copies attributes to some results, such as that of `pgamma(x, 2)`. Such a result is an array
+#'   whose values are on the host, and go to the device at each use.
+#' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only after
+#'   [cl_collect()].
+#' * `unclass()` leaves R's mark of an S4 object, which only `isS4()` and `identical()` see.
+#' * Once a package with S4 methods for `[` is loaded, such as Matrix, a function cannot pass a
+#'   missing argument on as an empty index.
+#'
+#' @section Work on the device:
 #' * There is no warning for integer overflow or for a NaN that is produced. The values are R's.
 #' * A computed NA may be NaN. `is.na()` agrees with R.
 #' * Maths functions and sums differ in the last digits. There is no long double, so a partial sum
@@ -64,19 +88,6 @@ NULL
 #'   `%%` is exact where R's loses accuracy, and so are special functions at the ends of the range.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
-#' * R dispatches `c()`, `append()`, `max()`, `log()`, `round()`, `rep()`, `rowsum()`, `all.equal()`
-#'   and their kin on the first argument only, so the array must come first. `c(1, x)` is a list.
-#' * An array cannot be joined with a factor, text or a list.
-#' * Once a package with S4 methods for `[` is loaded, such as Matrix, a function cannot pass a
-#'   missing argument on as an empty index.
-#' * Attributes other than names and dimensions are dropped, as are those of a table or time series.
-#' * What looks at an object itself, not at its values, sees an S4 object: `if (x)`, `for (i in x)`,
-#'   indexing an R vector by an array, `identical()`, `isTRUE()`, `typeof()`, `class()`,
-#'   `attributes()`, `is.double()`, `is.vector()` and their kin. So do `unlist()` on a list of
-#'   arrays, and other packages that read attributes, such as `Matrix()`. Use [cl_collect()] first.
-#' * So does assigning an array into an R matrix, as in `centres[k, ] <- colMeans(x)`. `sapply()`
-#'   gives a list of arrays. A function that is not among [array-functions], such as `match()`,
-#'   `optim()` or `dbinom()`, may give an error of its own that does not mention [cl_collect()].
 #' * [cl_runif()] and its kin obey [set.seed()], but draw other numbers than R's generators.
 #'
 #' [array-algebra], [cl_sparse()] and [cl_function()] each list the few that are their own.

@@ -58,7 +58,7 @@ as.data.frame.cl_array <- function(x, row.names = NULL, optional = FALSE, ...) {
   as.data.frame(values, row.names, optional, ..., nm = deparse1(substitute(x)))
 }
 
-#' @exportS3Method base::all.equal
+#' @rawNamespace S3method(base::all.equal, cl_array)
 all.equal.cl_array <- function(target, current, ...) {
   base::all.equal(cl_collect(target), cl_collect(current), ...)
 }

@@ -26,6 +26,9 @@
 #' small triangle to R's LAPACK. A squarer matrix goes to LAPACK whole, as does that of `eigen`. So
 #' for a tall `x`, `eigen(crossprod(x))` does its large part on the device.
 #'
+#' `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, complex eigenvalues, Kendall's correlation, and the
+#' Canberra and binary distances run in base R, and give R values.
+#'
 #' `options(ropencl.blas = "auto")`, the default, takes the first of these that applies:
 #'
 #' 1. NVIDIA's FP64 tensor cores, on the A100, H100 and their like. Floats are summed as doubles.
@@ -42,11 +45,6 @@
 #' * For `float`, the default `tol` is 2^-23 in `solve()`, and 1e-4 in `qr()` and `qr.solve()`. So
 #'   data as nearly collinear as [longley] lose a column there, and need `double`.
 #' * Singular vectors and eigenvectors may have the other sign.
-#' * A `cl_qr` is no `qr`: `is.qr()`, `lm.fit()` and `rcond()` need [cl_collect()] first. So does a
-#'   call that goes past the generic, such as `stats::cor(x)`.
-#' * There is no `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, complex eigenvalue, Kendall's
-#'   correlation, or Canberra or binary distance.
-#' * Only [cl_collect()] and `attr()` see the centres and scales that `scale()` records.
 #'
 #' @examplesIf cl_available()
 #' x <- cl_array(cbind(1, as.matrix(mtcars[c("wt", "hp")])))

@@ -9,6 +9,7 @@
 #' | compile loops and branches | [cl_function()], `vignette("compiling")` |
 #' | write OpenCL C | [cl_kernel()], [cl_buffer()], `vignette("kernels")` |
 #' | use large data or clusters | [cl_chunked()], `vignette("scaling")` |
+#' | see what ran where | [cl_trace()], [cl_bench()] |
 #' | set things up | [ropencl-drivers], [ropencl-options] |
 #' | handle errors | [ropencl-errors] |
 #' | port a script | [ropencl-migration] |

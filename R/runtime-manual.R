@@ -70,6 +70,11 @@ NULL
 #' @section Options:
 #' These are read at each use.
 #'
+#' * `ropencl.download`: what happens when code with no device form reads an array of a million
+#'   values or more. `"message"`, the default, says so once for each function that does, with the
+#'   class `ropencl_download_message`. `"allow"` says nothing, and `"error"` raises a
+#'   `ropencl_unsupported_error`. Asking for the values, as [cl_collect()], [as.vector()], printing
+#'   and saving do, never counts. [cl_trace()] shows such reads of any size.
 #' * `ropencl.memory_limit`: the most bytes of device memory that each context may use. See
 #'   [cl_memory()].
 #' * `ropencl.threads`: the most threads that a transfer uses. The default is one for each core,

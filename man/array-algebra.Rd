@@ -168,6 +168,9 @@ matrix that is about twice as tall as wide, or the reverse, factor it there, and
 small triangle to R's LAPACK. A squarer matrix goes to LAPACK whole, as does that of \code{eigen}. So
 for a tall \code{x}, \code{eigen(crossprod(x))} does its large part on the device.
 
+\code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)}, complex eigenvalues, Kendall's correlation, and the
+Canberra and binary distances run in base R, and give R values.
+
 \code{options(ropencl.blas = "auto")}, the default, takes the first of these that applies:
 \enumerate{
 \item NVIDIA's FP64 tensor cores, on the A100, H100 and their like. Floats are summed as doubles.
@@ -188,11 +191,6 @@ a \code{ropencl_numeric_error}.
 \item For \code{float}, the default \code{tol} is 2^-23 in \code{solve()}, and 1e-4 in \code{qr()} and \code{qr.solve()}. So
 data as nearly collinear as \link{longley} lose a column there, and need \code{double}.
 \item Singular vectors and eigenvectors may have the other sign.
-\item A \code{cl_qr} is no \code{qr}: \code{is.qr()}, \code{lm.fit()} and \code{rcond()} need \code{\link[=cl_collect]{cl_collect()}} first. So does a
-call that goes past the generic, such as \code{stats::cor(x)}.
-\item There is no \code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)}, complex eigenvalue, Kendall's
-correlation, or Canberra or binary distance.
-\item Only \code{\link[=cl_collect]{cl_collect()}} and \code{attr()} see the centres and scales that \code{scale()} records.
 }
 }
 

@@ -4,9 +4,29 @@
 \alias{array-differences}
 \title{How device arrays differ from R's}
 \description{
-Apart from these, a function gives R's answer for a \code{\link[=cl_array]{cl_array()}}, or an error.
+A \code{\link[=cl_array]{cl_array()}} is a real double, integer or logical vector. Any function, in R or C, gives for it
+what it gives for \code{cl_collect(x)}, unless it looks at the class attribute itself.
 }
-\details{
+\section{The class}{
+
+\itemize{
+\item \code{class()}, \code{inherits()}, \code{attributes()}, \code{is.object()}, \code{isS4()}, \code{is.vector()}, \code{deparse()}
+and \code{identical()} see it. So do checks that are made of those, such as \code{stack()}'s, and S4 slots
+and methods for \code{"numeric"} or \code{"matrix"}. Use \code{\link[=cl_collect]{cl_collect()}} first.
+\item It hides R's implicit class from S3 dispatch, so another package's method for \code{numeric} or
+\code{matrix} is passed over. Those of R's own packages are found.
+\item R copies attributes to some results, such as that of \code{pgamma(x, 2)}. Such a result is an array
+whose values are on the host, and go to the device at each use.
+\item An array that stands for a table or a time series, as \code{x * ts(y)} does, has its class only after
+\code{\link[=cl_collect]{cl_collect()}}.
+\item \code{unclass()} leaves R's mark of an S4 object, which only \code{isS4()} and \code{identical()} see.
+\item Once a package with S4 methods for \code{[} is loaded, such as Matrix, a function cannot pass a
+missing argument on as an empty index.
+}
+}
+
+\section{Work on the device}{
+
 \itemize{
 \item There is no warning for integer overflow or for a NaN that is produced. The values are R's.
 \item A computed NA may be NaN. \code{is.na()} agrees with R.
@@ -15,21 +35,9 @@ past 1e308 overflows in \code{cumsum()}, \code{rowsum()} and the sums and means 
 \code{\%\%} is exact where R's loses accuracy, and so are special functions at the ends of the range.
 \item Types cannot depend on the data: \code{ifelse()} gives the wider type of its branches.
 \item Without fp64, what R makes double is \code{float}, with one warning for each process.
-\item R dispatches \code{c()}, \code{append()}, \code{max()}, \code{log()}, \code{round()}, \code{rep()}, \code{rowsum()}, \code{all.equal()}
-and their kin on the first argument only, so the array must come first. \code{c(1, x)} is a list.
-\item An array cannot be joined with a factor, text or a list.
-\item Once a package with S4 methods for \code{[} is loaded, such as Matrix, a function cannot pass a
-missing argument on as an empty index.
-\item Attributes other than names and dimensions are dropped, as are those of a table or time series.
-\item What looks at an object itself, not at its values, sees an S4 object: \verb{if (x)}, \verb{for (i in x)},
-indexing an R vector by an array, \code{identical()}, \code{isTRUE()}, \code{typeof()}, \code{class()},
-\code{attributes()}, \code{is.double()}, \code{is.vector()} and their kin. So do \code{unlist()} on a list of
-arrays, and other packages that read attributes, such as \code{Matrix()}. Use \code{\link[=cl_collect]{cl_collect()}} first.
-\item So does assigning an array into an R matrix, as in \code{centres[k, ] <- colMeans(x)}. \code{sapply()}
-gives a list of arrays. A function that is not among \link{array-functions}, such as \code{match()},
-\code{optim()} or \code{dbinom()}, may give an error of its own that does not mention \code{\link[=cl_collect]{cl_collect()}}.
 \item \code{\link[=cl_runif]{cl_runif()}} and its kin obey \code{\link[=set.seed]{set.seed()}}, but draw other numbers than R's generators.
 }
 
 \link{array-algebra}, \code{\link[=cl_sparse]{cl_sparse()}} and \code{\link[=cl_function]{cl_function()}} each list the few that are their own.
 }
+

@@ -2,6 +2,8 @@
 % Please edit documentation in R/array-elementwise.R
 \name{array-functions}
 \alias{array-functions}
+\alias{I,ANY-method}
+\alias{I,cl_array-method}
 \alias{Math2,cl_array-method}
 \alias{Math2,cl_sparse-method}
 \alias{Math,cl_array-method}
@@ -18,8 +20,16 @@
 \alias{Ops,cl_sparse,missing-method}
 \alias{Ops,cl_array-method}
 \alias{Ops,cl_sparse-method}
+\alias{PP.test,ANY-method}
+\alias{PP.test,cl_array-method}
 \alias{Summary,cl_array-method}
 \alias{Summary,cl_sparse-method}
+\alias{all.equal,ANY,ANY-method}
+\alias{all.equal,ANY,cl_array-method}
+\alias{all.equal,cl_array,ANY-method}
+\alias{all.equal,cl_array,cl_array-method}
+\alias{all.equal,ANY-method}
+\alias{all.equal,cl_array-method}
 \alias{atan2,ANY,ANY-method}
 \alias{atan2,ANY,cl_array-method}
 \alias{atan2,cl_array,ANY-method}
@@ -63,17 +73,22 @@
 \alias{dnorm,cl_array,cl_array-method}
 \alias{drop,ANY-method}
 \alias{drop,cl_array-method}
+\alias{embed,ANY-method}
+\alias{embed,cl_array-method}
 \alias{findInterval,ANY,ANY-method}
 \alias{findInterval,ANY,cl_array-method}
 \alias{findInterval,cl_array,ANY-method}
 \alias{findInterval,cl_array,cl_array-method}
 \alias{findInterval,ANY-method}
 \alias{findInterval,cl_array-method}
+\alias{initialize,cl_array-method}
 \alias{log,cl_array-method}
 \alias{margin.table,ANY-method}
 \alias{margin.table,cl_array-method}
 \alias{marginSums,ANY-method}
 \alias{marginSums,cl_array-method}
+\alias{noquote,ANY-method}
+\alias{noquote,cl_array-method}
 \alias{outer,ANY,ANY-method}
 \alias{outer,ANY,cl_array-method}
 \alias{outer,cl_array,ANY-method}
@@ -134,6 +149,8 @@
 \alias{qnorm,cl_array,cl_array-method}
 \alias{rank,ANY-method}
 \alias{rank,cl_array-method}
+\alias{rle,ANY-method}
+\alias{rle,cl_array-method}
 \alias{rowMeans,ANY-method}
 \alias{rowMeans,cl_array-method}
 \alias{rowMeans,cl_sparse-method}
@@ -152,15 +169,21 @@
 \alias{sweep,cl_array-method}
 \alias{tabulate,ANY-method}
 \alias{tabulate,cl_array-method}
+\alias{toeplitz,ANY-method}
+\alias{toeplitz,cl_array-method}
+\alias{ts,ANY-method}
+\alias{ts,cl_array-method}
 \alias{which.max,ANY-method}
 \alias{which.max,cl_array-method}
 \alias{which.min,ANY-method}
 \alias{which.min,cl_array-method}
 \alias{which,ANY-method}
 \alias{which,cl_array-method}
-\title{Functions that work on device arrays}
+\title{Functions that run on the device}
 \description{
-These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, and mix it with R values.
+These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, mix it with R values, and download nothing.
+Every other function reads the array's values on the host, and so does one of these for an
+argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace()}} shows which happened.
 }
 \details{
 \tabular{lll}{
@@ -194,11 +217,17 @@ value or an array, and an assignment makes a new array, so it takes time for eve
 \code{outer()} and \code{sweep()} take any function that works on arrays. Sums are compensated, variances
 take two passes, and repeating a reduction on the same device gives the same bits.
 
+R dispatches \code{c()}, \code{max()}, \code{log()}, \code{round()}, \code{rep()} and their kin on the first argument only.
+So \code{max(x, 0)} runs on the device, and \code{max(0, x)} on the host.
+
 Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
-A package that uses arrays needs \code{import(ropencl)} in its \code{NAMESPACE}, and a worker needs
-\code{library(ropencl)}. A call such as \code{stats::dnorm(x)} goes past the generic. With no array among
-its arguments, a call is R's own: they are evaluated in R's order, and R's function gets the call
-as it was written. Only a call that R refuses may have evaluated more of them before it fails.
+A call that goes past it runs on the host: \code{stats::dnorm(x)}, or one in a package that does not
+import it, or on a worker without \code{library(ropencl)}. With no array among its arguments, a call is
+R's own: they are evaluated in R's order, and R's function gets the call as it was written. Only a
+call that R refuses may have evaluated more of them before it fails.
+
+\code{all.equal}, \code{embed}, \code{I}, \code{noquote}, \code{PP.test}, \code{rle}, \code{toeplitz} and \code{ts} are such generics
+too, though they run on the host. R's own would stumble over the class.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -10,6 +10,11 @@ None is needed. \code{\link[=cl_sitrep]{cl_sitrep()}} shows those that are set.
 
 These are read at each use.
 \itemize{
+\item \code{ropencl.download}: what happens when code with no device form reads an array of a million
+values or more. \code{"message"}, the default, says so once for each function that does, with the
+class \code{ropencl_download_message}. \code{"allow"} says nothing, and \code{"error"} raises a
+\code{ropencl_unsupported_error}. Asking for the values, as \code{\link[=cl_collect]{cl_collect()}}, \code{\link[=as.vector]{as.vector()}}, printing
+and saving do, never counts. \code{\link[=cl_trace]{cl_trace()}} shows such reads of any size.
 \item \code{ropencl.memory_limit}: the most bytes of device memory that each context may use. See
 \code{\link[=cl_memory]{cl_memory()}}.
 \item \code{ropencl.threads}: the most threads that a transfer uses. The default is one for each core,

@@ -16,6 +16,7 @@ Start with \code{vignette("ropencl")}. \code{\link[=cl_sitrep]{cl_sitrep()}} sho
    compile loops and branches \tab \code{\link[=cl_function]{cl_function()}}, \code{vignette("compiling")} \cr
    write OpenCL C \tab \code{\link[=cl_kernel]{cl_kernel()}}, \code{\link[=cl_buffer]{cl_buffer()}}, \code{vignette("kernels")} \cr
    use large data or clusters \tab \code{\link[=cl_chunked]{cl_chunked()}}, \code{vignette("scaling")} \cr
+   see what ran where \tab \code{\link[=cl_trace]{cl_trace()}}, \code{\link[=cl_bench]{cl_bench()}} \cr
    set things up \tab \link{ropencl-drivers}, \link{ropencl-options} \cr
    handle errors \tab \link{ropencl-errors} \cr
    port a script \tab \link{ropencl-migration} \cr

@@ -1,9 +1,8 @@
 // Arrays as R has them: anything of the class `cl_array`. There are three forms.
 //
 // * The usual one is a vector from vector.h, with R's own attributes.
-// * R copies attributes to its results, so an ordinary vector may have the class. Its values go to
-// a
-//   device at each use.
+// * R copies attributes to its results, so an ordinary vector may have the class. Its values are
+//   uploaded at each use.
 // * One that was saved in format 1 is an S4 object. Its slot `pointer` holds the values in a
 //   keepsake, and its slot `shape` is the list of its dimensions and names.
 #ifndef ROPENCL_ARRAY_H
