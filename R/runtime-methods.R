@@ -45,7 +45,7 @@ as.raw.cl_buffer <- function(x) {
 }
 
 # The default takes any two external pointers for equal.
-#' @export
+#' @rawNamespace S3method(base::all.equal, cl_handle)
 all.equal.cl_handle <- function(target, current, ...) {
   if (identical(target, current)) {
     TRUE
