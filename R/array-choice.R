@@ -47,9 +47,9 @@ is_taken_array <- function(is_taken, is_missing, branch) {
 choose_on_device <- function(test, yes, no) {
   test <- as_operand(test)
   if (!is_array(test) && all(test != 0, na.rm = TRUE)) no <- NA
-  if (missing(yes) || missing(no) || is.null(yes) || is.null(no)) {
-    fail_on_array("ifelse() without both `yes` and `no`")
-  }
+  if (missing(yes) || missing(no)) fail_on_array("ifelse() without both `yes` and `no`")
+  if (is.null(yes)) fail_argument("yes", "a vector", yes)
+  if (is.null(no)) fail_argument("no", "a vector", no)
   frame <- new_frame(length(test), attributes_of(test))
   .Call(ffi_array_apply, "ifelse", list(test, yes, no), frame)
 }

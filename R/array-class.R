@@ -2,8 +2,8 @@
 #'
 #' A `cl_array` is an R vector, matrix or array whose values are on a device. Like any R value it
 #' never changes. R's operators and many of its functions run there, with R's rules for types, NA,
-#' recycling, names and dimensions: see [array-functions]. All other code reads the values, which are
-#' downloaded once and kept as long as the array is. [array-differences] lists the little that
+#' recycling, names and dimensions: see [array-functions]. All other code reads the values, which
+#' are downloaded once and kept as long as the array is. [array-differences] lists the little that
 #' differs.
 #'
 #' @section Evaluation:
@@ -22,8 +22,8 @@
 #'
 #' @section Saving:
 #' [saveRDS()], [save()] and sending to a socket worker carry the values and the type,
-#' computing them first. They go to the current context at first use. `version = 2` keeps the values,
-#' but a `float` array comes back as `double`.
+#' computing them first. They go to the current context at first use. `version = 2` keeps the
+#' values, but a `float` array comes back as `double`.
 #'
 #' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
 #'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as
@@ -216,6 +216,13 @@ leading_array <- function(operands) {
 #' @noRd
 are_same <- function(a, b) {
   .Call(ffi_array_same, a, b)
+}
+
+#' Tell whether an S4 object is of a subclass of arrays
+#' @param x An S4 object. C code calls this.
+#' @noRd
+extends_array <- function(x) {
+  inherits(x, "cl_array")
 }
 
 #' Refuse a value where an array of numbers is needed

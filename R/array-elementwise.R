@@ -20,7 +20,7 @@
 #' | Joining | `c`, `cbind`, `rbind`, `rev`, `rep`, `diff` | an array |
 #' | Sorting | `sort`, [cl_order()], `rank`, `unique`, `duplicated` | an array |
 #' | Grouping | `which`, `tabulate`, `findInterval`, `rowsum` | an array |
-#' | Order statistics | `median`, `quantile`, `summary`, `hist` | an R value |
+#' | Order statistics | `median`, `quantile`, `IQR`, `summary`, `hist` | an R value |
 #' | Summaries | the `Summary` group, `mean`, `var`, `sd`, `anyNA` | an R value |
 #' | Positions | `[[`, `which.min`, `which.max` | an R value |
 #' | Shape | `length`, `dim`, `names`, `dimnames`, and the setters of the last three | as in R |
@@ -33,14 +33,14 @@
 #' `outer()` and `sweep()` take any function that works on arrays. Sums are compensated, variances
 #' take two passes, and repeating a reduction on the same device gives the same bits.
 #'
-#' R dispatches `c()`, `max()`, `log()`, `round()`, `rep()` and their kin on the first argument only.
-#' So `max(x, 0)` runs on the device, and `max(0, x)` on the host.
+#' R dispatches `c()`, `max()`, `log()`, `round()`, `rep()` and their kin on the first argument
+#' only. So `max(x, 0)` runs on the device, and `max(0, x)` on the host.
 #'
 #' Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
 #' A call that goes past it runs on the host: `stats::dnorm(x)`, or one in a package that does not
-#' import it, or on a worker without `library(ropencl)`. With no array among its arguments, a call is
-#' R's own: they are evaluated in R's order, and R's function gets the call as it was written. Only a
-#' call that R refuses may have evaluated more of them before it fails.
+#' import it, or on a worker without `library(ropencl)`. With no array among its arguments, a call
+#' is R's own: they are evaluated in R's order, and R's function gets the call as it was written.
+#' Only a call that R refuses may have evaluated more of them before it fails.
 #'
 #' `all.equal`, `embed`, `I`, `noquote`, `PP.test`, `rle`, `toeplitz` and `ts` are such generics
 #' too, though they run on the host. R's own would stumble over the class.
@@ -54,11 +54,12 @@
 #' @eval c("@aliases", s4_aliases(setdiff(getGenerics(asNamespace("ropencl"))@.Data,
 #'   algebra_generics)))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
-#' @exportMethod sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
-#' @exportMethod initialize all.equal embed I noquote PP.test rle toeplitz ts
+#' @exportMethod IQR sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
+#' @exportMethod all.equal embed I noquote PP.test rle toeplitz ts
 #' @exportMethod which diag diag<- rank tabulate findInterval
 #' @exportMethod marginSums margin.table proportions prop.table
-#' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd embed PP.test toeplitz ts
+#' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd IQR
+#' @importFrom stats embed PP.test toeplitz ts
 NULL
 
 #' How device arrays differ from R's
@@ -68,17 +69,17 @@ NULL
 #'
 #' @section The class:
 #' * `class()`, `inherits()`, `attributes()`, `is.object()`, `isS4()`, `is.vector()`, `deparse()`
-#'   and `identical()` see it. So do checks that are made of those, such as `stack()`'s, and S4 slots
-#'   and methods for `"numeric"` or `"matrix"`. Use [cl_collect()] first.
+#'   and `identical()` see it. So do checks that are made of those, such as `stack()`'s, and S4
+#'   slots and methods for `"numeric"` or `"matrix"`. Use [cl_collect()] first.
 #' * It hides R's implicit class from S3 dispatch, so another package's method for `numeric` or
 #'   `matrix` is passed over. Those of R's own packages are found.
 #' * R copies attributes to some results, such as that of `pgamma(x, 2)`. Such a result is an array
 #'   whose values are on the host, and go to the device at each use.
-#' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only after
-#'   [cl_collect()].
+#' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only
+#'   after [cl_collect()].
 #' * `unclass()` leaves R's mark of an S4 object, which only `isS4()` and `identical()` see.
-#' * Once a package with S4 methods for `[` is loaded, such as Matrix, a function cannot pass a
-#'   missing argument on as an empty index.
+#' * Once a package with S4 methods for `[` or `[[` is loaded, such as Matrix, a function cannot
+#'   pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
 #'
 #' @section Work on the device:
 #' * There is no warning for integer overflow or for a NaN that is produced. The values are R's.

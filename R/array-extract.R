@@ -206,7 +206,9 @@ coordinates <- function(positions, x, named) {
 #' @export
 subset.cl_array <- function(x, subset, select, drop = FALSE, ...) {
   keeps <- if (missing(subset)) TRUE else as_operand(subset)
-  if (is.numeric(keeps)) fail("argument", "`subset` must be logical, but got ", describe(keeps), ".")
+  if (is.numeric(keeps)) {
+    fail("argument", "`subset` must be logical, but got ", describe(keeps), ".")
+  }
   keeps <- keeps & !is.na(keeps)
   if (!is.matrix(x)) {
     return(x[keeps])

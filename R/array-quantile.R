@@ -136,6 +136,10 @@ quantile.cl_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
   structure(values[match(seq_along(probs), which(known))], names = names(result))
 }
 
+set_methods("IQR", 1, function(x, na.rm = FALSE, type = 7) {
+  diff(as.double(quantile(flat(x), c(0.25, 0.75), na.rm, names = FALSE, type = type)))
+})
+
 #' @export
 summary.cl_array <- function(object, ..., digits, quantile.type = 7) {
   check_classless(object)

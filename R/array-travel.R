@@ -1,8 +1,8 @@
 # Arrays go to disk and to other processes as their values.
 #
-# The state of one is a list of the `format`, the `type`, and either the `values` as a plain R vector
-# or the `problem` that lost them. In format 2 it also has the `length`, and R saves it as the state
-# of the vector, beside the attributes. src/array/array.h has the place of format 1.
+# The state of one is a list of the `format`, the `type`, and either the `values` as a plain R
+# vector or the `problem` that lost them. In format 2 it also has the `length`, and R saves it as
+# the state of the vector, beside the attributes. src/array/array.h has the place of format 1.
 
 array_format <- 2L
 

@@ -11,8 +11,8 @@ as_values <- function(x, label) {
   if (is_array(x)) x <- cl_collect(x)
   if (!typeof(x) %in% c("double", "integer", "logical") || (is.object(x) && !holds_numbers(x))) {
     fail(
-      "argument", label, " must be a numeric or logical vector or array, but got ", describe(x), ".",
-      fields = list(is_refusal = TRUE)
+      "argument", label, " must be a numeric or logical vector or array, but got ", describe(x),
+      ".", fields = list(is_refusal = TRUE)
     )
   }
   if (!is.object(x)) {
@@ -73,8 +73,8 @@ upload <- function(values, type, context) {
 }
 
 #' Upload an R value that has to do with arrays
-#' @param request A list of the `value`, its `type` number and the `context`, which is `NULL` for the
-#'   current one. C code calls this.
+#' @param request A list of the `value`, its `type` number and the `context`, which is `NULL` for
+#'   the current one. C code calls this.
 #' @noRd
 upload_operand <- function(request) {
   values <- request$value

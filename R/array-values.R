@@ -63,5 +63,19 @@ all.equal.cl_array <- function(target, current, ...) {
   base::all.equal(cl_collect(target), cl_collect(current), ...)
 }
 
+#' Evaluate the options that `all.equal()` of numbers looks at before its second argument
+#' @param tolerance,scale,countEQ,formatFUN,...,check.attributes As for `all.equal.numeric()`.
+#' @noRd
+evaluate_tolerances <- function(tolerance = NULL, scale = NULL,
+                                countEQ, formatFUN, ..., # nolint: object_name_linter.
+                                check.attributes = NULL) { # nolint: object_name_linter.
+  if (!missing(tolerance)) tolerance
+  if (!missing(scale)) scale
+  if (!missing(check.attributes)) check.attributes
+}
+
 # The S3 generic looks only at `target`.
-set_methods("all.equal", 2, all.equal.cl_array)
+set_methods("all.equal", 2, all.equal.cl_array, order = c(
+  bquote(if (!missing(target) && is.numeric(target)) .(own_function("evaluate_tolerances"))(...)),
+  evaluating("current")
+))

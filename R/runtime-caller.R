@@ -43,7 +43,7 @@ name_of_frame <- function(frame) {
   if (is.call(head) && is.name(head[[1]]) && as.character(head[[1]]) %in% c("::", ":::", "$")) {
     head <- head[[3]]
   }
-  if (is_string(generic)) generic[[1]] else if (is.name(head)) as.character(head) else "function"
+  if (is_string(generic)) generic[[1]] else if (is.name(head)) as.character(head) else "<Anonymous>"
 }
 
 #' Find the frame of a function that had `eval()` make a call of its own package, as `lm()` does
@@ -60,8 +60,8 @@ evaluator_of <- function(frame) {
 
 #' Find the call in users' code that the package is now working for
 #'
-#' That is the outermost call of a package's function. R's primitives have no frames, so for those it
-#' is the call of the user's function that has them.
+#' That is the outermost call of a package's function. R's primitives have no frames, so for those
+#' it is the call of the user's function that has them.
 #'
 #' @return A frame's number, or 0 for the top level.
 #' @noRd

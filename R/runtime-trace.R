@@ -1,7 +1,7 @@
 #' See what ran where, and what moved
 #'
-#' Runs `code` in the caller's frame, as [system.time()] does, waits for the devices, and gives a row
-#' for each thing that was done.
+#' Runs `code` in the caller's frame, as [system.time()] does, waits for the devices, and gives a
+#' row for each thing that was done.
 #'
 #' | `kind` | What was done | `name` | `bytes` |
 #' |---|---|---|---|
@@ -21,9 +21,9 @@
 #' @param code An expression.
 #' @param x What `cl_trace()` gave.
 #' @param ... For `plot()`, graphical parameters. `print()` ignores them.
-#' @return A data frame of class `cl_trace`, with the columns `kind`, `name`, `bytes`, `seconds`, and
-#'   the `call` in your code, as text. `seconds` is NA for [cl_read_async()], and for launches while
-#'   a [cl_user_event()] is open. It prints as a summary, and `plot()` draws a timeline.
+#' @return A data frame of class `cl_trace`, with the columns `kind`, `name`, `bytes`, `seconds`,
+#'   and the `call` in your code, as text. `seconds` is NA for [cl_read_async()], and for launches
+#'   while a [cl_user_event()] is open. It prints as a summary, and `plot()` draws a timeline.
 #'   [as.data.frame()] shows every row.
 #' @seealso [cl_explain()] for the code of an expression, and [cl_bench()] for timings.
 #' @examplesIf cl_available()
@@ -148,7 +148,8 @@ plot.cl_trace <- function(x, ...) {
   do.call(graphics::plot, utils::modifyList(frame, list(...)))
   graphics::axis(2, seq_along(trace_kinds), rev(trace_kinds), tick = FALSE, gap.axis = 0)
   colours <- c("firebrick", "darkorange", "steelblue", "seagreen", "grey50")[lanes]
-  if (nrow(x) > 0) graphics::rect(starts, lanes - 0.3, ends, lanes + 0.3, NULL, col = colours,
-    border = colours)
+  if (nrow(x) > 0) {
+    graphics::rect(starts, lanes - 0.3, ends, lanes + 0.3, col = colours, border = colours)
+  }
   invisible(x)
 }

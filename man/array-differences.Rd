@@ -11,17 +11,17 @@ what it gives for \code{cl_collect(x)}, unless it looks at the class attribute i
 
 \itemize{
 \item \code{class()}, \code{inherits()}, \code{attributes()}, \code{is.object()}, \code{isS4()}, \code{is.vector()}, \code{deparse()}
-and \code{identical()} see it. So do checks that are made of those, such as \code{stack()}'s, and S4 slots
-and methods for \code{"numeric"} or \code{"matrix"}. Use \code{\link[=cl_collect]{cl_collect()}} first.
+and \code{identical()} see it. So do checks that are made of those, such as \code{stack()}'s, and S4
+slots and methods for \code{"numeric"} or \code{"matrix"}. Use \code{\link[=cl_collect]{cl_collect()}} first.
 \item It hides R's implicit class from S3 dispatch, so another package's method for \code{numeric} or
 \code{matrix} is passed over. Those of R's own packages are found.
 \item R copies attributes to some results, such as that of \code{pgamma(x, 2)}. Such a result is an array
 whose values are on the host, and go to the device at each use.
-\item An array that stands for a table or a time series, as \code{x * ts(y)} does, has its class only after
-\code{\link[=cl_collect]{cl_collect()}}.
+\item An array that stands for a table or a time series, as \code{x * ts(y)} does, has its class only
+after \code{\link[=cl_collect]{cl_collect()}}.
 \item \code{unclass()} leaves R's mark of an S4 object, which only \code{isS4()} and \code{identical()} see.
-\item Once a package with S4 methods for \code{[} is loaded, such as Matrix, a function cannot pass a
-missing argument on as an empty index.
+\item Once a package with S4 methods for \code{[} or \code{[[} is loaded, such as Matrix, a function cannot
+pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
 }
 }
 

@@ -4,6 +4,8 @@
 \alias{array-functions}
 \alias{I,ANY-method}
 \alias{I,cl_array-method}
+\alias{IQR,ANY-method}
+\alias{IQR,cl_array-method}
 \alias{Math2,cl_array-method}
 \alias{Math2,cl_sparse-method}
 \alias{Math,cl_array-method}
@@ -202,7 +204,7 @@ argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace(
    Joining \tab \code{c}, \code{cbind}, \code{rbind}, \code{rev}, \code{rep}, \code{diff} \tab an array \cr
    Sorting \tab \code{sort}, \code{\link[=cl_order]{cl_order()}}, \code{rank}, \code{unique}, \code{duplicated} \tab an array \cr
    Grouping \tab \code{which}, \code{tabulate}, \code{findInterval}, \code{rowsum} \tab an array \cr
-   Order statistics \tab \code{median}, \code{quantile}, \code{summary}, \code{hist} \tab an R value \cr
+   Order statistics \tab \code{median}, \code{quantile}, \code{IQR}, \code{summary}, \code{hist} \tab an R value \cr
    Summaries \tab the \code{Summary} group, \code{mean}, \code{var}, \code{sd}, \code{anyNA} \tab an R value \cr
    Positions \tab \code{[[}, \code{which.min}, \code{which.max} \tab an R value \cr
    Shape \tab \code{length}, \code{dim}, \code{names}, \code{dimnames}, and the setters of the last three \tab as in R \cr
@@ -217,14 +219,14 @@ value or an array, and an assignment makes a new array, so it takes time for eve
 \code{outer()} and \code{sweep()} take any function that works on arrays. Sums are compensated, variances
 take two passes, and repeating a reduction on the same device gives the same bits.
 
-R dispatches \code{c()}, \code{max()}, \code{log()}, \code{round()}, \code{rep()} and their kin on the first argument only.
-So \code{max(x, 0)} runs on the device, and \code{max(0, x)} on the host.
+R dispatches \code{c()}, \code{max()}, \code{log()}, \code{round()}, \code{rep()} and their kin on the first argument
+only. So \code{max(x, 0)} runs on the device, and \code{max(0, x)} on the host.
 
 Where base R has no generic, ropencl exports an S4 generic whose default is base R's function.
 A call that goes past it runs on the host: \code{stats::dnorm(x)}, or one in a package that does not
-import it, or on a worker without \code{library(ropencl)}. With no array among its arguments, a call is
-R's own: they are evaluated in R's order, and R's function gets the call as it was written. Only a
-call that R refuses may have evaluated more of them before it fails.
+import it, or on a worker without \code{library(ropencl)}. With no array among its arguments, a call
+is R's own: they are evaluated in R's order, and R's function gets the call as it was written.
+Only a call that R refuses may have evaluated more of them before it fails.
 
 \code{all.equal}, \code{embed}, \code{I}, \code{noquote}, \code{PP.test}, \code{rle}, \code{toeplitz} and \code{ts} are such generics
 too, though they run on the host. R's own would stumble over the class.

@@ -43,8 +43,8 @@ takes a \code{\link[=cl_function]{cl_function()}}.
 \description{
 A \code{cl_array} is an R vector, matrix or array whose values are on a device. Like any R value it
 never changes. R's operators and many of its functions run there, with R's rules for types, NA,
-recycling, names and dimensions: see \link{array-functions}. All other code reads the values, which are
-downloaded once and kept as long as the array is. \link{array-differences} lists the little that
+recycling, names and dimensions: see \link{array-functions}. All other code reads the values, which
+are downloaded once and kept as long as the array is. \link{array-differences} lists the little that
 differs.
 }
 \section{Evaluation}{
@@ -68,8 +68,8 @@ the device, as by \code{\link[=as.integer]{as.integer()}} and its kin.
 \section{Saving}{
 
 \code{\link[=saveRDS]{saveRDS()}}, \code{\link[=save]{save()}} and sending to a socket worker carry the values and the type,
-computing them first. They go to the current context at first use. \code{version = 2} keeps the values,
-but a \code{float} array comes back as \code{double}.
+computing them first. They go to the current context at first use. \code{version = 2} keeps the
+values, but a \code{float} array comes back as \code{double}.
 }
 
 \examples{

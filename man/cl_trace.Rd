@@ -20,14 +20,14 @@ cl_trace(code)
 \item{...}{For \code{plot()}, graphical parameters. \code{print()} ignores them.}
 }
 \value{
-A data frame of class \code{cl_trace}, with the columns \code{kind}, \code{name}, \code{bytes}, \code{seconds}, and
-the \code{call} in your code, as text. \code{seconds} is NA for \code{\link[=cl_read_async]{cl_read_async()}}, and for launches while
-a \code{\link[=cl_user_event]{cl_user_event()}} is open. It prints as a summary, and \code{plot()} draws a timeline.
+A data frame of class \code{cl_trace}, with the columns \code{kind}, \code{name}, \code{bytes}, \code{seconds},
+and the \code{call} in your code, as text. \code{seconds} is NA for \code{\link[=cl_read_async]{cl_read_async()}}, and for launches
+while a \code{\link[=cl_user_event]{cl_user_event()}} is open. It prints as a summary, and \code{plot()} draws a timeline.
 \code{\link[=as.data.frame]{as.data.frame()}} shows every row.
 }
 \description{
-Runs \code{code} in the caller's frame, as \code{\link[=system.time]{system.time()}} does, waits for the devices, and gives a row
-for each thing that was done.
+Runs \code{code} in the caller's frame, as \code{\link[=system.time]{system.time()}} does, waits for the devices, and gives a
+row for each thing that was done.
 }
 \details{
 \tabular{llll}{

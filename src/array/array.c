@@ -24,13 +24,20 @@ void array_init(SEXP prototype) {
   kept_class_symbol = Rf_install("r_class");
 }
 
-bool is_array(SEXP x) {
-  return Rf_isObject(x) &&
-         (Rf_getAttrib(x, R_ClassSymbol) == array_class || Rf_inherits(x, "cl_array"));
-}
-
 static bool holds_values(SEXP x) {
   return TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
+}
+
+bool is_array(SEXP x) {
+  if (!Rf_isObject(x)) {
+    return false;
+  }
+  if (Rf_getAttrib(x, R_ClassSymbol) == array_class || Rf_inherits(x, "cl_array")) {
+    return true;
+  }
+  // Not every release of R has Rf_inherits() follow S4 inheritance.
+  return Rf_isS4(x) && (holds_values(x) || Rf_getAttrib(x, pointer_symbol) != R_NilValue) &&
+         Rf_asLogical(call_package("extends_array", x));
 }
 
 // Adds a shape, as array_new() takes it, to a vector that has no attributes or only the class.

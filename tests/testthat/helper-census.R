@@ -1,5 +1,5 @@
-# Calls the exports of base and stats that take numbers, in fixtures/census.txt, on R's values and on
-# arrays of them.
+# Calls the exports of base and stats that take numbers, in fixtures/census.txt, on R's values and
+# on arrays of them.
 
 census_data <- list(
   double = list(x = c(2.5, 1, 4, 1, 5.5, 3), y = c(1, 3, 2, 6, 4, 9)),
@@ -38,7 +38,8 @@ census_outcome <- function(call, values) {
   list(deeply_collected(if (is.function(value)) quietly(caught(value(2))) else value))
 }
 
-# Gives the calls that base R has an answer for, and what is wrong with that for arrays, if anything.
+# Gives the calls that base R has an answer for, and what is wrong with that for arrays, if
+# anything.
 census <- function(functions, values) {
   calls <- lapply(functions, function(name) {
     lapply(census_forms, function(form) replace(form, 1, list(as.name(name))))

@@ -8,7 +8,8 @@ test_that("a large fallback is reported once for each function, with its size", 
   x <- large_array()
   session$reported_readers <- NULL
   padded <- function(x) c(0L, x)
-  expect_message(padded(x), "`padded\\(\\)`.*1000000 values \\(4 MB\\)", class = "ropencl_download_message")
+  expected <- "`padded\\(\\)`.*1000000 values \\(4 MB\\)"
+  expect_message(padded(x), expected, class = "ropencl_download_message")
   expect_silent(padded(large_array()))
   expect_message(order(large_array()), "`order()`", fixed = TRUE)
   expect_message(stats::var(large_array()), "`var()`", fixed = TRUE)
@@ -29,8 +30,8 @@ test_that("it can be forbidden, but asking never is", {
   path <- withr::local_tempfile()
   asked <- expression(
     cl_collect(x), as.vector(x), as.numeric(x), as.matrix(x), lapply(list(x), as.integer),
-    capture.output(x, str(x)), saveRDS(x, path, compress = FALSE), serialize(x + 1L, NULL, version = 2),
-    sum(x), x[[5]]
+    capture.output(x, str(x)), saveRDS(x, path, compress = FALSE),
+    serialize(x + 1L, NULL, version = 2), sum(x), x[[5]]
   )
   for (call in asked) expect_no_fallback(eval(call), deparse1(call))
   withr::local_options(ropencl.download = "never")

@@ -2,7 +2,8 @@ expect_r_answers <- function(calls, ...) {
   values <- list(...)
   for (call in calls) {
     actual <- deeply_collected(eval(call, lapply(values, cl_array), parent.frame()))
-    expect_equal(actual, eval(call, values, parent.frame()), tolerance = 1e-13, info = deparse1(call))
+    expected <- eval(call, values, parent.frame())
+    expect_equal(actual, expected, tolerance = 1e-13, info = deparse1(call))
   }
 }
 
@@ -88,7 +89,8 @@ test_that("attributes are kept where R keeps them", {
   expect_r_answers(x = c(a = 1, b = NA, c = 3), m = holed, expression(
     ts(x, frequency = 4), as.ts(x), as.table(m), x * series, series > x, exp(x + series),
     diff(x * series), (x * series) + stats::lag(series), x / counts, (x / counts)[2:3],
-    as.data.frame(x + counts), is.na(x * series), na.omit(x), na.exclude(x), na.omit(m), scale(m) * 2,
+    as.data.frame(x + counts), is.na(x * series), na.omit(x), na.exclude(x), na.omit(m),
+    scale(m) * 2,
     noted(x) + 1, 1:6 * noted(x), noted(x) > 1, !noted(x), sqrt(noted(x)), round(noted(x), 1),
     t(noted(m)), replace(noted(x), 2, 0), noted(x)[1:2], cumsum(noted(x)), pmin(noted(x), 2),
     dnorm(noted(x)), `dim<-`(noted(x), c(1, 3)), unname(noted(x))

@@ -34,7 +34,7 @@ test_that("an assignment changes no other variable, and a failed one changes not
   y <- x
   y[1] <- 0L
   expect_refusal(y[c(-1, 1)] <- 5L, "argument", "negative")
-  expect_refusal(y[2] <- "a", "argument")
+  expect_refusal(y[2] <- sum, "argument")
   expect_identical(list(cl_collect(x), cl_collect(y)), list(1:3, c(0L, 2L, 3L)))
   f <- cl_array(1:2, "float")
   f[2] <- 0.5
@@ -87,6 +87,5 @@ test_that("one element is taken and replaced just where R allows it", {
   expect_refusal(x[[-1, 1]], "argument", "no element -1, 1")
   expect_refusal(x[[1e300, 1]], "argument", "out of bounds")
   expect_refusal(x[-1e300, 1], "argument", "out of bounds")
-  expect_refusal(x$a <- 1, "argument", "`$`")
   expect_identical(cl_full(2L, c(2^20, 2^10))[[2^20, 5]], 2L)
 })

@@ -71,7 +71,8 @@ test_that("format 2 is read as vectors, and needs no device until it is used", {
   saved <- readRDS(test_path("fixtures", "arrays-2.rds"))
   expect_same(lapply(saved, cl_collect), list(
     double = matrix(c(pi, NA, NaN, -Inf), 2, dimnames = list(c("a", "b"), NULL)),
-    float = c(x = 0.5, y = NA), integer = structure(1:100, unit = "cm"), logical = c(TRUE, NA, FALSE)
+    float = c(x = 0.5, y = NA), integer = structure(1:100, unit = "cm"),
+    logical = c(TRUE, NA, FALSE)
   ))
   expect_identical(c(0L, saved$integer), 0:100)
   array_types_here()

@@ -47,7 +47,7 @@ test_that("arrays and Matrix work side by side, whichever is attached first", {
       paste0("library(", packages, ", warn.conflicts = FALSE)"), deparse(call("cat", dispatch_job)),
       "s <- sparseMatrix(1:2, 2:1, x = c(3, 4))",
       "cat('', rowSums(s), colMeans(s), sum(t(s) * 2), drop(s %*% 1:2), det(s), norm(s))",
- "d <- cl_sparse(s)",
+      "d <- cl_sparse(s)",
       "cat('', as.vector(rowSums(d)), sum(t(d) * 2), sum(crossprod(d, 1:2) + d %*% 1:2))"
     ))
     run <- processx::run(rscript, script, env = child_environment(NULL), stderr_to_stdout = TRUE)
@@ -67,13 +67,15 @@ output_of_package <- function(namespace, body) {
   arguments <- c("CMD", "INSTALL", "-l", library, file.path(folder, "user"))
   processx::run(file.path(R.home("bin"), "R"), arguments, env = child_environment(NULL))
   code <- paste0("cat(loadNamespace('user', ", deparse(library), ")$job())")
-  processx::run(rscript, c("-e", code), env = child_environment(NULL), stderr_to_stdout = TRUE)$stdout
+  env <- child_environment(NULL)
+  processx::run(rscript, c("-e", code), env = env, stderr_to_stdout = TRUE)$stdout
 }
 
 test_that("they work from a package that imports ropencl, or only a part of it", {
   skip_without_fp64()
   skip_on_cran()
-  expect_identical(output_of_package("import(ropencl)", dispatch_job), "TRUE")
+  namespace <- c("import(ropencl)", "import(stats, except = getNamespaceExports('ropencl'))")
+  expect_identical(output_of_package(namespace, dispatch_job), "TRUE")
   job <- quote({
     x <- cl_array(matrix(1:6, 2))
     c(rowSums(x), is.object(rowSums(x)), is.object(dnorm(x)) && is.object(colSums(x)), mad(x))

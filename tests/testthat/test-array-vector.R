@@ -24,7 +24,8 @@ test_that("models, data frames and optimisers take arrays", {
   frame <- cars
   frame$speed <- cl_array(cars$speed)
   dist <- cl_array(cars$dist)
-  expect_equal(coef(lm(dist ~ speed + I(speed^2), frame[1])), coef(lm(dist ~ speed + I(speed^2), cars)))
+  model <- dist ~ speed + I(speed^2)
+  expect_equal(coef(lm(model, frame[1])), coef(lm(model, cars)))
   expect_equal(t.test(dist, frame$speed)$p.value, t.test(cars$dist, cars$speed)$p.value)
   expect_identical(capture.output(frame[1:3, ]), capture.output(cars[1:3, ]))
   fit <- nlminb(0, function(a) crossprod(dist - a))

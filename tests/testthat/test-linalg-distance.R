@@ -81,5 +81,5 @@ test_that("bad arguments are named", {
   expect_refusal(cl_knn(x, diag(2)), "argument", "`query`", "3 columns")
   expect_refusal(cl_dist(x, method = "m"), "argument", "`method`")
   expect_refusal(cl_dist(x, method = "minkowski", p = 0), "argument", "`p`")
-  expect_refusal(dist(x, "canberra"), "unsupported", "canberra")
+  expect_refusal(cl_dist(x, method = "canberra"), "unsupported", "canberra")
 })

@@ -18,7 +18,6 @@ test_that("covariances and correlations are R's, for each method and use", {
     cor(y[, 2]),
     cor(x, y[-1, ]), cor(x[, c(2, 4)], use = "p"), cor(x, use = "none"), cor(x[, 4] * Inf, y[, 2])
   ))
-  expect_refusal(cor(cl_array(x), method = "kendall"), "unsupported", "kendall")
 })
 
 test_that("pairwise moments of one complete matrix are R's, and symmetric to the bit", {

@@ -21,7 +21,6 @@ test_that("eigen() gives arrays with R's values", {
     eigen(m[1, ])
   ))
   expect_s4_class(eigen(cl_array(m))$vectors, "cl_array")
-  expect_refusal(eigen(cl_array(matrix(c(0, 1, -1, 0), 2))), "unsupported", "complex")
 })
 
 test_that("prcomp() gives R's own object", {

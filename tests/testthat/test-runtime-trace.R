@@ -11,7 +11,8 @@ test_that("a trace has a row for each build, launch and transfer, in order", {
   expect_s3_class(trace, "data.frame")
   expect_named(trace, c("kind", "name", "bytes", "seconds", "call"))
   expect_identical(as.list(as.data.frame(trace)[trace$kind != "build", c(1:3, 5)]), list(
-    kind = c("upload", "launch", "download"), name = c("int", "add", "int"), bytes = c(400, 1200, 40),
+    kind = c("upload", "launch", "download"), name = c("int", "add", "int"),
+    bytes = c(400, 1200, 40),
     call = c("cl_buffer(1:100)", "add(a, a, a)", "cl_read(a, n = 10)")
   ))
   expect_true("add" %in% trace$name[trace$kind == "build"])
