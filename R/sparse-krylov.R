@@ -8,11 +8,10 @@
 #'   have kept them.
 #' @noRd
 replacer <- function(system) {
-
   function(new, ...) {
     cl_compute(new)
     for (old in if (!system$is_watched) list(...)) {
-      if (!identical(old, system$record$x)) cl_release(.Call(ffi_array_buffer, old))
+      if (!are_same(list(old), list(system$record$x))) cl_release(.Call(ffi_array_buffer, old))
     }
     new
   }
@@ -49,7 +48,7 @@ run_cg <- function(system, r, note) {
     }
     z <- system$precondition(r)
     before <- rho
-    rho <- if (identical(z, r)) squares else sum(r * z)
+    rho <- if (are_same(list(z), list(r))) squares else sum(r * z)
     p <- replacing(z + rho / before * p, p)
   }
 }

@@ -66,3 +66,16 @@ test_that("so do workers, which upload what they were sent once", {
   seen <- parallel::clusterCall(cluster, job, cl_array(1:100, "float"))[[1]]
   expect_identical(seen, list(15150, "float", "upload"))
 })
+
+test_that("the solvers and factorisations read no array on the host", {
+  skip_without_matrix()
+  a <- cl_sparse(grid_matrix(3) + Matrix::Diagonal(x = 1:9))
+  b <- cl_array(1:9, real_type())
+  for (method in c("cg", "bicgstab", "gmres")) {
+    for (preconditioner in c("none", "jacobi")) {
+      expect_no_fallback(cl_solve(a, b, method, preconditioner), paste(method, preconditioner))
+    }
+  }
+  m <- cl_array(cbind(1, 1:9, (1:9)^2), real_type())
+  expect_no_fallback(list(cl_svds(a, 1), qr.coef(qr(m), b), solve(crossprod(m)), cl_knn(m, k = 1)))
+})
