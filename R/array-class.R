@@ -23,7 +23,8 @@
 #' @section Saving:
 #' [saveRDS()], [save()] and sending to a socket worker carry the values and the type,
 #' computing them first. They go to the current context at first use. `version = 2` keeps the
-#' values, but a `float` array comes back as `double`.
+#' values, but a `float` array comes back as `double`. Otherwise ropencl must be installed where an
+#' array is read, or R gives an empty vector with a warning. Save `cl_collect(x)` for other readers.
 #'
 #' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
 #'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as

@@ -19,16 +19,18 @@ announce_download <- function(download) {
   if (name %in% asking_functions || identical(reader, "serialize")) {
     return(c("download", name))
   }
-  if (download$is_reported) report_download(name, frame > 0, download)
+  is_users <- !nzchar(package_of_frame(frame))
+  if (download$is_reported) report_download(name, frame > 0, is_users, download)
   c("fallback", name)
 }
 
 #' Tell the user of a large download, or forbid it
 #' @param name String: the function that reads the array.
 #' @param is_function A flag: `FALSE` if the code is in none.
+#' @param is_users A flag: whether it is the user's own, so that one of R's primitives is reading.
 #' @param download A list, as for announce_download().
 #' @noRd
-report_download <- function(name, is_function, download) {
+report_download <- function(name, is_function, is_users, download) {
   policy <- as_choice(
     getOption("ropencl.download", "message"), "options(ropencl.download)",
     c("message", "allow", "error")
@@ -38,7 +40,8 @@ report_download <- function(name, is_function, download) {
   what <- paste0(
     "Code ", if (is_function) paste("in", shown) else "at the top level",
     " has no device form, and needs an array of ", format_dim(download$length), " values (", size,
-    ") on the host."
+    ") on the host.",
+    if (is_users) " `c()`, `max()` and their kin run on the device only if the array comes first."
   )
   if (policy == "error") {
     fail("unsupported", what, " `options(ropencl.download)` forbids that. Use `cl_collect()`.")
@@ -61,6 +64,13 @@ report_download <- function(name, is_function, download) {
 values_to_convert <- function(x, generic, caller) {
   is_r <- environmentName(topenv(caller)) %in% c("base", "stats", "utils", "graphics", "grDevices")
   # lapply() and its kin convert because the user said so.
-  if (is_r && !identical(caller[["FUN"]], generic)) .Call(ffi_array_fetch, x)
+  if (is_r && !identical(caller[["FUN"]], generic)) fallback_values(x) else cl_collect(x)
+}
+
+#' Give an array's values to work on the host that nobody asked for
+#' @param x An array.
+#' @noRd
+fallback_values <- function(x) {
+  .Call(ffi_array_fetch, x)
   cl_collect(x)
 }

@@ -1,6 +1,6 @@
 #' Functions that run on the device
 #'
-#' These take a [cl_array()] as they take an R vector, mix it with R values, and download nothing.
+#' These take a [cl_array()] as they take an R vector, mix it with R values, and download no array.
 #' Every other function reads the array's values on the host, and so does one of these for an
 #' argument that has no device form, such as text. [cl_trace()] shows which happened.
 #'
@@ -42,8 +42,8 @@
 #' is R's own: they are evaluated in R's order, and R's function gets the call as it was written.
 #' Only a call that R refuses may have evaluated more of them before it fails.
 #'
-#' `all.equal`, `embed`, `I`, `noquote`, `PP.test`, `rle`, `toeplitz` and `ts` are such generics
-#' too, though they run on the host. R's own would stumble over the class.
+#' `all.equal`, `embed`, `I`, `noquote`, `PP.test`, `rle`, `toeplitz`, `ts` and `writeBin` are such
+#' generics too, though they run on the host. R's own would stumble over the class.
 #'
 #' @examplesIf cl_available()
 #' m <- cl_array(matrix(1:6, 2))
@@ -55,7 +55,7 @@
 #'   algebra_generics)))
 #' @exportMethod Ops Math Math2 log Summary atan2 dnorm pnorm qnorm dlogis plogis qlogis
 #' @exportMethod IQR sd which.min which.max rowSums colSums rowMeans colMeans sweep outer drop show
-#' @exportMethod all.equal embed I noquote PP.test rle toeplitz ts
+#' @exportMethod all.equal embed I noquote PP.test rle toeplitz ts writeBin
 #' @exportMethod which diag diag<- rank tabulate findInterval
 #' @exportMethod marginSums margin.table proportions prop.table
 #' @importFrom stats dnorm pnorm qnorm dlogis plogis qlogis var sd IQR
@@ -69,15 +69,21 @@ NULL
 #'
 #' @section The class:
 #' * `class()`, `inherits()`, `attributes()`, `is.object()`, `isS4()`, `is.vector()`, `deparse()`
-#'   and `identical()` see it. So do checks that are made of those, such as `stack()`'s, and S4
-#'   slots and methods for `"numeric"` or `"matrix"`. Use [cl_collect()] first.
+#'   and `identical()` see it. So do checks that are made of those, and S4 slots and methods for
+#'   `"numeric"` or `"matrix"`. Use [cl_collect()] first. Among them are `stack()`, `dotchart()`,
+#'   `rapply()`, `all.equal()` of lists, jsonlite, and data.table's `rbind()`. Matrix's constructors
+#'   see it too, and `Matrix::Matrix()` makes one column of an array without a word.
 #' * It hides R's implicit class from S3 dispatch, so another package's method for `numeric` or
 #'   `matrix` is passed over. Those of R's own packages are found.
 #' * R copies attributes to some results, such as that of `pgamma(x, 2)`. Such a result is an array
 #'   whose values are on the host, and go to the device at each use.
 #' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only
 #'   after [cl_collect()].
-#' * `unclass()` leaves R's mark of an S4 object, which only `isS4()` and `identical()` see.
+#' * `unclass()` and `class<-` leave R's mark of an S4 object. `isS4()` and `identical()` see it,
+#'   and R passes over the new class's `print()` method at the prompt. Collect an array before you,
+#'   or a constructor such as `survival::Surv()`, give it a class.
+#' * `data.frame(x)` makes a plain column. `d$x <- x`, tibbles and data tables keep the array.
+#'   dplyr's verbs take such columns, but will not put logical values after an array's numbers.
 #' * Once a package with S4 methods for `[` or `[[` is loaded, such as Matrix, a function cannot
 #'   pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
 #'

@@ -140,7 +140,7 @@ single_indices <- function(indices) {
 
 #' @export
 `$<-.cl_array` <- function(x, name, value) { # nolint: object_name_linter.
-  values <- cl_collect(x)
+  values <- fallback_values(x)
   eval(call("$<-", quote(values), name, quote(value)))
 }
 

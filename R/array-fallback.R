@@ -111,24 +111,39 @@ host_call <- function(method, places = all_places) {
   if (length(found) == 0 || !all(found %in% places) || is_barred) {
     return(NULL)
   }
-  # R labels some results by the variables in the call.
+  # cbind() labels a column by a variable, and by other code only beside a series or a data frame.
+  is_labelled <- !name %in% c("cbind", "rbind") ||
+    any(vapply(parts, function(x) is.list(x) || !is.null(attr(x, "tsp")), NA))
   variables <- new.env(parent = asNamespace("stats"))
-  arguments <- Map(function(value, code, k) {
-    if (identical(value, empty_subscript)) {
-      return(quote(expr = )) # nolint: spaces_inside_linter.
-    }
-    is_variable <- is.name(code) && !startsWith(as.character(code), "..") && code != name
-    variable <- if (is_variable) code else as.name(paste0("argument_", k))
-    assign(as.character(variable), lazy_values(value), variables)
-    is_constant <- is.atomic(code) && is.null(attributes(code)) && length(code) == 1
-    if (is_variable) variable else if (is_constant) code else call("(", variable)
-  }, given$values, given$code, seq_along(parts))
+  arguments <- Map(evaluated_argument, given$values, given$code, list(variables), name, is_labelled)
   function() {
     outcome <- withVisible(do.call(name, arguments, envir = variables))
     # A result that is an argument with new attributes must not depend on the device.
     if (is.atomic(outcome$value)) .Call(ffi_array_fetch, outcome$value)
     if (outcome$visible) outcome$value else invisible(outcome$value)
   }
+}
+
+#' Write an argument that has a value already, so that R labels a result as its code would have
+#' @param value Any R value: the argument's.
+#' @param code An expression: the argument as it was written.
+#' @param variables An environment, for the call to run in. It gets the value.
+#' @param name String: the function that is called.
+#' @param is_labelled A flag: whether code other than a variable may become a label.
+#' @noRd
+evaluated_argument <- function(value, code, variables, name, is_labelled) {
+  if (identical(value, empty_subscript)) {
+    return(quote(expr = )) # nolint: spaces_inside_linter.
+  }
+  if (is_plain_constant(code)) {
+    return(code)
+  }
+  label <- code_text(code)
+  is_usable <- !startsWith(label, "..") && label != name &&
+    (is.name(code) || is_labelled && !exists(label, variables))
+  variable <- if (is_usable) label else paste0("argument_", length(variables) + 1)
+  assign(variable, lazy_values(value), variables)
+  if (is_usable) as.name(variable) else call("(", as.name(variable))
 }
 
 #' Give the call of the method that calls this to base R
@@ -151,23 +166,34 @@ host_generics <- list(
   base = c(
     "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "cut", "isSymmetric", "mtfrm", "seq", "xtfrm"
   ),
-  utils = c("edit", "relist"), stats = c("as.ts", "diffinv"), graphics = "boxplot",
+  utils = c("edit", "relist"), stats = c("as.ts", "diffinv"), graphics = c("barplot", "boxplot"),
   grDevices = "as.raster"
 )
 
-#' Register the methods that send the generics of `host_generics` to base R
+# Those whose default does, unless the array stands for a time series or a table.
+series_generics <- list(
+  base = "plot", graphics = c("Axis", "lines", "points"),
+  stats = c("aggregate", "cycle", "kernapply", "monthplot", "time", "window", "window<-")
+)
+
+#' Register the methods that send the generics of `host_generics` and `series_generics` to base R
 #' @noRd
 register_host_methods <- function() {
-  method <- function(...) on_host()
-  for (package in names(host_generics)) {
-    for (generic in host_generics[[package]]) {
-      registerS3method(generic, "cl_array", method, asNamespace(package))
+  register <- function(generics, method) {
+    for (package in names(generics)) {
+      for (generic in generics[[package]]) {
+        registerS3method(generic, "cl_array", method, asNamespace(package))
+      }
     }
   }
+  register(host_generics, function(...) on_host())
+  register(series_generics, function(x, ...) {
+    if (is.null(attr(x, "r_class"))) NextMethod() else on_host()
+  })
 }
 
 # These are no generics, and look at the class: most refuse anything that has one, and the others
 # would leave the mark of an S4 object on a result of their own class.
-local(for (name in c("embed", "I", "noquote", "PP.test", "rle", "toeplitz", "ts")) {
+local(for (name in c("embed", "I", "noquote", "PP.test", "rle", "toeplitz", "ts", "writeBin")) {
   set_methods(name, 1, as.function(c(formals(original_of(name)), quote(on_host())), topenv()))
 })

@@ -83,24 +83,38 @@ user_frame <- function() {
   if (frame > 0 && is.primitive(sys.function(frame))) 0 else frame
 }
 
-#' Write a frame's call in one short line, without reading any value that stands in it
-#' @param frame Number: a frame, or 0 for none.
+#' Tell whether code is one plain value, as the parser makes
+#' @param code Any R value.
 #' @noRd
-call_text <- function(frame) {
+is_plain_constant <- function(code) {
+  is.null(code) || is.atomic(code) && !is.object(code) && length(code) == 1 &&
+    is.null(attributes(code))
+}
+
+#' Write code in one short line, without reading any value that stands in it
+#' @param code An expression.
+#' @noRd
+code_text <- function(code) {
   shown <- function(code) {
     if (is.call(code) && !identical(code[[1]], quote(`function`))) {
       as.call(lapply(as.list(code), shown))
-    } else if (is.language(code) || is.pairlist(code) || is_constant(code)) {
+    } else if (is.language(code) || is.pairlist(code) || is_plain_constant(code)) {
       code
     } else {
       as.name(class(code)[[1]])
     }
   }
-  is_constant <- function(x) is.atomic(x) && !is.object(x) && length(x) == 1
+  deparse(shown(code), 100, nlines = 1)
+}
+
+#' Write a frame's call in one short line
+#' @param frame Number: a frame, or 0 for none.
+#' @noRd
+call_text <- function(frame) {
   if (frame == 0) {
     return(NA_character_)
   }
-  call <- shown(sys.call(frame))
+  call <- sys.call(frame)
   call[[1]] <- as.name(name_of_frame(frame))
-  deparse(call, 100, nlines = 1)
+  code_text(call)
 }

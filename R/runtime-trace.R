@@ -121,7 +121,11 @@ print.cl_trace <- function(x, ...) {
   }
   count <- paste(nrow(x), if (nrow(x) == 1) "step" else "steps")
   writeLines(paste0("<cl_trace> ", count, " in ", signif(attr(x, "elapsed"), 3), " seconds"))
-  if (nrow(x) > 0) print(trace_totals(x, factor(x$kind, trace_kinds)))
+  if (nrow(x) > 0) {
+    totals <- trace_totals(x, factor(x$kind, trace_kinds))
+    totals$bytes[rownames(totals) %in% c("build", "launch")] <- ""
+    print(totals)
+  }
   fallbacks <- x[x$kind == "fallback", ]
   if (nrow(fallbacks) > 0) {
     writeLines("Read on the host by:")

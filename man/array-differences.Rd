@@ -11,15 +11,21 @@ what it gives for \code{cl_collect(x)}, unless it looks at the class attribute i
 
 \itemize{
 \item \code{class()}, \code{inherits()}, \code{attributes()}, \code{is.object()}, \code{isS4()}, \code{is.vector()}, \code{deparse()}
-and \code{identical()} see it. So do checks that are made of those, such as \code{stack()}'s, and S4
-slots and methods for \code{"numeric"} or \code{"matrix"}. Use \code{\link[=cl_collect]{cl_collect()}} first.
+and \code{identical()} see it. So do checks that are made of those, and S4 slots and methods for
+\code{"numeric"} or \code{"matrix"}. Use \code{\link[=cl_collect]{cl_collect()}} first. Among them are \code{stack()}, \code{dotchart()},
+\code{rapply()}, \code{all.equal()} of lists, jsonlite, and data.table's \code{rbind()}. Matrix's constructors
+see it too, and \code{Matrix::Matrix()} makes one column of an array without a word.
 \item It hides R's implicit class from S3 dispatch, so another package's method for \code{numeric} or
 \code{matrix} is passed over. Those of R's own packages are found.
 \item R copies attributes to some results, such as that of \code{pgamma(x, 2)}. Such a result is an array
 whose values are on the host, and go to the device at each use.
 \item An array that stands for a table or a time series, as \code{x * ts(y)} does, has its class only
 after \code{\link[=cl_collect]{cl_collect()}}.
-\item \code{unclass()} leaves R's mark of an S4 object, which only \code{isS4()} and \code{identical()} see.
+\item \code{unclass()} and \verb{class<-} leave R's mark of an S4 object. \code{isS4()} and \code{identical()} see it,
+and R passes over the new class's \code{print()} method at the prompt. Collect an array before you,
+or a constructor such as \code{survival::Surv()}, give it a class.
+\item \code{data.frame(x)} makes a plain column. \code{d$x <- x}, tibbles and data tables keep the array.
+dplyr's verbs take such columns, but will not put logical values after an array's numbers.
 \item Once a package with S4 methods for \code{[} or \code{[[} is loaded, such as Matrix, a function cannot
 pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
 }

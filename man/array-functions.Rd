@@ -181,9 +181,11 @@
 \alias{which.min,cl_array-method}
 \alias{which,ANY-method}
 \alias{which,cl_array-method}
+\alias{writeBin,ANY-method}
+\alias{writeBin,cl_array-method}
 \title{Functions that run on the device}
 \description{
-These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, mix it with R values, and download nothing.
+These take a \code{\link[=cl_array]{cl_array()}} as they take an R vector, mix it with R values, and download no array.
 Every other function reads the array's values on the host, and so does one of these for an
 argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace()}} shows which happened.
 }
@@ -228,8 +230,8 @@ import it, or on a worker without \code{library(ropencl)}. With no array among i
 is R's own: they are evaluated in R's order, and R's function gets the call as it was written.
 Only a call that R refuses may have evaluated more of them before it fails.
 
-\code{all.equal}, \code{embed}, \code{I}, \code{noquote}, \code{PP.test}, \code{rle}, \code{toeplitz} and \code{ts} are such generics
-too, though they run on the host. R's own would stumble over the class.
+\code{all.equal}, \code{embed}, \code{I}, \code{noquote}, \code{PP.test}, \code{rle}, \code{toeplitz}, \code{ts} and \code{writeBin} are such
+generics too, though they run on the host. R's own would stumble over the class.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

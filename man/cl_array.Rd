@@ -69,7 +69,8 @@ the device, as by \code{\link[=as.integer]{as.integer()}} and its kin.
 
 \code{\link[=saveRDS]{saveRDS()}}, \code{\link[=save]{save()}} and sending to a socket worker carry the values and the type,
 computing them first. They go to the current context at first use. \code{version = 2} keeps the
-values, but a \code{float} array comes back as \code{double}.
+values, but a \code{float} array comes back as \code{double}. Otherwise ropencl must be installed where an
+array is read, or R gives an empty vector with a warning. Save \code{cl_collect(x)} for other readers.
 }
 
 \examples{

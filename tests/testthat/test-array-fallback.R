@@ -70,10 +70,10 @@ test_that("the methods of primitives leave their arguments for base R", {
   }
 })
 
-test_that("every generic of R with a method for matrices or numbers has one for arrays", {
+test_that("every generic of R with a method for what an array stands for has one for arrays", {
   for (package in c("base", "stats", "utils", "graphics", "grDevices")) {
     methods <- names(asNamespace(package)[[".__S3MethodsTable__."]])
-    pattern <- "(?<!model)[.](matrix|array|numeric|double|integer|logical)$"
+    pattern <- "(?<!model|summary)[.](matrix|array|numeric|double|integer|logical|ts|table)$"
     own <- Filter(function(name) exists(name, asNamespace(package), inherits = FALSE), methods)
     generics <- unique(sub(pattern, "", grep(pattern, own, perl = TRUE, value = TRUE), perl = TRUE))
     expect_identical(setdiff(paste0(generics, ".cl_array", recycle0 = TRUE), methods), character())
@@ -100,4 +100,43 @@ test_that("attributes are kept where R keeps them", {
   for (one in kept) expect_s4_class(one, "cl_array")
   expect_identical(capture.output(ts(x)), capture.output(ts(c(1, NA, 3))))
   expect_true(all.equal(c(1, NA, 3), x))
+})
+
+test_that("results are labelled by the code that R would label them by", {
+  skip_without_fp64()
+  series <- ts(c(2, 4, 8), start = 2001)
+  expect_r_answers(x = c(1, 5, 3), long = sin((1:20)^2), expression(
+    cbind(x * series, stats::lag(x * series)), cbind(x * 2, data.frame(z = 1:3), x),
+    cbind(x + 1, "z"), PP.test(long * 2), writeBin(x, raw())
+  ))
+})
+
+test_that("an array that stands for a series or a table gets that class's methods", {
+  skip_without_fp64()
+  series <- ts(1:8, start = 2001, frequency = 4)
+  expect_r_answers(x = sin(1:8), expression(
+    time(x * series), cycle(x * series), window(x * series, 2002), aggregate(x * series), time(x),
+    `window<-`(x * series, 2002, value = 0), aggregate(x, list(k = rep(1:2, 4)), sum),
+    kernapply(x * series, kernel("daniell", 1))
+  ))
+  withr::local_pdf(NULL)
+  counts <- table(c(10, 20, 20, 70))
+  frame_of <- function(plot) c(plot, graphics::par("usr"))
+  expect_r_answers(x = c(1, 2, 3), m = matrix(1:4, 2), expression(
+    frame_of(plot(x[1] * series)), frame_of(plot(x * counts)), frame_of(plot(x)),
+    frame_of(barplot(m))
+  ))
+})
+
+test_that("vctrs combines arrays as it does their values", {
+  skip_without_fp64()
+  skip_if_not_installed("vctrs")
+  expect_r_answers(x = c(a = 1.5, b = 3), i = 2:1, m = matrix(1:4, 2), expression(
+    vctrs::vec_c(x, 2), vctrs::vec_c(NA, i, x), vctrs::vec_c(TRUE, i), vctrs::vec_c(m, m + 0.5),
+    vctrs::vec_match(i, c(1, 5, 2)), vctrs::vec_slice(letters, i), vctrs::vec_slice(1:2, i > 1L),
+    vctrs::vec_slice(x, 2:1), vctrs::vec_cast(i, double()), vctrs::vec_cast(2L, x),
+    vctrs::vec_rbind(vctrs::data_frame(k = i), vctrs::data_frame(k = 0.5)), vctrs::vec_equal(i, 1),
+    vctrs::vec_slice(letters, i[2]), vctrs::vec_slice(letters, x[2])
+  ))
+  expect_error(vctrs::vec_c(cl_array(1L), "a"), class = "vctrs_error_incompatible_type")
 })

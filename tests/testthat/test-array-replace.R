@@ -61,10 +61,20 @@ test_that("replacement functions take their value by position", {
   expect_refusal(`[<-`(cl_array(1:3)), "argument", "`value` is missing")
 })
 
+test_that("a symbol is a name as the index of one element", {
+  array_types_here()
+  # In a child, since R evaluates the symbol once any package has set an S4 method for `[[`.
+  seen <- in_child({
+    x <- cl_array(c(a = 1L, b = 2L))
+    list(x[[quote(a)]], cl_collect(`[[<-`(x, quote(b), value = 5L)))
+  })
+  expect_identical(seen, list(1L, c(a = 1L, b = 5L)))
+})
+
 test_that("one element is taken and replaced just where R allows it", {
   indices <- list(
     Inf, -Inf, NaN, NA, NA_real_, NA_character_, 0, 0.5, -0.5, -1, -1.5, -2, -3, 2, TRUE, FALSE,
-    NULL, "", "b", list(1), 1i, as.raw(1), c(1, 2), factor("q"), quote(quote(a))
+    NULL, "", "b", list(1), 1i, as.raw(1), c(1, 2), factor("q")
   )
   calls <- function(forms) {
     unlist(lapply(forms, function(form) {
