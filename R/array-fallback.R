@@ -195,5 +195,6 @@ register_host_methods <- function() {
 # These are no generics, and look at the class: most refuse anything that has one, and the others
 # would leave the mark of an S4 object on a result of their own class.
 local(for (name in c("embed", "I", "noquote", "PP.test", "rle", "toeplitz", "ts", "writeBin")) {
-  set_methods(name, 1, as.function(c(formals(original_of(name)), quote(on_host())), topenv()))
+  arguments <- formals(implicitGeneric(name, topenv()))
+  set_methods(name, 1, as.function(c(arguments, quote(on_host())), topenv()))
 })

@@ -107,7 +107,14 @@ test_that("results are labelled by the code that R would label them by", {
   series <- ts(c(2, 4, 8), start = 2001)
   expect_r_answers(x = c(1, 5, 3), long = sin((1:20)^2), expression(
     cbind(x * series, stats::lag(x * series)), cbind(x * 2, data.frame(z = 1:3), x),
-    cbind(x + 1, "z"), PP.test(long * 2), writeBin(x, raw())
+    cbind(x + 1, "z"), PP.test(long * 2)
+  ))
+})
+
+test_that("the functions that refuse anything with a class take arrays", {
+  array_types_here()
+  expect_r_answers(x = c(2L, 2L, 7L), expression(
+    embed(x, 2), I(x), noquote(x), rle(x), toeplitz(x), ts(x), writeBin(x, raw())
   ))
 })
 
