@@ -72,7 +72,8 @@ NULL
 #'   and `identical()` see it. So do checks that are made of those, and S4 slots and methods for
 #'   `"numeric"` or `"matrix"`. Use [cl_collect()] first. Among them are `stack()`, `dotchart()`,
 #'   `rapply()`, `all.equal()` of lists, jsonlite, and data.table's `rbind()`. Matrix's constructors
-#'   see it too, and `Matrix::Matrix()` makes one column of an array without a word.
+#'   see it too, and `Matrix::Matrix()` makes one column of an array without a word. `poly()`
+#'   drops an array's names.
 #' * It hides R's implicit class from S3 dispatch, so another package's method for `numeric` or
 #'   `matrix` is passed over. Those of R's own packages are found.
 #' * R copies attributes to some results, such as that of `pgamma(x, 2)`. Such a result is an array

@@ -14,7 +14,8 @@ what it gives for \code{cl_collect(x)}, unless it looks at the class attribute i
 and \code{identical()} see it. So do checks that are made of those, and S4 slots and methods for
 \code{"numeric"} or \code{"matrix"}. Use \code{\link[=cl_collect]{cl_collect()}} first. Among them are \code{stack()}, \code{dotchart()},
 \code{rapply()}, \code{all.equal()} of lists, jsonlite, and data.table's \code{rbind()}. Matrix's constructors
-see it too, and \code{Matrix::Matrix()} makes one column of an array without a word.
+see it too, and \code{Matrix::Matrix()} makes one column of an array without a word. \code{poly()}
+drops an array's names.
 \item It hides R's implicit class from S3 dispatch, so another package's method for \code{numeric} or
 \code{matrix} is passed over. Those of R's own packages are found.
 \item R copies attributes to some results, such as that of \code{pgamma(x, 2)}. Such a result is an array

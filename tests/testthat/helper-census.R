@@ -20,9 +20,9 @@ deeply_collected <- function(x) {
   x <- cl_collect(x)
   if (is.list(x)) x <- `attributes<-`(lapply(unclass(x), deeply_collected), attributes(x))
   if (is.atomic(x) || is.list(x)) {
-    for (name in names(Filter(function(one) is.object(one) || is.list(one), attributes(x)))) {
-      attr(x, name) <- deeply_collected(attr(x, name))
-    }
+    is_nested <- vapply(attributes(x), function(one) is.object(one) || is.list(one), NA)
+    nested <- lapply(attributes(x)[is_nested], deeply_collected)
+    if (length(nested)) attributes(x)[is_nested] <- nested
   }
   x
 }

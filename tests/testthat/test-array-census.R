@@ -4,6 +4,9 @@ census_exceptions <- c(
   "is.vector", "isa", "isS4", "oldClass", "is.na<-", "log", "logb"
 )
 
+# poly() drops the names of anything with a class, and isoreg() of nothing gives stray memory.
+census_exceptions_for <- list(named = c("poly", "polym"), empty = "isoreg")
+
 test_that("the functions of base and stats give R's answer", {
   skip_without_fp64()
   skip_on_cran()
@@ -15,6 +18,7 @@ test_that("the functions of base and stats give R's answer", {
   is_whole <- nzchar(Sys.getenv("ROPENCL_TEST_CENSUS"))
   for (k in seq_along(census_data)) {
     chosen <- functions[is_whole | seq_along(functions) %% (2 * length(census_data)) == k]
+    chosen <- setdiff(chosen, census_exceptions_for[[names(census_data)[[k]]]])
     faults <- census(chosen, census_data[[k]])
     expect_gt(length(faults), length(chosen))
     expect_identical(faults[nzchar(faults)], faults[0], info = names(census_data)[[k]])
