@@ -25,7 +25,7 @@ in_scalar_type <- function(x, scalar) {
 
 #' @export
 lend.cl_array <- function(x, parameter) {
-  if (!has_context(x) && !(parameter$writable && (is.numeric(x) || is.logical(x)))) {
+  if (!has_context(x) && !all(parameter$writable, is.numeric(x) | is.logical(x))) {
     return(cl_collect(x))
   }
   width <- type_width(parameter$type)

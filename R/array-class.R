@@ -55,18 +55,26 @@ cl_array <- function(x, type = NULL, context = cl_current()) {
   if (!is.null(type)) type <- as_array_type(type)
   x <- if (handle_kind(x) == "buffer") array_of_buffer(x) else if (isS4(x)) made_dense(x) else x
   if (is_array(x) && !has_context(x)) x <- as_values(x, "`x`")
-  if (is_array(x) && (missing(context) || identical(as_context(context), context_of(x)))) {
-    x <- cast(x, available_type(type, context_of(x)) %||% cl_type(x))
-    return(if (isS4(x) && is.atomic(x)) x else with_shape(x, attributes_of(x)))
-  }
   if (is_array(x)) {
-    own <- cl_type(x)
-    moved <- upload(as.vector(x), if (own == "float") own, as_context(context))
-    return(cl_array(with_shape(moved, attributes_of(x)), type))
+    return(converted_array(x, type, if (missing(context)) context_of(x) else as_context(context)))
   }
   upload(
     as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`"), type, as_context(context)
   )
+}
+
+#' Give an array another type, or move it to another context
+#' @param x An array.
+#' @param type String: an element type, or `NULL` for its own.
+#' @param context A context: where the result is to be.
+#' @noRd
+converted_array <- function(x, type, context) {
+  if (!identical(context, context_of(x))) {
+    moved <- upload(as.vector(x), if (cl_type(x) == "float") "float", context)
+    x <- with_shape(moved, attributes_of(x))
+  }
+  x <- cast(x, available_type(type, context) %||% cl_type(x))
+  if (isS4(x) && is.atomic(x)) x else with_shape(x, attributes_of(x))
 }
 
 #' @exportClass cl_array

@@ -140,8 +140,7 @@ single_indices <- function(indices) {
 
 #' @export
 `$<-.cl_array` <- function(x, name, value) { # nolint: object_name_linter.
-  values <- fallback_values(x)
-  eval(call("$<-", quote(values), name, quote(value)))
+  eval(call("$<-", quote(fallback_values(x)), name, quote(value)))
 }
 
 #' @importFrom utils head tail head.matrix tail.matrix

@@ -125,7 +125,7 @@ bind_columns <- function(parts, titles, noun) {
 #' @export
 cbind.cl_array <- function(..., deparse.level = 1) {
   # R does not tell these two methods their generic, as recover_on_host() needs.
-  .Generic <- "cbind"
+  .Generic <- "cbind" # nolint: object_usage_linter.
   parts <- list(...)
   # A data frame's columns are labelled by the code in the call.
   if (any(vapply(parts, is.data.frame, NA))) {
@@ -137,7 +137,7 @@ cbind.cl_array <- function(..., deparse.level = 1) {
 
 #' @export
 rbind.cl_array <- function(..., deparse.level = 1) {
-  .Generic <- "rbind"
+  .Generic <- "rbind" # nolint: object_usage_linter.
   parts <- list(...)
   level <- if (missing(deparse.level)) level_given_to(base::rbind) else deparse.level
   titles <- column_titles(parts, substitute(list(...))[-1], level)

@@ -82,8 +82,7 @@ read_path <- function(env, path) {
 #'   is no numbers.
 #' @noRd
 capture_facts <- function(x, real) {
-  is_plain <- !is_array(x) && is.null(attr(oldClass(x), "package")) && !inherits(x, "integer64") &&
-    (is.numeric(x) || is.logical(x))
+  is_plain <- is_host_numbers(x)
   if (!is_plain && !is_array(x)) {
     return(NULL)
   }
@@ -93,6 +92,14 @@ capture_facts <- function(x, real) {
   form <- if (length(dim(x)) == 2) "matrix" else if (length(x) == 1) "scalar" else "vector"
   names <- if (form == "vector" && length(x) <= 64) names(x)
   list(type = type, form = form, names = names, classes = classes)
+}
+
+#' Tell whether a value is R's own numbers, with at most an S3 class
+#' @param x Any R value.
+#' @noRd
+is_host_numbers <- function(x) {
+  !is_array(x) && is.null(attr(oldClass(x), "package")) && !inherits(x, "integer64") &&
+    (is.numeric(x) || is.logical(x))
 }
 
 #' Take the S3 class from numbers, so that no method decides their length or their values

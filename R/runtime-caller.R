@@ -58,6 +58,16 @@ evaluator_of <- function(frame) {
   if (package != "base" && caller < frame && package_of_frame(caller) == package) caller else 0
 }
 
+#' Tell whether the package's C code called a frame's function
+#'
+#' Such a frame has the one before it for a caller, whoever owns that.
+#' @param frame,parent Numbers: the frame, and its parent as `sys.parents()` has it.
+#' @noRd
+is_called_from_c <- function(frame, parent) {
+  parent >= frame && package_of_frame(frame) == "ropencl" &&
+    !exists(".Generic", sys.frame(frame), inherits = FALSE)
+}
+
 #' Find the call in users' code that the package is now working for
 #'
 #' That is the outermost call of a package's function. R's primitives have no frames, so for those
@@ -71,10 +81,7 @@ user_frame <- function() {
   frame <- sys.nframe()
   while (frame > 0 && nzchar(package_of_frame(frame))) {
     caller <- caller_of(frame)
-    # What C code calls has the frame before it for a caller, whoever owns that.
-    is_from_c <- parents[[frame]] >= frame && package_of_frame(frame) == "ropencl" &&
-      !exists(".Generic", sys.frame(frame), inherits = FALSE)
-    if (!is_from_c && !nzchar(package_of_frame(caller))) {
+    if (!is_called_from_c(frame, parents[[frame]]) && !nzchar(package_of_frame(caller))) {
       caller <- if (name_of_frame(frame) %in% passing_functions) caller else evaluator_of(frame)
       if (caller == 0 && !name_of_frame(frame) %in% passing_functions) break
     }
