@@ -50,7 +50,6 @@ choose_on_device <- function(test, yes, no) {
   if (missing(yes) || missing(no)) fail_on_array("ifelse() without both `yes` and `no`")
   if (is.null(yes)) fail_argument("yes", "a vector", yes)
   if (is.null(no)) fail_argument("no", "a vector", no)
-  if (length(test) == 0 && is_array(test)) yes <- no <- NA
   frame <- new_frame(length(test), attributes_of(test))
   .Call(ffi_array_apply, "ifelse", list(test, yes, no), frame)
 }

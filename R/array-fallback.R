@@ -48,7 +48,7 @@ recover_on_host <- function(error) {
     if (error$kind == "unsupported") fail("argument", conditionMessage(failure))
   })
   answer <- function() if (outcome$visible) outcome$value else invisible(outcome$value)
-  if (!is.null(outcome)) do.call(return, list(as.call(list(answer))), envir = sys.frame(method))
+  if (!is.null(outcome)) do.call("return", list(as.call(list(answer))), envir = sys.frame(method))
 }
 
 #' Tell whether a frame is that of one of the package's methods for a function of R
@@ -191,6 +191,9 @@ register_host_methods <- function() {
     if (is.null(attr(x, "r_class"))) NextMethod() else on_host()
   })
 }
+
+# The generic has R's default for `names` of ts(), which names a variable of that function.
+utils::globalVariables("nseries")
 
 # These are no generics, and look at the class: most refuse anything that has one, and the others
 # would leave the mark of an S4 object on a result of their own class.

@@ -5,7 +5,8 @@ census_exceptions <- c(
 )
 
 # poly() drops the names of anything with a class, and isoreg() of nothing gives stray memory.
-census_exceptions_for <- list(named = c("poly", "polym"), empty = "isoreg")
+# ifelse() has the type of its branches, even if it takes neither.
+census_exceptions_for <- list(named = c("poly", "polym"), empty = c("ifelse", "isoreg"))
 
 test_that("the functions of base and stats give R's answer", {
   skip_without_fp64()
