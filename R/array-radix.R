@@ -4,10 +4,10 @@
 #' @return A flag: whether its kernels run on NVIDIA's warps, and may use PTX.
 #' @noRd
 has_warps <- function(context) {
-  store <- held_by(context, "context")[[2]]
+  store <- context_store(context)
   if (is.null(store$has_warps)) {
     is_own <- function(device) "cl_nv_compiler_options" %in% cl_info(device, "extensions")
-    store$has_warps <- all(vapply(held_by(context)[[1]], is_own, NA))
+    store$has_warps <- all(vapply(context_devices(context), is_own, NA))
   }
   store$has_warps
 }

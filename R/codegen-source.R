@@ -109,9 +109,9 @@ math_source <- function(used, domains, fp64) {
 #' @param context A live context.
 #' @noRd
 codegen_flags <- function(context) {
-  store <- held_by(context, "context")[[2]]
+  store <- context_store(context)
   if (is.null(store$codegen_flags)) {
-    devices <- held_by(context)[[1]]
+    devices <- context_devices(context)
     divides_exactly <- function(device) {
       "correctly_rounded_divide_sqrt" %in% info_or(device, "single_fp_config", NULL)
     }

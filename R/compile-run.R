@@ -123,7 +123,7 @@ kernel_operand <- function(x, type, is_recycled, context) {
 #' @return A buffer to pass where none is read.
 #' @noRd
 no_values <- function(context, type) {
-  store <- held_by(context, "context")[[2]]
+  store <- context_store(context)
   name <- paste0("no_", c_types[[type]])
   store[[name]] <- store[[name]] %||%
     cl_buffer(length = 1, type = c_types[[type]], context = context)

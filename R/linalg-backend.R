@@ -19,7 +19,7 @@ backend_of <- function(window) {
 #'   `tensor` back end if it has FP64 tensor cores, and whether CLBlast has `failed` there.
 #' @noRd
 blas_facts <- function(context) {
-  devices <- held_by(context)[[1]]
+  devices <- context_devices(context)
   style <- .Call(ffi_array_style, context)
   # Only the cards for computing have fast doubles. The others have the instructions, but slow ones.
   version <- if (style$fast_fp64 && has_warps(context)) {
@@ -109,6 +109,6 @@ forced_backend <- function(facts, option) {
 #' @param context A context. C code calls this.
 #' @noRd
 give_up_clblast <- function(context) {
-  store <- held_by(context, "context")[[2]]
+  store <- context_store(context)
   store$blas$failed <- TRUE
 }

@@ -20,10 +20,7 @@
 #' @keywords internal
 "_PACKAGE"
 
-# What the session has learnt or chosen. There is no .onUnload(): finalizers and drivers' threads
-# point into the DLL, so it stays loaded.
-session <- new.env(parent = emptyenv())
-
+# There is no .onUnload(): finalizers and drivers' threads point into the DLL, so it stays loaded.
 .onLoad <- function(libname, pkgname) {
   session$operations <- list()
   session$recover <- recover_on_host

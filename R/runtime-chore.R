@@ -5,7 +5,7 @@
 #' @param code An expression.
 #' @noRd
 while_device_works <- function(chore, code) {
-  old <- .Call(ffi_set_chore, chore)
-  on.exit(.Call(ffi_set_chore, old))
+  old <- .Call(ffi_set_idle_callback, chore)
+  on.exit(.Call(ffi_set_idle_callback, old))
   code
 }

@@ -40,6 +40,20 @@ held_by <- function(x, name = "x") {
   .Call(ffi_handle_held, x, paste0("`", name, "`"))
 }
 
+#' Give the environment in which higher layers cache what they make for a context
+#' @param context A context, which must be live.
+#' @noRd
+context_store <- function(context) {
+  held_by(context, "context")[[2]]
+}
+
+#' List a context's devices
+#' @param context A context, which must be live.
+#' @noRd
+context_devices <- function(context) {
+  held_by(context, "context")[[1]]
+}
+
 #' @param x A live handle.
 #' @param kind A string.
 #' @return `x` or its nearest ancestor of that kind, which may itself be released.

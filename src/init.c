@@ -2,10 +2,13 @@
 #include "array/entries.h"
 #include "array/vector.h"
 #include "linalg/entries.h"
-#include "runtime/entries.h"
-#include "runtime/handle.h"
-#include "runtime/keepsake.h"
-#include "runtime/scope.h"
+#include "runtime/commands/pending.h"
+#include "runtime/objects/handle.h"
+#include "runtime/programs/event.h"
+#include "runtime/system/entries.h"
+#include "runtime/system/process.h"
+#include "runtime/system/scope.h"
+#include "runtime/system/state_box.h"
 
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
@@ -59,8 +62,9 @@ void R_init_ropencl(DllInfo *dll) {
   R_registerRoutines(dll, NULL, call_routines, NULL, external_routines);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
-  handle_init();
-  keepsake_init(dll);
+  handle_init(event_revive);
+  process_set_idle_test(contexts_settle);
+  state_box_init(dll);
   phantom_init(dll);
   vector_init(dll);
 }

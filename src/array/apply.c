@@ -1,5 +1,5 @@
 // Makes the node for an elementwise operation on arrays and R values.
-#include "../runtime/error.h"
+#include "../runtime/system/error.h"
 #include "array.h"
 #include "entries.h"
 #include "graph.h"

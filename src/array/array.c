@@ -1,8 +1,9 @@
 #include "array.h"
 
-#include "../runtime/error.h"
-#include "../runtime/keepsake.h"
-#include "../runtime/scope.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/error.h"
+#include "../runtime/system/scope.h"
+#include "../runtime/system/state_box.h"
 #include "download.h"
 #include "entries.h"
 #include "vector.h"
@@ -76,7 +77,7 @@ SEXP array_vector(SEXP x) {
     return R_NilValue;
   }
   if (vector_within(R_ExternalPtrProtected(pointer)) == R_NilValue) {
-    SEXP vector = PROTECT(vector_restore(keepsake_state(R_ExternalPtrProtected(pointer))));
+    SEXP vector = PROTECT(vector_restore(state_box_state(R_ExternalPtrProtected(pointer))));
     SHALLOW_DUPLICATE_ATTRIB(vector, empty_array);
     R_SetExternalPtrProtected(pointer, vector);
     UNPROTECT(1);

@@ -4,7 +4,7 @@
 // * R copies attributes to its results, so an ordinary vector may have the class. Its values are
 //   uploaded at each use.
 // * One that was saved in format 1 is an S4 object. Its slot `pointer` holds the values in a
-//   keepsake, and its slot `shape` is the list of its dimensions and names.
+//   state box, and its slot `shape` is the list of its dimensions and names.
 #ifndef ROPENCL_ARRAY_H
 #define ROPENCL_ARRAY_H
 

@@ -1,11 +1,13 @@
 #include "download.h"
 
-#include "../runtime/count.h"
-#include "../runtime/error.h"
-#include "../runtime/host.h"
-#include "../runtime/scope.h"
-#include "../runtime/trace.h"
-#include "../runtime/transfer.h"
+#include "../runtime/memory/allocator.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/error.h"
+#include "../runtime/system/scope.h"
+#include "../runtime/system/trace.h"
+#include "../runtime/transfers/host.h"
+#include "../runtime/transfers/transfer.h"
 #include "graph.h"
 
 #include <string.h>

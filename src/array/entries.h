@@ -2,7 +2,7 @@
 #ifndef ROPENCL_ARRAY_ENTRIES_H
 #define ROPENCL_ARRAY_ENTRIES_H
 
-#include "../runtime/entries.h"
+#include "../runtime/system/entries.h"
 
 #include <R_ext/Rdynload.h>
 

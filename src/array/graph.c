@@ -1,9 +1,12 @@
 #include "graph.h"
 
-#include "../runtime/count.h"
-#include "../runtime/error.h"
-#include "../runtime/mapping.h"
-#include "../runtime/scope.h"
+#include "../runtime/memory/allocator.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/error.h"
+#include "../runtime/system/scope.h"
+#include "../runtime/transfers/fill.h"
+#include "../runtime/transfers/mapping.h"
 #include "array.h"
 #include "entries.h"
 #include "job.h"
@@ -15,12 +18,12 @@
 // there would be more items than its square.
 enum { CPU_CHUNK = 16384, CPU_CHUNK_WORK = 1 << 22 };
 
-enum { MOST_CUT_BUILDS = 3 };
+enum { MAX_CUT_BUILDS = 3 };
 
 // Storing this much is never a concern.
 enum { SMALL_BYTES = 16 * 1024 * 1024 };
 
-// NOLINTBEGIN(misc-no-recursion): a graph is no deeper than MOST_WEIGHT
+// NOLINTBEGIN(misc-no-recursion): a graph is no deeper than MAX_WEIGHT
 
 static buffer_t *run_map(SEXP node, context_t *context) {
   job_t job;
@@ -97,7 +100,7 @@ static void cut(SEXP node, SEXP operand) {
   const bool is_new = !job_is_built(&job);
   scope_unwind(mark);
   node_t *data = node_data(node);
-  if (is_new && data->n_cut_builds < MOST_CUT_BUILDS) {
+  if (is_new && data->n_cut_builds < MAX_CUT_BUILDS) {
     data->n_cut_builds++;
   } else if (is_new && compute_shared(&job)) {
     return;

@@ -1,7 +1,9 @@
 #include "job.h"
 
-#include "../runtime/count.h"
-#include "../runtime/error.h"
+#include "../runtime/memory/allocator.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/error.h"
 #include "graph.h"
 
 #include <string.h>
@@ -52,7 +54,7 @@ void job_start(job_t *job, SEXP context, const char *template, SEXP node, SEXP o
   }
   job->fp64 = own->fast_fp64 || plan->has_doubles;
   plan->reach = larger(reach, plan->reach);
-  job->n_actuals = plan_arguments(plan, job->actuals);
+  job->n_args = plan_arguments(plan, job->args);
 }
 
 void job_start_light(job_t *job, SEXP context, const char *template, SEXP node, SEXP other,
@@ -77,29 +79,29 @@ void job_start_map(job_t *job, SEXP node) {
 void job_clear(job_t *job, const char *template) {
   job->template = template;
   plan_clear(&job->plan);
-  job->n_actuals = 0;
+  job->n_args = 0;
 }
 
 void job_add_output(job_t *job, const buffer_t *buffer) {
-  job->actuals[job->n_actuals++] = (actual_t){.buffer = buffer, .mode = USE_REPLACE};
+  job->args[job->n_args++] = (kernel_arg_t){.buffer = buffer, .is_written = true};
 }
 
 void job_add_input(job_t *job, const buffer_t *buffer) {
-  job->actuals[job->n_actuals++] = (actual_t){.buffer = buffer, .mode = USE_READ};
+  job->args[job->n_args++] = (kernel_arg_t){.buffer = buffer};
 }
 
 void job_add_positions(job_t *job, const uint64_t *positions, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    job->actuals[job->n_actuals++] = plan_position(&job->plan, positions[i]);
+    job->args[job->n_args++] = plan_position(&job->plan, positions[i]);
   }
 }
 
-enum { N_SETTINGS = 10, MOST_TEMPLATE_BYTES = 200 };
+enum { N_SETTINGS = 10, MAX_TEMPLATE_BYTES = 200 };
 
 // All that a kernel's source depends on, besides the context: the steps, and then the template.
 typedef struct {
   uint16_t settings[N_SETTINGS];
-  char rest[MOST_WEIGHT * sizeof(step_t) + MOST_TEMPLATE_BYTES];
+  char rest[MAX_WEIGHT * sizeof(step_t) + MAX_TEMPLATE_BYTES];
 } recipe_t;
 
 static size_t write_recipe(const job_t *job, recipe_t *recipe) {
@@ -115,7 +117,7 @@ static size_t write_recipe(const job_t *job, recipe_t *recipe) {
                                          (uint16_t)plan->n_steps,
                                          job->fp64};
   const size_t step_bytes = plan->n_steps * sizeof(step_t);
-  const size_t template_bytes = strnlen(job->template, MOST_TEMPLATE_BYTES);
+  const size_t template_bytes = strnlen(job->template, MAX_TEMPLATE_BYTES);
   memcpy(recipe->settings, settings, sizeof settings);
   memcpy(recipe->rest, plan->steps, step_bytes);
   memcpy(recipe->rest + step_bytes, job->template, template_bytes);
@@ -193,11 +195,11 @@ bool job_launch(const job_t *job, uint64_t n_groups, uint64_t group_work) {
   }
   kernel_t *own = handle_get(kernel, KIND_KERNEL, "The array's kernel");
   // The elements that were timed may have left their loops early, and the next ones may not.
-  const double least_pace =
+  const double min_seconds_per_op =
       job->plan.loop_work > 0
           ? 1 / traits_unit_rate(queue_traits(own->resource.context->queue), job->plan.has_doubles)
           : 0;
-  launch_direct(own, job->actuals, job->n_actuals,
-                (grid_t){n_groups, job->style.group_items, (double)group_work, least_pace});
+  launch_direct(own, job->args, job->n_args,
+                (grid_t){n_groups, job->style.group_items, (double)group_work, min_seconds_per_op});
   return true;
 }

@@ -28,8 +28,8 @@ typedef struct {
   // does.
   bool fp64;
   plan_t plan;
-  actual_t actuals[MOST_WEIGHT + MOST_OWN_ARGUMENTS];
-  size_t n_actuals;
+  kernel_arg_t args[MAX_WEIGHT + MAX_OWN_ARGUMENTS];
+  size_t n_args;
 } job_t;
 
 style_t style_of(const context_t *context);

@@ -1,5 +1,7 @@
 #include "node.h"
 
+#include "../runtime/objects/handle.h"
+
 #include <string.h>
 
 SEXP node_new(node_kind_t kind, value_type_t type, uint64_t length, SEXP context, size_t n_operands,

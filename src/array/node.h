@@ -5,7 +5,7 @@
 #ifndef ROPENCL_NODE_H
 #define ROPENCL_NODE_H
 
-#include "../runtime/buffer.h"
+#include "../runtime/memory/buffer.h"
 
 // In order of width, and as in `array_types` in R.
 typedef enum { VALUE_LOGICAL, VALUE_INTEGER, VALUE_FLOAT, VALUE_DOUBLE, VALUE_TYPES } value_type_t;

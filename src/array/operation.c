@@ -1,6 +1,6 @@
 #include "operation.h"
 
-#include "../runtime/error.h"
+#include "../runtime/system/error.h"
 #include "array.h"
 #include "entries.h"
 #include "vector.h"

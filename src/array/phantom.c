@@ -1,6 +1,6 @@
 // A raw vector that has a length but no memory. R's own setters of attributes work on it, so an
 // array's names and dimensions follow R's rules without a copy of them.
-#include "../runtime/error.h"
+#include "../runtime/system/error.h"
 #include "entries.h"
 
 #include <R_ext/Altrep.h>

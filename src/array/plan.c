@@ -1,7 +1,7 @@
 #include "plan.h"
 
-#include "../runtime/count.h"
-#include "../runtime/scalar.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/scalar.h"
 #include "operation.h"
 
 #include <math.h>
@@ -11,8 +11,8 @@ enum { SCALAR_BYTES = 8, TERM_BYTES = 32 };
 static uint64_t pass;
 
 bool cost_fits(const cost_t *cost) {
-  return cost->weight <= MOST_WEIGHT && cost->argument_bytes <= MOST_ARGUMENT_BYTES &&
-         cost->n_buffers <= MOST_BUFFERS;
+  return cost->weight <= MAX_WEIGHT && cost->argument_bytes <= MAX_ARGUMENT_BYTES &&
+         cost->n_buffers <= MAX_BUFFERS;
 }
 
 static void add_cost(cost_t *total, cost_t more) {
@@ -67,7 +67,7 @@ static uint8_t add_step(plan_t *plan, SEXP node, step_t step, cost_t cost) {
 
 static uint8_t visit(plan_t *plan, SEXP node, uint8_t position);
 
-// NOLINTNEXTLINE(misc-no-recursion): a graph is no deeper than MOST_WEIGHT
+// NOLINTNEXTLINE(misc-no-recursion): a graph is no deeper than MAX_WEIGHT
 static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
   const node_t *data = node_data(node);
   const operation_t *operation = operation_at(data->operation);
@@ -154,29 +154,29 @@ bool plan_build(plan_t *plan, SEXP node, SEXP other) {
   return plan->results[other != R_NilValue] != 0;
 }
 
-actual_t plan_position(const plan_t *plan, uint64_t position) {
+kernel_arg_t plan_position(const plan_t *plan, uint64_t position) {
   return plan_is_wide(plan)
-             ? (actual_t){.size = sizeof(uint64_t), .value.wide = {position}}
-             : (actual_t){.size = sizeof(uint32_t), .value.narrow = {(uint32_t)position}};
+             ? (kernel_arg_t){.size = sizeof(uint64_t), .value.wide = {position}}
+             : (kernel_arg_t){.size = sizeof(uint32_t), .value.narrow = {(uint32_t)position}};
 }
 
-static actual_t constant_argument(double value, value_type_t type) {
-  actual_t actual = {.size = type == VALUE_DOUBLE ? sizeof(double) : sizeof(int32_t)};
+static kernel_arg_t constant_argument(double value, value_type_t type) {
+  kernel_arg_t arg = {.size = type == VALUE_DOUBLE ? sizeof(double) : sizeof(int32_t)};
   if (type == VALUE_DOUBLE) {
-    actual.value.real = value;
+    arg.value.real = value;
   } else if (type != VALUE_FLOAT) {
-    actual.value.whole = isnan(value)            ? NA_INTEGER
-                         : type == VALUE_LOGICAL ? value != 0
-                                                 : (int32_t)value;
-  } else if (scalars_convert(SCALAR_DOUBLE, &value, SCALAR_FLOAT, &actual.value, 1) == 0) {
-    actual.value.single = value > 0 ? INFINITY : -INFINITY;
+    arg.value.integer = isnan(value)            ? NA_INTEGER
+                        : type == VALUE_LOGICAL ? value != 0
+                                                : (int32_t)value;
+  } else if (scalars_convert(SCALAR_DOUBLE, &value, SCALAR_FLOAT, &arg.value, 1) == 0) {
+    arg.value.single = value > 0 ? INFINITY : -INFINITY;
   }
-  return actual;
+  return arg;
 }
 
 // A device divides slowly, so a term carries Granlund and Montgomery's multiplier and shift for
 // its extent: see take_digit() in lanes.h.
-static actual_t term_argument(term_t term, bool wide) {
+static kernel_arg_t term_argument(term_t term, bool wide) {
   uint64_t shift = 0;
   while (((uint64_t)1 << shift) < term.extent) {
     shift++;
@@ -184,9 +184,9 @@ static actual_t term_argument(term_t term, bool wide) {
   uint64_t remainder = ((uint64_t)1 << shift) - term.extent;
   if (!wide) {
     const uint64_t multiplier = (remainder << 32) / term.extent + 1;
-    return (actual_t){.size = 4 * sizeof(uint32_t),
-                      .value.narrow = {(uint32_t)term.extent, (uint32_t)multiplier, (uint32_t)shift,
-                                       (uint32_t)term.stride}};
+    return (kernel_arg_t){.size = 4 * sizeof(uint32_t),
+                          .value.narrow = {(uint32_t)term.extent, (uint32_t)multiplier,
+                                           (uint32_t)shift, (uint32_t)term.stride}};
   }
   uint64_t quotient = 0;
   for (size_t bit = 0; bit < 64; bit++) {
@@ -194,19 +194,19 @@ static actual_t term_argument(term_t term, bool wide) {
     quotient = 2 * quotient + (remainder >= term.extent);
     remainder -= remainder >= term.extent ? term.extent : 0;
   }
-  return (actual_t){.size = 4 * sizeof(uint64_t),
-                    .value.wide = {term.extent, quotient + 1, shift, term.stride}};
+  return (kernel_arg_t){.size = 4 * sizeof(uint64_t),
+                        .value.wide = {term.extent, quotient + 1, shift, term.stride}};
 }
 
-size_t plan_arguments(const plan_t *plan, actual_t *actuals) {
-  actual_t *next = actuals;
+size_t plan_arguments(const plan_t *plan, kernel_arg_t *args) {
+  kernel_arg_t *next = args;
   for (size_t i = 0; i < plan->n_steps; i++) {
     const step_t *step = &plan->steps[i];
     const node_t *data = node_data(plan->sources[i]);
     if (step->kind == STEP_LOAD) {
-      *next++ = (actual_t){.buffer = node_buffer(plan->sources[i]), .mode = USE_READ};
+      *next++ = (kernel_arg_t){.buffer = node_buffer(plan->sources[i])};
     } else if (step->kind == STEP_TABLE) {
-      *next++ = (actual_t){.buffer = node_buffer(plan->sources[i]), .mode = USE_READ};
+      *next++ = (kernel_arg_t){.buffer = node_buffer(plan->sources[i])};
       *next++ = plan_position(plan, data->length);
     } else if (step->kind == STEP_GATHER) {
       *next++ = plan_position(plan, node_data(node_operand(plan->sources[i], 0))->length);
@@ -222,5 +222,5 @@ size_t plan_arguments(const plan_t *plan, actual_t *actuals) {
       *next++ = plan_position(plan, data->length);
     }
   }
-  return (size_t)(next - actuals);
+  return (size_t)(next - args);
 }

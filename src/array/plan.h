@@ -4,15 +4,15 @@
 #ifndef ROPENCL_PLAN_H
 #define ROPENCL_PLAN_H
 
-#include "../runtime/direct.h"
+#include "../runtime/programs/direct.h"
 #include "node.h"
 
 // These bound a kernel's compile time, and keep its arguments within the 1024 bytes that every
 // device takes.
-enum { MOST_WEIGHT = 128, MOST_ARGUMENT_BYTES = 896, MOST_BUFFERS = 24 };
+enum { MAX_WEIGHT = 128, MAX_ARGUMENT_BYTES = 896, MAX_BUFFERS = 24 };
 
 // Room for the arguments that a kernel has besides those of its steps.
-enum { MOST_OWN_ARGUMENTS = 14 };
+enum { MAX_OWN_ARGUMENTS = 14 };
 
 // In the order of `step_kinds` in R.
 typedef enum {
@@ -39,12 +39,12 @@ typedef struct {
 } step_t;
 
 typedef struct {
-  step_t steps[MOST_WEIGHT];
+  step_t steps[MAX_WEIGHT];
   // The steps that give the results. The second is 0 if there is only one.
   uint8_t results[2];
   bool has_pairs;
   // The node that each step came from, which the root keeps alive.
-  SEXP sources[MOST_WEIGHT];
+  SEXP sources[MAX_WEIGHT];
   size_t n_steps;
   cost_t cost;
   // What loops add to the weight, for one element at most.
@@ -73,10 +73,10 @@ static inline uint64_t plan_work(const plan_t *plan) {
   return 4 + plan->cost.weight + plan->loop_work;
 }
 
-actual_t plan_position(const plan_t *plan, uint64_t position);
+kernel_arg_t plan_position(const plan_t *plan, uint64_t position);
 
 // Writes the steps' arguments and returns their number. The scope holds their buffers.
-size_t plan_arguments(const plan_t *plan, actual_t *actuals);
+size_t plan_arguments(const plan_t *plan, kernel_arg_t *args);
 
 // Whether the bounds in `cost` show that a graph fits one kernel.
 bool cost_fits(const cost_t *cost);

@@ -2,11 +2,12 @@
 //
 // The way in which work is split depends only on the shape and the device, so a repeat gives the
 // same bits.
-#include "../runtime/argument.h"
-#include "../runtime/count.h"
-#include "../runtime/error.h"
-#include "../runtime/scalar.h"
-#include "../runtime/transfer.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/argument.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/error.h"
+#include "../runtime/system/scalar.h"
+#include "../runtime/transfers/transfer.h"
 #include "array.h"
 #include "entries.h"
 #include "graph.h"
@@ -29,7 +30,7 @@ enum {
   GPU_ITEM_WORK = 1 << 19,
   CPU_ITEM_WORK = 1 << 26,
   // Elements that are more work than this are stored first.
-  MOST_ELEMENT_WORK = 1 << 15,
+  MAX_ELEMENT_WORK = 1 << 15,
   // The rows that a CPU's work-item takes across the columns.
   CPU_BLOCK = 512,
   // A plan as light as this is little more than its loads, and gets twice the lanes.
@@ -164,7 +165,7 @@ static void start(reduction_t *reduction, SEXP node, size_t reducer, bool across
   // Each lane of the template for rows may look a whole width past the end.
   job_start_light(job, VECTOR_ELT(node, NODE_CONTEXT),
                   across ? "across reduce REDUCE_SUM" : templates[reducer][0], node, R_NilValue,
-                  across ? 5 * reduction->length : 0, MOST_ELEMENT_WORK);
+                  across ? 5 * reduction->length : 0, MAX_ELEMENT_WORK);
   // R makes doubles of the products of whole numbers, and of their sums by row or column.
   if (job->type < VALUE_FLOAT &&
       (reducer == REDUCER_PRODUCT || reduction->writing != WRITE_STATE)) {

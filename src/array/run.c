@@ -1,7 +1,8 @@
 // Lets R code launch any template, for algorithms that take several passes.
-#include "../runtime/argument.h"
-#include "../runtime/count.h"
-#include "../runtime/mapping.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/argument.h"
+#include "../runtime/system/count.h"
+#include "../runtime/transfers/mapping.h"
 #include "array.h"
 #include "entries.h"
 #include "job.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 // The work for each element: a template's own, and the most that its chunks are short enough for.
-enum { TEMPLATE_WORK = 4, MOST_ELEMENT_WORK = 256 };
+enum { TEMPLATE_WORK = 4, MAX_ELEMENT_WORK = 256 };
 
 SEXP ffi_array_style(SEXP context_) {
   const context_t *context = array_context(context_);
@@ -55,7 +56,7 @@ static void add_arguments(job_t *job, SEXP arguments, const context_t *context) 
     const char *role = names == R_NilValue ? "" : CHAR(STRING_ELT(names, i));
     job_add_input(job, handle_get_in(argument, KIND_BUFFER, "An array's memory", context));
     if (*role) {
-      job->actuals[job->n_actuals - 1].mode = strcmp(role, "out") == 0 ? USE_REPLACE : USE_UPDATE;
+      job->args[job->n_args - 1].is_written = true;
     }
   }
 }
@@ -77,7 +78,7 @@ SEXP ffi_array_run(SEXP context_, SEXP template, SEXP sources, SEXP arguments, S
   const uint64_t reach = (uint64_t)REAL_ELT(layout, 2);
   job_t job;
   job_start_light(&job, context_, CHAR(STRING_ELT(template, 0)), nodes[0], nodes[1], reach,
-                  MOST_ELEMENT_WORK);
+                  MAX_ELEMENT_WORK);
   if (!job.style.cpu && REAL_ELT(layout, 1) > 0) {
     job.style.lanes = (size_t)REAL_ELT(layout, 1);
   }

@@ -2,9 +2,9 @@
 // second is NULL until the host has to do with it, and then its mirror.
 #include "vector.h"
 
-#include "../runtime/count.h"
-#include "../runtime/error.h"
-#include "../runtime/scope.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/error.h"
+#include "../runtime/system/scope.h"
 #include "array.h"
 #include "download.h"
 
@@ -44,7 +44,7 @@ typedef struct {
 
 // Single elements come in windows, unless the array is short or the reading looks like a scan. R's
 // own scans take regions of SCAN_REGION.
-enum { WINDOW = 1024, MOST_WINDOWS = 32, SHORT_LENGTH = 4096, SCAN_REGION = 512 };
+enum { WINDOW = 1024, MAX_WINDOWS = 32, SHORT_LENGTH = 4096, SCAN_REGION = 512 };
 
 // C code may keep a pointer, and write later. It may do so by right only to a copy that it has
 // made, but up to this length any vector is cheap to check at each use.
@@ -232,7 +232,7 @@ static SEXP fetch_window(void *data) {
   mirror_t *mirror = mirror_of(x);
   const R_xlen_t last_end = mirror->window_first + Rf_xlength(member(x, MIRROR_WINDOW));
   if (R_altrep_data1(x) == R_NilValue || length_of(x) <= SHORT_LENGTH ||
-      mirror->n_windows >= MOST_WINDOWS || (mirror->n_windows > 0 && window->first == last_end) ||
+      mirror->n_windows >= MAX_WINDOWS || (mirror->n_windows > 0 && window->first == last_end) ||
       (member(x, MIRROR_ORIGIN) != R_NilValue &&
        vector_host(member(x, MIRROR_ORIGIN)) != R_NilValue)) {
     return fetch_all(x);

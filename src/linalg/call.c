@@ -1,7 +1,7 @@
 #include "call.h"
 
-#include "../runtime/count.h"
-#include "../runtime/scope.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/scope.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -31,12 +31,12 @@ void call_start(call_t *call, const site_t *site, int64_t group_items, const cha
   call->job.style.group_items = (size_t)group_items_for(site, group_items);
 }
 
-static void add(call_t *call, actual_t actual) {
-  call->job.actuals[call->job.n_actuals++] = actual;
+static void add(call_t *call, kernel_arg_t arg) {
+  call->job.args[call->job.n_args++] = arg;
 }
 
 void call_buffer(call_t *call, const buffer_t *buffer, use_mode_t mode) {
-  add(call, (actual_t){.buffer = buffer, .mode = mode});
+  add(call, (kernel_arg_t){.buffer = buffer, .is_written = mode != USE_READ});
 }
 
 void call_matrix(call_t *call, matrix_t m, use_mode_t mode, int64_t layer_step) {
@@ -45,21 +45,21 @@ void call_matrix(call_t *call, matrix_t m, use_mode_t mode, int64_t layer_step) 
 }
 
 void call_number(call_t *call, int64_t number) {
-  add(call, (actual_t){.size = sizeof number, .value.wide = {(uint64_t)number}});
+  add(call, (kernel_arg_t){.size = sizeof number, .value.wide = {(uint64_t)number}});
 }
 
 void call_numbers(call_t *call, int64_t x, int64_t y, int64_t z, int64_t w) {
-  add(call, (actual_t){.size = 4 * sizeof x,
-                       .value.wide = {(uint64_t)x, (uint64_t)y, (uint64_t)z, (uint64_t)w}});
+  add(call, (kernel_arg_t){.size = 4 * sizeof x,
+                           .value.wide = {(uint64_t)x, (uint64_t)y, (uint64_t)z, (uint64_t)w}});
 }
 
 void call_reals(call_t *call, double x, double y) {
   const double doubles[] = {x, y};
   const float floats[] = {(float)x, (float)y};
   const bool is_double = call->job.type == VALUE_DOUBLE;
-  actual_t actual = {.size = is_double ? sizeof doubles : sizeof floats};
-  memcpy(&actual.value, is_double ? (const void *)doubles : (const void *)floats, actual.size);
-  add(call, actual);
+  kernel_arg_t arg = {.size = is_double ? sizeof doubles : sizeof floats};
+  memcpy(&arg.value, is_double ? (const void *)doubles : (const void *)floats, arg.size);
+  add(call, arg);
 }
 
 bool call_launch(call_t *call, int64_t n_groups, int64_t group_work) {

@@ -2,7 +2,7 @@
 #ifndef ROPENCL_CALL_H
 #define ROPENCL_CALL_H
 
-#include "../runtime/error.h"
+#include "../runtime/system/error.h"
 #include "matrix.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 #include "clblast.h"
 
-#include "../runtime/count.h"
-#include "../runtime/error.h"
-#include "../runtime/os.h"
-#include "../runtime/scope.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/error.h"
+#include "../runtime/system/os.h"
+#include "../runtime/system/scope.h"
 #include "blend.h"
 #include "entries.h"
 
@@ -56,9 +56,9 @@ typedef struct {
 
 // CLBlast takes no events to wait for, so its kernels go between two markers in a queue that keeps
 // their order.
-static cl_int enqueue_gemm(ticket_t *ticket, void *data) {
+static cl_int enqueue_gemm(enqueue_t *ticket, void *data) {
   attempt_t *attempt = data;
-  ticket_t before = *ticket;
+  enqueue_t before = *ticket;
   before.event = NULL;
   const cl_int status = enqueue_marker(&before, NULL);
   ticket->routine = before.routine;

@@ -1,7 +1,8 @@
 // Distances between rows, and nearest neighbours.
-#include "../runtime/argument.h"
-#include "../runtime/count.h"
-#include "../runtime/scope.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/argument.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/scope.h"
 #include "blend.h"
 #include "call.h"
 #include "entries.h"
@@ -14,7 +15,7 @@ enum { DIFFERENCE_WORK = 2, POWER_WORK = 64 };
 static const char MINKOWSKI[] = "DISTANCE=4";
 
 // So many distances are held at once in a search.
-enum { CPU_BLOCK = 1 << 19, GPU_BLOCK = 1 << 23, MOST_QUERIES = 1 << 14, LEAST_SLICE = 32 };
+enum { CPU_BLOCK = 1 << 19, GPU_BLOCK = 1 << 23, MAX_QUERIES = 1 << 14, LEAST_SLICE = 32 };
 
 // `metric` is a list of the macros for product.h, and the power.
 static void measure(const site_t *site, matrix_t x, matrix_t y, matrix_t out, SEXP metric,
@@ -105,7 +106,7 @@ SEXP ffi_linalg_nearest(SEXP x_, SEXP queries_, SEXP distances_, SEXP indices, S
   const matrix_t x = matrix_of(x_, &site);
   const matrix_t queries = matrix_of(queries_, &site);
   const matrix_t distances = matrix_of(distances_, &site);
-  const int64_t at_once = site.style.cpu ? MOST_QUERIES / 16 : MOST_QUERIES;
+  const int64_t at_once = site.style.cpu ? MAX_QUERIES / 16 : MAX_QUERIES;
   for (int64_t first = 0; first < queries.rows; first += at_once) {
     const int64_t end = smaller(first + at_once, queries.rows);
     const heaps_t result = {row_range(distances, first, end),

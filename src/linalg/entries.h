@@ -2,7 +2,7 @@
 #ifndef ROPENCL_LINALG_ENTRIES_H
 #define ROPENCL_LINALG_ENTRIES_H
 
-#include "../runtime/entries.h"
+#include "../runtime/system/entries.h"
 
 #define LINALG_ENTRIES(X) \
   X(ffi_linalg_blend, 4) \

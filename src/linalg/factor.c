@@ -1,6 +1,7 @@
 // Cholesky and LU factorisations, in place. Both recur on halves, so that nearly all of their work
 // is in large products.
-#include "../runtime/count.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
 #include "blend.h"
 #include "call.h"
 #include "entries.h"

@@ -1,10 +1,10 @@
 #define USE_FC_LEN_T
 #include "lapack.h"
 
-#include "../runtime/count.h"
-#include "../runtime/mapping.h"
-#include "../runtime/scope.h"
-#include "../runtime/trace.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/scope.h"
+#include "../runtime/system/trace.h"
+#include "../runtime/transfers/mapping.h"
 
 #include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>

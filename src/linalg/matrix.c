@@ -2,7 +2,8 @@
 
 #include "../array/array.h"
 #include "../array/graph.h"
-#include "../runtime/count.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
 #include "entries.h"
 
 site_t site_of(SEXP window, SEXP backend) {

@@ -1,4 +1,5 @@
 // Covariances and correlations over the rows that each two columns share.
+#include "../runtime/objects/handle.h"
 #include "blend.h"
 #include "call.h"
 #include "entries.h"

@@ -1,7 +1,7 @@
 #include "product.h"
 
-#include "../runtime/count.h"
-#include "../runtime/scope.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/scope.h"
 #include "blend.h"
 #include "call.h"
 #include "clblast.h"
@@ -11,10 +11,10 @@
 #include <stdio.h>
 
 // A result with at most THIN columns has kernels of its own.
-enum { THIN = 16, CPU_SIDE = 64, MOST_SPLITS = 1024 };
+enum { THIN = 16, CPU_SIDE = 64, MAX_SPLITS = 1024 };
 
 // A work-group does no more terms than this in one launch, so that slices of it can be short.
-enum { MOST_GROUP_TERMS = 1 << 28 };
+enum { MAX_GROUP_TERMS = 1 << 28 };
 
 // What a term of a product counts for, if its operand is used only a few times.
 enum { THIN_WORK = 2 };
@@ -48,7 +48,7 @@ static int64_t chunk_of(const product_t *p, const tiling_t *tiling) {
   const int64_t units = divide_up(p->c.rows, tiling->rows) * across;
   const int64_t needed = p->part == PART_ALL ? units : (units + across) / 2;
   const int64_t splits =
-      smaller(smaller(tiling->wanted_units / needed, MOST_SPLITS), depth / tiling->least_depth);
+      smaller(smaller(tiling->wanted_units / needed, MAX_SPLITS), depth / tiling->least_depth);
   return divide_up(divide_up(larger(depth, 1), larger(splits, 1)), 32) * 32;
 }
 
@@ -98,7 +98,7 @@ static product_t depth_range(product_t p, int64_t begin, int64_t end) {
 // Runs a product, in several rounds along its depth if that is too much for one.
 static bool run_tiling(const site_t *site, const product_t *p, const tiling_t *tiling) {
   const int64_t depth = p->a.columns;
-  const int64_t rounds = divide_up(group_work_of(tiling, chunk_of(p, tiling)), MOST_GROUP_TERMS);
+  const int64_t rounds = divide_up(group_work_of(tiling, chunk_of(p, tiling)), MAX_GROUP_TERMS);
   const int64_t step = divide_up(depth, rounds * 32) * 32;
   bool is_launched = true;
   for (int64_t begin = 0; is_launched && begin < depth; begin += step) {

@@ -2,7 +2,7 @@
 #ifndef ROPENCL_PRODUCT_H
 #define ROPENCL_PRODUCT_H
 
-#include "../runtime/count.h"
+#include "../runtime/system/count.h"
 #include "matrix.h"
 
 // Which triangle of a result is needed. What the other one then holds is undefined.

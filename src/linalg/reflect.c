@@ -1,6 +1,7 @@
 // Householder's QR factorisation, in the compact form that householder.cl describes.
-#include "../runtime/count.h"
-#include "../runtime/scope.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
+#include "../runtime/system/scope.h"
 #include "call.h"
 #include "entries.h"
 #include "product.h"

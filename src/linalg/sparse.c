@@ -1,5 +1,6 @@
 // Products of compressed rows with dense matrices: see sparse.cl.
-#include "../runtime/count.h"
+#include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
 #include "blend.h"
 #include "call.h"
 #include "entries.h"

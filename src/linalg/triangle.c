@@ -1,6 +1,6 @@
 #include "triangle.h"
 
-#include "../runtime/count.h"
+#include "../runtime/system/count.h"
 #include "call.h"
 #include "entries.h"
 #include "lapack.h"

@@ -1,0 +1,2 @@
+# What the session has learnt or chosen.
+session <- new.env(parent = emptyenv())

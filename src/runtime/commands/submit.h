@@ -1,0 +1,64 @@
+// Puts commands into queues, after the earlier work that they conflict with.
+#ifndef ROPENCL_SUBMIT_H
+#define ROPENCL_SUBMIT_H
+
+#include "block.h"
+#include "command.h"
+
+typedef enum {
+  USE_READ,
+  USE_UPDATE,
+  // All of the data is overwritten, so it does not matter whether it was good.
+  USE_REPLACE
+} use_mode_t;
+
+typedef struct {
+  block_t *block;
+  use_mode_t mode;
+} use_t;
+
+// What an enqueue function passes on to OpenCL.
+typedef struct {
+  cl_command_queue queue;
+  cl_uint n_waits;
+  const cl_event *waits;
+  cl_event *event;
+  // The enqueue function names the routine that it called last.
+  const char *routine;
+} enqueue_t;
+
+// Calls a clEnqueue* routine whose last three parameters are the usual ones.
+#define ENQUEUE(ticket, function, ...) \
+  ((ticket)->routine = #function, driver.function((ticket)->queue, __VA_ARGS__, (ticket)->n_waits, \
+                                                  (ticket)->waits, (ticket)->event))
+
+typedef struct {
+  queue_t *queue;
+  // Must not call R.
+  cl_int (*enqueue)(enqueue_t *ticket, void *data);
+  void *data;
+  const use_t *uses;
+  size_t n_uses;
+  command_t *const *after;
+  size_t n_after;
+  void *subject;
+  // For a kernel its name, and for other work on the device what cl_trace() calls it.
+  const char *name;
+  const char *work;
+  // How long the package's own work is expected to take, or 0.
+  uint64_t microseconds;
+  // Whether nothing will ask the driver about this very command.
+  bool may_share_event;
+  // If set, may turn the driver's refusal into a better error.
+  void (*explain)(cl_int status, const char *routine, void *data);
+} request_t;
+
+// Queues the command after all earlier, conflicting uses of its blocks. The scope holds it.
+command_t *command_submit(const request_t *request);
+
+// The same without calling R or raising an error, for clean-up.
+void command_submit_quietly(const request_t *request);
+
+cl_int enqueue_marker(enqueue_t *ticket, void *data);
+
+#endif

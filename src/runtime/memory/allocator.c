@@ -1,0 +1,307 @@
+#include "allocator.h"
+
+#include "../commands/failure.h"
+#include "../commands/pending.h"
+#include "../commands/wait.h"
+#include "../objects/handle.h"
+#include "../system/count.h"
+#include "../system/entries.h"
+#include "../system/error.h"
+#include "../system/os.h"
+#include "../system/status.h"
+#include "pinned.h"
+#include "pool.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct allocator {
+  pool_t pool;
+  uint64_t in_use;
+  uint64_t peak;
+  // What the devices and the operating system allow, before `ropencl.memory_limit`.
+  uint64_t capacity;
+  uint64_t largest_block;
+  // R's collector runs before `in_use` grows past this, and the pool is trimmed to fit under it.
+  uint64_t trigger;
+  // Large blocks handed out since the last collection, and how long a young one last took.
+  uint64_t n_large;
+  double collection_seconds;
+  bool exact_sizes;
+};
+
+// How much garbage may gather between collections in memory that R needs too.
+static const uint64_t HOST_SLACK = (uint64_t)1 << 30;
+
+// A discrete device takes about this long to make a block of this size or more.
+static const uint64_t LARGE_BYTES = (uint64_t)1 << 20;
+static const double CREATION_SECONDS = 150e-6;
+
+static uint64_t room_under(uint64_t bound, uint64_t used) {
+  return bound > used ? bound - used : 0;
+}
+
+static uint64_t current_limit(const allocator_t *allocator) {
+  static SEXP name;
+  name = name ? name : Rf_install("ropencl.memory_limit");
+  SEXP option = Rf_GetOption1(name);
+  if (option == R_NilValue) {
+    return allocator->capacity;
+  }
+  const bool number = (TYPEOF(option) == REALSXP || TYPEOF(option) == INTSXP) &&
+                      XLENGTH(option) == 1 && !Rf_isObject(option);
+  const double bytes = number ? Rf_asReal(option) : -1;
+  if (!(bytes >= 0)) {
+    fail("argument", "Option `ropencl.memory_limit` must be one number of bytes, but got %s.",
+         describe(option));
+  }
+  return bytes < (double)allocator->capacity ? (uint64_t)bytes : allocator->capacity;
+}
+
+uint64_t allocator_limit(const context_t *context) {
+  return current_limit(context->allocator);
+}
+
+bool allocator_has_room(const context_t *context, uint64_t bytes) {
+  const allocator_t *allocator = context->allocator;
+  return bytes <= allocator->largest_block &&
+         bytes <= room_under(current_limit(allocator), allocator->in_use);
+}
+
+// Doubling keeps the number of collections logarithmic while live data grows.
+static void set_trigger(context_t *context, uint64_t live) {
+  allocator_t *allocator = context->allocator;
+  const uint64_t slack = context->shares_host_memory ? smaller(allocator->capacity / 4, HOST_SLACK)
+                                                     : allocator->capacity / 8;
+  allocator->trigger = live + larger(live, slack);
+}
+
+static void collect(bool full) {
+  call_package("collect_garbage", Rf_ScalarLogical(full));
+  contexts_settle();
+}
+
+static void collect_young(allocator_t *allocator) {
+  const double start = os_clock();
+  collect(false);
+  // R makes some of these full ones, which say nothing about the next.
+  allocator->collection_seconds = fmin(os_clock() - start, 2 * allocator->collection_seconds);
+  allocator->n_large = 0;
+}
+
+// A loop's garbage may be far from the trigger, and still cost more to replace than to collect.
+static bool collection_pays(const context_t *context, uint64_t bytes) {
+  const allocator_t *allocator = context->allocator;
+  return bytes >= LARGE_BYTES && !context->shares_host_memory &&
+         (double)allocator->n_large * CREATION_SECONDS > 2 * allocator->collection_seconds;
+}
+
+// Freeing memory blocks, out of Ctrl-C's reach, while a discrete device is at work.
+static bool can_free_now(const context_t *context) {
+  return context->shares_host_memory || list_empty(&context->pending);
+}
+
+static void empty_pool(context_t *context) {
+  if (can_free_now(context)) {
+    pool_trim(&context->allocator->pool, 0);
+  }
+}
+
+// Collects, waits for the context, and empties every pool.
+static void reclaim(context_t *context) {
+  collect(true);
+  wait_for_runnable(context);
+  contexts_each(empty_pool);
+}
+
+// Writes the message for a driver that ran out of memory.
+static const char *describe_shortage(const context_t *context, uint64_t wanted) {
+  return format_text("The driver cannot provide %s, with %s in use and a limit of %s. Other "
+                     "programs or contexts may hold the rest.",
+                     format_bytes(wanted), format_bytes(context->allocator->in_use),
+                     format_bytes(current_limit(context->allocator)));
+}
+
+void allocator_init(context_t *context) {
+  allocator_t *allocator = context->allocator = allocate(1, sizeof *allocator);
+  pool_init(&allocator->pool);
+  context->reclaim_memory = reclaim;
+  context->describe_shortage = describe_shortage;
+  // A quarter is left for R and for the driver's compiler, which aborts if it runs short.
+  allocator->capacity = context->shares_host_memory ? os_memory_allowance() / 4 * 3 : UINT64_MAX;
+  allocator->largest_block = SIZE_MAX / 2;
+  for (size_t i = 0; i < context->n_members; i++) {
+    const traits_t *traits = &context->members[i].device->traits;
+    allocator->capacity = smaller(allocator->capacity, traits->global_bytes);
+    allocator->largest_block = smaller(allocator->largest_block, traits->max_buffer_bytes);
+    allocator->exact_sizes |= traits->simulator;
+  }
+  allocator->collection_seconds = 1e-3;
+  set_trigger(context, 0);
+}
+
+void allocator_destroy(context_t *context) {
+  if (context->allocator) {
+    pool_trim(&context->allocator->pool, 0);
+    free(context->allocator);
+  }
+}
+
+static _Noreturn void fail_over_limit(const allocator_t *allocator, uint64_t bytes,
+                                      uint64_t limit) {
+  if (bytes <= limit && bytes > allocator->largest_block) {
+    fail("memory", "Cannot allocate %s: the device's limit for one buffer is %s. Split the data.",
+         format_bytes(bytes), format_bytes(allocator->largest_block));
+  }
+  fail("memory",
+       "Cannot allocate %s of device memory: the limit is %s%s, and %s are in use. Release "
+       "buffers, or work in smaller pieces.",
+       format_bytes(bytes), format_bytes(limit),
+       limit < allocator->capacity ? ", set by option `ropencl.memory_limit`" : "",
+       format_bytes(allocator->in_use));
+}
+
+static block_t *reuse(context_t *context, uint64_t bytes, const form_t *form, const queue_t *queue,
+                      uint64_t limit) {
+  allocator_t *allocator = context->allocator;
+  const uint64_t most = smaller(allocator->exact_sizes ? bytes : bytes + bytes / 8,
+                                room_under(limit, allocator->in_use));
+  if (most < bytes) {
+    return NULL;
+  }
+  // A busy block may be waiting for a user event.
+  const bool may_wait = context->n_user_events == 0;
+  block_t *block =
+      pool_take(&allocator->pool, bytes, most, form, may_wait ? queue : NULL, may_wait);
+  if (!block && allocator->pool.bytes >= bytes && !list_empty(&context->pending)) {
+    commands_settle(context);
+    block = pool_take(&allocator->pool, bytes, most, form, may_wait ? queue : NULL, may_wait);
+  }
+  return block;
+}
+
+static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) {
+  allocator_t *allocator = context->allocator;
+  const uint64_t needed = allocator->in_use + bytes;
+  const uint64_t allowed = room_under(smaller(allocator->trigger, limit), needed);
+  if (allocator->pool.bytes <= allowed) {
+    return;
+  }
+  commands_settle(context);
+  if (can_free_now(context)) {
+    pool_trim(&allocator->pool, allowed);
+  }
+  const uint64_t tolerated = context->shares_host_memory ? 2 * allocator->trigger : limit;
+  if (needed + allocator->pool.bytes > smaller(tolerated, limit)) {
+    wait_for_runnable(context);
+    pool_trim(&allocator->pool, allowed);
+  }
+}
+
+static cl_mem create_memory(const context_t *context, uint64_t bytes, const form_t *form,
+                            cl_int *status) {
+  // Without this flag PoCL accepts any size, and aborts at first use if it cannot deliver.
+  const cl_mem_flags flags =
+      form->access | (context->shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  if (!form->image_type) {
+    return driver.clCreateBuffer(context->id, flags, bytes, NULL, status);
+  }
+  const bool rows_are_layers = form->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+  const cl_image_desc description = {
+      .image_type = form->image_type,
+      .image_width = form->extent[0],
+      .image_height = rows_are_layers ? 1 : form->extent[1],
+      .image_depth = form->image_type == CL_MEM_OBJECT_IMAGE3D ? form->extent[2] : 1,
+      .image_array_size = form->extent[rows_are_layers ? 1 : 2]};
+  return driver.clCreateImage(context->id, flags, &form->format, &description, NULL, status);
+}
+
+static block_t *create(context_t *context, uint64_t bytes, const form_t *form) {
+  cl_int status = CL_SUCCESS;
+  cl_mem id = create_memory(context, bytes, form, &status);
+  if (status_is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) {
+    reclaim(context);
+    id = create_memory(context, bytes, form, &status);
+  }
+  block_t *block = status == CL_SUCCESS ? calloc(1, sizeof *block) : NULL;
+  if (!block) {
+    if (status == CL_SUCCESS) {
+      driver.clReleaseMemObject(id);
+      status = CL_OUT_OF_HOST_MEMORY;
+    }
+    context_fail(context, status, form->image_type ? "clCreateImage" : "clCreateBuffer",
+                 describe_shortage(context, bytes));
+  }
+  *block = (block_t){.id = id, .bytes = bytes, .form = *form, .fresh = true};
+  return block;
+}
+
+block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *form,
+                           const queue_t *queue) {
+  allocator_t *allocator = context->allocator;
+  const uint64_t limit = current_limit(allocator);
+  if (bytes > limit || bytes > allocator->largest_block) {
+    fail_over_limit(allocator, bytes, limit);
+  }
+  block_t *block = reuse(context, bytes, form, queue, limit);
+  const uint64_t tight = smaller(allocator->trigger, limit);
+  if (!block && allocator->in_use + bytes > tight) {
+    collect_young(allocator);
+    // Little gain from the young generation means that the garbage, if any, is older.
+    if (allocator->in_use + bytes > tight - (tight < limit ? tight / 4 : 0)) {
+      collect(true);
+    }
+    if (allocator->in_use + bytes > limit) {
+      fail_over_limit(allocator, bytes, limit);
+    }
+    set_trigger(context, allocator->in_use + bytes);
+    block = reuse(context, bytes, form, queue, limit);
+  } else if (!block && collection_pays(context, bytes)) {
+    collect_young(allocator);
+    block = reuse(context, bytes, form, queue, limit);
+  }
+  allocator->n_large += bytes >= LARGE_BYTES;
+  if (!block) {
+    shrink_pool_for(context, bytes, limit);
+    block = create(context, bytes, form);
+  }
+  block->holds_garbage = true;
+  allocator->in_use += block->bytes;
+  allocator->peak = larger(allocator->in_use, allocator->peak);
+  return block;
+}
+
+void allocator_release(context_t *context, block_t *block) {
+  context->allocator->in_use -= block->bytes;
+  pool_put(&context->allocator->pool, block);
+}
+
+SEXP ffi_memory(SEXP context_) {
+  const context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
+  contexts_settle();
+  const allocator_t *allocator = context->allocator;
+  const char *names[] = {"in_use", "pooled", "peak", "limit", "handles", ""};
+  const uint64_t bytes[] = {allocator->in_use, allocator->pool.bytes, allocator->peak,
+                            current_limit(allocator)};
+  SEXP report = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (R_xlen_t i = 0; i < 4; i++) {
+    SET_VECTOR_ELT(report, i, Rf_ScalarReal((double)bytes[i]));
+  }
+  SET_VECTOR_ELT(report, 4, handle_counts());
+  UNPROTECT(1);
+  return report;
+}
+
+SEXP ffi_gc(SEXP context_) {
+  context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
+  collect(true);
+  if (context->allocator->pool.bytes > 0) {
+    wait_for_runnable(context);
+    pool_trim(&context->allocator->pool, 0);
+  }
+  for (size_t i = 0; i < context->n_members && list_empty(&context->pending); i++) {
+    pinned_free_spares(&context->members[i]);
+  }
+  set_trigger(context, context->allocator->in_use);
+  return R_NilValue;
+}

@@ -1,0 +1,88 @@
+// Makes and destroys contexts, with their memory and their queues.
+#include "../commands/pending.h"
+#include "../commands/queues.h"
+#include "../objects/handle.h"
+#include "../system/argument.h"
+#include "../system/entries.h"
+#include "../system/error.h"
+#include "../system/os.h"
+#include "../system/scope.h"
+#include "allocator.h"
+#include "pinned.h"
+
+#include <stdlib.h>
+
+static void context_destroy(void *self) {
+  context_t *context = self;
+  list_remove(&context->among_contexts);
+  commands_forget_failures(context);
+  allocator_destroy(context);
+  for (size_t i = 0; i < context->n_members; i++) {
+    pinned_free_spares(&context->members[i]);
+    object_release(context->members[i].staging);
+    object_release(context->members[i].transfer_queue);
+  }
+  object_release(context->queue);
+  context_release_retired(context);
+  if (context->id) {
+    driver.clReleaseContext(context->id);
+  }
+  free(context->members);
+}
+
+static context_t *context_new(SEXP devices) {
+  context_t *context = resource_new(sizeof *context, KIND_CONTEXT, NULL, context_destroy);
+  list_init(&context->children);
+  list_init(&context->pending);
+  list_init(&context->failed);
+  list_append(&all_contexts, &context->among_contexts);
+  const size_t count = (size_t)XLENGTH(devices);
+  context->members = allocate(count, sizeof *context->members);
+  context->n_members = count;
+  context->fp64 = true;
+  context->fast_fp64 = true;
+  context->shares_host_memory = true;
+  context->created = os_clock();
+
+  cl_device_id *ids = scope_allocate(count, sizeof(cl_device_id));
+  for (size_t i = 0; i < count; i++) {
+    device_t *device = handle_get(VECTOR_ELT(devices, (R_xlen_t)i), KIND_DEVICE, "`devices`");
+    device->traits = traits_of(device->id, device->platform->id);
+    context->members[i].device = device;
+    context->fp64 &= device->traits.fp64;
+    context->fast_fp64 &= device->traits.fast_fp64;
+    context->shares_host_memory &= device->traits.shares_host_memory;
+    ids[i] = device->id;
+    if (device->platform != context->members[0].device->platform) {
+      fail("argument", "`devices` must all belong to one platform. Make a context for each.");
+    }
+  }
+
+  const cl_context_properties properties[] = {
+      CL_CONTEXT_PLATFORM, (cl_context_properties)context->members[0].device->platform->id, 0};
+  cl_int status = CL_SUCCESS;
+  os_save_signal_handlers();
+  context->id = driver.clCreateContext(properties, (cl_uint)count, ids, NULL, NULL, &status);
+  os_restore_signal_handlers();
+  check_status(status, "clCreateContext");
+  allocator_init(context);
+  return context;
+}
+
+// `devices` is a list of at least one device, without repeats.
+SEXP ffi_context_new(SEXP devices, SEXP profiling) {
+  const bool timed = as_flag(profiling, "`profiling`");
+  contexts_settle();
+  context_t *context = context_new(devices);
+  context->queue = object_retain(
+      queue_new(context, &context->members[0], timed ? CL_QUEUE_PROFILING_ENABLE : 0));
+
+  SEXP held = PROTECT(Rf_allocVector(VECSXP, CONTEXT_SLOTS));
+  SET_VECTOR_ELT(held, CONTEXT_DEVICES, devices);
+  SEXP store = SET_VECTOR_ELT(held, CONTEXT_STORE, R_NewEnv(R_EmptyEnv, FALSE, 0));
+  SEXP handle = PROTECT(handle_new(context, held));
+  SEXP queue = PROTECT(handle_new_child(context->queue, handle));
+  Rf_defineVar(Rf_install("queue"), queue, store);
+  UNPROTECT(3);
+  return handle;
+}

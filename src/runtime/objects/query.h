@@ -1,0 +1,58 @@
+// The clGet*Info family behind one call. Answers are sized by the driver and freed by the scope.
+#ifndef ROPENCL_QUERY_H
+#define ROPENCL_QUERY_H
+
+#include "../system/driver.h"
+
+#include <stdint.h>
+
+typedef enum {
+  QUERY_PLATFORM,
+  QUERY_DEVICE,
+  QUERY_CONTEXT,
+  QUERY_QUEUE,
+  QUERY_MEMORY,
+  QUERY_PROGRAM,
+  QUERY_BUILD,
+  QUERY_KERNEL,
+  QUERY_WORK_GROUP,
+  QUERY_ARGUMENT,
+  QUERY_EVENT,
+  QUERY_PROFILING,
+  QUERY_IMAGE,
+  QUERY_SAMPLER
+} query_routine_t;
+
+typedef struct {
+  query_routine_t routine;
+  void *id;
+  // For QUERY_BUILD and QUERY_WORK_GROUP.
+  cl_device_id device;
+  // For QUERY_ARGUMENT.
+  cl_uint index;
+} query_t;
+
+typedef struct {
+  cl_int status;
+  size_t size;
+  // Followed by zero bytes, so that text always ends and a short answer reads as 0.
+  void *data;
+} answer_t;
+
+const char *query_routine_name(const query_t *query);
+
+answer_t query_try(const query_t *query, cl_uint parameter);
+
+// These two are for optional queries, and give the stand-in if the driver fails in any way.
+uint64_t query_number_or(const query_t *query, cl_uint parameter, uint64_t otherwise);
+const char *query_text_or_empty(const query_t *query, cl_uint parameter);
+
+// The rest raise an error where the driver gives one.
+answer_t query_bytes(const query_t *query, cl_uint parameter);
+const char *query_text(const query_t *query, cl_uint parameter);
+uint64_t query_number(const query_t *query, cl_uint parameter);
+
+// An answer of 32 or 64 bits.
+uint64_t answer_number(const answer_t *answer);
+
+#endif

@@ -1,0 +1,34 @@
+// Command queues.
+#ifndef ROPENCL_QUEUE_H
+#define ROPENCL_QUEUE_H
+
+#include "../system/watch.h"
+#include "context.h"
+
+struct queue {
+  resource_t resource;
+  cl_command_queue id;
+  member_t *member;
+  bool in_order;
+  bool profiling;
+  bool unflushed;
+  size_t n_pending;
+  uint64_t n_submitted;
+  // The expected microseconds of the pending commands, where those are known.
+  uint64_t backlog;
+  watch_t watch;
+  // The latest command, if it has no event yet.
+  command_t *unwitnessed;
+  // The latest barrier, while it is pending.
+  command_t *barrier;
+  // Scratch for blocked.c.
+  bool held;
+  // The last pass of commands_settle() that met an unfinished command here.
+  uint64_t stalled_pass;
+};
+
+static inline const traits_t *queue_traits(const queue_t *queue) {
+  return &queue->member->device->traits;
+}
+
+#endif

@@ -1,0 +1,14 @@
+// Images. One is a buffer_t of kind KIND_IMAGE, whose pixels come and go through box.h.
+#ifndef ROPENCL_IMAGE_H
+#define ROPENCL_IMAGE_H
+
+#include "../memory/buffer.h"
+#include "program.h"
+
+// How many coordinates a pixel has, its layer included.
+cl_uint image_rank(cl_mem_object_type type);
+
+// Raises an error unless the image suits the parameter.
+void image_check(const buffer_t *image, const parameter_t *parameter);
+
+#endif

@@ -1,0 +1,99 @@
+// Makes kernels, and gives them the parameters that R code has read from their signatures.
+#include "../commands/failure.h"
+#include "../objects/handle.h"
+#include "../objects/query.h"
+#include "../system/argument.h"
+#include "../system/entries.h"
+#include "../system/error.h"
+#include "../system/state_box.h"
+#include "program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void kernel_destroy(void *self) {
+  kernel_t *kernel = self;
+  if (kernel->id) {
+    driver.clReleaseKernel(kernel->id);
+  }
+  object_release(kernel->program);
+  for (size_t i = 0; i < kernel->n_parameters; i++) {
+    free(kernel->parameters[i].label);
+    free(kernel->parameters[i].declared);
+  }
+  free(kernel->parameters);
+  free(kernel->limits);
+  free(kernel->name);
+}
+
+// Asked before any argument is set, while the local memory reported is the kernel's own.
+static void learn_limits(kernel_t *kernel) {
+  const context_t *context = kernel->resource.context;
+  kernel->limits = allocate(context->n_members, sizeof *kernel->limits);
+  for (size_t i = 0; i < context->n_members; i++) {
+    const query_t query = {QUERY_WORK_GROUP, kernel->id, context->members[i].device->id, 0};
+    kernel->limits[i].own_local_bytes = query_number(&query, CL_KERNEL_LOCAL_MEM_SIZE);
+    kernel->limits[i].max_group_items = query_number(&query, CL_KERNEL_WORK_GROUP_SIZE);
+    const answer_t required = query_bytes(&query, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    if (required.size == sizeof kernel->required_group) {
+      memcpy(kernel->required_group, required.data, required.size);
+    }
+  }
+}
+
+SEXP ffi_kernel_new(SEXP program_, SEXP name) {
+  program_t *program = handle_get(program_, KIND_PROGRAM, "`source`");
+  context_t *context = program->resource.context;
+  kernel_t *kernel = resource_new(sizeof *kernel, KIND_KERNEL, context, kernel_destroy);
+  kernel->program = object_retain(program);
+  kernel->name = copy_text(as_string(name, "`name`"));
+  cl_int status = CL_SUCCESS;
+  kernel->id = driver.clCreateKernel(program->id, kernel->name, &status);
+  context_check(context, status, "clCreateKernel");
+  learn_limits(kernel);
+  SEXP held = PROTECT(Rf_allocVector(VECSXP, KERNEL_SLOTS));
+  SET_VECTOR_ELT(held, KERNEL_PROGRAM, program_);
+  SET_VECTOR_ELT(held, KERNEL_NAME, name);
+  SET_VECTOR_ELT(held, KERNEL_RECIPE, handle_held(program_, 1));
+  SEXP handle = handle_new(kernel, PROTECT(state_box_new(held, Rf_install("save_kernel"))));
+  UNPROTECT(2);
+  return handle;
+}
+
+static const char *cell(SEXP signature, R_xlen_t column, R_xlen_t row) {
+  return Rf_translateCharUTF8(STRING_ELT(VECTOR_ELT(signature, column), row));
+}
+
+SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
+  static const char *const passings[] = {"private", "global", "constant",
+                                         "local",   "image",  "sampler"};
+  kernel_t *kernel = handle_get(kernel_, KIND_KERNEL, "`kernel`");
+  const R_xlen_t count = XLENGTH(VECTOR_ELT(signature, COLUMN_NAME));
+  kernel->parameters = allocate((size_t)count, sizeof *kernel->parameters);
+  kernel->n_parameters = (size_t)count;
+  for (R_xlen_t i = 0; i < count; i++) {
+    parameter_t *parameter = &kernel->parameters[i];
+    size_t passing = PASS_VALUE;
+    while (passing < PASS_UNSUPPORTED &&
+           strcmp(passings[passing], cell(signature, COLUMN_PASSING, i)) != 0) {
+      passing++;
+    }
+    parameter->passing = (passing_t)passing;
+    parameter->writable = LOGICAL_ELT(VECTOR_ELT(signature, COLUMN_WRITABLE), i) == TRUE;
+    parameter->type = (type_t){SCALAR_UCHAR, 1};
+    parameter->typed = type_parse(cell(signature, COLUMN_TYPE, i), &parameter->type);
+    parameter->record_bytes = (size_t)REAL_ELT(VECTOR_ELT(signature, COLUMN_RECORD_BYTES), i);
+    parameter->detail = VECTOR_ELT(VECTOR_ELT(signature, COLUMN_DETAIL), i);
+    parameter->declared = copy_text(cell(signature, COLUMN_DECLARED, i));
+    parameter->label = copy_text(
+        format_text("Argument `%s` of kernel `%s`", cell(signature, COLUMN_NAME, i), kernel->name));
+  }
+  // See with_spare_parameters() in R.
+  if (count == 0 && query_number(&(query_t){.routine = QUERY_KERNEL, .id = kernel->id},
+                                 CL_KERNEL_NUM_ARGS) == 1) {
+    check_status(driver.clSetKernelArg(kernel->id, 0, 1, ""), "clSetKernelArg");
+  }
+  handle_hold(kernel_, KERNEL_SIGNATURE, signature);
+  handle_hold(kernel_, KERNEL_STORED, Rf_allocVector(VECSXP, count));
+  return kernel_;
+}

@@ -1,0 +1,107 @@
+// `details`, in each of these, is what R code keeps with the program.
+#include "program.h"
+
+#include "../commands/failure.h"
+#include "../objects/handle.h"
+#include "../system/build.h"
+#include "../system/entries.h"
+#include "../system/error.h"
+#include "../system/scope.h"
+
+static void program_destroy(void *self) {
+  const program_t *program = self;
+  context_retire(program->resource.context, KIND_PROGRAM, program->id);
+}
+
+static program_t *program_new(SEXP context) {
+  return resource_new(sizeof(program_t), KIND_PROGRAM,
+                      handle_get(context, KIND_CONTEXT, "`context`"), program_destroy);
+}
+
+// This and the next two give a program that is not built yet.
+SEXP ffi_program_new(SEXP context_, SEXP text, SEXP details) {
+  program_t *program = program_new(context_);
+  context_t *context = program->resource.context;
+  const char *source = CHAR(STRING_ELT(text, 0));
+  cl_int status = CL_SUCCESS;
+  program->id = driver.clCreateProgramWithSource(context->id, 1, &source, NULL, &status);
+  context_check(context, status, "clCreateProgramWithSource");
+  return handle_new_detailed(program, context_, details);
+}
+
+// `binaries` is a list of a raw vector for each of the context's devices.
+SEXP ffi_program_from_binaries(SEXP context_, SEXP binaries, SEXP details) {
+  program_t *program = program_new(context_);
+  context_t *context = program->resource.context;
+  const size_t count = context->n_members;
+  cl_device_id *devices = scope_allocate(count, sizeof(cl_device_id));
+  size_t *sizes = scope_allocate(count, sizeof(size_t));
+  const unsigned char **starts = scope_allocate(count, sizeof(unsigned char *));
+  for (size_t i = 0; i < count; i++) {
+    devices[i] = context->members[i].device->id;
+    sizes[i] = (size_t)XLENGTH(VECTOR_ELT(binaries, (R_xlen_t)i));
+    starts[i] = RAW(VECTOR_ELT(binaries, (R_xlen_t)i));
+  }
+  cl_int status = CL_SUCCESS;
+  program->id = driver.clCreateProgramWithBinary(context->id, (cl_uint)count, devices, sizes,
+                                                 starts, NULL, &status);
+  context_check(context, status, "clCreateProgramWithBinary");
+  return handle_new_detailed(program, context_, details);
+}
+
+SEXP ffi_program_from_il(SEXP context_, SEXP module, SEXP details) {
+  program_t *program = program_new(context_);
+  context_t *context = program->resource.context;
+  if (!driver.clCreateProgramWithIL) {
+    fail("device", "The OpenCL loader is too old for SPIR-V, which needs version 2.1.");
+  }
+  cl_int status = CL_SUCCESS;
+  program->id =
+      driver.clCreateProgramWithIL(context->id, RAW(module), (size_t)XLENGTH(module), &status);
+  context_check(context, status, "clCreateProgramWithIL");
+  return handle_new_detailed(program, context_, details);
+}
+
+// Returns the status where it is the source's or the options' fault, for R code to explain.
+static SEXP explainable(const program_t *program, cl_int status, const char *routine) {
+  static const cl_int faults[] = {CL_BUILD_PROGRAM_FAILURE,    CL_COMPILE_PROGRAM_FAILURE,
+                                  CL_LINK_PROGRAM_FAILURE,     CL_INVALID_BUILD_OPTIONS,
+                                  CL_INVALID_COMPILER_OPTIONS, CL_INVALID_LINKER_OPTIONS};
+  bool is_fault = false;
+  for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+    is_fault |= status == faults[i];
+  }
+  if (!is_fault) {
+    context_check(program->resource.context, status, routine);
+  }
+  return Rf_ScalarInteger(status);
+}
+
+SEXP ffi_program_build(SEXP program_, SEXP options, SEXP links_) {
+  const program_t *program = handle_get(program_, KIND_PROGRAM, "`program`");
+  const bool links = Rf_asLogical(links_) == TRUE;
+  return explainable(program, build_program(program->id, CHAR(STRING_ELT(options, 0)), links),
+                     links ? "clBuildProgram" : "clCompileProgram");
+}
+
+// A list of the status, and the program or NULL.
+SEXP ffi_program_link(SEXP context_, SEXP inputs, SEXP options, SEXP details) {
+  program_t *program = program_new(context_);
+  const context_t *context = program->resource.context;
+  const size_t count = (size_t)XLENGTH(inputs);
+  cl_program *ids = scope_allocate(count, sizeof(cl_program));
+  for (size_t i = 0; i < count; i++) {
+    const program_t *input =
+        handle_get_in(VECTOR_ELT(inputs, (R_xlen_t)i), KIND_PROGRAM, "`...`", context);
+    ids[i] = input->id;
+  }
+  const cl_int status =
+      link_programs(context->id, ids, count, CHAR(STRING_ELT(options, 0)), &program->id);
+  SEXP outcome = PROTECT(Rf_allocVector(VECSXP, 2));
+  SET_VECTOR_ELT(outcome, 0, explainable(program, status, "clLinkProgram"));
+  if (program->id) {
+    SET_VECTOR_ELT(outcome, 1, handle_new_detailed(program, context_, details));
+  }
+  UNPROTECT(1);
+  return outcome;
+}

@@ -1,0 +1,76 @@
+// Programs and their kernels.
+#ifndef ROPENCL_PROGRAM_H
+#define ROPENCL_PROGRAM_H
+
+#include "../objects/context.h"
+#include "../system/type.h"
+
+typedef struct {
+  resource_t resource;
+  cl_program id;
+} program_t;
+
+typedef enum {
+  PASS_VALUE,
+  PASS_GLOBAL,
+  PASS_CONSTANT,
+  PASS_LOCAL,
+  PASS_IMAGE,
+  PASS_SAMPLER,
+  PASS_UNSUPPORTED
+} passing_t;
+
+typedef struct {
+  passing_t passing;
+  bool writable;
+  // False for `void *`, which takes any type.
+  bool typed;
+  type_t type;
+  // The size of a struct, or 0. Structs travel as `uchar`, and R code packs them.
+  size_t record_bytes;
+  // For errors: "Argument `out` of kernel `add`", and "global double *".
+  char *label;
+  char *declared;
+  // A struct's layout, or what image_check() needs. The kernel's handle holds it.
+  SEXP detail;
+} parameter_t;
+
+// What one device allows a kernel.
+typedef struct {
+  uint64_t own_local_bytes;
+  size_t max_group_items;
+} kernel_limits_t;
+
+// KERNEL_STORED lists the arguments for ffi_launch_stored(): the driver does not retain them.
+// The name and the program's recipe are for save_kernel() in R.
+enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_NAME, KERNEL_RECIPE, KERNEL_SLOTS };
+
+// The columns of the list that kernel_signature() makes in R.
+enum {
+  COLUMN_NAME,
+  COLUMN_DECLARED,
+  COLUMN_PASSING,
+  COLUMN_WRITABLE,
+  COLUMN_TYPE,
+  COLUMN_RECORD_BYTES,
+  COLUMN_DETAIL,
+  COLUMN_IS_MISSING
+};
+
+typedef struct {
+  resource_t resource;
+  cl_kernel id;
+  program_t *program;
+  char *name;
+  // NULL until ffi_kernel_bind().
+  parameter_t *parameters;
+  size_t n_parameters;
+  // One for each member of the context.
+  kernel_limits_t *limits;
+  // Zeros, unless the source has reqd_work_group_size.
+  size_t required_group[3];
+  // For direct.c: the seconds that a compute unit took for an operation, or 0 until it is timed.
+  double pace;
+} kernel_t;
+
+#endif

@@ -1,0 +1,44 @@
+// R vectors as the source or target of a transfer.
+#ifndef ROPENCL_HOST_H
+#define ROPENCL_HOST_H
+
+#include "../system/type.h"
+
+#include <Rinternals.h>
+
+typedef struct {
+  // The caller keeps it protected.
+  SEXP vector;
+  storage_t storage;
+  // A complex number counts as two.
+  size_t n_values;
+  const char *label;
+  // The values start at `first`. If `run` is not 0, `gap` others follow each run of that many.
+  size_t first, run, gap;
+} host_t;
+
+// Raises an error unless `x` holds plain numbers.
+host_t host_view(SEXP x, const char *label);
+
+// `count` rows, after the first `before`, of a matrix that has `rows`. `count` is not 0.
+host_t host_rows(const host_t *host, size_t before, size_t count, size_t rows);
+
+// How many elements of `type` the vector makes. Raises an error if it makes no whole number.
+size_t host_elements(const host_t *host, type_t type);
+
+// Where the first value lies, or NULL for an ALTREP vector that has none.
+const void *host_memory(const host_t *host);
+
+// Copies values out without expanding an ALTREP vector. This may run R code.
+void host_fetch(const host_t *host, size_t first, size_t count, void *target);
+
+// Converts a vector that must make exactly one element. Raw of the element's size is its bytes.
+void host_to_element(const host_t *host, type_t type, void *element);
+
+// The storage that `as` names, which is STORAGE_BYTES for "raw", or `otherwise` for NULL.
+storage_t host_storage(SEXP as, const char *label, type_t type, storage_t otherwise);
+
+// An unprotected vector for `count` elements, and through `memory` where to write them.
+SEXP host_new(storage_t storage, type_t type, size_t count, void **memory);
+
+#endif

@@ -1,0 +1,112 @@
+#include "staging.h"
+
+#include "../commands/failure.h"
+#include "../commands/pending.h"
+#include "../commands/wait.h"
+#include "../memory/pinned.h"
+#include "../system/count.h"
+#include "../system/pages.h"
+#include "../system/scope.h"
+#include "route.h"
+
+enum { SLOTS = 4, SLOT_BYTES = 8 * 1024 * 1024, SMALLEST_PIECE_BYTES = 2 * 1024 * 1024 };
+
+struct staging {
+  object_t object;
+  pinned_t *slots;
+  // The last command to use each slot. After an interrupt, some may still be pending.
+  command_t *last[SLOTS];
+  bool busy;
+};
+
+static void staging_destroy(void *self) {
+  const staging_t *staging = self;
+  for (size_t slot = 0; slot < SLOTS; slot++) {
+    object_release(staging->last[slot]);
+  }
+  object_release(staging->slots);
+}
+
+static void mark_idle(void *staging) {
+  ((staging_t *)staging)->busy = false;
+}
+
+// The slots of the queue's device, until the scope ends.
+static staging_t *claim_slots(queue_t *queue) {
+  member_t *member = queue->member;
+  if (!member->staging) {
+    staging_t *staging = object_new(sizeof *staging, staging_destroy);
+    staging->slots = object_retain(pinned_new(queue, (size_t)SLOTS * SLOT_BYTES));
+    object_release(member->staging);
+    member->staging = object_retain(staging);
+  }
+  scope_defer(mark_idle, member->staging);
+  member->staging->busy = true;
+  return member->staging;
+}
+
+bool staging_busy(const member_t *member) {
+  return member->staging && member->staging->busy;
+}
+
+typedef struct {
+  const span_t *span;
+  staging_t *staging;
+  size_t per_piece;
+} pipeline_t;
+
+static size_t piece_length(const pipeline_t *pipeline, size_t piece) {
+  return smaller(pipeline->span->count - piece * pipeline->per_piece, pipeline->per_piece);
+}
+
+static char *piece_memory(const pipeline_t *pipeline, size_t piece) {
+  return pipeline->staging->slots->memory + piece % SLOTS * SLOT_BYTES;
+}
+
+static void copy_piece(const pipeline_t *pipeline, size_t piece) {
+  command_t **last = &pipeline->staging->last[piece % SLOTS];
+  command_t *command =
+      span_copy(pipeline->span, piece * pipeline->per_piece, piece_length(pipeline, piece),
+                piece_memory(pipeline, piece), NULL);
+  object_release(*last);
+  *last = object_retain(command);
+  context_check(pipeline->span->queue->resource.context, commands_flush(pipeline->span->queue),
+                "clFlush");
+}
+
+static void convert_piece(const pipeline_t *pipeline, size_t piece) {
+  span_convert(pipeline->span, piece * pipeline->per_piece, piece_length(pipeline, piece),
+               piece_memory(pipeline, piece));
+}
+
+void route_staged(const span_t *span) {
+  const size_t size = type_bytes(span->conversion.type);
+  // Even a short transfer is cut up, so that converting overlaps copying.
+  const size_t share = span->count * size / (2 * (size_t)SLOTS);
+  const size_t bytes = smaller(larger(share, SMALLEST_PIECE_BYTES), SLOT_BYTES);
+  const pipeline_t pipeline = {span, claim_slots(span->queue), bytes / size};
+  command_t *const *last = pipeline.staging->last;
+  const size_t n_pieces = divide_up(span->count, pipeline.per_piece);
+
+  if (span->conversion.to_device) {
+    for (size_t piece = 0; piece < n_pieces; piece++) {
+      wait_for_command(last[piece % SLOTS]);
+      convert_piece(&pipeline, piece);
+      copy_piece(&pipeline, piece);
+    }
+    return;
+  }
+  for (size_t piece = 0; piece < SLOTS && piece < n_pieces; piece++) {
+    copy_piece(&pipeline, piece);
+  }
+  // A slot spans too few huge pages to keep every thread busy with their faults.
+  fault_in(span->conversion.crew, span->target,
+           span->count * conversion_host_bytes(&span->conversion));
+  for (size_t piece = 0; piece < n_pieces; piece++) {
+    wait_and_check(span->queue->resource.context, last[piece % SLOTS]);
+    convert_piece(&pipeline, piece);
+    if (piece + SLOTS < n_pieces) {
+      copy_piece(&pipeline, piece + SLOTS);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+// The route through pinned slots, for devices with memory of their own.
+#ifndef ROPENCL_STAGING_H
+#define ROPENCL_STAGING_H
+
+#include "route.h"
+
+// For discrete devices: convert into pinned slots, while earlier slots cross the bus.
+route_t route_staged;
+
+// Whether an unfinished transfer, interrupted by R code, holds this device's slots.
+bool staging_busy(const member_t *member);
+
+#endif
