@@ -1,3 +1,5 @@
+# ROpenCL's functions that make, write and read buffers.
+
 # nolint start: object_name_linter, object_length_linter.
 
 access_flags <- c(

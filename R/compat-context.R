@@ -1,3 +1,5 @@
+# ROpenCL's functions that make contexts and queues.
+
 # nolint start: object_name_linter.
 
 #' @rdname ropencl-migration

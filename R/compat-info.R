@@ -1,3 +1,5 @@
+# ROpenCL's functions that list platforms and devices, and ask about handles.
+
 # nolint start: object_name_linter.
 
 #' @param query A list: a row of the query table.

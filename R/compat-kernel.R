@@ -1,3 +1,5 @@
+# ROpenCL's functions that build kernels, set their arguments and launch them.
+
 # nolint start: object_name_linter.
 
 #' @rdname ropencl-migration

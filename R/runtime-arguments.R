@@ -1,11 +1,18 @@
+# Checks of arguments. Each gives its argument in a plain form, or raises an error that names it.
+
 `%||%` <- function(x, otherwise) {
   if (is.null(x)) otherwise else x
 }
 
-#' @param x Any R value.
+#' @param name A string: the argument's name.
+#' @param expected A string that follows "must be".
+#' @param x Any R value: what came instead.
 #' @noRd
-is_string <- function(x) {
-  is.character(x) && length(x) == 1 && !is.na(x)
+fail_argument <- function(name, expected, x) {
+  fail(
+    "argument", "`", name, "` must be ", expected, ", but got ", describe(x), ".",
+    fields = list(is_refusal = !startsWith(name, "options("))
+  )
 }
 
 #' @param x Any R value, given for the argument `name`.
@@ -17,18 +24,6 @@ as_strings <- function(x, name) {
     fail_argument(name, "a character vector without NA", x)
   }
   as_utf8(as.character(unclass(x)))
-}
-
-#' Text that is not valid in its stated encoding is most often Latin-1 from readLines()
-#' @param text A character vector.
-#' @noRd
-as_utf8 <- function(text) {
-  marked <- Encoding(text) == "latin1"
-  text[marked] <- enc2utf8(text[marked])
-  invalid <- !validUTF8(text)
-  text[invalid] <- iconv(text[invalid], "latin1", "UTF-8")
-  Encoding(text) <- "UTF-8"
-  text
 }
 
 #' Whether the stored values are what the object means, as they are not for factors or dates
@@ -117,23 +112,6 @@ as_function <- function(x, name, frame) {
   }
   if (!is.function(x)) fail_argument(name, "a function or its name", x)
   x
-}
-
-#' The environment in which an argument was written, past `...` and base R's own functions
-#' @param frame An environment: the frame of the function that got the argument.
-#' @param written An expression: the argument. `NULL` looks past base R's functions only.
-#' @noRd
-writer_of <- function(frame, written = NULL) {
-  repeat {
-    arguments <- as.list(do.call(sys.call, list(), envir = frame))[-1]
-    caller <- do.call(parent.frame, list(), envir = frame)
-    forwarded <- !is.null(written) && !among(list(written), arguments)
-    in_base <- identical(topenv(caller), .BaseNamespaceEnv)
-    if (!(forwarded || in_base) || identical(caller, globalenv()) || identical(caller, frame)) {
-      return(caller)
-    }
-    frame <- caller
-  }
 }
 
 #' @param names A character vector: arguments of the caller that have no default.

@@ -12,51 +12,6 @@ source_unit <- function(lines, label, path) {
   list(lines = lines, label = as_label(label), path = path)
 }
 
-#' Make a file's name fit for a #line
-#' @param name A string.
-#' @noRd
-as_label <- function(name) {
-  gsub("[\"\\\\[:cntrl:]]|\\?\\?", "_", name)
-}
-
-#' Append to a list in an environment, which R would otherwise copy each time
-#' @param environment An environment.
-#' @param name A string: the list's name there.
-#' @param item Any R value.
-#' @noRd
-append_in <- function(environment, name, item) {
-  force(item)
-  items <- environment[[name]]
-  environment[[name]] <- NULL
-  items[[length(items) + 1]] <- item
-  environment[[name]] <- items
-}
-
-#' Add lines to the text, after a #line that says where they come from
-#' @param assembly An environment, from new_assembly().
-#' @param lines A character vector to add.
-#' @param label A string: their file.
-#' @param first A number: the line of that file that they start at.
-#' @noRd
-emit <- function(assembly, lines, label, first) {
-  marker <- paste0("#line ", as.integer(first), " \"", label, "\"")
-  assembly$bytes <- assembly$bytes + sum(as.double(nchar(lines, "bytes")) + 1)
-  check_source_size(assembly$bytes - 1, "The source, with the files that it includes,")
-  append_in(assembly, "pieces", list(lines = c(marker, lines), file = label, line = first - 1))
-}
-
-#' Start one attempt at the text
-#' @param files An environment, as for add_file().
-#' @param folders A character vector: where included files are looked for.
-#' @param known A list, from no_answers() or learn_from().
-#' @noRd
-new_assembly <- function(files, folders, known) {
-  list2env(list(
-    files = files, folders = folders, known = known, pieces = list(), bytes = 0, sites = list(),
-    entered = list(), n_includes = 0, n_branches = 0L, spare_guesses = max_guesses
-  ))
-}
-
 #' Follow a conditional directive
 #' @param branches A string such as "/3/7/": the branches of #if that a line is inside.
 #' @param word A string: the directive.

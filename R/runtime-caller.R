@@ -125,3 +125,20 @@ call_text <- function(frame) {
   call[[1]] <- as.name(name_of_frame(frame))
   code_text(call)
 }
+
+#' The environment in which an argument was written, past `...` and base R's own functions
+#' @param frame An environment: the frame of the function that got the argument.
+#' @param written An expression: the argument. `NULL` looks past base R's functions only.
+#' @noRd
+writer_of <- function(frame, written = NULL) {
+  repeat {
+    arguments <- as.list(do.call(sys.call, list(), envir = frame))[-1]
+    caller <- do.call(parent.frame, list(), envir = frame)
+    forwarded <- !is.null(written) && !among(list(written), arguments)
+    in_base <- identical(topenv(caller), .BaseNamespaceEnv)
+    if (!(forwarded || in_base) || identical(caller, globalenv()) || identical(caller, frame)) {
+      return(caller)
+    }
+    frame <- caller
+  }
+}

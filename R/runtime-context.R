@@ -137,12 +137,6 @@ context_of_device <- function(device) {
   context
 }
 
-#' @param context A live context.
-#' @noRd
-is_nvidia <- function(context) {
-  grepl("NVIDIA", info_or(ancestor(held_by(context)[[1]][[1]], "platform"), "name", ""))
-}
-
 #' @param context Any R value, given for `context`.
 #' @noRd
 as_context <- function(context) {

@@ -3,27 +3,6 @@
 # Before a probe has told which segments of the source are compiled, a name may have a definition in
 # each of several, and all are followed. Each `;` is marked with its segment, as in `float x@3;`.
 
-braces <- "(?<body>\\{(?:[^{}]++|(?&body))*+\\})"
-attribute_pattern <- "__attribute(?:__)?\\s*(?<round>\\((?:[^()]++|(?&round))*+\\))"
-qualifier_pattern <- "\\b(?:const|volatile|restrict|(?:__)?(?:global|local|constant|private))\\b"
-
-#' Give the groups of a pattern's first match
-#' @param pattern A string: a Perl regular expression.
-#' @param text A string.
-#' @return A character vector, or `NULL` if there is no match.
-#' @noRd
-groups_of <- function(pattern, text) {
-  found <- regmatches(text, regexec(pattern, text, perl = TRUE))[[1]]
-  if (length(found)) unname(found[-1])
-}
-
-#' Give every match of a pattern
-#' @param pattern,text As for groups_of().
-#' @noRd
-matches_of <- function(pattern, text) {
-  regmatches(text, gregexpr(pattern, text, perl = TRUE))[[1]]
-}
-
 #' Give the last line of each conditional directive, after which a new segment starts
 #' @param directives A list, from find_directives().
 #' @noRd
@@ -233,4 +212,14 @@ member_paths <- function(members, prefix = "", segments = integer()) {
 #' @noRd
 element_path <- function(member, prefix) {
   paste0(prefix, member$name, strrep("[0]", member$rank))
+}
+
+#' Give names as the source has them
+#'
+#' PoCL's macros put `_cl_` before any name that a built-in function has too, such as `length`.
+#' @param names A character vector from a driver.
+#' @noRd
+as_written <- function(names) {
+  plain <- sub("^_cl_(?=[A-Za-z])", "", names, perl = TRUE)
+  as.character(base::ifelse(plain %in% names, names, plain))
 }

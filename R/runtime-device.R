@@ -21,12 +21,6 @@ cl_device <- function(which = NULL, from = NULL) {
   pick_device(which, from, "which")
 }
 
-#' @rdname cl_device
-#' @export
-cl_available <- function() {
-  tryCatch(is_live(cl_current()), error = function(error) FALSE)
-}
-
 #' @param which Any R value, given for the argument `name`.
 #' @param from Any R value, given for `from`.
 #' @param name A string.
@@ -123,4 +117,30 @@ device_merit <- function(device) {
 best_device <- function(devices) {
   merits <- vapply(devices, function(one) unless_broken(device_merit(one), numeric(3)), numeric(3))
   devices[[order(-merits[1, ], -merits[2, ], -merits[3, ])[[1]]]]
+}
+
+#' @return A character vector of sentences, for a machine on which no device was found.
+#' @noRd
+missing_device_advice <- function() {
+  loader <- .Call(ffi_loader)
+  install <- switch(Sys.info()[["sysname"]],
+    Windows = "Install your graphics card's driver, or Intel's CPU runtime for OpenCL.",
+    Darwin = "macOS brings its own driver, which a virtual machine may lack.",
+    paste(
+      "Install your graphics card's OpenCL driver, or PoCL to compute on the CPU",
+      "(Debian, Ubuntu: apt install pocl-opencl-icd; Fedora: dnf install pocl)."
+    )
+  )
+  if (!is.null(loader$problem)) {
+    return(c(
+      paste0("The OpenCL loader (", loader$path, ") cannot be opened: ", loader$problem, "."),
+      "Install it (Debian, Ubuntu: ocl-icd-libopencl1), or set ROPENCL_LOADER to its path.", install
+    ))
+  }
+  c(
+    if (length(cl_platforms()) == 0) "The loader finds no driver that starts.",
+    install,
+    "PoCL shows no device if it cannot write its cache: set POCL_CACHE_DIR to a writable folder.",
+    "Then restart R."
+  )
 }

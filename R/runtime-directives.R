@@ -1,12 +1,5 @@
 # Finds the comments and the preprocessor directives in lines of source.
 
-# A literal that is not closed ends with its line, as an apostrophe does in a skipped branch.
-comment_or_literal <- paste(
-  "(?s)/\\*.*?(?:\\*/|\\z)", "//(?:\\\\[ \t]*\n|[^\n])*+",
-  "\"(?:\\\\.|[^\"\n\\\\])*+\"?", "'(?:\\\\.|[^'\n\\\\])*+'?",
-  sep = "|"
-)
-
 conditional_words <- c("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
 
 #' Put spaces in place of comments, and find the lines that run into the next
@@ -113,4 +106,12 @@ include_guard <- function(directives) {
 replace_directive <- function(lines, directives, i, text) {
   at <- directives$first[[i]]:directives$last[[i]]
   replace(lines, at, c(text, character(length(at) - 1)))
+}
+
+#' Give a unit's text without its comments
+#' @param unit A list: a recipe of source.
+#' @return One string, without comments.
+#' @noRd
+code_of <- function(unit) {
+  paste(blank_comments(unit$lines), collapse = "\n")
 }

@@ -40,12 +40,6 @@ confine_drivers_to_check <- function() {
   if (any(unset)) do.call(Sys.setenv, settings[unset])
 }
 
-#' @param devices A list of devices.
-#' @noRd
-device_list <- function(devices) {
-  structure(as.list(unclass(devices)), class = c("cl_device_list", "list"))
-}
-
 #' @param platform A platform.
 #' @return A list of devices. OpenCL's "all" leaves out custom ones.
 #' @noRd
@@ -53,39 +47,6 @@ platform_devices <- function(platform) {
   devices <- .Call(ffi_devices, platform, "all")
   custom <- .Call(ffi_devices, platform, "custom")
   c(devices, custom[!among(custom, devices)])
-}
-
-#' @param handles,others Lists of handles.
-#' @noRd
-among <- function(handles, others) {
-  vapply(handles, function(handle) any(vapply(others, identical, NA, handle)), NA)
-}
-
-#' @param code An expression that asks a driver.
-#' @param otherwise Any R value, to give if the driver fails.
-#' @noRd
-unless_broken <- function(code, otherwise) {
-  tryCatch(code, ropencl_error = function(error) {
-    if (inherits(error, "ropencl_state_error")) stop(error)
-    otherwise
-  })
-}
-
-#' Ask an optional query
-#' @param x A handle.
-#' @param name String: an entry of cl_info().
-#' @param otherwise Any R value, to give if the driver fails or has no answer.
-#' @noRd
-info_or <- function(x, name, otherwise) {
-  unless_broken(cl_info(x, name), otherwise)
-}
-
-#' @param handles A list of handles.
-#' @param name A string: an entry of cl_info().
-#' @param missing One value, to stand for an answer that the driver does not give.
-#' @noRd
-info_column <- function(handles, name, missing) {
-  vapply(handles, function(x) c(info_or(x, name, NULL), missing)[[1]], missing)
 }
 
 #' @param x Any R value, given for the argument `name`.
@@ -144,12 +105,6 @@ select_types <- function(devices, types) {
   devices[vapply(devices, function(device) unless_broken(wanted(device), FALSE), NA)]
 }
 
-#' @param device A device.
-#' @noRd
-has_fp64 <- function(device) {
-  "cl_khr_fp64" %in% cl_info(device, "extensions")
-}
-
 #' @param devices A list of devices.
 #' @noRd
 device_table <- function(devices) {
@@ -183,15 +138,3 @@ as.data.frame.cl_platform_list <- function(x, ...) {
   )
   as.data.frame(table, ...)
 }
-
-#' @export
-`[.cl_device_list` <- function(x, i) {
-  chosen <- unclass(x)[i]
-  if (any(vapply(chosen, is.null, NA))) {
-    fail_argument("i", paste("within the list, whose length is", length(x)), i)
-  }
-  structure(chosen, class = class(x))
-}
-
-#' @export
-`[.cl_platform_list` <- `[.cl_device_list`

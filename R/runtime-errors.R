@@ -84,17 +84,6 @@ signal_warning <- function(message, kind = NULL) {
 }
 
 #' @param name A string: the argument's name.
-#' @param expected A string that follows "must be".
-#' @param x Any R value: what came instead.
-#' @noRd
-fail_argument <- function(name, expected, x) {
-  fail(
-    "argument", "`", name, "` must be ", expected, ", but got ", describe(x), ".",
-    fields = list(is_refusal = !startsWith(name, "options("))
-  )
-}
-
-#' @param name A string: the argument's name.
 #' @noRd
 fail_missing <- function(name) {
   fail("argument", "`", name, "` is missing, and has no default.")
@@ -114,54 +103,12 @@ in_terms_of <- function(code, renamed) {
   })
 }
 
-#' @param text A character vector that claims to be UTF-8, as from a driver.
+#' @param code An expression that asks a driver.
+#' @param otherwise Any R value, to give if the driver fails.
 #' @noRd
-valid_text <- function(text) {
-  iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
-}
-
-#' @param x A character vector.
-#' @param mark A string to put around each.
-#' @noRd
-quoted <- function(x, mark = "`") {
-  paste0(mark, x, mark, collapse = ", ")
-}
-
-#' A short phrase for any value, to follow "but got"
-#' @param x Any R value.
-#' @noRd
-describe <- function(x) {
-  kind <- handle_kind(x)
-  if (kind %in% c("buffer", "image") && is_live(x)) {
-    noun <- if (kind == "image") "an image" else "a buffer"
-    paste0(noun, " of `", .Call(ffi_buffer_layout, x)$element_type, "`")
-  } else if (nzchar(kind)) {
-    paste0("a cl_", kind)
-  } else if (is.null(x)) {
-    "NULL"
-  } else if (is.object(x)) {
-    paste("an object of class", quoted(class(x)[[1]]))
-  } else if (is.atomic(x)) {
-    describe_vector(x)
-  } else {
-    paste("a value of type", quoted(typeof(x)))
-  }
-}
-
-#' @param x An atomic vector without a class.
-#' @noRd
-describe_vector <- function(x) {
-  if (length(x) == 0 || length(x) > 3 || is.raw(x)) {
-    article <- if (is.integer(x)) "an" else "a"
-    return(paste(article, typeof(x), "vector of length", format(length(x), scientific = FALSE)))
-  }
-  shown <- if (is.character(x)) {
-    text <- valid_text(x)
-    long <- !is.na(text) & nchar(text) > 60
-    text[long] <- paste0(substr(text[long], 1, 57), "...")
-    encodeString(text, quote = "\"")
-  } else {
-    vapply(x, format, "", digits = 15)
-  }
-  if (length(x) == 1) shown[[1]] else paste0("c(", toString(shown), ")")
+unless_broken <- function(code, otherwise) {
+  tryCatch(code, ropencl_error = function(error) {
+    if (inherits(error, "ropencl_state_error")) stop(error)
+    otherwise
+  })
 }

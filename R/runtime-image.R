@@ -98,12 +98,6 @@ channel_counts <- c(
 )
 
 #' @param context A context.
-#' @noRd
-has_images <- function(context) {
-  all(vapply(held_by(context, "context")[[1]], cl_info, NA, "image_support"))
-}
-
-#' @param context A context.
 #' @param image_type A string: one of `image_types`.
 #' @param access Any R value, given for `access`.
 #' @noRd
@@ -225,38 +219,6 @@ image_pixels <- function(x, type, count, context) {
   } else {
     cl_buffer(x, type, count, context = context)
   }
-}
-
-#' @param image An image.
-#' @param value,queue Any R values, given for these arguments.
-#' @noRd
-fill_image <- function(image, value, queue) {
-  info <- own_info(as_memory(image, "buffer"), "image")
-  pixels <- cl_buffer(NULL, info$element_type, info$length, context = ancestor(image, "context"))
-  on.exit(cl_release(pixels))
-  cl_copy(cl_fill(pixels, value, queue), image, queue)
-}
-
-#' @param written A string: the parameter's type.
-#' @param access A string: its access qualifier.
-#' @param name A string: its name.
-#' @param site A list, from probe_site(), or `NULL`.
-#' @return An integer vector, as image_check() in C reads it.
-#' @noRd
-image_demands <- function(written, access, name, site) {
-  pattern <- paste0("\\b\\Q", site$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
-  code <- if (!is.null(site)) code_of(site$unit)
-  bodies <- unlist(regmatches(code, gregexpr(pattern, code, perl = TRUE)))
-  calls <- paste0("\\b(read|write)_image", c("[fh]", "i", "ui"), "\\s*\\(\\s*\\Q", name, "\\E\\s*,")
-  used <- vapply(calls, function(call) any(grepl(call, bodies, perl = TRUE)), NA)
-  # Any other mention may be a use that cannot be seen from here.
-  seen <- paste(c(calls, "^[^{]*", "get_image_\\w+\\s*\\([^()]*"), collapse = "|")
-  others <- gsub(seen, "", bodies, perl = TRUE)
-  unseen <- !any(used) || any(grepl(paste0("\\b\\Q", name, "\\E\\b"), others, perl = TRUE))
-  anywhere <- vapply(sub("\\\\s.*", "\\\\b|##", calls), function(call) any(grepl(call, code)), NA)
-  possible <- if (!unseen) used else anywhere | !any(anywhere)
-  type <- constants_of("memory_type")[[sub("_t$", "", written)]]
-  as.integer(c(type, access != "write_only", access != "read_only", possible))
 }
 
 #' @export

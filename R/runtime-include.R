@@ -7,11 +7,6 @@
 max_include_depth <- 200
 max_includes <- 20000
 
-# How many copies of files that were included before may be guessed in one attempt, at sites that
-# the last probe reached and at others. A copy counts once for each `copy_bytes` that it takes.
-max_guesses <- c(likely = 1024, blind = 256)
-copy_bytes <- 2^13
-
 #' Tell which strings name a file as #include does, in quotes or angle brackets
 #' @param text A character vector.
 #' @noRd
@@ -64,17 +59,6 @@ add_file <- function(files, lines, path) {
 #' @noRd
 is_guarded <- function(file, files) {
   !is.na(file$guard) && sum(files$macros == file$guard) == 1
-}
-
-#' Note a site for the driver to report on
-#' @param assembly An environment, from new_assembly().
-#' @param key A string that names the site in every attempt.
-#' @param written A string: the name or the macros that stand there.
-#' @param used A string: the name that the text assumes, or `NA` if it has no file there.
-#' @param after A number: how many pieces of the text come before the site.
-#' @noRd
-add_site <- function(assembly, key, written, used, after = length(assembly$pieces)) {
-  append_in(assembly, "sites", list(key = key, written = written, used = used, after = after))
 }
 
 #' Give the name that stands at a site, or the best guess at it

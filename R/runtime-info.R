@@ -31,14 +31,24 @@ cl_info <- function(x, name = NULL) {
     return(c(own, lapply(Filter(length, answers), `[[`, 1)))
   }
   name <- info_name(name, kind, queries, names(own))
-  if (name %in% names(own)) {
-    return(own[[name]])
-  }
-  answer <- ask(queries[[name]], x)
-  if (length(answer) == 0) {
-    fail("device", "The driver has no `", name, "` for this ", kind, ".")
-  }
-  answer[[1]]
+  if (name %in% names(own)) own[[name]] else required_answer(queries[[name]], x)
+}
+
+#' Ask an optional query
+#' @param x A handle.
+#' @param name String: an entry of cl_info().
+#' @param otherwise Any R value, to give if the driver fails or has no answer.
+#' @noRd
+info_or <- function(x, name, otherwise) {
+  unless_broken(cl_info(x, name), otherwise)
+}
+
+#' @param handles A list of handles.
+#' @param name A string: an entry of cl_info().
+#' @param missing One value, to stand for an answer that the driver does not give.
+#' @noRd
+info_column <- function(handles, name, missing) {
+  vapply(handles, function(x) c(info_or(x, name, NULL), missing)[[1]], missing)
 }
 
 #' @param name Any R value, given for `name`.
@@ -125,141 +135,4 @@ own_program_info <- function(program) {
     own$kernel_names <- character()
   }
   own
-}
-
-#' @param name A string: a file of inst/tables.
-#' @noRd
-read_table <- function(name) {
-  utils::read.delim(system.file("tables", name, package = "ropencl", mustWork = TRUE))
-}
-
-#' @return For each kind of handle, a named list of queries.
-#' @noRd
-query_table <- function() {
-  if (is.null(session$queries)) {
-    rows <- read_table("queries.tsv")
-    constants <- read_table("constants.tsv")
-    sets <- split(structure(constants$value, names = constants$name), constants$set)
-    spellings <- split(structure(constants$constant, names = constants$name), constants$set)
-    complete <- function(set, ...) list(set = sets[[set]], spelling = spellings[[set]], ...)
-    queries <- .mapply(complete, rows, NULL)
-    session$constants <- sets
-    session$queries <- split(structure(queries, names = rows$name), rows$kind)
-  }
-  session$queries
-}
-
-#' @param set A string: a set of inst/tables/constants.tsv.
-#' @return A named integer vector.
-#' @noRd
-constants_of <- function(set) {
-  query_table()
-  session$constants[[set]]
-}
-
-#' @param packed A numeric vector of OpenCL's packed versions.
-#' @noRd
-format_version <- function(packed) {
-  paste(packed %/% 2^22, packed %/% 2^12 %% 2^10, packed %% 2^12, sep = ".")
-}
-
-#' @param bytes A raw vector of `cl_name_version` structures.
-#' @noRd
-unpack_versions <- function(bytes) {
-  records <- matrix(bytes, nrow = 68)
-  packed <- readBin(as.vector(records[1:4, ]), "integer", ncol(records))
-  names <- vapply(seq_along(packed), function(i) readBin(records[-(1:4), i], ""), "")
-  structure(format_version(packed), names = names)
-}
-
-#' @param value A numeric vector.
-#' @param set A named integer vector.
-#' @noRd
-enum_names <- function(value, set) {
-  names <- names(set)[match(value, set)]
-  # A failed command's status is its error code.
-  base::ifelse(is.na(names), paste0(base::ifelse(value < 0, "error ", ""), value), names)
-}
-
-#' @param value A number.
-#' @param set A named integer vector of single bits.
-#' @noRd
-bit_names <- function(value, set) {
-  names <- names(set)[value %/% set %% 2 == 1]
-  # Some drivers mark one device's type as also the default.
-  if (length(names) > 1) setdiff(names, "default") else names
-}
-
-#' @param reading A string: how C reads the driver's bytes.
-#' @param finish A function of that value, the query and the handle.
-#' @noRd
-info_format <- function(reading, finish = function(value, ...) value) {
-  list(reading = reading, finish = finish)
-}
-
-owner_format <- info_format("owner", function(value, query, x) {
-  if (value) ancestor(x, query$format)
-})
-
-info_formats <- list(
-  text = info_format("text", function(value, query, x) {
-    text <- valid_text(value)
-    if (query$name == "build_log") locate_log(text, held_by(x)[[2]]$origins) else trimws(text)
-  }),
-  words = info_format("text", function(value, ...) {
-    setdiff(strsplit(valid_text(value), "[ ;]+")[[1]], "")
-  }),
-  number = info_format("number"),
-  flag = info_format("number", function(value, ...) value != 0),
-  sizes = info_format("sizes"),
-  version = info_format("number", function(value, ...) format_version(value)),
-  versions = info_format("bytes", function(value, ...) unpack_versions(value)),
-  bits = info_format("number", function(value, query, x) bit_names(value, query$set)),
-  enum = info_format("signed", function(value, query, x) enum_names(value, query$set)),
-  enums = info_format("sizes", function(value, query, x) {
-    as.character(enum_names(value[value != 0], query$set))
-  }),
-  properties = info_format("sizes", function(value, query, x) {
-    list(platform = ancestor(held_by(x)[[1]][[1]], "platform"))
-  }),
-  image_format = info_format("bytes", function(value, query, x) {
-    structure(enum_names(readBin(value, "integer", 2), query$set), names = c("order", "type"))
-  }),
-  bytes = info_format("bytes"),
-  binaries = info_format("binaries"),
-  platform = info_format("platform"),
-  device = info_format("devices", function(value, ...) if (length(value)) value[[1]]),
-  devices = info_format("devices", function(value, ...) device_list(value)),
-  context = owner_format,
-  queue = owner_format,
-  program = owner_format,
-  buffer = owner_format
-)
-
-#' @param query A list: one row of the query table.
-#' @param x A live handle.
-#' @return A list of the answer, or an empty list if the driver lacks the query.
-#' @noRd
-ask <- function(query, x) {
-  format <- info_formats[[query$format]]
-  count <- switch(query$routine,
-    build = ,
-    work_group = length(held_by(ancestor(x, "context"))[[1]]),
-    argument = cl_info(x, "num_args"),
-    1
-  )
-  values <- lapply(seq_len(count), function(position) {
-    .Call(ffi_query, x, query$routine, query$code, format$reading, position)
-  })
-  if (any(vapply(values, is.null, NA))) {
-    return(list())
-  }
-  values <- lapply(values, format$finish, query, x)
-  if (query$routine == "argument") {
-    list(if (query$format == "bits") values else as.character(values))
-  } else if (count > 1) {
-    list(if (query$format == "sizes") values else unlist(values))
-  } else {
-    values
-  }
 }

@@ -74,27 +74,6 @@ preprocessor_probe <- function(assembly, is_careful) {
   c(text[kept], reports)[order(c(directives$first[kept], ends + 0.5))]
 }
 
-#' Build and run a probe of directives
-#' @param probe A character vector, from preprocessor_probe().
-#' @param context A live context.
-#' @param flags A string: the build options, which define macros too.
-#' @return A character vector: the lines of its report. `NULL` if it does not build.
-#' @noRd
-run_preprocessor_probe <- function(probe, context, flags) {
-  # The user's macros come last, where only punctuation follows.
-  lines <- c(
-    runtime_source("preprocess.cl"),
-    "kernel void ropencl_probe(global uchar *text, global int *size, int room) {",
-    "ropencl_copy(text, size, room, \"\"", probe, ");", "}"
-  )
-  program <- unless_build_fails(build_once(context, probe_recipe(lines, flags, "source")))
-  if (!is.null(program)) {
-    room <- run_probe(program, cl_output(1), cl_output(1), 0)$size
-    bytes <- run_probe(program, cl_output(room, "raw"), cl_output(1), room)$text
-    split_lines(as_utf8(rawToChar(bytes)))
-  }
-}
-
 #' Compare a probe's report with what its attempt assumed
 #'
 #' The report is sure up to the first site that differs, or the first #error. The rest is a guess.

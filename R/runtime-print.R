@@ -1,16 +1,4 @@
-#' @param bytes A numeric vector.
-#' @noRd
-format_bytes <- function(bytes) {
-  power <- base::pmin(base::pmax(floor(log10(signif(bytes, 3)) / 3), 0), 4)
-  text <- paste(signif(bytes / 1000^power, 3), c("bytes", "kB", "MB", "GB", "TB")[power + 1])
-  base::ifelse(is.na(bytes), NA_character_, sub("^1 bytes", "1 byte", text))
-}
-
-#' @param extents A numeric vector.
-#' @noRd
-format_dim <- function(extents) {
-  paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")
-}
+# Prints handles, and lists of platforms and devices.
 
 #' @param x A live context or program.
 #' @noRd

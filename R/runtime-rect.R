@@ -32,7 +32,7 @@ cl_read_rect <- function(buffer, size = NULL, start = NULL, dim = NULL, queue = 
   side <- box_side(buffer, size, start, dim, c("buffer", "start", "dim"))
   block <- .Call(ffi_box_gather, side, as_triple(side$size), queue)
   on.exit(cl_release(block))
-  values <- cl_read(block, queue = queue, as = as)
+  values <- .Call(ffi_read, block, 1, NULL, queue, as)
   type <- cl_info(buffer, "element_type")
   is_bytes <- is.raw(values) && !is.null(as)
   width <- if (is_bytes) type_bytes(type) else if (is.complex(values)) 1 else type_width(type)

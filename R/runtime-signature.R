@@ -1,25 +1,5 @@
 # What a kernel's parameters are, and how each is passed.
 
-scalar_types <- c(
-  "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"
-)
-element_types <- as.vector(outer(scalar_types, c("", 2, 3, 4, 8, 16), paste0))
-
-#' @param type A string: an element type.
-#' @return A number: how many R values one element takes.
-#' @noRd
-type_width <- function(type) {
-  max(1, as.numeric(sub("\\D+", "", type)), na.rm = TRUE)
-}
-
-#' Give the bytes that an element takes on a device, where three values take the room of four
-#' @param type A string: an element type.
-#' @noRd
-type_bytes <- function(type) {
-  sizes <- c(char = 1, short = 2, half = 2, int = 4, float = 4, long = 8, double = 8)
-  sizes[[gsub("^u|[0-9]", "", type)]] * 2^ceiling(log2(type_width(type)))
-}
-
 #' @param kernel A kernel's handle.
 #' @param program Its program.
 #' @return A list of columns, as from classify_parameters().
@@ -40,16 +20,6 @@ kernel_parameters <- function(kernel, program) {
   if (identical(declared$name, "ropencl_spare")) declared <- lapply(declared, `[`, 0)
   # The site is looked for only if some type needs the source.
   classify_parameters(declared, probe_site(program, name))
-}
-
-#' Give names as the source has them
-#'
-#' PoCL's macros put `_cl_` before any name that a built-in function has too, such as `length`.
-#' @param names A character vector from a driver.
-#' @noRd
-as_written <- function(names) {
-  plain <- sub("^_cl_(?=[A-Za-z])", "", names, perl = TRUE)
-  as.character(base::ifelse(plain %in% names, names, plain))
 }
 
 #' Take apart a driver's names for types
@@ -115,7 +85,7 @@ classify_parameters <- function(declared, site) {
   qualifiers <- paste0(space, " ", base::ifelse(is_const, "const ", ""))
   qualifiers[is_image] <- paste0(declared$access[is_image], " ")
   qualifiers <- base::ifelse(pointer | is_image, qualifiers, "")
-  list(
+  new_signature(
     name = names,
     declared = paste0(qualifiers, parts$shown),
     passing = passing,
@@ -127,9 +97,24 @@ classify_parameters <- function(declared, site) {
   )
 }
 
-#' @param parameters A list, from classify_parameters().
+#' @param written A string: the parameter's type.
+#' @param access A string: its access qualifier.
+#' @param name A string: its name.
+#' @param site A list, from probe_site(), or `NULL`.
+#' @return An integer vector, as image_check() in C reads it.
 #' @noRd
-launch_signature <- function(parameters) {
-  tests <- lapply(parameters$name, function(name) as.call(list(missing, as.name(name))))
-  c(parameters, list(is_missing = tests))
+image_demands <- function(written, access, name, site) {
+  pattern <- paste0("\\b\\Q", site$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
+  code <- if (!is.null(site)) code_of(site$unit)
+  bodies <- unlist(regmatches(code, gregexpr(pattern, code, perl = TRUE)))
+  calls <- paste0("\\b(read|write)_image", c("[fh]", "i", "ui"), "\\s*\\(\\s*\\Q", name, "\\E\\s*,")
+  used <- vapply(calls, function(call) any(grepl(call, bodies, perl = TRUE)), NA)
+  # Any other mention may be a use that cannot be seen from here.
+  seen <- paste(c(calls, "^[^{]*", "get_image_\\w+\\s*\\([^()]*"), collapse = "|")
+  others <- gsub(seen, "", bodies, perl = TRUE)
+  unseen <- !any(used) || any(grepl(paste0("\\b\\Q", name, "\\E\\b"), others, perl = TRUE))
+  anywhere <- vapply(sub("\\\\s.*", "\\\\b|##", calls), function(call) any(grepl(call, code)), NA)
+  possible <- if (!unseen) used else anywhere | !any(anywhere)
+  type <- constants_of("memory_type")[[sub("_t$", "", written)]]
+  as.integer(c(type, access != "write_only", access != "read_only", possible))
 }

@@ -31,6 +31,12 @@ cl_sitrep <- function() {
   invisible(report)
 }
 
+#' @rdname cl_device
+#' @export
+cl_available <- function() {
+  tryCatch(is_live(cl_current()), error = function(error) FALSE)
+}
+
 survey <- function() {
   problems <- character()
   attempt <- function(code, otherwise, about = NULL) {
@@ -72,30 +78,4 @@ settings_in_force <- function() {
   chosen <- options()[startsWith(names(options()), "ropencl.")]
   settings <- c(variables[nzchar(variables)], vapply(chosen, describe, ""))
   paste(names(settings), "=", settings, recycle0 = TRUE)
-}
-
-#' @return A character vector of sentences, for a machine on which no device was found.
-#' @noRd
-missing_device_advice <- function() {
-  loader <- .Call(ffi_loader)
-  install <- switch(Sys.info()[["sysname"]],
-    Windows = "Install your graphics card's driver, or Intel's CPU runtime for OpenCL.",
-    Darwin = "macOS brings its own driver, which a virtual machine may lack.",
-    paste(
-      "Install your graphics card's OpenCL driver, or PoCL to compute on the CPU",
-      "(Debian, Ubuntu: apt install pocl-opencl-icd; Fedora: dnf install pocl)."
-    )
-  )
-  if (!is.null(loader$problem)) {
-    return(c(
-      paste0("The OpenCL loader (", loader$path, ") cannot be opened: ", loader$problem, "."),
-      "Install it (Debian, Ubuntu: ocl-icd-libopencl1), or set ROPENCL_LOADER to its path.", install
-    ))
-  }
-  c(
-    if (length(cl_platforms()) == 0) "The loader finds no driver that starts.",
-    install,
-    "PoCL shows no device if it cannot write its cache: set POCL_CACHE_DIR to a writable folder.",
-    "Then restart R."
-  )
 }

@@ -93,6 +93,16 @@ check_whole_image <- function(is_whole) {
   }
 }
 
+#' @param image An image.
+#' @param value,queue Any R values, given for these arguments.
+#' @noRd
+fill_image <- function(image, value, queue) {
+  info <- own_info(as_memory(image, "buffer"), "image")
+  pixels <- cl_buffer(NULL, info$element_type, info$length, context = ancestor(image, "context"))
+  on.exit(cl_release(pixels))
+  cl_copy(cl_fill(pixels, value, queue), image, queue)
+}
+
 #' Read a buffer without waiting
 #'
 #' Queues the read and returns. The values are those that the buffer has at this point in the

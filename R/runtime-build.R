@@ -1,0 +1,113 @@
+# Builds programs from assembled source, and keeps those of each context.
+
+#' @param context A live context.
+#' @param recipe A list, from program_recipe().
+#' @noRd
+build_once <- function(context, recipe) {
+  cache <- held_by(context)[[2]]
+  flags <- paste(recipe$kind, recipe$flags)
+  # R keeps one copy of each string, so that matching is by address.
+  cached <- which(cache$texts == recipe$text & cache$flags == flags)
+  if (length(cached) && is_live(cache$programs[[cached]])) {
+    return(cache$programs[[cached]])
+  }
+  program <- built(unbuilt_program(context, recipe))
+  kept <- vapply(cache$programs, is_live, NA)
+  cache$texts <- c(cache$texts[kept], recipe$text)
+  cache$flags <- c(cache$flags[kept], flags)
+  cache$programs <- c(cache$programs[kept], list(program))
+  program
+}
+
+#' @param context A live context.
+#' @param recipe A list, from program_recipe().
+#' @noRd
+unbuilt_program <- function(context, recipe) {
+  text <- if (is_nvidia(context)) with_spare_parameters(recipe) else recipe$text
+  .Call(ffi_program_new, context, text, recipe)
+}
+
+#' NVIDIA's compiler fails on a kernel without parameters if it is to report parameters at all
+#' @param recipe A list, from program_recipe().
+#' @return Its text, in which each such kernel has one that the package hides.
+#' @noRd
+with_spare_parameters <- function(recipe) {
+  text <- recipe$text
+  if (!grepl("\\(\\s*(void\\s*)?\\)\\s*\\{", text, perl = TRUE)) {
+    return(text)
+  }
+  code <- code_of(recipe)
+  pattern <- "\\b(?:__)?kernel\\b[^;{}]*?\\b\\K\\w+(?=\\s*\\(\\s*(?:void\\s*)?\\)\\s*\\{)"
+  in_code <- function(pattern) paste0("(?:", comment_or_literal, ")(*SKIP)(*F)|", pattern)
+  for (name in unique(regmatches(code, gregexpr(pattern, code, perl = TRUE))[[1]])) {
+    declared <- paste0("((?:\\bvoid|\\)\\))\\s+", name, "\\s*\\(\\s*)(?:void)?(?=\\s*\\))")
+    text <- gsub(in_code(declared), "\\1char ropencl_spare", text, perl = TRUE)
+    text <- gsub(in_code(paste0("(\\b", name, "\\s*\\()(?=\\s*\\))")), "\\10", text, perl = TRUE)
+  }
+  text
+}
+
+#' @param program A live program that is not built. It is released if it does not build.
+#' @noRd
+built <- function(program) {
+  force(program)
+  on.exit(cl_release(program))
+  build_program(program)
+  on.exit()
+  program
+}
+
+#' @param program A live program that is not built.
+#' @noRd
+build_program <- function(program) {
+  recipe <- held_by(program)[[2]]
+  status <- traced_build(
+    .Call(ffi_program_build, program, recipe$flags, recipe$kind != "object"),
+    if (is_executable(program)) toString(cl_info(program, "kernel_names")) else recipe$kind,
+    recipe$text
+  )
+  if (status != 0) fail_build(program, status, recipe)
+}
+
+build_faults <- data.frame(
+  code = c(-11L, -43L, -15L, -66L, -17L, -67L),
+  status = paste0("CL_", c(
+    "BUILD_PROGRAM_FAILURE", "INVALID_BUILD_OPTIONS", "COMPILE_PROGRAM_FAILURE",
+    "INVALID_COMPILER_OPTIONS", "LINK_PROGRAM_FAILURE", "INVALID_LINKER_OPTIONS"
+  ))
+)
+
+#' @param program A program whose build failed, or `NULL` where a link gave none.
+#' @param status An integer: OpenCL's status.
+#' @param recipe A list: the program's recipe.
+#' @noRd
+fail_build <- function(program, status, recipe) {
+  log <- if (!is.null(program)) unless_broken(cl_info(program, "build_log"), "")
+  log <- trimws(paste(unique(log), collapse = "\n"))
+  routine <- switch(recipe$kind,
+    object = "clCompileProgram",
+    linked = ,
+    library = "clLinkProgram",
+    "clBuildProgram"
+  )
+  fault <- build_faults$status[match(status, build_faults$code)]
+  error <- first_error(log, recipe)
+  heading <- if (endsWith(fault, "OPTIONS")) {
+    paste0("This device does not take `options` (", recipe$flags, ").")
+  } else if (routine == "clLinkProgram") {
+    "The programs do not link. Each function that they call must be defined exactly once."
+  } else if (is.null(error)) {
+    "The program does not build."
+  } else {
+    text <- trimws(error$text)
+    paste0(
+      "The program does not build: see line ", error$line, " of `", error$file, "`.",
+      if (!grepl("#error", text, fixed = TRUE)) paste0("\n  ", substr(text, 1, 200))
+    )
+  }
+  shown <- if (nchar(log) > 4000) paste(substr(log, 1, 4000), "... (see field `log`)") else log
+  fail("build", heading, "\n", shown, fields = list(
+    log = log, file = error$file, line = error$line, code = status, status = fault,
+    routine = routine
+  ))
+}

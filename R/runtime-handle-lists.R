@@ -1,0 +1,25 @@
+# Lists of handles, and the classed lists of platforms and devices.
+
+#' @param handles,others Lists of handles.
+#' @noRd
+among <- function(handles, others) {
+  vapply(handles, function(handle) any(vapply(others, identical, NA, handle)), NA)
+}
+
+#' @param devices A list of devices.
+#' @noRd
+device_list <- function(devices) {
+  structure(as.list(unclass(devices)), class = c("cl_device_list", "list"))
+}
+
+#' @export
+`[.cl_device_list` <- function(x, i) {
+  chosen <- unclass(x)[i]
+  if (any(vapply(chosen, is.null, NA))) {
+    fail_argument("i", paste("within the list, whose length is", length(x)), i)
+  }
+  structure(chosen, class = class(x))
+}
+
+#' @export
+`[.cl_platform_list` <- `[.cl_device_list`

@@ -1,0 +1,100 @@
+# Puts one query to the driver, and turns its answer into an R value.
+
+#' @param packed A numeric vector of OpenCL's packed versions.
+#' @noRd
+format_version <- function(packed) {
+  paste(packed %/% 2^22, packed %/% 2^12 %% 2^10, packed %% 2^12, sep = ".")
+}
+
+#' @param bytes A raw vector of `cl_name_version` structures.
+#' @noRd
+unpack_versions <- function(bytes) {
+  records <- matrix(bytes, nrow = 68)
+  packed <- readBin(as.vector(records[1:4, ]), "integer", ncol(records))
+  names <- vapply(seq_along(packed), function(i) readBin(records[-(1:4), i], ""), "")
+  structure(format_version(packed), names = names)
+}
+
+#' @param reading A string: how C reads the driver's bytes.
+#' @param finish A function of that value, the query and the handle.
+#' @noRd
+info_format <- function(reading, finish = function(value, ...) value) {
+  list(reading = reading, finish = finish)
+}
+
+owner_format <- info_format("owner", function(value, query, x) {
+  if (value) ancestor(x, query$format)
+})
+
+info_formats <- list(
+  text = info_format("text", function(value, query, x) {
+    text <- valid_text(value)
+    if (query$name == "build_log") locate_log(text, held_by(x)[[2]]$origins) else trimws(text)
+  }),
+  words = info_format("text", function(value, ...) {
+    setdiff(strsplit(valid_text(value), "[ ;]+")[[1]], "")
+  }),
+  number = info_format("number"),
+  flag = info_format("number", function(value, ...) value != 0),
+  sizes = info_format("sizes"),
+  version = info_format("number", function(value, ...) format_version(value)),
+  versions = info_format("bytes", function(value, ...) unpack_versions(value)),
+  bits = info_format("number", function(value, query, x) bit_names(value, query$set)),
+  enum = info_format("signed", function(value, query, x) enum_names(value, query$set)),
+  enums = info_format("sizes", function(value, query, x) {
+    as.character(enum_names(value[value != 0], query$set))
+  }),
+  properties = info_format("sizes", function(value, query, x) {
+    list(platform = ancestor(held_by(x)[[1]][[1]], "platform"))
+  }),
+  image_format = info_format("bytes", function(value, query, x) {
+    structure(enum_names(readBin(value, "integer", 2), query$set), names = c("order", "type"))
+  }),
+  bytes = info_format("bytes"),
+  binaries = info_format("binaries"),
+  platform = info_format("platform"),
+  device = info_format("devices", function(value, ...) if (length(value)) value[[1]]),
+  devices = info_format("devices", function(value, ...) device_list(value)),
+  context = owner_format,
+  queue = owner_format,
+  program = owner_format,
+  buffer = owner_format
+)
+
+#' @param query A list: one row of the query table.
+#' @param x A live handle.
+#' @return A list of the answer, or an empty list if the driver lacks the query.
+#' @noRd
+ask <- function(query, x) {
+  format <- info_formats[[query$format]]
+  count <- switch(query$routine,
+    build = ,
+    work_group = length(held_by(ancestor(x, "context"))[[1]]),
+    argument = required_answer(query_table()$kernel$num_args, x),
+    1
+  )
+  values <- lapply(seq_len(count), function(position) {
+    .Call(ffi_query, x, query$routine, query$code, format$reading, position)
+  })
+  if (any(vapply(values, is.null, NA))) {
+    return(list())
+  }
+  values <- lapply(values, format$finish, query, x)
+  if (query$routine == "argument") {
+    list(if (query$format == "bits") values else as.character(values))
+  } else if (count > 1) {
+    list(if (query$format == "sizes") values else unlist(values))
+  } else {
+    values
+  }
+}
+
+#' @param query,x As for ask().
+#' @noRd
+required_answer <- function(query, x) {
+  answer <- ask(query, x)
+  if (length(answer) == 0) {
+    fail("device", "The driver has no `", query$name, "` for this ", query$kind, ".")
+  }
+  answer[[1]]
+}

@@ -1,0 +1,93 @@
+# Drivers report a parameter's type by name only. To learn more, the source is built again with
+# probes appended, and the device's own compiler answers.
+
+type_probe_parameters <- c(ropencl_out = "global int *")
+
+#' Build a unit's source with probes of some types
+#'
+#' Conditional directives cut the source into *segments*, and each that is compiled defines a macro.
+#' So a struct's members can be probed before it is known which branch defines the struct.
+#' @param site A list, from probe_site(), with the unit's `directives`.
+#' @param pointers A character vector: for each type, a pointer to it in C.
+#' @param paths A list for each type, from member_paths(). `NULL` measures nothing.
+#' @return A program, or `NULL` if it does not build.
+#' @noRd
+build_type_probe <- function(site, pointers, paths) {
+  lines <- site$unit$lines
+  ends <- segment_ends(site$directives)
+  lines[ends] <- paste0(lines[ends], "\n#define ROPENCL_SEGMENT_", seq_along(ends))
+  ids <- seq_along(pointers)
+  probes <- sprintf("ROPENCL_PROBE(ropencl_probe_%d, *(%s)0)", ids, pointers)
+  if (!is.null(paths)) {
+    probes <- c(
+      probes, sprintf("ROPENCL_ELEMENT(%s, ropencl_type_%d)", pointers, ids),
+      probe_heading(type_probe_parameters), measuring_statements(pointers, paths, length(ends)), "}"
+    )
+  }
+  lines <- c(lines, "", paste("#undef", element_types), runtime_source("probe.cl"), probes)
+  recipe <- probe_recipe(lines, site$unit$flags, site$unit$kind)
+  unless_build_fails(if (recipe$kind == "source") {
+    build_once(site$context, recipe)
+  } else {
+    do.call(cl_link, lapply(c(list(recipe), site$others), build_once, context = site$context))
+  })
+}
+
+#' Write statements that give a flag for each segment, and then measure each type and its members
+#' @param pointers,paths As for build_type_probe().
+#' @param n_segments A number.
+#' @noRd
+measuring_statements <- function(pointers, paths, n_segments) {
+  operands <- unlist(lapply(seq_along(pointers), function(i) {
+    value <- sprintf("(*(ropencl_type_%d)0)", i)
+    c(
+      sprintf("0, (*(%s)0), %s", pointers[[i]], value),
+      sprintf(
+        "__builtin_offsetof(__typeof__(%1$s), %2$s), %1$s.%2$s, %1$s.%3$s",
+        value, paths[[i]]$member, paths[[i]]$element
+      )
+    )
+  }))
+  needed <- unlist(lapply(paths, function(own) c(list(NULL), own$segments)), recursive = FALSE)
+  conditions <- vapply(c(as.list(seq_len(n_segments)), needed), function(segments) {
+    paste(c("#if 1", sprintf("defined(ROPENCL_SEGMENT_%d)", segments)), collapse = " && ")
+  }, "")
+  statements <- c(
+    sprintf("ropencl_out[%d] = 1;", seq_len(n_segments) - 1L),
+    sprintf("ROPENCL_MEASURE(%d, %s)", n_segments + 6L * (seq_along(operands) - 1L), operands)
+  )
+  paste(conditions, statements, "#endif", sep = "\n")
+}
+
+#' Run a probe of types
+#' @param program A program, from build_type_probe().
+#' @param site,paths As they were given to that.
+#' @return A list of whether each segment `is_compiled`, and for each type a matrix of `measures`.
+#'   Its first column is on the type, and the others are named by the members that are compiled.
+#' @noRd
+measure_types <- function(program, site, paths) {
+  n_segments <- length(segment_ends(site$directives))
+  counts <- vapply(paths, function(own) length(own$element) + 1, 0)
+  output <- cl_output(n_segments + 6 * sum(counts))
+  numbers <- as.double(run_probe(program, type_probe_parameters, output)$ropencl_out)
+  rows <- c("offset", "size", "alignment", "element_size", "position", "class")
+  measures <- lapply(seq_along(paths), function(i) {
+    at <- n_segments + 6 * sum(counts[seq_len(i - 1)]) + seq_len(6 * counts[[i]])
+    own <- matrix(numbers[at], 6, dimnames = list(rows, c("", paths[[i]]$element)))
+    own[, own["alignment", ] > 0, drop = FALSE]
+  })
+  list(is_compiled = numbers[seq_len(n_segments)] == 1, measures = measures)
+}
+
+#' Read what a probe's required work-group sizes tell, which needs no run
+#' @param program A program, from build_type_probe().
+#' @param count A number: how many types it probes.
+#' @return A character vector: the element type that each is, or `NA`.
+#' @noRd
+probed_element_types <- function(program, count) {
+  vapply(seq_len(count), function(i) {
+    kernel <- .Call(ffi_kernel_new, program, paste0("ropencl_probe_", i))
+    on.exit(cl_release(kernel))
+    c(NA, element_types)[[unlist(cl_info(kernel, "compile_work_group_size"))[[1]]]]
+  }, "")
+}

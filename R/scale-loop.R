@@ -1,0 +1,76 @@
+# The loop over pieces, which runs in the calling process or on a worker.
+
+#' @param x What as_divisible() gives.
+#' @param task A list: `f`, its `further` arguments, the `type`, and whether it `may_split` pieces.
+#' @param size A number, or `NULL`.
+#' @param place A list: the first piece's `stream`, a function to `advance` that, the rows `before`
+#'   these, and the `number` that all its pieces go by, or `NULL`.
+#' @param progress A function, from new_progress().
+#' @return A list of the collected results.
+#' @noRd
+work_through <- function(x, task, size, place, progress) {
+  context <- if (is_on_device(x)) context_of(typed_part(x)) else cl_current()
+  free <- free_bytes(context, NROW(x) * row_bytes(x))
+  size <- size %||% fitting_rows(x, free)
+  supply <- new_supply(x, task$type, context, free)
+  f <- task$f
+  run <- do.call(function(...) function(piece) f(piece, ...), task$further, quote = TRUE)
+  results <- list()
+  done <- 0
+  while (done < NROW(x) || length(results) == 0) {
+    count <- min(size, NROW(x) - done)
+    outcome <- naming_piece(
+      place$number %||% (length(results) + 1), place$before + done, count, x,
+      unless_short_of_memory(task$may_split && count > 1, {
+        piece <- supply$take(done, count)
+        while_device_works(
+          function() supply$prepare(done + count, min(size, NROW(x) - done - count)),
+          with_stream(place$stream, with_cl(context, collected(run(piece))))
+        )
+      })
+    )
+    piece <- NULL
+    if (is.null(outcome)) {
+      size <- ceiling(count / 2)
+      next
+    }
+    results[length(results) + 1] <- outcome
+    place$stream <- place$advance(place$stream)
+    done <- done + count
+    progress(done, "")
+  }
+  results
+}
+
+#' @param may_fail A flag.
+#' @param code An expression.
+#' @return A list of its value, or `NULL` if it may run out of memory, and does.
+#' @noRd
+unless_short_of_memory <- function(may_fail, code) {
+  if (may_fail) tryCatch(list(code), ropencl_memory_error = function(error) NULL) else list(code)
+}
+
+#' @param number,before,count Numbers: a piece, the rows before it, and its own.
+#' @param x What as_divisible() gives.
+#' @param code An expression, whose errors are to name the piece.
+#' @noRd
+naming_piece <- function(number, before, count, x, code) {
+  withCallingHandlers(code, error = function(error) {
+    span <- sprintf("%.0f to %.0f", before + 1, before + count)
+    unit <- if (length(dim(x)) == 2) "rows" else "elements"
+    error$message <- sprintf("Piece %.0f (%s %s): %s", number, unit, span, error$message[1])
+    error$piece <- whole_or_double(number)
+    stop(error)
+  })
+}
+
+#' @param x Any R value.
+#' @return The same, with nothing on a device.
+#' @noRd
+collected <- function(x) {
+  x <- cl_collect(x)
+  if (!is.list(x) || is.data.frame(x)) {
+    return(x)
+  }
+  `attributes<-`(lapply(unclass(x), collected), attributes(x))
+}

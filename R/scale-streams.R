@@ -1,0 +1,21 @@
+# Streams of random numbers, one for each piece.
+
+#' @return A seed of L'Ecuyer's generator, drawn from the current one.
+#' @noRd
+new_stream <- function() {
+  # The first number also names R's default ways to draw normals and samples.
+  c(10407L, 1L + as.integer(stats::runif(6) * 2^30))
+}
+
+#' @param stream An integer vector, for `.Random.seed`.
+#' @param code An expression.
+#' @noRd
+with_stream <- function(stream, code) {
+  home <- globalenv()
+  # The kind of generator is put back only by way of a seed.
+  if (is.null(home$.Random.seed)) stats::runif(1)
+  own <- home$.Random.seed
+  on.exit(home$.Random.seed <- own)
+  home$.Random.seed <- stream
+  code
+}
