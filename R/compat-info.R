@@ -94,7 +94,7 @@ getDeviceInfo <- function(device) {
 #' @export
 getKernelWorkGroupInfo <- function(kernel, device) {
   in_ropencl_terms({
-    devices <- held_by(ancestor(as_handle(kernel, "kernel", "kernel"), "context"))[[1]]
+    devices <- context_devices(ancestor(as_handle(kernel, "kernel", "kernel"), "context"))
     position <- which(among(devices, list(as_handle(device, "device", "device"))))
     if (length(position) == 0) fail("argument", "`device` is no device of the kernel's context.")
     queries <- Filter(function(query) query$routine == "work_group", query_table()$kernel)

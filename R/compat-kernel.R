@@ -35,7 +35,7 @@ buildKernel <- function(context, kernelSrc, kernelName, ...) {
     as_handle(context, "context", "context")
     kernel <- cl_kernel(cl_program(kernelSrc %||% character(), context = context), kernelName)
   })
-  parameters <- held_by(kernel)[[2]]$name
+  parameters <- kernel_signature(kernel)$name
   named <- which(nzchar(names(arguments)))
   moved <- named[names(arguments)[named] %in% parameters]
   if (length(arguments) > length(parameters) || any(names(arguments)[moved] != parameters[moved])) {
@@ -54,7 +54,7 @@ createProgram <- buildKernel
 #' @param first A number: the index of the first parameter.
 #' @noRd
 store_argument <- function(kernel, index, value, first) {
-  count <- length(held_by(as_handle(kernel, "kernel", "kernel"))[[2]]$name)
+  count <- length(kernel_signature(as_handle(kernel, "kernel", "kernel"))$name)
   if (count == 0) fail("argument", "`kernel` takes no arguments.")
   index <- as_whole_number(index, "index", first, first + count - 1)
   .Call(ffi_kernel_store, kernel, index - first + 1, value)

@@ -51,7 +51,7 @@ as_counts <- function(x, least) {
 #' @noRd
 as_handle <- function(x, kind, name) {
   if (handle_kind(x) != kind) fail_argument(name, paste0("a cl_", kind), x)
-  held_by(x, name)
+  check_live(x, name)
   x
 }
 

@@ -23,7 +23,7 @@
 cl_save_program <- function(program, file = NULL) {
   if (missing(program)) fail_missing("program")
   if (!is.null(file) && !(is_string(file) && nzchar(file))) fail_argument("file", "a path", file)
-  if (handle_kind(program) == "kernel") program <- held_by(program, "program")[[1]]
+  if (handle_kind(program) == "kernel") program <- held_by(program, "program")$program
   check_executable(as_handle(program, "program", "program"), "program")
   names <- cl_info(program, "kernel_names")
   if (length(names) == 0) fail("argument", "`program` has no kernel to save.")
@@ -31,7 +31,7 @@ cl_save_program <- function(program, file = NULL) {
     devices = lapply(cl_info(program, "devices"), device_identity),
     # PoCL has one for all the sub-devices of a device.
     binaries = rep_len(cl_info(program, "binaries"), cl_info(program, "num_devices")),
-    flags = held_by(program)[[2]]$flags,
+    flags = program_spec(program)$flags,
     signatures = lapply(structure(names, names = names), function(name) {
       kernel <- .Call(ffi_kernel_new, program, name)
       on.exit(cl_release(kernel))
@@ -101,7 +101,7 @@ read_saved_program <- function(bytes) {
 #' @param context A context.
 #' @noRd
 realise_binary <- function(recipe, context) {
-  binaries <- lapply(held_by(context, "context")[[1]], function(device) {
+  binaries <- lapply(context_devices(context), function(device) {
     own <- device_identity(device)
     position <- Position(function(saved) identical(saved, own), recipe$devices)
     if (is.na(position)) {

@@ -57,7 +57,7 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
     return(cl_buffer(lent_values(x, type, as_context(context)), type, length, access, context))
   }
   if (missing(context) && handle_kind(x) == "buffer") {
-    held_by(x)
+    check_live(x)
     context <- ancestor(x, "context")
   }
   .Call(ffi_buffer_new, x, type, length, access, as_context(context))

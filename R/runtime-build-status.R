@@ -9,7 +9,7 @@ is_built <- function(program) {
 #' @param program A live program.
 #' @noRd
 is_executable <- function(program) {
-  !held_by(program)[[2]]$kind %in% c("object", "library") && is_built(program)
+  !program_spec(program)$kind %in% c("object", "library") && is_built(program)
 }
 
 #' @param program A live program, given for the argument `name`.

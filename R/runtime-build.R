@@ -4,7 +4,7 @@
 #' @param recipe A list, from program_recipe().
 #' @noRd
 build_once <- function(context, recipe) {
-  cache <- held_by(context)[[2]]
+  cache <- context_store(context)
   flags <- paste(recipe$kind, recipe$flags)
   # R keeps one copy of each string, so that matching is by address.
   cached <- which(cache$texts == recipe$text & cache$flags == flags)
@@ -60,29 +60,21 @@ built <- function(program) {
 #' @param program A live program that is not built.
 #' @noRd
 build_program <- function(program) {
-  recipe <- held_by(program)[[2]]
-  status <- traced_build(
+  recipe <- program_spec(program)
+  outcome <- traced_build(
     .Call(ffi_program_build, program, recipe$flags, recipe$kind != "object"),
     if (is_executable(program)) toString(cl_info(program, "kernel_names")) else recipe$kind,
     recipe$text
   )
-  if (status != 0) fail_build(program, status, recipe)
+  if (outcome$code != 0) fail_build(outcome, recipe)
 }
-
-build_faults <- data.frame(
-  code = c(-11L, -43L, -15L, -66L, -17L, -67L),
-  status = paste0("CL_", c(
-    "BUILD_PROGRAM_FAILURE", "INVALID_BUILD_OPTIONS", "COMPILE_PROGRAM_FAILURE",
-    "INVALID_COMPILER_OPTIONS", "LINK_PROGRAM_FAILURE", "INVALID_LINKER_OPTIONS"
-  ))
-)
 
 #' @param program A program whose build failed, or `NULL` where a link gave none.
 #' @param status An integer: OpenCL's status.
 #' @param recipe A list: the program's recipe.
 #' @noRd
-fail_build <- function(program, status, recipe) {
-  log <- if (!is.null(program)) unless_broken(cl_info(program, "build_log"), "")
+fail_build <- function(outcome, recipe) {
+  log <- if (!is.null(outcome$program)) unless_broken(cl_info(outcome$program, "build_log"), "")
   log <- trimws(paste(unique(log), collapse = "\n"))
   routine <- switch(recipe$kind,
     object = "clCompileProgram",
@@ -90,9 +82,8 @@ fail_build <- function(program, status, recipe) {
     library = "clLinkProgram",
     "clBuildProgram"
   )
-  fault <- build_faults$status[match(status, build_faults$code)]
   error <- first_error(log, recipe)
-  heading <- if (endsWith(fault, "OPTIONS")) {
+  heading <- if (endsWith(outcome$status, "OPTIONS")) {
     paste0("This device does not take `options` (", recipe$flags, ").")
   } else if (routine == "clLinkProgram") {
     "The programs do not link. Each function that they call must be defined exactly once."
@@ -107,7 +98,7 @@ fail_build <- function(program, status, recipe) {
   }
   shown <- if (nchar(log) > 4000) paste(substr(log, 1, 4000), "... (see field `log`)") else log
   fail("build", heading, "\n", shown, fields = list(
-    log = log, file = error$file, line = error$line, code = status, status = fault,
+    log = log, file = error$file, line = error$line, code = outcome$code, status = outcome$status,
     routine = routine
   ))
 }

@@ -119,7 +119,8 @@ with_cl <- function(x, code) {
 as_current <- function(x) {
   if (!is.null(x)) {
     context <- if (handle_kind(x) == "context") x else context_of_device(as_device(x, "x"))
-    list(context = context, device = held_by(context)[[1]][[1]])
+    check_live(context)
+    list(context = context, device = first_device(context))
   }
 }
 
@@ -128,7 +129,7 @@ as_current <- function(x) {
 context_of_device <- function(device) {
   session$standing <- Filter(is_live, session$standing)
   for (context in session$standing) {
-    if (identical(held_by(context)[[1]][[1]], device)) {
+    if (identical(first_device(context), device)) {
       return(context)
     }
   }
@@ -144,7 +145,7 @@ as_context <- function(context) {
   if (kind == "context") {
     context
   } else if (kind == "device") {
-    held_by(context, "context")
+    check_live(context, "context")
     context_of_device(context)
   } else if (is.null(context)) {
     cl_current()

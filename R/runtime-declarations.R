@@ -116,7 +116,7 @@ meanings_of <- function(type, index, seen = character()) {
   if (!grepl("{", type, fixed = TRUE)) {
     type <- trimws(gsub(paste0("(?:", qualifier_pattern, "|[*\\s])+"), " ", type, perl = TRUE))
   }
-  is_name <- grepl("^((struct|union) )?\\w+$", type) && !type %in% c(element_types, seen)
+  is_name <- grepl("^((struct|union) )?\\w+$", type) && !type %in% c(element_types(), seen)
   definitions <- if (is_name) definitions_of(type, index)
   if (length(definitions) == 0) {
     return(list(list(type = type, rank = 0, segments = integer())))
@@ -130,7 +130,7 @@ meanings_of <- function(type, index, seen = character()) {
     })
   }))
   # Where every branch gives a plain number, it does not matter which is compiled.
-  is_number <- vapply(meanings, function(one) one$rank == 0 && one$type %in% element_types, NA)
+  is_number <- vapply(meanings, function(one) one$rank == 0 && one$type %in% element_types(), NA)
   if (all(is_number)) list(replace(meanings[[1]], "segments", list(integer()))) else meanings
 }
 
@@ -173,7 +173,7 @@ declared_members <- function(declaration, index, outer) {
     Map(USE.NAMES = FALSE, parsed$name, parsed$rank, f = function(name, rank) {
       list(
         name = name, rank = rank + meaning$rank, members = members,
-        atomic = match(meaning$type, paste0("atomic_", element_types), 0),
+        atomic = match(meaning$type, paste0("atomic_", element_types()), 0),
         segments = union(parsed$segment, meaning$segments)
       )
     })

@@ -56,7 +56,7 @@ is_usable_device <- function(which, devices, from) {
 #' @param name A string.
 #' @noRd
 device_at <- function(devices, which, name) {
-  if (handle_kind(which) == "device") held_by(which, name)
+  if (handle_kind(which) == "device") check_live(which, name)
   position <- as_counts(which, 1)
   if (length(position) != 1 || position > length(devices)) {
     expected <- paste0("a position from 1 to ", length(devices), ", a type or part of a name")

@@ -58,7 +58,7 @@ devices_of <- function(x, name) {
     each <- lapply(cl_platforms(), function(one) unless_broken(platform_devices(one), list()))
     unlist(each, recursive = FALSE)
   } else if (kind %in% c("platform", "context", "program")) {
-    held_by(x, name)
+    check_live(x, name)
     if (kind == "platform") platform_devices(x) else cl_info(x, "devices")
   } else {
     hint <- if (is.character(x) && name == "x") " (a type goes in `type =`)"
@@ -108,7 +108,7 @@ select_types <- function(devices, types) {
 #' @param devices A list of devices.
 #' @noRd
 device_table <- function(devices) {
-  lapply(devices, held_by)
+  lapply(devices, check_live)
   data.frame(
     name = info_column(devices, "name", NA_character_),
     type = info_column(devices, "type", NA_character_),
@@ -128,7 +128,7 @@ as.data.frame.cl_device_list <- function(x, ...) {
 
 #' @export
 as.data.frame.cl_platform_list <- function(x, ...) {
-  lapply(x, held_by)
+  lapply(x, check_live)
   count <- function(platform) unless_broken(length(platform_devices(platform)), NA_integer_)
   table <- data.frame(
     name = info_column(x, "name", NA_character_),

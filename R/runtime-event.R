@@ -39,7 +39,7 @@ cl_finish <- function(x = cl_current()) {
 #' @export
 cl_done <- function(event) {
   if (missing(event)) fail_missing("event")
-  .Call(ffi_event_status, event)[[1]] <= 0
+  .Call(ffi_event_status, event)$code <= 0
 }
 
 #' Time a launch on the device
@@ -90,7 +90,7 @@ names.cl_event <- function(x) {
   }
   result <- .Call(ffi_event_result, x, position)
   if (is.list(result)) {
-    return(take_back(result[[2]], result[[1]]))
+    return(take_back(result$value, result$buffer))
   }
   is_packed <- is.raw(result) && isTRUE(signature$record_bytes[position] > 0)
   if (is_packed) unpack_result(result, signature$detail[[position]]) else result
@@ -108,7 +108,7 @@ length.cl_event <- function(x) {
 
 #' @export
 as.list.cl_event <- function(x, ...) {
-  held_by(x)
+  check_live(x)
   lapply(structure(names(x), names = names(x)), function(name) x[[name]])
 }
 

@@ -9,11 +9,11 @@ has_fp64 <- function(device) {
 #' @param context A context.
 #' @noRd
 has_images <- function(context) {
-  all(vapply(held_by(context, "context")[[1]], cl_info, NA, "image_support"))
+  all(vapply(context_devices(context), cl_info, NA, "image_support"))
 }
 
 #' @param context A live context.
 #' @noRd
 is_nvidia <- function(context) {
-  grepl("NVIDIA", info_or(ancestor(held_by(context)[[1]][[1]], "platform"), "name", ""))
+  grepl("NVIDIA", info_or(ancestor(first_device(context), "platform"), "name", ""))
 }

@@ -40,18 +40,61 @@ held_by <- function(x, name = "x") {
   .Call(ffi_handle_held, x, paste0("`", name, "`"))
 }
 
+#' Raise an error unless a value is a live handle
+#'
+#' A kernel that was read back from disk is built again here.
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @noRd
+check_live <- function(x, name = "x") {
+  held_by(x, name)
+  invisible()
+}
+
 #' Give the environment in which higher layers cache what they make for a context
 #' @param context A context, which must be live.
 #' @noRd
 context_store <- function(context) {
-  held_by(context, "context")[[2]]
+  held_by(context, "context")$store
 }
 
 #' List a context's devices
 #' @param context A context, which must be live.
 #' @noRd
 context_devices <- function(context) {
-  held_by(context, "context")[[1]]
+  held_by(context, "context")$devices
+}
+
+#' Give a context's first device, on which its default queue runs
+#' @param context Context: the one to ask, which must be live.
+#' @noRd
+first_device <- function(context) {
+  context_devices(context)[[1]]
+}
+
+#' Give what a program was made from
+#' @param program Program: the one to ask, which must be live.
+#' @param name String: the argument's name, for errors.
+#' @return A list: the program's spec, as described in R/runtime-build.R.
+#' @noRd
+program_spec <- function(program, name = "x") {
+  held_by(program, name)$details
+}
+
+#' Give a kernel's signature
+#' @param kernel Kernel: its function or its handle, which must be live.
+#' @return A list of columns, from launch_signature().
+#' @noRd
+kernel_signature <- function(kernel) {
+  held_by(kernel)$signature
+}
+
+#' Give the settings that an image was made with
+#' @param image Image: the one to ask, which must be live.
+#' @return A list of its `dim`, its channel `order`, and whether it is `normalized` and `layered`.
+#' @noRd
+image_details <- function(image) {
+  held_by(image)$details
 }
 
 #' @param x A live handle.

@@ -53,7 +53,7 @@ cl_image <- function(x = NULL, type = NULL, dim = NULL, normalized = FALSE, orde
     context <- ancestor(as_memory(x, "x"), "context")
   }
   if (handle_kind(x) == "image") {
-    like <- held_by(x)[[2]]
+    like <- image_details(x)
     if (missing(normalized)) normalized <- like$normalized
     if (missing(layered)) layered <- like$layered
     order <- order %||% like$order
@@ -105,15 +105,14 @@ supported_formats <- function(context, image_type, access) {
   codes <- if (has_images(context)) {
     .Call(ffi_image_formats, context, constants_of("memory_type")[[image_type]], access)
   } else {
-    matrix(0L, 2, 0)
+    list(channel_order = integer(), channel_type = integer())
   }
-  order <- as.character(enum_names(codes[1, ], constants_of("channel")))
-  row <- match(enum_names(codes[2, ], constants_of("channel")), channel_types$name)
+  order <- as.character(enum_names(codes$channel_order, constants_of("channel")))
+  row <- match(enum_names(codes$channel_type, constants_of("channel")), channel_types$name)
   count <- channel_counts[order]
   formats <- data.frame(
     type = paste0(channel_types$scalar[row], base::ifelse(count > 1, count, "")),
-    normalized = channel_types$normalized[row], order = order, order_code = codes[1, ],
-    type_code = codes[2, ]
+    normalized = channel_types$normalized[row], order = order, codes
   )[!is.na(row) & !is.na(count), ]
   `row.names<-`(formats, NULL)
 }
@@ -167,7 +166,7 @@ checked_image_type <- function(details, context) {
     paste0(if (rank == 3) "image3d" else "image2d", "_max_", c("width", "height", "depth")[1:rank]),
     if (details$layered) "image_max_array_size"
   )
-  limits <- vapply(queries, function(name) min(info_column(held_by(context)[[1]], name, 0)), 0)
+  limits <- vapply(queries, function(name) min(info_column(context_devices(context), name, 0)), 0)
   if (any(details$dim > limits)) {
     fail(
       "argument", "An image of ", format_dim(details$dim), " is too large: this device's limit is ",
@@ -201,7 +200,10 @@ image_format <- function(type, details, access, context) {
       "\". See `cl_image_formats()`."
     )
   }
-  c(constants_of("memory_type")[[image_type]], formats$order_code[[row]], formats$type_code[[row]])
+  list(
+    image_type = constants_of("memory_type")[[image_type]],
+    channel_order = formats$channel_order[[row]], channel_type = formats$channel_type[[row]]
+  )
 }
 
 #' @param x Any R value, given for `x`.
@@ -223,7 +225,7 @@ image_pixels <- function(x, type, count, context) {
 
 #' @export
 dim.cl_image <- function(x) {
-  if (is_live(x)) as.integer(held_by(x)[[2]]$dim)
+  if (is_live(x)) as.integer(image_details(x)$dim)
 }
 
 #' @export

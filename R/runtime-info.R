@@ -21,7 +21,7 @@
 #' @export
 cl_info <- function(x, name = NULL) {
   if (missing(x)) fail_missing("x")
-  held_by(x)
+  check_live(x)
   kind <- handle_kind(x)
   queries <- query_table()[[kind]]
   own <- own_info(x, kind)
@@ -79,11 +79,11 @@ info_name <- function(name, kind, queries, own) {
 own_info <- function(x, kind) {
   switch(kind,
     # PoCL names the parent in place of sub-devices.
-    context = c(list(queue = held_by(x)[[2]]$queue), own_devices(x)),
-    buffer = c(.Call(ffi_buffer_layout, x), if (handle_kind(held_by(x)[[1]]) == "buffer") {
-      list(associated_memobject = held_by(x)[[1]])
+    context = c(list(queue = context_store(x)$queue), own_devices(x)),
+    buffer = c(.Call(ffi_buffer_layout, x), if (handle_kind(held_by(x)$parent) == "buffer") {
+      list(associated_memobject = held_by(x)$parent)
     }),
-    image = c(.Call(ffi_buffer_layout, x), held_by(x)[[2]]),
+    image = c(.Call(ffi_buffer_layout, x), image_details(x)),
     event = own_event_info(x),
     program = c(own_program_info(x), own_devices(x)),
     list()
@@ -93,7 +93,7 @@ own_info <- function(x, kind) {
 #' @param x A live context or program.
 #' @noRd
 own_devices <- function(x) {
-  devices <- held_by(ancestor(x, "context"))[[1]]
+  devices <- context_devices(ancestor(x, "context"))
   list(devices = device_list(devices), num_devices = as.double(length(devices)))
 }
 
@@ -101,7 +101,7 @@ own_devices <- function(x) {
 #' @noRd
 own_event_info <- function(event) {
   status <- .Call(ffi_event_status, event)
-  own <- list(command_execution_status = enum_names(status[[1]], constants_of("status")))
+  own <- list(command_execution_status = enum_names(status$code, constants_of("status")))
   if (length(ask(query_table()$event$reference_count, event)) == 0) {
     # In a long run of launches, and only there, the driver's events are not kept.
     c(own, list(
@@ -111,14 +111,14 @@ own_event_info <- function(event) {
   } else {
     # The driver does not know of an inherited failure, and NVIDIA's has its own types for these.
     types <- list(clEnqueueMarkerWithWaitList = "marker", clEnqueueBarrierWithWaitList = "barrier")
-    c(if (status <= 0) own, command_type = types[[names(status)]])
+    c(if (status$code <= 0) own, command_type = types[[status$routine]])
   }
 }
 
 #' @param program A live program.
 #' @noRd
 own_program_info <- function(program) {
-  own <- list(source = held_by(program)[[2]]$source %||% "")
+  own <- list(source = program_spec(program)$source %||% "")
   if (!is_executable(program)) own$num_kernels <- 0
   if (!is_built(program)) {
     # Drivers refuse these, or answer with garbage, until there has been a build.

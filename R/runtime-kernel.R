@@ -101,7 +101,7 @@ as_program <- function(source, ...) {
   if (...length() > 0) {
     fail("argument", "`source` is a program that is already built, so `...` must be empty.")
   }
-  held_by(source, "source")
+  check_live(source, "source")
   source
 }
 

@@ -1,5 +1,9 @@
 # Makes the R function that launches a kernel whose parameters are known.
 
+# A signature has an image's usage as six integers in this order. They have no names there, because
+# saved programs hold them so.
+image_usage_fields <- c("image_type", "reads", "writes", "f", "i", "ui")
+
 #' @noRd
 new_signature <- function(name, declared, passing, writable, type,
                           record_bytes = numeric(length(name)),
@@ -12,8 +16,12 @@ new_signature <- function(name, declared, passing, writable, type,
 
 #' @noRd
 launch_signature <- function(signature) {
-  tests <- lapply(signature$name, function(name) as.call(list(missing, as.name(name))))
-  c(signature, list(is_missing = tests))
+  is_image <- signature$passing == "image"
+  signature$detail[is_image] <- lapply(signature$detail[is_image], function(usage) {
+    structure(as.list(usage), names = image_usage_fields)
+  })
+  calls <- lapply(signature$name, function(name) as.call(list(missing, as.name(name))))
+  c(signature, list(missing_call = calls))
 }
 
 #' @param kernel A kernel's handle.

@@ -11,16 +11,16 @@ measured_member <- function(member, measures, prefix, start) {
   if (!is.null(member$problem)) fail("unsupported", member$problem)
   path <- element_path(member, prefix)
   own <- as.list(measures[, path])
-  if (member$atomic > 0) own$position <- member$atomic
-  is_flag <- own$position == -1 && own$element_size == 1
-  if (is.null(member$members) && own$position <= 0 && !is_flag) {
+  if (member$atomic > 0) own$type_code <- member$atomic
+  is_flag <- own$type_code == -1 && own$element_size == 1
+  if (is.null(member$members) && own$type_code <= 0 && !is_flag) {
     fail("unsupported", "its member `", member$name, "` is no number, array or struct")
   }
   list(
     name = member$name, offset = own$offset - start, size = own$size,
     alignment = own$alignment, count = own$size / own$element_size,
     is_array = member$rank > 0,
-    type = if (is_flag) "bool" else c("struct", element_types)[[own$position + 1]],
+    type = if (is_flag) "bool" else c("struct", element_types())[[own$type_code + 1]],
     layout = if (length(member$members)) {
       measured_struct(member$members, own, measures, paste0(path, "."))
     }

@@ -52,19 +52,21 @@ cl_link <- function(..., library = FALSE) {
     traced_build(.Call(ffi_program_link, context, inputs, flags, recipe), recipe$kind, NULL)
   }
   outcome <- link(flags)
-  if (outcome[[1]] %in% c(-43, -67)) outcome <- link(recipe$flags)
-  if (outcome[[1]] != 0) {
-    on.exit(if (!is.null(outcome[[2]])) cl_release(outcome[[2]]))
-    fail_build(outcome[[2]], outcome[[1]], recipe)
+  if (outcome$status %in% c("CL_INVALID_BUILD_OPTIONS", "CL_INVALID_LINKER_OPTIONS")) {
+    outcome <- link(recipe$flags)
   }
-  outcome[[2]]
+  if (outcome$code != 0) {
+    on.exit(if (!is.null(outcome$program)) cl_release(outcome$program))
+    fail_build(outcome, recipe)
+  }
+  outcome$program
 }
 
 #' @param input Any R value, given in `...`.
 #' @return A list of the recipes of the objects in it.
 #' @noRd
 units_of <- function(input) {
-  recipe <- if (handle_kind(input) == "program") held_by(input, "...")[[2]]
+  recipe <- if (handle_kind(input) == "program") program_spec(input, "...")
   if (!isTRUE(recipe$kind %in% c("object", "library"))) {
     fail_argument("...", "objects from cl_compile(), or libraries of them", input)
   }

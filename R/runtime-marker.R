@@ -32,7 +32,7 @@ cl_barrier <- function(queue = NULL, after = NULL) {
 default_queue <- function(after) {
   first <- if (is.list(after) && length(after)) after[[1]] else after
   has_event <- handle_kind(first) == "event" && is_live(first)
-  held_by(if (has_event) ancestor(first, "context") else cl_current())[[2]]$queue
+  context_store(if (has_event) ancestor(first, "context") else cl_current())$queue
 }
 
 #' Hold work back until R lets it go

@@ -39,7 +39,7 @@ parse_options <- function(options, context) {
   flags <- words[!is_define & !is_folder]
   unknown <- setdiff(flags, known_options)
   if (length(unknown)) {
-    vendor <- cl_info(ancestor(held_by(context)[[1]][[1]], "platform"), "vendor")
+    vendor <- cl_info(ancestor(first_device(context), "platform"), "vendor")
     for (pattern in vendor_options[vapply(names(vendor_options), grepl, NA, vendor)]) {
       unknown <- unknown[!grepl(pattern, unknown)]
     }
@@ -117,7 +117,7 @@ define_lines <- function(defines, name, context) {
       "`defines = list(N = 16)`, but one has ", describe(names[invalid][[1]]), "."
     )
   }
-  fp64 <- all(vapply(held_by(context)[[1]], has_fp64, NA))
+  fp64 <- all(vapply(context_devices(context), has_fp64, NA))
   labels <- paste0(name, "$", names)
   values <- vapply(seq_along(names), function(i) define_value(defines[[i]], labels[[i]], fp64), "")
   paste("#define", names, values)

@@ -42,7 +42,7 @@ cl_local <- function(n) {
 
 #' @export
 print.cl_output <- function(x, ...) {
-  writeLines(paste0("<", class(x)[[1]], "> ", format_dim(x[[1]])))
+  writeLines(paste0("<", class(x)[[1]], "> ", format_dim(x$dim %||% x$n)))
   invisible(x)
 }
 

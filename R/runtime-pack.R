@@ -77,7 +77,7 @@ pack_values <- function(values, member, n, label) {
   }
   bytes <- encode_values(values, member, n, label)
   if (length(bytes) != n * member$size) {
-    each <- member$count * if (member$type %in% element_types) type_width(member$type) else 1
+    each <- member$count * if (member$type %in% element_types()) type_width(member$type) else 1
     fail(
       "argument", label, " is `", member$type, if (member$is_array) paste0("[", member$count, "]"),
       "`, which takes ", each, if (each == 1) " value" else " values", " in each struct, but got ",

@@ -55,7 +55,7 @@ summaries <- list(
     paste0(if (length(kernels)) quoted(kernels) else none, ", on ", device_names(x))
   },
   kernel = function(x) {
-    signature <- held_by(x)[[2]]
+    signature <- kernel_signature(x)
     parameters <- sub("* ", "*", paste(signature$declared, signature$name), fixed = TRUE)
     paste0(cl_info(x, "function_name"), "(", toString(parameters), ")")
   },

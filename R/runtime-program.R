@@ -56,7 +56,7 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
 #'   `source` as the user gave it, and its `kind`.
 #' @noRd
 program_recipe <- function(main, context, options = NULL, defines = NULL, include = NULL) {
-  held_by(context, "context")
+  check_live(context, "context")
   options <- parse_options(options, context)
   assembled <- assemble_source(
     source_unit(split_lines(main$text), main$label, main$path),
@@ -64,7 +64,7 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
     include_folders(c(as_strings(include, "include"), options$include, own_headers())),
     function(probe) run_preprocessor_probe(probe, context, options$flags)
   )
-  assembled$origins$oclgrind <- grepl("Oclgrind", info_or(held_by(context)[[1]][[1]], "name", ""))
+  assembled$origins$oclgrind <- grepl("Oclgrind", info_or(first_device(context), "name", ""))
   # Oclgrind's reports quote source by its line number, which a #line would put out by one.
   if (length(assembled$origins$start) == 1 && assembled$origins$oclgrind) {
     assembled <- without_line_marker(assembled)

@@ -29,7 +29,7 @@ owner_format <- info_format("owner", function(value, query, x) {
 info_formats <- list(
   text = info_format("text", function(value, query, x) {
     text <- valid_text(value)
-    if (query$name == "build_log") locate_log(text, held_by(x)[[2]]$origins) else trimws(text)
+    if (query$name == "build_log") locate_log(text, program_spec(x)$origins) else trimws(text)
   }),
   words = info_format("text", function(value, ...) {
     setdiff(strsplit(valid_text(value), "[ ;]+")[[1]], "")
@@ -45,7 +45,7 @@ info_formats <- list(
     as.character(enum_names(value[value != 0], query$set))
   }),
   properties = info_format("sizes", function(value, query, x) {
-    list(platform = ancestor(held_by(x)[[1]][[1]], "platform"))
+    list(platform = ancestor(first_device(x), "platform"))
   }),
   image_format = info_format("bytes", function(value, query, x) {
     structure(enum_names(readBin(value, "integer", 2), query$set), names = c("order", "type"))
@@ -69,7 +69,7 @@ ask <- function(query, x) {
   format <- info_formats[[query$format]]
   count <- switch(query$routine,
     build = ,
-    work_group = length(held_by(ancestor(x, "context"))[[1]]),
+    work_group = length(context_devices(ancestor(x, "context"))),
     argument = required_answer(query_table()$kernel$num_args, x),
     1
   )

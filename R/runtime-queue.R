@@ -17,7 +17,7 @@
 cl_queue <- function(context = cl_current(), device = NULL, profiling = FALSE,
                      out_of_order = FALSE) {
   context <- as_context(context)
-  held_by(context, "context")
+  check_live(context, "context")
   if (!is.null(device) && handle_kind(device) != "device") {
     device <- pick_device(device, context, "device")
   }

@@ -83,7 +83,7 @@ cl_copy_rect <- function(from, to, size = NULL, from_start = NULL, to_start = NU
 #' @noRd
 as_memory <- function(x, name) {
   if (!handle_kind(x) %in% c("buffer", "image")) fail_argument(name, "a buffer or an image", x)
-  held_by(x, name)
+  check_live(x, name)
   x
 }
 
@@ -177,5 +177,5 @@ box_side <- function(x, size, start, dim, names) {
       " reaches outside `", names[[1]], "`, which is ", format_dim(extents), "."
     )
   }
-  list(x, c(as_triple(extents), as_triple(start) - 1), size = size)
+  list(memory = x, dim = as_triple(extents), corner = as_triple(start) - 1, size = size)
 }

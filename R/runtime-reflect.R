@@ -16,7 +16,7 @@ spirv_string <- function(words) {
 spirv_array <- function(element, length_id, module) {
   at <- match(length_id, spirv_column(module, "constant", 2))
   extent <- spirv_column(module, "constant", 3)[at]
-  if (is.na(at) || !sub("\\[.*", "", element) %in% element_types) {
+  if (is.na(at) || !sub("\\[.*", "", element) %in% element_types()) {
     return("struct")
   }
   sub("(\\[|$)", sprintf("[%.0f]\\1", extent), element)

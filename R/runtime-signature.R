@@ -6,7 +6,7 @@
 #' @noRd
 kernel_parameters <- function(kernel, program) {
   name <- cl_info(kernel, "function_name")
-  known <- held_by(program)[[2]]$signatures
+  known <- program_spec(program)$signatures
   if (!is.null(known)) {
     return(known[[name]])
   }
@@ -62,7 +62,7 @@ classify_parameters <- function(declared, site) {
   pointer <- space != "private" & !opaque
   parts <- written_parts(written)
   type <- sub("^atomic_(u?int|u?long|float|double)$", "\\1", parts$stem)
-  unknown <- which(!opaque & !type %in% c(element_types, "void"))
+  unknown <- which(!opaque & !type %in% c(element_types(), "void"))
   # A typedef may hide the star, too.
   stars <- base::ifelse(pointer & !grepl("*", written, fixed = TRUE), "", "*")
   resolved <- resolve_types(paste0(parts$stem, stars)[unknown], site)
@@ -74,7 +74,7 @@ classify_parameters <- function(declared, site) {
   rows <- parts$row_length
   rows[unknown] <- rows[unknown] * vapply(resolved, `[[`, 0, "row_length")
   for (i in which(rows > 1)) detail[[i]] <- structure(as.list(detail[[i]]), row_length = rows[[i]])
-  passing <- as.character(base::ifelse(type %in% c(element_types, "void"), space, "unsupported"))
+  passing <- as.character(base::ifelse(type %in% c(element_types(), "void"), space, "unsupported"))
   passing[written == "sampler_t"] <- "sampler"
   is_image <- opaque & written %in% paste0(image_types, "_t")
   passing[is_image] <- "image"
@@ -107,7 +107,8 @@ image_demands <- function(written, access, name, site) {
   pattern <- paste0("\\b\\Q", site$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
   code <- if (!is.null(site)) code_of(site$unit)
   bodies <- unlist(regmatches(code, gregexpr(pattern, code, perl = TRUE)))
-  calls <- paste0("\\b(read|write)_image", c("[fh]", "i", "ui"), "\\s*\\(\\s*\\Q", name, "\\E\\s*,")
+  families <- c(f = "[fh]", i = "i", ui = "ui")
+  calls <- paste0("\\b(read|write)_image", families, "\\s*\\(\\s*\\Q", name, "\\E\\s*,")
   used <- vapply(calls, function(call) any(grepl(call, bodies, perl = TRUE)), NA)
   # Any other mention may be a use that cannot be seen from here.
   seen <- paste(c(calls, "^[^{]*", "get_image_\\w+\\s*\\([^()]*"), collapse = "|")
@@ -115,6 +116,10 @@ image_demands <- function(written, access, name, site) {
   unseen <- !any(used) || any(grepl(paste0("\\b\\Q", name, "\\E\\b"), others, perl = TRUE))
   anywhere <- vapply(sub("\\\\s.*", "\\\\b|##", calls), function(call) any(grepl(call, code)), NA)
   possible <- if (!unseen) used else anywhere | !any(anywhere)
-  type <- constants_of("memory_type")[[sub("_t$", "", written)]]
-  as.integer(c(type, access != "write_only", access != "read_only", possible))
+  usage <- c(
+    image_type = constants_of("memory_type")[[sub("_t$", "", written)]],
+    reads = access != "write_only", writes = access != "read_only",
+    structure(possible, names = names(families))
+  )
+  as.integer(usage[image_usage_fields])
 }

@@ -52,7 +52,7 @@ survey <- function() {
     attempt(platform_devices(platforms[[i]]), NULL, about)
   }
   devices <- attempt(cl_devices(), device_list(list()))
-  default <- attempt(held_by(cl_current())[[1]][[1]], NULL)
+  default <- attempt(first_device(cl_current()), NULL)
   list(
     loader = .Call(ffi_loader)$path, platforms = table, devices = as.data.frame(devices),
     default = default, problems = problems

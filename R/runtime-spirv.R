@@ -25,7 +25,7 @@ cl_spirv <- function(file, unsigned = NULL, options = NULL, context = cl_current
   module <- read_spirv(file_bytes(file, "file"))
   declared <- spirv_kernels(module, as_strings(unsigned, "unsigned"))
   context <- as_context(context)
-  held_by(context, "context")
+  check_live(context, "context")
   options <- parse_options(options, context)
   if (length(options$defines) || length(options$include)) {
     fail("argument", "`options` has -D or -I, which mean nothing to SPIR-V.")
@@ -43,7 +43,7 @@ cl_spirv <- function(file, unsigned = NULL, options = NULL, context = cl_current
 #' @noRd
 realise_spirv <- function(recipe, context) {
   needs <- recipe$needs
-  for (device in held_by(context)[[1]]) {
+  for (device in context_devices(context)) {
     offered <- grep("^SPIR-V_", unless_broken(cl_info(device, "il_version"), ""), value = TRUE)
     if (length(offered) == 0) fail("device", "This device does not take SPIR-V.")
     newest <- max(numeric_version(sub("SPIR-V_", "", offered)))

@@ -44,7 +44,7 @@
 cl_struct <- function(kernel, parameter) {
   if (missing(kernel)) fail_missing("kernel")
   if (missing(parameter)) fail_missing("parameter")
-  signature <- held_by(as_handle(kernel, "kernel", "kernel"))[[2]]
+  signature <- kernel_signature(as_handle(kernel, "kernel", "kernel"))
   names <- signature$name[signature$record_bytes > 0]
   if (length(names) == 0) fail("argument", "`kernel` has no parameter of a struct type.")
   position <- match(as_choice(parameter, "parameter", names), signature$name)

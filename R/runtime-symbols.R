@@ -6,7 +6,7 @@
 #' @noRd
 plain_types <- function(text) {
   text <- gsub("\\bunsigned\\s+(char|short|int|long)\\b", "u\\1", text, perl = TRUE)
-  pattern <- paste0("\\b(", paste(c(element_types, "void"), collapse = "|"), ")\\b")
+  pattern <- paste0("\\b(", paste(c(element_types(), "void"), collapse = "|"), ")\\b")
   found <- regmatches(text, gregexpr(pattern, text, perl = TRUE))
   types <- vapply(found, function(words) if (length(words) == 1) words else NA_character_, "")
   base::ifelse(is.na(types), NA, paste0(types, base::ifelse(grepl("[*[]", text), "*", "")))
@@ -82,7 +82,7 @@ check_symbols <- function(units) {
   }
   functions <- unlist(lapply(symbols, `[[`, "functions"), recursive = FALSE)
   definitions <- Filter(function(one) one$defined, functions)
-  macro <- paste0("#\\s*define\\s+(", paste(element_types, collapse = "|"), ")\\b")
+  macro <- paste0("#\\s*define\\s+(", paste(element_types(), collapse = "|"), ")\\b")
   for (own in symbols) {
     names <- vapply(own$functions, `[[`, "", "name")
     called <- own$functions[names %in% own$used & !names %in% names[duplicated(names)]]

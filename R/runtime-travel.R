@@ -7,9 +7,9 @@ kernel_format <- 1L
 #' @noRd
 save_kernel <- function(held) {
   without_lines <- function(recipe) recipe[names(recipe) != "lines"]
-  recipe <- without_lines(held[[5]])
+  recipe <- without_lines(held$recipe)
   recipe$units <- if (length(recipe$units)) lapply(recipe$units, without_lines)
-  list(format = kernel_format, name = held[[4]], recipe = recipe)
+  list(format = kernel_format, name = held$name, recipe = recipe)
 }
 
 #' @param state Any R value: what was read back, which has a `format`. `NULL` if it was lost.

@@ -97,7 +97,7 @@ as_candidates <- function(candidates) {
 #' @return The global size that the call would have.
 #' @noRd
 global_size_of <- function(kernel, arguments) {
-  signature <- held_by(kernel)[[2]]
+  signature <- kernel_signature(kernel)
   given <- names(Filter(Negate(is.null), arguments))
   first <- match(TRUE, signature$writable & signature$name %in% given)
   value <- if (!is.na(first)) arguments[[signature$name[[first]]]]
@@ -166,7 +166,7 @@ time_launch <- function(kernel, arguments, local) {
     }
     if (is.function(x)) x(local) else x
   })
-  signature <- held_by(kernel)[[2]]
+  signature <- kernel_signature(kernel)
   made <- list()
   on.exit(lapply(made, cl_release))
   originals <- arguments

@@ -3,6 +3,20 @@
 
 type_probe_parameters <- c(ropencl_out = "global int *")
 
+# The numbers that a probe gives for each type and each member.
+measure_fields <- c("offset", "size", "alignment", "element_size", "type_code", "class")
+
+#' Write the macros that give probe.cl the codes of types and the places of measures
+#'
+#' A type's code is its position in element_types().
+#' @noRd
+probe_constants <- function() {
+  c(
+    sprintf("#define ROPENCL_CODE_%s %d", element_types(), seq_along(element_types())),
+    sprintf("#define ROPENCL_FIELD_%s %d", measure_fields, seq_along(measure_fields) - 1L)
+  )
+}
+
 #' Build a unit's source with probes of some types
 #'
 #' Conditional directives cut the source into *segments*, and each that is compiled defines a macro.
@@ -24,7 +38,8 @@ build_type_probe <- function(site, pointers, paths) {
       probe_heading(type_probe_parameters), measuring_statements(pointers, paths, length(ends)), "}"
     )
   }
-  lines <- c(lines, "", paste("#undef", element_types), runtime_source("probe.cl"), probes)
+  macros <- c(paste("#undef", element_types()), probe_constants(), runtime_source("probe.cl"))
+  lines <- c(lines, "", macros, probes)
   recipe <- probe_recipe(lines, site$unit$flags, site$unit$kind)
   unless_build_fails(if (recipe$kind == "source") {
     build_once(site$context, recipe)
@@ -52,9 +67,10 @@ measuring_statements <- function(pointers, paths, n_segments) {
   conditions <- vapply(c(as.list(seq_len(n_segments)), needed), function(segments) {
     paste(c("#if 1", sprintf("defined(ROPENCL_SEGMENT_%d)", segments)), collapse = " && ")
   }, "")
+  starts <- n_segments + length(measure_fields) * (seq_along(operands) - 1L)
   statements <- c(
     sprintf("ropencl_out[%d] = 1;", seq_len(n_segments) - 1L),
-    sprintf("ROPENCL_MEASURE(%d, %s)", n_segments + 6L * (seq_along(operands) - 1L), operands)
+    sprintf("ROPENCL_MEASURE(%d, %s)", starts, operands)
   )
   paste(conditions, statements, "#endif", sep = "\n")
 }
@@ -68,12 +84,12 @@ measuring_statements <- function(pointers, paths, n_segments) {
 measure_types <- function(program, site, paths) {
   n_segments <- length(segment_ends(site$directives))
   counts <- vapply(paths, function(own) length(own$element) + 1, 0)
-  output <- cl_output(n_segments + 6 * sum(counts))
+  n_fields <- length(measure_fields)
+  output <- cl_output(n_segments + n_fields * sum(counts))
   numbers <- as.double(run_probe(program, type_probe_parameters, output)$ropencl_out)
-  rows <- c("offset", "size", "alignment", "element_size", "position", "class")
   measures <- lapply(seq_along(paths), function(i) {
-    at <- n_segments + 6 * sum(counts[seq_len(i - 1)]) + seq_len(6 * counts[[i]])
-    own <- matrix(numbers[at], 6, dimnames = list(rows, c("", paths[[i]]$element)))
+    at <- n_segments + n_fields * sum(counts[seq_len(i - 1)]) + seq_len(n_fields * counts[[i]])
+    own <- matrix(numbers[at], n_fields, dimnames = list(measure_fields, c("", paths[[i]]$element)))
     own[, own["alignment", ] > 0, drop = FALSE]
   })
   list(is_compiled = numbers[seq_len(n_segments)] == 1, measures = measures)
@@ -88,6 +104,6 @@ probed_element_types <- function(program, count) {
   vapply(seq_len(count), function(i) {
     kernel <- .Call(ffi_kernel_new, program, paste0("ropencl_probe_", i))
     on.exit(cl_release(kernel))
-    c(NA, element_types)[[unlist(cl_info(kernel, "compile_work_group_size"))[[1]]]]
+    c(NA, element_types())[[unlist(cl_info(kernel, "compile_work_group_size"))[[1]]]]
   }, "")
 }

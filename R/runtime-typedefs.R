@@ -7,7 +7,7 @@
 #'   and those of the `others` that it is linked with. `NULL` if the unit cannot be told.
 #' @noRd
 probe_site <- function(program, name) {
-  recipe <- held_by(program)[[2]]
+  recipe <- program_spec(program)
   units <- recipe$units %||% list(recipe)
   found <- seq_along(units)
   for (pattern in c(paste0("\\b\\Q", name, "\\E\\s*\\([^;{]*\\)\\s*\\{"), "\\b(__)?kernel\\b")) {
@@ -43,7 +43,7 @@ probe_types <- function(pointers, site, paths) {
   Map(function(pointer, measures) {
     own <- as.list(measures[, 1])
     list(
-      type = c(NA_character_, element_types)[[max(own$position, 0) + 1]],
+      type = c(NA_character_, element_types())[[max(own$type_code, 0) + 1]],
       row_length = own$size / max(own$element_size, 1),
       # Clang's classes for a struct and a union.
       layout = if (own$class %in% 12:13) struct_layout(pointer, measures, index, site)

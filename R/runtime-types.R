@@ -1,9 +1,24 @@
 # OpenCL's element types.
 
-scalar_types <- c(
-  "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"
-)
-element_types <- as.vector(outer(scalar_types, c("", 2, 3, 4, 8, 16), paste0))
+#' Give C's table of element types
+#' @return A list of columns: each type's `name`, its `width` in values, and its `bytes`.
+#' @noRd
+type_table <- function() {
+  if (is.null(session$types)) session$types <- .Call(ffi_element_types)
+  session$types
+}
+
+#' Name every element type, from `"char"` to `"double16"`
+#' @noRd
+element_types <- function() {
+  type_table()$name
+}
+
+#' Name the element types that have one value
+#' @noRd
+scalar_types <- function() {
+  element_types()[type_table()$width == 1]
+}
 
 #' @param type A string: an element type.
 #' @return A number: how many R values one element takes.
@@ -16,6 +31,5 @@ type_width <- function(type) {
 #' @param type A string: an element type.
 #' @noRd
 type_bytes <- function(type) {
-  sizes <- c(char = 1, short = 2, half = 2, int = 4, float = 4, long = 8, double = 8)
-  sizes[[gsub("^u|[0-9]", "", type)]] * 2^ceiling(log2(type_width(type)))
+  type_table()$bytes[[match(type, element_types())]]
 }

@@ -4,7 +4,7 @@
 #' @param x Any R value.
 #' @noRd
 may_be_on_device <- function(x) {
-  is.object(x) && (typeof(x) == "S4" || inherits(x, "cl_array"))
+  is.object(x) && .Call(ffi_may_be_on_device, x)
 }
 
 #' Queues the work that a lazy value stands for
@@ -38,7 +38,8 @@ lend.default <- function(x, parameter) {
 #' @param argument A list of the `value`, and of what lend() needs. C code calls this.
 #' @noRd
 lend_argument <- function(argument) {
-  lend(argument$value, argument)
+  loan <- lend(argument$value, argument)
+  if (is.list(loan)) structure(loan, names = c("buffer", "value")) else loan
 }
 
 #' @param x A value that was lent to a kernel.
@@ -58,8 +59,8 @@ take_back <- function(x, buffer) {
 lent_values <- function(x, type, context) {
   own <- start_work(x)
   if (is.null(own)) fail_argument("x", "a vector, a buffer or an array", x)
-  on_device <- is.null(type) || (is_string(type) && type %in% scalar_types)
+  on_device <- is.null(type) || (is_string(type) && type %in% scalar_types())
   type <- if (on_device && identical(ancestor(own, "context"), context)) type %||% "void" else ""
-  loan <- lend(x, list(label = "`x`", type = type, writable = FALSE))
-  if (is.list(loan)) loan[[1]] else loan
+  loan <- lend_argument(list(value = x, label = "`x`", type = type, writable = FALSE))
+  if (is.list(loan)) loan$buffer else loan
 }

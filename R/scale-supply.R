@@ -38,7 +38,8 @@ new_supply <- function(x, type, context, free) {
 sent_rows <- function(x, before, count, type, context) {
   if (count > 0 && is_sent_in_place(x, type, context)) {
     buffer <- scratch(context, c_types[[type %||% typeof(x)]], count * NCOL(x))
-    return(.Call(ffi_write_rows, buffer, x, as.double(c(before, count, NROW(x)))))
+    rows <- list(before = before, count = count, total = NROW(x))
+    return(.Call(ffi_write_rows, buffer, x, rows))
   }
   make <- if (is_any_sparse(x)) cl_sparse else cl_array
   make(rows_of(x, before, count), type, context)

@@ -135,7 +135,7 @@ test_that("the C layer keeps what it allocates under gctorture()", {
   buffer <- cl_buffer(m)
   stored <- buildKernel(context, "kernel void g(global double *x, int n) { *x = n; }", "g", buffer)
   dormant <- lapply(1:300, function(i) stored(buffer, 1, .queue = cl_queue()))[[300]]
-  signature <- held_by(kernel)[[2]]
+  signature <- kernel_signature(kernel)
   by_struct <- cl_kernel("typedef struct { int a; } s; kernel void h(s p, global s *q) { *q = p; }")
   side <- box_side(buffer, NULL, NULL, c(2, 2), "x")
   object <- cl_compile("kernel void k(global int *x) { *x = 1; }")
@@ -167,7 +167,7 @@ test_that("the C layer keeps what it allocates under gctorture()", {
   expect_identical(seen$read, rep(2, 2e4))
   expect_identical(list(seen$struct$q, seen$async$values), list(as.raw(1:4), c(2, 3, 4)))
   expect_identical(list(cl_read(seen$box), cl_read(seen$part), seen$coded), list(c(5, 3), 5, 1:2))
-  expect_identical(cl_info(seen$linked[[2]], "kernel_names"), "k")
+  expect_identical(cl_info(seen$linked$program, "kernel_names"), "k")
   expect_identical(cl_read(buffer), c(5, 2, 3, 4))
   expect_identical(seen$binaries, cl_info(program, "binaries"))
   expect_identical(cl_read(cl_buffer(1L, context = seen$context)), 1L)

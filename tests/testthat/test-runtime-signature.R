@@ -74,7 +74,7 @@ test_that("a kernel needs no parameters, on NVIDIA's driver too", {
 builds_of <- function(code) {
   context <- local_context()
   code
-  length(held_by(context)[[2]]$programs)
+  length(context_store(context)$programs)
 }
 
 test_that("types are probed beside an #include that is no directive, or is never reached", {

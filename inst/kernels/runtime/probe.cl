@@ -1,6 +1,8 @@
 // Appended to a user's program, to learn what its typedefs stand for. A probe's required
-// work-group size is one more than the position of the type in R's `element_types`, or 1 for any
-// other type.
+// work-group size is one more than the code of the type, or 1 for any other type.
+//
+// probe_constants() in R defines each element type's code as ROPENCL_CODE_<type>, and the place of
+// each number that ROPENCL_MEASURE writes as ROPENCL_FIELD_<name>.
 
 // A value has an address space, which the comparison of types must not see.
 #define ROPENCL_IS(value, T) \
@@ -9,38 +11,36 @@
    __builtin_types_compatible_p(__typeof__(value), local T) || \
    __builtin_types_compatible_p(__typeof__(value), constant T))
 
-#define ROPENCL_WIDTH(value, T, n, column, row) (ROPENCL_IS(value, T##n) ? row + 11 * column : 0)
+#define ROPENCL_WIDTH(value, T, n) (ROPENCL_IS(value, T##n) ? ROPENCL_CODE_##T##n : 0)
 
-#define ROPENCL_SCALAR(value, T, row) \
-  (ROPENCL_WIDTH(value, T, , 0, row) + ROPENCL_WIDTH(value, T, 2, 1, row) + \
-   ROPENCL_WIDTH(value, T, 3, 2, row) + ROPENCL_WIDTH(value, T, 4, 3, row) + \
-   ROPENCL_WIDTH(value, T, 8, 4, row) + ROPENCL_WIDTH(value, T, 16, 5, row))
+#define ROPENCL_SCALAR(value, T) \
+  (ROPENCL_WIDTH(value, T, ) + ROPENCL_WIDTH(value, T, 2) + ROPENCL_WIDTH(value, T, 3) + \
+   ROPENCL_WIDTH(value, T, 4) + ROPENCL_WIDTH(value, T, 8) + ROPENCL_WIDTH(value, T, 16))
 
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#define ROPENCL_HALF(value) ROPENCL_SCALAR(value, half, 9)
+#define ROPENCL_HALF(value) ROPENCL_SCALAR(value, half)
 #else
-#define ROPENCL_HALF(value) ROPENCL_WIDTH(value, half, , 0, 9)
+#define ROPENCL_HALF(value) ROPENCL_WIDTH(value, half, )
 #endif
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define ROPENCL_DOUBLE(value) ROPENCL_SCALAR(value, double, 11)
+#define ROPENCL_DOUBLE(value) ROPENCL_SCALAR(value, double)
 #else
 #define ROPENCL_DOUBLE(value) 0
 #endif
 
-#define ROPENCL_POSITION(value) \
-  (ROPENCL_SCALAR(value, char, 1) + ROPENCL_IS(value, signed char) + \
-   ROPENCL_SCALAR(value, uchar, 2) + ROPENCL_SCALAR(value, short, 3) + \
-   ROPENCL_SCALAR(value, ushort, 4) + ROPENCL_SCALAR(value, int, 5) + \
-   ROPENCL_SCALAR(value, uint, 6) + ROPENCL_SCALAR(value, long, 7) + \
-   ROPENCL_SCALAR(value, ulong, 8) + ROPENCL_HALF(value) + ROPENCL_SCALAR(value, float, 10) + \
+#define ROPENCL_CODE(value) \
+  (ROPENCL_SCALAR(value, char) + ROPENCL_IS(value, signed char) * ROPENCL_CODE_char + \
+   ROPENCL_SCALAR(value, uchar) + ROPENCL_SCALAR(value, short) + ROPENCL_SCALAR(value, ushort) + \
+   ROPENCL_SCALAR(value, int) + ROPENCL_SCALAR(value, uint) + ROPENCL_SCALAR(value, long) + \
+   ROPENCL_SCALAR(value, ulong) + ROPENCL_HALF(value) + ROPENCL_SCALAR(value, float) + \
    ROPENCL_DOUBLE(value))
 
 // NVIDIA's assembler fails on such a kernel if it has no parameter.
 #define ROPENCL_PROBE(name, value) \
-  kernel __attribute__((reqd_work_group_size(ROPENCL_POSITION(value) + 1, 1, 1))) void name( \
+  kernel __attribute__((reqd_work_group_size(ROPENCL_CODE(value) + 1, 1, 1))) void name( \
       global int *ropencl_unused) { \
   }
 
@@ -67,12 +67,13 @@
   ROPENCL_PEEL(name##_6, name##_7) \
   ROPENCL_PEEL(name##_7, name)
 
-// Six numbers on a type or a struct's member, from position `at`: see measure_types() in R.
+// Writes the measures of a type or a struct's member, from position `at`. `bool` has the code -1.
 // `element` is the member itself, or the first element of an array.
 #define ROPENCL_MEASURE(at, offset, member, element) \
-  ropencl_out[at] = offset; \
-  ropencl_out[at + 1] = sizeof(member); \
-  ropencl_out[at + 2] = __alignof__(member); \
-  ropencl_out[at + 3] = sizeof(element); \
-  ropencl_out[at + 4] = ROPENCL_IS(element, bool) ? -1 : ROPENCL_POSITION(element); \
-  ropencl_out[at + 5] = __builtin_classify_type(element);
+  ropencl_out[at + ROPENCL_FIELD_offset] = offset; \
+  ropencl_out[at + ROPENCL_FIELD_size] = sizeof(member); \
+  ropencl_out[at + ROPENCL_FIELD_alignment] = __alignof__(member); \
+  ropencl_out[at + ROPENCL_FIELD_element_size] = sizeof(element); \
+  ropencl_out[at + ROPENCL_FIELD_type_code] = \
+      ROPENCL_IS(element, bool) ? -1 : ROPENCL_CODE(element); \
+  ropencl_out[at + ROPENCL_FIELD_class] = __builtin_classify_type(element);

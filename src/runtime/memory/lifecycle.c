@@ -77,7 +77,8 @@ SEXP ffi_context_new(SEXP devices, SEXP profiling) {
   context->queue = object_retain(
       queue_new(context, &context->members[0], timed ? CL_QUEUE_PROFILING_ENABLE : 0));
 
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, CONTEXT_SLOTS));
+  const char *names[] = {[CONTEXT_DEVICES] = "devices", [CONTEXT_STORE] = "store", ""};
+  SEXP held = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(held, CONTEXT_DEVICES, devices);
   SEXP store = SET_VECTOR_ELT(held, CONTEXT_STORE, R_NewEnv(R_EmptyEnv, FALSE, 0));
   SEXP handle = PROTECT(handle_new(context, held));

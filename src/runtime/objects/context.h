@@ -26,7 +26,7 @@ typedef struct {
 
 // The default queue and the built programs point back at the context. They are held in an
 // environment, where object.size() stops.
-enum { CONTEXT_DEVICES, CONTEXT_STORE, CONTEXT_SLOTS };
+enum { CONTEXT_DEVICES, CONTEXT_STORE };
 
 struct context {
   resource_t resource;

@@ -7,9 +7,12 @@
 #include "../system/state_box.h"
 #include "context.h"
 
-static const char *const kind_names[] = {"platform", "device",  "context", "queue",
-                                         "buffer",   "program", "kernel",  "event",
-                                         "image",    "sampler", NULL};
+static const char *const kind_names[] = {
+    [KIND_PLATFORM] = "platform", [KIND_DEVICE] = "device", [KIND_CONTEXT] = "context",
+    [KIND_QUEUE] = "queue",       [KIND_BUFFER] = "buffer", [KIND_PROGRAM] = "program",
+    [KIND_KERNEL] = "kernel",     [KIND_EVENT] = "event",   [KIND_IMAGE] = "image",
+    [KIND_SAMPLER] = "sampler",   [KIND_COUNT] = NULL,
+};
 
 static SEXP tags[KIND_COUNT];
 static SEXP classes[KIND_COUNT];
@@ -126,16 +129,17 @@ SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP held) {
 
 SEXP handle_new_child(void *resource, SEXP parent) {
   SEXP held = PROTECT(Rf_allocVector(VECSXP, 1));
-  SET_VECTOR_ELT(held, 0, parent);
+  SET_VECTOR_ELT(held, FIELD_PARENT, parent);
   SEXP pointer = handle_new(resource, held);
   UNPROTECT(1);
   return pointer;
 }
 
 SEXP handle_new_detailed(void *resource, SEXP parent, SEXP details) {
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, 2));
-  SET_VECTOR_ELT(held, 0, parent);
-  SET_VECTOR_ELT(held, 1, details);
+  const char *names[] = {[FIELD_PARENT] = "parent", [FIELD_DETAILS] = "details", ""};
+  SEXP held = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(held, FIELD_PARENT, parent);
+  SET_VECTOR_ELT(held, FIELD_DETAILS, details);
   SEXP pointer = handle_new(resource, held);
   UNPROTECT(1);
   return pointer;
@@ -250,7 +254,7 @@ SEXP context_store(SEXP context) {
 
 SEXP handle_ancestor(SEXP x, kind_t kind) {
   while (handle_kind(x) != kind && handle_kind(x) != KIND_COUNT) {
-    x = handle_held(x, 0);
+    x = handle_held(x, FIELD_PARENT);
   }
   return handle_kind(x) == kind ? x : R_NilValue;
 }
@@ -290,7 +294,15 @@ SEXP ffi_handle_state(SEXP x) {
 // The list that a live handle holds. Asking for it is also how R code checks a handle.
 SEXP ffi_handle_held(SEXP x, SEXP label) {
   handle_get_any(x, CHAR(STRING_ELT(label, 0)));
-  return held_list(x);
+  SEXP held = held_list(x);
+  if (Rf_getAttrib(held, R_NamesSymbol) != R_NilValue) {
+    return held;
+  }
+  // Buffers and events are made on hot paths, so their lists have no names.
+  const char *names[] = {"parent", ""};
+  SEXP named = Rf_mkNamed(VECSXP, names);
+  SET_VECTOR_ELT(named, 0, handle_held(x, FIELD_PARENT));
+  return named;
 }
 
 SEXP ffi_handle_ancestor(SEXP x, SEXP kind) {

@@ -10,6 +10,10 @@
 #include <Rinternals.h>
 #include <stdint.h>
 
+// The fields of a handle's list, unless its kind has a layout of its own. The parent comes first in
+// every layout.
+enum { FIELD_PARENT, FIELD_DETAILS };
+
 // Sets up the tags and classes. `revive` makes the resource of a dormant handle.
 void handle_init(resource_t *(*revive)(context_t *context, uint64_t serial));
 

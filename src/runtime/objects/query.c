@@ -4,22 +4,8 @@
 #include "../system/scope.h"
 
 const char *query_routine_name(const query_t *query) {
-  static const char *const names[] = {
-      [QUERY_PLATFORM] = "clGetPlatformInfo",
-      [QUERY_DEVICE] = "clGetDeviceInfo",
-      [QUERY_CONTEXT] = "clGetContextInfo",
-      [QUERY_QUEUE] = "clGetCommandQueueInfo",
-      [QUERY_MEMORY] = "clGetMemObjectInfo",
-      [QUERY_PROGRAM] = "clGetProgramInfo",
-      [QUERY_BUILD] = "clGetProgramBuildInfo",
-      [QUERY_KERNEL] = "clGetKernelInfo",
-      [QUERY_WORK_GROUP] = "clGetKernelWorkGroupInfo",
-      [QUERY_ARGUMENT] = "clGetKernelArgInfo",
-      [QUERY_EVENT] = "clGetEventInfo",
-      [QUERY_PROFILING] = "clGetEventProfilingInfo",
-      [QUERY_IMAGE] = "clGetImageInfo",
-      [QUERY_SAMPLER] = "clGetSamplerInfo",
-  };
+#define AS_ROUTINE_NAME(constant, name, routine) #routine,
+  static const char *const names[] = {QUERY_ROUTINES(AS_ROUTINE_NAME)};
   return names[query->routine];
 }
 

@@ -6,22 +6,25 @@
 
 #include <stdint.h>
 
-typedef enum {
-  QUERY_PLATFORM,
-  QUERY_DEVICE,
-  QUERY_CONTEXT,
-  QUERY_QUEUE,
-  QUERY_MEMORY,
-  QUERY_PROGRAM,
-  QUERY_BUILD,
-  QUERY_KERNEL,
-  QUERY_WORK_GROUP,
-  QUERY_ARGUMENT,
-  QUERY_EVENT,
-  QUERY_PROFILING,
-  QUERY_IMAGE,
-  QUERY_SAMPLER
-} query_routine_t;
+// The routines, each with the name that it has in inst/tables/queries.tsv.
+#define QUERY_ROUTINES(X) \
+  X(QUERY_PLATFORM, "platform", clGetPlatformInfo) \
+  X(QUERY_DEVICE, "device", clGetDeviceInfo) \
+  X(QUERY_CONTEXT, "context", clGetContextInfo) \
+  X(QUERY_QUEUE, "queue", clGetCommandQueueInfo) \
+  X(QUERY_MEMORY, "memory", clGetMemObjectInfo) \
+  X(QUERY_PROGRAM, "program", clGetProgramInfo) \
+  X(QUERY_BUILD, "build", clGetProgramBuildInfo) \
+  X(QUERY_KERNEL, "kernel", clGetKernelInfo) \
+  X(QUERY_WORK_GROUP, "work_group", clGetKernelWorkGroupInfo) \
+  X(QUERY_ARGUMENT, "argument", clGetKernelArgInfo) \
+  X(QUERY_EVENT, "event", clGetEventInfo) \
+  X(QUERY_PROFILING, "profiling", clGetEventProfilingInfo) \
+  X(QUERY_IMAGE, "image", clGetImageInfo) \
+  X(QUERY_SAMPLER, "sampler", clGetSamplerInfo)
+
+#define AS_QUERY_CONSTANT(constant, name, routine) constant,
+typedef enum { QUERY_ROUTINES(AS_QUERY_CONSTANT) } query_routine_t;
 
 typedef struct {
   query_routine_t routine;

@@ -157,9 +157,11 @@ SEXP ffi_event_status(SEXP event_) {
   const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
   commands_settle(event->resource.context);
   const command_t *command = event->command;
-  const char *names[] = {command && command->routine ? command->routine : "none", ""};
-  SEXP status = Rf_mkNamed(INTSXP, names);
-  INTEGER(status)[0] = command ? command->status : CL_COMPLETE;
+  const char *names[] = {"code", "routine", ""};
+  SEXP status = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(status, 0, Rf_ScalarInteger(command ? command->status : CL_COMPLETE));
+  SET_VECTOR_ELT(status, 1, Rf_mkString(command && command->routine ? command->routine : "none"));
+  UNPROTECT(1);
   return status;
 }
 

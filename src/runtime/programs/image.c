@@ -4,6 +4,7 @@
 #include "../objects/handle.h"
 #include "../system/entries.h"
 #include "../system/error.h"
+#include "../system/record.h"
 #include "../system/scope.h"
 #include "../transfers/box.h"
 
@@ -14,34 +15,44 @@ cl_uint image_rank(cl_mem_object_type type) {
   return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 2 : 3;
 }
 
-// The members of the integer vector that image_demands() makes in R.
-enum { DEMAND_TYPE, DEMAND_READS, DEMAND_WRITES, DEMAND_FAMILIES };
+// What follows `read_image` in each family's functions. R code names the families by these too.
+static const char *const suffixes[] = {
+    [FAMILY_FLOAT] = "f", [FAMILY_INT] = "i", [FAMILY_UINT] = "ui"};
+
+image_usage_t image_usage_read(SEXP usage) {
+  image_usage_t result = {.type = (cl_mem_object_type)Rf_asInteger(record_get(usage, "image_type")),
+                          .reads = Rf_asLogical(record_get(usage, "reads")) == TRUE,
+                          .writes = Rf_asLogical(record_get(usage, "writes")) == TRUE};
+  for (size_t family = 0; family < FAMILY_COUNT; family++) {
+    result.may_call[family] = Rf_asLogical(record_get(usage, suffixes[family])) == TRUE;
+  }
+  return result;
+}
 
 // Which of read_imagef(), read_imagei() and read_imageui() is defined for the format.
-static size_t family_of(cl_channel_type type) {
+static image_family_t family_of(cl_channel_type type) {
   if (type >= CL_SIGNED_INT8 && type <= CL_SIGNED_INT32) {
-    return 1;
+    return FAMILY_INT;
   }
-  return type >= CL_UNSIGNED_INT8 && type <= CL_UNSIGNED_INT32 ? 2 : 0;
+  return type >= CL_UNSIGNED_INT8 && type <= CL_UNSIGNED_INT32 ? FAMILY_UINT : FAMILY_FLOAT;
 }
 
 void image_check(const buffer_t *image, const parameter_t *parameter) {
-  static const char *const suffixes[] = {"f", "i", "ui"};
-  const int *demand = INTEGER(parameter->detail);
+  const image_usage_t *usage = &parameter->image_usage;
   const form_t *form = &image->block->form;
-  if (form->image_type != (cl_mem_object_type)demand[DEMAND_TYPE]) {
+  if (form->image_type != usage->type) {
     const bool layered = form->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY ||
                          form->image_type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
     fail("argument", "%s is `%s`, but got an `image%ud%s_t`.", parameter->label,
          parameter->declared, image_rank(form->image_type) - layered, layered ? "_array" : "");
   }
-  if ((demand[DEMAND_READS] && form->access == CL_MEM_WRITE_ONLY) ||
-      (demand[DEMAND_WRITES] && form->access == CL_MEM_READ_ONLY)) {
+  if ((usage->reads && form->access == CL_MEM_WRITE_ONLY) ||
+      (usage->writes && form->access == CL_MEM_READ_ONLY)) {
     fail("argument", "%s is `%s`, but got an image with `access = \"%s\"`.", parameter->label,
          parameter->declared, form->access == CL_MEM_READ_ONLY ? "read_only" : "write_only");
   }
-  const size_t family = family_of(form->format.image_channel_data_type);
-  if (!demand[DEMAND_FAMILIES + family]) {
+  const image_family_t family = family_of(form->format.image_channel_data_type);
+  if (!usage->may_call[family]) {
     fail("argument",
          "%s got an image of `%s`, which only read_image%s() and write_image%s() can use, but the "
          "kernel calls others on it. Give `cl_image()` another `type`.",
@@ -57,11 +68,14 @@ SEXP ffi_image_new(SEXP context_, SEXP pixels_, SEXP format, SEXP extent, SEXP a
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   buffer_t *pixels = handle_get_in(pixels_, KIND_BUFFER, "`x`", context);
   form_t form = {
-      as_access(access),
-      (cl_mem_object_type)INTEGER_ELT(format, 0),
-      {(cl_channel_order)INTEGER_ELT(format, 1), (cl_channel_type)INTEGER_ELT(format, 2)},
-      {0}};
-  box_read_triple(extent, 0, form.extent);
+      .access = as_access(access),
+      .image_type = (cl_mem_object_type)Rf_asInteger(record_get(format, "image_type")),
+      .format = {.image_channel_order =
+                     (cl_channel_order)Rf_asInteger(record_get(format, "channel_order")),
+                 .image_channel_data_type =
+                     (cl_channel_type)Rf_asInteger(record_get(format, "channel_type"))},
+  };
+  box_read_triple(extent, form.extent);
   buffer_t *image = buffer_in_form(context, pixels->type, pixels->length, &form, context->queue);
   image->storage = pixels->storage;
   const side_t from = box_packed(pixels, form.extent);
@@ -85,10 +99,14 @@ SEXP ffi_image_formats(SEXP context_, SEXP image_type, SEXP access) {
                   driver.clGetSupportedImageFormats(context->id, flags, type, count, formats, NULL),
                   "clGetSupportedImageFormats");
   }
-  SEXP codes = Rf_allocMatrix(INTSXP, 2, (int)count);
+  const char *names[] = {"channel_order", "channel_type", ""};
+  SEXP codes = PROTECT(Rf_mkNamed(VECSXP, names));
+  SEXP orders = SET_VECTOR_ELT(codes, 0, Rf_allocVector(INTSXP, count));
+  SEXP types = SET_VECTOR_ELT(codes, 1, Rf_allocVector(INTSXP, count));
   for (size_t i = 0; i < count; i++) {
-    INTEGER(codes)[2 * i] = (int)formats[i].image_channel_order;
-    INTEGER(codes)[2 * i + 1] = (int)formats[i].image_channel_data_type;
+    INTEGER(orders)[i] = (int)formats[i].image_channel_order;
+    INTEGER(types)[i] = (int)formats[i].image_channel_data_type;
   }
+  UNPROTECT(1);
   return codes;
 }

@@ -8,6 +8,9 @@
 // How many coordinates a pixel has, its layer included.
 cl_uint image_rank(cl_mem_object_type type);
 
+// Reads what a kernel does with an image from the named list that launch_signature() makes in R.
+image_usage_t image_usage_read(SEXP usage);
+
 // Raises an error unless the image suits the parameter.
 void image_check(const buffer_t *image, const parameter_t *parameter);
 

@@ -26,13 +26,16 @@ typedef enum {
   AS_OWNER
 } reading_t;
 
-static const char *const readings[] = {"text",     "number",   "signed",  "sizes", "bytes",
-                                       "binaries", "platform", "devices", "owner", NULL};
+static const char *const readings[] = {
+    [AS_TEXT] = "text",         [AS_NUMBER] = "number",
+    [AS_SIGNED] = "signed",     [AS_SIZES] = "sizes",
+    [AS_BYTES] = "bytes",       [AS_BINARIES] = "binaries",
+    [AS_PLATFORM] = "platform", [AS_DEVICES] = "devices",
+    [AS_OWNER] = "owner",       NULL,
+};
 
-// In the order of query_routine_t.
-static const char *const routines[] = {"platform", "device",    "context", "queue",      "memory",
-                                       "program",  "build",     "kernel",  "work_group", "argument",
-                                       "event",    "profiling", "image",   "sampler",    NULL};
+#define AS_TABLE_NAME(constant, name, routine) name,
+static const char *const routines[] = {QUERY_ROUTINES(AS_TABLE_NAME) NULL};
 
 static void *driver_id(const resource_t *resource) {
   switch (resource->kind) {

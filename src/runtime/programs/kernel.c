@@ -5,7 +5,9 @@
 #include "../system/argument.h"
 #include "../system/entries.h"
 #include "../system/error.h"
+#include "../system/record.h"
 #include "../system/state_box.h"
+#include "image.h"
 #include "program.h"
 
 #include <stdlib.h>
@@ -51,42 +53,65 @@ SEXP ffi_kernel_new(SEXP program_, SEXP name) {
   kernel->id = driver.clCreateKernel(program->id, kernel->name, &status);
   context_check(context, status, "clCreateKernel");
   learn_limits(kernel);
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, KERNEL_SLOTS));
+  const char *names[] = {
+      [KERNEL_PROGRAM] = "program",         [KERNEL_SIGNATURE] = "signature",
+      [KERNEL_STORED] = "stored_arguments", [KERNEL_NAME] = "name",
+      [KERNEL_RECIPE] = "recipe",           "",
+  };
+  SEXP held = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(held, KERNEL_PROGRAM, program_);
   SET_VECTOR_ELT(held, KERNEL_NAME, name);
-  SET_VECTOR_ELT(held, KERNEL_RECIPE, handle_held(program_, 1));
+  SET_VECTOR_ELT(held, KERNEL_RECIPE, handle_held(program_, FIELD_DETAILS));
   SEXP handle = handle_new(kernel, PROTECT(state_box_new(held, Rf_install("save_kernel"))));
   UNPROTECT(2);
   return handle;
 }
 
-static const char *cell(SEXP signature, R_xlen_t column, R_xlen_t row) {
-  return Rf_translateCharUTF8(STRING_ELT(VECTOR_ELT(signature, column), row));
+// Gives one string of a signature, which lasts until the entry point returns.
+static const char *string_at(SEXP signature, const char *column, R_xlen_t row) {
+  return Rf_translateCharUTF8(STRING_ELT(record_get(signature, column), row));
 }
 
+// Gives the way of passing that R code has named.
+static passing_t passing_named(const char *name) {
+  static const char *const names[] = {
+      [PASS_VALUE] = "private", [PASS_GLOBAL] = "global", [PASS_CONSTANT] = "constant",
+      [PASS_LOCAL] = "local",   [PASS_IMAGE] = "image",   [PASS_SAMPLER] = "sampler",
+  };
+  size_t passing = 0;
+  while (passing < PASS_UNSUPPORTED && strcmp(names[passing], name) != 0) {
+    passing++;
+  }
+  return (passing_t)passing;
+}
+
+// Fills a parameter from one row of a signature. The kernel frees the strings.
+static void read_parameter(kernel_t *kernel, SEXP signature, R_xlen_t row) {
+  parameter_t *parameter = &kernel->parameters[row];
+  parameter->passing = passing_named(string_at(signature, "passing", row));
+  parameter->writable = LOGICAL_ELT(record_get(signature, "writable"), row) == TRUE;
+  parameter->type = (type_t){SCALAR_UCHAR, 1};
+  parameter->typed = type_parse(string_at(signature, "type", row), &parameter->type);
+  parameter->record_bytes = (size_t)REAL_ELT(record_get(signature, "record_bytes"), row);
+  parameter->detail = VECTOR_ELT(record_get(signature, "detail"), row);
+  parameter->missing_call = VECTOR_ELT(record_get(signature, "missing_call"), row);
+  if (parameter->passing == PASS_IMAGE) {
+    parameter->image_usage = image_usage_read(parameter->detail);
+  }
+  parameter->declared = copy_text(string_at(signature, "declared", row));
+  parameter->label = copy_text(
+      format_text("Argument `%s` of kernel `%s`", string_at(signature, "name", row), kernel->name));
+}
+
+// Gives a new kernel its parameters, and returns it. `signature` is a list from launch_signature()
+// in R, which the handle keeps. All of it is read here, so that a launch looks up no name.
 SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
-  static const char *const passings[] = {"private", "global", "constant",
-                                         "local",   "image",  "sampler"};
   kernel_t *kernel = handle_get(kernel_, KIND_KERNEL, "`kernel`");
-  const R_xlen_t count = XLENGTH(VECTOR_ELT(signature, COLUMN_NAME));
+  const R_xlen_t count = XLENGTH(record_get(signature, "name"));
   kernel->parameters = allocate((size_t)count, sizeof *kernel->parameters);
   kernel->n_parameters = (size_t)count;
-  for (R_xlen_t i = 0; i < count; i++) {
-    parameter_t *parameter = &kernel->parameters[i];
-    size_t passing = PASS_VALUE;
-    while (passing < PASS_UNSUPPORTED &&
-           strcmp(passings[passing], cell(signature, COLUMN_PASSING, i)) != 0) {
-      passing++;
-    }
-    parameter->passing = (passing_t)passing;
-    parameter->writable = LOGICAL_ELT(VECTOR_ELT(signature, COLUMN_WRITABLE), i) == TRUE;
-    parameter->type = (type_t){SCALAR_UCHAR, 1};
-    parameter->typed = type_parse(cell(signature, COLUMN_TYPE, i), &parameter->type);
-    parameter->record_bytes = (size_t)REAL_ELT(VECTOR_ELT(signature, COLUMN_RECORD_BYTES), i);
-    parameter->detail = VECTOR_ELT(VECTOR_ELT(signature, COLUMN_DETAIL), i);
-    parameter->declared = copy_text(cell(signature, COLUMN_DECLARED, i));
-    parameter->label = copy_text(
-        format_text("Argument `%s` of kernel `%s`", cell(signature, COLUMN_NAME, i), kernel->name));
+  for (R_xlen_t row = 0; row < count; row++) {
+    read_parameter(kernel, signature, row);
   }
   // See with_spare_parameters() in R.
   if (count == 0 && query_number(&(query_t){.routine = QUERY_KERNEL, .id = kernel->id},

@@ -78,14 +78,12 @@ static void check_local_memory(const launch_t *launch) {
   }
 }
 
-static SEXP argument_in(SEXP frame, SEXP kernel, size_t index, const parameter_t *parameter) {
-  SEXP tests = VECTOR_ELT(handle_held(kernel, KERNEL_SIGNATURE), COLUMN_IS_MISSING);
-  SEXP is_missing = VECTOR_ELT(tests, (R_xlen_t)index);
-  if (LOGICAL_ELT(Rf_eval(is_missing, frame), 0)) {
+static SEXP argument_in(SEXP frame, const parameter_t *parameter) {
+  if (LOGICAL_ELT(Rf_eval(parameter->missing_call, frame), 0)) {
     fail("argument", "%s is missing. Give every argument in every call: this one is `%s`.",
          parameter->label, parameter->declared);
   }
-  return Rf_eval(CADR(is_missing), frame);
+  return Rf_eval(CADR(parameter->missing_call), frame);
 }
 
 // What stands for NULL among stored arguments, where NULL itself means that none was set.
@@ -112,12 +110,11 @@ static void check_default_range(const launch_t *launch) {
 }
 
 // `source` is a frame, or a list of stored arguments.
-static void bind_arguments(launch_t *launch, SEXP kernel, SEXP source) {
+static void bind_arguments(launch_t *launch, SEXP source) {
   const bool stored = TYPEOF(source) == VECSXP;
   for (size_t i = 0; i < launch->kernel->n_parameters; i++) {
     const parameter_t *parameter = &launch->kernel->parameters[i];
-    SEXP value =
-        stored ? argument_among(source, i, parameter) : argument_in(source, kernel, i, parameter);
+    SEXP value = stored ? argument_among(source, i, parameter) : argument_in(source, parameter);
     binding_check(&launch->bindings[i], parameter, value, launch->queue, stored);
     if (parameter->writable && launch->range.rank == 0) {
       launch->range.rank = binding_extent(&launch->bindings[i], launch->range.global);
@@ -136,7 +133,7 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
       count <= FEW_PARAMETERS ? few_bindings : scope_allocate(count, sizeof(binding_t));
   use_t *uses = count <= FEW_PARAMETERS ? few_uses : scope_allocate(count, sizeof(use_t));
   launch.queue = queue_get(fixed[QUEUE], "`.queue`", context);
-  bind_arguments(&launch, kernel, source);
+  bind_arguments(&launch, source);
   if (fixed[GLOBAL] == R_NilValue) {
     check_default_range(&launch);
   }
@@ -169,7 +166,10 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
 // `frame` is that of the kernel's function, and keeps the arguments protected. Reading them from
 // there costs R far fewer allocations than passing them would.
 SEXP ffi_launch(SEXP arguments, SEXP frame) {
-  static const char *const names[] = {".global", ".local", ".offset", ".queue", ".after"};
+  static const char *const names[] = {
+      [GLOBAL] = ".global", [LOCAL] = ".local", [OFFSET] = ".offset",
+      [QUEUE] = ".queue",   [AFTER] = ".after",
+  };
   static SEXP symbols[N_CONTROLS];
   SEXP fixed[N_CONTROLS];
   for (size_t i = 0; i < N_CONTROLS; i++) {
@@ -195,7 +195,10 @@ SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
 }
 
 SEXP ffi_launch_stored(SEXP kernel, SEXP global, SEXP local, SEXP queue) {
-  SEXP fixed[N_CONTROLS] = {global, local, R_NilValue, queue, R_NilValue};
+  SEXP fixed[N_CONTROLS] = {
+      [GLOBAL] = global, [LOCAL] = local,      [OFFSET] = R_NilValue,
+      [QUEUE] = queue,   [AFTER] = R_NilValue,
+  };
   handle_get(kernel, KIND_KERNEL, "`kernel`");
   SEXP stored = PROTECT(Rf_shallow_duplicate(handle_held(kernel, KERNEL_STORED)));
   SEXP event = launch_from(kernel, fixed, stored);

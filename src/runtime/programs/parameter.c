@@ -2,7 +2,9 @@
 
 #include "../objects/handle.h"
 #include "../system/argument.h"
+#include "../system/entries.h"
 #include "../system/error.h"
+#include "../system/record.h"
 #include "../system/scope.h"
 #include "../transfers/fill.h"
 #include "../transfers/host.h"
@@ -14,12 +16,10 @@
 #include <limits.h>
 #include <string.h>
 
-// The members of the lists that cl_output() and cl_local() make.
-enum { REQUEST_SIZE, OUTPUT_AS, OUTPUT_MEMBERS };
 enum { SHAPE_NAMES, SHAPE_DIM, SHAPE_DIMNAMES, SHAPE_MEMBERS };
 
-static bool is_request(SEXP value, const char *class_name, R_xlen_t members) {
-  return TYPEOF(value) == VECSXP && XLENGTH(value) == members && Rf_inherits(value, class_name);
+static bool is_request(SEXP value, const char *class_name) {
+  return TYPEOF(value) == VECSXP && Rf_inherits(value, class_name);
 }
 
 static _Noreturn void fail_given(const binding_t *binding, const char *advice) {
@@ -90,8 +90,8 @@ static void check_local(binding_t *binding) {
   if (binding->value == R_NilValue) {
     fail_given(binding, "OpenCL has no null pointer to local memory. Pass `cl_local(1)`.");
   }
-  if (!is_request(binding->value, "cl_local", 1) ||
-      !read_count(VECTOR_ELT(binding->value, REQUEST_SIZE), 0, 1, &binding->length)) {
+  if (!is_request(binding->value, "cl_local") ||
+      !read_count(record_get(binding->value, "n"), 0, 1, &binding->length)) {
     fail_given(binding, "Pass `cl_local(n)`, for n elements in each work-group.");
   }
   count_in_bytes(binding);
@@ -135,7 +135,7 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
 static void check_loan(binding_t *binding, const context_t *context) {
   const parameter_t *parameter = binding->parameter;
   binding->given = GIVEN_BUFFER;
-  binding->buffer = handle_get(VECTOR_ELT(binding->value, 0), KIND_BUFFER, parameter->label);
+  binding->buffer = handle_get(record_get(binding->value, "buffer"), KIND_BUFFER, parameter->label);
   if (binding->buffer->resource.context != context) {
     fail("argument", "%s is an array of another context than the kernel's.", parameter->label);
   }
@@ -151,7 +151,7 @@ static void check_output(binding_t *binding) {
   if (!parameter->typed) {
     fail_given(binding, "That has no element type: pass a buffer.");
   }
-  SEXP dim = VECTOR_ELT(binding->value, REQUEST_SIZE);
+  SEXP dim = record_get(binding->value, "dim");
   const R_xlen_t rank = Rf_xlength(dim);
   double length = 1;
   for (R_xlen_t i = 0; i == 0 || i < rank; i++) {
@@ -165,7 +165,7 @@ static void check_output(binding_t *binding) {
   binding->given = GIVEN_OUTPUT;
   binding->length = (uint64_t)length;
   count_in_bytes(binding);
-  SEXP as = VECTOR_ELT(binding->value, OUTPUT_AS);
+  SEXP as = record_get(binding->value, "as");
   binding->host.storage = host_storage(as, "`as` of `cl_output()`", binding->type,
                                        parameter->record_bytes > 0
                                            ? STORAGE_RAW
@@ -175,9 +175,14 @@ static void check_output(binding_t *binding) {
   }
 }
 
-// As may_be_on_device() in R.
+// Tells whether a value may be an array of a higher layer, and so goes to lend() in R.
 static bool may_be_lent(SEXP value) {
   return TYPEOF(value) == S4SXP || (Rf_isObject(value) && Rf_inherits(value, "cl_array"));
+}
+
+// Gives R code the answer of may_be_lent(), as a flag.
+SEXP ffi_may_be_on_device(SEXP x) {
+  return Rf_ScalarLogical(may_be_lent(x));
 }
 
 static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
@@ -193,7 +198,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
     fail_given(binding, "Pass a buffer.");
   } else if (is_lent) {
     check_loan(binding, queue->resource.context);
-  } else if (is_request(binding->value, "cl_output", OUTPUT_MEMBERS)) {
+  } else if (is_request(binding->value, "cl_output")) {
     check_output(binding);
   } else if (parameter->record_bytes > 0 || Rf_isVectorAtomic(binding->value)) {
     binding->value =
@@ -327,7 +332,7 @@ cl_uint binding_extent(const binding_t *binding, size_t extent[3]) {
 
 // The values of a vector element, or an element's bytes, come first, as a dimension of their own.
 static SEXP output_dim(const binding_t *binding) {
-  SEXP extents = VECTOR_ELT(binding->value, REQUEST_SIZE);
+  SEXP extents = record_get(binding->value, "dim");
   const R_xlen_t rank = XLENGTH(extents);
   const bool is_bytes = binding->host.storage == STORAGE_BYTES;
   const size_t record_bytes = binding->parameter->record_bytes;

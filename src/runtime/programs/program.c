@@ -7,6 +7,7 @@
 #include "../system/entries.h"
 #include "../system/error.h"
 #include "../system/scope.h"
+#include "../system/status.h"
 
 static void program_destroy(void *self) {
   const program_t *program = self;
@@ -63,7 +64,7 @@ SEXP ffi_program_from_il(SEXP context_, SEXP module, SEXP details) {
 }
 
 // Returns the status where it is the source's or the options' fault, for R code to explain.
-static SEXP explainable(const program_t *program, cl_int status, const char *routine) {
+static void check_build_status(const program_t *program, cl_int status, const char *routine) {
   static const cl_int faults[] = {CL_BUILD_PROGRAM_FAILURE,    CL_COMPILE_PROGRAM_FAILURE,
                                   CL_LINK_PROGRAM_FAILURE,     CL_INVALID_BUILD_OPTIONS,
                                   CL_INVALID_COMPILER_OPTIONS, CL_INVALID_LINKER_OPTIONS};
@@ -74,14 +75,26 @@ static SEXP explainable(const program_t *program, cl_int status, const char *rou
   if (!is_fault) {
     context_check(program->resource.context, status, routine);
   }
-  return Rf_ScalarInteger(status);
+}
+
+// Makes the list in which R code gets a build's outcome: OpenCL's `code`, its name as `status`, and
+// the handle of the `program`, which the caller keeps protected.
+static SEXP build_outcome(cl_int status, SEXP handle) {
+  const char *names[] = {"code", "status", "program", ""};
+  SEXP outcome = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(outcome, 0, Rf_ScalarInteger(status));
+  SET_VECTOR_ELT(outcome, 1, Rf_mkString(status_name(status)));
+  SET_VECTOR_ELT(outcome, 2, handle);
+  UNPROTECT(1);
+  return outcome;
 }
 
 SEXP ffi_program_build(SEXP program_, SEXP options, SEXP links_) {
   const program_t *program = handle_get(program_, KIND_PROGRAM, "`program`");
   const bool links = Rf_asLogical(links_) == TRUE;
-  return explainable(program, build_program(program->id, CHAR(STRING_ELT(options, 0)), links),
-                     links ? "clBuildProgram" : "clCompileProgram");
+  const cl_int status = build_program(program->id, CHAR(STRING_ELT(options, 0)), links);
+  check_build_status(program, status, links ? "clBuildProgram" : "clCompileProgram");
+  return build_outcome(status, program_);
 }
 
 // A list of the status, and the program or NULL.
@@ -97,11 +110,9 @@ SEXP ffi_program_link(SEXP context_, SEXP inputs, SEXP options, SEXP details) {
   }
   const cl_int status =
       link_programs(context->id, ids, count, CHAR(STRING_ELT(options, 0)), &program->id);
-  SEXP outcome = PROTECT(Rf_allocVector(VECSXP, 2));
-  SET_VECTOR_ELT(outcome, 0, explainable(program, status, "clLinkProgram"));
-  if (program->id) {
-    SET_VECTOR_ELT(outcome, 1, handle_new_detailed(program, context_, details));
-  }
+  check_build_status(program, status, "clLinkProgram");
+  SEXP handle = PROTECT(program->id ? handle_new_detailed(program, context_, details) : R_NilValue);
+  SEXP outcome = build_outcome(status, handle);
   UNPROTECT(1);
   return outcome;
 }

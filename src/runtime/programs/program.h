@@ -20,6 +20,19 @@ typedef enum {
   PASS_UNSUPPORTED
 } passing_t;
 
+// The families of functions that read and write images, as read_imagef() and write_imagef() are
+// one.
+typedef enum { FAMILY_FLOAT, FAMILY_INT, FAMILY_UINT, FAMILY_COUNT } image_family_t;
+
+// What a kernel does with an image parameter.
+typedef struct {
+  cl_mem_object_type type;
+  bool reads;
+  bool writes;
+  // Whether the kernel may call each family of functions on it.
+  bool may_call[FAMILY_COUNT];
+} image_usage_t;
+
 typedef struct {
   passing_t passing;
   bool writable;
@@ -31,8 +44,11 @@ typedef struct {
   // For errors: "Argument `out` of kernel `add`", and "global double *".
   char *label;
   char *declared;
-  // A struct's layout, or what image_check() needs. The kernel's handle holds it.
+  // Set only for an image.
+  image_usage_t image_usage;
+  // A struct's layout, and the call `missing(name)`. The kernel's handle keeps both alive.
   SEXP detail;
+  SEXP missing_call;
 } parameter_t;
 
 // What one device allows a kernel.
@@ -43,19 +59,7 @@ typedef struct {
 
 // KERNEL_STORED lists the arguments for ffi_launch_stored(): the driver does not retain them.
 // The name and the program's recipe are for save_kernel() in R.
-enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_NAME, KERNEL_RECIPE, KERNEL_SLOTS };
-
-// The columns of the list that kernel_signature() makes in R.
-enum {
-  COLUMN_NAME,
-  COLUMN_DECLARED,
-  COLUMN_PASSING,
-  COLUMN_WRITABLE,
-  COLUMN_TYPE,
-  COLUMN_RECORD_BYTES,
-  COLUMN_DETAIL,
-  COLUMN_IS_MISSING
-};
+enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_NAME, KERNEL_RECIPE };
 
 typedef struct {
   resource_t resource;

@@ -17,6 +17,7 @@
   X(ffi_copy, 6) \
   X(ffi_decode, 4) \
   X(ffi_devices, 2) \
+  X(ffi_element_types, 0) \
   X(ffi_encode, 3) \
   X(ffi_event_result, 2) \
   X(ffi_event_signature, 1) \
@@ -37,6 +38,7 @@
   X(ffi_launch_stored, 4) \
   X(ffi_loader, 0) \
   X(ffi_marker, 3) \
+  X(ffi_may_be_on_device, 1) \
   X(ffi_memo, 1) \
   X(ffi_memo_new, 0) \
   X(ffi_memory, 1) \

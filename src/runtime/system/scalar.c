@@ -176,20 +176,23 @@ static const struct {
   narrow_t *narrow;
   const char *range;
 } rules[SCALAR_COUNT] = {
-    {widen_char, narrow_char, "whole numbers from -128 to 127"},
-    {widen_uchar, narrow_uchar, "whole numbers from 0 to 255"},
-    {widen_short, narrow_short, "whole numbers from -32768 to 32767"},
-    {widen_ushort, narrow_ushort, "whole numbers from 0 to 65535"},
-    {widen_int, narrow_int, "whole numbers from -2147483647 to 2147483647, and NA"},
-    {widen_uint, narrow_uint, "whole numbers from 0 to 4294967295"},
-    {widen_long, narrow_long, "whole numbers from -2^63 to 2^63 - 1, and NA only from integer64"},
-    {widen_ulong, narrow_ulong, "whole numbers from 0 to 2^64 - 1"},
-    {widen_half, narrow_half, "numbers up to 65504 in size, Inf, NaN and NA"},
-    {widen_float, narrow_float, "numbers up to 3.4e38 in size, Inf, NaN and NA"},
-    {widen_double, NULL, "whole numbers exactly only up to 2^53 in size"},
-    {widen_integer64, narrow_integer64, "whole numbers below 2^63 in size, and NA"},
-    {widen_int, narrow_logical, "TRUE, FALSE and NA"},
-    {widen_full_int, narrow_full_int, "whole numbers from -2147483648 to 2147483647, and NA"},
+    [SCALAR_CHAR] = {widen_char, narrow_char, "whole numbers from -128 to 127"},
+    [SCALAR_UCHAR] = {widen_uchar, narrow_uchar, "whole numbers from 0 to 255"},
+    [SCALAR_SHORT] = {widen_short, narrow_short, "whole numbers from -32768 to 32767"},
+    [SCALAR_USHORT] = {widen_ushort, narrow_ushort, "whole numbers from 0 to 65535"},
+    [SCALAR_INT] = {widen_int, narrow_int, "whole numbers from -2147483647 to 2147483647, and NA"},
+    [SCALAR_UINT] = {widen_uint, narrow_uint, "whole numbers from 0 to 4294967295"},
+    [SCALAR_LONG] = {widen_long, narrow_long,
+                     "whole numbers from -2^63 to 2^63 - 1, and NA only from integer64"},
+    [SCALAR_ULONG] = {widen_ulong, narrow_ulong, "whole numbers from 0 to 2^64 - 1"},
+    [SCALAR_HALF] = {widen_half, narrow_half, "numbers up to 65504 in size, Inf, NaN and NA"},
+    [SCALAR_FLOAT] = {widen_float, narrow_float, "numbers up to 3.4e38 in size, Inf, NaN and NA"},
+    [SCALAR_DOUBLE] = {widen_double, NULL, "whole numbers exactly only up to 2^53 in size"},
+    [SCALAR_INTEGER64] = {widen_integer64, narrow_integer64,
+                          "whole numbers below 2^63 in size, and NA"},
+    [SCALAR_LOGICAL] = {widen_int, narrow_logical, "TRUE, FALSE and NA"},
+    [SCALAR_FULL_INT] = {widen_full_int, narrow_full_int,
+                         "whole numbers from -2147483648 to 2147483647, and NA"},
 };
 
 static bool is_pair(scalar_t from, scalar_t to, scalar_t a, scalar_t b) {

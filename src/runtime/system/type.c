@@ -1,19 +1,27 @@
 #include "type.h"
 
+#include "entries.h"
 #include "error.h"
 
 #include <string.h>
 
-const char *const storage_names[] = {"double",  "integer",   "logical", "raw",
-                                     "complex", "integer64", NULL};
+const char *const storage_names[] = {
+    [STORAGE_DOUBLE] = "double", [STORAGE_INTEGER] = "integer", [STORAGE_LOGICAL] = "logical",
+    [STORAGE_RAW] = "raw",       [STORAGE_COMPLEX] = "complex", [STORAGE_INTEGER64] = "integer64",
+    [STORAGE_BYTES] = NULL,
+};
 
 static const struct {
   const char *name;
   size_t bytes;
 } scalars[SCALAR_COUNT] = {
-    {"char", 1},   {"uchar", 1},     {"short", 2},   {"ushort", 2}, {"int", 4},
-    {"uint", 4},   {"long", 8},      {"ulong", 8},   {"half", 2},   {"float", 4},
-    {"double", 8}, {"integer64", 8}, {"logical", 4}, {"int", 4},
+    [SCALAR_CHAR] = {"char", 1},       [SCALAR_UCHAR] = {"uchar", 1},
+    [SCALAR_SHORT] = {"short", 2},     [SCALAR_USHORT] = {"ushort", 2},
+    [SCALAR_INT] = {"int", 4},         [SCALAR_UINT] = {"uint", 4},
+    [SCALAR_LONG] = {"long", 8},       [SCALAR_ULONG] = {"ulong", 8},
+    [SCALAR_HALF] = {"half", 2},       [SCALAR_FLOAT] = {"float", 4},
+    [SCALAR_DOUBLE] = {"double", 8},   [SCALAR_INTEGER64] = {"integer64", 8},
+    [SCALAR_LOGICAL] = {"logical", 4}, [SCALAR_FULL_INT] = {"int", 4},
 };
 
 static const struct {
@@ -95,4 +103,23 @@ storage_t storage_for_reading(type_t type, storage_t source) {
     return source;
   }
   return type.scalar <= SCALAR_INT ? STORAGE_INTEGER : STORAGE_DOUBLE;
+}
+
+// Lists every element type: its `name`, its `width` in values, and its `bytes` on a device.
+SEXP ffi_element_types(void) {
+  const size_t n_scalars = SCALAR_DOUBLE + 1;
+  const size_t count = n_scalars * (sizeof widths / sizeof widths[0]);
+  const char *columns[] = {"name", "width", "bytes", ""};
+  SEXP table = PROTECT(Rf_mkNamed(VECSXP, columns));
+  SEXP name = SET_VECTOR_ELT(table, 0, Rf_allocVector(STRSXP, (R_xlen_t)count));
+  SEXP width = SET_VECTOR_ELT(table, 1, Rf_allocVector(REALSXP, (R_xlen_t)count));
+  SEXP bytes = SET_VECTOR_ELT(table, 2, Rf_allocVector(REALSXP, (R_xlen_t)count));
+  for (size_t i = 0; i < count; i++) {
+    const type_t type = {(scalar_t)(i % n_scalars), widths[i / n_scalars].width};
+    SET_STRING_ELT(name, (R_xlen_t)i, Rf_mkChar(type_name(type)));
+    REAL(width)[i] = (double)type.width;
+    REAL(bytes)[i] = (double)type_bytes(type);
+  }
+  UNPROTECT(1);
+  return table;
 }

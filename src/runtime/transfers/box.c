@@ -3,13 +3,14 @@
 #include "../commands/queues.h"
 #include "../objects/handle.h"
 #include "../system/entries.h"
+#include "../system/record.h"
 #include "fill.h"
 
 #include <string.h>
 
-void box_read_triple(SEXP numbers, R_xlen_t first, size_t triple[3]) {
+void box_read_triple(SEXP numbers, size_t triple[3]) {
   for (R_xlen_t i = 0; i < 3; i++) {
-    triple[i] = (size_t)REAL_ELT(numbers, first + i);
+    triple[i] = (size_t)REAL_ELT(numbers, i);
   }
 }
 
@@ -123,9 +124,9 @@ void box_copy(const side_t *from, const side_t *to, const size_t size[3], queue_
 
 // `side` is a list from box_side() in R: the memory, and its dim and corner as six numbers.
 static side_t read_side(SEXP side) {
-  side_t result = {.memory = memory_get(VECTOR_ELT(side, 0), "`x`")};
-  box_read_triple(VECTOR_ELT(side, 1), 0, result.dim);
-  box_read_triple(VECTOR_ELT(side, 1), 3, result.corner);
+  side_t result = {.memory = memory_get(record_get(side, "memory"), "`x`")};
+  box_read_triple(record_get(side, "dim"), result.dim);
+  box_read_triple(record_get(side, "corner"), result.corner);
   return result;
 }
 
@@ -133,7 +134,7 @@ SEXP ffi_box_copy(SEXP from_, SEXP to_, SEXP size_, SEXP queue) {
   const side_t from = read_side(from_);
   const side_t to = read_side(to_);
   size_t size[3];
-  box_read_triple(size_, 0, size);
+  box_read_triple(size_, size);
   box_copy(&from, &to, size, queue_get(queue, "`queue`", from.memory->resource.context));
   return R_NilValue;
 }
@@ -142,8 +143,8 @@ SEXP ffi_box_copy(SEXP from_, SEXP to_, SEXP size_, SEXP queue) {
 SEXP ffi_box_gather(SEXP from_, SEXP size_, SEXP queue) {
   const side_t from = read_side(from_);
   size_t size[3];
-  box_read_triple(size_, 0, size);
+  box_read_triple(size_, size);
   buffer_t *buffer =
       gather(&from, size, queue_get(queue, "`queue`", from.memory->resource.context));
-  return handle_new_child(buffer, handle_ancestor(VECTOR_ELT(from_, 0), KIND_CONTEXT));
+  return handle_new_child(buffer, handle_ancestor(record_get(from_, "memory"), KIND_CONTEXT));
 }

@@ -11,8 +11,8 @@ typedef struct {
   size_t corner[3];
 } side_t;
 
-// Reads three numbers of a double vector, from the 0-based position `first`.
-void box_read_triple(SEXP numbers, R_xlen_t first, size_t triple[3]);
+// Reads a double vector of three whole numbers.
+void box_read_triple(SEXP numbers, size_t triple[3]);
 
 // Memory that holds just the box.
 side_t box_packed(const buffer_t *memory, const size_t size[3]);

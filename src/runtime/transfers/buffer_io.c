@@ -5,6 +5,7 @@
 #include "../system/argument.h"
 #include "../system/entries.h"
 #include "../system/error.h"
+#include "../system/record.h"
 #include "fill.h"
 #include "host.h"
 #include "transfer.h"
@@ -81,8 +82,9 @@ SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
 SEXP ffi_write_rows(SEXP buffer_, SEXP x, SEXP rows) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const host_t host = host_view(x, "`x`");
-  const double *counts = REAL(rows);
-  const host_t block = host_rows(&host, (size_t)counts[0], (size_t)counts[1], (size_t)counts[2]);
+  const host_t block = host_rows(&host, (size_t)Rf_asReal(record_get(rows, "before")),
+                                 (size_t)Rf_asReal(record_get(rows, "count")),
+                                 (size_t)Rf_asReal(record_get(rows, "total")));
   transfer_upload(buffer, &block, queue_get(R_NilValue, "`queue`", buffer->resource.context));
   return buffer_;
 }
