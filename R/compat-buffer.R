@@ -119,7 +119,7 @@ read_into <- function(queue, buffer, offset, size, object, written, frame, as = 
     return(object)
   }
   object[offset + seq_along(values)] <- values
-  hand_back(frame, written, object)
+  assign_in_callers(frame, written, object)
   object
 }
 

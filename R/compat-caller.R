@@ -32,7 +32,7 @@ is_place <- function(written) {
 #' @param written An expression: how that function's caller wrote it.
 #' @param value An R vector.
 #' @noRd
-hand_back <- function(frame, written, value) {
+assign_in_callers <- function(frame, written, value) {
   while (is_place(written)) {
     frame <- writer_of(frame, written)
     root <- all.vars(written)[[1]]

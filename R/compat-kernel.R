@@ -8,7 +8,7 @@ createProgramWithSource <- function(context, source) {
   in_ropencl_terms({
     as_handle(context, "context", "context")
     main <- read_main_source(source %||% character(), NULL)
-    unbuilt_program(context, program_recipe(main, context))
+    unbuilt_program(context, source_spec(main, context))
   })
 }
 

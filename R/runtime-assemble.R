@@ -98,7 +98,7 @@ expand_include <- function(assembly, written, line, place) {
 #' @param unit A list, from source_unit(): the main source.
 #' @param defines A character vector of #define lines.
 #' @param folders A character vector: where included files are looked for.
-#' @param run A function, as for settle_sites(). `NULL` takes the source as it is, with no includes.
+#' @param run A function, as for resolve_sites(). `NULL` takes the source as it is, with no includes.
 #' @return A list of the `text` for the driver, its `lines`, and their `origins`: a list that gives
 #'   for each piece its `start` in the text, and the `file` and `line` that this stands for.
 #' @noRd
@@ -119,7 +119,7 @@ assemble_source <- function(unit, defines, folders, run = NULL) {
     }
     assembly
   }
-  pieces <- settle_sites(attempt, run)$pieces
+  pieces <- resolve_sites(attempt, run)$pieces
   lines <- lapply(pieces, `[[`, "lines")
   list(
     text = paste(c(unlist(lines), ""), collapse = "\n"),

@@ -50,7 +50,7 @@ cl_load_program <- function(file, context = cl_current()) {
   if (missing(file)) fail_missing("file")
   saved <- read_saved_program(file_bytes(file, "file"))
   context <- as_context(context)
-  realise_binary(c(saved, list(kind = "binary")), context)
+  program_from_binary(c(saved, list(kind = "binary")), context)
 }
 
 # A saved program is the magic text, the MD5 sum of the rest in 32 hex digits, the format as a
@@ -97,22 +97,22 @@ read_saved_program <- function(bytes) {
   unserialize(body[-(1:4)])
 }
 
-#' @param recipe A list: what cl_save_program() saves, and a `kind`.
+#' @param spec A list: what cl_save_program() saves, and a `kind`.
 #' @param context A context.
 #' @noRd
-realise_binary <- function(recipe, context) {
+program_from_binary <- function(spec, context) {
   binaries <- lapply(context_devices(context), function(device) {
     own <- device_identity(device)
-    position <- Position(function(saved) identical(saved, own), recipe$devices)
+    position <- Position(function(saved) identical(saved, own), spec$devices)
     if (is.na(position)) {
-      saved <- recipe$devices[[1]]
+      saved <- spec$devices[[1]]
       differs <- names(own)[own != saved[names(own)]][[1]]
       fail(
         "device", "The program was saved for another ", sub("_", " ", differs), ": \"",
         saved[[differs]], "\", where this is \"", own[[differs]], "\". Build it from source here."
       )
     }
-    recipe$binaries[[position]]
+    spec$binaries[[position]]
   })
-  built(.Call(ffi_program_from_binaries, context, binaries, recipe))
+  build_or_release(.Call(ffi_program_from_binaries, context, binaries, spec))
 }

@@ -1,42 +1,42 @@
 # Builds programs from assembled source, and keeps those of each context.
 
 #' @param context A live context.
-#' @param recipe A list, from program_recipe().
+#' @param spec A list, from source_spec().
 #' @noRd
-build_once <- function(context, recipe) {
+build_once <- function(context, spec) {
   cache <- context_store(context)
-  flags <- paste(recipe$kind, recipe$flags)
+  flags <- paste(spec$kind, spec$flags)
   # R keeps one copy of each string, so that matching is by address.
-  cached <- which(cache$texts == recipe$text & cache$flags == flags)
+  cached <- which(cache$texts == spec$text & cache$flags == flags)
   if (length(cached) && is_live(cache$programs[[cached]])) {
     return(cache$programs[[cached]])
   }
-  program <- built(unbuilt_program(context, recipe))
+  program <- build_or_release(unbuilt_program(context, spec))
   kept <- vapply(cache$programs, is_live, NA)
-  cache$texts <- c(cache$texts[kept], recipe$text)
+  cache$texts <- c(cache$texts[kept], spec$text)
   cache$flags <- c(cache$flags[kept], flags)
   cache$programs <- c(cache$programs[kept], list(program))
   program
 }
 
 #' @param context A live context.
-#' @param recipe A list, from program_recipe().
+#' @param spec A list, from source_spec().
 #' @noRd
-unbuilt_program <- function(context, recipe) {
-  text <- if (is_nvidia(context)) with_spare_parameters(recipe) else recipe$text
-  .Call(ffi_program_new, context, text, recipe)
+unbuilt_program <- function(context, spec) {
+  text <- if (is_nvidia(context)) with_spare_parameters(spec) else spec$text
+  .Call(ffi_program_new, context, text, spec)
 }
 
 #' NVIDIA's compiler fails on a kernel without parameters if it is to report parameters at all
-#' @param recipe A list, from program_recipe().
+#' @param spec A list, from source_spec().
 #' @return Its text, in which each such kernel has one that the package hides.
 #' @noRd
-with_spare_parameters <- function(recipe) {
-  text <- recipe$text
+with_spare_parameters <- function(spec) {
+  text <- spec$text
   if (!grepl("\\(\\s*(void\\s*)?\\)\\s*\\{", text, perl = TRUE)) {
     return(text)
   }
-  code <- code_of(recipe)
+  code <- code_of(spec)
   pattern <- "\\b(?:__)?kernel\\b[^;{}]*?\\b\\K\\w+(?=\\s*\\(\\s*(?:void\\s*)?\\)\\s*\\{)"
   in_code <- function(pattern) paste0("(?:", comment_or_literal, ")(*SKIP)(*F)|", pattern)
   for (name in unique(regmatches(code, gregexpr(pattern, code, perl = TRUE))[[1]])) {
@@ -49,7 +49,7 @@ with_spare_parameters <- function(recipe) {
 
 #' @param program A live program that is not built. It is released if it does not build.
 #' @noRd
-built <- function(program) {
+build_or_release <- function(program) {
   force(program)
   on.exit(cl_release(program))
   build_program(program)
@@ -60,31 +60,31 @@ built <- function(program) {
 #' @param program A live program that is not built.
 #' @noRd
 build_program <- function(program) {
-  recipe <- program_spec(program)
+  spec <- program_spec(program)
   outcome <- traced_build(
-    .Call(ffi_program_build, program, recipe$flags, recipe$kind != "object"),
-    if (is_executable(program)) toString(cl_info(program, "kernel_names")) else recipe$kind,
-    recipe$text
+    .Call(ffi_program_build, program, spec$flags, spec$kind != "object"),
+    if (is_executable(program)) toString(cl_info(program, "kernel_names")) else spec$kind,
+    spec$text
   )
-  if (outcome$code != 0) fail_build(outcome, recipe)
+  if (outcome$code != 0) fail_build(outcome, spec)
 }
 
 #' @param program A program whose build failed, or `NULL` where a link gave none.
 #' @param status An integer: OpenCL's status.
-#' @param recipe A list: the program's recipe.
+#' @param spec A list: the program's spec.
 #' @noRd
-fail_build <- function(outcome, recipe) {
+fail_build <- function(outcome, spec) {
   log <- if (!is.null(outcome$program)) unless_broken(cl_info(outcome$program, "build_log"), "")
   log <- trimws(paste(unique(log), collapse = "\n"))
-  routine <- switch(recipe$kind,
+  routine <- switch(spec$kind,
     object = "clCompileProgram",
     linked = ,
     library = "clLinkProgram",
     "clBuildProgram"
   )
-  error <- first_error(log, recipe)
+  error <- first_error(log, spec)
   heading <- if (endsWith(outcome$status, "OPTIONS")) {
-    paste0("This device does not take `options` (", recipe$flags, ").")
+    paste0("This device does not take `options` (", spec$flags, ").")
   } else if (routine == "clLinkProgram") {
     "The programs do not link. Each function that they call must be defined exactly once."
   } else if (is.null(error)) {

@@ -127,14 +127,14 @@ as_current <- function(x) {
 #' @param device A live device.
 #' @noRd
 context_of_device <- function(device) {
-  session$standing <- Filter(is_live, session$standing)
-  for (context in session$standing) {
+  session$device_contexts <- Filter(is_live, session$device_contexts)
+  for (context in session$device_contexts) {
     if (identical(first_device(context), device)) {
       return(context)
     }
   }
   context <- cl_context(list(device))
-  session$standing <- c(session$standing, list(context))
+  session$device_contexts <- c(session$device_contexts, list(context))
   context
 }
 

@@ -96,7 +96,7 @@ gpu_lanes <- c(NVIDIA = 128, Apple = 128, "Advanced Micro|AMD" = 64, Intel = 8)
 #' @param device A device.
 #' @return Three numbers to rank it by: usable, discrete GPU, estimated FLOP/s.
 #' @noRd
-device_merit <- function(device) {
+device_score <- function(device) {
   types <- cl_info(device, "type")
   gpu <- "gpu" %in% types && !"cpu" %in% types
   number <- function(name, otherwise) max(info_or(device, name, otherwise), 1)
@@ -115,8 +115,8 @@ device_merit <- function(device) {
 #' @param devices A list of at least one device.
 #' @noRd
 best_device <- function(devices) {
-  merits <- vapply(devices, function(one) unless_broken(device_merit(one), numeric(3)), numeric(3))
-  devices[[order(-merits[1, ], -merits[2, ], -merits[3, ])[[1]]]]
+  scores <- vapply(devices, function(one) unless_broken(device_score(one), numeric(3)), numeric(3))
+  devices[[order(-scores[1, ], -scores[2, ], -scores[3, ])[[1]]]]
 }
 
 #' @return A character vector of sentences, for a machine on which no device was found.

@@ -109,7 +109,7 @@ replace_directive <- function(lines, directives, i, text) {
 }
 
 #' Give a unit's text without its comments
-#' @param unit A list: a recipe of source.
+#' @param unit A list: a spec of source.
 #' @return One string, without comments.
 #' @noRd
 code_of <- function(unit) {

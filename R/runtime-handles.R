@@ -37,7 +37,7 @@ is_live <- function(x) {
 #' @param name A string.
 #' @noRd
 held_by <- function(x, name = "x") {
-  .Call(ffi_handle_held, x, paste0("`", name, "`"))
+  .Call(ffi_handle_fields, x, paste0("`", name, "`"))
 }
 
 #' Raise an error unless a value is a live handle

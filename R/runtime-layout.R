@@ -36,9 +36,9 @@ measured_member <- function(member, measures, prefix, start) {
 measured_struct <- function(members, own, measures, prefix = "") {
   members <- lapply(members, measured_member, measures, prefix, own$offset)
   column <- function(name) vapply(members, `[[`, 0, name)
-  gaps <- c(column("offset"), own$element_size) - c(0, column("offset") + column("size"))
+  padding <- c(column("offset"), own$element_size) - c(0, column("offset") + column("size"))
   # Padding is shorter than the alignment of what follows it.
-  if (any(gaps >= c(column("alignment"), max(own$alignment, column("alignment"))))) {
+  if (any(padding >= c(column("alignment"), max(own$alignment, column("alignment"))))) {
     fail("unsupported", "it has members that come from a macro")
   }
   list(size = own$element_size, alignment = own$alignment, members = members)
@@ -50,11 +50,11 @@ measured_struct <- function(members, own, measures, prefix = "") {
 #' @param pointer A string: a pointer to the type, in C.
 #' @param measures A matrix, from measure_types().
 #' @param index A list, from index_types(), of the segments that are compiled.
-#' @param site A list, as for build_type_probe().
+#' @param target A list, as for build_type_probe().
 #' @return A list of the `name`, `size` and `alignment`, and either the `members` or the `problem`
 #'   with them.
 #' @noRd
-struct_layout <- function(pointer, measures, index, site) {
+struct_layout <- function(pointer, measures, index, target) {
   name <- sub("\\*$", "", pointer)
   own <- as.list(measures[, 1])
   with_members <- function() {
@@ -62,9 +62,9 @@ struct_layout <- function(pointer, measures, index, site) {
     if (length(members) == 0) fail("unsupported", "its definition was not found")
     paths <- list(member_paths(members))
     if (!all(paths[[1]]$element %in% colnames(measures))) {
-      program <- build_type_probe(site, pointer, paths) %||%
+      program <- build_type_probe(target, pointer, paths) %||%
         fail("unsupported", "its members could not be read from the source")
-      measures <- measure_types(program, site, paths)$measures[[1]]
+      measures <- measure_types(program, target, paths)$measures[[1]]
     }
     c(list(name = name), measured_struct(members, own, measures))
   }

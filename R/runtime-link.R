@@ -23,12 +23,12 @@ cl_compile <- function(source = NULL, file = NULL, options = NULL, defines = NUL
                        context = cl_current()) {
   main <- read_main_source(source, file)
   context <- as_context(context)
-  recipe <- program_recipe(main, context, options, defines, include)
-  recipe$kind <- "object"
-  if (recipe$origins$oclgrind && length(symbols_of(recipe)$externs)) {
+  spec <- source_spec(main, context, options, defines, include)
+  spec$kind <- "object"
+  if (spec$origins$oclgrind && length(symbols_of(spec)$externs)) {
     fail("device", "Oclgrind crashes on an `extern` variable. Reach it through a function.")
   }
-  build_once(context, recipe)
+  build_once(context, spec)
 }
 
 #' @rdname cl_compile
@@ -41,34 +41,34 @@ cl_link <- function(..., library = FALSE) {
   texts <- vapply(units, function(unit) paste(unit$flags, unit$text), "")
   if (anyDuplicated(texts)) fail("argument", "`...` has one object twice, perhaps in a library.")
   if (!library) check_symbols(units)
-  recipe <- list(
+  spec <- list(
     kind = if (library) "library" else "linked", units = units,
     flags = if (library) "-create-library" else ""
   )
   context <- ancestor(inputs[[1]], "context")
   # This is no option for linking by the standard, but PoCL tells no parameters without it.
-  flags <- if (library) recipe$flags else "-cl-kernel-arg-info"
+  flags <- if (library) spec$flags else "-cl-kernel-arg-info"
   link <- function(flags) {
-    traced_build(.Call(ffi_program_link, context, inputs, flags, recipe), recipe$kind, NULL)
+    traced_build(.Call(ffi_program_link, context, inputs, flags, spec), spec$kind, NULL)
   }
   outcome <- link(flags)
   if (outcome$status %in% c("CL_INVALID_BUILD_OPTIONS", "CL_INVALID_LINKER_OPTIONS")) {
-    outcome <- link(recipe$flags)
+    outcome <- link(spec$flags)
   }
   if (outcome$code != 0) {
     on.exit(if (!is.null(outcome$program)) cl_release(outcome$program))
-    fail_build(outcome, recipe)
+    fail_build(outcome, spec)
   }
   outcome$program
 }
 
 #' @param input Any R value, given in `...`.
-#' @return A list of the recipes of the objects in it.
+#' @return A list of the specs of the objects in it.
 #' @noRd
 units_of <- function(input) {
-  recipe <- if (handle_kind(input) == "program") program_spec(input, "...")
-  if (!isTRUE(recipe$kind %in% c("object", "library"))) {
+  spec <- if (handle_kind(input) == "program") program_spec(input, "...")
+  if (!isTRUE(spec$kind %in% c("object", "library"))) {
     fail_argument("...", "objects from cl_compile(), or libraries of them", input)
   }
-  recipe$units %||% list(recipe)
+  spec$units %||% list(spec)
 }

@@ -44,9 +44,9 @@ cl_sub_devices <- function(device = NULL, units = NULL, counts = NULL, affinity 
 as_unit_counts <- function(counts, device) {
   numbers <- as_counts(counts, 1)
   units <- cl_info(device, "max_compute_units")
-  most <- cl_info(device, "partition_max_sub_devices")
-  if (!length(numbers) %in% seq_len(most) || sum(numbers) > units) {
-    expected <- paste("1 to", most, "whole numbers from 1 that add up to at most", units)
+  max_count <- cl_info(device, "partition_max_sub_devices")
+  if (!length(numbers) %in% seq_len(max_count) || sum(numbers) > units) {
+    expected <- paste("1 to", max_count, "whole numbers from 1 that add up to at most", units)
     fail_argument("counts", expected, counts)
   }
   numbers

@@ -21,7 +21,7 @@ no_answers <- function() {
 #' @param run A function of a probe's lines, which gives its report, or `NULL` if it does not build.
 #' @return The last assembly.
 #' @noRd
-settle_sites <- function(attempt, run) {
+resolve_sites <- function(attempt, run) {
   known <- no_answers()
   is_careful <- FALSE
   for (round in seq_len(max_probe_rounds)) {
@@ -37,7 +37,7 @@ settle_sites <- function(attempt, run) {
     }
     is_careful <- is.null(report)
     if (!is.null(report)) known <- learn_from(report, assembly$sites, known)
-    if (isTRUE(known$is_settled)) {
+    if (isTRUE(known$is_final)) {
       # Once more, to leave out the copies that are not reached.
       return(attempt(known))
     }
@@ -80,7 +80,7 @@ preprocessor_probe <- function(assembly, is_careful) {
 #' @param report A character vector, from run_preprocessor_probe().
 #' @param sites A list, from add_site().
 #' @param known A list, from no_answers(): what the attempt knew.
-#' @return A list like `known`, which also says whether the text `is_settled`.
+#' @return A list like `known`, which also says whether the text `is_final`.
 #' @noRd
 learn_from <- function(report, sites, known) {
   column <- function(name) vapply(sites, `[[`, "", name)
@@ -93,15 +93,15 @@ learn_from <- function(report, sites, known) {
   used <- column("used")[at]
   end <- match(TRUE, is_error | is.na(used) | used != names)
   is_sure <- !is_error & (is.na(end) | seq_along(at) <= end)
-  is_settled <- is.na(end) || is_error[[end]]
+  is_final <- is.na(end) || is_error[[end]]
   after <- vapply(sites, `[[`, 0, "after")
-  is_passed <- is_settled | after < after[at[end]]
+  is_passed <- is_final | after < after[at[end]]
   answers <- structure(rep(list(NA_character_), sum(is_passed)), names = keys[is_passed])
   answers[keys[at[is_sure]]] <- names[is_sure]
   is_hint <- !is_error & !is_header_name(written[at])
   guesses <- structure(rep(names[is_hint], 2), names = c(keys[at[is_hint]], written[at[is_hint]]))
   list(
     answers = list2env(answers, new.env()), guesses = c(rev(guesses), known$guesses),
-    likely = keys[at[!is_sure & !is_error]], is_wide = !known$is_wide, is_settled = is_settled
+    likely = keys[at[!is_sure & !is_error]], is_wide = !known$is_wide, is_final = is_final
   )
 }

@@ -7,7 +7,7 @@ device_names <- function(x) {
 }
 
 # One line for each kind of live handle.
-summaries <- list(
+handle_summaries <- list(
   platform = function(x) paste0(cl_info(x, "name"), ", ", substr(cl_info(x, "version"), 1, 10)),
   device = function(x) {
     row <- device_table(list(x))
@@ -68,7 +68,7 @@ summaries <- list(
   }
 )
 
-epitaphs <- c(
+dead_handle_labels <- c(
   released = "released",
   lost = "gone: the driver lost its context",
   saved = "restored, and built again at first use",
@@ -84,9 +84,9 @@ format.cl_handle <- function(x, ...) {
     return("<not an OpenCL handle>")
   }
   summary <- if (state == "live") {
-    tryCatch(summaries[[kind]](x), ropencl_error = conditionMessage)
+    tryCatch(handle_summaries[[kind]](x), ropencl_error = conditionMessage)
   } else {
-    epitaphs[[state]]
+    dead_handle_labels[[state]]
   }
   paste0("<cl_", kind, "> ", summary)
 }

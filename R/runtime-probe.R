@@ -14,12 +14,12 @@ unless_build_fails <- function(code) {
   tryCatch(code, ropencl_build_error = function(error) NULL)
 }
 
-#' Make the recipe of a probe
+#' Make the spec of a probe
 #' @param lines A character vector of source with no includes. A string may hold several lines.
 #' @param flags A string: the options of the user's program.
 #' @param kind A string: `"source"` or `"object"`.
 #' @noRd
-probe_recipe <- function(lines, flags, kind) {
+probe_spec <- function(lines, flags, kind) {
   unit <- source_unit(split_lines(paste(lines, collapse = "\n")), "probe", NA)
   flags <- paste(gsub(" -Werror", "", flags, fixed = TRUE), "-w")
   c(assemble_source(unit, NULL, NULL), list(flags = flags, kind = kind))
@@ -62,7 +62,7 @@ run_preprocessor_probe <- function(probe, context, flags) {
     runtime_source("preprocess.cl"), probe_heading(parameters),
     "ropencl_copy(text, size, room, \"\"", probe, ");", "}"
   )
-  program <- unless_build_fails(build_once(context, probe_recipe(lines, flags, "source")))
+  program <- unless_build_fails(build_once(context, probe_spec(lines, flags, "source")))
   if (!is.null(program)) {
     room <- run_probe(program, parameters, cl_output(1), cl_output(1), 0)$size
     bytes <- run_probe(program, parameters, cl_output(room, "raw"), cl_output(1), room)$text

@@ -46,7 +46,7 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
                        context = cl_current()) {
   main <- read_main_source(source, file)
   context <- as_context(context)
-  build_once(context, program_recipe(main, context, options, defines, include))
+  build_once(context, source_spec(main, context, options, defines, include))
 }
 
 #' @param main A list, from read_main_source().
@@ -55,7 +55,7 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
 #' @return What a program keeps: the list from assemble_source(), with the checked `flags`, the
 #'   `source` as the user gave it, and its `kind`.
 #' @noRd
-program_recipe <- function(main, context, options = NULL, defines = NULL, include = NULL) {
+source_spec <- function(main, context, options = NULL, defines = NULL, include = NULL) {
   check_live(context, "context")
   options <- parse_options(options, context)
   assembled <- assemble_source(

@@ -109,10 +109,10 @@ fills <- function(own, extents) {
 #' @param name A string.
 #' @param least A number.
 #' @noRd
-as_extents <- function(x, name, least) {
-  extents <- as_counts(x, least)
+as_extents <- function(x, name, min_extent) {
+  extents <- as_counts(x, min_extent)
   if (!length(extents) %in% 1:3 || (length(extents) > 1 && any(extents >= 2^31))) {
-    fail_argument(name, paste("1 to 3 whole numbers, at least", least), x)
+    fail_argument(name, paste("1 to 3 whole numbers, at least", min_extent), x)
   }
   extents
 }
@@ -142,7 +142,7 @@ element_dim <- function(values, type, name) {
 #' @param dim,size Any R values, given for these arguments.
 #' @param names A character vector: what `x`, `start` and `dim` are called.
 #' @noRd
-held_dim <- function(x, dim, size, names) {
+memory_dim <- function(x, dim, size, names) {
   if (handle_kind(x) == "image") {
     if (!is.null(dim)) fail_argument(names[[3]], "NULL for an image", dim)
     return(cl_info(x, "dim"))
@@ -164,7 +164,7 @@ held_dim <- function(x, dim, size, names) {
 #' @noRd
 box_side <- function(x, size, start, dim, names) {
   if (!is.null(size)) size <- as_extents(size, "size", 0)
-  extents <- held_dim(as_memory(x, names[[1]]), dim, size, names)
+  extents <- memory_dim(as_memory(x, names[[1]]), dim, size, names)
   start <- if (is.null(start)) rep(1, length(extents)) else as_extents(start, names[[2]], 1)
   if (length(start) != length(extents)) {
     expected <- paste("a position in each dimension of", format_dim(extents))

@@ -18,8 +18,8 @@ kernel_parameters <- function(kernel, program) {
     access = cl_info(kernel, "arg_access_qualifier")
   )
   if (identical(declared$name, "ropencl_spare")) declared <- lapply(declared, `[`, 0)
-  # The site is looked for only if some type needs the source.
-  classify_parameters(declared, probe_site(program, name))
+  # The target is looked for only if some type needs the source.
+  classify_parameters(declared, probe_target(program, name))
 }
 
 #' Take apart a driver's names for types
@@ -50,10 +50,10 @@ written_parts <- function(written) {
 #' of a pointer to arrays has the attribute `row_length`: how many elements each array has.
 #' @param declared A list of columns: each parameter's `name`, address `space`, `written` type,
 #'   whether it is `constant`, and its `access` if it is an image.
-#' @param site A list, from probe_site(), or `NULL` where there is no source.
+#' @param target A list, from probe_target(), or `NULL` where there is no source.
 #' @return A list of columns, in the order that ffi_kernel_bind() reads them.
 #' @noRd
-classify_parameters <- function(declared, site) {
+classify_parameters <- function(declared, target) {
   names <- declared$name
   names[!nzchar(names)] <- paste0(".unnamed", which(!nzchar(names)))
   written <- declared$written
@@ -65,7 +65,7 @@ classify_parameters <- function(declared, site) {
   unknown <- which(!opaque & !type %in% c(element_types(), "void"))
   # A typedef may hide the star, too.
   stars <- base::ifelse(pointer & !grepl("*", written, fixed = TRUE), "", "*")
-  resolved <- resolve_types(paste0(parts$stem, stars)[unknown], site)
+  resolved <- resolve_types(paste0(parts$stem, stars)[unknown], target)
   type[unknown] <- vapply(resolved, `[[`, "", "type")
   detail <- vector("list", length(names))
   detail[unknown] <- lapply(resolved, `[[`, "layout")
@@ -79,7 +79,7 @@ classify_parameters <- function(declared, site) {
   is_image <- opaque & written %in% paste0(image_types, "_t")
   passing[is_image] <- "image"
   for (i in which(is_image)) {
-    detail[[i]] <- image_demands(written[[i]], declared$access[[i]], names[[i]], site)
+    detail[[i]] <- image_usage(written[[i]], declared$access[[i]], names[[i]], target)
   }
   is_const <- declared$constant & space != "constant"
   qualifiers <- paste0(space, " ", base::ifelse(is_const, "const ", ""))
@@ -100,12 +100,12 @@ classify_parameters <- function(declared, site) {
 #' @param written A string: the parameter's type.
 #' @param access A string: its access qualifier.
 #' @param name A string: its name.
-#' @param site A list, from probe_site(), or `NULL`.
+#' @param target A list, from probe_target(), or `NULL`.
 #' @return An integer vector, as image_check() in C reads it.
 #' @noRd
-image_demands <- function(written, access, name, site) {
-  pattern <- paste0("\\b\\Q", site$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
-  code <- if (!is.null(site)) code_of(site$unit)
+image_usage <- function(written, access, name, target) {
+  pattern <- paste0("\\b\\Q", target$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
+  code <- if (!is.null(target)) code_of(target$unit)
   bodies <- unlist(regmatches(code, gregexpr(pattern, code, perl = TRUE)))
   families <- c(f = "[fh]", i = "i", ui = "ui")
   calls <- paste0("\\b(read|write)_image", families, "\\s*\\(\\s*\\Q", name, "\\E\\s*,")

@@ -9,7 +9,7 @@
 #' cl_sitrep()
 #' @export
 cl_sitrep <- function() {
-  report <- survey()
+  report <- inspect_installation()
   section <- function(title, lines) {
     if (length(lines)) writeLines(c(cli::style_bold(title), paste0("  ", lines)))
   }
@@ -37,7 +37,7 @@ cl_available <- function() {
   tryCatch(is_live(cl_current()), error = function(error) FALSE)
 }
 
-survey <- function() {
+inspect_installation <- function() {
   problems <- character()
   attempt <- function(code, otherwise, about = NULL) {
     tryCatch(code, ropencl_error = function(error) {

@@ -30,19 +30,19 @@ cl_spirv <- function(file, unsigned = NULL, options = NULL, context = cl_current
   if (length(options$defines) || length(options$include)) {
     fail("argument", "`options` has -D or -I, which mean nothing to SPIR-V.")
   }
-  recipe <- list(
+  spec <- list(
     kind = "spirv", module = module$bytes, needs = module$needs,
     flags = trimws(sub("-cl-kernel-arg-info", "", options$flags, fixed = TRUE)),
-    signatures = lapply(declared, classify_parameters, site = NULL)
+    signatures = lapply(declared, classify_parameters, target = NULL)
   )
-  realise_spirv(recipe, context)
+  program_from_spirv(spec, context)
 }
 
-#' @param recipe A list, as cl_spirv() makes it.
+#' @param spec A list, as cl_spirv() makes it.
 #' @param context A live context.
 #' @noRd
-realise_spirv <- function(recipe, context) {
-  needs <- recipe$needs
+program_from_spirv <- function(spec, context) {
+  needs <- spec$needs
   for (device in context_devices(context)) {
     offered <- grep("^SPIR-V_", unless_broken(cl_info(device, "il_version"), ""), value = TRUE)
     if (length(offered) == 0) fail("device", "This device does not take SPIR-V.")
@@ -57,5 +57,5 @@ realise_spirv <- function(recipe, context) {
       fail("device", "The module uses double precision (fp64), which this device lacks.")
     }
   }
-  built(.Call(ffi_program_from_il, context, recipe$module, recipe))
+  build_or_release(.Call(ffi_program_from_il, context, spec$module, spec))
 }

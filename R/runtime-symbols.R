@@ -12,7 +12,7 @@ plain_types <- function(text) {
   base::ifelse(is.na(types), NA, paste0(types, base::ifelse(grepl("[*[]", text), "*", "")))
 }
 
-#' @param unit A list: the recipe of an object.
+#' @param unit A list: the spec of an object.
 #' @return A list of its `functions`, `externs`, its `code`, the functions that it is sure to have
 #'   as `exports`, and the words that it is sure to have `used` inside a function.
 #' @noRd
@@ -67,7 +67,7 @@ check_prototype <- function(declared, definitions, retyped) {
   }
 }
 
-#' @param units A list of the recipes of objects that are to make a program.
+#' @param units A list of the specs of objects that are to make a program.
 #' @noRd
 check_symbols <- function(units) {
   symbols <- lapply(units, symbols_of)

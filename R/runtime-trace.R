@@ -96,7 +96,7 @@ traced_build <- function(code, name, text) {
 #' Tell whether a trace still has the columns that its methods need
 #' @param x A `cl_trace`.
 #' @noRd
-is_whole_trace <- function(x) {
+is_intact_trace <- function(x) {
   all(c("kind", "name", "bytes", "seconds", "call") %in% names(x)) && !is.null(attr(x, "ends"))
 }
 
@@ -116,7 +116,7 @@ trace_totals <- function(x, groups) {
 #' @rdname cl_trace
 #' @export
 print.cl_trace <- function(x, ...) {
-  if (!is_whole_trace(x)) {
+  if (!is_intact_trace(x)) {
     return(NextMethod())
   }
   count <- paste(nrow(x), if (nrow(x) == 1) "step" else "steps")
@@ -139,7 +139,7 @@ print.cl_trace <- function(x, ...) {
 #' @rdname cl_trace
 #' @export
 plot.cl_trace <- function(x, ...) {
-  if (!is_whole_trace(x)) {
+  if (!is_intact_trace(x)) {
     return(NextMethod())
   }
   ends <- attr(x, "ends")[rownames(x)]

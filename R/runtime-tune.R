@@ -142,8 +142,8 @@ default_candidates <- function(kernel, arguments) {
   }
   device <- cl_info(arguments$.queue, "device")
   scratch <- unlist(lapply(Filter(function(x) inherits(x, "cl_local"), arguments), `[[`, "n"))
-  most <- min(cl_info(device, "max_work_group_size"), scratch)
-  extents <- base::pmin(cl_info(device, "max_work_item_sizes")[seq_along(global)], most)
+  max_items <- min(cl_info(device, "max_work_group_size"), scratch)
+  extents <- base::pmin(cl_info(device, "max_work_item_sizes")[seq_along(global)], max_items)
   # Three dimensions have too many combinations to try every power of two.
   base <- if (length(global) == 3) 4 else 2
   grid <- expand.grid(Map(function(size, extent) {
@@ -151,8 +151,9 @@ default_candidates <- function(kernel, arguments) {
     unique(divisors[findInterval(base^(0:ceiling(log(extent, base))), divisors)])
   }, global, extents))
   items <- apply(grid, 1, prod)
-  least <- min(cl_info(kernel, "preferred_work_group_size_multiple"), max(items[items <= most]) / 4)
-  lapply(which(items >= least & items <= most, useNames = FALSE), function(i) as.double(grid[i, ]))
+  fits <- items <= max_items
+  min_items <- min(cl_info(kernel, "preferred_work_group_size_multiple"), max(items[fits]) / 4)
+  lapply(which(fits & items >= min_items, useNames = FALSE), function(i) as.double(grid[i, ]))
 }
 
 #' @param kernel A kernel's function.

@@ -21,14 +21,14 @@ probe_constants <- function() {
 #'
 #' Conditional directives cut the source into *segments*, and each that is compiled defines a macro.
 #' So a struct's members can be probed before it is known which branch defines the struct.
-#' @param site A list, from probe_site(), with the unit's `directives`.
+#' @param target A list, from probe_target(), with the unit's `directives`.
 #' @param pointers A character vector: for each type, a pointer to it in C.
 #' @param paths A list for each type, from member_paths(). `NULL` measures nothing.
 #' @return A program, or `NULL` if it does not build.
 #' @noRd
-build_type_probe <- function(site, pointers, paths) {
-  lines <- site$unit$lines
-  ends <- segment_ends(site$directives)
+build_type_probe <- function(target, pointers, paths) {
+  lines <- target$unit$lines
+  ends <- segment_ends(target$directives)
   lines[ends] <- paste0(lines[ends], "\n#define ROPENCL_SEGMENT_", seq_along(ends))
   ids <- seq_along(pointers)
   probes <- sprintf("ROPENCL_PROBE(ropencl_probe_%d, *(%s)0)", ids, pointers)
@@ -40,11 +40,11 @@ build_type_probe <- function(site, pointers, paths) {
   }
   macros <- c(paste("#undef", element_types()), probe_constants(), runtime_source("probe.cl"))
   lines <- c(lines, "", macros, probes)
-  recipe <- probe_recipe(lines, site$unit$flags, site$unit$kind)
-  unless_build_fails(if (recipe$kind == "source") {
-    build_once(site$context, recipe)
+  spec <- probe_spec(lines, target$unit$flags, target$unit$kind)
+  unless_build_fails(if (spec$kind == "source") {
+    build_once(target$context, spec)
   } else {
-    do.call(cl_link, lapply(c(list(recipe), site$others), build_once, context = site$context))
+    do.call(cl_link, lapply(c(list(spec), target$others), build_once, context = target$context))
   })
 }
 
@@ -77,12 +77,12 @@ measuring_statements <- function(pointers, paths, n_segments) {
 
 #' Run a probe of types
 #' @param program A program, from build_type_probe().
-#' @param site,paths As they were given to that.
+#' @param target,paths As they were given to that.
 #' @return A list of whether each segment `is_compiled`, and for each type a matrix of `measures`.
 #'   Its first column is on the type, and the others are named by the members that are compiled.
 #' @noRd
-measure_types <- function(program, site, paths) {
-  n_segments <- length(segment_ends(site$directives))
+measure_types <- function(program, target, paths) {
+  n_segments <- length(segment_ends(target$directives))
   counts <- vapply(paths, function(own) length(own$element) + 1, 0)
   n_fields <- length(measure_fields)
   output <- cl_output(n_segments + n_fields * sum(counts))

@@ -3,12 +3,12 @@
 #' Find the source that defines a kernel
 #' @param program A live program, made from source.
 #' @param name A string: one of its kernels.
-#' @return A list of the `context`, the kernel's `name`, the recipe of the `unit` that defines it,
+#' @return A list of the `context`, the kernel's `name`, the spec of the `unit` that defines it,
 #'   and those of the `others` that it is linked with. `NULL` if the unit cannot be told.
 #' @noRd
-probe_site <- function(program, name) {
-  recipe <- program_spec(program)
-  units <- recipe$units %||% list(recipe)
+probe_target <- function(program, name) {
+  spec <- program_spec(program)
+  units <- spec$units %||% list(spec)
   found <- seq_along(units)
   for (pattern in c(paste0("\\b\\Q", name, "\\E\\s*\\([^;{]*\\)\\s*\\{"), "\\b(__)?kernel\\b")) {
     if (length(found) != 1) {
@@ -25,12 +25,12 @@ probe_site <- function(program, name) {
 
 #' Learn about types from one probe
 #' @param pointers A character vector: for each type, a pointer to it in C.
-#' @param site A list, as for build_type_probe().
+#' @param target A list, as for build_type_probe().
 #' @param paths A list for each type, from member_paths(), or `NULL`.
 #' @return A list for each type, as from resolve_types(). `NULL` if the probe does not build.
 #' @noRd
-probe_types <- function(pointers, site, paths) {
-  program <- build_type_probe(site, pointers, paths)
+probe_types <- function(pointers, target, paths) {
+  program <- build_type_probe(target, pointers, paths)
   if (is.null(program)) {
     return(NULL)
   }
@@ -38,15 +38,15 @@ probe_types <- function(pointers, site, paths) {
   if (is.null(paths) || !anyNA(types)) {
     return(lapply(types, function(type) list(type = type, row_length = 1)))
   }
-  found <- measure_types(program, site, paths)
-  index <- index_types(site$directives, found$is_compiled)
+  found <- measure_types(program, target, paths)
+  index <- index_types(target$directives, found$is_compiled)
   Map(function(pointer, measures) {
     own <- as.list(measures[, 1])
     list(
       type = c(NA_character_, element_types())[[max(own$type_code, 0) + 1]],
       row_length = own$size / max(own$element_size, 1),
       # Clang's classes for a struct and a union.
-      layout = if (own$class %in% 12:13) struct_layout(pointer, measures, index, site)
+      layout = if (own$class %in% 12:13) struct_layout(pointer, measures, index, target)
     )
   }, pointers, found$measures, USE.NAMES = FALSE)
 }
@@ -56,29 +56,29 @@ probe_types <- function(pointers, site, paths) {
 #' One probe serves all the types. Only where that does not build, as for a struct that is never
 #' defined, is each asked less and less.
 #' @param pointers A character vector: for each type, a pointer to it in C.
-#' @param site A list, from probe_site(), or `NULL`.
+#' @param target A list, from probe_target(), or `NULL`.
 #' @return A list for each: its element `type` or `NA`, its `row_length`, which is 1 unless it is an
 #'   array, and the `layout` if its elements are structs.
 #' @noRd
-resolve_types <- function(pointers, site) {
+resolve_types <- function(pointers, target) {
   unknown <- list(type = NA_character_, row_length = 1)
   distinct <- sort(unique(pointers[grepl("^[A-Za-z0-9_ *]+$", pointers)]), method = "radix")
-  if (length(distinct) == 0 || is.null(site)) {
+  if (length(distinct) == 0 || is.null(target)) {
     return(rep(list(unknown), length(pointers)))
   }
-  site$directives <- find_directives(site$unit$lines)
-  index <- index_types(site$directives)
+  target$directives <- find_directives(target$unit$lines)
+  index <- index_types(target$directives)
   paths <- lapply(distinct, function(pointer) member_paths(members_of_type(pointer, index)))
   alone <- function(pointer, own) {
     tries <- c(if (length(distinct) > 1) list(list(own)), list(list(member_paths(NULL)), NULL))
     for (asked in unique(tries)) {
-      found <- probe_types(pointer, site, asked)
+      found <- probe_types(pointer, target, asked)
       if (!is.null(found)) {
         return(found[[1]])
       }
     }
     unknown
   }
-  found <- probe_types(distinct, site, paths) %||% Map(alone, distinct, paths, USE.NAMES = FALSE)
+  found <- probe_types(distinct, target, paths) %||% Map(alone, distinct, paths, USE.NAMES = FALSE)
   c(found, list(unknown))[match(pointers, distinct, length(distinct) + 1)]
 }

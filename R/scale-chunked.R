@@ -66,9 +66,9 @@ cl_chunked <- function(x, f, combine = NULL, size = NULL, cluster = NULL, ..., t
   on.exit(progress())
   join(if (is.null(engine)) {
     place <- list(stream = new_stream(), advance = parallel::nextRNGStream, before = 0)
-    work_through(x, task, size, place, progress)
+    run_pieces(x, task, size, place, progress)
   } else {
-    explaining_wait(engine, spread_over(engine, x, task, size, progress))
+    explaining_wait(engine, run_on_workers(engine, x, task, size, progress))
   })
 }
 

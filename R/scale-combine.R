@@ -60,10 +60,10 @@ joined_alike <- function(results) {
   if (!is_plain || !is.null(rownames(first))) {
     return(NULL)
   }
-  whole <- .Call(ffi_host_stack, results, NCOL(first))
+  result <- .Call(ffi_host_stack, results, NCOL(first))
   if (is.matrix(first)) {
-    dim(whole) <- c(rows, ncol(first))
-    dimnames(whole) <- if (!is.null(colnames(first))) list(NULL, colnames(first))
+    dim(result) <- c(rows, ncol(first))
+    dimnames(result) <- if (!is.null(colnames(first))) list(NULL, colnames(first))
   }
-  whole
+  result
 }

@@ -153,7 +153,7 @@ reply_value <- function(reply) {
 #' @param engine A list, from as_engine().
 #' @param waits A list of functions whose replies are no longer wanted, and `NULL`s.
 #' @noRd
-abandon <- function(engine, waits) {
+discard_replies <- function(engine, waits) {
   waits <- Filter(Negate(is.null), if (engine$is_pinned) waits)
   on.exit(if (length(waits)) {
     signal_warning(paste(
@@ -185,7 +185,7 @@ explaining_wait <- function(engine, code) {
 ask_everywhere <- function(engine, call) {
   waits <- engine$everywhere(call)
   unread <- seq_along(waits)
-  on.exit(abandon(engine, waits[unread]))
+  on.exit(discard_replies(engine, waits[unread]))
   lapply(seq_along(waits), function(k) {
     reply <- withCallingHandlers(
       reply_from(waits[[k]], call, paste("Worker", k)),

@@ -8,11 +8,11 @@
 #' @param progress A function, from new_progress().
 #' @return A list of the collected results.
 #' @noRd
-work_through <- function(x, task, size, place, progress) {
+run_pieces <- function(x, task, size, place, progress) {
   context <- if (is_on_device(x)) context_of(typed_part(x)) else cl_current()
   free <- free_bytes(context, NROW(x) * row_bytes(x))
   size <- size %||% fitting_rows(x, free)
-  supply <- new_supply(x, task$type, context, free)
+  prefetcher <- new_prefetcher(x, task$type, context, free)
   f <- task$f
   run <- do.call(function(...) function(piece) f(piece, ...), task$further, quote = TRUE)
   results <- list()
@@ -22,9 +22,9 @@ work_through <- function(x, task, size, place, progress) {
     outcome <- naming_piece(
       place$number %||% (length(results) + 1), place$before + done, count, x,
       unless_short_of_memory(task$may_split && count > 1, {
-        piece <- supply$take(done, count)
-        while_device_works(
-          function() supply$prepare(done + count, min(size, NROW(x) - done - count)),
+        piece <- prefetcher$take(done, count)
+        with_idle_callback(
+          function() prefetcher$prepare(done + count, min(size, NROW(x) - done - count)),
           with_stream(place$stream, with_cl(context, collected(run(piece))))
         )
       })

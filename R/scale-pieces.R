@@ -1,7 +1,7 @@
 # Cuts data into pieces. A vector's rows are its elements.
 
 # Larger pieces are no faster, and leave less to overlap.
-most_piece_bytes <- 2^28
+max_piece_bytes <- 2^28
 
 #' @param x Any R value, given for `x`.
 #' @return A vector or matrix: of plain values, on a device, or one of Matrix's sparse ones.
@@ -48,7 +48,7 @@ row_bytes <- function(x) {
 free_bytes <- function(context, wanted) {
   memory <- cl_memory(context)
   for (full in c(FALSE, TRUE)) {
-    is_short <- memory$limit - memory$in_use < 8 * min(wanted, most_piece_bytes)
+    is_short <- memory$limit - memory$in_use < 8 * min(wanted, max_piece_bytes)
     if (is_short && memory$in_use > memory$limit / 16) {
       collect_garbage(full)
       memory <- cl_memory(context)
@@ -62,7 +62,7 @@ free_bytes <- function(context, wanted) {
 #' @param free A number of bytes.
 #' @noRd
 fitting_rows <- function(x, free) {
-  max(floor(min(free / 8, most_piece_bytes) / row_bytes(x)), 1)
+  max(floor(min(free / 8, max_piece_bytes) / row_bytes(x)), 1)
 }
 
 #' @param x What as_divisible() gives.

@@ -49,7 +49,7 @@ test_that("a discrete GPU ranks before a faster CPU, and speed decides among equ
   )
   made_up <- new.env(parent = asNamespace("ropencl"))
   made_up$cl_info <- function(device, name) c(devices[[device]], usual)[[name]]
-  for (name in c("info_or", "device_merit", "best_device")) {
+  for (name in c("info_or", "device_score", "best_device")) {
     made_up[[name]] <- `environment<-`(get(name, made_up), made_up)
   }
   expect_identical(made_up$best_device(names(devices)), "large")

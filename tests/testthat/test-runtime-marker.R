@@ -10,8 +10,8 @@ test_that("a user event holds work back, and a wait behind it is an error", {
   follower <- add(1L, 1L, 0L)
   reader <- add(x, x, 1:3, .queue = cl_queue())
   expect_false(any(vapply(list(go, first, follower, reader), cl_done, NA)))
-  for (held in list(go, first, follower, reader, x, cl_current())) {
-    expect_refusal(cl_wait(held), "state", "cl_complete()")
+  for (blocked in list(go, first, follower, reader, x, cl_current())) {
+    expect_refusal(cl_wait(blocked), "state", "cl_complete()")
   }
   expect_refusal(cl_read(x), "state", "cl_complete()")
   expect_refusal(cl_bench(add(x, x, x)), "state", "cl_complete()")
@@ -32,13 +32,13 @@ test_that("work waits for all its user events, and so does work that only follow
   local_context()
   add <- add_kernel()
   x <- cl_buffer(1L)
-  gates <- list(cl_user_event(), cl_user_event())
-  read <- add(x, x, 0L, .after = gates)
+  user_events <- list(cl_user_event(), cl_user_event())
+  read <- add(x, x, 0L, .after = user_events)
   other <- cl_queue()
   cl_fill(x, 9, queue = other)
-  cl_complete(gates[[1]])
+  cl_complete(user_events[[1]])
   expect_refusal(cl_finish(other), "state", "cl_complete()")
-  cl_complete(gates[[2]])
+  cl_complete(user_events[[2]])
   expect_identical(list(read$out, cl_read(x)), list(2L, 9L))
 })
 
@@ -63,7 +63,7 @@ test_that("a failed or dropped user event fails what waited for it, and nothing 
   expect_null(cl_finish())
 })
 
-test_that("held work hangs neither a long run, nor a release, nor quitting", {
+test_that("blocked work hangs neither a long run, nor a release, nor quitting", {
   skip_without_device()
   skip_on_cran()
   for (faults in c("", "nvidia")) {
@@ -110,7 +110,7 @@ test_that("markers and barriers order an out-of-order queue", {
   barrier <- cl_barrier(queue)
   second <- add(2L, 2L, 0L, .queue = queue)
   # A launch of nothing waits for nothing but its own arguments, so it may be done already.
-  for (held in list(marker, barrier, second)) expect_refusal(cl_wait(held), "state")
+  for (blocked in list(marker, barrier, second)) expect_refusal(cl_wait(blocked), "state")
   cl_complete(go)
   cl_wait(marker)
   expect_identical(empty$out, 0L)

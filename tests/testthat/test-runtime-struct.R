@@ -62,7 +62,7 @@ test_that("many structs are a data frame, or bytes in a buffer", {
   expect_identical(change(once[0, ], part, 0)$b$mass, double())
 })
 
-test_that("packing and alignment attributes are the compiler's", {
+test_that("copying and alignment attributes are the compiler's", {
   skip_without_device()
   kernel <- cl_kernel("
     typedef struct __attribute__((packed)) { char a; int b; } tight;

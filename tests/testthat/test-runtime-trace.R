@@ -65,9 +65,9 @@ test_that("a launch behind a user event is not waited for", {
   local_context()
   add <- add_kernel()
   trace <- cl_trace({
-    gate <- cl_user_event()
-    event <- add(1L, 2L, cl_output(1), .after = gate)
-    cl_complete(gate)
+    user_event <- cl_user_event()
+    event <- add(1L, 2L, cl_output(1), .after = user_event)
+    cl_complete(user_event)
   })
   expect_identical(trace$seconds[trace$name == "add"], NA_real_)
   expect_identical(event$out, 3L)

@@ -32,7 +32,7 @@ test_that("no optional query's failure costs a device, or its place as the defau
         product <- crossprod(cl_array(m, context = context) * 1)
         stopifnot(identical(cl_collect(product), crossprod(m)))
       }
-      length(cl_devices()) == 2 && ropencl:::device_merit(cl_device())[[3]] > 0 &&
+      length(cl_devices()) == 2 && ropencl:::device_score(cl_device())[[3]] > 0 &&
         length(cl_info(cl_device())) > 50 && nzchar(format(cl_device())) &&
         identical(cl_read(cl_buffer(1:3, context = context)), 1:3)
     }

@@ -109,7 +109,7 @@ test_that("the next piece goes up while the device is at work", {
   flag <- cl_buffer(0L)
   seen <- NULL
   event <- slow(flag, steps)
-  while_device_works(function() seen <<- c(seen, cl_info(event, "command_execution_status")), {
+  with_idle_callback(function() seen <<- c(seen, cl_info(event, "command_execution_status")), {
     cl_read(flag)
     cl_read(flag)
   })

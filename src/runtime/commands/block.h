@@ -13,12 +13,12 @@ typedef struct {
   cl_image_format format;
   // In pixels. Layers count as the last dimension, and unused dimensions are 1.
   size_t extent[3];
-} form_t;
+} memory_desc_t;
 
 typedef struct {
   cl_mem id;
   size_t bytes;
-  form_t form;
+  memory_desc_t desc;
   // Whether no buffer has used it before.
   bool fresh;
   // Whether no command has used it since it was handed out, so that its contents mean nothing.

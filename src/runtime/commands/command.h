@@ -10,8 +10,8 @@ struct command {
   // its queue to have one, or a marker. Until then it is chained to its like through `unwitnessed`.
   cl_event event;
   bool has_own_event;
-  command_t *witness;
-  command_t *unwitnessed;
+  command_t *event_owner;
+  command_t *previous_eventless;
   uint64_t serial;
   // CL_QUEUED while pending, then CL_COMPLETE or the negative status of a failure.
   cl_int status;
@@ -26,7 +26,7 @@ struct command {
   bool reported;
   bool has_callback;
   // As of the last look in blocked.c: whether it cannot start until a user event is complete.
-  bool held;
+  bool blocked;
   // Whether R has waited for this very command.
   bool is_awaited;
   double submitted;

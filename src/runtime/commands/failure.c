@@ -22,8 +22,8 @@ static bool is_lost(const context_t *context) {
 // Names the watchdog, if that may be why the context was lost.
 static const char *watchdog_advice(const context_t *context) {
   bool is_suspect = context->hung;
-  for (size_t i = 0; i < context->n_members; i++) {
-    is_suspect |= context->members[i].device->traits.has_watchdog;
+  for (size_t i = 0; i < context->n_devices; i++) {
+    is_suspect |= context->device_states[i].device->traits.has_watchdog;
   }
   return !is_suspect
              ? ""
@@ -38,7 +38,7 @@ void context_fail(context_t *context, cl_int status, const char *routine, const 
   }
   context->lost = true;
   handle_release(&context->resource);
-  commands_settle(context);
+  commands_poll(context);
   fail_status("driver", status, routine,
               format_text("%s%sThe driver lost the context and all that was in it.%s Make a new "
                           "context to go on.",

@@ -5,15 +5,15 @@
 #include "../system/status.h"
 #include "blocked.h"
 
-static void bear_witness(queue_t *queue, command_t *witness) {
-  for (command_t *command = queue->unwitnessed; command; command = command->unwitnessed) {
-    command->event = witness->event;
-    command->witness = command == witness ? NULL : object_retain(witness);
+static void share_event(queue_t *queue, command_t *event_owner) {
+  for (command_t *command = queue->last_eventless; command; command = command->previous_eventless) {
+    command->event = event_owner->event;
+    command->event_owner = command == event_owner ? NULL : object_retain(event_owner);
   }
-  queue->unwitnessed = NULL;
+  queue->last_eventless = NULL;
 }
 
-void command_enrol(command_t *command, queue_t *queue) {
+void command_add_pending(command_t *command, queue_t *queue) {
   context_t *context = object_retain(queue->resource.context);
   command->object = (object_t){.references = 1, .destroy = command_destroy};
   command->serial = context->n_commands++ % (UINTPTR_MAX / 2);
@@ -30,10 +30,10 @@ void command_enrol(command_t *command, queue_t *queue) {
   }
   command->has_own_event = command->event != NULL;
   if (command->has_own_event) {
-    bear_witness(queue, command);
+    share_event(queue, command);
   } else {
-    command->unwitnessed = queue->unwitnessed;
-    queue->unwitnessed = command;
+    command->previous_eventless = queue->last_eventless;
+    queue->last_eventless = command;
   }
 }
 
@@ -47,15 +47,15 @@ cl_int commands_start(queue_t *queue) {
 }
 
 cl_int commands_flush(queue_t *queue) {
-  if (queue->unwitnessed) {
+  if (queue->last_eventless) {
     cl_event marker = NULL;
     const cl_int status = driver.clEnqueueMarkerWithWaitList(queue->id, 0, NULL, &marker);
     if (status != CL_SUCCESS) {
       return status;
     }
-    queue->unwitnessed->event = marker;
+    queue->last_eventless->event = marker;
     queue->unflushed = true;
-    bear_witness(queue, queue->unwitnessed);
+    share_event(queue, queue->last_eventless);
   }
   return commands_start(queue);
 }
@@ -71,9 +71,9 @@ static void finish(context_t *context, command_t *command, cl_int status) {
     object_release(source);
   }
   command->n_sources = 0;
-  if (command->witness) {
+  if (command->event_owner) {
     command->event = NULL;
-    object_release(command->witness);
+    object_release(command->event_owner);
   }
 
   list_remove(&command->in_context);
@@ -122,7 +122,7 @@ static bool has_hung(const command_t *command) {
 static cl_int execution_status(const command_t *command, bool is_oldest) {
   context_t *context = command->queue->resource.context;
   if (context->hung || (!command->event && context->lost)) {
-    command->queue->unwitnessed = NULL;
+    command->queue->last_eventless = NULL;
     return context->hung ? STATUS_GPU_HANG : CL_INVALID_COMMAND_QUEUE;
   }
   // If no marker can be made, a wait meets the same failure and raises it.
@@ -151,7 +151,7 @@ static bool awaits_source(const command_t *command) {
   return false;
 }
 
-void commands_settle(context_t *context) {
+void commands_poll(context_t *context) {
   static uint64_t pass;
   pass++;
   const command_t *complete = NULL;
@@ -166,11 +166,11 @@ void commands_settle(context_t *context) {
     }
     cl_int status = CL_QUEUED;
     if (!awaits_source(command)) {
-      const bool known = complete && (command->witness == complete || command == complete);
+      const bool known = complete && (command->event_owner == complete || command == complete);
       status = known ? CL_COMPLETE : execution_status(command, is_oldest);
     }
     if (status <= CL_COMPLETE) {
-      complete = status == CL_COMPLETE ? command->witness : NULL;
+      complete = status == CL_COMPLETE ? command->event_owner : NULL;
       finish(context, command, status);
     } else {
       queue->stalled_pass = pass;
@@ -182,7 +182,7 @@ void commands_settle(context_t *context) {
 }
 
 bool contexts_settle(void) {
-  contexts_each(commands_settle);
+  contexts_each(commands_poll);
   for (link_t *link = all_contexts.next; link != &all_contexts; link = link->next) {
     if (last_runnable_command(LIST_OWNER(link, context_t, among_contexts))) {
       return false;

@@ -5,7 +5,7 @@
 #include "command.h"
 
 // Adds a zeroed command, whose event and sources are set, to the pending ones. That list owns it.
-void command_enrol(command_t *command, queue_t *queue);
+void command_add_pending(command_t *command, queue_t *queue);
 
 // Makes sure that the queue's commands will start.
 cl_int commands_start(queue_t *queue);
@@ -14,7 +14,7 @@ cl_int commands_start(queue_t *queue);
 cl_int commands_flush(queue_t *queue);
 
 // Asks the driver which pending commands have ended.
-void commands_settle(context_t *context);
+void commands_poll(context_t *context);
 
 // The pending or failed command of that serial number. NULL means that it succeeded.
 command_t *command_find(context_t *context, uint64_t serial);

@@ -4,7 +4,8 @@
 
 #include "../objects/queue.h"
 
-queue_t *queue_new(context_t *context, member_t *member, cl_command_queue_properties properties);
+queue_t *queue_new(context_t *context, device_state_t *device_state,
+                   cl_command_queue_properties properties);
 
 // The queue `x`, or the context's default queue for NULL.
 queue_t *queue_get(SEXP x, const char *label, context_t *context);

@@ -12,7 +12,7 @@
 // Past these depths a submission first waits for the oldest quarter. NVIDIA's driver blocks, out of
 // Ctrl-C's reach, at about 340 queued launches, and on an out-of-order queue every pending command
 // must be polled. A CPU's in-order queue has neither limit, and its waits cost a thread switch.
-enum { QUEUE_DEPTH = 128, DEEP_QUEUE_DEPTH = 4096, SETTLE_EVERY = 64, FEW_EVENTS = 32 };
+enum { QUEUE_DEPTH = 128, DEEP_QUEUE_DEPTH = 4096, POLL_EVERY = 64, FEW_EVENTS = 32 };
 
 // On NVIDIA's driver an event, made, polled and freed, costs 5 microseconds: a third of a launch.
 // Once this many commands are pending, only one launch in EVENT_EVERY gets its own. That loses no
@@ -29,50 +29,50 @@ typedef struct {
   cl_event *events;
   cl_uint n_events;
   cl_int status;
-} precedence_t;
+} dependencies_t;
 
 // Gives how a command uses a block. Nothing depends on garbage, whatever became of its writer.
 static use_mode_t mode_of(const use_t *use) {
   return use->block->holds_garbage ? USE_REPLACE : use->mode;
 }
 
-static void follow(precedence_t *order, command_t *earlier, bool uses_result) {
+static void follow(dependencies_t *dependencies, command_t *earlier, bool uses_result) {
   if (!command_pending(earlier)) {
     return;
   }
-  if (uses_result || order->queue->resource.context->n_user_events > 0) {
-    command_t *command = order->command;
+  if (uses_result || dependencies->queue->resource.context->n_user_events > 0) {
+    command_t *command = dependencies->command;
     command->sources[command->n_sources].command = earlier;
     command->sources[command->n_sources++].passes_failure = uses_result;
   }
-  if (earlier->queue == order->queue && order->queue->in_order) {
+  if (earlier->queue == dependencies->queue && dependencies->queue->in_order) {
     return;
   }
   // Another queue's command may never start unless that queue is flushed.
   const cl_int status = earlier->queue ? commands_flush(earlier->queue) : CL_SUCCESS;
   if (status != CL_SUCCESS) {
-    order->status = status;
+    dependencies->status = status;
     return;
   }
-  for (cl_uint i = 0; i < order->n_events; i++) {
-    if (order->events[i] == earlier->event) {
+  for (cl_uint i = 0; i < dependencies->n_events; i++) {
+    if (dependencies->events[i] == earlier->event) {
       return;
     }
   }
-  order->events[order->n_events++] = earlier->event;
+  dependencies->events[dependencies->n_events++] = earlier->event;
 }
 
-static void follow_all(precedence_t *order, const request_t *request) {
-  follow(order, request->queue->barrier, false);
+static void follow_all(dependencies_t *dependencies, const request_t *request) {
+  follow(dependencies, request->queue->barrier, false);
   for (size_t i = 0; i < request->n_after; i++) {
-    follow(order, request->after[i], true);
+    follow(dependencies, request->after[i], true);
   }
   for (size_t i = 0; i < request->n_uses; i++) {
     const use_t *use = &request->uses[i];
     const history_t *history = &use->block->history;
-    follow(order, history->writer, mode_of(use) != USE_REPLACE);
+    follow(dependencies, history->writer, mode_of(use) != USE_REPLACE);
     for (size_t j = 0; mode_of(use) != USE_READ && j < history->n_readers; j++) {
-      follow(order, history->readers[j], false);
+      follow(dependencies, history->readers[j], false);
     }
   }
 }
@@ -81,7 +81,7 @@ static void record(command_t *command, const request_t *request) {
   command->name = request->name;
   command->microseconds = request->microseconds;
   command->subject = object_retain(request->subject);
-  command_enrol(command, request->queue);
+  command_add_pending(command, request->queue);
   for (size_t i = 0; i < request->n_uses; i++) {
     const use_t *use = &request->uses[i];
     history_record(&use->block->history, command, mode_of(use) != USE_READ);
@@ -107,25 +107,26 @@ typedef struct {
 } attempt_t;
 
 static attempt_t attempt(const request_t *request) {
-  size_t most_events = request->n_after + request->n_uses + 1;
+  size_t max_events = request->n_after + request->n_uses + 1;
   bool has_room = true;
   for (size_t i = 0; i < request->n_uses; i++) {
     history_t *history = &request->uses[i].block->history;
     has_room &= mode_of(&request->uses[i]) != USE_READ || history_reserve(history);
-    most_events += history->n_readers;
+    max_events += history->n_readers;
   }
-  command_t *command = calloc(1, sizeof *command + most_events * sizeof command->sources[0]);
+  command_t *command = calloc(1, sizeof *command + max_events * sizeof command->sources[0]);
   cl_event few[FEW_EVENTS];
-  cl_event *events = most_events <= FEW_EVENTS ? few : malloc(most_events * sizeof(cl_event));
+  cl_event *events = max_events <= FEW_EVENTS ? few : malloc(max_events * sizeof(cl_event));
   attempt_t result = {CL_OUT_OF_HOST_MEMORY, "malloc", NULL};
   if (has_room && command && events) {
-    precedence_t order = {request->queue, command, events, 0, CL_SUCCESS};
-    follow_all(&order, request);
-    enqueue_t ticket = {request->queue->id, order.n_events, order.n_events ? events : NULL,
-                        needs_event(request) ? &command->event : NULL, "clFlush"};
-    result.status =
-        order.status != CL_SUCCESS ? order.status : request->enqueue(&ticket, request->data);
-    result.routine = ticket.routine;
+    dependencies_t dependencies = {request->queue, command, events, 0, CL_SUCCESS};
+    follow_all(&dependencies, request);
+    enqueue_t call = {request->queue->id, dependencies.n_events,
+                      dependencies.n_events ? events : NULL,
+                      needs_event(request) ? &command->event : NULL, "clFlush"};
+    result.status = dependencies.status != CL_SUCCESS ? dependencies.status
+                                                      : request->enqueue(&call, request->data);
+    result.routine = call.routine;
   }
   if (events != few) {
     free(events);
@@ -143,8 +144,8 @@ static attempt_t attempt(const request_t *request) {
 static void make_room(queue_t *queue, uint64_t microseconds) {
   context_t *context = queue->resource.context;
   const size_t depth = queue_traits(queue)->cpu && queue->in_order ? DEEP_QUEUE_DEPTH : QUEUE_DEPTH;
-  if (queue->n_submitted % SETTLE_EVERY == 0) {
-    commands_settle(context);
+  if (queue->n_submitted % POLL_EVERY == 0) {
+    commands_poll(context);
   }
   // Commands that wait for a user event will not make room. Only NVIDIA's driver needs it then.
   if (queue->n_pending >= depth && (context->n_user_events == 0 || queue_traits(queue)->nvidia)) {
@@ -239,9 +240,8 @@ void command_submit_quietly(const request_t *request) {
   commands_flush(request->queue);
 }
 
-cl_int enqueue_marker(enqueue_t *ticket, void *data) {
+cl_int enqueue_marker(enqueue_t *call, void *data) {
   (void)data;
-  ticket->routine = "clEnqueueMarkerWithWaitList";
-  return driver.clEnqueueMarkerWithWaitList(ticket->queue, ticket->n_waits, ticket->waits,
-                                            ticket->event);
+  call->routine = "clEnqueueMarkerWithWaitList";
+  return driver.clEnqueueMarkerWithWaitList(call->queue, call->n_waits, call->waits, call->event);
 }

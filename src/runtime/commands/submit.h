@@ -28,14 +28,14 @@ typedef struct {
 } enqueue_t;
 
 // Calls a clEnqueue* routine whose last three parameters are the usual ones.
-#define ENQUEUE(ticket, function, ...) \
-  ((ticket)->routine = #function, driver.function((ticket)->queue, __VA_ARGS__, (ticket)->n_waits, \
-                                                  (ticket)->waits, (ticket)->event))
+#define ENQUEUE(call, function, ...) \
+  ((call)->routine = #function, \
+   driver.function((call)->queue, __VA_ARGS__, (call)->n_waits, (call)->waits, (call)->event))
 
 typedef struct {
   queue_t *queue;
   // Must not call R.
-  cl_int (*enqueue)(enqueue_t *ticket, void *data);
+  cl_int (*enqueue)(enqueue_t *call, void *data);
   void *data;
   const use_t *uses;
   size_t n_uses;
@@ -59,6 +59,6 @@ command_t *command_submit(const request_t *request);
 // The same without calling R or raising an error, for clean-up.
 void command_submit_quietly(const request_t *request);
 
-cl_int enqueue_marker(enqueue_t *ticket, void *data);
+cl_int enqueue_marker(enqueue_t *call, void *data);
 
 #endif

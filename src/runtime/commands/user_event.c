@@ -40,6 +40,6 @@ command_t *user_event_new(context_t *context) {
 
 void user_event_start(context_t *context, command_t *command) {
   command->status = CL_SUBMITTED;
-  command->held = true;
+  command->blocked = true;
   context->n_user_events++;
 }

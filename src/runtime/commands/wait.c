@@ -15,7 +15,7 @@ static const double INTERRUPT_INTERVAL = 0.05;
 // poll sleeps, for a small share of the time already spent.
 static const double SPIN_SECONDS = 2e-3;
 static const double SLEEP_SHARE = 0.01;
-static const double LONGEST_SLEEP = 2e-3;
+static const double MAX_SLEEP_SECONDS = 2e-3;
 
 static void CL_CALLBACK on_complete(cl_event event, cl_int status, void *data) {
   (void)event;
@@ -26,7 +26,7 @@ static void CL_CALLBACK on_complete(cl_event event, cl_int status, void *data) {
 
 static void pause_polling(double waited) {
   if (waited > SPIN_SECONDS) {
-    os_sleep(waited * SLEEP_SHARE < LONGEST_SLEEP ? waited * SLEEP_SHARE : LONGEST_SLEEP);
+    os_sleep(waited * SLEEP_SHARE < MAX_SLEEP_SECONDS ? waited * SLEEP_SHARE : MAX_SLEEP_SECONDS);
   }
 }
 
@@ -41,7 +41,7 @@ void wait_for_command(command_t *command) {
   const bool by_callback = queue_traits(command->queue)->cpu;
   object_hold(command);
   command->is_awaited = true;
-  commands_settle(context);
+  commands_poll(context);
   if (command_pending(command)) {
     context_check(context, commands_flush(command->queue), "clFlush");
   }
@@ -53,13 +53,13 @@ void wait_for_command(command_t *command) {
       // Without a callback, as for a command that fails, the pause simply times out.
       driver.clSetEventCallback(command->event, CL_COMPLETE, on_complete, NULL);
     }
-    const uint64_t ticket = wait_ticket();
-    commands_settle(context);
+    const uint64_t generation = wait_ticket();
+    commands_poll(context);
     if (!command_pending(command)) {
       break;
     }
     if (by_callback) {
-      wait_pause(ticket);
+      wait_pause(generation);
     } else {
       pause_polling(os_clock() - start);
     }
@@ -77,12 +77,12 @@ void wait_and_check(context_t *context, command_t *command) {
   command_check(context, command);
 }
 
-void wait_for_queue(queue_t *queue, size_t most) {
+void wait_for_queue(queue_t *queue, size_t max_pending) {
   const link_t *pending = &queue->resource.context->pending;
-  while (queue->n_pending > most) {
+  while (queue->n_pending > max_pending) {
     size_t newer = 0;
     command_t *command = NULL;
-    for (link_t *link = pending->prev; newer <= most; link = link->prev) {
+    for (link_t *link = pending->prev; newer <= max_pending; link = link->prev) {
       command = LIST_OWNER(link, command_t, in_context);
       newer += command->queue == queue;
     }
@@ -90,14 +90,14 @@ void wait_for_queue(queue_t *queue, size_t most) {
   }
 }
 
-void wait_for_backlog(queue_t *queue, uint64_t most) {
-  if (queue->backlog <= most) {
+void wait_for_backlog(queue_t *queue, uint64_t max_microseconds) {
+  if (queue->backlog <= max_microseconds) {
     return;
   }
   const link_t *pending = &queue->resource.context->pending;
   uint64_t later = 0;
   command_t *command = NULL;
-  for (link_t *link = pending->prev; later <= most; link = link->prev) {
+  for (link_t *link = pending->prev; later <= max_microseconds; link = link->prev) {
     command = LIST_OWNER(link, command_t, in_context);
     later += command->queue == queue ? command->microseconds : 0;
   }

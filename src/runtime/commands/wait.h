@@ -11,10 +11,10 @@ void wait_for_command(command_t *command);
 void wait_and_check(context_t *context, command_t *command);
 
 // Until at most `most` of the queue's commands are pending.
-void wait_for_queue(queue_t *queue, size_t most);
+void wait_for_queue(queue_t *queue, size_t max_pending);
 
 // Until an in-order queue's backlog is at most that many microseconds.
-void wait_for_backlog(queue_t *queue, uint64_t most);
+void wait_for_backlog(queue_t *queue, uint64_t max_microseconds);
 
 void wait_for_block(const block_t *block);
 void wait_for_context(context_t *context);

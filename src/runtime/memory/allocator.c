@@ -21,7 +21,7 @@ struct allocator {
   uint64_t peak;
   // What the devices and the operating system allow, before `ropencl.memory_limit`.
   uint64_t capacity;
-  uint64_t largest_block;
+  uint64_t max_block_bytes;
   // R's collector runs before `in_use` grows past this, and the pool is trimmed to fit under it.
   uint64_t trigger;
   // Large blocks handed out since the last collection, and how long a young one last took.
@@ -64,7 +64,7 @@ uint64_t allocator_limit(const context_t *context) {
 
 bool allocator_has_room(const context_t *context, uint64_t bytes) {
   const allocator_t *allocator = context->allocator;
-  return bytes <= allocator->largest_block &&
+  return bytes <= allocator->max_block_bytes &&
          bytes <= room_under(current_limit(allocator), allocator->in_use);
 }
 
@@ -129,11 +129,11 @@ void allocator_init(context_t *context) {
   context->describe_shortage = describe_shortage;
   // A quarter is left for R and for the driver's compiler, which aborts if it runs short.
   allocator->capacity = context->shares_host_memory ? os_memory_allowance() / 4 * 3 : UINT64_MAX;
-  allocator->largest_block = SIZE_MAX / 2;
-  for (size_t i = 0; i < context->n_members; i++) {
-    const traits_t *traits = &context->members[i].device->traits;
+  allocator->max_block_bytes = SIZE_MAX / 2;
+  for (size_t i = 0; i < context->n_devices; i++) {
+    const traits_t *traits = &context->device_states[i].device->traits;
     allocator->capacity = smaller(allocator->capacity, traits->global_bytes);
-    allocator->largest_block = smaller(allocator->largest_block, traits->max_buffer_bytes);
+    allocator->max_block_bytes = smaller(allocator->max_block_bytes, traits->max_buffer_bytes);
     allocator->exact_sizes |= traits->simulator;
   }
   allocator->collection_seconds = 1e-3;
@@ -149,9 +149,9 @@ void allocator_destroy(context_t *context) {
 
 static _Noreturn void fail_over_limit(const allocator_t *allocator, uint64_t bytes,
                                       uint64_t limit) {
-  if (bytes <= limit && bytes > allocator->largest_block) {
+  if (bytes <= limit && bytes > allocator->max_block_bytes) {
     fail("memory", "Cannot allocate %s: the device's limit for one buffer is %s. Split the data.",
-         format_bytes(bytes), format_bytes(allocator->largest_block));
+         format_bytes(bytes), format_bytes(allocator->max_block_bytes));
   }
   fail("memory",
        "Cannot allocate %s of device memory: the limit is %s%s, and %s are in use. Release "
@@ -161,21 +161,21 @@ static _Noreturn void fail_over_limit(const allocator_t *allocator, uint64_t byt
        format_bytes(allocator->in_use));
 }
 
-static block_t *reuse(context_t *context, uint64_t bytes, const form_t *form, const queue_t *queue,
-                      uint64_t limit) {
+static block_t *reuse(context_t *context, uint64_t bytes, const memory_desc_t *desc,
+                      const queue_t *queue, uint64_t limit) {
   allocator_t *allocator = context->allocator;
-  const uint64_t most = smaller(allocator->exact_sizes ? bytes : bytes + bytes / 8,
-                                room_under(limit, allocator->in_use));
-  if (most < bytes) {
+  const uint64_t max_bytes = smaller(allocator->exact_sizes ? bytes : bytes + bytes / 8,
+                                     room_under(limit, allocator->in_use));
+  if (max_bytes < bytes) {
     return NULL;
   }
   // A busy block may be waiting for a user event.
   const bool may_wait = context->n_user_events == 0;
   block_t *block =
-      pool_take(&allocator->pool, bytes, most, form, may_wait ? queue : NULL, may_wait);
+      pool_take(&allocator->pool, bytes, max_bytes, desc, may_wait ? queue : NULL, may_wait);
   if (!block && allocator->pool.bytes >= bytes && !list_empty(&context->pending)) {
-    commands_settle(context);
-    block = pool_take(&allocator->pool, bytes, most, form, may_wait ? queue : NULL, may_wait);
+    commands_poll(context);
+    block = pool_take(&allocator->pool, bytes, max_bytes, desc, may_wait ? queue : NULL, may_wait);
   }
   return block;
 }
@@ -187,7 +187,7 @@ static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) 
   if (allocator->pool.bytes <= allowed) {
     return;
   }
-  commands_settle(context);
+  commands_poll(context);
   if (can_free_now(context)) {
     pool_trim(&allocator->pool, allowed);
   }
@@ -198,30 +198,30 @@ static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) 
   }
 }
 
-static cl_mem create_memory(const context_t *context, uint64_t bytes, const form_t *form,
+static cl_mem create_memory(const context_t *context, uint64_t bytes, const memory_desc_t *desc,
                             cl_int *status) {
   // Without this flag PoCL accepts any size, and aborts at first use if it cannot deliver.
   const cl_mem_flags flags =
-      form->access | (context->shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
-  if (!form->image_type) {
+      desc->access | (context->shares_host_memory ? CL_MEM_ALLOC_HOST_PTR : 0);
+  if (!desc->image_type) {
     return driver.clCreateBuffer(context->id, flags, bytes, NULL, status);
   }
-  const bool rows_are_layers = form->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+  const bool rows_are_layers = desc->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
   const cl_image_desc description = {
-      .image_type = form->image_type,
-      .image_width = form->extent[0],
-      .image_height = rows_are_layers ? 1 : form->extent[1],
-      .image_depth = form->image_type == CL_MEM_OBJECT_IMAGE3D ? form->extent[2] : 1,
-      .image_array_size = form->extent[rows_are_layers ? 1 : 2]};
-  return driver.clCreateImage(context->id, flags, &form->format, &description, NULL, status);
+      .image_type = desc->image_type,
+      .image_width = desc->extent[0],
+      .image_height = rows_are_layers ? 1 : desc->extent[1],
+      .image_depth = desc->image_type == CL_MEM_OBJECT_IMAGE3D ? desc->extent[2] : 1,
+      .image_array_size = desc->extent[rows_are_layers ? 1 : 2]};
+  return driver.clCreateImage(context->id, flags, &desc->format, &description, NULL, status);
 }
 
-static block_t *create(context_t *context, uint64_t bytes, const form_t *form) {
+static block_t *create(context_t *context, uint64_t bytes, const memory_desc_t *desc) {
   cl_int status = CL_SUCCESS;
-  cl_mem id = create_memory(context, bytes, form, &status);
+  cl_mem id = create_memory(context, bytes, desc, &status);
   if (status_is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) {
     reclaim(context);
-    id = create_memory(context, bytes, form, &status);
+    id = create_memory(context, bytes, desc, &status);
   }
   block_t *block = status == CL_SUCCESS ? calloc(1, sizeof *block) : NULL;
   if (!block) {
@@ -229,21 +229,21 @@ static block_t *create(context_t *context, uint64_t bytes, const form_t *form) {
       driver.clReleaseMemObject(id);
       status = CL_OUT_OF_HOST_MEMORY;
     }
-    context_fail(context, status, form->image_type ? "clCreateImage" : "clCreateBuffer",
+    context_fail(context, status, desc->image_type ? "clCreateImage" : "clCreateBuffer",
                  describe_shortage(context, bytes));
   }
-  *block = (block_t){.id = id, .bytes = bytes, .form = *form, .fresh = true};
+  *block = (block_t){.id = id, .bytes = bytes, .desc = *desc, .fresh = true};
   return block;
 }
 
-block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *form,
+block_t *allocator_acquire(context_t *context, uint64_t bytes, const memory_desc_t *desc,
                            const queue_t *queue) {
   allocator_t *allocator = context->allocator;
   const uint64_t limit = current_limit(allocator);
-  if (bytes > limit || bytes > allocator->largest_block) {
+  if (bytes > limit || bytes > allocator->max_block_bytes) {
     fail_over_limit(allocator, bytes, limit);
   }
-  block_t *block = reuse(context, bytes, form, queue, limit);
+  block_t *block = reuse(context, bytes, desc, queue, limit);
   const uint64_t tight = smaller(allocator->trigger, limit);
   if (!block && allocator->in_use + bytes > tight) {
     collect_young(allocator);
@@ -255,15 +255,15 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *for
       fail_over_limit(allocator, bytes, limit);
     }
     set_trigger(context, allocator->in_use + bytes);
-    block = reuse(context, bytes, form, queue, limit);
+    block = reuse(context, bytes, desc, queue, limit);
   } else if (!block && collection_pays(context, bytes)) {
     collect_young(allocator);
-    block = reuse(context, bytes, form, queue, limit);
+    block = reuse(context, bytes, desc, queue, limit);
   }
   allocator->n_large += bytes >= LARGE_BYTES;
   if (!block) {
     shrink_pool_for(context, bytes, limit);
-    block = create(context, bytes, form);
+    block = create(context, bytes, desc);
   }
   block->holds_garbage = true;
   allocator->in_use += block->bytes;
@@ -299,8 +299,8 @@ SEXP ffi_gc(SEXP context_) {
     wait_for_runnable(context);
     pool_trim(&context->allocator->pool, 0);
   }
-  for (size_t i = 0; i < context->n_members && list_empty(&context->pending); i++) {
-    pinned_free_spares(&context->members[i]);
+  for (size_t i = 0; i < context->n_devices && list_empty(&context->pending); i++) {
+    pinned_free_spares(&context->device_states[i]);
   }
   set_trigger(context, context->allocator->in_use);
   return R_NilValue;

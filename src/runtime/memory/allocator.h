@@ -11,7 +11,7 @@ void allocator_destroy(context_t *context);
 
 // Gives a block that holds garbage. `queue` is where its first command
 // will go, or NULL if the host will write the block itself.
-block_t *allocator_acquire(context_t *context, uint64_t bytes, const form_t *form,
+block_t *allocator_acquire(context_t *context, uint64_t bytes, const memory_desc_t *desc,
                            const queue_t *queue);
 void allocator_release(context_t *context, block_t *block);
 

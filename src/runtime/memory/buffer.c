@@ -15,9 +15,9 @@ static const cl_mem_flags access_flags[] = {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY,
 
 static void buffer_destroy(void *self) {
   const buffer_t *buffer = self;
-  if (buffer->whole) {
+  if (buffer->parent) {
     context_retire(buffer->resource.context, KIND_BUFFER, buffer->length ? buffer->id : NULL);
-    object_release(buffer->whole);
+    object_release(buffer->parent);
   } else if (buffer->block) {
     allocator_release(buffer->resource.context, buffer->block);
   }
@@ -31,11 +31,11 @@ buffer_t *memory_get(SEXP x, const char *label) {
   return handle_get(x, handle_kind(x) == KIND_IMAGE ? KIND_IMAGE : KIND_BUFFER, label);
 }
 
-buffer_t *buffer_in_form(context_t *context, type_t type, uint64_t length, const form_t *form,
-                         const queue_t *queue) {
-  buffer_t *buffer = resource_new(sizeof *buffer, form->image_type ? KIND_IMAGE : KIND_BUFFER,
+buffer_t *memory_new(context_t *context, type_t type, uint64_t length, const memory_desc_t *desc,
+                     const queue_t *queue) {
+  buffer_t *buffer = resource_new(sizeof *buffer, desc->image_type ? KIND_IMAGE : KIND_BUFFER,
                                   context, buffer_destroy);
-  buffer->block = allocator_acquire(context, (length ? length : 1) * type_bytes(type), form, queue);
+  buffer->block = allocator_acquire(context, (length ? length : 1) * type_bytes(type), desc, queue);
   buffer->id = buffer->block->id;
   buffer->type = type;
   buffer->length = (size_t)length;
@@ -45,7 +45,7 @@ buffer_t *buffer_in_form(context_t *context, type_t type, uint64_t length, const
 
 buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_flags access,
                      const queue_t *queue) {
-  return buffer_in_form(context, type, length, &(form_t){.access = access}, queue);
+  return memory_new(context, type, length, &(memory_desc_t){.access = access}, queue);
 }
 
 // Swaps the handle for a new one, which R's quickest kind of collection can free.
@@ -62,7 +62,7 @@ SEXP ffi_buffer_layout(SEXP buffer_) {
   const buffer_t *buffer = memory_get(buffer_, "`x`");
   const char *names[] = {"element_type", "length", "size", "access", "read_as", ""};
   size_t access = 0;
-  while (access_names[access + 1] && access_flags[access] != buffer->block->form.access) {
+  while (access_names[access + 1] && access_flags[access] != buffer->block->desc.access) {
     access++;
   }
   SEXP layout = PROTECT(Rf_mkNamed(VECSXP, names));
@@ -123,8 +123,8 @@ size_t range_count(const buffer_t *buffer, size_t offset, SEXP n, const char *st
 static void check_alignment(const buffer_t *buffer, size_t offset) {
   const context_t *context = buffer->resource.context;
   uint64_t bytes = 1;
-  for (size_t i = 0; i < context->n_members; i++) {
-    bytes = larger(bytes, context->members[i].device->traits.base_alignment);
+  for (size_t i = 0; i < context->n_devices; i++) {
+    bytes = larger(bytes, context->device_states[i].device->traits.base_alignment);
   }
   const uint64_t step = divide_up(bytes, type_bytes(buffer->type));
   if (offset % step != 0) {
@@ -173,7 +173,7 @@ SEXP ffi_sub_buffer(SEXP buffer_, SEXP start, SEXP n, SEXP type_) {
   check_view(region, type);
   buffer_t *part = resource_new(sizeof *part, KIND_BUFFER, context, buffer_destroy);
   // OpenCL has no parts of parts, and no empty ones.
-  part->whole = object_retain(parent->whole ? parent->whole : parent);
+  part->parent = object_retain(parent->parent ? parent->parent : parent);
   part->block = parent->block;
   part->origin = region.origin / type_bytes(type);
   part->type = type;
@@ -181,7 +181,7 @@ SEXP ffi_sub_buffer(SEXP buffer_, SEXP start, SEXP n, SEXP type_) {
   part->id = part->block->id;
   if (count > 0) {
     cl_int status = CL_SUCCESS;
-    part->id = driver.clCreateSubBuffer(part->block->id, part->block->form.access,
+    part->id = driver.clCreateSubBuffer(part->block->id, part->block->desc.access,
                                         CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     context_check(context, status, "clCreateSubBuffer");
     part->length = region.size / type_bytes(type);

@@ -12,7 +12,7 @@ typedef struct buffer {
   cl_mem id;
   // For a sub-buffer: the buffer that owns the block, and where this one starts in that, counted
   // in elements of its own type.
-  struct buffer *whole;
+  struct buffer *parent;
   size_t origin;
   type_t type;
   size_t length;
@@ -26,8 +26,8 @@ buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_fl
                      const queue_t *queue);
 
 // As buffer_new(), and an image if the form says so.
-buffer_t *buffer_in_form(context_t *context, type_t type, uint64_t length, const form_t *form,
-                         const queue_t *queue);
+buffer_t *memory_new(context_t *context, type_t type, uint64_t length, const memory_desc_t *desc,
+                     const queue_t *queue);
 
 cl_mem_flags as_access(SEXP access);
 
@@ -48,7 +48,7 @@ size_t checked_count(const buffer_t *buffer, size_t offset, uint64_t count, cons
 size_t range_count(const buffer_t *buffer, size_t offset, SEXP n, const char *start_label);
 
 static inline use_mode_t buffer_write_mode(const buffer_t *buffer, size_t count) {
-  return !buffer->whole && count >= buffer->length ? USE_REPLACE : USE_UPDATE;
+  return !buffer->parent && count >= buffer->length ? USE_REPLACE : USE_UPDATE;
 }
 
 #endif

@@ -17,17 +17,17 @@ static void context_destroy(void *self) {
   list_remove(&context->among_contexts);
   commands_forget_failures(context);
   allocator_destroy(context);
-  for (size_t i = 0; i < context->n_members; i++) {
-    pinned_free_spares(&context->members[i]);
-    object_release(context->members[i].staging);
-    object_release(context->members[i].transfer_queue);
+  for (size_t i = 0; i < context->n_devices; i++) {
+    pinned_free_spares(&context->device_states[i]);
+    object_release(context->device_states[i].staging);
+    object_release(context->device_states[i].transfer_queue);
   }
   object_release(context->queue);
   context_release_retired(context);
   if (context->id) {
     driver.clReleaseContext(context->id);
   }
-  free(context->members);
+  free(context->device_states);
 }
 
 static context_t *context_new(SEXP devices) {
@@ -37,8 +37,8 @@ static context_t *context_new(SEXP devices) {
   list_init(&context->failed);
   list_append(&all_contexts, &context->among_contexts);
   const size_t count = (size_t)XLENGTH(devices);
-  context->members = allocate(count, sizeof *context->members);
-  context->n_members = count;
+  context->device_states = allocate(count, sizeof *context->device_states);
+  context->n_devices = count;
   context->fp64 = true;
   context->fast_fp64 = true;
   context->shares_host_memory = true;
@@ -48,18 +48,19 @@ static context_t *context_new(SEXP devices) {
   for (size_t i = 0; i < count; i++) {
     device_t *device = handle_get(VECTOR_ELT(devices, (R_xlen_t)i), KIND_DEVICE, "`devices`");
     device->traits = traits_of(device->id, device->platform->id);
-    context->members[i].device = device;
+    context->device_states[i].device = device;
     context->fp64 &= device->traits.fp64;
     context->fast_fp64 &= device->traits.fast_fp64;
     context->shares_host_memory &= device->traits.shares_host_memory;
     ids[i] = device->id;
-    if (device->platform != context->members[0].device->platform) {
+    if (device->platform != context->device_states[0].device->platform) {
       fail("argument", "`devices` must all belong to one platform. Make a context for each.");
     }
   }
 
   const cl_context_properties properties[] = {
-      CL_CONTEXT_PLATFORM, (cl_context_properties)context->members[0].device->platform->id, 0};
+      CL_CONTEXT_PLATFORM, (cl_context_properties)context->device_states[0].device->platform->id,
+      0};
   cl_int status = CL_SUCCESS;
   os_save_signal_handlers();
   context->id = driver.clCreateContext(properties, (cl_uint)count, ids, NULL, NULL, &status);
@@ -75,13 +76,13 @@ SEXP ffi_context_new(SEXP devices, SEXP profiling) {
   contexts_settle();
   context_t *context = context_new(devices);
   context->queue = object_retain(
-      queue_new(context, &context->members[0], timed ? CL_QUEUE_PROFILING_ENABLE : 0));
+      queue_new(context, &context->device_states[0], timed ? CL_QUEUE_PROFILING_ENABLE : 0));
 
   const char *names[] = {[CONTEXT_DEVICES] = "devices", [CONTEXT_STORE] = "store", ""};
-  SEXP held = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(held, CONTEXT_DEVICES, devices);
-  SEXP store = SET_VECTOR_ELT(held, CONTEXT_STORE, R_NewEnv(R_EmptyEnv, FALSE, 0));
-  SEXP handle = PROTECT(handle_new(context, held));
+  SEXP fields = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(fields, CONTEXT_DEVICES, devices);
+  SEXP store = SET_VECTOR_ELT(fields, CONTEXT_STORE, R_NewEnv(R_EmptyEnv, FALSE, 0));
+  SEXP handle = PROTECT(handle_new(context, fields));
   SEXP queue = PROTECT(handle_new_child(context->queue, handle));
   Rf_defineVar(Rf_install("queue"), queue, store);
   UNPROTECT(3);

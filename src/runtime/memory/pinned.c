@@ -16,13 +16,13 @@ static void pinned_destroy(void *self) {
   }
 }
 
-static cl_int enqueue_pin(enqueue_t *ticket, void *data) {
+static cl_int enqueue_pin(enqueue_t *call, void *data) {
   pinned_t *pinned = data;
   cl_int status = CL_SUCCESS;
-  ticket->routine = "clEnqueueMapBuffer";
+  call->routine = "clEnqueueMapBuffer";
   void *memory =
-      driver.clEnqueueMapBuffer(ticket->queue, pinned->id, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                pinned->bytes, 0, NULL, ticket->event, &status);
+      driver.clEnqueueMapBuffer(call->queue, pinned->id, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                pinned->bytes, 0, NULL, call->event, &status);
   pinned->memory = status == CL_SUCCESS ? memory : NULL;
   return status;
 }
@@ -43,7 +43,7 @@ pinned_t *pinned_new(queue_t *queue, size_t bytes) {
 }
 
 pinned_t *pinned_take(queue_t *queue, size_t bytes) {
-  for (pinned_t **link = &queue->member->spare_pinned; *link; link = &(*link)->next) {
+  for (pinned_t **link = &queue->device_state->spare_pinned; *link; link = &(*link)->next) {
     pinned_t *pinned = *link;
     if (pinned->bytes >= bytes && pinned->bytes / 4 <= bytes) {
       *link = pinned->next;
@@ -51,22 +51,22 @@ pinned_t *pinned_take(queue_t *queue, size_t bytes) {
     }
   }
   context_t *context = queue->resource.context;
-  commands_settle(context);
+  commands_poll(context);
   if (list_empty(&context->pending)) {
-    pinned_free_spares(queue->member);
+    pinned_free_spares(queue->device_state);
   }
   return object_retain(pinned_new(queue, bytes));
 }
 
 void pinned_give_back(pinned_t *pinned) {
-  pinned->next = pinned->queue->member->spare_pinned;
-  pinned->queue->member->spare_pinned = pinned;
+  pinned->next = pinned->queue->device_state->spare_pinned;
+  pinned->queue->device_state->spare_pinned = pinned;
 }
 
-void pinned_free_spares(member_t *member) {
-  while (member->spare_pinned) {
-    pinned_t *pinned = member->spare_pinned;
-    member->spare_pinned = pinned->next;
+void pinned_free_spares(device_state_t *device_state) {
+  while (device_state->spare_pinned) {
+    pinned_t *pinned = device_state->spare_pinned;
+    device_state->spare_pinned = pinned->next;
     object_release(pinned);
   }
 }

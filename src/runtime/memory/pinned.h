@@ -23,6 +23,6 @@ pinned_t *pinned_take(queue_t *queue, size_t bytes);
 void pinned_give_back(pinned_t *pinned);
 
 // The driver blocks here while the device is at work.
-void pinned_free_spares(member_t *member);
+void pinned_free_spares(device_state_t *device_state);
 
 #endif

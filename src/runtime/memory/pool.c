@@ -41,22 +41,22 @@ static block_t *withdraw(pool_t *pool, block_t *block) {
   return block;
 }
 
-static bool same_form(const form_t *a, const form_t *b) {
+static bool same_desc(const memory_desc_t *a, const memory_desc_t *b) {
   return a->access == b->access && a->image_type == b->image_type &&
          memcmp(&a->format, &b->format, sizeof a->format) == 0 &&
          memcmp(a->extent, b->extent, sizeof a->extent) == 0;
 }
 
-block_t *pool_take(pool_t *pool, size_t least, size_t most, const form_t *form,
+block_t *pool_take(pool_t *pool, size_t min_bytes, size_t max_bytes, const memory_desc_t *desc,
                    const queue_t *queue, bool may_wait) {
   block_t *oldest_busy = NULL;
   size_t n_busy = 0;
-  for (size_t bin = bin_of(least); bin <= bin_of(most); bin++) {
+  for (size_t bin = bin_of(min_bytes); bin <= bin_of(max_bytes); bin++) {
     const link_t *head = &pool->bins[bin];
     size_t seen = 0;
     for (link_t *link = head->prev; link != head && seen++ < SEARCH_LENGTH; link = link->prev) {
       block_t *block = LIST_OWNER(link, block_t, in_bin);
-      if (block->bytes < least || block->bytes > most || !same_form(&block->form, form)) {
+      if (block->bytes < min_bytes || block->bytes > max_bytes || !same_desc(&block->desc, desc)) {
         continue;
       }
       if (!history_pending(&block->history, queue)) {

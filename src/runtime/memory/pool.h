@@ -20,7 +20,7 @@ void pool_put(pool_t *pool, block_t *block);
 
 // A block of `least` to `most` bytes, or NULL. It prefers one whose pending commands, if any, are
 // all on `queue`, and gives another only if `may_wait`.
-block_t *pool_take(pool_t *pool, size_t least, size_t most, const form_t *form,
+block_t *pool_take(pool_t *pool, size_t min_bytes, size_t max_bytes, const memory_desc_t *desc,
                    const queue_t *queue, bool may_wait);
 
 // Frees the oldest idle blocks until at most `bytes` are pooled.

@@ -22,7 +22,7 @@ typedef struct {
   // until an event's times are asked for.
   uint64_t clock_origin;
   double tick_seconds;
-} member_t;
+} device_state_t;
 
 // The default queue and the built programs point back at the context. They are held in an
 // environment, where object.size() stops.
@@ -31,8 +31,8 @@ enum { CONTEXT_DEVICES, CONTEXT_STORE };
 struct context {
   resource_t resource;
   cl_context id;
-  member_t *members;
-  size_t n_members;
+  device_state_t *device_states;
+  size_t n_devices;
   // Whether every device has these.
   bool fp64;
   bool fast_fp64;

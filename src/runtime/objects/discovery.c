@@ -43,7 +43,7 @@ SEXP device_handle(cl_device_id id) {
   return R_NilValue;
 }
 
-static SEXP meet_device(cl_device_id id, const platform_t *platform, SEXP parent) {
+static SEXP register_device(cl_device_id id, const platform_t *platform, SEXP parent) {
   SEXP known = device_handle(id);
   if (known != R_NilValue) {
     return known;
@@ -54,11 +54,11 @@ static SEXP meet_device(cl_device_id id, const platform_t *platform, SEXP parent
   return make_permanent(&device->resource, parent, &devices);
 }
 
-static SEXP meet_devices(const cl_device_id *ids, cl_uint count, const platform_t *platform,
-                         SEXP parent) {
+static SEXP register_devices(const cl_device_id *ids, cl_uint count, const platform_t *platform,
+                             SEXP parent) {
   SEXP handles = PROTECT(Rf_allocVector(VECSXP, count));
   for (cl_uint i = 0; i < count; i++) {
-    SET_VECTOR_ELT(handles, i, meet_device(ids[i], platform, parent));
+    SET_VECTOR_ELT(handles, i, register_device(ids[i], platform, parent));
   }
   UNPROTECT(1);
   return handles;
@@ -130,7 +130,7 @@ SEXP ffi_devices(SEXP platform_, SEXP which) {
     return Rf_allocVector(VECSXP, 0);
   }
   check_status(status, "clGetDeviceIDs");
-  return meet_devices(ids, count, platform, platform_);
+  return register_devices(ids, count, platform, platform_);
 }
 
 // `scheme` is a numeric vector: OpenCL's partition properties, without the final zero.
@@ -147,5 +147,5 @@ SEXP ffi_sub_devices(SEXP device_, SEXP scheme) {
   cl_device_id *ids = scope_allocate(count, sizeof(cl_device_id));
   check_status(driver.clCreateSubDevices(device->id, properties, count, ids, NULL),
                "clCreateSubDevices");
-  return meet_devices(ids, count, device->platform, device_);
+  return register_devices(ids, count, device->platform, device_);
 }

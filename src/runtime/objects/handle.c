@@ -51,13 +51,13 @@ static bool is_dormant(const void *address) {
 }
 
 // A dormant handle is as alive as its context.
-static void *standing(SEXP pointer) {
+static void *effective_address(SEXP pointer) {
   void *address = R_ExternalPtrAddr(pointer);
   return is_dormant(address) ? R_ExternalPtrAddr(handle_ancestor(pointer, KIND_CONTEXT)) : address;
 }
 
 static resource_t *live_resource(SEXP pointer) {
-  void *address = standing(pointer);
+  void *address = effective_address(pointer);
   return address == &released_marker || address == &lost_marker ? NULL : address;
 }
 
@@ -91,8 +91,8 @@ static void finalize(SEXP pointer) {
   }
 }
 
-static SEXP new_pointer(void *address, kind_t kind, SEXP held) {
-  SEXP pointer = PROTECT(R_MakeExternalPtr(address, tags[kind], held));
+static SEXP new_pointer(void *address, kind_t kind, SEXP fields) {
+  SEXP pointer = PROTECT(R_MakeExternalPtr(address, tags[kind], fields));
   Rf_setAttrib(pointer, R_ClassSymbol, classes[kind]);
   UNPROTECT(1);
   return pointer;
@@ -115,32 +115,32 @@ static void attach(SEXP pointer, resource_t *resource) {
   }
 }
 
-SEXP handle_new(void *resource, SEXP held) {
-  SEXP pointer = PROTECT(new_pointer(NULL, ((resource_t *)resource)->kind, held));
+SEXP handle_new(void *resource, SEXP fields) {
+  SEXP pointer = PROTECT(new_pointer(NULL, ((resource_t *)resource)->kind, fields));
   attach(pointer, resource);
   UNPROTECT(1);
   return pointer;
 }
 
-SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP held) {
+SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP fields) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never followed
-  return new_pointer((void *)(uintptr_t)(2 * serial + 1), kind, held);
+  return new_pointer((void *)(uintptr_t)(2 * serial + 1), kind, fields);
 }
 
 SEXP handle_new_child(void *resource, SEXP parent) {
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, 1));
-  SET_VECTOR_ELT(held, FIELD_PARENT, parent);
-  SEXP pointer = handle_new(resource, held);
+  SEXP fields = PROTECT(Rf_allocVector(VECSXP, 1));
+  SET_VECTOR_ELT(fields, FIELD_PARENT, parent);
+  SEXP pointer = handle_new(resource, fields);
   UNPROTECT(1);
   return pointer;
 }
 
 SEXP handle_new_detailed(void *resource, SEXP parent, SEXP details) {
   const char *names[] = {[FIELD_PARENT] = "parent", [FIELD_DETAILS] = "details", ""};
-  SEXP held = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(held, FIELD_PARENT, parent);
-  SET_VECTOR_ELT(held, FIELD_DETAILS, details);
-  SEXP pointer = handle_new(resource, held);
+  SEXP fields = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(fields, FIELD_PARENT, parent);
+  SET_VECTOR_ELT(fields, FIELD_DETAILS, details);
+  SEXP pointer = handle_new(resource, fields);
   UNPROTECT(1);
   return pointer;
 }
@@ -163,7 +163,7 @@ kind_t handle_kind(SEXP x) {
 
 static _Noreturn void fail_dead(SEXP pointer, const char *label) {
   const char *kind = kind_names[handle_kind(pointer)];
-  const void *address = standing(pointer);
+  const void *address = effective_address(pointer);
   if (address == &released_marker) {
     fail("state", "%s is a released %s: it or its context was released. Make a new one.", label,
          kind);
@@ -178,9 +178,9 @@ static _Noreturn void fail_dead(SEXP pointer, const char *label) {
        label, kind);
 }
 
-static SEXP held_list(SEXP x) {
-  SEXP held = R_ExternalPtrProtected(handle_unwrap(x));
-  return TYPEOF(held) == RAWSXP ? state_box_content(held) : held;
+static SEXP fields_of(SEXP x) {
+  SEXP fields = R_ExternalPtrProtected(handle_unwrap(x));
+  return TYPEOF(fields) == RAWSXP ? state_box_content(fields) : fields;
 }
 
 static bool is_saved_kernel(SEXP pointer) {
@@ -241,11 +241,11 @@ void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *con
 }
 
 SEXP handle_held(SEXP x, R_xlen_t slot) {
-  return VECTOR_ELT(held_list(x), slot);
+  return VECTOR_ELT(fields_of(x), slot);
 }
 
-void handle_hold(SEXP x, R_xlen_t slot, SEXP value) {
-  SET_VECTOR_ELT(held_list(x), slot, value);
+void handle_set_field(SEXP x, R_xlen_t slot, SEXP value) {
+  SET_VECTOR_ELT(fields_of(x), slot, value);
 }
 
 SEXP context_store(SEXP context) {
@@ -281,7 +281,7 @@ SEXP ffi_handle_kind(SEXP x) {
 }
 
 SEXP ffi_handle_state(SEXP x) {
-  const void *address = handle_kind(x) == KIND_COUNT ? NULL : standing(handle_unwrap(x));
+  const void *address = handle_kind(x) == KIND_COUNT ? NULL : effective_address(handle_unwrap(x));
   if (!address) {
     return Rf_mkString(handle_kind(x) == KIND_KERNEL ? "saved" : "restored");
   }
@@ -292,11 +292,11 @@ SEXP ffi_handle_state(SEXP x) {
 }
 
 // The list that a live handle holds. Asking for it is also how R code checks a handle.
-SEXP ffi_handle_held(SEXP x, SEXP label) {
+SEXP ffi_handle_fields(SEXP x, SEXP label) {
   handle_get_any(x, CHAR(STRING_ELT(label, 0)));
-  SEXP held = held_list(x);
-  if (Rf_getAttrib(held, R_NamesSymbol) != R_NilValue) {
-    return held;
+  SEXP fields = fields_of(x);
+  if (Rf_getAttrib(fields, R_NamesSymbol) != R_NilValue) {
+    return fields;
   }
   // Buffers and events are made on hot paths, so their lists have no names.
   const char *names[] = {"parent", ""};

@@ -20,12 +20,12 @@ void handle_init(resource_t *(*revive)(context_t *context, uint64_t serial));
 // As object_new(). `context` is NULL for platforms, devices and contexts.
 void *resource_new(size_t size, kind_t kind, context_t *context, void (*destroy)(void *));
 
-SEXP handle_new(void *resource, SEXP held);
+SEXP handle_new(void *resource, SEXP fields);
 
 // A handle that has no resource and no finalizer until it is first used, when one is made
 // from `serial`. R takes longer over a finalizer than a launch takes, and a loop of launches
 // drops its events unused.
-SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP held);
+SEXP handle_new_dormant(kind_t kind, uint64_t serial, SEXP fields);
 
 // A handle that keeps nothing alive but its parent.
 SEXP handle_new_child(void *resource, SEXP parent);
@@ -44,7 +44,7 @@ void *handle_get_any(SEXP x, const char *label);
 void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *context);
 
 SEXP handle_held(SEXP x, R_xlen_t slot);
-void handle_hold(SEXP x, R_xlen_t slot, SEXP value);
+void handle_set_field(SEXP x, R_xlen_t slot, SEXP value);
 
 // Gives the environment in which a context's handle keeps what higher layers cache for it.
 SEXP context_store(SEXP context);

@@ -8,7 +8,7 @@
 struct queue {
   resource_t resource;
   cl_command_queue id;
-  member_t *member;
+  device_state_t *device_state;
   bool in_order;
   bool profiling;
   bool unflushed;
@@ -18,17 +18,17 @@ struct queue {
   uint64_t backlog;
   watch_t watch;
   // The latest command, if it has no event yet.
-  command_t *unwitnessed;
+  command_t *last_eventless;
   // The latest barrier, while it is pending.
   command_t *barrier;
   // Scratch for blocked.c.
-  bool held;
-  // The last pass of commands_settle() that met an unfinished command here.
+  bool blocked;
+  // The last pass of commands_poll() that met an unfinished command here.
   uint64_t stalled_pass;
 };
 
 static inline const traits_t *queue_traits(const queue_t *queue) {
-  return &queue->member->device->traits;
+  return &queue->device_state->device->traits;
 }
 
 #endif

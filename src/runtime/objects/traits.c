@@ -11,7 +11,7 @@ enum { NVIDIA_VENDOR_ID = 0x10DE };
 enum { NVIDIA_MAJOR = 0x4000, NVIDIA_MINOR = 0x4001, NVIDIA_HAS_TIME_LIMIT = 0x4005 };
 
 // The least that OpenCL allows, and an alignment that suits every known device.
-enum { LEAST_CONSTANT_BYTES = 64 * 1024, SAFE_ALIGNMENT_BITS = 32768 };
+enum { MIN_CONSTANT_BYTES = 64 * 1024, SAFE_ALIGNMENT_BITS = 32768 };
 
 // The GPUs whose compute units have 64 lanes or more.
 static const char *const wide_vendors[] = {"NVIDIA", "Advanced Micro", "AMD", "Apple", NULL};
@@ -33,13 +33,13 @@ static bool is_for_computing(const query_t *query) {
   return major >= 6 && major <= 10 && query_number_or(query, NVIDIA_MINOR, 1) == 0;
 }
 
-static void learn_limits(traits_t *traits, const query_t *query) {
+static void query_limits(traits_t *traits, const query_t *query) {
   traits->compute_units = larger(query_number_or(query, CL_DEVICE_MAX_COMPUTE_UNITS, 1), 1);
   traits->global_bytes = query_number(query, CL_DEVICE_GLOBAL_MEM_SIZE);
   traits->max_buffer_bytes = query_number(query, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   traits->local_bytes = query_number(query, CL_DEVICE_LOCAL_MEM_SIZE);
   traits->constant_bytes =
-      query_number_or(query, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, LEAST_CONSTANT_BYTES);
+      query_number_or(query, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, MIN_CONSTANT_BYTES);
   traits->base_alignment =
       query_number_or(query, CL_DEVICE_MEM_BASE_ADDR_ALIGN, SAFE_ALIGNMENT_BITS) / 8;
   traits->max_work_items =
@@ -71,6 +71,6 @@ traits_t traits_of(cl_device_id device, cl_platform_id platform) {
   const bool is_wide =
       !traits.cpu && has_any(query_text_or_empty(&query, CL_DEVICE_VENDOR), wide_vendors);
   traits.unit_rate = is_wide ? WIDE_UNIT_RATE : NARROW_UNIT_RATE;
-  learn_limits(&traits, &query);
+  query_limits(&traits, &query);
   return traits;
 }

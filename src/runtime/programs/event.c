@@ -55,19 +55,19 @@ resource_t *event_revive(context_t *context, uint64_t serial) {
 SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *kernel,
                SEXP kernel_handle, const binding_t *bindings) {
   const size_t count = kernel->n_parameters;
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, EVENT_RESULTS + (R_xlen_t)count));
-  SET_VECTOR_ELT(held, EVENT_QUEUE, queue_handle);
-  SET_VECTOR_ELT(held, EVENT_KERNEL, kernel_handle);
+  SEXP fields = PROTECT(Rf_allocVector(VECSXP, EVENT_RESULTS + (R_xlen_t)count));
+  SET_VECTOR_ELT(fields, EVENT_QUEUE, queue_handle);
+  SET_VECTOR_ELT(fields, EVENT_KERNEL, kernel_handle);
   for (size_t i = 0; i < count; i++) {
     if (has_own_result(&bindings[i])) {
-      SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i, binding_shape(&bindings[i]));
+      SET_VECTOR_ELT(fields, EVENT_RESULTS + (R_xlen_t)i, binding_shape(&bindings[i]));
     } else if (bindings[i].parameter->writable) {
-      SET_VECTOR_ELT(held, EVENT_RESULTS + (R_xlen_t)i, bindings[i].value);
+      SET_VECTOR_ELT(fields, EVENT_RESULTS + (R_xlen_t)i, bindings[i].value);
     }
   }
   SEXP handle = NULL;
   if (event_starts_dormant(queue, kernel, bindings)) {
-    handle = handle_new_dormant(KIND_EVENT, command->serial, held);
+    handle = handle_new_dormant(KIND_EVENT, command->serial, fields);
   } else {
     event_t *event = event_of(queue->resource.context, command, count);
     event->queue = object_retain(queue);
@@ -75,7 +75,7 @@ SEXP event_new(command_t *command, queue_t *queue, SEXP queue_handle, kernel_t *
     for (size_t i = 0; i < count; i++) {
       event->results[i] = has_own_result(&bindings[i]) ? object_retain(bindings[i].buffer) : NULL;
     }
-    handle = handle_new(event, held);
+    handle = handle_new(event, fields);
   }
   UNPROTECT(1);
   return handle;
@@ -87,12 +87,12 @@ SEXP event_of_command(command_t *command, queue_t *queue, SEXP parent, async_rea
       queue ? queue->resource.context : handle_get(parent, KIND_CONTEXT, "`context`"), command, 0);
   event->queue = object_retain(queue);
   event->read = object_retain(read);
-  SEXP held = PROTECT(Rf_allocVector(VECSXP, EVENT_RESULTS + (result != R_NilValue)));
-  SET_VECTOR_ELT(held, EVENT_QUEUE, parent);
+  SEXP fields = PROTECT(Rf_allocVector(VECSXP, EVENT_RESULTS + (result != R_NilValue)));
+  SET_VECTOR_ELT(fields, EVENT_QUEUE, parent);
   if (result != R_NilValue) {
-    SET_VECTOR_ELT(held, EVENT_RESULTS, result);
+    SET_VECTOR_ELT(fields, EVENT_RESULTS, result);
   }
-  SEXP handle = handle_new(event, held);
+  SEXP handle = handle_new(event, fields);
   UNPROTECT(1);
   return handle;
 }
@@ -144,7 +144,7 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
                                       event->kernel->parameters[index].label, event->queue));
   wait_and_check(event->resource.context, event->command);
   shape_apply(entry, result);
-  handle_hold(event_, EVENT_RESULTS + index, result);
+  handle_set_field(event_, EVENT_RESULTS + index, result);
   object_release(event->results[index]);
   event->results[index] = NULL;
   UNPROTECT(2);
@@ -155,7 +155,7 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
 // routine that queued the command.
 SEXP ffi_event_status(SEXP event_) {
   const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
-  commands_settle(event->resource.context);
+  commands_poll(event->resource.context);
   const command_t *command = event->command;
   const char *names[] = {"code", "routine", ""};
   SEXP status = PROTECT(Rf_mkNamed(VECSXP, names));

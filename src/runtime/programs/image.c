@@ -39,19 +39,19 @@ static image_family_t family_of(cl_channel_type type) {
 
 void image_check(const buffer_t *image, const parameter_t *parameter) {
   const image_usage_t *usage = &parameter->image_usage;
-  const form_t *form = &image->block->form;
-  if (form->image_type != usage->type) {
-    const bool layered = form->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY ||
-                         form->image_type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+  const memory_desc_t *desc = &image->block->desc;
+  if (desc->image_type != usage->type) {
+    const bool layered = desc->image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY ||
+                         desc->image_type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
     fail("argument", "%s is `%s`, but got an `image%ud%s_t`.", parameter->label,
-         parameter->declared, image_rank(form->image_type) - layered, layered ? "_array" : "");
+         parameter->declared, image_rank(desc->image_type) - layered, layered ? "_array" : "");
   }
-  if ((usage->reads && form->access == CL_MEM_WRITE_ONLY) ||
-      (usage->writes && form->access == CL_MEM_READ_ONLY)) {
+  if ((usage->reads && desc->access == CL_MEM_WRITE_ONLY) ||
+      (usage->writes && desc->access == CL_MEM_READ_ONLY)) {
     fail("argument", "%s is `%s`, but got an image with `access = \"%s\"`.", parameter->label,
-         parameter->declared, form->access == CL_MEM_READ_ONLY ? "read_only" : "write_only");
+         parameter->declared, desc->access == CL_MEM_READ_ONLY ? "read_only" : "write_only");
   }
-  const image_family_t family = family_of(form->format.image_channel_data_type);
+  const image_family_t family = family_of(desc->format.image_channel_data_type);
   if (!usage->may_call[family]) {
     fail("argument",
          "%s got an image of `%s`, which only read_image%s() and write_image%s() can use, but the "
@@ -67,7 +67,7 @@ SEXP ffi_image_new(SEXP context_, SEXP pixels_, SEXP format, SEXP extent, SEXP a
                    SEXP details) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   buffer_t *pixels = handle_get_in(pixels_, KIND_BUFFER, "`x`", context);
-  form_t form = {
+  memory_desc_t desc = {
       .access = as_access(access),
       .image_type = (cl_mem_object_type)Rf_asInteger(record_get(format, "image_type")),
       .format = {.image_channel_order =
@@ -75,12 +75,12 @@ SEXP ffi_image_new(SEXP context_, SEXP pixels_, SEXP format, SEXP extent, SEXP a
                  .image_channel_data_type =
                      (cl_channel_type)Rf_asInteger(record_get(format, "channel_type"))},
   };
-  box_read_triple(extent, form.extent);
-  buffer_t *image = buffer_in_form(context, pixels->type, pixels->length, &form, context->queue);
+  box_read_triple(extent, desc.extent);
+  buffer_t *image = memory_new(context, pixels->type, pixels->length, &desc, context->queue);
   image->storage = pixels->storage;
-  const side_t from = box_packed(pixels, form.extent);
-  const side_t to = box_packed(image, form.extent);
-  box_copy(&from, &to, form.extent, context->queue);
+  const side_t from = box_packed(pixels, desc.extent);
+  const side_t to = box_packed(image, desc.extent);
+  box_copy(&from, &to, desc.extent, context->queue);
   return handle_new_detailed(image, context_, details);
 }
 

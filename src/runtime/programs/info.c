@@ -142,7 +142,7 @@ SEXP ffi_query(SEXP x, SEXP routine, SEXP code, SEXP reading_, SEXP position) {
                    .id = driver_id(resource),
                    .index = (cl_uint)Rf_asInteger(position) - 1};
   if (query.routine == QUERY_BUILD || query.routine == QUERY_WORK_GROUP) {
-    query.device = resource->context->members[query.index].device->id;
+    query.device = resource->context->device_states[query.index].device->id;
   }
   if (!query.id) {
     return R_NilValue;

@@ -29,11 +29,11 @@ static void kernel_destroy(void *self) {
 }
 
 // Asked before any argument is set, while the local memory reported is the kernel's own.
-static void learn_limits(kernel_t *kernel) {
+static void query_limits(kernel_t *kernel) {
   const context_t *context = kernel->resource.context;
-  kernel->limits = allocate(context->n_members, sizeof *kernel->limits);
-  for (size_t i = 0; i < context->n_members; i++) {
-    const query_t query = {QUERY_WORK_GROUP, kernel->id, context->members[i].device->id, 0};
+  kernel->limits = allocate(context->n_devices, sizeof *kernel->limits);
+  for (size_t i = 0; i < context->n_devices; i++) {
+    const query_t query = {QUERY_WORK_GROUP, kernel->id, context->device_states[i].device->id, 0};
     kernel->limits[i].own_local_bytes = query_number(&query, CL_KERNEL_LOCAL_MEM_SIZE);
     kernel->limits[i].max_group_items = query_number(&query, CL_KERNEL_WORK_GROUP_SIZE);
     const answer_t required = query_bytes(&query, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
@@ -52,17 +52,20 @@ SEXP ffi_kernel_new(SEXP program_, SEXP name) {
   cl_int status = CL_SUCCESS;
   kernel->id = driver.clCreateKernel(program->id, kernel->name, &status);
   context_check(context, status, "clCreateKernel");
-  learn_limits(kernel);
+  query_limits(kernel);
   const char *names[] = {
-      [KERNEL_PROGRAM] = "program",         [KERNEL_SIGNATURE] = "signature",
-      [KERNEL_STORED] = "stored_arguments", [KERNEL_NAME] = "name",
-      [KERNEL_RECIPE] = "recipe",           "",
+      [KERNEL_PROGRAM] = "program",
+      [KERNEL_SIGNATURE] = "signature",
+      [KERNEL_STORED] = "stored_arguments",
+      [KERNEL_NAME] = "name",
+      [KERNEL_SPEC] = "spec",
+      "",
   };
-  SEXP held = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(held, KERNEL_PROGRAM, program_);
-  SET_VECTOR_ELT(held, KERNEL_NAME, name);
-  SET_VECTOR_ELT(held, KERNEL_RECIPE, handle_held(program_, FIELD_DETAILS));
-  SEXP handle = handle_new(kernel, PROTECT(state_box_new(held, Rf_install("save_kernel"))));
+  SEXP fields = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(fields, KERNEL_PROGRAM, program_);
+  SET_VECTOR_ELT(fields, KERNEL_NAME, name);
+  SET_VECTOR_ELT(fields, KERNEL_SPEC, handle_held(program_, FIELD_DETAILS));
+  SEXP handle = handle_new(kernel, PROTECT(state_box_new(fields, Rf_install("save_kernel"))));
   UNPROTECT(2);
   return handle;
 }
@@ -118,7 +121,7 @@ SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
                                  CL_KERNEL_NUM_ARGS) == 1) {
     check_status(driver.clSetKernelArg(kernel->id, 0, 1, ""), "clSetKernelArg");
   }
-  handle_hold(kernel_, KERNEL_SIGNATURE, signature);
-  handle_hold(kernel_, KERNEL_STORED, Rf_allocVector(VECSXP, count));
+  handle_set_field(kernel_, KERNEL_SIGNATURE, signature);
+  handle_set_field(kernel_, KERNEL_STORED, Rf_allocVector(VECSXP, count));
   return kernel_;
 }

@@ -22,21 +22,22 @@ typedef struct {
 } launch_t;
 
 static const kernel_limits_t *limits_of(const launch_t *launch) {
-  return &launch->kernel->limits[launch->queue->member - launch->queue->resource.context->members];
+  return &launch->kernel->limits[launch->queue->device_state -
+                                 launch->queue->resource.context->device_states];
 }
 
 // Kernels do not retain their arguments, so all are set anew for each launch.
-static cl_int enqueue_kernel(enqueue_t *ticket, void *data) {
+static cl_int enqueue_kernel(enqueue_t *call, void *data) {
   const launch_t *launch = data;
   const range_t *range = &launch->range;
-  ticket->routine = "clSetKernelArg";
+  call->routine = "clSetKernelArg";
   for (size_t i = 0; i < launch->kernel->n_parameters; i++) {
     const cl_int status = binding_set(&launch->bindings[i], launch->kernel->id, (cl_uint)i);
     if (status != CL_SUCCESS) {
       return status;
     }
   }
-  return ENQUEUE(ticket, clEnqueueNDRangeKernel, launch->kernel->id, range->rank,
+  return ENQUEUE(call, clEnqueueNDRangeKernel, launch->kernel->id, range->rank,
                  range->has_offset ? range->offset : NULL, range->global,
                  range->has_local ? range->local : NULL);
 }
@@ -123,7 +124,7 @@ static void bind_arguments(launch_t *launch, SEXP source) {
   check_local_memory(launch);
 }
 
-static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
+static SEXP launch_from(SEXP kernel, SEXP controls[N_CONTROLS], SEXP source) {
   launch_t launch = {.kernel = handle_get(kernel, KIND_KERNEL, "This function")};
   context_t *context = launch.kernel->resource.context;
   binding_t few_bindings[FEW_PARAMETERS];
@@ -132,12 +133,12 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
   launch.bindings =
       count <= FEW_PARAMETERS ? few_bindings : scope_allocate(count, sizeof(binding_t));
   use_t *uses = count <= FEW_PARAMETERS ? few_uses : scope_allocate(count, sizeof(use_t));
-  launch.queue = queue_get(fixed[QUEUE], "`.queue`", context);
+  launch.queue = queue_get(controls[QUEUE], "`.queue`", context);
   bind_arguments(&launch, source);
-  if (fixed[GLOBAL] == R_NilValue) {
+  if (controls[GLOBAL] == R_NilValue) {
     check_default_range(&launch);
   }
-  range_read(&launch.range, fixed[GLOBAL], fixed[LOCAL], fixed[OFFSET], launch.kernel,
+  range_read(&launch.range, controls[GLOBAL], controls[LOCAL], controls[OFFSET], launch.kernel,
              queue_traits(launch.queue));
 
   // A global size of 0 is an error before OpenCL 2.1.
@@ -148,7 +149,7 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
                        .subject = launch.kernel,
                        .name = launch.kernel->name,
                        .explain = explain_refusal};
-  request_after(&request, fixed[AFTER], "`.after`");
+  request_after(&request, controls[AFTER], "`.after`");
   for (size_t i = 0; i < count; i++) {
     binding_t *binding = &launch.bindings[i];
     binding_upload(binding, launch.queue);
@@ -159,8 +160,8 @@ static SEXP launch_from(SEXP kernel, SEXP fixed[N_CONTROLS], SEXP source) {
   }
   request.may_share_event = event_starts_dormant(launch.queue, launch.kernel, launch.bindings);
   command_t *command = command_submit(&request);
-  return event_new(command, launch.queue, queue_handle(fixed[QUEUE], launch.queue), launch.kernel,
-                   kernel, launch.bindings);
+  return event_new(command, launch.queue, queue_handle(controls[QUEUE], launch.queue),
+                   launch.kernel, kernel, launch.bindings);
 }
 
 // `frame` is that of the kernel's function, and keeps the arguments protected. Reading them from
@@ -171,12 +172,12 @@ SEXP ffi_launch(SEXP arguments, SEXP frame) {
       [QUEUE] = ".queue",   [AFTER] = ".after",
   };
   static SEXP symbols[N_CONTROLS];
-  SEXP fixed[N_CONTROLS];
+  SEXP controls[N_CONTROLS];
   for (size_t i = 0; i < N_CONTROLS; i++) {
     symbols[i] = symbols[i] ? symbols[i] : Rf_install(names[i]);
-    fixed[i] = Rf_eval(symbols[i], frame);
+    controls[i] = Rf_eval(symbols[i], frame);
   }
-  return launch_from(CADR(arguments), fixed, frame);
+  return launch_from(CADR(arguments), controls, frame);
 }
 
 // `position` counts the kernel's parameters from 1.
@@ -195,13 +196,13 @@ SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
 }
 
 SEXP ffi_launch_stored(SEXP kernel, SEXP global, SEXP local, SEXP queue) {
-  SEXP fixed[N_CONTROLS] = {
+  SEXP controls[N_CONTROLS] = {
       [GLOBAL] = global, [LOCAL] = local,      [OFFSET] = R_NilValue,
       [QUEUE] = queue,   [AFTER] = R_NilValue,
   };
   handle_get(kernel, KIND_KERNEL, "`kernel`");
   SEXP stored = PROTECT(Rf_shallow_duplicate(handle_held(kernel, KERNEL_STORED)));
-  SEXP event = launch_from(kernel, fixed, stored);
+  SEXP event = launch_from(kernel, controls, stored);
   UNPROTECT(1);
   return event;
 }

@@ -4,18 +4,17 @@
 #include "../system/scope.h"
 #include "event.h"
 
-static cl_int enqueue_barrier(enqueue_t *ticket, void *data) {
+static cl_int enqueue_barrier(enqueue_t *call, void *data) {
   (void)data;
-  ticket->routine = "clEnqueueBarrierWithWaitList";
-  return driver.clEnqueueBarrierWithWaitList(ticket->queue, ticket->n_waits, ticket->waits,
-                                             ticket->event);
+  call->routine = "clEnqueueBarrierWithWaitList";
+  return driver.clEnqueueBarrierWithWaitList(call->queue, call->n_waits, call->waits, call->event);
 }
 
 // With no events to wait for, the driver waits for the whole queue. So must the package's record.
 static void follow_whole_queue(request_t *request) {
   const link_t *pending = &request->queue->resource.context->pending;
-  const size_t most = request->n_after + request->queue->n_pending;
-  command_t **commands = scope_allocate(most, sizeof(command_t *));
+  const size_t max_commands = request->n_after + request->queue->n_pending;
+  command_t **commands = scope_allocate(max_commands, sizeof(command_t *));
   for (size_t i = 0; i < request->n_after; i++) {
     commands[i] = request->after[i];
   }

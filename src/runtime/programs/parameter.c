@@ -28,7 +28,7 @@ static _Noreturn void fail_given(const binding_t *binding, const char *advice) {
 }
 
 // What an R function makes of an argument that C does not understand. The scope protects it.
-static SEXP consult(const char *function, const binding_t *binding) {
+static SEXP convert_in_r(const char *function, const binding_t *binding) {
   const parameter_t *parameter = binding->parameter;
   const char *names[] = {"value", "layout", "label", "declared", "type", "writable", ""};
   SEXP question = PROTECT(Rf_mkNamed(VECSXP, names));
@@ -119,7 +119,7 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
          type_name(parameter->type));
   }
   if (!stored &&
-      buffer->block->form.access == (parameter->writable ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
+      buffer->block->desc.access == (parameter->writable ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) {
     fail("argument", "%s is `%s`, but got a buffer with `access = \"%s\"`. %s", parameter->label,
          parameter->declared, parameter->writable ? "read_only" : "write_only",
          parameter->writable ? "Declare the parameter `const`, or make the buffer \"read_write\"."
@@ -156,9 +156,9 @@ static void check_output(binding_t *binding) {
   double length = 1;
   for (R_xlen_t i = 0; i == 0 || i < rank; i++) {
     uint64_t extent = 0;
-    const bool whole = read_count(dim, i, 0, &extent);
+    const bool is_count = read_count(dim, i, 0, &extent);
     length *= (double)extent;
-    if (!whole || (rank > 1 && extent > INT_MAX) || length > (double)MAX_COUNT) {
+    if (!is_count || (rank > 1 && extent > INT_MAX) || length > (double)MAX_COUNT) {
       fail_given(binding, "Its `dim` is not that of any R array.");
     }
   }
@@ -176,20 +176,20 @@ static void check_output(binding_t *binding) {
 }
 
 // Tells whether a value may be an array of a higher layer, and so goes to lend() in R.
-static bool may_be_lent(SEXP value) {
+static bool may_be_on_device(SEXP value) {
   return TYPEOF(value) == S4SXP || (Rf_isObject(value) && Rf_inherits(value, "cl_array"));
 }
 
-// Gives R code the answer of may_be_lent(), as a flag.
+// Gives R code the answer of may_be_on_device(), as a flag.
 SEXP ffi_may_be_on_device(SEXP x) {
-  return Rf_ScalarLogical(may_be_lent(x));
+  return Rf_ScalarLogical(may_be_on_device(x));
 }
 
 static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
   const parameter_t *parameter = binding->parameter;
-  bool is_lent = may_be_lent(binding->value) && !stored && parameter->record_bytes == 0;
+  bool is_lent = may_be_on_device(binding->value) && !stored && parameter->record_bytes == 0;
   if (is_lent) {
-    binding->value = consult("lend_argument", binding);
+    binding->value = convert_in_r("lend_argument", binding);
     is_lent = TYPEOF(binding->value) == VECSXP;
   }
   if (handle_kind(binding->value) == KIND_BUFFER) {
@@ -202,7 +202,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
     check_output(binding);
   } else if (parameter->record_bytes > 0 || Rf_isVectorAtomic(binding->value)) {
     binding->value =
-        parameter->record_bytes > 0 ? consult("pack_argument", binding) : binding->value;
+        parameter->record_bytes > 0 ? convert_in_r("pack_argument", binding) : binding->value;
     binding->given = GIVEN_VALUES;
     binding->host = host_view(binding->value, parameter->label);
     binding->type = parameter->typed ? binding->type : storage_default_type(binding->host.storage);
@@ -225,7 +225,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
 }
 
 static void check_record(binding_t *binding) {
-  binding->host = host_view(consult("pack_argument", binding), binding->parameter->label);
+  binding->host = host_view(convert_in_r("pack_argument", binding), binding->parameter->label);
   binding->given = GIVEN_RECORD;
   if (binding->host.n_values != binding->parameter->record_bytes) {
     fail_given(binding, "It is no pointer: pass one struct, as a named list.");
@@ -264,7 +264,7 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
       check_record(binding);
       break;
     }
-    value = may_be_lent(value) ? consult("lend_argument", binding) : value;
+    value = may_be_on_device(value) ? convert_in_r("lend_argument", binding) : value;
     if (!Rf_isVectorAtomic(value)) {
       fail_given(binding, "It is no pointer: pass an R value.");
     }
@@ -322,9 +322,9 @@ cl_int binding_set(const binding_t *binding, cl_kernel kernel, cl_uint index) {
 
 cl_uint binding_extent(const binding_t *binding, size_t extent[3]) {
   if (binding->parameter->passing == PASS_IMAGE) {
-    const form_t *form = &binding->buffer->block->form;
-    memcpy(extent, form->extent, sizeof form->extent);
-    return image_rank(form->image_type);
+    const memory_desc_t *desc = &binding->buffer->block->desc;
+    memcpy(extent, desc->extent, sizeof desc->extent);
+    return image_rank(desc->image_type);
   }
   extent[0] = (size_t)(item_count(binding) / row_length(binding->parameter));
   return binding->value != R_NilValue;

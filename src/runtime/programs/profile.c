@@ -28,8 +28,8 @@ static uint64_t read_clock(queue_t *queue) {
 
 // Finds the seconds in one count of the device's clock. A pause between two readings can only come
 // out too long, so a clock that makes it far too short is not counting nanoseconds.
-static double measure_tick(context_t *context, member_t *member) {
-  queue_t *queue = queue_new(context, member, CL_QUEUE_PROFILING_ENABLE);
+static double measure_tick(context_t *context, device_state_t *device_state) {
+  queue_t *queue = queue_new(context, device_state, CL_QUEUE_PROFILING_ENABLE);
   const uint64_t first = read_clock(queue);
   const double start = os_clock();
   os_sleep(CALIBRATION_SECONDS);
@@ -55,18 +55,20 @@ SEXP ffi_profile(SEXP event_) {
     stamps[i] = stamp_of(event->command, stages[i]);
   }
   // Some device clocks count from 1970, where a double no longer tells nanoseconds apart.
-  member_t *member = event->queue->member;
-  if (member->tick_seconds == 0) {
-    member->tick_seconds = measure_tick(context, member);
-    member->clock_origin = stamps[0] - (uint64_t)((event->command->submitted - context->created) /
-                                                  member->tick_seconds);
+  device_state_t *device_state = event->queue->device_state;
+  if (device_state->tick_seconds == 0) {
+    device_state->tick_seconds = measure_tick(context, device_state);
+    device_state->clock_origin =
+        stamps[0] -
+        (uint64_t)((event->command->submitted - context->created) / device_state->tick_seconds);
   }
   const char *names[] = {"queued", "submitted", "started", "ended", "elapsed", ""};
   SEXP seconds = PROTECT(Rf_mkNamed(REALSXP, names));
   for (size_t i = 0; i < 4; i++) {
-    REAL(seconds)[i] = (double)(int64_t)(stamps[i] - member->clock_origin) * member->tick_seconds;
+    REAL(seconds)
+    [i] = (double)(int64_t)(stamps[i] - device_state->clock_origin) * device_state->tick_seconds;
   }
-  REAL(seconds)[4] = (double)(int64_t)(stamps[3] - stamps[2]) * member->tick_seconds;
+  REAL(seconds)[4] = (double)(int64_t)(stamps[3] - stamps[2]) * device_state->tick_seconds;
   UNPROTECT(1);
   return seconds;
 }

@@ -34,12 +34,12 @@ SEXP ffi_program_new(SEXP context_, SEXP text, SEXP details) {
 SEXP ffi_program_from_binaries(SEXP context_, SEXP binaries, SEXP details) {
   program_t *program = program_new(context_);
   context_t *context = program->resource.context;
-  const size_t count = context->n_members;
+  const size_t count = context->n_devices;
   cl_device_id *devices = scope_allocate(count, sizeof(cl_device_id));
   size_t *sizes = scope_allocate(count, sizeof(size_t));
   const unsigned char **starts = scope_allocate(count, sizeof(unsigned char *));
   for (size_t i = 0; i < count; i++) {
-    devices[i] = context->members[i].device->id;
+    devices[i] = context->device_states[i].device->id;
     sizes[i] = (size_t)XLENGTH(VECTOR_ELT(binaries, (R_xlen_t)i));
     starts[i] = RAW(VECTOR_ELT(binaries, (R_xlen_t)i));
   }

@@ -59,7 +59,7 @@ typedef struct {
 
 // KERNEL_STORED lists the arguments for ffi_launch_stored(): the driver does not retain them.
 // The name and the program's recipe are for save_kernel() in R.
-enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_NAME, KERNEL_RECIPE };
+enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_NAME, KERNEL_SPEC };
 
 typedef struct {
   resource_t resource;

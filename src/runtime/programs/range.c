@@ -6,18 +6,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-static cl_uint read_sizes(SEXP x, const char *label, uint64_t least, uint64_t most,
+static cl_uint read_sizes(SEXP x, const char *label, uint64_t min_value, uint64_t max_value,
                           size_t sizes[3]) {
   const R_xlen_t rank = Rf_isVectorAtomic(x) ? XLENGTH(x) : 0;
   bool valid = rank >= 1 && rank <= 3;
   for (R_xlen_t i = 0; valid && i < rank; i++) {
     uint64_t size = 0;
-    valid = read_count(x, i, least, &size) && size <= most;
+    valid = read_count(x, i, min_value, &size) && size <= max_value;
     sizes[i] = (size_t)size;
   }
   if (!valid) {
     fail("argument", "%s must be 1 to 3 whole numbers from %" PRIu64 " to %s, but got %s.", label,
-         least, most < MAX_COUNT ? "2^32 - 1" : "2^53", describe(x));
+         min_value, max_value < MAX_COUNT ? "2^32 - 1" : "2^53", describe(x));
   }
   return (cl_uint)rank;
 }
@@ -30,9 +30,9 @@ static const char *format_sizes(const size_t *sizes, cl_uint rank) {
   return text;
 }
 
-static bool read_companion(SEXP x, const char *label, uint64_t least, const traits_t *traits,
-                           cl_uint rank, size_t sizes[3]) {
-  if (x != R_NilValue && read_sizes(x, label, least, traits->max_work_items, sizes) != rank) {
+static bool read_optional_sizes(SEXP x, const char *label, uint64_t min_value,
+                                const traits_t *traits, cl_uint rank, size_t sizes[3]) {
+  if (x != R_NilValue && read_sizes(x, label, min_value, traits->max_work_items, sizes) != rank) {
     fail("argument", "%s has length %u, but `.global` has length %u. They must agree.", label,
          (unsigned)XLENGTH(x), (unsigned)rank);
   }
@@ -92,8 +92,9 @@ void range_read(range_t *range, SEXP global, SEXP local, SEXP offset, const kern
     fail("argument", "Give `.global`: kernel `%s` has no writable pointer to take a length from.",
          kernel->name);
   }
-  range->has_local = read_companion(local, "`.local`", 1, traits, range->rank, range->local);
-  range->has_offset = read_companion(offset, "`.offset`", 0, traits, range->rank, range->offset);
+  range->has_local = read_optional_sizes(local, "`.local`", 1, traits, range->rank, range->local);
+  range->has_offset =
+      read_optional_sizes(offset, "`.offset`", 0, traits, range->rank, range->offset);
   apply_required_group(range, kernel);
   if (range->has_local) {
     check_groups(range, traits);

@@ -6,30 +6,30 @@
 #include <math.h>
 #include <string.h>
 
-bool read_count(SEXP x, R_xlen_t i, uint64_t least, uint64_t *count) {
+bool read_count(SEXP x, R_xlen_t i, uint64_t min_value, uint64_t *count) {
   if ((TYPEOF(x) != INTSXP && TYPEOF(x) != REALSXP) || i >= XLENGTH(x)) {
     return false;
   }
   double value = TYPEOF(x) == INTSXP ? INTEGER_ELT(x, i) : REAL_ELT(x, i);
   if (Rf_inherits(x, "integer64")) {
-    int64_t whole = 0;
-    memcpy(&whole, &value, sizeof whole);
-    value = whole > (int64_t)MAX_COUNT ? INFINITY : (double)whole;
+    int64_t integer = 0;
+    memcpy(&integer, &value, sizeof integer);
+    value = integer > (int64_t)MAX_COUNT ? INFINITY : (double)integer;
   } else if (Rf_isObject(x) && !Rf_asLogical(call_package("holds_numbers", x))) {
     return false;
   }
-  if (!(value >= (double)least && value <= (double)MAX_COUNT) || value != floor(value)) {
+  if (!(value >= (double)min_value && value <= (double)MAX_COUNT) || value != floor(value)) {
     return false;
   }
   *count = (uint64_t)value;
   return true;
 }
 
-uint64_t as_count(SEXP x, const char *label, uint64_t least) {
+uint64_t as_count(SEXP x, const char *label, uint64_t min_value) {
   uint64_t count = 0;
-  if (!read_count(x, 0, least, &count) || XLENGTH(x) != 1) {
+  if (!read_count(x, 0, min_value, &count) || XLENGTH(x) != 1) {
     fail("argument", "%s must be one whole number from %" PRIu64 " to 2^53, but got %s.", label,
-         least, describe(x));
+         min_value, describe(x));
   }
   return count;
 }

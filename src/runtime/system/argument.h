@@ -10,9 +10,9 @@
 #define MAX_COUNT ((uint64_t)1 << 53)
 
 // Element `i` of `x`, if that is a whole number from `least` to MAX_COUNT.
-bool read_count(SEXP x, R_xlen_t i, uint64_t least, uint64_t *count);
+bool read_count(SEXP x, R_xlen_t i, uint64_t min_value, uint64_t *count);
 
-uint64_t as_count(SEXP x, const char *label, uint64_t least);
+uint64_t as_count(SEXP x, const char *label, uint64_t min_value);
 bool as_flag(SEXP x, const char *label);
 const char *as_string(SEXP x, const char *label);
 

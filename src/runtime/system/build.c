@@ -39,7 +39,7 @@ static void release_inputs(job_t *job) {
   }
 }
 
-static void let_go(void *data) {
+static void release_job(void *data) {
   job_t *job = data;
   if (--job->owners == 0) {
     release_inputs(job);
@@ -68,7 +68,7 @@ static void build(job_t *job) {
 
 static void *run_build(void *job) {
   build(job);
-  let_go(job);
+  release_job(job);
   wait_wake();
   return NULL;
 }
@@ -82,7 +82,7 @@ static job_t *job_new(step_t step, const cl_program *inputs, size_t count, const
   job_t *job = allocate(1, sizeof *job + count * sizeof(cl_program));
   job->owners = 1;
   job->step = step;
-  scope_defer(let_go, job);
+  scope_defer(release_job, job);
   job->options = copy_text(options);
   for (size_t i = 0; i < count; i++) {
     check_status(driver.clRetainProgram(inputs[i]), "clRetainProgram");
@@ -100,8 +100,8 @@ static cl_int run_job(job_t *job) {
     job->owners--;
     build(job);
   }
-  for (uint64_t ticket = wait_ticket(); !job->done; ticket = wait_ticket()) {
-    wait_pause(ticket);
+  for (uint64_t generation = wait_ticket(); !job->done; generation = wait_ticket()) {
+    wait_pause(generation);
     if (!job->done) {
       os_unmute_stderr(saved);
       R_CheckUserInterrupt();

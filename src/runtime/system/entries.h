@@ -25,7 +25,7 @@
   X(ffi_fill, 5) \
   X(ffi_gc, 1) \
   X(ffi_handle_ancestor, 2) \
-  X(ffi_handle_held, 2) \
+  X(ffi_handle_fields, 2) \
   X(ffi_handle_kind, 1) \
   X(ffi_handle_state, 1) \
   X(ffi_host_overwrite, 3) \

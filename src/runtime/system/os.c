@@ -162,8 +162,8 @@ uint32_t os_core_count(void) {
 }
 
 void os_sleep(double seconds) {
-  const time_t whole = (time_t)seconds;
-  const struct timespec span = {whole, (long)((seconds - (double)whole) * 1e9)};
+  const time_t integer_part = (time_t)seconds;
+  const struct timespec span = {integer_part, (long)((seconds - (double)integer_part) * 1e9)};
   nanosleep(&span, NULL);
 }
 

@@ -29,15 +29,15 @@ static void page_task(void *data, size_t index) {
   }
 }
 
-static void each_huge_page(crew_t crew, pages_t pages) {
+static void each_huge_page(crew_t threading, pages_t pages) {
   pages.skew = (uintptr_t)pages.memory % HUGE_PAGE_BYTES;
-  workers_run(crew, page_task, &pages, divide_up(pages.skew + pages.bytes, HUGE_PAGE_BYTES));
+  workers_run(threading, page_task, &pages, divide_up(pages.skew + pages.bytes, HUGE_PAGE_BYTES));
 }
 
-void fault_in(crew_t crew, void *memory, size_t bytes) {
-  each_huge_page(crew, (pages_t){.memory = memory, .bytes = bytes});
+void fault_in(crew_t threading, void *memory, size_t bytes) {
+  each_huge_page(threading, (pages_t){.memory = memory, .bytes = bytes});
 }
 
-void zero_in_parallel(crew_t crew, void *memory, size_t bytes) {
-  each_huge_page(crew, (pages_t){.memory = memory, .bytes = bytes, .zero = true});
+void zero_in_parallel(crew_t threading, void *memory, size_t bytes) {
+  each_huge_page(threading, (pages_t){.memory = memory, .bytes = bytes, .zero = true});
 }

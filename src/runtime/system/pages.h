@@ -5,8 +5,8 @@
 #include "workers.h"
 
 // Takes the page faults of new memory, whose contents do not matter.
-void fault_in(crew_t crew, void *memory, size_t bytes);
+void fault_in(crew_t threading, void *memory, size_t bytes);
 
-void zero_in_parallel(crew_t crew, void *memory, size_t bytes);
+void zero_in_parallel(crew_t threading, void *memory, size_t bytes);
 
 #endif

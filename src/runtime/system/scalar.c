@@ -85,7 +85,7 @@ static uint16_t to_half(double value) {
   }
 
 // The range is from `low` up to but not including `high`. An `na` of 0 means that there is none.
-#define NARROW_WHOLE(name, T, low, high, na) \
+#define NARROW_INTEGER(name, T, low, high, na) \
   static size_t narrow_##name(const double *restrict source, void *target, size_t count) { \
     T *restrict values = target; \
     for (size_t i = 0; i < count; i++) { \
@@ -118,16 +118,16 @@ WIDEN(integer64, int64_t, (v >= -EXACT && v <= EXACT) || v == INT64_MIN,
       v == INT64_MIN ? na_double() : (double)v)
 WIDEN(integer64_as_float, int64_t, true, v == INT64_MIN ? na_double() : (float)v)
 
-NARROW_WHOLE(char, int8_t, INT8_MIN, 0x1p7, 0)
-NARROW_WHOLE(uchar, uint8_t, 0, 0x1p8, 0)
-NARROW_WHOLE(short, int16_t, INT16_MIN, 0x1p15, 0)
-NARROW_WHOLE(ushort, uint16_t, 0, 0x1p16, 0)
-NARROW_WHOLE(int, int32_t, -INT32_MAX, 0x1p31, INT32_MIN)
-NARROW_WHOLE(full_int, int32_t, INT32_MIN, 0x1p31, INT32_MIN)
-NARROW_WHOLE(uint, uint32_t, 0, 0x1p32, 0)
-NARROW_WHOLE(long, int64_t, -0x1p63, 0x1p63, 0)
-NARROW_WHOLE(ulong, uint64_t, 0, 0x1p64, 0)
-NARROW_WHOLE(integer64, int64_t, -0x1.fffffffffffffp62, 0x1p63, INT64_MIN)
+NARROW_INTEGER(char, int8_t, INT8_MIN, 0x1p7, 0)
+NARROW_INTEGER(uchar, uint8_t, 0, 0x1p8, 0)
+NARROW_INTEGER(short, int16_t, INT16_MIN, 0x1p15, 0)
+NARROW_INTEGER(ushort, uint16_t, 0, 0x1p16, 0)
+NARROW_INTEGER(int, int32_t, -INT32_MAX, 0x1p31, INT32_MIN)
+NARROW_INTEGER(full_int, int32_t, INT32_MIN, 0x1p31, INT32_MIN)
+NARROW_INTEGER(uint, uint32_t, 0, 0x1p32, 0)
+NARROW_INTEGER(long, int64_t, -0x1p63, 0x1p63, 0)
+NARROW_INTEGER(ulong, uint64_t, 0, 0x1p64, 0)
+NARROW_INTEGER(integer64, int64_t, -0x1.fffffffffffffp62, 0x1p63, INT64_MIN)
 
 static size_t narrow_half(const double *restrict source, void *target, size_t count) {
   uint16_t *restrict values = target;

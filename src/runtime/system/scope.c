@@ -53,12 +53,12 @@ SEXP scope_run(SEXP (*body)(void *), void *data) {
   return R_ExecWithCleanup(body, data, leave, &mark);
 }
 
-static void let_go(void *x) {
+static void unprotect(void *x) {
   R_ReleaseObject(x);
 }
 
 SEXP scope_protect(SEXP x) {
   R_PreserveObject(x);
-  scope_defer(let_go, x);
+  scope_defer(unprotect, x);
   return x;
 }

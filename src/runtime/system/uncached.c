@@ -6,13 +6,13 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 
-enum { LINE_BYTES = 64, AHEAD_BYTES = 2048, SMALLEST_BYTES = 4096 };
+enum { LINE_BYTES = 64, AHEAD_BYTES = 2048, MIN_BYTES = 4096 };
 
 void copy_uncached(void *target, const void *source, size_t bytes) {
   char *const to = target;
   const char *const from = source;
   size_t done = 0;
-  if (bytes >= SMALLEST_BYTES) {
+  if (bytes >= MIN_BYTES) {
     done = (LINE_BYTES - (uintptr_t)to % LINE_BYTES) % LINE_BYTES;
     memcpy(to, from, done);
     for (; done + LINE_BYTES <= bytes; done += LINE_BYTES) {

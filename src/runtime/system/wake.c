@@ -21,14 +21,14 @@ void wait_wake(void) {
   pthread_cond_signal(&woken);
 }
 
-void wait_pause(uint64_t ticket) {
+void wait_pause(uint64_t generation) {
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
   deadline.tv_nsec += PAUSE_NANOSECONDS;
   deadline.tv_sec += deadline.tv_nsec / 1000000000;
   deadline.tv_nsec %= 1000000000;
   pthread_mutex_lock(&mutex);
-  if (wakes == ticket) {
+  if (wakes == generation) {
     pthread_cond_timedwait(&woken, &mutex, &deadline);
   }
   pthread_mutex_unlock(&mutex);

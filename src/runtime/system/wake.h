@@ -7,7 +7,7 @@
 // Take a ticket, test whether the work is done, and if not, pause: that returns once wait_wake()
 // has been called since the ticket, or after a short time.
 uint64_t wait_ticket(void);
-void wait_pause(uint64_t ticket);
+void wait_pause(uint64_t generation);
 void wait_wake(void);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // No watchdog is quicker than this, and the package's own launches are shorter.
-static const double PATIENCE_SECONDS = 0.5;
+static const double WATCH_AFTER_SECONDS = 0.5;
 
 enum { STACK_BYTES = 1024 * 1024 };
 
@@ -19,7 +19,7 @@ struct watcher {
   cl_event event;
 };
 
-static void let_go(watcher_t *watcher) {
+static void release_watcher(watcher_t *watcher) {
   if (watcher && --watcher->owners == 0) {
     free(watcher);
   }
@@ -29,7 +29,7 @@ static void *run_watcher(void *data) {
   watcher_t *watcher = data;
   watcher->has_failed = driver.clWaitForEvents(1, &watcher->event) != CL_SUCCESS;
   driver.clReleaseEvent(watcher->event);
-  let_go(watcher);
+  release_watcher(watcher);
   wait_wake();
   return NULL;
 }
@@ -55,13 +55,13 @@ bool watch_has_failed(watch_t *watch, uint64_t serial, cl_event event) {
     *watch = (watch_t){true, serial, os_clock(), NULL};
     return false;
   }
-  if (!watch->watcher && os_clock() - watch->since > PATIENCE_SECONDS) {
+  if (!watch->watcher && os_clock() - watch->since > WATCH_AFTER_SECONDS) {
     watch->watcher = start_watcher(event);
   }
   return watch->watcher && watch->watcher->has_failed;
 }
 
 void watch_clear(watch_t *watch) {
-  let_go(watch->watcher);
+  release_watcher(watch->watcher);
   *watch = (watch_t){0};
 }

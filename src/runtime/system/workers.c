@@ -19,10 +19,10 @@ static struct {
 
 static _Atomic size_t unclaimed;
 static _Atomic size_t finished;
-static _Atomic size_t helpers_wanted;
-static _Atomic size_t helpers_named;
+static _Atomic size_t workers_wanted;
+static _Atomic size_t workers_numbered;
 static _Atomic bool linger;
-static size_t helpers_started;
+static size_t workers_started;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t posted = PTHREAD_COND_INITIALIZER;
 
@@ -37,20 +37,20 @@ static void run_tasks(void) {
   }
 }
 
-static bool has_work(size_t seat) {
-  return unclaimed > 0 && seat < helpers_wanted;
+static bool has_work(size_t number) {
+  return unclaimed > 0 && number < workers_wanted;
 }
 
-static void *helper(void *unused) {
-  const size_t seat = helpers_named++;
+static void *run_worker(void *unused) {
+  const size_t number = workers_numbered++;
   for (;;) {
     const double deadline = os_clock() + LINGER_SECONDS;
-    while (!has_work(seat) && linger && os_clock() < deadline) {
+    while (!has_work(number) && linger && os_clock() < deadline) {
       sched_yield();
     }
-    if (!has_work(seat)) {
+    if (!has_work(number)) {
       pthread_mutex_lock(&mutex);
-      while (!has_work(seat)) {
+      while (!has_work(number)) {
         pthread_cond_wait(&posted, &mutex);
       }
       pthread_mutex_unlock(&mutex);
@@ -61,42 +61,43 @@ static void *helper(void *unused) {
 }
 
 // A forked child has none of the threads, but its lock and condition still count them.
-static void forget_helpers(void) {
-  helpers_started = 0;
-  helpers_named = 0;
+static void forget_workers(void) {
+  workers_started = 0;
+  workers_numbered = 0;
   pthread_mutex_init(&mutex, NULL);
   pthread_cond_init(&posted, NULL);
 }
 
 // Where a thread cannot be started, the others do its share.
-static void start_helpers(size_t count) {
+static void start_workers(size_t count) {
   // A join starts threads in a process that may never have used a driver.
   static bool prepared;
   if (!prepared) {
     prepared = true;
     os_pin_library();
-    os_on_fork(forget_helpers);
+    os_on_fork(forget_workers);
   }
-  while (helpers_started < count && os_start_thread(helper, NULL, STACK_BYTES)) {
-    helpers_started++;
+  while (workers_started < count && os_start_thread(run_worker, NULL, STACK_BYTES)) {
+    workers_started++;
   }
 }
 
-void workers_run(crew_t crew, void (*task)(void *data, size_t index), void *data, size_t count) {
-  if (count < 2 || crew.threads < 2) {
+void workers_run(crew_t threading, void (*task)(void *data, size_t index), void *data,
+                 size_t count) {
+  if (count < 2 || threading.threads < 2) {
     for (size_t i = 0; i < count; i++) {
       task(data, i);
     }
     return;
   }
-  const size_t helpers = smaller(crew.threads, count) - 1;
-  start_helpers(helpers);
+  const size_t n_workers = smaller(threading.threads, count) - 1;
+  start_workers(n_workers);
   job.task = task;
   job.data = data;
   job.count = count;
   finished = 0;
-  helpers_wanted = helpers;
-  linger = crew.linger;
+  workers_wanted = n_workers;
+  linger = threading.linger;
   pthread_mutex_lock(&mutex);
   unclaimed = count;
   pthread_mutex_unlock(&mutex);

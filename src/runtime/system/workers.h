@@ -12,6 +12,7 @@ typedef struct {
 } crew_t;
 
 // Runs task(data, 0) to task(data, count - 1), and returns when all have ended.
-void workers_run(crew_t crew, void (*task)(void *data, size_t index), void *data, size_t count);
+void workers_run(crew_t threading, void (*task)(void *data, size_t index), void *data,
+                 size_t count);
 
 #endif

@@ -19,11 +19,11 @@ static void async_read_destroy(void *self) {
   object_release(((async_read_t *)self)->bounce);
 }
 
-static cl_int enqueue_read(enqueue_t *ticket, void *data) {
+static cl_int enqueue_read(enqueue_t *call, void *data) {
   async_read_t *read = data;
   const span_t *span = &read->span;
   const size_t size = type_bytes(span->conversion.type);
-  return ENQUEUE(ticket, clEnqueueReadBuffer, span->block->id, CL_FALSE, span->offset * size,
+  return ENQUEUE(call, clEnqueueReadBuffer, span->block->id, CL_FALSE, span->offset * size,
                  span->count * size, read->bounce->memory);
 }
 
@@ -57,6 +57,6 @@ async_read_t *async_read_start(const buffer_t *buffer, size_t offset, size_t cou
 }
 
 void async_read_finish(async_read_t *read) {
-  read->span.conversion.crew.threads = workers_allowed();
+  read->span.conversion.threading.threads = workers_allowed();
   span_convert(&read->span, 0, read->span.count, read->bounce->memory);
 }

@@ -51,27 +51,27 @@ typedef struct {
   const size_t *size;
 } box_t;
 
-static cl_int enqueue_box(enqueue_t *ticket, void *data) {
+static cl_int enqueue_box(enqueue_t *call, void *data) {
   const box_t *box = data;
   cl_mem from = box->from->memory->block->id;
   cl_mem to = box->to->memory->block->id;
   const pitched_t source = pitched(box->from);
   const pitched_t target = pitched(box->to);
   if (is_image(box->from) && is_image(box->to)) {
-    return ENQUEUE(ticket, clEnqueueCopyImage, from, to, box->from->corner, box->to->corner,
+    return ENQUEUE(call, clEnqueueCopyImage, from, to, box->from->corner, box->to->corner,
                    box->size);
   }
   if (is_image(box->from)) {
-    return ENQUEUE(ticket, clEnqueueCopyImageToBuffer, from, to, box->from->corner, box->size,
+    return ENQUEUE(call, clEnqueueCopyImageToBuffer, from, to, box->from->corner, box->size,
                    target.origin[0]);
   }
   if (is_image(box->to)) {
-    return ENQUEUE(ticket, clEnqueueCopyBufferToImage, from, to, source.origin[0], box->to->corner,
+    return ENQUEUE(call, clEnqueueCopyBufferToImage, from, to, source.origin[0], box->to->corner,
                    box->size);
   }
   const size_t region[] = {box->size[0] * type_bytes(box->from->memory->type), box->size[1],
                            box->size[2]};
-  return ENQUEUE(ticket, clEnqueueCopyBufferRect, from, to, source.origin, target.origin, region,
+  return ENQUEUE(call, clEnqueueCopyBufferRect, from, to, source.origin, target.origin, region,
                  source.row_pitch, source.slice_pitch, target.row_pitch, target.slice_pitch);
 }
 
@@ -96,8 +96,8 @@ static bool is_direct(const side_t *from, const side_t *to, const size_t size[3]
   if (is_image(from) != is_image(to)) {
     return is_packed(is_image(from) ? to : from, size);
   }
-  const form_t *a = &from->memory->block->form;
-  const form_t *b = &to->memory->block->form;
+  const memory_desc_t *a = &from->memory->block->desc;
+  const memory_desc_t *b = &to->memory->block->desc;
   return a->image_type == b->image_type && memcmp(&a->format, &b->format, sizeof a->format) == 0;
 }
 

@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { SMALLEST_TASK_BYTES = 256 * 1024, SCRATCH_VALUES = 1536 };
+enum { MIN_TASK_BYTES = 256 * 1024, SCRATCH_VALUES = 1536 };
 
 static const size_t ALL_FIT = SIZE_MAX;
 
@@ -28,7 +28,7 @@ typedef struct {
   size_t per_task;
   size_t position, run, gap;
   // The first value that does not fit.
-  _Atomic size_t misfit;
+  _Atomic size_t first_unfit;
 } job_t;
 
 size_t conversion_host_bytes(const conversion_t *conversion) {
@@ -81,9 +81,10 @@ static void convert_run(job_t *job, size_t first, size_t count) {
           : scalars_convert(job->from, source_of(job, first), job->to,
                             job->target + first * job->target_stride, count * job->width);
   if (good < count * job->width) {
-    const size_t misfit = first * job->width + good;
-    size_t known = job->misfit;
-    while (misfit < known && !atomic_compare_exchange_weak(&job->misfit, &known, misfit)) {
+    const size_t first_unfit = first * job->width + good;
+    size_t known = job->first_unfit;
+    while (first_unfit < known &&
+           !atomic_compare_exchange_weak(&job->first_unfit, &known, first_unfit)) {
     }
   }
 }
@@ -112,17 +113,19 @@ static const char *lossless_way(const job_t *job, const char *value) {
   if (job->from != SCALAR_LONG && job->from != SCALAR_ULONG) {
     return "";
   }
-  int64_t whole = 0;
-  memcpy(&whole, source_of(job, job->misfit / job->width) + job->misfit % job->width * sizeof whole,
-         sizeof whole);
-  const bool fits_integer64 = job->from == SCALAR_ULONG ? whole >= 0 : whole != INT64_MIN;
+  int64_t integer = 0;
+  memcpy(&integer,
+         source_of(job, job->first_unfit / job->width) +
+             job->first_unfit % job->width * sizeof integer,
+         sizeof integer);
+  const bool fits_integer64 = job->from == SCALAR_ULONG ? integer >= 0 : integer != INT64_MIN;
   return fits_integer64 ? " Read it with `as = \"integer64\"`."
                         : " Read its bytes with `as = \"raw\"`.";
 }
 
-static _Noreturn void fail_misfit(const conversion_t *conversion, const job_t *job, size_t first) {
-  const size_t element = job->misfit / job->width;
-  const size_t lane = job->misfit % job->width;
+static _Noreturn void fail_unfit(const conversion_t *conversion, const job_t *job, size_t first) {
+  const size_t element = job->first_unfit / job->width;
+  const size_t lane = job->first_unfit % job->width;
   char value[40];
   scalar_format(job->from, source_of(job, element) + lane * scalar_bytes(job->from), value,
                 sizeof value);
@@ -159,17 +162,18 @@ void convert(const conversion_t *conversion, const void *source, void *target, s
       .position = first,
       .run = conversion->run,
       .gap = conversion->gap,
-      .misfit = ALL_FIT,
+      .first_unfit = ALL_FIT,
   };
   job.is_uncached_copy =
       conversion->uncached && target && job.width != 3 && scalars_same_bits(job.from, job.to);
   // Threads that write to the same huge page would wait for each other's page fault.
-  const size_t least = SMALLEST_TASK_BYTES / larger(host_bytes, device_bytes);
-  const size_t most = 4 * (size_t)HUGE_PAGE_BYTES / job.target_stride;
-  const size_t share = conversion->crew.threads > 1 ? count / conversion->crew.threads + 1 : count;
-  job.per_task = larger(least, smaller(share, most));
-  workers_run(conversion->crew, convert_task, &job, divide_up(count, job.per_task));
-  if (job.misfit != ALL_FIT) {
-    fail_misfit(conversion, &job, first);
+  const size_t min_per_task = MIN_TASK_BYTES / larger(host_bytes, device_bytes);
+  const size_t max_per_task = 4 * (size_t)HUGE_PAGE_BYTES / job.target_stride;
+  const size_t share =
+      conversion->threading.threads > 1 ? count / conversion->threading.threads + 1 : count;
+  job.per_task = larger(min_per_task, smaller(share, max_per_task));
+  workers_run(conversion->threading, convert_task, &job, divide_up(count, job.per_task));
+  if (job.first_unfit != ALL_FIT) {
+    fail_unfit(conversion, &job, first);
   }
 }

@@ -11,7 +11,7 @@ typedef struct {
   bool to_device;
   // Names the R value or the buffer in errors.
   const char *label;
-  crew_t crew;
+  crew_t threading;
   // Whether what is written would be of no use in a cache.
   bool uncached;
   // For an upload of scalars: if `run` is not 0, R's memory has `gap` others after each run of that
@@ -22,8 +22,11 @@ typedef struct {
 // On one thread, with no gaps.
 static inline conversion_t conversion_new(type_t type, storage_t storage, bool to_device,
                                           const char *label) {
-  return (conversion_t){
-      .type = type, .storage = storage, .to_device = to_device, .label = label, .crew.threads = 1};
+  return (conversion_t){.type = type,
+                        .storage = storage,
+                        .to_device = to_device,
+                        .label = label,
+                        .threading.threads = 1};
 }
 
 // The bytes that one element takes in R's memory.

@@ -25,10 +25,10 @@ typedef struct {
   size_t end;
 } fill_t;
 
-static cl_int enqueue_fill(enqueue_t *ticket, void *data) {
+static cl_int enqueue_fill(enqueue_t *call, void *data) {
   const fill_t *fill = data;
-  return ENQUEUE(ticket, clEnqueueFillBuffer, fill->use.block->id, fill->values,
-                 fill->pattern_bytes, fill->start, fill->end - fill->start);
+  return ENQUEUE(call, clEnqueueFillBuffer, fill->use.block->id, fill->values, fill->pattern_bytes,
+                 fill->start, fill->end - fill->start);
 }
 
 static void fill_up_to(fill_t *fill, size_t end, bool by_pattern) {
@@ -85,7 +85,7 @@ void buffer_zero(buffer_t *buffer, queue_t *queue) {
   block_t *block = buffer->block;
   if (block_is_huge(queue, block)) {
     context_t *context = queue->resource.context;
-    commands_settle(context);
+    commands_poll(context);
     // PoCL fills on one thread, so the host is faster, unless it has to wait for other work.
     if (list_empty(&context->pending)) {
       block_zero_mapped(queue, block);
@@ -104,9 +104,9 @@ typedef struct {
   size_t bytes;
 } device_copy_t;
 
-static cl_int enqueue_device_copy(enqueue_t *ticket, void *data) {
+static cl_int enqueue_device_copy(enqueue_t *call, void *data) {
   const device_copy_t *copy = data;
-  return ENQUEUE(ticket, clEnqueueCopyBuffer, copy->from, copy->to, copy->from_offset,
+  return ENQUEUE(call, clEnqueueCopyBuffer, copy->from, copy->to, copy->from_offset,
                  copy->to_offset, copy->bytes);
 }
 

@@ -15,22 +15,22 @@ typedef struct {
   void *address;
 } mapping_t;
 
-static cl_int enqueue_map(enqueue_t *ticket, void *data) {
+static cl_int enqueue_map(enqueue_t *call, void *data) {
   mapping_t *mapping = data;
   const cl_map_flags flags = mapping->use.mode == USE_READ ? CL_MAP_READ : CL_MAP_WRITE;
   cl_int status = CL_SUCCESS;
-  ticket->routine = "clEnqueueMapBuffer";
-  void *address = driver.clEnqueueMapBuffer(ticket->queue, mapping->use.block->id, CL_FALSE, flags,
-                                            mapping->offset, mapping->bytes, ticket->n_waits,
-                                            ticket->waits, ticket->event, &status);
+  call->routine = "clEnqueueMapBuffer";
+  void *address = driver.clEnqueueMapBuffer(call->queue, mapping->use.block->id, CL_FALSE, flags,
+                                            mapping->offset, mapping->bytes, call->n_waits,
+                                            call->waits, call->event, &status);
   mapping->address = status == CL_SUCCESS ? address : NULL;
   return status;
 }
 
-static cl_int enqueue_unmap(enqueue_t *ticket, void *data) {
+static cl_int enqueue_unmap(enqueue_t *call, void *data) {
   mapping_t *mapping = data;
   const cl_int status =
-      ENQUEUE(ticket, clEnqueueUnmapMemObject, mapping->use.block->id, mapping->address);
+      ENQUEUE(call, clEnqueueUnmapMemObject, mapping->use.block->id, mapping->address);
   mapping->address = status == CL_SUCCESS ? NULL : mapping->address;
   return status;
 }
@@ -102,10 +102,10 @@ static command_t *map_whole(mapping_t **mapping, queue_t *queue, block_t *block)
 }
 
 void block_zero_mapped(queue_t *queue, block_t *block) {
-  const crew_t crew = {.threads = workers_allowed()};
+  const crew_t threading = {.threads = workers_allowed()};
   mapping_t *mapping = NULL;
   wait_and_check(queue->resource.context, map_whole(&mapping, queue, block));
-  zero_in_parallel(crew, mapping->address, mapping->bytes);
+  zero_in_parallel(threading, mapping->address, mapping->bytes);
   wait_for_command(unmap(mapping));
 }
 

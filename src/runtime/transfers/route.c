@@ -11,11 +11,11 @@ typedef struct {
   void *memory;
 } copy_t;
 
-static cl_int enqueue_copy(enqueue_t *ticket, void *data) {
+static cl_int enqueue_copy(enqueue_t *call, void *data) {
   const copy_t *copy = data;
-  return copy->to_device ? ENQUEUE(ticket, clEnqueueWriteBuffer, copy->block, CL_FALSE,
-                                   copy->offset, copy->bytes, copy->memory)
-                         : ENQUEUE(ticket, clEnqueueReadBuffer, copy->block, CL_FALSE, copy->offset,
+  return copy->to_device ? ENQUEUE(call, clEnqueueWriteBuffer, copy->block, CL_FALSE, copy->offset,
+                                   copy->bytes, copy->memory)
+                         : ENQUEUE(call, clEnqueueReadBuffer, copy->block, CL_FALSE, copy->offset,
                                    copy->bytes, copy->memory);
 }
 

@@ -9,7 +9,7 @@
 #include "../system/scope.h"
 #include "route.h"
 
-enum { SLOTS = 4, SLOT_BYTES = 8 * 1024 * 1024, SMALLEST_PIECE_BYTES = 2 * 1024 * 1024 };
+enum { SLOTS = 4, SLOT_BYTES = 8 * 1024 * 1024, MIN_PIECE_BYTES = 2 * 1024 * 1024 };
 
 struct staging {
   object_t object;
@@ -33,20 +33,20 @@ static void mark_idle(void *staging) {
 
 // The slots of the queue's device, until the scope ends.
 static staging_t *claim_slots(queue_t *queue) {
-  member_t *member = queue->member;
-  if (!member->staging) {
+  device_state_t *device_state = queue->device_state;
+  if (!device_state->staging) {
     staging_t *staging = object_new(sizeof *staging, staging_destroy);
     staging->slots = object_retain(pinned_new(queue, (size_t)SLOTS * SLOT_BYTES));
-    object_release(member->staging);
-    member->staging = object_retain(staging);
+    object_release(device_state->staging);
+    device_state->staging = object_retain(staging);
   }
-  scope_defer(mark_idle, member->staging);
-  member->staging->busy = true;
-  return member->staging;
+  scope_defer(mark_idle, device_state->staging);
+  device_state->staging->busy = true;
+  return device_state->staging;
 }
 
-bool staging_busy(const member_t *member) {
-  return member->staging && member->staging->busy;
+bool staging_busy(const device_state_t *device_state) {
+  return device_state->staging && device_state->staging->busy;
 }
 
 typedef struct {
@@ -83,7 +83,7 @@ void route_staged(const span_t *span) {
   const size_t size = type_bytes(span->conversion.type);
   // Even a short transfer is cut up, so that converting overlaps copying.
   const size_t share = span->count * size / (2 * (size_t)SLOTS);
-  const size_t bytes = smaller(larger(share, SMALLEST_PIECE_BYTES), SLOT_BYTES);
+  const size_t bytes = smaller(larger(share, MIN_PIECE_BYTES), SLOT_BYTES);
   const pipeline_t pipeline = {span, claim_slots(span->queue), bytes / size};
   command_t *const *last = pipeline.staging->last;
   const size_t n_pieces = divide_up(span->count, pipeline.per_piece);
@@ -100,7 +100,7 @@ void route_staged(const span_t *span) {
     copy_piece(&pipeline, piece);
   }
   // A slot spans too few huge pages to keep every thread busy with their faults.
-  fault_in(span->conversion.crew, span->target,
+  fault_in(span->conversion.threading, span->target,
            span->count * conversion_host_bytes(&span->conversion));
   for (size_t piece = 0; piece < n_pieces; piece++) {
     wait_and_check(span->queue->resource.context, last[piece % SLOTS]);

@@ -8,6 +8,6 @@
 route_t route_staged;
 
 // Whether an unfinished transfer, interrupted by R code, holds this device's slots.
-bool staging_busy(const member_t *member);
+bool staging_busy(const device_state_t *device_state);
 
 #endif

@@ -44,8 +44,8 @@ static route_t *choose_route(span_t *span, size_t count) {
   if (bytes <= BOUNCE_BYTES) {
     return route_bounced;
   }
-  const bool staged = wants_staging(span->queue) && !staging_busy(span->queue->member);
-  span->conversion.crew = (crew_t){workers_allowed(), staged};
+  const bool staged = wants_staging(span->queue) && !staging_busy(span->queue->device_state);
+  span->conversion.threading = (crew_t){workers_allowed(), staged};
   // A mapped download writes pages just as the system clears them, which puts them in a cache.
   const bool large = bytes > CACHE_BYTES;
   span->conversion.uncached = span->conversion.to_device ? staged || large : staged && large;

@@ -1,5 +1,5 @@
 test_that("a function takes the variables that it may read, and no others", {
-  taken <- function(f) sort(names(environment(packed_task(list(f = f))$task$f)))
+  taken <- function(f) sort(names(environment(payload_of_task(list(f = f))$task$f)))
   data <- weights <- i <- shadowed <- 1
   `first<-` <- function(x, value) x
   expect_identical(taken(function(data) data * weights), "weights")
@@ -17,7 +17,7 @@ test_that("a function takes the variables that it may read, and no others", {
 })
 
 test_that("arguments in `...`, environments, formulas and quoted names need no global variable", {
-  parcel <- local({
+  payload <- local({
     local_globals(
       flag = TRUE, twice = global_function(function(x) 2 * x), y = 1:3,
       form = `environment<-`(y ~ 1, globalenv()),
@@ -26,17 +26,17 @@ test_that("arguments in `...`, environments, formulas and quoted names need no g
     job <- quote(lapply(list(list(), list(na.rm = quote(flag))), do.call, what = function(...) {
       function(x) c(sum(x, NA, ...), box$f(x), do.call("twice", list(x)), nrow(model.frame(form)))
     }))
-    serialize(packed_task(list(f = eval(job, globalenv()))), NULL)
+    serialize(payload_of_task(list(f = eval(job, globalenv()))), NULL)
   })
-  made <- unpacked_task(unserialize(parcel))$f
+  made <- task_of_payload(unserialize(payload))$f
   expect_identical(lapply(made, function(f) f(5)), list(c(NA, 10, 10, 3), c(5, 10, 10, 3)))
 })
 
-test_that("a packed function gives what the original does", {
+test_that("a function with a minimal environment gives what the original does", {
   depth <- function(n) if (n == 0) 0 else 1 + depth(n - 1)
   c <- 5
   maker <- function(unused, ...) function(x) c(depth(x), ..1, c, if (x < 0) unused)
   f <- maker(, 7)
-  parcel <- unserialize(serialize(packed_task(list(f = f)), NULL))
-  expect_identical(unpacked_task(parcel)$f(3), f(3))
+  payload <- unserialize(serialize(payload_of_task(list(f = f)), NULL))
+  expect_identical(task_of_payload(payload)$f(3), f(3))
 })

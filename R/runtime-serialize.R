@@ -1,15 +1,16 @@
 # Kernels go to disk and to other processes as what they were made from, and are built again at
-# first use. Format 1 is a list of the `format`, the kernel's `name`, and its program's `recipe`.
+# first use. Format 1 is a list of the `format`, the kernel's `name`, and its program's spec.
+# That field is called `recipe`, because saved kernels have that name.
 
 kernel_format <- 1L
 
 #' @param held A list: what a kernel's handle holds. C code calls this.
 #' @noRd
-save_kernel <- function(held) {
-  without_lines <- function(recipe) recipe[names(recipe) != "lines"]
-  recipe <- without_lines(held$recipe)
-  recipe$units <- if (length(recipe$units)) lapply(recipe$units, without_lines)
-  list(format = kernel_format, name = held$name, recipe = recipe)
+save_kernel <- function(fields) {
+  without_lines <- function(spec) spec[names(spec) != "lines"]
+  spec <- without_lines(fields$spec)
+  spec$units <- if (length(spec$units)) lapply(spec$units, without_lines)
+  list(format = kernel_format, name = fields$name, recipe = spec)
 }
 
 #' @param state Any R value: what was read back, which has a `format`. `NULL` if it was lost.
@@ -36,14 +37,14 @@ check_saved_state <- function(state, noun, newest) {
 restore_kernel <- function(state) {
   check_saved_state(state, "kernel", kernel_format)
   context <- cl_current()
-  from_source <- function(recipe) {
-    build_once(context, c(recipe, list(lines = split_lines(recipe$text))))
+  from_source <- function(spec) {
+    build_once(context, c(spec, list(lines = split_lines(spec$text))))
   }
   program <- switch(state$recipe$kind,
     source = from_source(state$recipe),
     linked = cl_link(lapply(state$recipe$units, from_source)),
-    binary = realise_binary(state$recipe, context),
-    spirv = realise_spirv(state$recipe, context)
+    binary = program_from_binary(state$recipe, context),
+    spirv = program_from_spirv(state$recipe, context)
   )
   cl_kernel(program, state$name)
 }

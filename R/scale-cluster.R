@@ -2,10 +2,10 @@
 
 #' Each slot has one piece at a time, so this process never holds a second copy of all the data
 #' @param engine A list, from as_engine().
-#' @param x,task,size,progress As for work_through().
+#' @param x,task,size,progress As for run_pieces().
 #' @return A list of the collected results.
 #' @noRd
-spread_over <- function(engine, x, task, size, progress) {
+run_on_workers <- function(engine, x, task, size, progress) {
   stream <- new_stream()
   own <- globalenv()$.Random.seed
   # An engine may draw numbers of its own.
@@ -14,12 +14,12 @@ spread_over <- function(engine, x, task, size, progress) {
   free <- shared_free_bytes(engine, settings)
   size <- size %||% max(min(fitting_rows(x, free), ceiling(NROW(x) / engine$count)), 1)
   total <- max(ceiling(NROW(x) / size), 1)
-  parcel <- serialize(packed_task(task), NULL, xdr = FALSE)
+  payload <- serialize(payload_of_task(task), NULL, xdr = FALSE)
   key <- new_call("")$token
   rows <- function(k) min(size, NROW(x) - (k - 1) * size)
   slot_of <- function(k) (k - 1) %% engine$count + 1
   calls <- waits <- vector("list", engine$count)
-  on.exit(abandon(engine, waits), add = TRUE)
+  on.exit(discard_replies(engine, waits), add = TRUE)
   results <- vector("list", total)
   for (k in seq_len(total + engine$count)) {
     slot <- slot_of(k)
@@ -37,7 +37,7 @@ spread_over <- function(engine, x, task, size, progress) {
       place <- list(stream = stream, before = (k - 1) * size, number = k)
       call <- new_call(
         "work_on_piece", block = rows_of(x, place$before, rows(k)), place = place, key = key,
-        parcel = if (!engine$is_pinned || earlier < 1) parcel, settings = settings,
+        payload = if (!engine$is_pinned || earlier < 1) payload, settings = settings,
         is_last = k + engine$count > total
       )
       waits[[slot]] <- engine$start(slot, call)
@@ -70,7 +70,7 @@ worker_memory <- function(request) {
 }
 
 #' A worker keeps the task between pieces, with its arrays uploaded and its functions compiled
-#' @param request A list, from spread_over().
+#' @param request A list, from run_on_workers().
 #' @return A list of results: several if the piece had to be split.
 #' @noRd
 work_on_piece <- function(request) {
@@ -82,11 +82,11 @@ work_on_piece <- function(request) {
   session$task <- NULL
   if (!identical(kept$key, request$key)) {
     task <- naming_piece(
-      place$number, place$before, NROW(block), block, unpacked_task(unserialize(request$parcel))
+      place$number, place$before, NROW(block), block, task_of_payload(unserialize(request$payload))
     )
     kept <- list(key = request$key, task = task)
   }
-  results <- work_through(block, kept$task, max(NROW(block), 1), place, function(...) NULL)
+  results <- run_pieces(block, kept$task, max(NROW(block), 1), place, function(...) NULL)
   if (!request$is_last) session$task <- kept
   results
 }

@@ -2,47 +2,48 @@
 # hold the whole data, and none of the global one. Here each of those gets a stand-in that has just
 # the variables that the function names.
 
-#' @param task A list, as for work_through().
+#' @param task A list, as for run_pieces().
 #' @return A list of the `task`, the stand-in for the `global` environment, and the `packages` whose
 #'   exports belong there, named by those.
 #' @noRd
-packed_task <- function(task) {
+payload_of_task <- function(task) {
   global <- new.env(parent = globalenv())
-  packing <- list2env(list(originals = list(globalenv()), stand_ins = list(global)))
-  packing$packages <- list()
-  task$f <- packed(task$f, packing)
-  task$further <- lapply(task$further, packed, packing)
-  list(task = task, global = global, packages = packing$packages)
+  copying <- list2env(list(originals = list(globalenv()), copies = list(global)))
+  copying$packages <- list()
+  task$f <- minimized(task$f, copying)
+  task$further <- lapply(task$further, minimized, copying)
+  list(task = task, global = global, packages = copying$packages)
 }
 
-#' @param parcel A list, from packed_task().
+#' @param payload A list, from payload_of_task().
 #' @return The task.
 #' @noRd
-unpacked_task <- function(parcel) {
-  for (name in setdiff(names(parcel$packages), names(parcel$global))) {
-    parcel$global[[name]] <- getExportedValue(parcel$packages[[name]], name)
+task_of_payload <- function(payload) {
+  for (name in setdiff(names(payload$packages), names(payload$global))) {
+    payload$global[[name]] <- getExportedValue(payload$packages[[name]], name)
   }
-  parcel$task
+  payload$task
 }
 
 #' @param x Any R value.
-#' @param packing An environment: `originals`, their `stand_ins`, and the `packages` found so far.
+#' @param copying An environment: `originals`, their `copies`, and the `packages` found so far.
 #' @noRd
-packed <- function(x, packing) {
+minimized <- function(x, copying) {
   if (inherits(x, "cl_function")) {
     compiled <- environment(x)$.compiled
-    return(cl_function(packed(compiled$fun, packing), compiled$max_steps))
+    return(cl_function(minimized(compiled$fun, copying), compiled$max_steps))
   }
   if (inherits(x, "formula") && !is.null(environment(x))) {
-    return(rehomed(x, x, packing))
+    return(with_minimal_environment(x, x, copying))
   }
   switch(if (is.object(x)) "object" else typeof(x),
-    list = `attributes<-`(lapply(x, packed, packing), attributes(x)),
-    closure = rehomed(x, call("function", formals(x), body(x)), packing),
+    list = `attributes<-`(lapply(x, minimized, copying), attributes(x)),
+    closure = with_minimal_environment(x, call("function", formals(x), body(x)), copying),
     environment = {
       is_own <- !is_shared(x) && !nzchar(environmentName(x))
-      for (name in if (is_own) names(x)) pack_binding(name, x, stand_in_for(x, packing), packing)
-      if (is_own) `attributes<-`(stand_in_for(x, packing), attributes(x)) else x
+      copy <- if (is_own) environment_copy(x, copying)
+      for (name in if (is_own) names(x)) copy_binding(name, x, copy, copying)
+      if (is_own) `attributes<-`(copy, attributes(x)) else x
     },
     x
   )
@@ -50,11 +51,11 @@ packed <- function(x, packing) {
 
 #' @param x A function or a formula.
 #' @param code An expression: what it evaluates.
-#' @param packing An environment.
+#' @param copying An environment.
 #' @noRd
-rehomed <- function(x, code, packing) {
-  for (name in unique(outer_names(code))) pack_variable(name, environment(x), packing)
-  `environment<-`(x, stand_in_for(environment(x), packing))
+with_minimal_environment <- function(x, code, copying) {
+  for (name in unique(outer_names(code))) copy_variable(name, environment(x), copying)
+  `environment<-`(x, environment_copy(environment(x), copying))
 }
 
 #' codetools misses a variable that is read before it is assigned, and those in formulas
@@ -110,36 +111,36 @@ is_shared <- function(env) {
   isNamespace(env) || identical(env, baseenv()) || identical(env, emptyenv())
 }
 
-#' @param env,packing Environments.
+#' @param env,copying Environments.
 #' @noRd
-stand_in_for <- function(env, packing) {
+environment_copy <- function(env, copying) {
   if (is_shared(env)) {
     return(env)
   }
-  k <- Position(function(original) identical(original, env), packing$originals)
+  k <- Position(function(original) identical(original, env), copying$originals)
   if (!is.na(k)) {
-    return(packing$stand_ins[[k]])
+    return(copying$copies[[k]])
   }
-  copy <- new.env(parent = stand_in_for(parent.env(env), packing))
-  packing$originals <- c(packing$originals, env)
-  packing$stand_ins <- c(packing$stand_ins, copy)
+  copy <- new.env(parent = environment_copy(parent.env(env), copying))
+  copying$originals <- c(copying$originals, env)
+  copying$copies <- c(copying$copies, copy)
   copy
 }
 
 #' A call passes over variables that are no functions, so the search ends only at a function
 #' @param name A string.
-#' @param env,packing Environments.
+#' @param env,copying Environments.
 #' @noRd
-pack_variable <- function(name, env, packing) {
+copy_variable <- function(name, env, copying) {
   is_attached <- FALSE
   while (!is_shared(env)) {
     if (exists(name, env, inherits = FALSE)) {
-      home <- stand_in_for(if (is_attached) globalenv() else env, packing)
+      home <- environment_copy(if (is_attached) globalenv() else env, copying)
       if (is_attached && startsWith(environmentName(env), "package:")) {
-        packing$packages[[name]] <- sub("package:", "", environmentName(env), fixed = TRUE)
+        copying$packages[[name]] <- sub("package:", "", environmentName(env), fixed = TRUE)
         break
       }
-      if (pack_binding(name, env, home, packing)) break
+      if (copy_binding(name, env, home, copying)) break
     }
     is_attached <- is_attached || identical(env, globalenv())
     env <- parent.env(env)
@@ -147,17 +148,17 @@ pack_variable <- function(name, env, packing) {
 }
 
 #' @param name A string.
-#' @param env,home,packing Environments: where it is, and its stand-in.
+#' @param env,home,copying Environments: where it is, and its stand-in.
 #' @return Whether it is a function.
 #' @noRd
-pack_binding <- function(name, env, home, packing) {
+copy_binding <- function(name, env, home, copying) {
   # An argument that was left out has no value, and may never be needed.
   code <- if (name == "...") as.call(c(list, quote(...))) else as.name(name)
   value <- tryCatch(list(eval(code, env)), error = function(error) NULL)
   if (length(value) && !exists(name, home, inherits = FALSE)) {
     # It may name itself.
     home[[name]] <- NULL
-    own <- packed(value[[1]], packing)
+    own <- minimized(value[[1]], copying)
     frame <- if (name == "...") do.call(dots_frame, own, quote = TRUE, envir = baseenv())
     # No arguments in `...` are R's marker for a missing one, which a variable cannot hold.
     list2env(if (is.null(frame)) structure(list(own), names = name) else as.list(frame, TRUE), home)

@@ -7,9 +7,9 @@
 #' @return A list of two functions of `before` and `count`: one to `take` that piece, and one to
 #'   `prepare` it, if there is room. What goes wrong in preparing shows when the piece is taken.
 #' @noRd
-new_supply <- function(x, type, context, free) {
+new_prefetcher <- function(x, type, context, free) {
   ahead <- NULL
-  settled <- cl_memory(context)$in_use
+  baseline <- cl_memory(context)$in_use
   list(
     prepare = function(before, count) {
       if (count > 0 && !is_on_device(x) && 4 * count * row_bytes(x) <= free) {
@@ -21,9 +21,9 @@ new_supply <- function(x, type, context, free) {
       sent <- if (identical(ahead$rows, c(before, count))) ahead$sent
       ahead <<- NULL
       # A collection in the middle of a piece would age it, and only a full one would then free it.
-      if (cl_memory(context)$in_use - settled >= min(free / 4, most_piece_bytes / 2)) {
+      if (cl_memory(context)$in_use - baseline >= min(free / 4, max_piece_bytes / 2)) {
         collect_garbage(FALSE)
-        settled <<- cl_memory(context)$in_use
+        baseline <<- cl_memory(context)$in_use
       }
       sent <- sent %||% sent_rows(x, before, count, type, context)
       if (is_on_device(sent)) sent else piece_from(sent, x, before, count, type)
@@ -31,7 +31,7 @@ new_supply <- function(x, type, context, free) {
   )
 }
 
-#' @param x,type,context As for new_supply().
+#' @param x,type,context As for new_prefetcher().
 #' @param before,count Numbers of rows.
 #' @return Those rows on the device: as a piece, or as a buffer.
 #' @noRd
@@ -46,7 +46,7 @@ sent_rows <- function(x, before, count, type, context) {
 }
 
 #' R copies rows out several times as slowly as the bus takes them
-#' @param x,type,context As for new_supply().
+#' @param x,type,context As for new_prefetcher().
 #' @noRd
 is_sent_in_place <- function(x, type, context) {
   !is.object(x) && length(x) > 0 && length(dim(x)) != 1 && !identical(type, "logical") &&
