@@ -37,7 +37,7 @@ source_from_text <- function(source) {
 #' UTF-16 shows itself by its byte-order mark, or by the zero bytes of its ASCII characters
 #' @param bytes A raw vector.
 #' @noRd
-wide_encoding <- function(bytes) {
+source_encoding <- function(bytes) {
   start <- as.integer(bytes[seq_len(min(length(bytes), 256))])
   zeros <- which(start == 0)
   if (identical(start[1:2], c(0xFFL, 0xFEL))) {
@@ -46,7 +46,18 @@ wide_encoding <- function(bytes) {
     "UTF-16BE"
   } else if (length(zeros) > length(start) / 4) {
     if (mean(zeros %% 2) < 0.5) "UTF-16LE" else "UTF-16BE"
+  } else if (has_zero_byte(bytes) || validUTF8(rawToChar(bytes))) {
+    "UTF-8"
+  } else {
+    "latin1"
   }
+}
+
+#' Tell whether bytes hold a zero, which no string can
+#' @param bytes Raw vector: a file's contents.
+#' @noRd
+has_zero_byte <- function(bytes) {
+  length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0
 }
 
 #' @param path A string: the absolute path of a file, which file() takes for no URL or device name.
@@ -58,12 +69,9 @@ source_from_file <- function(path, what) {
   if (length(bytes) == 0) {
     return("")
   }
-  encoding <- wide_encoding(bytes)
-  if (!is.null(encoding)) {
-    bytes <- iconv(list(bytes), encoding, "UTF-8", sub = "?", toRaw = TRUE)[[1]]
-  }
-  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE))) {
+  decoded <- iconv(list(bytes), source_encoding(bytes), "UTF-8", sub = "?", toRaw = TRUE)[[1]]
+  if (has_zero_byte(decoded)) {
     fail("argument", what, " is not a text file in UTF-8, Latin-1 or UTF-16.")
   }
-  as_utf8(rawToChar(bytes))
+  `Encoding<-`(rawToChar(decoded), "UTF-8")
 }
