@@ -14,7 +14,7 @@ test_that("with_cl() sets the default for a block, even one that fails", {
   before <- cl_current()
   other <- cl_context()
   expect_true(identical(with_cl(other, cl_info(cl_buffer(1L), "context")), other))
-  expect_error(with_cl(other, stop("inside")), "inside")
+  expect_error(with_cl(other, stop("inside")), "inside", class = "simpleError")
   expect_refusal(with_cl(99, 1), "argument", "`x`")
   expect_true(identical(cl_current(), before))
 })

@@ -80,7 +80,10 @@ test_that("a task takes along what it names, and its conditions come back", {
   second <- function(then) function(piece) if (cl_collect(piece) == 2) then("Two.")
   expect_warning(on_workers(second(warning)), "Two.")
   expect_message(on_workers(second(message)), "Two.")
-  expect_error(on_workers(second(stop)), "^Piece 2 \\(elements 2 to 2\\): Two.$")
+  expect_error(
+    on_workers(second(stop)), "^Piece 2 \\(elements 2 to 2\\): Two.$",
+    class = "simpleError"
+  )
   expect_identical(parallel::clusterEvalQ(cluster, 1L), list(1L, 1L, 1L))
 })
 
