@@ -54,54 +54,8 @@ minimized <- function(x, copying) {
 #' @param copying An environment.
 #' @noRd
 with_minimal_environment <- function(x, code, copying) {
-  for (name in unique(outer_names(code))) copy_variable(name, environment(x), copying)
+  for (name in free_names(code)) copy_variable(name, environment(x), copying)
   `environment<-`(x, environment_copy(environment(x), copying))
-}
-
-#' codetools misses a variable that is read before it is assigned, and those in formulas
-#' @param code An expression.
-#' @param bound A character vector: variables that are sure to be local here.
-#' @return A character vector: the names that it may look up outside.
-#' @noRd
-outer_names <- function(code, bound = character()) {
-  if (is.name(code)) {
-    return(setdiff(sub("^[.][.][0-9]+$", "...", as.character(code)), c(bound, "")))
-  }
-  if (!is.call(code)) {
-    return(NULL)
-  }
-  parts <- as.list(code)[-1]
-  within <- function(parts, more = NULL) unlist(lapply(parts, outer_names, c(bound, more)))
-  head <- if (is.name(code[[1]])) as.character(code[[1]]) else ""
-  c(outer_names(code[[1]], if (!nzchar(head)) bound), switch(head,
-    "function" = within(c(as.list(parts[[1]]), parts[2]), names(parts[[1]])),
-    "for" = c(within(parts[2]), within(parts[3], as.character(parts[[1]]))),
-    "$" = ,
-    "@" = within(parts[1]),
-    "::" = NULL,
-    do.call = ,
-    get = ,
-    match.fun = c(Find(function(part) is_string(part) && nzchar(part), parts[1]), within(parts)),
-    "{" = {
-      assigned <- vapply(parts, plain_target, "")
-      unlist(lapply(seq_along(parts), function(k) within(parts[k], assigned[seq_len(k - 1)])))
-    },
-    "<-" = ,
-    "=" = ,
-    "<<-" = c(
-      within(if (nzchar(plain_target(code))) parts[2] else parts),
-      if (is.call(parts[[1]])) paste0(all.names(parts[[1]]), "<-")
-    ),
-    within(parts)
-  ))
-}
-
-#' @param code An expression.
-#' @return The name that it assigns as a whole, or `""`.
-#' @noRd
-plain_target <- function(code) {
-  is_plain <- inherits(code, c("<-", "=")) && is.name(code[[2]])
-  if (is_plain) as.character(code[[2]]) else ""
 }
 
 #' @param env An environment.

@@ -14,6 +14,9 @@ test_that("a function takes the variables that it may read, and no others", {
     if (x) data <- 2
     data[, 1]
   }), c("data", "weights"))
+  expect_identical(taken(function(x) lapply(x, function(y) weights <- weights + y)), "weights")
+  expect_identical(taken(function(x) data[1] <- eval(quote(weights))), c("data", "weights"))
+  expect_identical(taken(function(taken) taken(taken)), "taken")
 })
 
 test_that("arguments in `...`, environments, formulas and quoted names need no global variable", {
