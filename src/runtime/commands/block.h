@@ -6,7 +6,7 @@
 #include "../system/list.h"
 #include "history.h"
 
-// What a block is, besides its size. Only `access` is set unless it is an image.
+// Describes a block, apart from its size. Only `access` is set unless it is an image.
 typedef struct {
   cl_mem_flags access;
   cl_mem_object_type image_type;
@@ -15,6 +15,7 @@ typedef struct {
   size_t extent[3];
 } memory_desc_t;
 
+// A block. It belongs to one buffer or image, or else to its context's pool.
 typedef struct {
   cl_mem id;
   size_t bytes;

@@ -8,6 +8,7 @@ static command_t *command_at(const link_t *link) {
   return LIST_OWNER(link, command_t, in_context);
 }
 
+// Sets `blocked` on every pending command and its queue, in one pass from the oldest.
 static void mark_blocked(const context_t *context) {
   const link_t *pending = &context->pending;
   for (link_t *link = pending->next; link != pending; link = link->next) {

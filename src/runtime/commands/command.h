@@ -4,10 +4,12 @@
 
 #include "../objects/queue.h"
 
+// One piece of work in a queue, or a user event.
 struct command {
   object_t object;
-  // A command without an event of its own is later lent that of its witness: the next command on
-  // its queue to have one, or a marker. Until then it is chained to its like through `unwitnessed`.
+  // A command without an event of its own later borrows that of its `event_owner`: the next command
+  // on its queue to have one, or the last before a marker. Until then, such commands form a chain
+  // through `previous_eventless`.
   cl_event event;
   bool has_own_event;
   command_t *event_owner;
@@ -46,8 +48,10 @@ struct command {
   } sources[];
 };
 
+// Frees what a command owns. It is the destructor of its object.
 void command_destroy(void *self);
 
+// Tells whether the command had not ended at the last poll. Gives false for NULL.
 static inline bool command_pending(const command_t *command) {
   return command && command->status > CL_COMPLETE;
 }

@@ -7,7 +7,7 @@
 #include "blocked.h"
 #include "pending.h"
 
-// A lost context refuses even a marker.
+// Tells whether the driver has lost the context, which then refuses even a marker.
 static bool is_lost(const context_t *context) {
   if (!context->queue) {
     return false;

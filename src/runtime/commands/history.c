@@ -17,6 +17,7 @@ bool history_reserve(history_t *history) {
   return readers != NULL;
 }
 
+// Tells whether a wait for the later reader makes one for the earlier needless.
 static bool supersedes(const command_t *later, const command_t *earlier) {
   return later == earlier || !command_pending(earlier) ||
          (earlier->queue == later->queue && later->queue->in_order);

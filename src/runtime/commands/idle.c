@@ -9,6 +9,7 @@
 // A list whose one member is the callback, or NULL.
 static SEXP holder;
 
+// Sets the callback, and gives the one before, which is no longer protected.
 static SEXP exchange(SEXP callback) {
   if (!holder) {
     holder = Rf_allocVector(VECSXP, 1);
@@ -19,6 +20,7 @@ static SEXP exchange(SEXP callback) {
   return old;
 }
 
+// Sets the idle callback to an R function or NULL, and gives the one before.
 SEXP ffi_set_idle_callback(SEXP callback) {
   return exchange(callback);
 }

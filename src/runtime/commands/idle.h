@@ -4,7 +4,8 @@
 
 #include "../objects/queue.h"
 
-// If there is one and the queue's context has work, starts that work and calls it, once.
+// Flushes the queue and calls the callback, if there is one and the context has work. That uses the
+// callback up.
 void idle_callback_run(queue_t *queue);
 
 #endif

@@ -5,6 +5,7 @@
 #include "../system/status.h"
 #include "blocked.h"
 
+// Lends a command's event to the queue's commands that have none. Each retains the owner.
 static void share_event(queue_t *queue, command_t *event_owner) {
   for (command_t *command = queue->last_eventless; command; command = command->previous_eventless) {
     command->event = event_owner->event;
@@ -60,6 +61,8 @@ cl_int commands_flush(queue_t *queue) {
   return commands_start(queue);
 }
 
+// Notes how a command ended, passes on a source's failure, and drops what it held while pending. A
+// failed command moves to the context's list of those.
 static void finish(context_t *context, command_t *command, cl_int status) {
   command->status = status;
   for (size_t i = 0; i < command->n_sources; i++) {
@@ -119,6 +122,7 @@ static bool has_hung(const command_t *command) {
          polled_status(command->event) > CL_COMPLETE;
 }
 
+// Asks the driver for a pending command's status, and notes a GPU that has hung.
 static cl_int execution_status(const command_t *command, bool is_oldest) {
   context_t *context = command->queue->resource.context;
   if (context->hung || (!command->event && context->lost)) {
@@ -142,6 +146,7 @@ static cl_int execution_status(const command_t *command, bool is_oldest) {
   return status;
 }
 
+// Tells whether any of the command's sources is still pending.
 static bool awaits_source(const command_t *command) {
   for (size_t i = 0; i < command->n_sources; i++) {
     if (command_pending(command->sources[i].command)) {

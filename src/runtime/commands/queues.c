@@ -49,6 +49,7 @@ queue_t *queue_for_transfers(const queue_t *queue) {
   return device_state->transfer_queue;
 }
 
+// Gives the context's state for the user's `device`, or for NULL that of its first device.
 static device_state_t *find_device_state(context_t *context, SEXP device_) {
   if (device_ == R_NilValue) {
     return &context->device_states[0];
@@ -62,6 +63,7 @@ static device_state_t *find_device_state(context_t *context, SEXP device_) {
   fail("argument", "`device` is not a device of `context`. See `cl_devices(context)`.");
 }
 
+// Makes a queue, and gives its handle. `device` is one of the context's, or NULL for the first.
 SEXP ffi_queue_new(SEXP context_, SEXP device, SEXP profiling, SEXP out_of_order) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   device_state_t *device_state = find_device_state(context, device);

@@ -36,6 +36,7 @@ static use_mode_t mode_of(const use_t *use) {
   return use->block->holds_garbage ? USE_REPLACE : use->mode;
 }
 
+// Makes the new command wait for an earlier one, and inherit its failure if it `uses_result`.
 static void follow(dependencies_t *dependencies, command_t *earlier, bool uses_result) {
   if (!command_pending(earlier)) {
     return;
@@ -62,6 +63,7 @@ static void follow(dependencies_t *dependencies, command_t *earlier, bool uses_r
   dependencies->events[dependencies->n_events++] = earlier->event;
 }
 
+// Makes the new command wait for the queue's barrier, its `after`, and the uses that conflict.
 static void follow_all(dependencies_t *dependencies, const request_t *request) {
   follow(dependencies, request->queue->barrier, false);
   for (size_t i = 0; i < request->n_after; i++) {
@@ -77,6 +79,7 @@ static void follow_all(dependencies_t *dependencies, const request_t *request) {
   }
 }
 
+// Makes a command that the driver has taken pending, and notes it in the history of its blocks.
 static void record(command_t *command, const request_t *request) {
   command->name = request->name;
   command->microseconds = request->microseconds;
@@ -91,6 +94,7 @@ static void record(command_t *command, const request_t *request) {
   }
 }
 
+// Tells whether the command gets an OpenCL event of its own, or shares that of a later one.
 static bool needs_event(const request_t *request) {
   const queue_t *queue = request->queue;
   return !request->may_share_event || !queue_traits(queue)->nvidia || !queue->in_order ||
@@ -106,6 +110,7 @@ typedef struct {
   command_t *command;
 } attempt_t;
 
+// Tries once to queue the command. It neither calls R nor raises an error.
 static attempt_t attempt(const request_t *request) {
   size_t max_events = request->n_after + request->n_uses + 1;
   bool has_room = true;
@@ -141,6 +146,7 @@ static attempt_t attempt(const request_t *request) {
   return result;
 }
 
+// Waits until the queue has room for one more command of that expected length.
 static void make_room(queue_t *queue, uint64_t microseconds) {
   context_t *context = queue->resource.context;
   const size_t depth = queue_traits(queue)->cpu && queue->in_order ? DEEP_QUEUE_DEPTH : QUEUE_DEPTH;
@@ -157,8 +163,8 @@ static void make_room(queue_t *queue, uint64_t microseconds) {
   }
 }
 
-// Data from a failed command is an error to use. Once the user has been told, a command that
-// writes the block is taken as the repair.
+// Raises an error if the command would use data from one that failed. Once the user has been told,
+// a command that writes the block is taken as the repair.
 static void check_inputs(const request_t *request) {
   context_t *context = request->queue->resource.context;
   for (size_t i = 0; i < request->n_after; i++) {
@@ -174,6 +180,7 @@ static void check_inputs(const request_t *request) {
   }
 }
 
+// Adds up the sizes of the blocks that a command uses.
 static uint64_t bytes_used(const request_t *request) {
   uint64_t bytes = 0;
   for (size_t i = 0; i < request->n_uses; i++) {
@@ -182,6 +189,7 @@ static uint64_t bytes_used(const request_t *request) {
   return bytes;
 }
 
+// Queues the command, and tries once more after freeing memory if the driver is short of it.
 static command_t *submit(const request_t *request) {
   queue_t *queue = request->queue;
   context_t *context = queue->resource.context;

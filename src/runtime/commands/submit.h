@@ -5,6 +5,7 @@
 #include "block.h"
 #include "command.h"
 
+// What a command does with a block.
 typedef enum {
   USE_READ,
   USE_UPDATE,
@@ -12,6 +13,7 @@ typedef enum {
   USE_REPLACE
 } use_mode_t;
 
+// One block that a command uses.
 typedef struct {
   block_t *block;
   use_mode_t mode;
@@ -32,15 +34,18 @@ typedef struct {
   ((call)->routine = #function, \
    driver.function((call)->queue, __VA_ARGS__, (call)->n_waits, (call)->waits, (call)->event))
 
+// A command that is to be queued. It owns nothing, and is needed only during the submission.
 typedef struct {
   queue_t *queue;
-  // Must not call R.
+  // Makes the driver's call with `data`, and gives its status. It must not call R.
   cl_int (*enqueue)(enqueue_t *call, void *data);
   void *data;
   const use_t *uses;
   size_t n_uses;
+  // Commands to wait for, whose failure this one inherits.
   command_t *const *after;
   size_t n_after;
+  // An object that the command retains while it is pending, or NULL.
   void *subject;
   // For a kernel its name, and for other work on the device what cl_trace() calls it.
   const char *name;
@@ -53,12 +58,14 @@ typedef struct {
   void (*explain)(cl_int status, const char *routine, void *data);
 } request_t;
 
-// Queues the command after all earlier, conflicting uses of its blocks. The scope holds it.
+// Queues the command after all earlier, conflicting uses of its blocks. The scope holds the result.
+// This may wait for room in the queue, and run R code.
 command_t *command_submit(const request_t *request);
 
-// The same without calling R or raising an error, for clean-up.
+// Queues and flushes a command for clean-up, without calling R or raising an error.
 void command_submit_quietly(const request_t *request);
 
+// Queues a marker. It is the enqueue function of a request that has nothing to do but wait.
 cl_int enqueue_marker(enqueue_t *call, void *data);
 
 #endif

@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "pending.h"
 
+// Flushes every queue that has a pending command, up to the first that fails.
 static cl_int flush_all(const context_t *context) {
   cl_int status = CL_SUCCESS;
   const link_t *pending = &context->pending;
@@ -12,8 +13,8 @@ static cl_int flush_all(const context_t *context) {
   return status;
 }
 
-// What a failed event does to a context is up to the driver. So the driver is told of success, and
-// the failure is passed on here, as that of a kernel is.
+// The driver is always told of success, because what a failed event does to a context is up to it.
+// The failure is passed on here, as that of a kernel is.
 cl_int user_event_complete(context_t *context, command_t *command, bool failed) {
   if (command->queue || !command_pending(command)) {
     return CL_SUCCESS;
@@ -28,7 +29,7 @@ cl_int user_event_complete(context_t *context, command_t *command, bool failed) 
 }
 
 command_t *user_event_new(context_t *context) {
-  // Earlier commands must not come to share the event of a held one.
+  // Earlier commands must not come to share the event of a blocked one.
   context_check(context, flush_all(context), "clFlush");
   command_t *command = object_new(sizeof *command, command_destroy);
   cl_int status = CL_SUCCESS;

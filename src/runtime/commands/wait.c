@@ -17,6 +17,7 @@ static const double SPIN_SECONDS = 2e-3;
 static const double SLEEP_SHARE = 0.01;
 static const double MAX_SLEEP_SECONDS = 2e-3;
 
+// Wakes R's thread. The driver calls this on a thread of its own.
 static void CL_CALLBACK on_complete(cl_event event, cl_int status, void *data) {
   (void)event;
   (void)status;
@@ -24,6 +25,7 @@ static void CL_CALLBACK on_complete(cl_event event, cl_int status, void *data) {
   wait_wake();
 }
 
+// Sleeps between two polls, once the wait has lasted `waited` seconds and spinning no longer pays.
 static void pause_polling(double waited) {
   if (waited > SPIN_SECONDS) {
     os_sleep(waited * SLEEP_SHARE < MAX_SLEEP_SECONDS ? waited * SLEEP_SHARE : MAX_SLEEP_SECONDS);
@@ -124,7 +126,7 @@ void wait_for_block(const block_t *block) {
   }
 }
 
-// Seconds on a steady clock, once all contexts have finished their work.
+// Waits until all contexts have finished their work, and gives the seconds on os_clock().
 SEXP ffi_clock_when_idle(void) {
   // A forked child has no work of its own to wait for.
   for (link_t *link = all_contexts.next; !process_is_fork() && link != &all_contexts;

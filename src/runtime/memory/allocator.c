@@ -37,10 +37,12 @@ static const uint64_t HOST_SLACK = (uint64_t)1 << 30;
 static const uint64_t LARGE_BYTES = (uint64_t)1 << 20;
 static const double CREATION_SECONDS = 150e-6;
 
+// Gives the bytes that are left under a bound, or 0 if it has been passed.
 static uint64_t room_under(uint64_t bound, uint64_t used) {
   return bound > used ? bound - used : 0;
 }
 
+// Gives the capacity, or the option `ropencl.memory_limit` if that is lower.
 static uint64_t current_limit(const allocator_t *allocator) {
   static SEXP name;
   name = name ? name : Rf_install("ropencl.memory_limit");
@@ -68,7 +70,8 @@ bool allocator_has_room(const context_t *context, uint64_t bytes) {
          bytes <= room_under(current_limit(allocator), allocator->in_use);
 }
 
-// Doubling keeps the number of collections logarithmic while live data grows.
+// Sets the use at which R's collector next runs. Doubling keeps the number of collections
+// logarithmic while live data grows.
 static void set_trigger(context_t *context, uint64_t live) {
   allocator_t *allocator = context->allocator;
   const uint64_t slack = context->shares_host_memory ? smaller(allocator->capacity / 4, HOST_SLACK)
@@ -76,11 +79,13 @@ static void set_trigger(context_t *context, uint64_t live) {
   allocator->trigger = live + larger(live, slack);
 }
 
+// Runs R's collector, and then polls, since ended commands also keep memory in use.
 static void collect(bool full) {
   call_package("collect_garbage", Rf_ScalarLogical(full));
   contexts_settle();
 }
 
+// Collects R's young generation, and notes how long that takes.
 static void collect_young(allocator_t *allocator) {
   const double start = os_clock();
   collect(false);
@@ -89,18 +94,21 @@ static void collect_young(allocator_t *allocator) {
   allocator->n_large = 0;
 }
 
-// A loop's garbage may be far from the trigger, and still cost more to replace than to collect.
+// Tells whether to collect before making a large block. A loop's garbage may be far from the
+// trigger, and still cost more to replace than to collect.
 static bool collection_pays(const context_t *context, uint64_t bytes) {
   const allocator_t *allocator = context->allocator;
   return bytes >= LARGE_BYTES && !context->shares_host_memory &&
          (double)allocator->n_large * CREATION_SECONDS > 2 * allocator->collection_seconds;
 }
 
-// Freeing memory blocks, out of Ctrl-C's reach, while a discrete device is at work.
+// Tells whether freeing memory would return at once. It blocks, out of Ctrl-C's reach, while a
+// discrete device is at work.
 static bool can_free_now(const context_t *context) {
   return context->shares_host_memory || list_empty(&context->pending);
 }
 
+// Frees the context's idle blocks, unless that would block.
 static void empty_pool(context_t *context) {
   if (can_free_now(context)) {
     pool_trim(&context->allocator->pool, 0);
@@ -147,6 +155,7 @@ void allocator_destroy(context_t *context) {
   }
 }
 
+// Raises the error for a block that is too large for the limit, or for one buffer.
 static _Noreturn void fail_over_limit(const allocator_t *allocator, uint64_t bytes,
                                       uint64_t limit) {
   if (bytes <= limit && bytes > allocator->max_block_bytes) {
@@ -161,6 +170,8 @@ static _Noreturn void fail_over_limit(const allocator_t *allocator, uint64_t byt
        format_bytes(allocator->in_use));
 }
 
+// Takes a block from the pool that is at most an eighth too large and within the limit, or gives
+// NULL.
 static block_t *reuse(context_t *context, uint64_t bytes, const memory_desc_t *desc,
                       const queue_t *queue, uint64_t limit) {
   allocator_t *allocator = context->allocator;
@@ -180,6 +191,8 @@ static block_t *reuse(context_t *context, uint64_t bytes, const memory_desc_t *d
   return block;
 }
 
+// Frees pooled blocks to make room for a new one. It waits for the device only if the pool would
+// otherwise be far too large.
 static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) {
   allocator_t *allocator = context->allocator;
   const uint64_t needed = allocator->in_use + bytes;
@@ -198,6 +211,7 @@ static void shrink_pool_for(context_t *context, uint64_t bytes, uint64_t limit) 
   }
 }
 
+// Asks the driver once for a buffer or an image, which the caller owns.
 static cl_mem create_memory(const context_t *context, uint64_t bytes, const memory_desc_t *desc,
                             cl_int *status) {
   // Without this flag PoCL accepts any size, and aborts at first use if it cannot deliver.
@@ -216,6 +230,7 @@ static cl_mem create_memory(const context_t *context, uint64_t bytes, const memo
   return driver.clCreateImage(context->id, flags, &desc->format, &description, NULL, status);
 }
 
+// Makes a new block. If the driver is short of memory, it frees all that it can and tries again.
 static block_t *create(context_t *context, uint64_t bytes, const memory_desc_t *desc) {
   cl_int status = CL_SUCCESS;
   cl_mem id = create_memory(context, bytes, desc, &status);
@@ -276,6 +291,7 @@ void allocator_release(context_t *context, block_t *block) {
   pool_put(&context->allocator->pool, block);
 }
 
+// Gives the list that cl_memory() returns.
 SEXP ffi_memory(SEXP context_) {
   const context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   contexts_settle();
@@ -292,6 +308,7 @@ SEXP ffi_memory(SEXP context_) {
   return report;
 }
 
+// Collects, and frees the context's pool and its spare pinned memory.
 SEXP ffi_gc(SEXP context_) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   collect(true);

@@ -5,19 +5,25 @@
 #include "../commands/block.h"
 #include "../objects/context.h"
 
-// Gives the context its allocator, and frees that with its pool.
+// Gives the context its allocator.
 void allocator_init(context_t *context);
+
+// Frees the context's allocator with its pool, if it has one.
 void allocator_destroy(context_t *context);
 
-// Gives a block that holds garbage. `queue` is where its first command
-// will go, or NULL if the host will write the block itself.
+// Gives a block that holds garbage, which the caller must pass to allocator_release(). `queue` is
+// where its first command will go, or NULL if the host will write the block itself. This may run
+// R's collector, and raises a memory error if there is no room even then.
 block_t *allocator_acquire(context_t *context, uint64_t bytes, const memory_desc_t *desc,
                            const queue_t *queue);
+
+// Takes a block back into the pool. Commands that use it may still be pending.
 void allocator_release(context_t *context, block_t *block);
 
+// Gives the most bytes that the context may use, under `ropencl.memory_limit`.
 uint64_t allocator_limit(const context_t *context);
 
-// Whether a block would fit without any collection.
+// Tells whether a block would fit without any collection.
 bool allocator_has_room(const context_t *context, uint64_t bytes);
 
 #endif

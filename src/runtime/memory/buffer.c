@@ -13,6 +13,7 @@
 static const char *const access_names[] = {"read_write", "read_only", "write_only", NULL};
 static const cl_mem_flags access_flags[] = {CL_MEM_READ_WRITE, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
 
+// Gives the block back to the allocator. A sub-buffer releases its parent instead.
 static void buffer_destroy(void *self) {
   const buffer_t *buffer = self;
   if (buffer->parent) {
@@ -58,6 +59,7 @@ SEXP ffi_buffer_renew(SEXP x) {
   return renewed;
 }
 
+// Describes a buffer or an image, in a list of entries for cl_info().
 SEXP ffi_buffer_layout(SEXP buffer_) {
   const buffer_t *buffer = memory_get(buffer_, "`x`");
   const char *names[] = {"element_type", "length", "size", "access", "read_as", ""};
@@ -120,6 +122,7 @@ size_t range_count(const buffer_t *buffer, size_t offset, SEXP n, const char *st
                          : checked_count(buffer, offset, as_count(n, "`n`", 0), "`n`", start_label);
 }
 
+// Raises an error unless every device of the context lets a sub-buffer begin at that offset.
 static void check_alignment(const buffer_t *buffer, size_t offset) {
   const context_t *context = buffer->resource.context;
   uint64_t bytes = 1;
@@ -150,14 +153,16 @@ static void check_view(cl_buffer_region region, type_t type) {
   }
 }
 
-// How a view of `parent` reads: as the parent does if it has the same numbers, else by its type.
+// Chooses how a view of `parent` reads: as the parent does if it has the same numbers, and
+// otherwise by its type.
 static storage_t view_storage(const buffer_t *parent, type_t type) {
   const bool same = parent->storage == STORAGE_COMPLEX ? type_equal(type, parent->type)
                                                        : type.scalar == parent->type.scalar;
   return same ? parent->storage : storage_for_reading(type, STORAGE_DOUBLE);
 }
 
-// `start` and `n` count the parent's elements, whatever `type` is.
+// Makes a sub-buffer, which keeps the buffer that owns its block alive. `start` and `n` count the
+// parent's elements, whatever `type` is.
 SEXP ffi_sub_buffer(SEXP buffer_, SEXP start, SEXP n, SEXP type_) {
   buffer_t *parent = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   context_t *context = parent->resource.context;

@@ -5,6 +5,7 @@
 #include "../commands/submit.h"
 #include "../system/type.h"
 
+// A buffer, a sub-buffer or an image.
 typedef struct buffer {
   resource_t resource;
   block_t *block;
@@ -20,18 +21,19 @@ typedef struct buffer {
   storage_t storage;
 } buffer_t;
 
-// Makes a buffer that has no handle yet, belongs to the scope, and holds garbage:
-// see allocator_acquire(). OpenCL has no empty buffers, so length 0 takes the room of 1.
+// Makes a buffer that has no handle yet, belongs to the scope, and holds garbage. `queue` is as for
+// allocator_acquire(). OpenCL has no empty buffers, so length 0 takes the room of 1.
 buffer_t *buffer_new(context_t *context, type_t type, uint64_t length, cl_mem_flags access,
                      const queue_t *queue);
 
-// As buffer_new(), and an image if the form says so.
+// Does as buffer_new(), but makes an image if `desc` has an image type.
 buffer_t *memory_new(context_t *context, type_t type, uint64_t length, const memory_desc_t *desc,
                      const queue_t *queue);
 
+// Reads the user's `access` as OpenCL's flags.
 cl_mem_flags as_access(SEXP access);
 
-// The buffer or image `x`, as from handle_get().
+// Gives the buffer or image `x`, as handle_get() does.
 buffer_t *memory_get(SEXP x, const char *label);
 
 // Reads the user's `type`, or for NULL chooses the one for R's values of that storage.
@@ -47,6 +49,7 @@ size_t checked_count(const buffer_t *buffer, size_t offset, uint64_t count, cons
 // Does the same for the user's `n`, where NULL is all the rest.
 size_t range_count(const buffer_t *buffer, size_t offset, SEXP n, const char *start_label);
 
+// Gives how a write of `count` elements uses the buffer's block.
 static inline use_mode_t buffer_write_mode(const buffer_t *buffer, size_t count) {
   return !buffer->parent && count >= buffer->length ? USE_REPLACE : USE_UPDATE;
 }

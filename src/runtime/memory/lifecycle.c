@@ -12,6 +12,7 @@
 
 #include <stdlib.h>
 
+// Frees a context with its memory and its queues. No command is pending by then.
 static void context_destroy(void *self) {
   context_t *context = self;
   list_remove(&context->among_contexts);
@@ -30,6 +31,7 @@ static void context_destroy(void *self) {
   free(context->device_states);
 }
 
+// Makes a context with its allocator, but with no queue or handle yet. It belongs to the scope.
 static context_t *context_new(SEXP devices) {
   context_t *context = resource_new(sizeof *context, KIND_CONTEXT, NULL, context_destroy);
   list_init(&context->children);
@@ -70,7 +72,8 @@ static context_t *context_new(SEXP devices) {
   return context;
 }
 
-// `devices` is a list of at least one device, without repeats.
+// Makes a context with its default queue, and gives its handle. `devices` is a list of at least one
+// device, without repeats.
 SEXP ffi_context_new(SEXP devices, SEXP profiling) {
   const bool timed = as_flag(profiling, "`profiling`");
   contexts_settle();

@@ -5,6 +5,7 @@
 #include "../commands/submit.h"
 #include "../commands/wait.h"
 
+// Unmaps the memory, and releases its buffer.
 static void pinned_destroy(void *self) {
   const pinned_t *pinned = self;
   if (pinned->memory) {
@@ -16,6 +17,7 @@ static void pinned_destroy(void *self) {
   }
 }
 
+// Queues the mapping that gives pinned memory its address on the host.
 static cl_int enqueue_pin(enqueue_t *call, void *data) {
   pinned_t *pinned = data;
   cl_int status = CL_SUCCESS;

@@ -4,25 +4,28 @@
 
 #include "../objects/queue.h"
 
+// A driver's buffer that stays mapped at `memory`.
 struct pinned {
   object_t object;
   queue_t *queue;
   cl_mem id;
   char *memory;
   size_t bytes;
-  // In its member's list of spares.
+  // In its device's list of spares.
   pinned_t *next;
 };
 
-// Belongs to the scope. `queue` is a transfer queue.
+// Pins new memory, which belongs to the scope. `queue` is a transfer queue.
 pinned_t *pinned_new(queue_t *queue, size_t bytes);
 
-// Pinning takes several times as long as the copy, so these keep memory for the next use. The
-// caller owns what it takes, and gives it back once no command uses it.
+// Gives pinned memory of at least that size, which the caller owns. It is a spare if one fits,
+// because pinning takes several times as long as the copy.
 pinned_t *pinned_take(queue_t *queue, size_t bytes);
+
+// Takes over the caller's reference, and keeps the memory as a spare. No command may still use it.
 void pinned_give_back(pinned_t *pinned);
 
-// The driver blocks here while the device is at work.
+// Frees a device's spares. The driver blocks here while the device is at work.
 void pinned_free_spares(device_state_t *device_state);
 
 #endif

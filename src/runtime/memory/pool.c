@@ -9,6 +9,7 @@ enum { SEARCH_LENGTH = 64 };
 // Waiting for a busy block beats a new allocation once this many are busy.
 enum { ENOUGH_BUSY = 8 };
 
+// Gives the bin of a size, from its highest four bits.
 static size_t bin_of(size_t bytes) {
   size_t shift = 0;
   while ((bytes >> shift) >= 16) {
@@ -34,6 +35,7 @@ void pool_put(pool_t *pool, block_t *block) {
   pool->bytes += block->bytes;
 }
 
+// Takes a block out of the pool's lists and its count, and gives it back.
 static block_t *withdraw(pool_t *pool, block_t *block) {
   list_remove(&block->in_bin);
   list_remove(&block->by_age);
@@ -41,6 +43,7 @@ static block_t *withdraw(pool_t *pool, block_t *block) {
   return block;
 }
 
+// Tells whether two blocks differ at most in their size in bytes.
 static bool same_desc(const memory_desc_t *a, const memory_desc_t *b) {
   return a->access == b->access && a->image_type == b->image_type &&
          memcmp(&a->format, &b->format, sizeof a->format) == 0 &&

@@ -20,6 +20,7 @@ void contexts_each(void (*visit)(context_t *)) {
   }
 }
 
+// Drops the driver's reference to a program, a sampler or a sub-buffer.
 static void release_now(kind_t kind, void *id) {
   if (kind == KIND_PROGRAM) {
     driver.clReleaseProgram(id);

@@ -10,7 +10,7 @@ typedef struct pinned pinned_t;
 typedef struct staging staging_t;
 typedef struct command command_t;
 
-// One device of a context.
+// What a context keeps for one of its devices.
 typedef struct {
   const device_t *device;
   // Both are made at first use. Large transfers have a queue of their own, so that they do not
@@ -24,10 +24,11 @@ typedef struct {
   double tick_seconds;
 } device_state_t;
 
-// The default queue and the built programs point back at the context. They are held in an
-// environment, where object.size() stops.
+// The fields of a context's handle. The default queue and the built programs point back at the
+// context, so they are in the store: an environment, where object.size() stops.
 enum { CONTEXT_DEVICES, CONTEXT_STORE };
 
+// A context, with its devices, its memory and its commands.
 struct context {
   resource_t resource;
   cl_context id;
@@ -68,8 +69,11 @@ extern link_t all_contexts;
 // Calls `visit` for each context of the process.
 void contexts_each(void (*visit)(context_t *));
 
-// Takes over the reference to the driver's program, sampler or sub-buffer, which may be NULL.
+// Releases a driver's program, sampler or sub-buffer once the context has no pending command. It
+// takes over the reference to `id`, which may be NULL.
 void context_retire(context_t *context, kind_t kind, void *id);
+
+// Releases all that context_retire() has put off. Call it when nothing is pending.
 void context_release_retired(context_t *context);
 
 #endif

@@ -6,11 +6,13 @@
 #include "resource.h"
 #include "traits.h"
 
+// One installed driver.
 typedef struct {
   resource_t resource;
   cl_platform_id id;
 } platform_t;
 
+// A device or a sub-device.
 typedef struct {
   resource_t resource;
   cl_device_id id;

@@ -13,6 +13,7 @@
 static link_t platforms = {&platforms, &platforms};
 static link_t devices = {&devices, &devices};
 
+// Makes a handle that is never collected, and adds its resource to a list of the known ones.
 static SEXP make_permanent(resource_t *resource, SEXP parent, link_t *known) {
   SEXP handle = PROTECT(handle_new_child(resource, parent));
   R_PreserveObject(handle);
@@ -43,6 +44,8 @@ SEXP device_handle(cl_device_id id) {
   return R_NilValue;
 }
 
+// Gives the device's one handle, which is made at first use. `parent` is the handle of its
+// platform, or of the device that it is part of.
 static SEXP register_device(cl_device_id id, const platform_t *platform, SEXP parent) {
   SEXP known = device_handle(id);
   if (known != R_NilValue) {
@@ -54,6 +57,7 @@ static SEXP register_device(cl_device_id id, const platform_t *platform, SEXP pa
   return make_permanent(&device->resource, parent, &devices);
 }
 
+// Gives an unprotected list of the handles of some devices.
 static SEXP register_devices(const cl_device_id *ids, cl_uint count, const platform_t *platform,
                              SEXP parent) {
   SEXP handles = PROTECT(Rf_allocVector(VECSXP, count));
@@ -64,7 +68,8 @@ static SEXP register_devices(const cl_device_id *ids, cl_uint count, const platf
   return handles;
 }
 
-// Any discovery call may be the one that starts a driver and replaces R's signal handlers.
+// Calls clGetPlatformIDs(), and keeps R's signal handlers. Any discovery call may be the one that
+// starts a driver and replaces them.
 static cl_int list_platforms(cl_uint capacity, cl_platform_id *ids, cl_uint *count) {
   os_save_signal_handlers();
   const cl_int status = driver.clGetPlatformIDs(capacity, ids, count);
@@ -72,6 +77,7 @@ static cl_int list_platforms(cl_uint capacity, cl_platform_id *ids, cl_uint *cou
   return status;
 }
 
+// Calls clGetDeviceIDs(), and keeps R's signal handlers.
 static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                            cl_device_id *ids, cl_uint *count) {
   os_save_signal_handlers();
@@ -80,6 +86,7 @@ static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint
   return status;
 }
 
+// Opens the loader, and gives a list of its `path` and of the `problem` with it, or NULL for none.
 SEXP ffi_loader(void) {
   const char *names[] = {"path", "problem", ""};
   const bool opened = driver_open();
@@ -90,6 +97,7 @@ SEXP ffi_loader(void) {
   return loader;
 }
 
+// Lists the platforms. There are none without a loader.
 SEXP ffi_platforms(void) {
   process_check();
   cl_uint count = 0;
@@ -133,7 +141,8 @@ SEXP ffi_devices(SEXP platform_, SEXP which) {
   return register_devices(ids, count, platform, platform_);
 }
 
-// `scheme` is a numeric vector: OpenCL's partition properties, without the final zero.
+// Splits a device, and lists the parts. `scheme` is a double vector of OpenCL's partition
+// properties, without the final zero.
 SEXP ffi_sub_devices(SEXP device_, SEXP scheme) {
   const device_t *device = handle_get(device_, KIND_DEVICE, "`device`");
   cl_device_partition_property *properties =

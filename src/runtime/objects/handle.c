@@ -7,6 +7,7 @@
 #include "../system/state_box.h"
 #include "context.h"
 
+// Saved objects hold the tags that are made of these names, so the names must stay as they are.
 static const char *const kind_names[] = {
     [KIND_PLATFORM] = "platform", [KIND_DEVICE] = "device", [KIND_CONTEXT] = "context",
     [KIND_QUEUE] = "queue",       [KIND_BUFFER] = "buffer", [KIND_PROGRAM] = "program",
@@ -46,21 +47,24 @@ void *resource_new(size_t size, kind_t kind, context_t *context, void (*destroy)
   return resource;
 }
 
+// Tells whether a handle's address is a serial number, which is odd as no real address is.
 static bool is_dormant(const void *address) {
   return (uintptr_t)address % 2 == 1;
 }
 
-// A dormant handle is as alive as its context.
+// Gives the address that tells a handle's state. For a dormant handle that is its context's.
 static void *effective_address(SEXP pointer) {
   void *address = R_ExternalPtrAddr(pointer);
   return is_dormant(address) ? R_ExternalPtrAddr(handle_ancestor(pointer, KIND_CONTEXT)) : address;
 }
 
+// Gives the resource of a live handle, the context of a dormant one, or NULL for a dead one.
 static resource_t *live_resource(SEXP pointer) {
   void *address = effective_address(pointer);
   return address == &released_marker || address == &lost_marker ? NULL : address;
 }
 
+// Points a resource's handle at the marker of a dead one, and drops its reference.
 static void kill_handle(resource_t *resource, void *marker) {
   R_SetExternalPtrAddr(resource->handle, marker);
   resource->handle = NULL;
@@ -84,6 +88,7 @@ void handle_release(resource_t *resource) {
   kill_handle(resource, marker);
 }
 
+// Releases a handle that R has collected. A forked child must not touch the driver.
 static void finalize(SEXP pointer) {
   resource_t *resource = live_resource(pointer);
   if (resource && !process_is_fork()) {
@@ -91,6 +96,7 @@ static void finalize(SEXP pointer) {
   }
 }
 
+// Makes an external pointer with the tag and the class of a kind.
 static SEXP new_pointer(void *address, kind_t kind, SEXP fields) {
   SEXP pointer = PROTECT(R_MakeExternalPtr(address, tags[kind], fields));
   Rf_setAttrib(pointer, R_ClassSymbol, classes[kind]);
@@ -102,6 +108,7 @@ void fail_context_released(void) {
   fail("state", "The context was released during the call.");
 }
 
+// Makes the pointer the resource's handle, with a reference and a finalizer.
 static void attach(SEXP pointer, resource_t *resource) {
   if (resource->context && !resource->context->resource.handle) {
     fail_context_released();
@@ -145,7 +152,7 @@ SEXP handle_new_detailed(void *resource, SEXP parent, SEXP details) {
   return pointer;
 }
 
-// The external pointer in `x`, which may be a kernel's R function, or NULL if there is none.
+// Gives the external pointer in `x`, which may be a kernel's R function, or NULL if there is none.
 static SEXP handle_unwrap(SEXP x) {
   SEXP pointer = TYPEOF(x) == CLOSXP ? Rf_getAttrib(x, handle_symbol) : x;
   return TYPEOF(pointer) == EXTPTRSXP ? pointer : NULL;
@@ -161,6 +168,7 @@ kind_t handle_kind(SEXP x) {
   return (kind_t)kind;
 }
 
+// Raises the error for a handle that was released, lost or restored from disk.
 static _Noreturn void fail_dead(SEXP pointer, const char *label) {
   const char *kind = kind_names[handle_kind(pointer)];
   const void *address = effective_address(pointer);
@@ -178,11 +186,13 @@ static _Noreturn void fail_dead(SEXP pointer, const char *label) {
        label, kind);
 }
 
+// Gives the list that a handle keeps alive, out of its state box if it has one.
 static SEXP fields_of(SEXP x) {
   SEXP fields = R_ExternalPtrProtected(handle_unwrap(x));
   return TYPEOF(fields) == RAWSXP ? state_box_content(fields) : fields;
 }
 
+// Tells whether the pointer is a kernel that was read back, and is not yet built again.
 static bool is_saved_kernel(SEXP pointer) {
   return handle_kind(pointer) == KIND_KERNEL && !R_ExternalPtrAddr(pointer);
 }
@@ -275,11 +285,13 @@ SEXP handle_counts(void) {
   return counts;
 }
 
+// Names the kind of a handle, or gives "" for any other value.
 SEXP ffi_handle_kind(SEXP x) {
   const kind_t kind = handle_kind(x);
   return Rf_mkString(kind == KIND_COUNT ? "" : kind_names[kind]);
 }
 
+// Names the state of a handle: "live", or one of `dead_handle_labels` in R.
 SEXP ffi_handle_state(SEXP x) {
   const void *address = handle_kind(x) == KIND_COUNT ? NULL : effective_address(handle_unwrap(x));
   if (!address) {
@@ -291,7 +303,8 @@ SEXP ffi_handle_state(SEXP x) {
   return Rf_mkString(process_is_fork() ? "forked" : "live");
 }
 
-// The list that a live handle holds. Asking for it is also how R code checks a handle.
+// Gives the named list that a handle keeps alive. Raises an error that starts with `label` unless
+// the handle is live.
 SEXP ffi_handle_fields(SEXP x, SEXP label) {
   handle_get_any(x, CHAR(STRING_ELT(label, 0)));
   SEXP fields = fields_of(x);
@@ -305,11 +318,13 @@ SEXP ffi_handle_fields(SEXP x, SEXP label) {
   return named;
 }
 
+// Gives a live handle or its nearest ancestor of the kind that is named, or NULL.
 SEXP ffi_handle_ancestor(SEXP x, SEXP kind) {
   handle_get_any(x, "`x`");
   return handle_ancestor(x, (kind_t)as_choice(kind, "`kind`", kind_names));
 }
 
+// Releases a handle. Does nothing to a platform, a device or a dead handle.
 SEXP ffi_release(SEXP x) {
   const kind_t kind = handle_kind(x);
   if (kind != KIND_COUNT && (kind <= KIND_DEVICE || !live_resource(handle_unwrap(x)))) {

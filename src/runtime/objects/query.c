@@ -9,6 +9,7 @@ const char *query_routine_name(const query_t *query) {
   return names[query->routine];
 }
 
+// Calls the clGet*Info routine of the query once.
 static cl_int ask(const query_t *query, cl_uint parameter, size_t size, void *data, size_t *used) {
   void *id = query->id;
   switch (query->routine) {

@@ -26,6 +26,7 @@
 #define AS_QUERY_CONSTANT(constant, name, routine) constant,
 typedef enum { QUERY_ROUTINES(AS_QUERY_CONSTANT) } query_routine_t;
 
+// What is asked about: a routine, and the driver's object that it takes.
 typedef struct {
   query_routine_t routine;
   void *id;
@@ -35,6 +36,7 @@ typedef struct {
   cl_uint index;
 } query_t;
 
+// The driver's status and bytes for one query.
 typedef struct {
   cl_int status;
   size_t size;
@@ -42,20 +44,28 @@ typedef struct {
   void *data;
 } answer_t;
 
+// Gives the name of the OpenCL routine that answers the query, for errors.
 const char *query_routine_name(const query_t *query);
 
+// Asks a query, and gives the driver's status in the answer in place of an error.
 answer_t query_try(const query_t *query, cl_uint parameter);
 
-// These two are for optional queries, and give the stand-in if the driver fails in any way.
+// Asks an optional query for a number, and gives `otherwise` if the driver fails in any way.
 uint64_t query_number_or(const query_t *query, cl_uint parameter, uint64_t otherwise);
+
+// Asks an optional query for text, and gives "" if the driver fails in any way.
 const char *query_text_or_empty(const query_t *query, cl_uint parameter);
 
-// The rest raise an error where the driver gives one.
+// Asks a query, and raises an error if the driver fails.
 answer_t query_bytes(const query_t *query, cl_uint parameter);
+
+// Does as query_bytes(), for text.
 const char *query_text(const query_t *query, cl_uint parameter);
+
+// Does as query_bytes(), for a number.
 uint64_t query_number(const query_t *query, cl_uint parameter);
 
-// An answer of 32 or 64 bits.
+// Reads an answer of 32 or 64 bits as a number.
 uint64_t answer_number(const answer_t *answer);
 
 #endif

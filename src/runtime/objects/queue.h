@@ -5,6 +5,7 @@
 #include "../system/watch.h"
 #include "context.h"
 
+// A queue, with a count of what is pending on it.
 struct queue {
   resource_t resource;
   cl_command_queue id;
@@ -21,12 +22,13 @@ struct queue {
   command_t *last_eventless;
   // The latest barrier, while it is pending.
   command_t *barrier;
-  // Scratch for blocked.c.
+  // Whether it has a command that a user event blocks, as of the last look in blocked.c.
   bool blocked;
   // The last pass of commands_poll() that met an unfinished command here.
   uint64_t stalled_pass;
 };
 
+// Gives the traits of the device that the queue feeds.
 static inline const traits_t *queue_traits(const queue_t *queue) {
   return &queue->device_state->device->traits;
 }

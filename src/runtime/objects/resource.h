@@ -7,6 +7,7 @@
 
 #include <Rinternals.h>
 
+// What a handle stands for. KIND_COUNT also means that a value is no handle.
 typedef enum {
   KIND_PLATFORM,
   KIND_DEVICE,

@@ -20,6 +20,7 @@ static const char *const wide_vendors[] = {"NVIDIA", "Advanced Micro", "AMD", "A
 static const char *const fast_names[] = {"gfx906", "gfx908",   "gfx90a",  "gfx94",
                                          "gfx95",  "Instinct", "GPU Max", NULL};
 
+// Tells whether the text contains any of `parts`, which ends with NULL.
 static bool has_any(const char *text, const char *const *parts) {
   while (*parts && !strstr(text, *parts)) {
     parts++;
@@ -33,6 +34,7 @@ static bool is_for_computing(const query_t *query) {
   return major >= 6 && major <= 10 && query_number_or(query, NVIDIA_MINOR, 1) == 0;
 }
 
+// Asks for the device's sizes and limits, and sets them in `traits`.
 static void query_limits(traits_t *traits, const query_t *query) {
   traits->compute_units = larger(query_number_or(query, CL_DEVICE_MAX_COMPUTE_UNITS, 1), 1);
   traits->global_bytes = query_number(query, CL_DEVICE_GLOBAL_MEM_SIZE);

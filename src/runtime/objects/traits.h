@@ -12,6 +12,7 @@
 #define NARROW_UNIT_RATE 2e9
 #define WIDE_UNIT_RATE 3e10
 
+// A device's properties and limits, which are asked for once.
 typedef struct {
   bool cpu;
   bool shares_host_memory;
@@ -37,8 +38,8 @@ typedef struct {
   size_t max_group_extent[3];
 } traits_t;
 
-// Asks the driver. It must tell the device's type, extensions, memory and work-group sizes. Any
-// other query that fails gets an answer that is safe on every device.
+// Asks the driver for a device's traits. It must tell the type, extensions, memory and work-group
+// sizes. Any other query that fails gets an answer that is safe on every device.
 traits_t traits_of(cl_device_id device, cl_platform_id platform);
 
 // Gives `unit_rate` for work in floats or in doubles.

@@ -26,6 +26,7 @@ typedef struct {
   uint64_t size;
 } slice_t;
 
+// Sets the slice's place and the other arguments, and queues its work-groups.
 static cl_int enqueue_slice(enqueue_t *ticket, void *data) {
   const slice_t *slice = data;
   cl_kernel kernel = slice->kernel->id;
@@ -43,6 +44,7 @@ static cl_int enqueue_slice(enqueue_t *ticket, void *data) {
                                         &slice->grid.group_items);
 }
 
+// Submits a slice that is expected to take `seconds`. The scope holds its command.
 static command_t *submit_slice(slice_t *slice, double seconds) {
   use_t uses[MAX_DIRECT_BUFFERS];
   request_t request = {.queue = slice->kernel->resource.context->queue,

@@ -5,7 +5,7 @@
 #include "../memory/buffer.h"
 #include "program.h"
 
-// A buffer, or else the first `size` bytes of `value`.
+// One argument of a kernel: a buffer, or else the first `size` bytes of `value`.
 typedef struct {
   const buffer_t *buffer;
   bool is_written;

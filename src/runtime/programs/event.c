@@ -12,6 +12,7 @@
 #include "../system/scope.h"
 #include "../transfers/transfer.h"
 
+// Releases what an event holds. A user event that is still pending is completed as a failure.
 static void event_destroy(void *self) {
   const event_t *event = self;
   for (size_t i = 0; event->kernel && i < event->kernel->n_parameters; i++) {
@@ -29,6 +30,7 @@ static void event_destroy(void *self) {
 // Past this many live events, those that need nothing freed start out dormant.
 enum { MAX_EAGER_EVENTS = 256 };
 
+// Tells whether the launch writes a buffer that was made for it, which its event must then keep.
 static bool has_own_result(const binding_t *binding) {
   return binding->parameter->writable && binding->given != GIVEN_BUFFER;
 }
@@ -41,6 +43,7 @@ bool event_starts_dormant(const queue_t *queue, const kernel_t *kernel, const bi
   return dormant;
 }
 
+// Makes an event that retains the command, and belongs to the scope.
 static event_t *event_of(context_t *context, command_t *command, size_t n_results) {
   event_t *event = resource_new(sizeof *event + n_results * sizeof(buffer_t *), KIND_EVENT, context,
                                 event_destroy);
@@ -113,8 +116,8 @@ void request_after(request_t *request, SEXP after, const char *label) {
   request->n_after = (size_t)count;
 }
 
-// The signature of the event's kernel, whose handle may have been released since. For any other
-// event, whether it has a result.
+// Gives the signature of the event's kernel, whose handle may have been released since. For any
+// other event, it gives a flag that tells whether there is a result.
 SEXP ffi_event_signature(SEXP event) {
   handle_get(event, KIND_EVENT, "`x`");
   SEXP kernel = handle_held(event, EVENT_KERNEL);
@@ -123,7 +126,8 @@ SEXP ffi_event_signature(SEXP event) {
              : Rf_ScalarLogical(XLENGTH(R_ExternalPtrProtected(event)) > EVENT_RESULTS);
 }
 
-// `position` counts the kernel's parameters from 1. The first read frees the device's copy.
+// Gives one result of an event, after waiting if it must be read. `position` counts the kernel's
+// parameters from 1. The first read frees the device's copy.
 SEXP ffi_event_result(SEXP event_, SEXP position) {
   event_t *event = handle_get(event_, KIND_EVENT, "`x`");
   const R_xlen_t index = Rf_asInteger(position) - 1;
@@ -151,8 +155,8 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
   return result;
 }
 
-// OpenCL's execution status as the package sees it, with inherited failures. It is named by the
-// routine that queued the command.
+// Gives a list of the `routine` that queued the command, and the `code` of its execution status as
+// the package sees it, with inherited failures.
 SEXP ffi_event_status(SEXP event_) {
   const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
   commands_poll(event->resource.context);
@@ -165,6 +169,8 @@ SEXP ffi_event_status(SEXP event_) {
   return status;
 }
 
+// Waits for an event, or for the work on a buffer, an image, a queue or a context. Raises an error
+// for work that failed. `label` names `x` in errors.
 SEXP ffi_wait(SEXP x, SEXP label_) {
   const char *label = CHAR(STRING_ELT(label_, 0));
   const kind_t kind = handle_kind(x);
@@ -190,6 +196,7 @@ SEXP ffi_wait(SEXP x, SEXP label_) {
   return R_NilValue;
 }
 
+// Makes a user event, and gives its handle.
 SEXP ffi_user_event(SEXP context_) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   command_t *command = user_event_new(context);
@@ -198,6 +205,7 @@ SEXP ffi_user_event(SEXP context_) {
   return event;
 }
 
+// Completes a user event, and gives it back.
 SEXP ffi_complete(SEXP event_, SEXP failed_) {
   const event_t *event = handle_get(event_, KIND_EVENT, "`event`");
   const bool failed = as_flag(failed_, "`failed`");
@@ -214,6 +222,7 @@ SEXP ffi_complete(SEXP event_, SEXP failed_) {
   return event_;
 }
 
+// Queues a read for cl_read_async(), and gives its event.
 SEXP ffi_read_async(SEXP buffer_, SEXP start, SEXP n, SEXP queue_, SEXP as, SEXP after) {
   const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const size_t offset = start_offset(buffer, start, "`start`");

@@ -29,7 +29,7 @@ image_usage_t image_usage_read(SEXP usage) {
   return result;
 }
 
-// Which of read_imagef(), read_imagei() and read_imageui() is defined for the format.
+// Gives the family of functions that is defined for a channel type.
 static image_family_t family_of(cl_channel_type type) {
   if (type >= CL_SIGNED_INT8 && type <= CL_SIGNED_INT32) {
     return FAMILY_INT;
@@ -60,9 +60,9 @@ void image_check(const buffer_t *image, const parameter_t *parameter) {
   }
 }
 
-// `pixels` is a buffer that fills the image. `format` has OpenCL's numbers for the image's type,
-// its channel order and its channel type. R code checks these and the three numbers of `extent`,
-// and keeps `details` with the handle.
+// Makes an image, and queues the copy of the buffer `pixels` that fills it. `format` is a list from
+// image_format() in R. R code has checked that and the three numbers of `extent`. The handle keeps
+// `details`.
 SEXP ffi_image_new(SEXP context_, SEXP pixels_, SEXP format, SEXP extent, SEXP access,
                    SEXP details) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
@@ -84,7 +84,8 @@ SEXP ffi_image_new(SEXP context_, SEXP pixels_, SEXP format, SEXP extent, SEXP a
   return handle_new_detailed(image, context_, details);
 }
 
-// A matrix with a column for each format: its channel order and its channel type.
+// Lists the formats that images of a type can have, as OpenCL's numbers for each one's
+// `channel_order` and `channel_type`.
 SEXP ffi_image_formats(SEXP context_, SEXP image_type, SEXP access) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   const cl_mem_flags flags = as_access(access);

@@ -5,7 +5,7 @@
 #include "../memory/buffer.h"
 #include "program.h"
 
-// How many coordinates a pixel has, its layer included.
+// Counts the coordinates of a pixel, its layer included.
 cl_uint image_rank(cl_mem_object_type type);
 
 // Reads what a kernel does with an image from the named list that launch_signature() makes in R.

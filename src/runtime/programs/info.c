@@ -37,6 +37,7 @@ static const char *const readings[] = {
 #define AS_TABLE_NAME(constant, name, routine) name,
 static const char *const routines[] = {QUERY_ROUTINES(AS_TABLE_NAME) NULL};
 
+// Gives the driver's object behind a resource, or NULL for an event that has none of its own.
 static void *driver_id(const resource_t *resource) {
   switch (resource->kind) {
   case KIND_PLATFORM:
@@ -70,6 +71,7 @@ static bool means_lacking(cl_int status) {
          status == CL_PROFILING_INFO_NOT_AVAILABLE;
 }
 
+// Reads an answer of `size_t` values as a double vector.
 static SEXP as_sizes(const answer_t *answer) {
   SEXP sizes = Rf_allocVector(REALSXP, (R_xlen_t)(answer->size / sizeof(size_t)));
   for (R_xlen_t i = 0; i < XLENGTH(sizes); i++) {
@@ -78,6 +80,7 @@ static SEXP as_sizes(const answer_t *answer) {
   return sizes;
 }
 
+// Copies an answer into a raw vector.
 static SEXP as_bytes(const answer_t *answer) {
   SEXP bytes = Rf_allocVector(RAWSXP, (R_xlen_t)answer->size);
   if (answer->size > 0) {
@@ -86,6 +89,7 @@ static SEXP as_bytes(const answer_t *answer) {
   return bytes;
 }
 
+// Reads an answer of device ids as a list of handles.
 static SEXP as_devices(const answer_t *answer) {
   SEXP devices = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)(answer->size / sizeof(cl_device_id))));
   for (R_xlen_t i = 0; i < XLENGTH(devices); i++) {
@@ -95,7 +99,8 @@ static SEXP as_devices(const answer_t *answer) {
   return devices;
 }
 
-// This query writes through pointers that the caller provides.
+// Gives a program's binaries as a list of raw vectors. Unlike other queries, this one writes
+// through pointers that the caller provides.
 static SEXP binaries_of(const query_t *query) {
   const answer_t sizes = query_bytes(query, CL_PROGRAM_BINARY_SIZES);
   const size_t count = sizes.size / sizeof(size_t);
@@ -113,6 +118,7 @@ static SEXP binaries_of(const query_t *query) {
   return binaries;
 }
 
+// Turns an answer into an unprotected R value, in the way that `reading` names.
 static SEXP read_answer(const answer_t *answer, reading_t reading) {
   switch (reading) {
   case AS_TEXT:
@@ -134,7 +140,8 @@ static SEXP read_answer(const answer_t *answer, reading_t reading) {
   }
 }
 
-// `position` picks the device or the argument, from 1. NULL if the object lacks the query.
+// Asks one query of a handle, or gives NULL if the object lacks it. `position` picks the device or
+// the argument, from 1.
 SEXP ffi_query(SEXP x, SEXP routine, SEXP code, SEXP reading_, SEXP position) {
   const resource_t *resource = handle_get_any(x, "`x`");
   const reading_t reading = (reading_t)as_choice(reading_, "`reading`", readings);

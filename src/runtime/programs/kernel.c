@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Frees a kernel with its parameters, and releases its program.
 static void kernel_destroy(void *self) {
   kernel_t *kernel = self;
   if (kernel->id) {
@@ -28,7 +29,8 @@ static void kernel_destroy(void *self) {
   free(kernel->name);
 }
 
-// Asked before any argument is set, while the local memory reported is the kernel's own.
+// Asks what each device allows the kernel. This must come before any argument is set, while the
+// local memory that the driver reports is the kernel's own.
 static void query_limits(kernel_t *kernel) {
   const context_t *context = kernel->resource.context;
   kernel->limits = allocate(context->n_devices, sizeof *kernel->limits);
@@ -43,6 +45,8 @@ static void query_limits(kernel_t *kernel) {
   }
 }
 
+// Makes a kernel of a built program, and gives its handle. It has no parameters until
+// ffi_kernel_bind().
 SEXP ffi_kernel_new(SEXP program_, SEXP name) {
   program_t *program = handle_get(program_, KIND_PROGRAM, "`source`");
   context_t *context = program->resource.context;
@@ -116,7 +120,7 @@ SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
   for (R_xlen_t row = 0; row < count; row++) {
     read_parameter(kernel, signature, row);
   }
-  // See with_spare_parameters() in R.
+  // Sets the hidden parameter, if with_spare_parameters() in R gave the kernel one.
   if (count == 0 && query_number(&(query_t){.routine = QUERY_KERNEL, .id = kernel->id},
                                  CL_KERNEL_NUM_ARGS) == 1) {
     check_status(driver.clSetKernelArg(kernel->id, 0, 1, ""), "clSetKernelArg");

@@ -1,3 +1,4 @@
+// Launches users' kernels, with every argument checked.
 #include "../commands/queues.h"
 #include "../commands/submit.h"
 #include "../objects/handle.h"
@@ -9,6 +10,7 @@
 
 #include <inttypes.h>
 
+// The arguments that every kernel's function has after the kernel's own.
 enum { GLOBAL, LOCAL, OFFSET, QUEUE, AFTER, N_CONTROLS };
 
 // Up to this many stay on the stack: a CPU driver's threads contend for malloc().
@@ -21,12 +23,14 @@ typedef struct {
   range_t range;
 } launch_t;
 
+// Gives the kernel's limits on the device of the launch's queue.
 static const kernel_limits_t *limits_of(const launch_t *launch) {
   return &launch->kernel->limits[launch->queue->device_state -
                                  launch->queue->resource.context->device_states];
 }
 
-// Kernels do not retain their arguments, so all are set anew for each launch.
+// Sets the arguments, and queues the kernel. Kernels do not retain their arguments, so all are set
+// anew for each launch.
 static cl_int enqueue_kernel(enqueue_t *call, void *data) {
   const launch_t *launch = data;
   const range_t *range = &launch->range;
@@ -42,8 +46,8 @@ static cl_int enqueue_kernel(enqueue_t *call, void *data) {
                  range->has_local ? range->local : NULL);
 }
 
-// NVIDIA's driver reports a limit of 256 for kernels that run with 1024, so the kernel's limit is
-// not checked beforehand.
+// Raises an argument error if the driver refused the launch for its sizes. NVIDIA's driver reports
+// a limit of 256 for kernels that run with 1024, so the kernel's limit is not checked beforehand.
 static void explain_refusal(cl_int status, const char *routine, void *data) {
   const launch_t *launch = data;
   const uint64_t items = range_group_items(&launch->range);
@@ -60,7 +64,7 @@ static void explain_refusal(cl_int status, const char *routine, void *data) {
   }
 }
 
-// PoCL aborts on too much local memory.
+// Raises an error if a work-group needs more local memory than the device has. PoCL would abort.
 static void check_local_memory(const launch_t *launch) {
   const uint64_t limit = queue_traits(launch->queue)->local_bytes;
   uint64_t bytes = limits_of(launch)->own_local_bytes;
@@ -79,6 +83,7 @@ static void check_local_memory(const launch_t *launch) {
   }
 }
 
+// Evaluates an argument in the frame of the kernel's function, which keeps the value protected.
 static SEXP argument_in(SEXP frame, const parameter_t *parameter) {
   if (LOGICAL_ELT(Rf_eval(parameter->missing_call, frame), 0)) {
     fail("argument", "%s is missing. Give every argument in every call: this one is `%s`.",
@@ -87,11 +92,12 @@ static SEXP argument_in(SEXP frame, const parameter_t *parameter) {
   return Rf_eval(CADR(parameter->missing_call), frame);
 }
 
-// What stands for NULL among stored arguments, where NULL itself means that none was set.
+// Gives what stands for NULL among stored arguments, where NULL itself means that none was set.
 static SEXP stored_null(void) {
   return Rf_install("NULL");
 }
 
+// Gives a stored argument, or raises an error if it has not been set.
 static SEXP argument_among(SEXP stored, size_t index, const parameter_t *parameter) {
   SEXP value = VECTOR_ELT(stored, (R_xlen_t)index);
   if (value == R_NilValue) {
@@ -110,7 +116,8 @@ static void check_default_range(const launch_t *launch) {
   }
 }
 
-// `source` is a frame, or a list of stored arguments.
+// Checks every argument, and takes the default global size from the first writable one. `source` is
+// a frame, or a list of stored arguments.
 static void bind_arguments(launch_t *launch, SEXP source) {
   const bool stored = TYPEOF(source) == VECSXP;
   for (size_t i = 0; i < launch->kernel->n_parameters; i++) {
@@ -124,6 +131,7 @@ static void bind_arguments(launch_t *launch, SEXP source) {
   check_local_memory(launch);
 }
 
+// Checks a launch, uploads its arguments and submits it. Gives the handle of its event.
 static SEXP launch_from(SEXP kernel, SEXP controls[N_CONTROLS], SEXP source) {
   launch_t launch = {.kernel = handle_get(kernel, KIND_KERNEL, "This function")};
   context_t *context = launch.kernel->resource.context;
@@ -180,7 +188,8 @@ SEXP ffi_launch(SEXP arguments, SEXP frame) {
   return launch_from(CADR(arguments), controls, frame);
 }
 
-// `position` counts the kernel's parameters from 1.
+// Checks an argument, and keeps it with the kernel for ffi_launch_stored(). `position` counts the
+// kernel's parameters from 1.
 SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
   const kernel_t *kernel = handle_get(kernel_, KIND_KERNEL, "`kernel`");
   const R_xlen_t index = Rf_asInteger(position) - 1;
@@ -195,6 +204,7 @@ SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
   return R_NilValue;
 }
 
+// Launches a kernel with its stored arguments, and gives the event.
 SEXP ffi_launch_stored(SEXP kernel, SEXP global, SEXP local, SEXP queue) {
   SEXP controls[N_CONTROLS] = {
       [GLOBAL] = global, [LOCAL] = local,      [OFFSET] = R_NilValue,

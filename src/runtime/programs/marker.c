@@ -4,13 +4,15 @@
 #include "../system/scope.h"
 #include "event.h"
 
+// Queues a barrier, as enqueue_marker() does a marker.
 static cl_int enqueue_barrier(enqueue_t *call, void *data) {
   (void)data;
   call->routine = "clEnqueueBarrierWithWaitList";
   return driver.clEnqueueBarrierWithWaitList(call->queue, call->n_waits, call->waits, call->event);
 }
 
-// With no events to wait for, the driver waits for the whole queue. So must the package's record.
+// Has the request follow every pending command of its queue. With no events to wait for, the driver
+// waits for the whole queue, and the package's record must say the same.
 static void follow_whole_queue(request_t *request) {
   const link_t *pending = &request->queue->resource.context->pending;
   const size_t max_commands = request->n_after + request->queue->n_pending;
@@ -27,6 +29,7 @@ static void follow_whole_queue(request_t *request) {
   request->after = commands;
 }
 
+// Queues a marker or a barrier, and gives its event.
 SEXP ffi_marker(SEXP queue_, SEXP after, SEXP is_barrier_) {
   queue_t *queue = handle_get(queue_, KIND_QUEUE, "`queue`");
   const bool is_barrier = Rf_asLogical(is_barrier_) == TRUE;

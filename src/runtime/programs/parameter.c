@@ -18,16 +18,18 @@
 
 enum { SHAPE_NAMES, SHAPE_DIM, SHAPE_DIMNAMES, SHAPE_MEMBERS };
 
+// Tells whether a value is a list of that class, as cl_output() and cl_local() make.
 static bool is_request(SEXP value, const char *class_name) {
   return TYPEOF(value) == VECSXP && Rf_inherits(value, class_name);
 }
 
+// Raises the error for a value that does not suit its parameter, with advice on what does.
 static _Noreturn void fail_given(const binding_t *binding, const char *advice) {
   fail("argument", "%s is `%s`, but got %s. %s", binding->parameter->label,
        binding->parameter->declared, describe(binding->value), advice);
 }
 
-// What an R function makes of an argument that C does not understand. The scope protects it.
+// Has an R function convert an argument that C does not understand. The scope protects the result.
 static SEXP convert_in_r(const char *function, const binding_t *binding) {
   const parameter_t *parameter = binding->parameter;
   const char *names[] = {"value", "layout", "label", "declared", "type", "writable", ""};
@@ -47,7 +49,7 @@ static SEXP convert_in_r(const char *function, const binding_t *binding) {
   return answer;
 }
 
-// A request counts structs, where its binding counts bytes.
+// Turns a length in structs, as cl_output() and cl_local() give it, into one in bytes.
 static void count_in_bytes(binding_t *binding) {
   const uint64_t size = binding->parameter->record_bytes;
   if (size > 0 && binding->length > INT_MAX) {
@@ -56,7 +58,7 @@ static void count_in_bytes(binding_t *binding) {
   binding->length *= size > 0 ? size : 1;
 }
 
-// How many elements or structs make each of the arrays that a parameter points to, or else 1.
+// Counts the elements or structs in each of the arrays that a parameter points to, or gives 1.
 static uint64_t row_length(const parameter_t *parameter) {
   SEXP length = parameter->detail == R_NilValue
                     ? R_NilValue
@@ -64,12 +66,13 @@ static uint64_t row_length(const parameter_t *parameter) {
   return length == R_NilValue ? 1 : (uint64_t)Rf_asReal(length);
 }
 
-// How many elements or structs a pointer's argument has.
+// Counts the elements or structs of a pointer's argument.
 static uint64_t item_count(const binding_t *binding) {
   const size_t record_bytes = binding->parameter->record_bytes;
   return binding->length / (record_bytes > 0 ? record_bytes : 1);
 }
 
+// Raises an error unless the argument of a pointer to arrays fills whole arrays.
 static void check_whole_rows(const binding_t *binding) {
   const uint64_t row = row_length(binding->parameter);
   if (item_count(binding) % row != 0) {
@@ -80,12 +83,14 @@ static void check_whole_rows(const binding_t *binding) {
   }
 }
 
-// Whether it points to global or constant memory, even of a type that cannot be passed.
+// Tells whether the parameter points to global or constant memory, even of a type that cannot be
+// passed.
 static bool takes_null(const parameter_t *parameter) {
   return strncmp(parameter->declared, "global ", strlen("global ")) == 0 ||
          strncmp(parameter->declared, "constant ", strlen("constant ")) == 0;
 }
 
+// Binds a cl_local() to a pointer to local memory.
 static void check_local(binding_t *binding) {
   if (binding->value == R_NilValue) {
     fail_given(binding, "OpenCL has no null pointer to local memory. Pass `cl_local(1)`.");
@@ -99,6 +104,7 @@ static void check_local(binding_t *binding) {
   binding->given = GIVEN_LOCAL;
 }
 
+// Binds a user's buffer, after checking its context, type and access.
 static void check_buffer(binding_t *binding, const context_t *context, bool stored) {
   const parameter_t *parameter = binding->parameter;
   buffer_t *buffer = handle_get_in(binding->value, KIND_BUFFER, parameter->label, context);
@@ -131,7 +137,7 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
   binding->length = buffer->length;
 }
 
-// `value` is a list from lend_argument() in R, whose buffer has the parameter's scalar type.
+// Binds a list from lend_argument() in R, whose buffer has the parameter's scalar type.
 static void check_loan(binding_t *binding, const context_t *context) {
   const parameter_t *parameter = binding->parameter;
   binding->given = GIVEN_BUFFER;
@@ -143,6 +149,7 @@ static void check_loan(binding_t *binding, const context_t *context) {
   binding->length = binding->buffer->length * binding->buffer->type.width / binding->type.width;
 }
 
+// Binds a cl_output(), whose buffer binding_upload() makes later.
 static void check_output(binding_t *binding) {
   const parameter_t *parameter = binding->parameter;
   if (!parameter->writable) {
@@ -185,6 +192,7 @@ SEXP ffi_may_be_on_device(SEXP x) {
   return Rf_ScalarLogical(may_be_on_device(x));
 }
 
+// Binds any value to a pointer to global or constant memory.
 static void check_pointer(binding_t *binding, const queue_t *queue, bool stored) {
   const parameter_t *parameter = binding->parameter;
   bool is_lent = may_be_on_device(binding->value) && !stored && parameter->record_bytes == 0;
@@ -224,6 +232,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
   }
 }
 
+// Binds one struct that is passed by value, which R code packs.
 static void check_record(binding_t *binding) {
   binding->host = host_view(convert_in_r("pack_argument", binding), binding->parameter->label);
   binding->given = GIVEN_RECORD;
@@ -232,6 +241,7 @@ static void check_record(binding_t *binding) {
   }
 }
 
+// Binds an image, after checking that it suits the parameter.
 static void check_image(binding_t *binding, const context_t *context) {
   if (handle_kind(binding->value) != KIND_IMAGE) {
     fail_given(binding, "Pass an image from `cl_image()`.");
@@ -241,6 +251,7 @@ static void check_image(binding_t *binding, const context_t *context) {
   image_check(binding->buffer, binding->parameter);
 }
 
+// Binds a sampler of the kernel's context.
 static void check_sampler(binding_t *binding, const context_t *context) {
   if (handle_kind(binding->value) != KIND_SAMPLER) {
     fail_given(binding, "Pass a sampler from `cl_sampler()`.");
@@ -330,7 +341,8 @@ cl_uint binding_extent(const binding_t *binding, size_t extent[3]) {
   return binding->value != R_NilValue;
 }
 
-// The values of a vector element, or an element's bytes, come first, as a dimension of their own.
+// Gives the dim of a cl_output()'s result, or NULL. The values of a vector element, or an element's
+// bytes, come first, as a dimension of their own.
 static SEXP output_dim(const binding_t *binding) {
   SEXP extents = record_get(binding->value, "dim");
   const R_xlen_t rank = XLENGTH(extents);

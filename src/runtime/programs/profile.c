@@ -14,6 +14,7 @@ static const double APPLE_TICK_SECONDS = 1 / 24e6;
 static const double NANOSECOND = 1e-9;
 static const double CALIBRATION_SECONDS = 4e-3;
 
+// Gives the device's clock at one stage of a command that has ended.
 static uint64_t stamp_of(const command_t *command, cl_uint stage) {
   return query_number(&(query_t){.routine = QUERY_PROFILING, .id = command->event}, stage);
 }
@@ -40,6 +41,7 @@ static double measure_tick(context_t *context, device_state_t *device_state) {
   return is_apple ? APPLE_TICK_SECONDS : NANOSECOND;
 }
 
+// Waits for a timed event, and gives the named seconds that cl_profile() returns.
 SEXP ffi_profile(SEXP event_) {
   static const cl_uint stages[] = {CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT,
                                    CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END};

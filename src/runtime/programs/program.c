@@ -1,4 +1,4 @@
-// `details`, in each of these, is what R code keeps with the program.
+// Makes, builds and links programs. Each new handle keeps `details`, which is the program's spec.
 #include "program.h"
 
 #include "../commands/failure.h"
@@ -14,12 +14,13 @@ static void program_destroy(void *self) {
   context_retire(program->resource.context, KIND_PROGRAM, program->id);
 }
 
+// Makes a program that has no driver's object yet, and belongs to the scope.
 static program_t *program_new(SEXP context) {
   return resource_new(sizeof(program_t), KIND_PROGRAM,
                       handle_get(context, KIND_CONTEXT, "`context`"), program_destroy);
 }
 
-// This and the next two give a program that is not built yet.
+// Makes a program from source, without building it.
 SEXP ffi_program_new(SEXP context_, SEXP text, SEXP details) {
   program_t *program = program_new(context_);
   context_t *context = program->resource.context;
@@ -30,7 +31,8 @@ SEXP ffi_program_new(SEXP context_, SEXP text, SEXP details) {
   return handle_new_detailed(program, context_, details);
 }
 
-// `binaries` is a list of a raw vector for each of the context's devices.
+// Makes a program, without building it, from a list with a raw vector for each of the context's
+// devices.
 SEXP ffi_program_from_binaries(SEXP context_, SEXP binaries, SEXP details) {
   program_t *program = program_new(context_);
   context_t *context = program->resource.context;
@@ -50,6 +52,7 @@ SEXP ffi_program_from_binaries(SEXP context_, SEXP binaries, SEXP details) {
   return handle_new_detailed(program, context_, details);
 }
 
+// Makes a program from the bytes of a SPIR-V module, without building it.
 SEXP ffi_program_from_il(SEXP context_, SEXP module, SEXP details) {
   program_t *program = program_new(context_);
   context_t *context = program->resource.context;
@@ -63,7 +66,8 @@ SEXP ffi_program_from_il(SEXP context_, SEXP module, SEXP details) {
   return handle_new_detailed(program, context_, details);
 }
 
-// Returns the status where it is the source's or the options' fault, for R code to explain.
+// Raises an error for a failed build, unless the source or the options are at fault. R code
+// explains those.
 static void check_build_status(const program_t *program, cl_int status, const char *routine) {
   static const cl_int faults[] = {CL_BUILD_PROGRAM_FAILURE,    CL_COMPILE_PROGRAM_FAILURE,
                                   CL_LINK_PROGRAM_FAILURE,     CL_INVALID_BUILD_OPTIONS,
@@ -89,6 +93,7 @@ static SEXP build_outcome(cl_int status, SEXP handle) {
   return outcome;
 }
 
+// Builds a program, or only compiles it unless `links`. Gives the list from build_outcome().
 SEXP ffi_program_build(SEXP program_, SEXP options, SEXP links_) {
   const program_t *program = handle_get(program_, KIND_PROGRAM, "`program`");
   const bool links = Rf_asLogical(links_) == TRUE;
@@ -97,7 +102,8 @@ SEXP ffi_program_build(SEXP program_, SEXP options, SEXP links_) {
   return build_outcome(status, program_);
 }
 
-// A list of the status, and the program or NULL.
+// Links a list of programs into a new one. Gives the list from build_outcome(), whose program may
+// be NULL after a failure.
 SEXP ffi_program_link(SEXP context_, SEXP inputs, SEXP options, SEXP details) {
   program_t *program = program_new(context_);
   const context_t *context = program->resource.context;

@@ -5,11 +5,13 @@
 #include "../objects/context.h"
 #include "../system/type.h"
 
+// A program. Its handle keeps its spec, which only R code reads.
 typedef struct {
   resource_t resource;
   cl_program id;
 } program_t;
 
+// How an argument reaches the kernel.
 typedef enum {
   PASS_VALUE,
   PASS_GLOBAL,
@@ -33,13 +35,14 @@ typedef struct {
   bool may_call[FAMILY_COUNT];
 } image_usage_t;
 
+// One parameter of a kernel, as read from its signature.
 typedef struct {
   passing_t passing;
   bool writable;
   // False for `void *`, which takes any type.
   bool typed;
   type_t type;
-  // The size of a struct, or 0. Structs travel as `uchar`, and R code packs them.
+  // The size of a struct, or 0. Structs are passed as `uchar`, and R code packs them.
   size_t record_bytes;
   // For errors: "Argument `out` of kernel `add`", and "global double *".
   char *label;
@@ -57,10 +60,11 @@ typedef struct {
   size_t max_group_items;
 } kernel_limits_t;
 
-// KERNEL_STORED lists the arguments for ffi_launch_stored(): the driver does not retain them.
-// The name and the program's recipe are for save_kernel() in R.
+// The fields of a kernel's handle. KERNEL_STORED lists the arguments for ffi_launch_stored(), since
+// the driver does not retain them. The name and the program's spec are for save_kernel() in R.
 enum { KERNEL_PROGRAM, KERNEL_SIGNATURE, KERNEL_STORED, KERNEL_NAME, KERNEL_SPEC };
 
+// A kernel. It retains its program, and owns its name, parameters and limits.
 typedef struct {
   resource_t resource;
   cl_kernel id;
@@ -69,7 +73,7 @@ typedef struct {
   // NULL until ffi_kernel_bind().
   parameter_t *parameters;
   size_t n_parameters;
-  // One for each member of the context.
+  // One for each device of the context.
   kernel_limits_t *limits;
   // Zeros, unless the source has reqd_work_group_size.
   size_t required_group[3];

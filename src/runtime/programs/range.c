@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+// Reads 1 to 3 whole numbers into `sizes`, and gives how many there are.
 static cl_uint read_sizes(SEXP x, const char *label, uint64_t min_value, uint64_t max_value,
                           size_t sizes[3]) {
   const R_xlen_t rank = Rf_isVectorAtomic(x) ? XLENGTH(x) : 0;
@@ -22,6 +23,7 @@ static cl_uint read_sizes(SEXP x, const char *label, uint64_t min_value, uint64_
   return (cl_uint)rank;
 }
 
+// Writes sizes as in "16 x 16", in text that lasts until the entry point returns.
 static const char *format_sizes(const size_t *sizes, cl_uint rank) {
   const char *text = format_text("%" PRIu64, (uint64_t)sizes[0]);
   for (cl_uint i = 1; i < rank; i++) {
@@ -30,6 +32,7 @@ static const char *format_sizes(const size_t *sizes, cl_uint rank) {
   return text;
 }
 
+// Reads `.local` or `.offset`, which must have the rank of `.global`. Tells whether it was given.
 static bool read_optional_sizes(SEXP x, const char *label, uint64_t min_value,
                                 const traits_t *traits, cl_uint rank, size_t sizes[3]) {
   if (x != R_NilValue && read_sizes(x, label, min_value, traits->max_work_items, sizes) != rank) {
@@ -39,6 +42,7 @@ static bool read_optional_sizes(SEXP x, const char *label, uint64_t min_value,
   return x != R_NilValue;
 }
 
+// Takes the kernel's reqd_work_group_size as the local size, or checks the given one against it.
 static void apply_required_group(range_t *range, const kernel_t *kernel) {
   const size_t *required = kernel->required_group;
   if (required[0] == 0) {
@@ -56,6 +60,8 @@ static void apply_required_group(range_t *range, const kernel_t *kernel) {
   range->has_local = true;
 }
 
+// Raises an error unless the work-groups divide the global size, and are within the device's
+// limits.
 static void check_groups(const range_t *range, const traits_t *traits) {
   double n_groups = 1;
   for (cl_uint i = 0; i < range->rank; i++) {

@@ -4,6 +4,7 @@
 
 #include "program.h"
 
+// OpenCL's NDRange, of which the first `rank` dimensions count.
 typedef struct {
   // 0 while no global size is known.
   cl_uint rank;
@@ -14,11 +15,15 @@ typedef struct {
   bool has_offset;
 } range_t;
 
-// Completes a range, whose global size is already set if `global` is NULL, and checks it.
+// Reads the user's `.global`, `.local` and `.offset` into a range, and checks it against the kernel
+// and the device. If `global` is NULL, the range keeps the global size that it has.
 void range_read(range_t *range, SEXP global, SEXP local, SEXP offset, const kernel_t *kernel,
                 const traits_t *traits);
 
+// Tells whether the range has no work-items.
 bool range_is_empty(const range_t *range);
+
+// Counts the work-items of one work-group, or gives 1 if the driver is to choose.
 uint64_t range_group_items(const range_t *range);
 
 #endif

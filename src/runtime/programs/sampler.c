@@ -9,7 +9,8 @@ static void sampler_destroy(void *self) {
   context_retire(sampler->resource.context, KIND_SAMPLER, sampler->id);
 }
 
-// The settings are OpenCL's numbers, checked by R code.
+// Makes a sampler, and gives its handle. The settings are OpenCL's numbers, which R code has
+// checked.
 SEXP ffi_sampler_new(SEXP context_, SEXP normalized, SEXP addressing, SEXP filter) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   sampler_t *sampler = resource_new(sizeof *sampler, KIND_SAMPLER, context, sampler_destroy);

@@ -4,6 +4,7 @@
 
 #include "../objects/context.h"
 
+// The resource behind a sampler's handle.
 typedef struct {
   resource_t resource;
   cl_sampler id;

@@ -14,7 +14,7 @@ enum { COMPILER_STACK_BYTES = 64 * 1024 * 1024 };
 typedef enum { STEP_BUILD, STEP_COMPILE, STEP_LINK } step_t;
 
 typedef struct {
-  // R's thread and the builder: the last to let go frees the job.
+  // Counts R's thread and the builder's. The last to release the job frees it.
   _Atomic int32_t owners;
   _Atomic bool done;
   step_t step;
@@ -39,6 +39,7 @@ static void release_inputs(job_t *job) {
   }
 }
 
+// Drops one owner of the job, and frees it after the last. Either thread may call this.
 static void release_job(void *data) {
   job_t *job = data;
   if (--job->owners == 0) {
@@ -51,6 +52,7 @@ static void release_job(void *data) {
   }
 }
 
+// Runs the job's step in the driver, on whichever thread calls this.
 static void build(job_t *job) {
   if (job->step == STEP_BUILD) {
     job->status = driver.clBuildProgram(job->inputs[0], 0, NULL, job->options, NULL, NULL);
@@ -66,6 +68,7 @@ static void build(job_t *job) {
   running--;
 }
 
+// Runs a job as the body of its thread, and wakes R's thread at the end.
 static void *run_build(void *job) {
   build(job);
   release_job(job);
@@ -73,11 +76,13 @@ static void *run_build(void *job) {
   return NULL;
 }
 
-// Clang prints its count of warnings and errors to stderr, whatever the options say.
+// Mutes stderr, and gives what os_unmute_stderr() needs. Clang prints its count of warnings and
+// errors there, whatever the options say.
 static int mute_compiler(void) {
   return getenv("POCL_DEBUG") ? -1 : os_mute_stderr();
 }
 
+// Makes a job that the scope owns, with its own copy of the options and references to the inputs.
 static job_t *job_new(step_t step, const cl_program *inputs, size_t count, const char *options) {
   job_t *job = allocate(1, sizeof *job + count * sizeof(cl_program));
   job->owners = 1;
@@ -91,6 +96,8 @@ static job_t *job_new(step_t step, const cl_program *inputs, size_t count, const
   return job;
 }
 
+// Starts the job on a thread, waits for it, and gives its status. After Ctrl-C the thread goes on,
+// and frees the job.
 static cl_int run_job(job_t *job) {
   job->owners++;
   running++;

@@ -21,6 +21,7 @@ DEFINE_ARITHMETIC(uint64_t)
 #define BY_SIGNEDNESS(name, a, b) \
   _Generic((a) + (b) + INT64_C(0), int64_t : name##_int64_t, default : name##_uint64_t)(a, b)
 
+// Give the smaller count, the larger count, and the quotient rounded up.
 #define smaller(a, b) BY_SIGNEDNESS(smaller, a, b)
 #define larger(a, b) BY_SIGNEDNESS(larger, a, b)
 #define divide_up(a, b) BY_SIGNEDNESS(divide_up, a, b)

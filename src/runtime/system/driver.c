@@ -24,7 +24,7 @@ static char problem[1024];
 
 #define KEEP_TEXT(slot, ...) (void)snprintf(slot, sizeof(slot), __VA_ARGS__)
 
-// Returns the first routine that the library lacks, if any.
+// Fills `driver` from a library. Gives the first required routine that it lacks, or NULL.
 static const char *look_up_routines(void *library) {
   const char *absent = NULL;
 #define LOOK_UP(routine) \

@@ -15,6 +15,7 @@
 
 #include <stdbool.h>
 
+// The routines that a loader must have.
 #define DRIVER_ROUTINES(X) \
   X(clBuildProgram) \
   X(clCompileProgram) \
@@ -76,6 +77,7 @@
   X(clSetUserEventStatus) \
   X(clWaitForEvents)
 
+// A pointer to each routine, under its own name.
 typedef struct {
 #define DRIVER_FIELD(routine) __typeof__(routine) *routine; // NOLINT: a name, not an expression
   DRIVER_ROUTINES(DRIVER_FIELD)
@@ -84,11 +86,16 @@ typedef struct {
   cl_program(CL_API_CALL *clCreateProgramWithIL)(cl_context, const void *, size_t, cl_int *);
 } driver_t;
 
+// The loader's routines, which may be called once driver_open() has succeeded.
 extern driver_t driver;
 
-// Fills `driver`. False, with driver_problem() set, where there is no usable loader.
+// Opens the loader and fills `driver`, once. Gives false where there is no usable loader.
 bool driver_open(void);
+
+// Gives the loader that driver_open() last tried, for messages.
 const char *driver_path(void);
+
+// Gives the reason why driver_open() failed, or NULL once it has succeeded.
 const char *driver_problem(void);
 
 #endif

@@ -75,7 +75,8 @@
 #define DECLARE_ENTRY(name, count) SEXP name(PARAMETERS_##count);
 RUNTIME_ENTRIES(DECLARE_ENTRY)
 
-// Called through .External2(), which gives the caller's frame.
+// Launches a kernel from its R function. R calls it through .External2(), which gives the caller's
+// frame.
 SEXP ffi_launch(SEXP arguments, SEXP frame);
 
 #endif

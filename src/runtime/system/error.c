@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Does the work of format_text(), for values that are already in a va_list.
 static PRINTF_LIKE(1, 0) const char *format_list(const char *format, va_list values) {
   va_list again;
   va_copy(again, values);
@@ -53,6 +54,7 @@ const char *describe(SEXP value) {
   return copy;
 }
 
+// Has R code raise the error. It gets OpenCL's fields only if there is a `routine`.
 static _Noreturn void signal_error(const char *kind, const char *message, cl_int status,
                                    const char *routine) {
   const char *names[] = {"kind", "message", routine ? "code" : "", "status", "routine", ""};
@@ -77,6 +79,7 @@ void fail(const char *kind, const char *format, ...) {
   signal_error(kind, message, CL_SUCCESS, NULL);
 }
 
+// Chooses the class of error for a driver's status.
 static const char *kind_of_status(cl_int status) {
   if (status_is_out_of_memory(status)) {
     return "memory";

@@ -10,17 +10,21 @@ typedef struct link {
   struct link *next;
 } link_t;
 
+// Gives the structure of that type whose `member` is the link.
 #define LIST_OWNER(link, type, member) ((type *)(void *)((char *)(link)-offsetof(type, member)))
 
+// Makes an empty list, or a link that is in no list.
 static inline void list_init(link_t *link) {
   link->prev = link;
   link->next = link;
 }
 
+// Tells whether the list has no members.
 static inline bool list_empty(const link_t *head) {
   return head->next == head;
 }
 
+// Adds a link, which is in no list, at the end. The list does not own it.
 static inline void list_append(link_t *head, link_t *link) {
   link->prev = head->prev;
   link->next = head;
@@ -28,7 +32,7 @@ static inline void list_append(link_t *head, link_t *link) {
   head->prev = link;
 }
 
-// Harmless for a link that is in no list.
+// Takes a link out of its list. Does nothing to one that is in no list.
 static inline void list_remove(link_t *link) {
   link->prev->next = link->next;
   link->next->prev = link->prev;

@@ -7,11 +7,12 @@ static SEXP memo_tag(void) {
   return tag ? tag : (tag = Rf_install("ropencl_memo"));
 }
 
+// Makes an external pointer for ffi_memo(), which has no environment yet.
 SEXP ffi_memo_new(void) {
   return R_MakeExternalPtr(NULL, memo_tag(), R_NilValue);
 }
 
-// It starts empty, also after the pointer has been read from disk.
+// Gives the pointer's environment. It starts empty, also after the pointer has been read from disk.
 SEXP ffi_memo(SEXP pointer) {
   if (TYPEOF(pointer) != EXTPTRSXP || R_ExternalPtrTag(pointer) != memo_tag()) {
     fail("argument", "This object is not valid: its slots were changed.");

@@ -24,6 +24,7 @@
 
 static const char address_in_library = 0;
 
+// Starts a thread that no one joins, and tells whether it could.
 static bool start_detached(void *(*run)(void *), void *data, size_t stack_bytes) {
   pthread_attr_t attributes;
   pthread_t thread;
@@ -204,6 +205,7 @@ void os_restore_signal_handlers(void) {
 
 #ifdef __linux__
 
+// Reads the number at the start of a file, or gives `otherwise` if there is none.
 static uint64_t first_number_in(const char *path, uint64_t otherwise) {
   char text[32] = "";
   FILE *file = fopen(path, "r");

@@ -16,6 +16,7 @@ typedef struct {
   size_t skew;
 } pages_t;
 
+// Zeroes the part of the memory that lies in one huge page, or touches each small page of it.
 static void page_task(void *data, size_t index) {
   const pages_t *pages = data;
   const size_t start = index == 0 ? 0 : index * HUGE_PAGE_BYTES - pages->skew;
@@ -29,6 +30,7 @@ static void page_task(void *data, size_t index) {
   }
 }
 
+// Runs page_task() for every huge page that the memory reaches into.
 static void each_huge_page(crew_t threading, pages_t pages) {
   pages.skew = (uintptr_t)pages.memory % HUGE_PAGE_BYTES;
   workers_run(threading, page_task, &pages, divide_up(pages.skew + pages.bytes, HUGE_PAGE_BYTES));

@@ -7,6 +7,7 @@
 // Takes the page faults of new memory, whose contents do not matter.
 void fault_in(crew_t threading, void *memory, size_t bytes);
 
+// Sets memory to zeros, and returns when all of it is done.
 void zero_in_parallel(crew_t threading, void *memory, size_t bytes);
 
 #endif

@@ -21,7 +21,8 @@ static void note_fork(void) {
   forked = true;
 }
 
-// Exit handlers tear down a driver's compiler, which crashes if its threads still use it.
+// Waits a few seconds at most for queued work and builds. Exit handlers tear down a driver's
+// compiler, which crashes if its threads still use it.
 static void drain_at_exit(SEXP sentinel) {
   (void)sentinel;
   const double deadline = os_clock() + EXIT_LIMIT_SECONDS;

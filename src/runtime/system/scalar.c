@@ -19,6 +19,7 @@ static const int64_t EXACT = (int64_t)1 << 53;
 typedef size_t widen_t(const void *source, double *restrict target, size_t count);
 typedef size_t narrow_t(const double *restrict source, void *target, size_t count);
 
+// Gives R's NA_real_, without calling R.
 static double na_double(void) {
   const uint64_t bits = 0x7FF0000000000000 | NA_MARK;
   double value = 0;
@@ -26,12 +27,14 @@ static double na_double(void) {
   return value;
 }
 
+// Tells whether a double is R's NA, and no other NaN.
 static bool is_na(double value) {
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof bits);
   return isnan(value) && (uint32_t)bits == NA_MARK;
 }
 
+// Widens a float, and keeps NA apart from NaN.
 static double from_float(float value) {
   if (!isnan(value)) {
     return value;
@@ -41,6 +44,7 @@ static double from_float(float value) {
   return (bits & FLOAT_PAYLOAD) == NA_MARK ? na_double() : NAN;
 }
 
+// Widens the bits of a half, and keeps NA apart from NaN.
 static double from_half(uint16_t bits) {
   const uint64_t magnitude = bits & (HALF_SIGN - 1U);
   double value = (double)magnitude * 0x1p-24;
@@ -56,7 +60,8 @@ static double from_half(uint16_t bits) {
   return bits & HALF_SIGN ? -value : value;
 }
 
-// Rounds to nearest, ties to even. The value is finite and below 65520 in size.
+// Gives the bits of the nearest half, with ties to even. The value is finite and below 65520 in
+// size.
 static uint16_t to_half(double value) {
   const double size = fabs(value);
   uint64_t bits = 0;
@@ -71,6 +76,7 @@ static uint16_t to_half(double value) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+// Defines the widening of a type. `fits` and `result` are expressions of the value `v`.
 #define WIDEN(name, T, fits, result) \
   static size_t widen_##name(const void *source, double *restrict target, size_t count) { \
     const T *restrict values = source; \
@@ -84,7 +90,8 @@ static uint16_t to_half(double value) {
     return count; \
   }
 
-// The range is from `low` up to but not including `high`. An `na` of 0 means that there is none.
+// Defines the narrowing to an integer type. The range is from `low` up to but not including `high`.
+// An `na` of 0 means that there is none.
 #define NARROW_INTEGER(name, T, low, high, na) \
   static size_t narrow_##name(const double *restrict source, void *target, size_t count) { \
     T *restrict values = target; \
@@ -129,6 +136,7 @@ NARROW_INTEGER(long, int64_t, -0x1p63, 0x1p63, 0)
 NARROW_INTEGER(ulong, uint64_t, 0, 0x1p64, 0)
 NARROW_INTEGER(integer64, int64_t, -0x1.fffffffffffffp62, 0x1p63, INT64_MIN)
 
+// Narrows doubles to halves, up to the first finite one that would become infinite.
 static size_t narrow_half(const double *restrict source, void *target, size_t count) {
   uint16_t *restrict values = target;
   for (size_t i = 0; i < count; i++) {
@@ -146,6 +154,7 @@ static size_t narrow_half(const double *restrict source, void *target, size_t co
   return count;
 }
 
+// Narrows doubles to floats, up to the first finite one that would become infinite.
 static size_t narrow_float(const double *restrict source, void *target, size_t count) {
   float *restrict values = target;
   for (size_t i = 0; i < count; i++) {
@@ -163,6 +172,7 @@ static size_t narrow_float(const double *restrict source, void *target, size_t c
   return count;
 }
 
+// Turns doubles into R's logicals, with NA for any NaN.
 static size_t narrow_logical(const double *restrict source, void *target, size_t count) {
   int32_t *restrict values = target;
   for (size_t i = 0; i < count; i++) {
@@ -195,6 +205,7 @@ static const struct {
                          "whole numbers from -2147483648 to 2147483647, and NA"},
 };
 
+// Tells whether a conversion is between `a` and `b`, in either direction.
 static bool is_pair(scalar_t from, scalar_t to, scalar_t a, scalar_t b) {
   return (from == a && to == b) || (from == b && to == a);
 }
@@ -204,6 +215,7 @@ bool scalars_same_bits(scalar_t from, scalar_t to) {
          (from == SCALAR_LOGICAL && to == SCALAR_INT);
 }
 
+// Copies 64-bit integers up to the first whose top bit is set, and gives how many it copied.
 static size_t copy_non_negative(const int64_t *source, int64_t *target, size_t count) {
   size_t i = 0;
   for (; i < count && source[i] >= 0; i++) {

@@ -4,16 +4,16 @@
 
 #include "type.h"
 
-// Returns how many values were converted: fewer than `count` if the next one does not fit.
+// Converts values, and gives how many it did: fewer than `count` if the next one does not fit.
 size_t scalars_convert(scalar_t from, const void *source, scalar_t to, void *target, size_t count);
 
-// Whether converting is plain copying.
+// Tells whether converting is plain copying.
 bool scalars_same_bits(scalar_t from, scalar_t to);
 
-// Whether every value of the one type fits the other.
+// Tells whether every value of the one type fits the other.
 bool scalars_always_fit(scalar_t from, scalar_t to);
 
-// What a type takes, as the end of a sentence.
+// Says which values a type holds, as the end of a sentence.
 const char *scalar_range(scalar_t scalar);
 
 // Writes one value as R would print it.

@@ -8,19 +8,23 @@
 #include <Rinternals.h>
 #include <stddef.h>
 
+// Runs `body` in a new scope, and gives its result.
 SEXP scope_run(SEXP (*body)(void *), void *data);
 
-// Actions run last first. They must not raise an error, nor read a stack frame.
+// Has an action run when the scope ends. Actions run last first. They must not raise an error, nor
+// read a stack frame.
 void scope_defer(void (*action)(void *), void *data);
 
-// Zeroed memory that the scope frees.
+// Gives zeroed memory that the scope frees.
 void *scope_allocate(size_t count, size_t size);
 
-// Keeps `x` from the collector until the scope ends.
+// Keeps `x` from the collector until the scope ends, and gives it back.
 SEXP scope_protect(SEXP x);
 
-// For loops: scope_unwind() runs what was deferred since the mark.
+// Marks how much has been deferred so far, for scope_unwind().
 size_t scope_mark(void);
+
+// Runs what was deferred since the mark, so that a loop can clean up after each round.
 void scope_unwind(size_t mark);
 
 #endif

@@ -31,13 +31,15 @@ static void *no_data(SEXP x, Rboolean writable) {
   return &nothing;
 }
 
+// Gives the state to serialize. A box that was read back is saved again as it came.
 static SEXP save(SEXP x) {
   SEXP content = R_altrep_data1(x);
   return content == R_NilValue ? R_altrep_data2(x)
                                : call_package(CHAR(PRINTNAME(R_altrep_data2(x))), content);
 }
 
-// Nothing is checked here, so that the rest of a workspace loads whatever this holds.
+// Makes a box of a saved state. Nothing is checked here, so that the rest of a workspace loads
+// whatever this holds.
 static SEXP restore(SEXP class, SEXP state) {
   (void)class;
   return R_new_altrep(state_boxes, R_NilValue, state);

@@ -10,14 +10,17 @@
 
 #include <R_ext/Rdynload.h>
 
+// Registers the ALTREP class, when the DLL is loaded.
 void state_box_init(DllInfo *dll);
 
-// `saver` is the symbol of a function of this package.
+// Makes a state box, which is not protected. `saver` is the symbol of the package's R function that
+// turns `content` into the state to save.
 SEXP state_box_new(SEXP content, SEXP saver);
 
-// Both take any R value, and give R_NilValue unless it is a state box that has what they ask for.
-// One that was read back has a state, and no content.
+// Gives a box's content. That is R_NilValue for a box that was read back, and for any other value.
 SEXP state_box_content(SEXP x);
+
+// Gives the state of a box that was read back, or R_NilValue for any other value.
 SEXP state_box_state(SEXP x);
 
 #endif

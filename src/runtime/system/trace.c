@@ -17,11 +17,13 @@ void trace_record(const char *kind, const char *name, uint64_t bytes, double sta
   UNPROTECT(1);
 }
 
+// Turns tracing on or off.
 SEXP ffi_set_tracing(SEXP on) {
   is_tracing = Rf_asLogical(on) == TRUE;
   return R_NilValue;
 }
 
+// Gives the seconds on a clock that never steps.
 SEXP ffi_clock(void) {
   return Rf_ScalarReal(os_clock());
 }

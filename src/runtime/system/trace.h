@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// Whether cl_trace() is running.
 extern bool is_tracing;
 
 // Gives the time at which a step starts, for trace_step().
@@ -18,6 +19,7 @@ static inline double trace_start(void) {
 // timed.
 void trace_record(const char *kind, const char *name, uint64_t bytes, double start);
 
+// Calls trace_record() if tracing is on.
 static inline void trace_step(const char *kind, const char *name, uint64_t bytes, double start) {
   if (is_tracing) {
     trace_record(kind, name, bytes, start);

@@ -50,6 +50,7 @@ bool scalar_is_floating(scalar_t scalar) {
   return scalar == SCALAR_HALF || scalar == SCALAR_FLOAT || scalar == SCALAR_DOUBLE;
 }
 
+// Tells whether `name` is `stem` followed by a width, and if so sets `type`.
 static bool parse_as(const char *name, const char *stem, scalar_t scalar, type_t *type) {
   const size_t length = strlen(stem);
   if (strncmp(name, stem, length) != 0) {

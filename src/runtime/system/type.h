@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// The type of one value. Those up to SCALAR_DOUBLE are OpenCL's.
 typedef enum {
   SCALAR_CHAR,
   SCALAR_UCHAR,
@@ -25,14 +26,17 @@ typedef enum {
   SCALAR_COUNT
 } scalar_t;
 
+// An element type, such as `float4`.
 typedef struct {
   scalar_t scalar;
   // R values per element.
   size_t width;
 } type_t;
 
+// The size of the largest element, a `double16`.
 enum { MAX_ELEMENT_BYTES = 128 };
 
+// The kind of R vector that values come from or go to.
 typedef enum {
   STORAGE_DOUBLE,
   STORAGE_INTEGER,
@@ -44,31 +48,41 @@ typedef enum {
   STORAGE_BYTES
 } storage_t;
 
-// In the order of storage_t, up to STORAGE_INTEGER64, then NULL.
+// R's name for each storage. STORAGE_BYTES has NULL, which ends the list for as_choice().
 extern const char *const storage_names[];
 
+// Gives the size of one value.
 size_t scalar_bytes(scalar_t scalar);
+
+// Tells whether the type is `half`, `float` or `double`.
 bool scalar_is_floating(scalar_t scalar);
 
+// Reads a name such as "float4" into `type`. Gives false, and leaves `type` as it is, for a name
+// that is no element type.
 bool type_parse(const char *name, type_t *type);
 
-// Lasts until the entry point returns.
+// Gives a name such as "float4", which lasts until the entry point returns.
 const char *type_name(type_t type);
 
-// An element of three values takes the room of four.
+// Gives the size of an element on a device, where three values take the room of four.
 size_t type_bytes(type_t type);
 
+// Tells whether two types have the same scalar and width.
 static inline bool type_equal(type_t a, type_t b) {
   return a.scalar == b.scalar && a.width == b.width;
 }
 
+// Gives the type of one value in R's memory.
 scalar_t storage_scalar(storage_t storage);
+
+// Gives the element type for R's values where the user states none.
 type_t storage_default_type(storage_t storage);
 
-// The type as it converts to or from `storage`: an `int` is SCALAR_FULL_INT where R can hold -2^31.
+// Gives the type as it converts to or from `storage`. An `int` is SCALAR_FULL_INT where R can hold
+// -2^31.
 type_t type_in_full(type_t type, storage_t storage);
 
-// How elements of `type` come back to R, when they came from `source`.
+// Chooses how elements of `type` come back to R, when they came from `source`.
 storage_t storage_for_reading(type_t type, storage_t source);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-// As memcpy(), but on x86 the target is neither read first nor left in a cache. The C library does
-// that only for far larger copies than one thread's share of a transfer.
+// Copies as memcpy() does, but on x86 neither reads the target first nor leaves it in a cache. The
+// C library does that only for far larger copies than one thread's share of a transfer.
 void copy_uncached(void *target, const void *source, size_t bytes);
 
 #endif

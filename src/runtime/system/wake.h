@@ -4,10 +4,14 @@
 
 #include <stdint.h>
 
-// Take a ticket, test whether the work is done, and if not, pause: that returns once wait_wake()
-// has been called since the ticket, or after a short time.
+// Gives the count of wakes so far. Take it, test whether the work is done, and if it is not, pass
+// it to wait_pause(). A wake in between is then not missed.
 uint64_t wait_ticket(void);
+
+// Waits until wait_wake() has been called since `generation` was taken, or for 20 ms at most.
 void wait_pause(uint64_t generation);
+
+// Wakes R's thread. Any thread may call this.
 void wait_wake(void);
 
 #endif

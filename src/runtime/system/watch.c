@@ -12,19 +12,21 @@ static const double WATCH_AFTER_SECONDS = 0.5;
 enum { STACK_BYTES = 1024 * 1024 };
 
 struct watcher {
-  // R's thread and the watcher's: the last to let go frees it.
+  // Counts R's thread and the watcher's. The last to release it frees it.
   _Atomic int32_t owners;
   _Atomic bool has_failed;
   // Retained until the wait has ended.
   cl_event event;
 };
 
+// Drops one owner of the watcher, and frees it after the last. Accepts NULL.
 static void release_watcher(watcher_t *watcher) {
   if (watcher && --watcher->owners == 0) {
     free(watcher);
   }
 }
 
+// Waits in the driver as the body of a thread, and notes whether that wait failed.
 static void *run_watcher(void *data) {
   watcher_t *watcher = data;
   watcher->has_failed = driver.clWaitForEvents(1, &watcher->event) != CL_SUCCESS;

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+// One such thread, with its outcome.
 typedef struct watcher watcher_t;
 
 // A queue's record of the command that it was last seen to be busy with. It starts as zeros.

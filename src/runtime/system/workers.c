@@ -26,6 +26,7 @@ static size_t workers_started;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t posted = PTHREAD_COND_INITIALIZER;
 
+// Claims and runs tasks of the current job until none is left.
 static void run_tasks(void) {
   size_t left = unclaimed;
   while (left > 0) {
@@ -37,10 +38,12 @@ static void run_tasks(void) {
   }
 }
 
+// Tells whether the job has tasks left, and wants the worker of that number.
 static bool has_work(size_t number) {
   return unclaimed > 0 && number < workers_wanted;
 }
 
+// Waits for jobs and works on them, as the body of a thread that never ends.
 static void *run_worker(void *unused) {
   const size_t number = workers_numbered++;
   for (;;) {
@@ -60,7 +63,8 @@ static void *run_worker(void *unused) {
   return unused;
 }
 
-// A forked child has none of the threads, but its lock and condition still count them.
+// Starts afresh in a forked child. It has none of the threads, but its lock and condition still
+// count them.
 static void forget_workers(void) {
   workers_started = 0;
   workers_numbered = 0;
@@ -68,7 +72,7 @@ static void forget_workers(void) {
   pthread_cond_init(&posted, NULL);
 }
 
-// Where a thread cannot be started, the others do its share.
+// Starts threads until there are `count`. Where one cannot be started, the others do its share.
 static void start_workers(size_t count) {
   // A join starts threads in a process that may never have used a driver.
   static bool prepared;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// How a job is to use threads. `threads` counts R's own too.
 typedef struct {
   size_t threads;
   // Whether more jobs follow within a millisecond, so that idle workers should not sleep.

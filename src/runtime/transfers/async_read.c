@@ -19,6 +19,7 @@ static void async_read_destroy(void *self) {
   object_release(((async_read_t *)self)->bounce);
 }
 
+// Queues the copy from the block to the read's own memory.
 static cl_int enqueue_read(enqueue_t *call, void *data) {
   async_read_t *read = data;
   const span_t *span = &read->span;

@@ -12,6 +12,7 @@ bounce_t *bounce_new(size_t bytes) {
   return bounce;
 }
 
+// Returns a bounce buffer's pinned memory to the spares, as its destructor.
 static void give_back(void *self) {
   const bounce_t *bounce = self;
   if (bounce->pinned) {

@@ -7,6 +7,7 @@
 // Transfers up to this size are bounced.
 enum { BOUNCE_BYTES = 64 * 1024 };
 
+// A bounce buffer. `memory` is that of `pinned` if that is set, and otherwise `ordinary`.
 typedef struct {
   object_t object;
   void *memory;
@@ -14,11 +15,11 @@ typedef struct {
   uint64_t ordinary[];
 } bounce_t;
 
-// Both belong to the scope.
+// Makes a bounce buffer of ordinary memory, which belongs to the scope.
 bounce_t *bounce_new(size_t bytes);
 
-// Pinned on a discrete device. Into ordinary memory, NVIDIA's driver blocks in a large read, and
-// hands a small one to a thread that takes 100 microseconds.
+// Does as bounce_new(), but with pinned memory on a discrete device. Into ordinary memory, NVIDIA's
+// driver blocks in a large read, and hands a small one to a thread that takes 100 microseconds.
 bounce_t *bounce_for_reading(queue_t *queue, size_t bytes);
 
 #endif

@@ -26,6 +26,7 @@ static bool is_image(const side_t *side) {
   return side->memory->resource.kind == KIND_IMAGE;
 }
 
+// Tells whether the memory holds just the box.
 static bool is_packed(const side_t *side, const size_t size[3]) {
   return memcmp(side->dim, size, sizeof side->dim) == 0;
 }
@@ -37,6 +38,7 @@ typedef struct {
   size_t slice_pitch;
 } pitched_t;
 
+// Turns a side's corner and dimensions into OpenCL's origin and pitches.
 static pitched_t pitched(const side_t *side) {
   const size_t size = type_bytes(side->memory->type);
   return (pitched_t){
@@ -51,6 +53,7 @@ typedef struct {
   const size_t *size;
 } box_t;
 
+// Queues the routine that copies between the two kinds of memory.
 static cl_int enqueue_box(enqueue_t *call, void *data) {
   const box_t *box = data;
   cl_mem from = box->from->memory->block->id;
@@ -75,6 +78,7 @@ static cl_int enqueue_box(enqueue_t *call, void *data) {
                  source.row_pitch, source.slice_pitch, target.row_pitch, target.slice_pitch);
 }
 
+// Submits a copy as one command, which is_direct() must allow.
 static void copy_directly(const side_t *from, const side_t *to, const size_t size[3],
                           queue_t *queue) {
   const use_t uses[] = {{from->memory->block, USE_READ},
@@ -87,8 +91,8 @@ static void copy_directly(const side_t *from, const side_t *to, const size_t siz
                               .n_uses = 2});
 }
 
-// OpenCL refuses boxes that may overlap, images of two formats, and pitches beside an image. Not
-// every driver copies between two types of image.
+// Tells whether one command can do the copy. OpenCL refuses boxes that may overlap, images of two
+// formats, and pitches beside an image. Not every driver copies between two types of image.
 static bool is_direct(const side_t *from, const side_t *to, const size_t size[3]) {
   if (from->memory->block == to->memory->block) {
     return false;
@@ -101,6 +105,7 @@ static bool is_direct(const side_t *from, const side_t *to, const size_t size[3]
   return a->image_type == b->image_type && memcmp(&a->format, &b->format, sizeof a->format) == 0;
 }
 
+// Copies a box into a new buffer that holds just it, and belongs to the scope.
 static buffer_t *gather(const side_t *from, const size_t size[3], queue_t *queue) {
   buffer_t *buffer = buffer_new(queue->resource.context, from->memory->type, volume(size),
                                 CL_MEM_READ_WRITE, queue);
@@ -122,7 +127,7 @@ void box_copy(const side_t *from, const side_t *to, const size_t size[3], queue_
   }
 }
 
-// `side` is a list from box_side() in R: the memory, and its dim and corner as six numbers.
+// Reads a list from box_side() in R, and holds its memory in the scope.
 static side_t read_side(SEXP side) {
   side_t result = {.memory = memory_get(record_get(side, "memory"), "`x`")};
   box_read_triple(record_get(side, "dim"), result.dim);
@@ -130,6 +135,7 @@ static side_t read_side(SEXP side) {
   return result;
 }
 
+// Queues the copy of a box between two lists from box_side() in R, which has checked them.
 SEXP ffi_box_copy(SEXP from_, SEXP to_, SEXP size_, SEXP queue) {
   const side_t from = read_side(from_);
   const side_t to = read_side(to_);
@@ -139,7 +145,7 @@ SEXP ffi_box_copy(SEXP from_, SEXP to_, SEXP size_, SEXP queue) {
   return R_NilValue;
 }
 
-// A new buffer that holds just the box.
+// Copies a box into a new buffer that holds just it, and gives that buffer's handle.
 SEXP ffi_box_gather(SEXP from_, SEXP size_, SEXP queue) {
   const side_t from = read_side(from_);
   size_t size[3];

@@ -14,10 +14,10 @@ typedef struct {
 // Reads a double vector of three whole numbers.
 void box_read_triple(SEXP numbers, size_t triple[3]);
 
-// Memory that holds just the box.
+// Describes memory that holds just the box.
 side_t box_packed(const buffer_t *memory, const size_t size[3]);
 
-// The box lies inside both, and they have one type.
+// Queues the copy of a box. It must lie inside both sides, which have one type and may overlap.
 void box_copy(const side_t *from, const side_t *to, const size_t size[3], queue_t *queue);
 
 #endif

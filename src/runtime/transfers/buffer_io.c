@@ -12,6 +12,7 @@
 
 #include <inttypes.h>
 
+// Raises an error if the user gave a `length` that is not that of the data.
 static void check_stated_length(SEXP stated, uint64_t length) {
   if (stated != R_NilValue && as_count(stated, "`length`", 0) != length) {
     fail("argument", "`length` is %s, but `x` has length %" PRIu64 " in this type. Give only one.",
@@ -19,6 +20,7 @@ static void check_stated_length(SEXP stated, uint64_t length) {
   }
 }
 
+// Copies the buffer `x` into a new one, which belongs to the scope.
 static buffer_t *duplicate_buffer(SEXP x, SEXP type, SEXP length, cl_mem_flags access,
                                   context_t *context) {
   buffer_t *source = handle_get_in(x, KIND_BUFFER, "`x`", context);
@@ -38,6 +40,7 @@ static buffer_t *duplicate_buffer(SEXP x, SEXP type, SEXP length, cl_mem_flags a
   return buffer;
 }
 
+// Makes a buffer for cl_buffer(), of another buffer, of an R vector or of zeros.
 SEXP ffi_buffer_new(SEXP x, SEXP type_, SEXP length, SEXP access_, SEXP context_) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   const cl_mem_flags access = as_access(access_);
@@ -59,6 +62,7 @@ SEXP ffi_buffer_new(SEXP x, SEXP type_, SEXP length, SEXP access_, SEXP context_
   return handle_new_child(buffer, context_);
 }
 
+// Reads a range of a buffer into a new R vector, for cl_read().
 SEXP ffi_read(SEXP buffer_, SEXP start, SEXP n, SEXP queue, SEXP as) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const size_t offset = start_offset(buffer, start, "`start`");
@@ -68,6 +72,7 @@ SEXP ffi_read(SEXP buffer_, SEXP start, SEXP n, SEXP queue, SEXP as) {
                        queue_get(queue, "`queue`", buffer->resource.context));
 }
 
+// Writes an R vector into a buffer, for cl_write(), and gives the buffer back.
 SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const host_t host = host_view(x, "`x`");
@@ -77,8 +82,8 @@ SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
   return buffer_;
 }
 
-// `rows` has the rows before those to write, their count, and all that `x` has. The buffer is new,
-// and holds just them.
+// Writes some rows of `x` into a new buffer that holds just them, and gives that back. `rows` is a
+// list of how many come `before` them, their `count`, and the `total` that `x` has.
 SEXP ffi_write_rows(SEXP buffer_, SEXP x, SEXP rows) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const host_t host = host_view(x, "`x`");
@@ -89,6 +94,7 @@ SEXP ffi_write_rows(SEXP buffer_, SEXP x, SEXP rows) {
   return buffer_;
 }
 
+// Queues the fill of a range, for cl_fill(), and gives the buffer back.
 SEXP ffi_fill(SEXP buffer_, SEXP value, SEXP queue, SEXP start, SEXP n) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const host_t host = host_view(value, "`value`");
@@ -108,6 +114,7 @@ SEXP ffi_fill(SEXP buffer_, SEXP value, SEXP queue, SEXP start, SEXP n) {
   return buffer_;
 }
 
+// Queues the copy of a range, for cl_copy(), and gives `to` back.
 SEXP ffi_copy(SEXP from_, SEXP to_, SEXP queue, SEXP from_start, SEXP to_start, SEXP n) {
   buffer_t *from = handle_get(from_, KIND_BUFFER, "`from`");
   context_t *context = from->resource.context;

@@ -35,12 +35,14 @@ size_t conversion_host_bytes(const conversion_t *conversion) {
   return scalar_bytes(storage_scalar(conversion->storage)) * conversion->type.width;
 }
 
+// Gives the address of an element of the source, past the gaps before it.
 static const char *source_of(const job_t *job, size_t element) {
   const size_t skipped = job->run > 0 ? (job->position + element) / job->run * job->gap : 0;
   return job->source + (element + skipped) * job->source_stride;
 }
 
-// For elements with padding, and for checks, which have no target.
+// Converts elements that have padding, or only checks them if there is no target. Gives how many
+// values fit.
 static size_t convert_through_scratch(const job_t *job, size_t first, size_t count) {
   uint64_t scratch[SCRATCH_VALUES];
   const size_t packed = job->width * scalar_bytes(job->to_device ? job->to : job->from);
@@ -69,6 +71,7 @@ static size_t convert_through_scratch(const job_t *job, size_t first, size_t cou
   return count * job->width;
 }
 
+// Converts elements that have no gap between them, and notes the first value that does not fit.
 static void convert_run(job_t *job, size_t first, size_t count) {
   if (job->is_uncached_copy) {
     copy_uncached(job->target + first * job->target_stride, source_of(job, first),
@@ -89,6 +92,7 @@ static void convert_run(job_t *job, size_t first, size_t count) {
   }
 }
 
+// Converts one thread's share of the job, run by run.
 static void convert_task(void *data, size_t index) {
   job_t *job = data;
   const size_t end = smaller(job->count, (index + 1) * job->per_task);
@@ -123,6 +127,7 @@ static const char *lossless_way(const job_t *job, const char *value) {
                         : " Read its bytes with `as = \"raw\"`.";
 }
 
+// Raises the error for the first value that did not fit, with its position.
 static _Noreturn void fail_unfit(const conversion_t *conversion, const job_t *job, size_t first) {
   const size_t element = job->first_unfit / job->width;
   const size_t lane = job->first_unfit % job->width;

@@ -5,6 +5,7 @@
 #include "../system/type.h"
 #include "../system/workers.h"
 
+// Describes a conversion between an element type and R's storage.
 typedef struct {
   type_t type;
   storage_t storage;
@@ -19,7 +20,7 @@ typedef struct {
   size_t run, gap;
 } conversion_t;
 
-// On one thread, with no gaps.
+// Describes a conversion on one thread, with no gaps.
 static inline conversion_t conversion_new(type_t type, storage_t storage, bool to_device,
                                           const char *label) {
   return (conversion_t){.type = type,
@@ -29,7 +30,7 @@ static inline conversion_t conversion_new(type_t type, storage_t storage, bool t
                         .threading.threads = 1};
 }
 
-// The bytes that one element takes in R's memory.
+// Gives the bytes that one element takes in R's memory.
 size_t conversion_host_bytes(const conversion_t *conversion);
 
 // Converts `count` elements, or with a NULL `target` only checks them. A value that does not fit

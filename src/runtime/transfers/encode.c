@@ -6,6 +6,7 @@
 #include "convert.h"
 #include "host.h"
 
+// Reads the name of an element type, or raises an error.
 static type_t known_type(SEXP name) {
   type_t type;
   if (!type_parse(as_string(name, "`type`"), &type)) {
@@ -14,6 +15,7 @@ static type_t known_type(SEXP name) {
   return type;
 }
 
+// Gives an R vector's values as the bytes of elements of a type. `label` starts any error.
 SEXP ffi_encode(SEXP x, SEXP type_, SEXP label) {
   const type_t type = known_type(type_);
   const host_t host = host_view(x, as_string(label, "`label`"));
@@ -29,6 +31,7 @@ SEXP ffi_encode(SEXP x, SEXP type_, SEXP label) {
   return bytes;
 }
 
+// Gives the values of some elements' bytes as an R vector. `as` is as for cl_read().
 SEXP ffi_decode(SEXP bytes, SEXP type_, SEXP label, SEXP as) {
   const type_t type = known_type(type_);
   const size_t count = (size_t)XLENGTH(bytes) / type_bytes(type);

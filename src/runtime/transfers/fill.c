@@ -31,6 +31,7 @@ static cl_int enqueue_fill(enqueue_t *call, void *data) {
                  fill->start, fill->end - fill->start);
 }
 
+// Fills the next part, up to the byte `end`, with the driver's fill or else by a write.
 static void fill_up_to(fill_t *fill, size_t end, bool by_pattern) {
   fill->start = fill->end;
   fill->end = end;
@@ -110,6 +111,7 @@ static cl_int enqueue_device_copy(enqueue_t *call, void *data) {
                  copy->to_offset, copy->bytes);
 }
 
+// Submits a copy between ranges that do not overlap.
 static void copy_range(const buffer_t *from, size_t from_offset, const buffer_t *to,
                        size_t to_offset, size_t count, queue_t *queue) {
   const size_t size = type_bytes(from->type);

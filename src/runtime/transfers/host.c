@@ -45,6 +45,7 @@ host_t host_rows(const host_t *host, size_t before, size_t count, size_t rows) {
   return block;
 }
 
+// Tells whether an element of the type can be a complex number.
 static bool holds_complex(type_t type) {
   return scalar_is_floating(type.scalar) && type.width == 2;
 }
@@ -66,6 +67,8 @@ const void *host_memory(const host_t *host) {
   return memory ? memory + host->first * scalar_bytes(storage_scalar(host->storage)) : NULL;
 }
 
+// Copies up to `count` values out of a vector, and gives how many it got. A complex number counts
+// as two.
 static R_xlen_t fetch_region(SEXP x, R_xlen_t first, R_xlen_t count, void *target) {
   switch (TYPEOF(x)) {
   case REALSXP:
@@ -151,6 +154,7 @@ static SEXP allocate_vector(void *data) {
   return Rf_allocVector(shape->type, shape->length);
 }
 
+// Turns R's own error from allocate_vector() into a memory error.
 static SEXP fail_allocation(SEXP condition, void *data) {
   (void)condition;
   fail("memory", "R cannot allocate a vector of %s for the result. Read it in pieces.",
@@ -182,8 +186,9 @@ SEXP host_new(storage_t storage, type_t type, size_t count, void **memory) {
   return x;
 }
 
-// Writes `values` into `target` itself, from the 0-based `offset`, against R's copy-on-modify.
-// Both are double or both integer, and the range fits. FALSE for an ALTREP target, left as it is.
+// Writes `values` into `target` itself, from the 0-based `offset`, against R's copy-on-modify. Both
+// are double or both integer, and the range fits. Gives FALSE for an ALTREP target, which it leaves
+// as it is.
 SEXP ffi_host_overwrite(SEXP target, SEXP offset, SEXP values) {
   if (ALTREP(target)) {
     return Rf_ScalarLogical(FALSE);

@@ -6,6 +6,7 @@
 
 #include <Rinternals.h>
 
+// A view of an R vector's values, or of some of its rows.
 typedef struct {
   // The caller keeps it protected.
   SEXP vector;
@@ -17,16 +18,16 @@ typedef struct {
   size_t first, run, gap;
 } host_t;
 
-// Raises an error unless `x` holds plain numbers.
+// Describes an R vector, without copying it. Raises an error unless it holds plain numbers.
 host_t host_view(SEXP x, const char *label);
 
-// `count` rows, after the first `before`, of a matrix that has `rows`. `count` is not 0.
+// Describes `count` rows, after the first `before`, of a matrix that has `rows`. `count` is not 0.
 host_t host_rows(const host_t *host, size_t before, size_t count, size_t rows);
 
-// How many elements of `type` the vector makes. Raises an error if it makes no whole number.
+// Counts the elements of `type` that the vector makes. Raises an error if values are left over.
 size_t host_elements(const host_t *host, type_t type);
 
-// Where the first value lies, or NULL for an ALTREP vector that has none.
+// Gives the address of the first value, or NULL for an ALTREP vector that has no memory.
 const void *host_memory(const host_t *host);
 
 // Copies values out without expanding an ALTREP vector. This may run R code.
@@ -35,10 +36,10 @@ void host_fetch(const host_t *host, size_t first, size_t count, void *target);
 // Converts a vector that must make exactly one element. Raw of the element's size is its bytes.
 void host_to_element(const host_t *host, type_t type, void *element);
 
-// The storage that `as` names, which is STORAGE_BYTES for "raw", or `otherwise` for NULL.
+// Gives the storage that `as` names, which is STORAGE_BYTES for "raw", or `otherwise` for NULL.
 storage_t host_storage(SEXP as, const char *label, type_t type, storage_t otherwise);
 
-// An unprotected vector for `count` elements, and through `memory` where to write them.
+// Makes an unprotected vector for `count` elements, and sets `memory` to where they go.
 SEXP host_new(storage_t storage, type_t type, size_t count, void **memory);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
   void *address;
 } mapping_t;
 
+// Queues the mapping, and notes its address, which may be used once the command has ended.
 static cl_int enqueue_map(enqueue_t *call, void *data) {
   mapping_t *mapping = data;
   const cl_map_flags flags = mapping->use.mode == USE_READ ? CL_MAP_READ : CL_MAP_WRITE;
@@ -27,6 +28,7 @@ static cl_int enqueue_map(enqueue_t *call, void *data) {
   return status;
 }
 
+// Queues the end of the mapping, and forgets its address.
 static cl_int enqueue_unmap(enqueue_t *call, void *data) {
   mapping_t *mapping = data;
   const cl_int status =
@@ -35,6 +37,7 @@ static cl_int enqueue_unmap(enqueue_t *call, void *data) {
   return status;
 }
 
+// Makes the request that ends a mapping.
 static request_t unmap_request(mapping_t *mapping) {
   mapping->use.mode = mapping->use.mode == USE_READ ? USE_READ : USE_UPDATE;
   return (request_t){.queue = mapping->queue,
@@ -44,6 +47,7 @@ static request_t unmap_request(mapping_t *mapping) {
                      .n_uses = 1};
 }
 
+// Ends a mapping that is still open when its scope ends.
 static void unmap_if_mapped(void *data) {
   mapping_t *mapping = data;
   if (mapping->address) {
@@ -52,7 +56,8 @@ static void unmap_if_mapped(void *data) {
   }
 }
 
-// The mapping ends with the scope at the latest.
+// Submits a mapping, and sets `result` to its record, which the scope owns. The mapping ends with
+// the scope at the latest.
 static command_t *map(mapping_t **result, const mapping_t wanted) {
   mapping_t *mapping = scope_allocate(1, sizeof *mapping);
   *mapping = wanted;
@@ -65,6 +70,7 @@ static command_t *map(mapping_t **result, const mapping_t wanted) {
                                      .n_uses = 1});
 }
 
+// Submits the end of a mapping.
 static command_t *unmap(mapping_t *mapping) {
   const request_t request = unmap_request(mapping);
   return command_submit(&request);
@@ -94,6 +100,7 @@ bool block_is_huge(const queue_t *queue, const block_t *block) {
   return block->bytes >= 2 * HUGE_PAGE_BYTES && queue_traits(queue)->cpu;
 }
 
+// Submits a mapping that will replace all of a block, and asks for huge pages behind it.
 static command_t *map_whole(mapping_t **mapping, queue_t *queue, block_t *block) {
   command_t *command =
       map(mapping, (mapping_t){queue, {block, USE_REPLACE}, 0, block->bytes, NULL});

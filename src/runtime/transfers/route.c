@@ -11,6 +11,7 @@ typedef struct {
   void *memory;
 } copy_t;
 
+// Queues a read or a write between a block and host memory, without blocking.
 static cl_int enqueue_copy(enqueue_t *call, void *data) {
   const copy_t *copy = data;
   return copy->to_device ? ENQUEUE(call, clEnqueueWriteBuffer, copy->block, CL_FALSE, copy->offset,

@@ -7,7 +7,7 @@
 #include "../commands/submit.h"
 #include "convert.h"
 
-// A run of elements on its way.
+// A run of elements that is to be moved.
 typedef struct {
   conversion_t conversion;
   queue_t *queue;
@@ -23,10 +23,10 @@ typedef struct {
   void *target;
 } span_t;
 
-// Each returns once R's memory has been read or written.
+// A route moves a span, and returns once R's memory has been read or written.
 typedef void route_t(const span_t *span);
 
-// Small data goes through memory that its command owns. A write does not wait.
+// Moves small data through memory that its command owns. A write does not wait.
 route_t route_bounced;
 
 // Queues a read or write between the span's block and host memory, which `owner` keeps valid.

@@ -12,12 +12,13 @@
 
 typedef struct {
   const char **parts;
-  // In bytes: where each part ends within a column of the whole.
+  // In bytes: where each part ends within a column of the result.
   size_t *ends;
   size_t column_bytes, bytes;
   char *result;
 } join_t;
 
+// Fills one huge page's worth of the result, from the parts that reach into it.
 static void copy_task(void *data, size_t index) {
   const join_t *join = data;
   const size_t end = smaller((index + 1) * HUGE_PAGE_BYTES, join->bytes);
@@ -36,8 +37,8 @@ static void copy_task(void *data, size_t index) {
   }
 }
 
-// `parts` is a list of one or more plain vectors of one type, double, integer or logical. Each is
-// `columns` columns, which is at least 1.
+// Joins parts by rows, into a vector without attributes. `parts` is a list of one or more plain
+// vectors of one type: double, integer or logical. Each has `columns` columns, which is at least 1.
 SEXP ffi_host_stack(SEXP parts, SEXP columns_) {
   const size_t count = (size_t)XLENGTH(parts);
   const size_t columns = (size_t)Rf_asReal(columns_);

@@ -31,7 +31,8 @@ static void mark_idle(void *staging) {
   ((staging_t *)staging)->busy = false;
 }
 
-// The slots of the queue's device, until the scope ends.
+// Takes the slots of the queue's device until the scope ends. They are pinned at first use, and the
+// context owns them.
 static staging_t *claim_slots(queue_t *queue) {
   device_state_t *device_state = queue->device_state;
   if (!device_state->staging) {
@@ -55,14 +56,17 @@ typedef struct {
   size_t per_piece;
 } pipeline_t;
 
+// Counts the elements of a piece, of which the last may be short.
 static size_t piece_length(const pipeline_t *pipeline, size_t piece) {
   return smaller(pipeline->span->count - piece * pipeline->per_piece, pipeline->per_piece);
 }
 
+// Gives the slot that a piece goes through.
 static char *piece_memory(const pipeline_t *pipeline, size_t piece) {
   return pipeline->staging->slots->memory + piece % SLOTS * SLOT_BYTES;
 }
 
+// Starts a piece's copy across the bus, and notes it as its slot's last command.
 static void copy_piece(const pipeline_t *pipeline, size_t piece) {
   command_t **last = &pipeline->staging->last[piece % SLOTS];
   command_t *command =
@@ -74,6 +78,7 @@ static void copy_piece(const pipeline_t *pipeline, size_t piece) {
                 "clFlush");
 }
 
+// Converts a piece between R's memory and its slot.
 static void convert_piece(const pipeline_t *pipeline, size_t piece) {
   span_convert(pipeline->span, piece * pipeline->per_piece, piece_length(pipeline, piece),
                piece_memory(pipeline, piece));

@@ -4,10 +4,10 @@
 
 #include "route.h"
 
-// For discrete devices: convert into pinned slots, while earlier slots cross the bus.
+// Converts into pinned slots while earlier slots cross the bus, for discrete devices.
 route_t route_staged;
 
-// Whether an unfinished transfer, interrupted by R code, holds this device's slots.
+// Tells whether an unfinished transfer, interrupted by R code, holds this device's slots.
 bool staging_busy(const device_state_t *device_state);
 
 #endif

@@ -30,6 +30,7 @@ const queue_t *upload_queue(const queue_t *queue, uint64_t bytes) {
   return bytes <= BOUNCE_BYTES ? queue : NULL;
 }
 
+// Tells whether a large transfer is to be staged, by the option `ropencl.transfer` or the device.
 static bool wants_staging(const queue_t *queue) {
   static const char *const choices[] = {"auto", "staged", "mapped", NULL};
   SEXP option = Rf_GetOption1(Rf_install("ropencl.transfer"));
@@ -59,14 +60,17 @@ static route_t *choose_route(span_t *span, size_t count) {
   return staged ? route_staged : route_mapped;
 }
 
+// Counts the elements that fit in `bytes`, both on the host and on the device.
 static size_t span_length(const conversion_t *conversion, size_t bytes) {
   return bytes / larger(conversion_host_bytes(conversion), type_bytes(conversion->type));
 }
 
+// Checks that a span's values fit, and moves nothing.
 static void route_check_only(const span_t *span) {
   span_convert(span, 0, span->count, NULL);
 }
 
+// Passes all of an R vector to a route, span by span.
 static void send(span_t span, const host_t *host, route_t *route, bool interruptible) {
   const size_t width = span.conversion.type.width;
   const size_t stride = conversion_host_bytes(&span.conversion);
@@ -103,6 +107,8 @@ void trace_transfer(const char *kind, type_t type, size_t count, double start) {
   }
 }
 
+// Writes an R vector into a buffer. If that `has_data`, all values are checked before any is
+// written.
 static void write_values(buffer_t *buffer, size_t offset, const host_t *host, queue_t *queue,
                          bool has_data) {
   const size_t count = host_elements(host, buffer->type);
@@ -162,6 +168,7 @@ static void read_into(buffer_t *buffer, size_t offset, size_t count, span_t span
   commands_check(buffer->resource.context);
 }
 
+// Starts the span of a read, which has no range yet.
 static span_t reading(const buffer_t *buffer, type_t type, storage_t storage, const char *label,
                       queue_t *queue) {
   return (span_t){.conversion = conversion_new(type, storage, false, label),
