@@ -11,8 +11,8 @@ hint_flags <- paste0(
   "CL_MEM_", c("ALLOC_HOST_PTR", "HOST_WRITE_ONLY", "HOST_READ_ONLY", "HOST_NO_ACCESS")
 )
 
-#' @param flags Any R value, given for `flags`.
-#' @return A string for the `access` of cl_buffer().
+#' Turn ROpenCL's memory flags into the `access` of cl_buffer()
+#' @param flags Any R value: the user's `flags`, not yet checked.
 #' @noRd
 access_of_flags <- function(flags) {
   words <- setdiff(unlist(strsplit(as_strings(flags, "flags"), "[[:space:]|]+")), c("", hint_flags))
@@ -29,15 +29,17 @@ access_of_flags <- function(flags) {
   c(access_flags[words], "read_write")[[1]]
 }
 
-#' @param context,flags,n Any R values, given for these arguments.
-#' @param type A string.
+#' Make a buffer of zeros from ROpenCL's arguments
+#' @param context,flags,n Any R values: the user's arguments of these names, not yet checked.
+#' @param type String: its element type.
 #' @noRd
 flagged_buffer <- function(context, flags, n, type) {
   context <- as_handle(context, "context", "context")
   cl_buffer(NULL, type, as_whole_number(n, "n"), access_of_flags(flags), context)
 }
 
-#' @param object Any R value, given for `object`.
+#' Raise an error unless an argument is a double or integer vector
+#' @param object Any R value: the user's `object`, not yet checked.
 #' @noRd
 check_plain_numbers <- function(object) {
   if (!is.atomic(object) || !is.numeric(object) || inherits(object, "integer64") ||
@@ -95,10 +97,12 @@ enqueueWriteBufferFloatVector <- enqueueWriteBuffer
 #' @export
 enqueueWriteBufferIntegerVector <- enqueueWriteBuffer
 
-#' @param queue,buffer,offset,size,object Any R values, given for these arguments.
-#' @param written An expression: how the caller wrote `object`.
-#' @param frame An environment: that of the exported function.
-#' @param as A string: the type of the result, or `NULL` for that of `object`.
+#' Read a buffer into the caller's vector, in place where that is safe
+#' @param queue,buffer,offset,size,object Any R values: the user's arguments of these names, not yet
+#'   checked.
+#' @param written Expression: how the caller wrote `object`.
+#' @param frame Environment: that of the exported function.
+#' @param as String: the type of the result, or `NULL` for that of `object`.
 #' @noRd
 read_into <- function(queue, buffer, offset, size, object, written, frame, as = NULL) {
   as_handle(queue, "queue", "queue")

@@ -1,9 +1,9 @@
 # ROpenCL's functions change their callers' variables. These find the variable that was meant.
 
-#' Changes the variable that `name` means in `frame`, or makes one there
-#' @param name A string.
-#' @param value Any R value.
-#' @param frame An environment.
+#' Set the variable that a name means in a frame, or make one there
+#' @param name String: the variable's name.
+#' @param value Any R value: its new value.
+#' @param frame Environment: where the search for it starts.
 #' @noRd
 rebind <- function(name, value, frame) {
   home <- frame
@@ -17,8 +17,8 @@ rebind <- function(name, value, frame) {
   })
 }
 
-#' @param written An expression.
-#' @return A flag: whether it is a name, or a part of one such as `x$a[[i]]`.
+#' Tell whether an expression is a name, or a part of one such as `x$a[[i]]`
+#' @param written Expression: an argument, as the caller wrote it.
 #' @noRd
 is_place <- function(written) {
   is.name(written) || (
@@ -27,10 +27,12 @@ is_place <- function(written) {
   )
 }
 
-#' Does what writing in place would have done: sets each variable that the vector came through
-#' @param frame An environment: the frame of the function that got the vector.
-#' @param written An expression: how that function's caller wrote it.
-#' @param value An R vector.
+#' Set each variable that a vector was passed down through
+#'
+#' This has the effect that writing in place would have had.
+#' @param frame Environment: the frame of the function that got the vector.
+#' @param written Expression: how that function's caller wrote it.
+#' @param value Vector: the changed copy.
 #' @noRd
 assign_in_callers <- function(frame, written, value) {
   while (is_place(written)) {

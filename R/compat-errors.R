@@ -1,8 +1,8 @@
 # Errors in the terms of ROpenCL's functions.
 
-#' Runs the body of one of ROpenCL's functions
-#' @param code An expression.
-#' @param ... Strings, named by runtime arguments: what the function calls each.
+#' Run the body of one of ROpenCL's functions, with errors that name its arguments
+#' @param code Expression: the body.
+#' @param ... Strings: what the function calls each of the runtime's arguments, named by those.
 #' @noRd
 in_ropencl_terms <- function(code, ...) {
   frame <- parent.frame()

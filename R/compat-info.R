@@ -2,8 +2,9 @@
 
 # nolint start: object_name_linter.
 
-#' @param query A list: a row of the query table.
+#' Put an entry of cl_info() in ROpenCL's form
 #' @param value Any R value: what cl_info() gives for it.
+#' @param query List: a row of the query table.
 #' @return The value with OpenCL's names for its constants, and as a list if it can hold several.
 #' @noRd
 spelt_out <- function(value, query) {
@@ -16,7 +17,8 @@ spelt_out <- function(value, query) {
   if (query$format %in% several && !one_type) as.list(unclass(value)) else value
 }
 
-#' @param x A live handle.
+#' Give all that the driver tells of a handle, named by OpenCL's constants
+#' @param x Handle: a live one, to ask about.
 #' @noRd
 info_by_constant <- function(x) {
   info <- cl_info(x)
@@ -26,8 +28,9 @@ info_by_constant <- function(x) {
   structure(values, names = vapply(queries, `[[`, "", "constant", USE.NAMES = FALSE))
 }
 
-#' @param x A live handle.
-#' @param constant Any R value, given for `name`.
+#' Give one entry of a handle, in ROpenCL's form
+#' @param x Handle: a live one, to ask about.
+#' @param constant Any R value: the user's `name`, not yet checked.
 #' @noRd
 one_by_constant <- function(x, constant) {
   queries <- query_table()[[handle_kind(x)]]
@@ -35,8 +38,9 @@ one_by_constant <- function(x, constant) {
   spelt_out(cl_info(x, query$name), query)
 }
 
-#' @param platform Any R value, given for `platform`.
-#' @param type A string.
+#' List a platform's devices of one type, in a list without a class
+#' @param platform Any R value: the user's `platform`, not yet checked.
+#' @param type String: the type, as for cl_devices().
 #' @noRd
 plain_devices <- function(platform, type) {
   unclass(cl_devices(as_handle(platform, "platform", "platform"), type))
@@ -119,9 +123,10 @@ getProgramInfo <- function(program, name) {
   in_ropencl_terms(one_by_constant(as_handle(program, "program", "program"), name))
 }
 
-#' @param device Any R value, given for the argument `name`.
-#' @param precision A string: "single", "double" or "half".
-#' @param name A string.
+#' List OpenCL's names for what a device supports in one precision
+#' @param device Any R value: the argument to check.
+#' @param precision String: "single", "double" or "half".
+#' @param name String: the argument's name, for errors.
 #' @noRd
 precision_flags <- function(device, precision, name = "device") {
   query <- query_table()$device[[paste0(precision, "_fp_config")]]
@@ -146,9 +151,10 @@ getDeviceHalfFP <- function(device) {
   in_ropencl_terms(precision_flags(device, "half"))
 }
 
-#' @param device,list_name Any R values, given for `deviceID` and `listName`.
-#' @param precision A string.
-#' @param frame An environment: the caller's.
+#' Tell whether a device has a precision, and append its flags to the caller's list
+#' @param device,list_name Any R values: the user's `deviceID` and `listName`, not yet checked.
+#' @param precision String: "single", "double" or "half".
+#' @param frame Environment: the caller's, where the list is looked for.
 #' @noRd
 supports_precision <- function(device, precision, list_name, frame) {
   flags <- precision_flags(device, precision, "deviceID")

@@ -49,9 +49,10 @@ buildKernel <- function(context, kernelSrc, kernelName, ...) {
 #' @export
 createProgram <- buildKernel
 
-#' @param kernel,index Any R values, given for these arguments.
-#' @param value Any R value, to store.
-#' @param first A number: the index of the first parameter.
+#' Check an argument of a kernel, and keep it for later launches
+#' @param kernel,index Any R values: the user's arguments of these names, not yet checked.
+#' @param value Any R value: the argument to keep.
+#' @param first Number: the index of the first parameter.
 #' @noRd
 store_argument <- function(kernel, index, value, first) {
   count <- length(kernel_signature(as_handle(kernel, "kernel", "kernel"))$name)
@@ -61,7 +62,8 @@ store_argument <- function(kernel, index, value, first) {
   kernel
 }
 
-#' @param x Any R value, given for `x`.
+#' Check that an argument is numeric or logical
+#' @param x Any R value: the user's `x`, not yet checked.
 #' @noRd
 as_numbers <- function(x) {
   if (!is.atomic(x) || !(is.numeric(x) || is.logical(x))) fail_argument("x", "a number", x)
@@ -95,7 +97,8 @@ assignKernelArg <- function(kernel, index, item) {
   in_ropencl_terms(store_argument(kernel, index, item, 1))
 }
 
-#' @param ranks An integer vector: how many dimensions the function takes.
+#' Make one of the `enqueue*RangeKernel()` functions
+#' @param ranks Integer vector: how many dimensions the function takes.
 #' @noRd
 range_launcher <- function(ranks) {
   function(queue, kernel, globalWorkSize, localWorkSize = NULL) {

@@ -1,11 +1,16 @@
 # Checks of arguments. Each gives its argument in a plain form, or raises an error that names it.
 
+#' Give a value, or another if it is `NULL`
+#' @param x Any R value: the one to prefer.
+#' @param otherwise Any R value: the fallback, which is evaluated only if it is needed.
+#' @noRd
 `%||%` <- function(x, otherwise) {
   if (is.null(x)) otherwise else x
 }
 
-#' @param name A string: the argument's name.
-#' @param expected A string that follows "must be".
+#' Raise the error for an argument that is not what it must be
+#' @param name String: the argument's name.
+#' @param expected String: what was expected, as it follows "must be".
 #' @param x Any R value: what came instead.
 #' @noRd
 fail_argument <- function(name, expected, x) {
@@ -15,8 +20,9 @@ fail_argument <- function(name, expected, x) {
   )
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' Check that an argument is strings without NA, or `NULL`
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
 #' @return The strings in UTF-8, without attributes.
 #' @noRd
 as_strings <- function(x, name) {
@@ -26,15 +32,18 @@ as_strings <- function(x, name) {
   as_utf8(as.character(unclass(x)))
 }
 
-#' Whether the stored values are what the object means, as they are not for factors or dates
-#' @param x An atomic vector with a class. C code calls this.
+#' Tell whether an object's stored values are what it means
+#'
+#' They are not for factors or dates. C code calls this.
+#' @param x Atomic vector: an argument that has a class.
 #' @noRd
 holds_numbers <- function(x) {
   (is.numeric(x) || !is.numeric(unclass(x))) && length(x) == length(unclass(x))
 }
 
-#' @param x Any R value.
-#' @param least A number.
+#' Read an argument as counts, without raising an error
+#' @param x Any R value: the argument to read.
+#' @param least Number: the smallest count that is allowed.
 #' @return `x` as doubles if it holds only whole numbers from `least` to 2^53, otherwise `NULL`.
 #' @noRd
 as_counts <- function(x, least) {
@@ -45,9 +54,10 @@ as_counts <- function(x, least) {
   if (!anyNA(x) && all(x >= least & x <= 2^53 & x == floor(x))) x
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param kind A string: the kind of live handle that it must be.
-#' @param name A string.
+#' Check that an argument is a live handle of one kind
+#' @param x Any R value: the argument to check.
+#' @param kind String: the kind of live handle that it must be.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 as_handle <- function(x, kind, name) {
   if (handle_kind(x) != kind) fail_argument(name, paste0("a cl_", kind), x)
@@ -55,9 +65,10 @@ as_handle <- function(x, kind, name) {
   x
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
-#' @param least,most Numbers.
+#' Check that an argument is one whole number in a range, and give it as a double
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @param least,most Numbers: the ends of the range, which are both allowed.
 #' @noRd
 as_whole_number <- function(x, name, least = 0, most = 2^53) {
   count <- as_counts(x, least)
@@ -68,17 +79,19 @@ as_whole_number <- function(x, name, least = 0, most = 2^53) {
   count
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' Check that an argument is `TRUE` or `FALSE`
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 as_flag <- function(x, name) {
   if (!isTRUE(x) && !isFALSE(x)) fail_argument(name, "TRUE or FALSE", x)
   isTRUE(x)
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
-#' @param choices A character vector.
+#' Check that an argument is one of some strings
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @param choices Character vector: the strings that are allowed.
 #' @noRd
 as_choice <- function(x, name, choices) {
   if (!is_string(x) || !valid_text(x) %in% choices) {
@@ -87,23 +100,24 @@ as_choice <- function(x, name, choices) {
   as.vector(x)
 }
 
-#' As as_choice(), where the start of one choice will do, as in base R
+#' Check a choice that may be abbreviated, as in base R, and give it in full
 #' @param x,name,choices As for as_choice().
 #' @noRd
 as_abbreviated_choice <- function(x, name, choices) {
   as_choice(if (is_string(x)) c(choices[pmatch(x, choices, 0)], x)[[1]] else x, name, choices)
 }
 
-#' As match.arg(): all of the choices stand for the first
+#' Check a choice as match.arg() does, where all of the choices stand for the first
 #' @param x,name,choices As for as_choice().
 #' @noRd
 as_first_choice <- function(x, name, choices) {
   as_abbreviated_choice(if (identical(x, choices)) choices[[1]] else x, name, choices)
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
-#' @param frame An environment: where a function's name is looked up.
+#' Check that an argument is a function or its name, and give the function
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @param frame Environment: where a function's name is looked up.
 #' @noRd
 as_function <- function(x, name, frame) {
   if (is_string(x) && nzchar(x)) {
@@ -114,7 +128,8 @@ as_function <- function(x, name, frame) {
   x
 }
 
-#' @param names A character vector: arguments of the caller that have no default.
+#' Raise an error if the caller lacks a required argument
+#' @param names Character vector: arguments of the caller that have no default.
 #' @noRd
 check_given <- function(names) {
   for (name in names) {
@@ -122,8 +137,8 @@ check_given <- function(names) {
   }
 }
 
-#' @param x A whole number.
-#' @return It as an integer if it fits, as R gives a length or a position.
+#' Give a count as an integer if it fits, as R gives a length or a position
+#' @param x Number: a count or a position, with no fraction.
 #' @noRd
 whole_or_double <- function(x) {
   if (abs(x) <= .Machine$integer.max) as.integer(x) else x

@@ -4,18 +4,18 @@
 # #error.
 
 #' Describe source that is to be assembled
-#' @param lines A character vector, with one line in each string.
-#' @param label A string: what messages call the file.
-#' @param path A string, or `NA` for source that is no file.
+#' @param lines Character vector: the source, with one line in each string.
+#' @param label String: what messages call the file.
+#' @param path String: the file's absolute path, or `NA` for source that is no file.
 #' @noRd
 source_unit <- function(lines, label, path) {
   list(lines = lines, label = as_label(label), path = path)
 }
 
 #' Follow a conditional directive
-#' @param branches A string such as "/3/7/": the branches of #if that a line is inside.
-#' @param word A string: the directive.
-#' @param id A number that no other branch has.
+#' @param branches String: the branches of #if that a line is inside, such as `"/3/7/"`.
+#' @param word String: the directive.
+#' @param id Number: a name for the new branch, which no other has.
 #' @noRd
 follow_branch <- function(branches, word, id) {
   if (!startsWith(word, "if")) branches <- sub("[0-9]+/$", "", branches)
@@ -23,9 +23,9 @@ follow_branch <- function(branches, word, id) {
 }
 
 #' Add a file to the text, with the files that it includes
-#' @param assembly An environment, from new_assembly().
-#' @param place A list of the `file` from add_file(), its `label`, a `key` that names this copy, the
-#'   ids of the files that are `open`, the `branches` that it is in, and its `share` of guesses.
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param place List: the `file` from add_file(), its `label`, a `key` that names this copy, the ids
+#'   of the files that are `open`, the `branches` that it is in, and its `share` of guesses.
 #' @noRd
 expand <- function(assembly, place) {
   file <- place$file
@@ -77,7 +77,7 @@ expand <- function(assembly, place) {
 #' Emit a line of the guard that stands for `#pragma once`, if the file has that
 #' @param assembly,place As for expand().
 #' @param text String: the line.
-#' @param line A number: where in the file it belongs.
+#' @param line Number: where in the file it belongs.
 #' @noRd
 emit_if_once <- function(assembly, text, place, line) {
   if (length(place$file$once)) emit(assembly, text, place$label, line)
@@ -86,7 +86,7 @@ emit_if_once <- function(assembly, text, place, line) {
 #' Emit the file that an `#include` names, or an `#error` that says why there is none
 #' @param assembly,place As for expand().
 #' @param written String: what follows `#include`.
-#' @param line A number: that of the directive.
+#' @param line Number: that of the directive.
 #' @noRd
 expand_include <- function(assembly, written, line, place) {
   inner <- resolve_include(assembly, written, place)
@@ -95,10 +95,11 @@ expand_include <- function(assembly, written, line, place) {
 }
 
 #' Make one text of a source, its defines and the files that it includes
-#' @param unit A list, from source_unit(): the main source.
-#' @param defines A character vector of #define lines.
-#' @param folders A character vector: where included files are looked for.
-#' @param run A function, as for resolve_sites(). `NULL` takes the source as it is, with no includes.
+#' @param unit List: the main source, from source_unit().
+#' @param defines Character vector: the #define lines to put first.
+#' @param folders Character vector: where included files are looked for.
+#' @param run Function: runs a probe, as for resolve_sites(). `NULL` takes the source as it is, with
+#'   no includes.
 #' @return A list of the `text` for the driver, its `lines`, and their `origins`: a list that gives
 #'   for each piece its `start` in the text, and the `file` and `line` that this stands for.
 #' @noRd
@@ -133,7 +134,7 @@ assemble_source <- function(unit, defines, folders, run = NULL) {
 }
 
 #' Take the #line off the start of a text
-#' @param assembled A list, from assemble_source(), of one piece.
+#' @param assembled List: a text of one piece, from assemble_source().
 #' @noRd
 without_line_marker <- function(assembled) {
   assembled$lines <- assembled$lines[-1]

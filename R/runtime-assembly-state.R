@@ -6,9 +6,9 @@ max_guesses <- c(likely = 1024, blind = 256)
 copy_bytes <- 2^13
 
 #' Start one attempt at the text
-#' @param files An environment, as for add_file().
-#' @param folders A character vector: where included files are looked for.
-#' @param known A list, from no_answers() or learn_from().
+#' @param files Environment: the files that have been read, as for add_file().
+#' @param folders Character vector: where included files are looked for.
+#' @param known List: what the driver has told of the sites, from no_answers() or learn_from().
 #' @noRd
 new_assembly <- function(files, folders, known) {
   list2env(list(
@@ -18,9 +18,9 @@ new_assembly <- function(files, folders, known) {
 }
 
 #' Append to a list in an environment, which R would otherwise copy each time
-#' @param environment An environment.
-#' @param name A string: the list's name there.
-#' @param item Any R value.
+#' @param environment Environment: where the list is.
+#' @param name String: the list's name there.
+#' @param item Any R value: the new last element.
 #' @noRd
 append_in <- function(environment, name, item) {
   force(item)
@@ -31,17 +31,17 @@ append_in <- function(environment, name, item) {
 }
 
 #' Make a file's name fit for a #line
-#' @param name A string.
+#' @param name String: a file's name, which may have quotes or control characters.
 #' @noRd
 as_label <- function(name) {
   gsub("[\"\\\\[:cntrl:]]|\\?\\?", "_", name)
 }
 
 #' Add lines to the text, after a #line that says where they come from
-#' @param assembly An environment, from new_assembly().
-#' @param lines A character vector to add.
-#' @param label A string: their file.
-#' @param first A number: the line of that file that they start at.
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param lines Character vector: the lines to add.
+#' @param label String: their file.
+#' @param first Number: the line of that file that they start at.
 #' @noRd
 emit <- function(assembly, lines, label, first) {
   marker <- paste0("#line ", as.integer(first), " \"", label, "\"")
@@ -51,11 +51,11 @@ emit <- function(assembly, lines, label, first) {
 }
 
 #' Note a site for the driver to report on
-#' @param assembly An environment, from new_assembly().
-#' @param key A string that names the site in every attempt.
-#' @param written A string: the name or the macros that stand there.
-#' @param used A string: the name that the text assumes, or `NA` if it has no file there.
-#' @param after A number: how many pieces of the text come before the site.
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param key String: what names the site in every attempt.
+#' @param written String: the name or the macros that stand there.
+#' @param used String: the name that the text assumes, or `NA` if it has no file there.
+#' @param after Number: how many pieces of the text come before the site.
 #' @noRd
 add_site <- function(assembly, key, written, used, after = length(assembly$pieces)) {
   append_in(assembly, "sites", list(key = key, written = written, used = used, after = after))

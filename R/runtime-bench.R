@@ -49,7 +49,8 @@ cl_bench <- function(..., times = 20, warmup = 1, bytes = NULL, operations = NUL
   structure(table, class = c("cl_bench", "data.frame"))
 }
 
-#' @param expressions A list of expressions, some of which may have names.
+#' Check the expressions to time, and give each a distinct name
+#' @param expressions List: the expressions in `...`, some of which may have names.
 #' @noRd
 labelled_expressions <- function(expressions) {
   written <- vapply(expressions, function(one) deparse(one, nlines = 1)[[1]], "")
@@ -63,9 +64,10 @@ labelled_expressions <- function(expressions) {
   structure(expressions, names = make.unique(base::ifelse(nzchar(given), given, written)))
 }
 
-#' @param amount Any R value, given for the argument `name`.
-#' @param name A string.
-#' @param labels A character vector: the expressions' names.
+#' Check an amount of bytes or operations, and give one for each expression
+#' @param amount Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @param labels Character vector: the expressions' names.
 #' @noRd
 amount_for_each <- function(amount, name, labels) {
   if (is.null(amount)) {
@@ -80,9 +82,10 @@ amount_for_each <- function(amount, name, labels) {
   as.double(if (by_name) amount[labels] else rep_len(amount, length(labels)))
 }
 
-#' @param expression An expression.
-#' @param frame An environment.
-#' @param before A function or `NULL`.
+#' Time one run of an expression in seconds, with the device work that it queues
+#' @param expression Expression: the code to time.
+#' @param frame Environment: where to evaluate it.
+#' @param before Function: what to call first, untimed. Or `NULL`.
 #' @noRd
 time_once <- function(expression, frame, before) {
   if (!is.null(before)) before()
@@ -92,7 +95,8 @@ time_once <- function(expression, frame, before) {
   .Call(ffi_clock_when_idle) - start
 }
 
-#' @param seconds A numeric vector of at least one timing.
+#' Summarise one expression's timings, without its slow outliers
+#' @param seconds Numeric vector: at least one timing.
 #' @return A data frame of one row.
 #' @noRd
 summarise_times <- function(seconds) {
@@ -105,7 +109,8 @@ summarise_times <- function(seconds) {
   )
 }
 
-#' @param seconds A numeric vector.
+#' Choose the unit in which to show some times
+#' @param seconds Numeric vector: the times.
 #' @return One named number: the unit that suits the smallest, in seconds.
 #' @noRd
 time_unit <- function(seconds) {

@@ -54,11 +54,13 @@ cl_load_program <- function(file, context = cl_current()) {
 }
 
 # A saved program is the magic text, the MD5 sum of the rest in 32 hex digits, the format as a
-# big-endian 32-bit number, and a serialized list: see cl_save_program().
+# big-endian 32-bit number, and a serialized list: see cl_save_program(). Files of every version
+# must open, so the names in that list stay as they are.
 binary_magic <- charToRaw("ropencl program\n")
 binary_format <- 1L
 
-#' @param device A live device.
+#' Name a device, its driver and the machine, which a binary must all match
+#' @param device Device: a live one that a binary is for.
 #' @noRd
 device_identity <- function(device) {
   platform <- ancestor(device, "platform")
@@ -69,7 +71,8 @@ device_identity <- function(device) {
   )
 }
 
-#' @param bytes A raw vector.
+#' Give the MD5 sum of some bytes, as the bytes of its 32 hex digits
+#' @param bytes Raw vector: the data to sum.
 #' @noRd
 checksum <- function(bytes) {
   # Before R 4.5, only a file can be summed.
@@ -79,7 +82,8 @@ checksum <- function(bytes) {
   charToRaw(unname(tools::md5sum(path)))
 }
 
-#' @param bytes A raw vector.
+#' Check a saved program's header and checksum, and give the list in it
+#' @param bytes Raw vector: all of the file.
 #' @noRd
 read_saved_program <- function(bytes) {
   header <- length(binary_magic) + 32
@@ -97,8 +101,9 @@ read_saved_program <- function(bytes) {
   unserialize(body[-(1:4)])
 }
 
-#' @param spec A list: what cl_save_program() saves, and a `kind`.
-#' @param context A context.
+#' Build a saved program, unless it was saved for other devices
+#' @param spec List: what cl_save_program() saves, and a `kind`.
+#' @param context Context: where to build it.
 #' @noRd
 program_from_binary <- function(spec, context) {
   binaries <- lapply(context_devices(context), function(device) {

@@ -94,7 +94,8 @@ cl_sub_buffer <- function(buffer, start = 1, n = NULL, type = NULL) {
   .Call(ffi_sub_buffer, buffer, start, n, type)
 }
 
-#' @param ... Ignored. C code calls this.
+#' Warn, once in a session, that doubles are stored as floats
+#' @param ... Ignored: C code calls this with one argument.
 #' @noRd
 warn_no_fp64 <- function(...) {
   if (is.null(session$warned_of_fp64)) {
@@ -106,8 +107,10 @@ warn_no_fp64 <- function(...) {
   }
 }
 
-#' Without its methods, an integer64 would act as tiny doubles
-#' @param ... Ignored. C code calls this.
+#' Load bit64, or raise an error if it is not installed
+#'
+#' Without its methods, an integer64 would act as tiny doubles.
+#' @param ... Ignored: C code calls this with one argument.
 #' @noRd
 load_bit64 <- function(...) {
   if (!requireNamespace("bit64", quietly = TRUE)) {

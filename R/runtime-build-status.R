@@ -1,19 +1,22 @@
 # Tells how far a program has been built.
 
-#' @param program A live program.
+#' Tell whether a program's build has succeeded on every device
+#' @param program Program: a live one, to ask about.
 #' @noRd
 is_built <- function(program) {
   all(ask(query_table()$program$build_status, program)[[1]] == "success")
 }
 
-#' @param program A live program.
+#' Tell whether a program's kernels can run, as those of an object or a library cannot
+#' @param program Program: a live one, to ask about.
 #' @noRd
 is_executable <- function(program) {
   !program_spec(program)$kind %in% c("object", "library") && is_built(program)
 }
 
-#' @param program A live program, given for the argument `name`.
-#' @param name A string.
+#' Raise an error unless a program's kernels can run
+#' @param program Program: the argument to check, which is live.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 check_executable <- function(program, name) {
   if (!is_built(program)) {

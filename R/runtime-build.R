@@ -1,7 +1,18 @@
 # Builds programs from assembled source, and keeps those of each context.
+#
+# A program's *spec* is a list of what it was made from. It has a `kind`, the `flags` for the
+# driver, and by its kind:
+#
+# * "source" and "object": the fields from assemble_source(), and the `source` as the user gave it.
+# * "linked" and "library": the specs of its objects, as `units`.
+# * "binary": the fields that cl_save_program() saves.
+# * "spirv": the `module`, what it `needs` of a device, and its kernels' `signatures`.
+#
+# Saved kernels hold their program's spec, so these names and kinds must stay as they are.
 
-#' @param context A live context.
-#' @param spec A list, from source_spec().
+#' Build a program, or give the one that the context has for the same text and flags
+#' @param context Context: a live one, in which to build.
+#' @param spec List: the spec of a program or an object that has source.
 #' @noRd
 build_once <- function(context, spec) {
   cache <- context_store(context)
@@ -19,17 +30,20 @@ build_once <- function(context, spec) {
   program
 }
 
-#' @param context A live context.
-#' @param spec A list, from source_spec().
+#' Make a program from source, without building it
+#' @param context Context: a live one, which will own the program.
+#' @param spec List: the spec of a program or an object that has source.
 #' @noRd
 unbuilt_program <- function(context, spec) {
   text <- if (is_nvidia(context)) with_spare_parameters(spec) else spec$text
   .Call(ffi_program_new, context, text, spec)
 }
 
-#' NVIDIA's compiler fails on a kernel without parameters if it is to report parameters at all
-#' @param spec A list, from source_spec().
-#' @return Its text, in which each such kernel has one that the package hides.
+#' Give each kernel without parameters one that the package hides
+#'
+#' NVIDIA's compiler fails on a kernel without parameters if it is to report parameters at all.
+#' @param spec List: the spec of a program or an object that has source.
+#' @return A string: the text for the driver.
 #' @noRd
 with_spare_parameters <- function(spec) {
   text <- spec$text
@@ -47,7 +61,8 @@ with_spare_parameters <- function(spec) {
   text
 }
 
-#' @param program A live program that is not built. It is released if it does not build.
+#' Build a new program and give it back, or release it if the build fails
+#' @param program Program: a live one that is not built, and that no one else has.
 #' @noRd
 build_or_release <- function(program) {
   force(program)
@@ -57,7 +72,8 @@ build_or_release <- function(program) {
   program
 }
 
-#' @param program A live program that is not built.
+#' Build a program, or compile an object, and raise an error if that fails
+#' @param program Program: a live one that is not built.
 #' @noRd
 build_program <- function(program) {
   spec <- program_spec(program)
@@ -69,9 +85,10 @@ build_program <- function(program) {
   if (outcome$code != 0) fail_build(outcome, spec)
 }
 
-#' @param program A program whose build failed, or `NULL` where a link gave none.
-#' @param status An integer: OpenCL's status.
-#' @param spec A list: the program's spec.
+#' Raise the error for a failed build, with the log and the line of its first error
+#' @param outcome List: OpenCL's `code`, its name as `status`, and the `program`, which is `NULL`
+#'   where a link gave none.
+#' @param spec List: the program's spec.
 #' @noRd
 fail_build <- function(outcome, spec) {
   log <- if (!is.null(outcome$program)) unless_broken(cl_info(outcome$program, "build_log"), "")

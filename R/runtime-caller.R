@@ -18,7 +18,7 @@ package_of_frame <- function(frame) {
 }
 
 #' List the frames that led to the function that calls this, as far as they are packages' code
-#' @param is_followed A function of a package's name: whether to go on into its frames.
+#' @param is_followed Function: takes a package's name, and tells whether to go on into its frames.
 #' @return An integer vector of frames, from the innermost. Only the first can be a user's.
 #' @noRd
 calling_frames <- function(is_followed = nzchar) {
@@ -35,7 +35,7 @@ calling_frames <- function(is_followed = nzchar) {
 }
 
 #' Name the function that runs in a frame, as its caller knows it
-#' @param frame Number: a frame.
+#' @param frame Number: a frame, as from `sys.nframe()`.
 #' @noRd
 name_of_frame <- function(frame) {
   generic <- get0(".Generic", sys.frame(frame), inherits = FALSE)
@@ -72,7 +72,6 @@ is_called_from_c <- function(frame, parent) {
 #'
 #' That is the outermost call of a package's function. R's primitives have no frames, so for those
 #' it is the call of the user's function that has them.
-#'
 #' @return A frame's number, or 0 for the top level.
 #' @noRd
 user_frame <- function() {
@@ -91,7 +90,7 @@ user_frame <- function() {
 }
 
 #' Tell whether code is one plain value, as the parser makes
-#' @param code Any R value.
+#' @param code Any R value: a part of an expression.
 #' @noRd
 is_plain_constant <- function(code) {
   is.null(code) || is.atomic(code) && !is.object(code) && length(code) == 1 &&
@@ -99,7 +98,7 @@ is_plain_constant <- function(code) {
 }
 
 #' Write code in one short line, without reading any value that stands in it
-#' @param code An expression.
+#' @param code Expression: the code to write, in which `do.call()` may have put values.
 #' @noRd
 code_text <- function(code) {
   shown <- function(code) {
@@ -126,9 +125,9 @@ call_text <- function(frame) {
   code_text(call)
 }
 
-#' The environment in which an argument was written, past `...` and base R's own functions
-#' @param frame An environment: the frame of the function that got the argument.
-#' @param written An expression: the argument. `NULL` looks past base R's functions only.
+#' Find the environment in which an argument was written, past `...` and base R's functions
+#' @param frame Environment: the frame of the function that got the argument.
+#' @param written Expression: the argument. `NULL` looks past base R's functions only.
 #' @noRd
 writer_of <- function(frame, written = NULL) {
   repeat {

@@ -29,14 +29,16 @@ cl_context <- function(devices = NULL, type = NULL, profiling = FALSE) {
   .Call(ffi_context_new, devices, profiling)
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' Find the device that an argument names, or for `NULL` the default one
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 as_device <- function(x, name) {
   if (is.null(x)) cl_device() else pick_device(x, NULL, name)
 }
 
-#' @param devices A list, given for `devices`.
+#' Check that a list has devices, and none of them twice
+#' @param devices List: the user's `devices`, not yet checked.
 #' @noRd
 distinct_devices <- function(devices) {
   devices <- unname(as.list(unclass(devices)))
@@ -52,7 +54,8 @@ distinct_devices <- function(devices) {
   devices
 }
 
-#' @param type Any R value, given for `type`.
+#' List the best device of some types, and then the others on its platform
+#' @param type Any R value: the user's `type`, not yet checked.
 #' @noRd
 devices_of_best_platform <- function(type) {
   devices <- cl_devices(type = type)
@@ -113,7 +116,8 @@ with_cl <- function(x, code) {
   code
 }
 
-#' @param x Any R value, given for `x`.
+#' Find the context that an argument of cl_use() stands for
+#' @param x Any R value: the user's `x`, not yet checked.
 #' @return A list of the context and the device on which to replace it, or `NULL`.
 #' @noRd
 as_current <- function(x) {
@@ -124,7 +128,8 @@ as_current <- function(x) {
   }
 }
 
-#' @param device A live device.
+#' Give the one context that a device stands for, which is made at first use
+#' @param device Device: a live one, given in place of a context.
 #' @noRd
 context_of_device <- function(device) {
   session$device_contexts <- Filter(is_live, session$device_contexts)
@@ -138,7 +143,8 @@ context_of_device <- function(device) {
   context
 }
 
-#' @param context Any R value, given for `context`.
+#' Find the context that a `context` argument stands for
+#' @param context Any R value: the user's `context`, not yet checked.
 #' @noRd
 as_context <- function(context) {
   kind <- handle_kind(context)

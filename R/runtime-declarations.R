@@ -4,15 +4,15 @@
 # each of several, and all are followed. Each `;` is marked with its segment, as in `float x@3;`.
 
 #' Give the last line of each conditional directive, after which a new segment starts
-#' @param directives A list, from find_directives().
+#' @param directives List: the source's directives, from find_directives().
 #' @noRd
 segment_ends <- function(directives) {
   directives$last[directives$word %in% conditional_words]
 }
 
 #' Collect what defines types in a source
-#' @param directives A list, from find_directives().
-#' @param is_compiled A logical vector with a flag for each segment, or `NULL` if that is not known.
+#' @param directives List: the source's directives, from find_directives().
+#' @param is_compiled Logical vector: whether each segment is compiled. `NULL` if that is not known.
 #' @return A list of the `typedefs` outside functions, the `structs` that have tags, the `macros`
 #'   without parameters, named by themselves, and whether the code `is_exact`ly what is compiled.
 #' @noRd
@@ -46,7 +46,7 @@ index_types <- function(directives, is_compiled = NULL) {
 }
 
 #' Find the definitions of structs and unions that have tags, also inside others
-#' @param code A string of source.
+#' @param code String: source without comments.
 #' @return A character vector, named as in `"struct body"`.
 #' @noRd
 structs_in <- function(code) {
@@ -56,7 +56,7 @@ structs_in <- function(code) {
 }
 
 #' Take a declaration apart
-#' @param text A string such as `"float a, b[2]@3"`.
+#' @param text String: a declaration with its segment, such as `"float a, b[2]@3"`.
 #' @return A list of its `type`, its `segment`, and for each declarator its `name`, or `NA` if it is
 #'   not plain, and its array `rank`. `words` has all the names that follow a struct's body.
 #' @noRd
@@ -79,8 +79,8 @@ parse_declaration <- function(text) {
 }
 
 #' Find what a type's name is defined as
-#' @param name A string, such as `"real"` or `"struct body"`.
-#' @param index A list, from index_types().
+#' @param name String: a type's name, such as `"real"` or `"struct body"`.
+#' @param index List: the source's type definitions, from index_types().
 #' @return A list for each definition: the `type` that it names, the `rank` of array that it adds,
 #'   and its `segment`.
 #' @noRd
@@ -106,9 +106,9 @@ definitions_of <- function(name, index) {
 }
 
 #' Follow a type's definitions to their ends
-#' @param type A string: a type as it was written.
-#' @param index A list, from index_types().
-#' @param seen A character vector: the names that led here.
+#' @param type String: a type as it was written.
+#' @param index List: the source's type definitions, from index_types().
+#' @param seen Character vector: the names that led here.
 #' @return A list for each meaning: the final `type`, which has a body if it is a struct, the `rank`
 #'   of array, and the `segments` that must be compiled.
 #' @noRd
@@ -135,9 +135,9 @@ meanings_of <- function(type, index, seen = character()) {
 }
 
 #' Read the members of a struct
-#' @param meaning A list: one from meanings_of().
-#' @param index A list, from index_types().
-#' @param outer A character vector: the structs that it is inside.
+#' @param meaning List: one meaning of the struct's type, from meanings_of().
+#' @param index List: the source's type definitions, from index_types().
+#' @param outer Character vector: the structs that it is inside.
 #' @return A list for each member: its `name`, array `rank`, `atomic` type, own `members`, and the
 #'   `segments` that it needs. One that cannot be read has a `problem`. `NULL` for no struct.
 #' @noRd
@@ -159,7 +159,7 @@ members_of <- function(meaning, index, outer = character()) {
 }
 
 #' Read the members that one declaration makes
-#' @param declaration A string, such as `"float a, b[2]@3"`.
+#' @param declaration String: a declaration with its segment, such as `"float a, b[2]@3"`.
 #' @param index,outer As for members_of().
 #' @noRd
 declared_members <- function(declaration, index, outer) {
@@ -181,8 +181,8 @@ declared_members <- function(declaration, index, outer) {
 }
 
 #' Read the members of a type, in each of its meanings
-#' @param type A string: a type as it was written.
-#' @param index A list, from index_types().
+#' @param type String: a type as it was written.
+#' @param index List: the source's type definitions, from index_types().
 #' @return A list, as from members_of().
 #' @noRd
 members_of_type <- function(type, index) {
@@ -190,9 +190,9 @@ members_of_type <- function(type, index) {
 }
 
 #' List the ways from a struct to its members, and to theirs
-#' @param members A list, from members_of().
-#' @param prefix A string: the way to the struct that has them.
-#' @param segments An integer vector: those that this way needs.
+#' @param members List: the struct's members, from members_of().
+#' @param prefix String: the way to the struct that has them.
+#' @param segments Integer vector: those that this way needs.
 #' @return A list that gives for each way the `member`, its first `element`, and its `segments`.
 #' @noRd
 member_paths <- function(members, prefix = "", segments = integer()) {
@@ -207,8 +207,8 @@ member_paths <- function(members, prefix = "", segments = integer()) {
 }
 
 #' Write the way to a member, or to the first element of an array
-#' @param member A list: one from members_of().
-#' @param prefix A string: the way to its struct.
+#' @param member List: one member, from members_of().
+#' @param prefix String: the way to its struct.
 #' @noRd
 element_path <- function(member, prefix) {
   paste0(prefix, member$name, strrep("[0]", member$rank))
@@ -217,7 +217,7 @@ element_path <- function(member, prefix) {
 #' Give names as the source has them
 #'
 #' PoCL's macros put `_cl_` before any name that a built-in function has too, such as `length`.
-#' @param names A character vector from a driver.
+#' @param names Character vector: names of kernels, parameters or types, as a driver gives them.
 #' @noRd
 as_written <- function(names) {
   plain <- sub("^_cl_(?=[A-Za-z])", "", names, perl = TRUE)

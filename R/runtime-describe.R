@@ -1,7 +1,7 @@
 # Describes any R value in a few words, for error messages.
 
-#' A short phrase for any value, to follow "but got"
-#' @param x Any R value.
+#' Describe any value in a short phrase, to follow "but got"
+#' @param x Any R value: the one to describe. C code calls this too.
 #' @noRd
 describe <- function(x) {
   kind <- handle_kind(x)
@@ -21,7 +21,8 @@ describe <- function(x) {
   }
 }
 
-#' @param x An atomic vector without a class.
+#' Show a short vector's values, or a longer one's type and length
+#' @param x Atomic vector: the one to describe, which has no class.
 #' @noRd
 describe_vector <- function(x) {
   if (length(x) == 0 || length(x) > 3 || is.raw(x)) {

@@ -21,9 +21,10 @@ cl_device <- function(which = NULL, from = NULL) {
   pick_device(which, from, "which")
 }
 
-#' @param which Any R value, given for the argument `name`.
-#' @param from Any R value, given for `from`.
-#' @param name A string.
+#' Choose the device that a position, a type or a name stands for
+#' @param which Any R value: the argument to check.
+#' @param from Any R value: the user's `from`, not yet checked.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 pick_device <- function(which, from, name) {
   devices <- devices_of(from, "from")
@@ -44,16 +45,18 @@ pick_device <- function(which, from, name) {
   }
 }
 
-#' @param which,from Any R values, given for these arguments.
-#' @param devices A list: the devices of `from`, which for `NULL` has no sub-devices.
+#' Tell whether `which` is itself a live device that may be chosen
+#' @param which,from Any R values: the user's arguments of these names, not yet checked.
+#' @param devices List: the devices of `from`, which for `NULL` has no sub-devices.
 #' @noRd
 is_usable_device <- function(which, devices, from) {
   handle_kind(which) == "device" && is_live(which) && (is.null(from) || among(list(which), devices))
 }
 
-#' @param devices A list of devices.
-#' @param which Any R value, given for the argument `name`.
-#' @param name A string.
+#' Give the device at a position, or raise an error if there is none
+#' @param devices List: the devices to choose from.
+#' @param which Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 device_at <- function(devices, which, name) {
   if (handle_kind(which) == "device") check_live(which, name)
@@ -65,9 +68,10 @@ device_at <- function(devices, which, name) {
   devices[[position]]
 }
 
-#' @param devices A list of devices.
-#' @param text A string, given for the argument `name`.
-#' @param name A string.
+#' List the devices of a type, or with some text in their or their platform's name
+#' @param devices List: the devices to choose from.
+#' @param text String: the argument, which is a type or part of a name.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 matching_devices <- function(devices, text, name) {
   table <- device_table(devices)
@@ -93,7 +97,8 @@ matching_devices <- function(devices, text, name) {
 # OpenCL counts a GPU's compute units, but not the lanes in each.
 gpu_lanes <- c(NVIDIA = 128, Apple = 128, "Advanced Micro|AMD" = 64, Intel = 8)
 
-#' @param device A device.
+#' Score a device, for choosing the default
+#' @param device Device: the one to score.
 #' @return Three numbers to rank it by: usable, discrete GPU, estimated FLOP/s.
 #' @noRd
 device_score <- function(device) {
@@ -112,14 +117,16 @@ device_score <- function(device) {
   )
 }
 
-#' @param devices A list of at least one device.
+#' Choose the device with the highest score
+#' @param devices List: at least one device to choose from.
 #' @noRd
 best_device <- function(devices) {
   scores <- vapply(devices, function(one) unless_broken(device_score(one), numeric(3)), numeric(3))
   devices[[order(-scores[1, ], -scores[2, ], -scores[3, ])[[1]]]]
 }
 
-#' @return A character vector of sentences, for a machine on which no device was found.
+#' Say what to install on a machine where no device was found
+#' @return A character vector of sentences.
 #' @noRd
 missing_device_advice <- function() {
   loader <- .Call(ffi_loader)

@@ -3,7 +3,7 @@
 conditional_words <- c("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
 
 #' Put spaces in place of comments, and find the lines that run into the next
-#' @param lines A character vector of source.
+#' @param lines Character vector: source, with one line in each string.
 #' @return A list of the `code` of each line, and whether each `runs_on` through a comment or a
 #'   final backslash.
 #' @noRd
@@ -23,21 +23,21 @@ scan_lines <- function(lines) {
 }
 
 #' Put spaces in place of comments
-#' @param lines A character vector of source.
+#' @param lines Character vector: source, with one line in each string.
 #' @noRd
 blank_comments <- function(lines) {
   scan_lines(lines)$code
 }
 
 #' Tell whether the next line would be part of this one, or of a comment that it opens
-#' @param line A string of source.
+#' @param line String: one line of source.
 #' @noRd
 runs_on <- function(line) {
   grepl("(\\\\|\\?\\?/)\\s*$", line) || scan_lines(line)$runs_on
 }
 
 #' Find the directives, each with the lines that backslashes and comments join to it
-#' @param lines A character vector of source.
+#' @param lines Character vector: source, with one line in each string.
 #' @return A list that gives for each directive its `first` and `last` line, its `word`, the `rest`
 #'   without comments, and its `depth`: how many conditionals are open after it. `code` has every
 #'   line without its comments and directives.
@@ -66,7 +66,7 @@ find_directives <- function(lines) {
 }
 
 #' Name the macro of each #define and #undef
-#' @param directives A list, from find_directives().
+#' @param directives List: the source's directives, from find_directives().
 #' @return A character vector, with `NA` for any other directive.
 #' @noRd
 macro_names <- function(directives) {
@@ -75,7 +75,7 @@ macro_names <- function(directives) {
 }
 
 #' Find the include guard that encloses a whole file
-#' @param directives A list, from find_directives().
+#' @param directives List: the source's directives, from find_directives().
 #' @return A string: the guard's macro, which the file defines before it includes anything. `NA` if
 #'   there is none.
 #' @noRd
@@ -98,10 +98,10 @@ include_guard <- function(directives) {
 }
 
 #' Put one line in place of a directive, and keep the count of lines
-#' @param lines A character vector of source.
-#' @param directives A list, from find_directives().
-#' @param i A number: one of them.
-#' @param text A string: the new line.
+#' @param lines Character vector: source, with one line in each string.
+#' @param directives List: the source's directives, from find_directives().
+#' @param i Number: the position among them of the one to replace.
+#' @param text String: the new line.
 #' @noRd
 replace_directive <- function(lines, directives, i, text) {
   at <- directives$first[[i]]:directives$last[[i]]
@@ -109,8 +109,8 @@ replace_directive <- function(lines, directives, i, text) {
 }
 
 #' Give a unit's text without its comments
-#' @param unit A list: a spec of source.
-#' @return One string, without comments.
+#' @param unit List: the spec of a program or an object that has source.
+#' @return One string.
 #' @noRd
 code_of <- function(unit) {
   paste(blank_comments(unit$lines), collapse = "\n")

@@ -26,7 +26,10 @@ cl_devices <- function(x = NULL, type = "all") {
   select_types(devices_of(x, "x"), as_device_types(type))
 }
 
-# R CMD check allows two threads, and no files outside the temporary directory.
+#' Limit the drivers' threads and caches under R CMD check
+#'
+#' R CMD check allows two threads, and no files outside the temporary directory.
+#' @noRd
 confine_drivers_to_check <- function() {
   if (!nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) {
     return()
@@ -40,8 +43,10 @@ confine_drivers_to_check <- function() {
   if (any(unset)) do.call(Sys.setenv, settings[unset])
 }
 
-#' @param platform A platform.
-#' @return A list of devices. OpenCL's "all" leaves out custom ones.
+#' List all of a platform's devices
+#'
+#' OpenCL's "all" leaves out custom ones, so those are asked for too.
+#' @param platform Platform: the one to ask.
 #' @noRd
 platform_devices <- function(platform) {
   devices <- .Call(ffi_devices, platform, "all")
@@ -49,8 +54,9 @@ platform_devices <- function(platform) {
   c(devices, custom[!among(custom, devices)])
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' List the devices of a platform, a context, a program or the machine, GPUs first
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 devices_of <- function(x, name) {
   kind <- handle_kind(x)
@@ -69,13 +75,15 @@ devices_of <- function(x, name) {
 
 device_types <- c("gpu", "cpu", "accelerator", "custom", "default", "all")
 
-#' @param text A character vector.
+#' Spell device types as `device_types` does
+#' @param text Character vector: types such as `"GPU"` or `"CL_DEVICE_TYPE_GPU"`.
 #' @noRd
 normalise_type <- function(text) {
   sub("^cl_device_type_", "", tolower(valid_text(text)))
 }
 
-#' @param type Any R value, given for `type`.
+#' Check a `type` argument, and give it as some of `device_types`
+#' @param type Any R value: the user's `type`, not yet checked.
 #' @noRd
 as_device_types <- function(type) {
   if (!is.character(type) || length(type) == 0 || !all(normalise_type(type) %in% device_types)) {
@@ -85,15 +93,17 @@ as_device_types <- function(type) {
   normalise_type(type)
 }
 
-#' @param device A device.
+#' Tell whether a device is its platform's default, or a CPU where that has none
+#' @param device Device: the one to test.
 #' @noRd
 is_default_device <- function(device) {
   named <- unless_broken(.Call(ffi_devices, ancestor(device, "platform"), "default"), list())
   if (length(named)) among(list(device), named) else "cpu" %in% cl_info(device, "type")
 }
 
-#' @param devices A list of devices.
-#' @param types A character vector, from as_device_types().
+#' Keep the devices that have any of some types
+#' @param devices List: the devices to choose from.
+#' @param types Character vector: the types to keep, from as_device_types().
 #' @noRd
 select_types <- function(devices, types) {
   wanted <- function(device) {
@@ -105,7 +115,8 @@ select_types <- function(devices, types) {
   devices[vapply(devices, function(device) unless_broken(wanted(device), FALSE), NA)]
 }
 
-#' @param devices A list of devices.
+#' Make a data frame with a row for each device
+#' @param devices List: the devices to describe.
 #' @noRd
 device_table <- function(devices) {
   lapply(devices, check_live)

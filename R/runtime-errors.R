@@ -32,8 +32,8 @@
 NULL
 
 #' Raise a classed error, unless a higher layer has base R take over the call
-#' @param fields A list of `kind`, `message` and any further fields. `is_refusal` marks an error for
-#'   something that base R may accept. C code calls this too.
+#' @param fields List: the `kind`, the `message` and any further fields. `is_refusal` marks an error
+#'   for something that base R may accept. C code calls this too.
 #' @noRd
 signal_error <- function(fields) {
   if (!is.null(session$recover)) session$recover(fields)
@@ -47,8 +47,7 @@ signal_error <- function(fields) {
 #'
 #' A generic such as Matrix's `t()` handles an error in its argument by raising a plain one. Its
 #' handler first asks for the message, when only the handlers outside the generic are in force.
-#'
-#' @param c A `ropencl_error`.
+#' @param c Condition: a `ropencl_error`.
 #' @noRd
 #' @export
 conditionMessage.ropencl_error <- function(c) {
@@ -59,7 +58,7 @@ conditionMessage.ropencl_error <- function(c) {
 }
 
 #' Tell whether a frame is that of the handler with which S4 dispatch evaluates arguments
-#' @param frame A number, as from sys.nframe().
+#' @param frame Number: a frame, as from sys.nframe().
 #' @noRd
 is_dispatch_handler <- function(frame) {
   is_generic <- function(k) inherits(sys.function(k), "genericFunction")
@@ -67,30 +66,34 @@ is_dispatch_handler <- function(frame) {
     identical(sys.function(frame - 1), stop) && any(vapply(seq_len(frame - 2), is_generic, NA))
 }
 
-#' @param kind A string: the middle of the error's class.
-#' @param ... Strings, pasted into the message.
-#' @param fields A named list of further fields.
+#' Raise an error of one of the package's classes
+#' @param kind String: the middle of the error's class.
+#' @param ... Strings: the parts of the message.
+#' @param fields Named list: further fields of the condition.
 #' @noRd
 fail <- function(kind, ..., fields = list()) {
   signal_error(c(list(kind = kind, message = paste0(...)), fields))
 }
 
-#' @param message A string.
-#' @param kind A string: the middle of the warning's own class. Or `NULL` if it has none.
+#' Give a warning of class `ropencl_warning`
+#' @param message String: the warning's text.
+#' @param kind String: the middle of the warning's own class. Or `NULL` if it has none.
 #' @noRd
 signal_warning <- function(message, kind = NULL) {
   own <- paste0("ropencl_", kind, "_warning", recycle0 = TRUE)
   warning(warningCondition(message, class = c(own, "ropencl_warning")))
 }
 
-#' @param name A string: the argument's name.
+#' Raise the error for a required argument that was not given
+#' @param name String: the argument's name.
 #' @noRd
 fail_missing <- function(name) {
   fail("argument", "`", name, "` is missing, and has no default.")
 }
 
-#' @param code An expression that calls other functions of the package.
-#' @param renamed A character vector, named by their arguments: what errors should call each.
+#' Run code, and rename the arguments that its errors mention
+#' @param code Expression: calls of other functions of the package.
+#' @param renamed Character vector: what errors should call each argument, named by that argument.
 #' @noRd
 in_terms_of <- function(code, renamed) {
   withCallingHandlers(code, ropencl_error = function(error) {
@@ -103,8 +106,11 @@ in_terms_of <- function(code, renamed) {
   })
 }
 
-#' @param code An expression that asks a driver.
-#' @param otherwise Any R value, to give if the driver fails.
+#' Give the value of some code, or a fallback if the driver fails
+#'
+#' An error about a dead handle is still raised.
+#' @param code Expression: one that asks a driver.
+#' @param otherwise Any R value: the fallback.
 #' @noRd
 unless_broken <- function(code, otherwise) {
   tryCatch(code, ropencl_error = function(error) {

@@ -60,7 +60,10 @@ cl_profile <- function(event) {
   .Call(ffi_profile, event)
 }
 
-#' @param event An event.
+#' Give the signature that names an event's results
+#'
+#' An event that is no launch gets one whose only entry is `values`, which is writable for a read.
+#' @param event Event: the one to ask.
 #' @noRd
 event_signature <- function(event) {
   signature <- .Call(ffi_event_signature, event)

@@ -1,7 +1,8 @@
 # Paths and whole files. Paths are made absolute, so that file() takes none for a URL or a device.
 
-#' @param x Any R value, given for the argument `name`: a path, or the bytes themselves.
-#' @param name A string.
+#' Read the file that an argument names, or take the argument as its bytes
+#' @param x Any R value: the argument, which must be a path or a raw vector.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 file_bytes <- function(x, name) {
   if (is.raw(x)) {
@@ -13,8 +14,9 @@ file_bytes <- function(x, name) {
   read_bytes(normalizePath(native_path(as_utf8(x)), "/"), paste0("`", name, "`"))
 }
 
-#' @param path A string: the absolute path of a file.
-#' @param what A string that names it in errors.
+#' Read all of a file
+#' @param path String: the absolute path of a file.
+#' @param what String: what errors call the file.
 #' @noRd
 read_bytes <- function(path, what) {
   size <- file.size(path)
@@ -29,8 +31,9 @@ read_bytes <- function(path, what) {
   readBin(connection, "raw", size)
 }
 
-#' @param path A string.
-#' @param bytes A raw vector.
+#' Write a file under another name and then rename it, so that it is never half written
+#' @param path String: where the file is to be. It is also the result.
+#' @param bytes Raw vector: its contents.
 #' @noRd
 replace_file <- function(path, bytes) {
   refuse <- function(condition) {
@@ -50,14 +53,17 @@ replace_file <- function(path, bytes) {
   path
 }
 
-#' @param path A string.
+#' Tell whether a path exists and is no folder
+#' @param path String: the path, from native_path().
 #' @noRd
 is_file <- function(path) {
   suppressWarnings(isFALSE(file.info(path, extra_cols = FALSE)$isdir))
 }
 
-#' In the C locale R cannot translate a path, but its UTF-8 bytes are the name on disk
-#' @param path A character vector.
+#' Make paths usable in the current locale
+#'
+#' In the C locale R cannot translate a path, but its UTF-8 bytes are the name on disk.
+#' @param path Character vector: paths, which may be marked as UTF-8.
 #' @noRd
 native_path <- function(path) {
   untranslatable <- Encoding(path) == "UTF-8" & is.na(iconv(path, "UTF-8", ""))

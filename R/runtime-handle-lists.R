@@ -1,12 +1,14 @@
 # Lists of handles, and the classed lists of platforms and devices.
 
-#' @param handles,others Lists of handles.
+#' Tell for each handle whether it is in another list
+#' @param handles,others Lists: the handles to look for, and those to look in.
 #' @noRd
 among <- function(handles, others) {
   vapply(handles, function(handle) any(vapply(others, identical, NA, handle)), NA)
 }
 
-#' @param devices A list of devices.
+#' Give a list of devices the class that prints it as a table
+#' @param devices List: device handles, or `NULL` for none.
 #' @noRd
 device_list <- function(devices) {
   structure(as.list(unclass(devices)), class = c("cl_device_list", "list"))

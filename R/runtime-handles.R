@@ -19,22 +19,27 @@ cl_release <- function(x) {
   invisible(.Call(ffi_release, x))
 }
 
-#' @param x Any R value.
+#' Name the kind of a handle
+#' @param x Any R value: the one to test.
 #' @return A string such as `"buffer"`, or `""` for what is no handle, whatever its class says.
 #' @noRd
 handle_kind <- function(x) {
   .Call(ffi_handle_kind, x)
 }
 
-#' @param x Any R value.
+#' Tell whether a value is a handle that can be used in this process
+#' @param x Any R value: the one to test.
 #' @noRd
 is_live <- function(x) {
   .Call(ffi_handle_state, x) == "live"
 }
 
-#' The R objects that a handle keeps alive, its parent first. Raises an error for a dead handle.
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' Give the R objects that a handle keeps alive, or raise an error if it is not live
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @return A named list. A context has `devices` and `store`, and a kernel `program`, `signature`,
+#'   `stored_arguments`, `name` and `spec`. Any other handle has a `parent`, and a program or an
+#'   image also `details`.
 #' @noRd
 held_by <- function(x, name = "x") {
   .Call(ffi_handle_fields, x, paste0("`", name, "`"))
@@ -52,14 +57,14 @@ check_live <- function(x, name = "x") {
 }
 
 #' Give the environment in which higher layers cache what they make for a context
-#' @param context A context, which must be live.
+#' @param context Context: the one to ask, which must be live.
 #' @noRd
 context_store <- function(context) {
   held_by(context, "context")$store
 }
 
 #' List a context's devices
-#' @param context A context, which must be live.
+#' @param context Context: the one to ask, which must be live.
 #' @noRd
 context_devices <- function(context) {
   held_by(context, "context")$devices
@@ -97,8 +102,9 @@ image_details <- function(image) {
   held_by(image)$details
 }
 
-#' @param x A live handle.
-#' @param kind A string.
+#' Find what a handle belongs to, such as a buffer's context
+#' @param x Handle: a live one, from which to go up.
+#' @param kind String: the kind to look for, such as `"context"`.
 #' @return `x` or its nearest ancestor of that kind, which may itself be released.
 #' @noRd
 ancestor <- function(x, kind) {

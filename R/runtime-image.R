@@ -97,9 +97,12 @@ channel_counts <- c(
   abgr = 4, srgba = 4, sbgra = 4
 )
 
-#' @param context A context.
-#' @param image_type A string: one of `image_types`.
-#' @param access Any R value, given for `access`.
+#' List the formats that a context's images of one type can have
+#' @param context Context: the one to ask.
+#' @param image_type String: one of `image_types`.
+#' @param access Any R value: the user's `access`, not yet checked.
+#' @return A data frame: the columns of cl_image_formats(), and OpenCL's numbers for the
+#'   `channel_order` and the `channel_type`.
 #' @noRd
 supported_formats <- function(context, image_type, access) {
   codes <- if (has_images(context)) {
@@ -117,7 +120,8 @@ supported_formats <- function(context, image_type, access) {
   `row.names<-`(formats, NULL)
 }
 
-#' @param x,type Any R values, given for these arguments.
+#' Check the type of a new image's pixels, or choose it from the data
+#' @param x,type Any R values: the user's arguments of these names, not yet checked.
 #' @noRd
 pixel_type <- function(x, type) {
   own <- if (handle_kind(x) %in% c("buffer", "image")) cl_info(x, "element_type")
@@ -135,8 +139,9 @@ pixel_type <- function(x, type) {
   as_choice(type, "type", c(outer(unique(channel_types$scalar), c("", 2, 4), paste0)))
 }
 
-#' @param x,dim Any R values, given for these arguments.
-#' @param type A string: the type of a pixel.
+#' Check the dimensions of a new image, or take them from the data
+#' @param x,dim Any R values: the user's arguments of these names, not yet checked.
+#' @param type String: the type of a pixel.
 #' @noRd
 image_dim <- function(x, dim, type) {
   if (is.null(x) && is.null(dim)) fail("argument", "Give `x`, the pixels, or `dim`, for zeros.")
@@ -152,9 +157,10 @@ image_dim <- function(x, dim, type) {
   extents
 }
 
-#' @param details A list: what an image keeps.
-#' @param context A live context.
-#' @return A string: one of `image_types`, whose limits the image is within.
+#' Choose an image's type, and check the image against the device's limits
+#' @param details List: the image's settings, as from image_details().
+#' @param context Context: a live one, in which the image is to be made.
+#' @return A string: one of `image_types`.
 #' @noRd
 checked_image_type <- function(details, context) {
   rank <- length(details$dim) - details$layered
@@ -176,11 +182,12 @@ checked_image_type <- function(details, context) {
   paste0("image", rank, "d", if (details$layered) "_array")
 }
 
-#' @param type A string: the type of a pixel.
-#' @param details A list: what an image keeps.
-#' @param access Any R value, given for `access`.
-#' @param context A live context.
-#' @return An integer vector, as ffi_image_new() takes it.
+#' Find OpenCL's format for an image, or raise an error if the device lacks it
+#' @param type String: the type of a pixel.
+#' @param details List: the image's settings, as from image_details().
+#' @param access Any R value: the user's `access`, not yet checked.
+#' @param context Context: a live one, in which the image is to be made.
+#' @return A list of OpenCL's numbers for the `image_type`, `channel_order` and `channel_type`.
 #' @noRd
 image_format <- function(type, details, access, context) {
   if (!has_images(context)) fail("device", "This device has no images.")
@@ -206,11 +213,12 @@ image_format <- function(type, details, access, context) {
   )
 }
 
-#' @param x Any R value, given for `x`.
-#' @param type A string: the type of a pixel.
-#' @param count A number of pixels.
-#' @param context A live context.
-#' @return A buffer of the pixels.
+#' Put the pixels of a new image in a buffer
+#' @param x Any R value: the user's `x`, not yet checked.
+#' @param type String: the type of a pixel.
+#' @param count Number: how many pixels the image has.
+#' @param context Context: a live one, in which the image is to be made.
+#' @return A buffer, which is `x` itself if that is one.
 #' @noRd
 image_pixels <- function(x, type, count, context) {
   if (handle_kind(x) == "buffer") {

@@ -8,16 +8,16 @@ max_include_depth <- 200
 max_includes <- 20000
 
 #' Tell which strings name a file as #include does, in quotes or angle brackets
-#' @param text A character vector.
+#' @param text Character vector: what follows each #include, or `NA`.
 #' @noRd
 is_header_name <- function(text) {
   grepl("^(\"[^\"]+\"|<[^>]+>)$", text, perl = TRUE)
 }
 
 #' Look for an included file
-#' @param target A string: a name in quotes or angle brackets.
-#' @param file A list, from add_file(): the including file.
-#' @param folders A character vector: where to look after that file's own folder.
+#' @param target String: a name in quotes or angle brackets.
+#' @param file List: the including file, from add_file().
+#' @param folders Character vector: where to look after that file's own folder.
 #' @return An absolute path, or `NA`.
 #' @noRd
 find_include <- function(target, file, folders) {
@@ -29,10 +29,10 @@ find_include <- function(target, file, folders) {
 }
 
 #' Read a file's directives, and keep it among the files of a source
-#' @param files An environment: the `paths` and `parsed` forms of the files so far, and the
-#'   `macros` that they name in each #define and #undef.
-#' @param lines A character vector: the file's text.
-#' @param path A string, or `NA` for source that is no file.
+#' @param files Environment: the `paths` and `parsed` forms of the files so far, and the `macros`
+#'   that they name in each #define and #undef.
+#' @param lines Character vector: the file's text.
+#' @param path String: the file's absolute path, or `NA` for source that is no file.
 #' @return A list of its `id`, `path`, `lines`, `bytes`, `directives`, `guard`, and `once`: the
 #'   positions among the directives of `#pragma once`.
 #' @noRd
@@ -54,8 +54,8 @@ add_file <- function(files, lines, path) {
 }
 
 #' Tell whether a file has a guard whose macro nothing else defines or undefines
-#' @param file A list, from add_file().
-#' @param files An environment, as for add_file().
+#' @param file List: the included file, from add_file().
+#' @param files Environment: the files that have been read, as for add_file().
 #' @noRd
 is_guarded <- function(file, files) {
   !is.na(file$guard) && sum(files$macros == file$guard) == 1
@@ -74,12 +74,12 @@ target_at <- function(assembly, key, written) {
 }
 
 #' Find and read the file of an #include
-#' @param assembly An environment, from new_assembly().
-#' @param target A string: what follows #include, once macros are expanded.
-#' @param place A list: where the directive is, as for expand().
-#' @param is_reached A flag: whether the driver is known to come to it.
-#' @return A list, from add_file(), or a string that says why there is none. `NA` if the file
-#'   cannot be read, which is an error once it is reached.
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param target String: what follows #include, once macros are expanded.
+#' @param place List: where the directive is, as for expand().
+#' @param is_reached Flag: whether the driver is known to come to it.
+#' @return A list, from add_file(), or a string that says why there is none. `NA` if the file cannot
+#'   be read, which is an error once it is reached.
 #' @noRd
 included_file <- function(assembly, target, place, is_reached) {
   if (!is_header_name(target)) {
@@ -106,10 +106,10 @@ included_file <- function(assembly, target, place, is_reached) {
   if (is_reached) read() else tryCatch(read(), ropencl_argument_error = function(error) NA)
 }
 
-#' Pay for a copy of a file that the driver may never reach
-#' @param assembly An environment, from new_assembly().
-#' @param file A list, from add_file().
-#' @param place A list, as for expand().
+#' Charge a copy that the driver may never reach to the allowance for guesses
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param file List: the included file, from add_file().
+#' @param place List: where the directive is, as for expand().
 #' @return A flag: whether the copy is to be made.
 #' @noRd
 afford_guess <- function(assembly, file, place) {
@@ -122,9 +122,9 @@ afford_guess <- function(assembly, file, place) {
 }
 
 #' Decide what stands for one #include
-#' @param assembly An environment, from new_assembly().
-#' @param written A string: what follows #include.
-#' @param place A list: where the directive is, as for expand().
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param written String: what follows #include.
+#' @param place List: where the directive is, as for expand().
 #' @return A list: the `place` inside the file to copy. Or a string for an #error, or `NULL` for a
 #'   file that its guard makes empty.
 #' @noRd
@@ -149,9 +149,9 @@ resolve_include <- function(assembly, written, place) {
 }
 
 #' Tell whether an #include needs a copy of its file
-#' @param assembly An environment, from new_assembly().
-#' @param file A list, from add_file().
-#' @param place A list: where the directive is, as for expand().
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param file List: the included file, from add_file().
+#' @param place List: where the directive is, as for expand().
 #' @param is_reached,is_certain Flags: whether the driver has said that it comes to the directive,
 #'   and whether it does so or must.
 #' @return A string: `"none"`, `"sure"`, or `"guess"` for one that could make the text endless.
@@ -171,13 +171,13 @@ copy_needed <- function(assembly, file, place, is_reached, is_certain) {
 
 #' Step into an included file
 #'
-#' Guessed copies share out their parent's allowance, so that the first of several ways into a
-#' cycle cannot use it all on a branch that is skipped.
-#' @param assembly An environment, from new_assembly().
-#' @param file A list, from add_file().
-#' @param name A string: its name in the #include.
-#' @param place A list: where that is, as for expand().
-#' @param is_guess A flag: whether the copy is a guess.
+#' Guessed copies share out their parent's allowance, so that the first of several ways into a cycle
+#' cannot use it all on a branch that is skipped.
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param file List: the included file, from add_file().
+#' @param name String: its name in the #include.
+#' @param place List: where that is, as for expand().
+#' @param is_guess Flag: whether the copy is a guess.
 #' @noRd
 place_inside <- function(assembly, file, name, place, is_guess) {
   assembly$n_includes <- assembly$n_includes + 1
@@ -193,10 +193,10 @@ place_inside <- function(assembly, file, name, place, is_guess) {
 }
 
 #' Answer what a directive asks about files, which the driver cannot see
-#' @param assembly An environment, from new_assembly().
+#' @param assembly Environment: the attempt at the text, from new_assembly().
 #' @param word,rest Strings: the directive.
-#' @param place A list: where it is, as for expand().
-#' @param after A number: how many pieces of the text come before its conditional.
+#' @param place List: where it is, as for expand().
+#' @param after Number: how many pieces of the text come before its conditional.
 #' @return A string: the directive, with numbers for `__has_include()` and `__INCLUDE_LEVEL__`.
 #' @noRd
 answer_questions <- function(assembly, word, rest, place, after) {

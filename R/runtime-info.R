@@ -34,27 +34,29 @@ cl_info <- function(x, name = NULL) {
   if (name %in% names(own)) own[[name]] else required_answer(queries[[name]], x)
 }
 
-#' Ask an optional query
-#' @param x A handle.
+#' Ask a query that a driver may lack
+#' @param x Handle: the one to ask about.
 #' @param name String: an entry of cl_info().
-#' @param otherwise Any R value, to give if the driver fails or has no answer.
+#' @param otherwise Any R value: what to give if the driver fails or has no answer.
 #' @noRd
 info_or <- function(x, name, otherwise) {
   unless_broken(cl_info(x, name), otherwise)
 }
 
-#' @param handles A list of handles.
-#' @param name A string: an entry of cl_info().
-#' @param missing One value, to stand for an answer that the driver does not give.
+#' Ask one query of several handles, and give a vector of the answers
+#' @param handles List: the handles to ask about.
+#' @param name String: an entry of cl_info().
+#' @param missing Scalar: what stands for an answer that the driver does not give. It sets the type.
 #' @noRd
 info_column <- function(handles, name, missing) {
   vapply(handles, function(x) c(info_or(x, name, NULL), missing)[[1]], missing)
 }
 
-#' @param name Any R value, given for `name`.
-#' @param kind A string.
-#' @param queries A named list of the kind's queries.
-#' @param own A character vector of further names.
+#' Find the entry that a name or an OpenCL constant stands for, or suggest the nearest
+#' @param name Any R value: the user's `name`, not yet checked.
+#' @param kind String: the handle's kind, for errors.
+#' @param queries Named list: that kind's queries, from query_table().
+#' @param own Character vector: the entries that the package answers itself.
 #' @noRd
 info_name <- function(name, kind, queries, own) {
   if (!is_string(name)) fail_argument("name", "one string or NULL", name)
@@ -72,9 +74,11 @@ info_name <- function(name, kind, queries, own) {
   found
 }
 
-#' What the package knows better than the driver, which sees pooled blocks and assembled source
-#' @param x A live handle.
-#' @param kind A string.
+#' Give the entries that the package answers itself
+#'
+#' The driver sees only pooled blocks and assembled source.
+#' @param x Handle: a live one, to ask about.
+#' @param kind String: its kind.
 #' @noRd
 own_info <- function(x, kind) {
   switch(kind,
@@ -90,14 +94,16 @@ own_info <- function(x, kind) {
   )
 }
 
-#' @param x A live context or program.
+#' Give the entries `devices` and `num_devices`
+#' @param x Context or program: a live one, to ask about.
 #' @noRd
 own_devices <- function(x) {
   devices <- context_devices(ancestor(x, "context"))
   list(devices = device_list(devices), num_devices = as.double(length(devices)))
 }
 
-#' @param event A live event.
+#' Give the entries of an event that the driver does not know, or has wrong
+#' @param event Event: a live one, to ask about.
 #' @noRd
 own_event_info <- function(event) {
   status <- .Call(ffi_event_status, event)
@@ -115,7 +121,8 @@ own_event_info <- function(event) {
   }
 }
 
-#' @param program A live program.
+#' Give the entries of a program that the driver does not know, or has wrong
+#' @param program Program: a live one, to ask about.
 #' @noRd
 own_program_info <- function(program) {
   own <- list(source = program_spec(program)$source %||% "")

@@ -82,8 +82,9 @@ cl_kernel <- function(source = NULL, name = NULL, ...) {
   kernel_function(kernel, kernel_parameters(kernel, program))
 }
 
-#' @param source Any R value, given for `source`.
-#' @param ... Further arguments of cl_program().
+#' Build the program of cl_kernel(), or check the one that was given
+#' @param source Any R value: the user's `source`, not yet checked.
+#' @param ... Any R values: further arguments of cl_program().
 #' @noRd
 as_program <- function(source, ...) {
   accepted <- names(formals(cl_program))[-1]
@@ -105,8 +106,9 @@ as_program <- function(source, ...) {
   source
 }
 
-#' @param program A live program.
-#' @param name A string or `NULL`.
+#' Give the driver's name for the kernel that the user means
+#' @param program Program: a live one, which has the kernel.
+#' @param name String: the kernel's name in the source, or `NULL` for the only one.
 #' @noRd
 choose_kernel <- function(program, name) {
   check_executable(program, "source")

@@ -4,6 +4,19 @@
 # saved programs hold them so.
 image_usage_fields <- c("image_type", "reads", "writes", "f", "i", "ui")
 
+#' Make a signature: a list of columns, with a row for each of a kernel's parameters
+#'
+#' Saved programs hold these columns, so a change to them or their names needs a new format of
+#' those.
+#' @param name Character vector: the parameters' names.
+#' @param declared Character vector: their types as errors show them, such as `"global float *"`.
+#' @param passing Character vector: each one's address space, or `"image"`, `"sampler"` or
+#'   `"unsupported"`.
+#' @param writable Logical vector: whether the kernel may write to each.
+#' @param type Character vector: their element types. Structs have `"uchar"`.
+#' @param record_bytes Numeric vector: the size of each one's struct, or 0.
+#' @param detail List: a struct's layout, an image's usage, or `NULL`. That of a pointer to arrays
+#'   has the attribute `row_length`, which counts the elements of each array.
 #' @noRd
 new_signature <- function(name, declared, passing, writable, type,
                           record_bytes = numeric(length(name)),
@@ -14,6 +27,10 @@ new_signature <- function(name, declared, passing, writable, type,
   )
 }
 
+#' Complete a signature for ffi_kernel_bind()
+#'
+#' Names the fields of each image's usage, and adds the calls by which a launch finds its arguments.
+#' @param signature List: the kernel's parameters, from new_signature().
 #' @noRd
 launch_signature <- function(signature) {
   is_image <- signature$passing == "image"
@@ -24,7 +41,11 @@ launch_signature <- function(signature) {
   c(signature, list(missing_call = calls))
 }
 
-#' @param kernel A kernel's handle.
+#' Give a new kernel its parameters, and make the R function that launches it
+#'
+#' Saved kernels have this function's body and formals, so `.ffi_launch` keeps its name.
+#' @param kernel Kernel: a handle from ffi_kernel_new().
+#' @param signature List: its parameters, from new_signature().
 #' @noRd
 kernel_function <- function(kernel, signature) {
   .Call(ffi_kernel_bind, kernel, launch_signature(signature))

@@ -2,10 +2,10 @@
 # offsets come from the device's compiler.
 
 #' Lay out one member
-#' @param member A list: one from members_of().
-#' @param measures A matrix, from measure_types().
-#' @param prefix A string: the way to the struct that it is in.
-#' @param start A number: the offset of that struct.
+#' @param member List: one member, from members_of().
+#' @param measures Matrix: the sizes and offsets of the type and its members, from measure_types().
+#' @param prefix String: the way to the struct that it is in.
+#' @param start Number: the offset of that struct.
 #' @noRd
 measured_member <- function(member, measures, prefix, start) {
   if (!is.null(member$problem)) fail("unsupported", member$problem)
@@ -28,10 +28,10 @@ measured_member <- function(member, measures, prefix, start) {
 }
 
 #' Lay out a struct, and check that its members fill it
-#' @param members A list, from members_of().
-#' @param own A list: the struct's own measures.
-#' @param measures A matrix, from measure_types().
-#' @param prefix A string: the way to this struct from the outermost one.
+#' @param members List: the struct's members, from members_of().
+#' @param own List: the struct's own measures.
+#' @param measures Matrix: the sizes and offsets of the type and its members, from measure_types().
+#' @param prefix String: the way to this struct from the outermost one.
 #' @noRd
 measured_struct <- function(members, own, measures, prefix = "") {
   members <- lapply(members, measured_member, measures, prefix, own$offset)
@@ -47,10 +47,10 @@ measured_struct <- function(members, own, measures, prefix = "") {
 #' Lay out a parameter's struct or union
 #'
 #' The first probe had to guess at the members. If it missed any, they take a probe of their own.
-#' @param pointer A string: a pointer to the type, in C.
-#' @param measures A matrix, from measure_types().
-#' @param index A list, from index_types(), of the segments that are compiled.
-#' @param target A list, as for build_type_probe().
+#' @param pointer String: a pointer to the type, in C.
+#' @param measures Matrix: the sizes and offsets of the type and its members, from measure_types().
+#' @param index List: the type definitions of the segments that are compiled, from index_types().
+#' @param target List: the kernel's source, as for build_type_probe().
 #' @return A list of the `name`, `size` and `alignment`, and either the `members` or the `problem`
 #'   with them.
 #' @noRd

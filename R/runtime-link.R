@@ -62,8 +62,8 @@ cl_link <- function(..., library = FALSE) {
   outcome$program
 }
 
-#' @param input Any R value, given in `...`.
-#' @return A list of the specs of the objects in it.
+#' Check an input of cl_link(), and list the specs of the objects in it
+#' @param input Any R value: one of the user's objects or libraries, not yet checked.
 #' @noRd
 units_of <- function(input) {
   spec <- if (handle_kind(input) == "program") program_spec(input, "...")

@@ -1,8 +1,11 @@
 # Build logs, told in terms of the user's own files.
 
-#' The logs of NVIDIA and Oclgrind ignore #line, and count the lines of the assembled text
-#' @param log A string.
-#' @param origins A list, from assemble_source().
+#' Turn the places in a build log into lines of the user's own files
+#'
+#' The logs of NVIDIA and Oclgrind ignore #line, and count the lines of the assembled text.
+#' @param log String: the driver's log.
+#' @param origins List: where each piece of the text came from, as from assemble_source(). `NULL`
+#'   leaves the log as it is.
 #' @noRd
 locate_log <- function(log, origins) {
   if (is.null(origins)) {
@@ -17,8 +20,9 @@ locate_log <- function(log, origins) {
   log
 }
 
-#' @param log A string, from locate_log().
-#' @param assembled A list, from assemble_source().
+#' Find the line of source at a log's first error
+#' @param log String: the build log, from locate_log().
+#' @param assembled List: the text that was built, from assemble_source().
 #' @return A list of the `file`, `line` and `text` of the first error, or `NULL`.
 #' @noRd
 first_error <- function(log, assembled) {

@@ -27,7 +27,8 @@ cl_barrier <- function(queue = NULL, after = NULL) {
   invisible(.Call(ffi_marker, queue %||% default_queue(after), after, TRUE))
 }
 
-#' @param after Any R value, given for `after`.
+#' Give the default queue of the first event's context, or else of the current one
+#' @param after Any R value: the user's `after`, not yet checked.
 #' @noRd
 default_queue <- function(after) {
   first <- if (is.list(after) && length(after)) after[[1]] else after

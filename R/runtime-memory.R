@@ -30,7 +30,8 @@ cl_gc <- function(context = cl_current()) {
   invisible(cl_memory(context))
 }
 
-#' @param full A flag: whether to collect the old generations too. C code calls this.
+#' Run R's collector, which frees the memory of unreachable handles
+#' @param full Flag: whether to collect the old generations too. C code calls this.
 #' @noRd
 collect_garbage <- function(full) {
   gc(verbose = FALSE, full = full)

@@ -56,7 +56,8 @@ all.equal.cl_handle <- function(target, current, ...) {
   }
 }
 
-#' @param generic A string.
+#' Raise the error for a generic that would need a buffer's values
+#' @param generic String: the generic's name, such as `"mean"`.
 #' @noRd
 fail_on_buffer <- function(generic) {
   fail(

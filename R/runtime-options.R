@@ -16,7 +16,8 @@ vendor_options <- c(
   Intel = "^-cl-intel-[-A-Za-z0-9]+$"
 )
 
-#' @param options A character vector.
+#' Split build options into words
+#' @param options Character vector: the options, each of which may hold several.
 #' @return Its words, where quotes keep spaces within one, and -D and -I are joined to their value.
 #' @noRd
 option_words <- function(options) {
@@ -28,8 +29,9 @@ option_words <- function(options) {
   words[!seq_along(words) %in% bare]
 }
 
-#' @param options Any R value, given for `options`.
-#' @param context A live context.
+#' Check build options, and set -D and -I apart from the driver's flags
+#' @param options Any R value: the user's `options`, not yet checked.
+#' @param context Context: a live one, whose vendor decides which options there are.
 #' @return A list of the `flags` for the driver, and the `defines` and `include` among the options.
 #' @noRd
 parse_options <- function(options, context) {
@@ -60,8 +62,9 @@ parse_options <- function(options, context) {
   )
 }
 
-#' @param x A number or a flag that is not NA.
-#' @param fp64 A flag: whether the devices take double literals.
+#' Write a number as a literal of OpenCL C
+#' @param x Number or flag: the value, which is not NA.
+#' @param fp64 Flag: whether the devices take double literals.
 #' @noRd
 number_literal <- function(x, fp64) {
   text <- if (inherits(x, "integer64")) {
@@ -76,9 +79,10 @@ number_literal <- function(x, fp64) {
   if (startsWith(text, "-")) paste0("(", text, ")") else text
 }
 
+#' Check the value of one define, and write it as a macro's text
 #' @param value Any R value: a member of `defines`.
-#' @param label A string that names it in errors.
-#' @param fp64 A flag.
+#' @param label String: what errors call the value.
+#' @param fp64 Flag: whether the devices take double literals.
 #' @noRd
 define_value <- function(value, label, fp64) {
   if (is_string(value)) {
@@ -96,10 +100,10 @@ define_value <- function(value, label, fp64) {
   number_literal(value, fp64)
 }
 
-#' @param defines Any R value, that came from the argument `name`.
-#' @param name A string.
-#' @param context A live context.
-#' @return A character vector of #define lines.
+#' Check a list of defines, and write a #define line for each
+#' @param defines Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @param context Context: a live one, whose devices decide whether fractions are doubles.
 #' @noRd
 define_lines <- function(defines, name, context) {
   if (!is.null(defines) && !is.list(defines) && !is.atomic(defines)) {
@@ -123,7 +127,8 @@ define_lines <- function(defines, name, context) {
   paste("#define", names, values)
 }
 
-#' @param include A character vector.
+#' Check that the folders to include from exist, and make their paths absolute
+#' @param include Character vector: the folders, in UTF-8.
 #' @noRd
 include_folders <- function(include) {
   folders <- native_path(include)

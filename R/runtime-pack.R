@@ -1,7 +1,8 @@
 # Lists and data frames to and from the bytes of structs. Bytes are a matrix with a column for each.
 
+#' Arrange structs as one column for each member
 #' @param x Any R value: a data frame, a named list, or a list of named lists.
-#' @param label A string that names it in errors.
+#' @param label String: what errors call `x`.
 #' @return A list of the `columns` and their length `n`.
 #' @noRd
 as_columns <- function(x, label) {
@@ -15,8 +16,9 @@ as_columns <- function(x, label) {
   list(columns = structure(columns, names = names), n = length(rows))
 }
 
+#' Check that one struct is a named list with the same names as the first
 #' @param row,first Any R values: one of several structs, and the first of them.
-#' @param label A string.
+#' @param label String: what errors call the structs.
 #' @noRd
 check_row <- function(row, first, label) {
   if (!is.list(row) || is.null(names(row)) || (is.data.frame(row) && nrow(row) != 1)) {
@@ -27,9 +29,10 @@ check_row <- function(row, first, label) {
   }
 }
 
-#' @param x Any R value, as for as_columns().
-#' @param layout A list of the `size` and `members`.
-#' @param label A string that names `x` in errors.
+#' Turn structs into a raw matrix, with a column for each
+#' @param x Any R value: the structs, as for as_columns().
+#' @param layout List: the struct's `size` and `members`.
+#' @param label String: what errors call `x`.
 #' @noRd
 pack_structs <- function(x, layout, label) {
   given <- as_columns(x, label)
@@ -54,10 +57,11 @@ pack_structs <- function(x, layout, label) {
   bytes
 }
 
+#' Turn one member's column into bytes, struct after struct
 #' @param column Any R value: the member's values for `n` structs.
-#' @param member A list: one of a layout's members.
-#' @param n A number.
-#' @param label A string.
+#' @param member List: one of a layout's members.
+#' @param n Number: how many structs there are.
+#' @param label String: what errors call the member.
 #' @noRd
 pack_member <- function(column, member, n, label) {
   one_each <- is.list(column) && !is.data.frame(column)
@@ -68,6 +72,7 @@ pack_member <- function(column, member, n, label) {
   pack_values(if (is.matrix(column)) t(column) else column, member, n, label)
 }
 
+#' Turn a member's values into bytes, and check that they fill it in each struct
 #' @param values Any R value: the member's values for `n` structs, one struct after the other.
 #' @param member,n,label As for pack_member().
 #' @noRd
@@ -87,7 +92,9 @@ pack_values <- function(values, member, n, label) {
   as.vector(bytes)
 }
 
-#' Turn a member's values into bytes. Raw of the member's size is those bytes already
+#' Turn a member's values into bytes
+#'
+#' A raw vector of the member's size is taken as those bytes already.
 #' @param values,member,n,label As for pack_values().
 #' @noRd
 encode_values <- function(values, member, n, label) {
@@ -105,9 +112,10 @@ encode_values <- function(values, member, n, label) {
   bytes
 }
 
-#' @param bytes A raw matrix.
-#' @param layout A list of the `members`.
-#' @param long A string: how 64-bit whole numbers are read.
+#' Turn the bytes of structs into a data frame, with a row for each
+#' @param bytes Raw matrix: a column for each struct.
+#' @param layout List: the struct's `members`.
+#' @param long String: how 64-bit whole numbers are read.
 #' @noRd
 unpack_structs <- function(bytes, layout, long = "double") {
   columns <- lapply(layout$members, function(member) {
@@ -117,9 +125,10 @@ unpack_structs <- function(bytes, layout, long = "double") {
   structure(columns, class = "data.frame", row.names = .set_row_names(ncol(bytes)))
 }
 
-#' @param bytes A raw matrix: just this member's.
-#' @param member A list: one of a layout's members.
-#' @param long A string, as for unpack_structs().
+#' Turn one member's bytes into a column of a data frame
+#' @param bytes Raw matrix: just this member's bytes, with a column for each struct.
+#' @param member List: one of a layout's members.
+#' @param long String: how 64-bit whole numbers are read.
 #' @noRd
 unpack_member <- function(bytes, member, long) {
   if (member$type == "struct") {
@@ -142,7 +151,8 @@ unpack_member <- function(bytes, member, long) {
   if (count == 1) values else t(`dim<-`(values, c(count, ncol(bytes))))
 }
 
-#' @param frame A data frame, from unpack_structs().
+#' Turn a data frame of one struct into a named list
+#' @param frame Data frame: one struct, from unpack_structs().
 #' @noRd
 first_row <- function(frame) {
   lapply(frame, function(x) {

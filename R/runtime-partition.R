@@ -38,8 +38,9 @@ cl_sub_devices <- function(device = NULL, units = NULL, counts = NULL, affinity 
   split_once(device, as.double(scheme))
 }
 
-#' @param counts Any R value, given for `counts`.
-#' @param device A live device.
+#' Check the compute units that each sub-device is to have
+#' @param counts Any R value: the user's `counts`, not yet checked.
+#' @param device Device: a live one, which is to be split.
 #' @noRd
 as_unit_counts <- function(counts, device) {
   numbers <- as_counts(counts, 1)
@@ -52,9 +53,11 @@ as_unit_counts <- function(counts, device) {
   numbers
 }
 
-#' Devices are never released, so each split is made once
-#' @param device A live device.
-#' @param scheme A numeric vector, as ffi_sub_devices() takes it.
+#' Split a device, or give the sub-devices of the same split before
+#'
+#' Devices are never released, so each split is made once.
+#' @param device Device: a live one, which is to be split.
+#' @param scheme Numeric vector: OpenCL's partition properties, without the final zero.
 #' @noRd
 split_once <- function(device, scheme) {
   key <- list(device, scheme)

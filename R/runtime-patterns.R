@@ -12,8 +12,8 @@ attribute_pattern <- "__attribute(?:__)?\\s*(?<round>\\((?:[^()]++|(?&round))*+\
 qualifier_pattern <- "\\b(?:const|volatile|restrict|(?:__)?(?:global|local|constant|private))\\b"
 
 #' Give the groups of a pattern's first match
-#' @param pattern A string: a Perl regular expression.
-#' @param text A string.
+#' @param pattern String: a Perl regular expression.
+#' @param text String: the text to search.
 #' @return A character vector, or `NULL` if there is no match.
 #' @noRd
 groups_of <- function(pattern, text) {

@@ -2,23 +2,23 @@
 #
 # For `#define H "a.h"` and `#include H`, the first attempt at the text has no file at that site.
 # The probe is the attempt's directives, with a string literal at the site, and reports `1 "a.h"`.
-# The second attempt has a.h there. Its probe reports what it assumed, so the text is settled.
+# The second attempt has a.h there. Its probe reports what it assumed, so the text is final.
 
 max_probe_rounds <- 32
 
 #' Start what is known about the sites of a source
 #' @return A list. `answers` is an environment that gives for a site's key its file's name, or `NA`
 #'   if it is not reached. `likely` has the keys of other sites that the last probe reached, and
-#'   `guesses` their names, by key and by the macros that are written.
-#'   `is_wide` says whether guesses are spread over the ways into a cycle, or follow the first.
+#'   `guesses` their names, by key and by the macros that are written. `is_wide` says whether
+#'   guesses are spread over the ways into a cycle, or follow the first.
 #' @noRd
 no_answers <- function() {
   list(answers = new.env(), likely = character(), guesses = character(), is_wide = TRUE)
 }
 
 #' Make attempts at a text until the driver agrees with every site that it reaches
-#' @param attempt A function of what is known, which gives an assembly from new_assembly().
-#' @param run A function of a probe's lines, which gives its report, or `NULL` if it does not build.
+#' @param attempt Function: takes what is known, and gives an assembly from new_assembly().
+#' @param run Function: takes a probe's lines, and gives its report, or `NULL` if it does not build.
 #' @return The last assembly.
 #' @noRd
 resolve_sites <- function(attempt, run) {
@@ -50,9 +50,9 @@ resolve_sites <- function(attempt, run) {
 }
 
 #' Write the directives of an attempt, with a string literal for each site and each #error
-#' @param assembly An environment, from new_assembly().
-#' @param is_careful A flag: whether to skip each #if after a file that is left out, since it may
-#'   need that file's macros to be valid.
+#' @param assembly Environment: the attempt at the text, from new_assembly().
+#' @param is_careful Flag: whether to skip each #if after a file that is left out, since it may need
+#'   that file's macros to be valid.
 #' @return A character vector of lines. The literals that the driver keeps are lines of a site's
 #'   number and its name, or of 0 for an #error.
 #' @noRd
@@ -77,9 +77,9 @@ preprocessor_probe <- function(assembly, is_careful) {
 #' Compare a probe's report with what its attempt assumed
 #'
 #' The report is sure up to the first site that differs, or the first #error. The rest is a guess.
-#' @param report A character vector, from run_preprocessor_probe().
-#' @param sites A list, from add_site().
-#' @param known A list, from no_answers(): what the attempt knew.
+#' @param report Character vector: the sites that the driver reached, from run_preprocessor_probe().
+#' @param sites List: the attempt's sites, from add_site().
+#' @param known List: what the attempt knew, as from no_answers().
 #' @return A list like `known`, which also says whether the text `is_final`.
 #' @noRd
 learn_from <- function(report, sites, known) {

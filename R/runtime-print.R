@@ -1,6 +1,7 @@
 # Prints handles, and lists of platforms and devices.
 
-#' @param x A live context or program.
+#' Name the devices of a context or a program, in one string
+#' @param x Context or program: a live one, to ask.
 #' @noRd
 device_names <- function(x) {
   toString(info_column(cl_info(x, "devices"), "name", NA_character_))
@@ -68,6 +69,7 @@ handle_summaries <- list(
   }
 )
 
+# One line for each state of a handle that cannot be used.
 dead_handle_labels <- c(
   released = "released",
   lost = "gone: the driver lost its context",
@@ -103,9 +105,10 @@ str.cl_handle <- function(object, ...) {
   writeLines(paste0(" ", format(object)))
 }
 
-#' @param x A list of handles.
-#' @param table A data frame with a row for each.
-#' @param noun A string, in the plural.
+#' Print a list of handles as a table, or say that there are none
+#' @param x List: the handles, which are given back invisibly.
+#' @param table Data frame: what to show, with a row for each.
+#' @param noun String: what they are, in the plural.
 #' @noRd
 print_listing <- function(x, table, noun) {
   if (length(x) == 0) {

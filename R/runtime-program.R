@@ -49,11 +49,12 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
   build_once(context, source_spec(main, context, options, defines, include))
 }
 
-#' @param main A list, from read_main_source().
-#' @param context A context.
-#' @param options,defines,include Any R values, given for these arguments.
-#' @return What a program keeps: the list from assemble_source(), with the checked `flags`, the
-#'   `source` as the user gave it, and its `kind`.
+#' Check the options, and assemble the source into a program's spec
+#' @param main List: the main source, from read_main_source().
+#' @param context Context: where the program is to be built.
+#' @param options,defines,include Any R values: the user's arguments of these names, not yet
+#'   checked.
+#' @return A list: the spec, as described in R/runtime-build.R.
 #' @noRd
 source_spec <- function(main, context, options = NULL, defines = NULL, include = NULL) {
   check_live(context, "context")
@@ -72,11 +73,15 @@ source_spec <- function(main, context, options = NULL, defines = NULL, include =
   c(assembled, list(flags = options$flags, source = main$text, kind = "source"))
 }
 
+#' Give the folder of the headers that the package offers to kernels
+#' @noRd
 own_headers <- function() {
   system.file("kernels", "include", package = "ropencl")
 }
 
-#' @param source,file Any R values, given for these arguments.
+#' Read a program's main source, from text or from a file
+#' @param source,file Any R values: the user's arguments of these names, not yet checked.
+#' @return A list of its `text` in UTF-8, its `label` for messages, and its `path` or `NA`.
 #' @noRd
 read_main_source <- function(source, file) {
   if (is.null(source) == is.null(file)) {

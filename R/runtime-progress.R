@@ -1,14 +1,16 @@
 # Progress bars for long loops.
 
-#' @return A number of seconds.
+#' Give the time of day in seconds
 #' @noRd
 clock <- function() {
   unclass(Sys.time())
 }
 
-#' A short loop never loads cli
-#' @param name A string.
-#' @param total A number of steps, or `NA` if that is not known.
+#' Start a progress bar, which shows only once the loop has run for a while
+#'
+#' So a short loop never loads cli.
+#' @param name String: the bar's label.
+#' @param total Number: how many steps there are, or `NA` if that is not known.
 #' @return A function of the steps that are done and a status string, which is evaluated only if it
 #'   is shown. With no arguments, it ends the bar.
 #' @noRd
@@ -38,7 +40,9 @@ new_progress <- function(name, total) {
   }
 }
 
-#' cli would count from the time at which the bar first shows
+#' Say how long is left, or else how long the loop has run
+#'
+#' cli would count from the time at which the bar first shows.
 #' @param seconds,done Numbers: the time and the steps so far.
 #' @param total As for new_progress().
 #' @return A string.

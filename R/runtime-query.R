@@ -1,12 +1,14 @@
 # Puts one query to the driver, and turns its answer into an R value.
 
-#' @param packed A numeric vector of OpenCL's packed versions.
+#' Write OpenCL's packed versions as in `"3.0.0"`
+#' @param packed Numeric vector: versions, with 10, 10 and 12 bits for their three parts.
 #' @noRd
 format_version <- function(packed) {
   paste(packed %/% 2^22, packed %/% 2^12 %% 2^10, packed %% 2^12, sep = ".")
 }
 
-#' @param bytes A raw vector of `cl_name_version` structures.
+#' Read a list of named versions as a named character vector
+#' @param bytes Raw vector: the driver's `cl_name_version` structures.
 #' @noRd
 unpack_versions <- function(bytes) {
   records <- matrix(bytes, nrow = 68)
@@ -15,17 +17,20 @@ unpack_versions <- function(bytes) {
   structure(format_version(packed), names = names)
 }
 
-#' @param reading A string: how C reads the driver's bytes.
-#' @param finish A function of that value, the query and the handle.
+#' Describe how one format of answer is read
+#' @param reading String: how C reads the driver's bytes.
+#' @param finish Function: takes that value, the query and the handle, and gives the entry.
 #' @noRd
 info_format <- function(reading, finish = function(value, ...) value) {
   list(reading = reading, finish = finish)
 }
 
+# The driver tells only whether there is an owner, since its handle is an ancestor of `x`.
 owner_format <- info_format("owner", function(value, query, x) {
   if (value) ancestor(x, query$format)
 })
 
+# The formats that a row of queries.tsv may name.
 info_formats <- list(
   text = info_format("text", function(value, query, x) {
     text <- valid_text(value)
@@ -61,8 +66,9 @@ info_formats <- list(
   buffer = owner_format
 )
 
-#' @param query A list: one row of the query table.
-#' @param x A live handle.
+#' Ask the driver one query, for each device or argument where it has several answers
+#' @param query List: one row of the query table.
+#' @param x Handle: a live one, to ask about.
 #' @return A list of the answer, or an empty list if the driver lacks the query.
 #' @noRd
 ask <- function(query, x) {
@@ -89,6 +95,7 @@ ask <- function(query, x) {
   }
 }
 
+#' Ask the driver one query, and raise an error if it lacks that
 #' @param query,x As for ask().
 #' @noRd
 required_answer <- function(query, x) {

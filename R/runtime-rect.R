@@ -78,8 +78,9 @@ cl_copy_rect <- function(from, to, size = NULL, from_start = NULL, to_start = NU
   invisible(to)
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' Check that an argument is a live buffer or image
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 as_memory <- function(x, name) {
   if (!handle_kind(x) %in% c("buffer", "image")) fail_argument(name, "a buffer or an image", x)
@@ -87,27 +88,31 @@ as_memory <- function(x, name) {
   x
 }
 
-#' @param extents A numeric vector of up to three.
+#' Pad dimensions with ones, to three doubles
+#' @param extents Numeric vector: up to three dimensions.
 #' @noRd
 as_triple <- function(extents) {
   c(as.double(extents), 1, 1, 1)[1:3]
 }
 
-#' @param a,b Numeric vectors: dimensions.
+#' Tell whether two shapes are equal, apart from trailing ones
+#' @param a,b Numeric vectors: the dimensions of each.
 #' @noRd
 same_shape <- function(a, b) {
   length(a) <= 3 && identical(as_triple(a), as_triple(b))
 }
 
+#' Tell whether values fill a place, by having its shape or by being a vector of its length
 #' @param own,extents Numeric vectors: the dimensions of some values, and of their place.
 #' @noRd
 fills <- function(own, extents) {
   prod(own) == prod(extents) && (length(own) == 1 || same_shape(own, extents))
 }
 
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
-#' @param least A number.
+#' Check that an argument is one to three dimensions or positions
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
+#' @param min_extent Number: the smallest that each may be.
 #' @noRd
 as_extents <- function(x, name, min_extent) {
   extents <- as_counts(x, min_extent)
@@ -117,10 +122,10 @@ as_extents <- function(x, name, min_extent) {
   extents
 }
 
-#' @param values Any R value, given for the argument `name`.
-#' @param type A string: an element type.
-#' @param name A string.
-#' @return The dimensions of `values`, in elements of that type.
+#' Give the dimensions of an R array, counted in elements of a type
+#' @param values Any R value: the argument to check.
+#' @param type String: an element type, such as `"float4"`.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 element_dim <- function(values, type, name) {
   if (is.null(values) || !is.atomic(values)) fail_argument(name, "a vector or an array", values)
@@ -138,9 +143,10 @@ element_dim <- function(values, type, name) {
   extents[-1]
 }
 
-#' @param x A live buffer or image.
-#' @param dim,size Any R values, given for these arguments.
-#' @param names A character vector: what `x`, `start` and `dim` are called.
+#' Give the dimensions of an image, or check those that are stated for a buffer
+#' @param x Buffer or image: a live one, which holds the array.
+#' @param dim,size Any R values: the user's arguments of these names, not yet checked.
+#' @param names Character vector: what `x`, `start` and `dim` are called.
 #' @noRd
 memory_dim <- function(x, dim, size, names) {
   if (handle_kind(x) == "image") {
@@ -157,10 +163,11 @@ memory_dim <- function(x, dim, size, names) {
   extents
 }
 
-#' One end of a copy
-#' @param x,size,start,dim Any R values, given for these arguments.
-#' @param names A character vector: what `x`, `start` and `dim` are called.
-#' @return A list of the memory, its dim and corner as ffi_box_copy() takes them, and the `size`.
+#' Check one end of a copy of a box
+#' @param x,size,start,dim Any R values: the user's arguments of these names, not yet checked.
+#' @param names Character vector: what `x`, `start` and `dim` are called.
+#' @return A list of the `memory`, its `dim` and the box's 0-based `corner` as three numbers each,
+#'   and the box's `size`. ffi_box_copy() and ffi_box_gather() take it.
 #' @noRd
 box_side <- function(x, size, start, dim, names) {
   if (!is.null(size)) size <- as_extents(size, "size", 0)

@@ -1,6 +1,7 @@
 # The parameters of a SPIR-V module's kernels. OpenCL promises them only for source.
 
-#' @param words A numeric vector that starts with a string.
+#' Read a string, which SPIR-V packs four bytes to a word and ends with a zero
+#' @param words Numeric vector: operands that start with the string.
 #' @noRd
 spirv_string <- function(words) {
   bytes <- as.raw(rep(words, each = 4) %/% 256^(0:3) %% 256)
@@ -8,9 +9,9 @@ spirv_string <- function(words) {
 }
 
 #' Write an array's type as C does
-#' @param element A string: the type of its elements.
-#' @param length_id A number: the id of the constant that is its length.
-#' @param module A list, from read_spirv().
+#' @param element String: the type of its elements.
+#' @param length_id Number: the id of the constant that is its length.
+#' @param module List: the module, from read_spirv().
 #' @return A string such as `"float[2][3]"`, or `"struct"` unless it holds a known count of numbers.
 #' @noRd
 spirv_array <- function(element, length_id, module) {
@@ -22,9 +23,10 @@ spirv_array <- function(element, length_id, module) {
   sub("(\\[|$)", sprintf("[%.0f]\\1", extent), element)
 }
 
-#' @param module A list, from read_spirv().
-#' @param id A number.
-#' @param depth A number: how many types it is inside.
+#' Describe a type of a module as a driver would
+#' @param module List: the module, from read_spirv().
+#' @param id Number: the type's id.
+#' @param depth Number: how many types it is inside.
 #' @return A list of the type as `written`, its address `space`, and an image's `access`.
 #' @noRd
 spirv_type <- function(module, id, depth = 0) {
@@ -59,8 +61,8 @@ spirv_type <- function(module, id, depth = 0) {
   type
 }
 
-#' @param module A list, from read_spirv().
-#' @return The ids of the parameters that are never written through.
+#' List the ids of the parameters that are never written through
+#' @param module List: the module, from read_spirv().
 #' @noRd
 spirv_constants <- function(module) {
   no_write <- spirv_column(module, "decorate", 2) == 38 & spirv_column(module, "decorate", 3) %in% 6
@@ -69,9 +71,9 @@ spirv_constants <- function(module) {
   c(ids, unlist(groups))
 }
 
-#' @param module A list, from read_spirv().
-#' @param kernel A string.
-#' @return The types that the translator noted for the kernel's parameters, if it did.
+#' Give the types that the translator noted for a kernel's parameters, if it did
+#' @param module List: the module, from read_spirv().
+#' @param kernel String: the kernel's name.
 #' @noRd
 spirv_noted_types <- function(module, kernel) {
   notes <- vapply(module$operands[module$op == "string"], function(x) spirv_string(x[-1]), "")
@@ -79,9 +81,9 @@ spirv_noted_types <- function(module, kernel) {
   unlist(strsplit(substring(notes[startsWith(notes, prefix)], nchar(prefix) + 1), ",", TRUE))
 }
 
-#' @param module A list, from read_spirv().
-#' @param id A number: a function.
-#' @return The operands of each of its parameters.
+#' List the operands of each of a function's parameters
+#' @param module List: the module, from read_spirv().
+#' @param id Number: the function's id.
 #' @noRd
 spirv_parameters <- function(module, id) {
   at <- which(module$op == "function")[[match(id, spirv_column(module, "function", 2))]]
@@ -89,9 +91,10 @@ spirv_parameters <- function(module, id) {
   module$operands[at + seq_len(count)]
 }
 
-#' @param entry A numeric vector: the operands of an entry point.
-#' @param module A list, from read_spirv().
-#' @param unsigned A character vector.
+#' Read one kernel's parameters, as the columns that classify_parameters() takes
+#' @param entry Numeric vector: the operands of an entry point.
+#' @param module List: the module, from read_spirv().
+#' @param unsigned Character vector: the parameters that the user says are unsigned.
 #' @noRd
 spirv_kernel <- function(entry, module, unsigned) {
   parameters <- spirv_parameters(module, entry[[2]])
@@ -113,8 +116,9 @@ spirv_kernel <- function(entry, module, unsigned) {
   )
 }
 
-#' @param module A list, from read_spirv().
-#' @param unsigned A character vector.
+#' Read the parameters of every kernel, and check the names in `unsigned`
+#' @param module List: the module, from read_spirv().
+#' @param unsigned Character vector: the parameters that the user says are unsigned.
 #' @return For each kernel, the columns that classify_parameters() takes.
 #' @noRd
 spirv_kernels <- function(module, unsigned) {

@@ -4,7 +4,8 @@
 
 kernel_format <- 1L
 
-#' @param held A list: what a kernel's handle holds. C code calls this.
+#' Give the state that is saved for a kernel
+#' @param fields List: what the kernel's handle keeps, as from held_by(). C code calls this.
 #' @noRd
 save_kernel <- function(fields) {
   without_lines <- function(spec) spec[names(spec) != "lines"]
@@ -13,9 +14,10 @@ save_kernel <- function(fields) {
   list(format = kernel_format, name = fields$name, recipe = spec)
 }
 
+#' Raise an error if a saved object's state is lost, or has an unknown format
 #' @param state Any R value: what was read back, which has a `format`. `NULL` if it was lost.
-#' @param noun A string: what it was.
-#' @param newest An integer: the latest format.
+#' @param noun String: what it was.
+#' @param newest Integer: the latest format.
 #' @noRd
 check_saved_state <- function(state, noun, newest) {
   if (is.null(state)) {
@@ -32,7 +34,9 @@ check_saved_state <- function(state, noun, newest) {
   }
 }
 
-#' @param state A list, from save_kernel(), or `NULL`. C code calls this.
+#' Build a saved kernel again, in the current context
+#' @param state List: the saved state, from save_kernel(), or `NULL` if it was lost. C code calls
+#'   this.
 #' @noRd
 restore_kernel <- function(state) {
   check_saved_state(state, "kernel", kernel_format)

@@ -1,2 +1,2 @@
-# What the session has learnt or chosen.
+# The package's state: what this R session has learnt or chosen.
 session <- new.env(parent = emptyenv())

@@ -1,8 +1,9 @@
 # What a kernel's parameters are, and how each is passed.
 
-#' @param kernel A kernel's handle.
-#' @param program Its program.
-#' @return A list of columns, as from classify_parameters().
+#' Read a kernel's signature from the driver, unless its program came with one
+#' @param kernel Kernel: a handle from ffi_kernel_new().
+#' @param program Program: the one that it was made from.
+#' @return A list of columns, from new_signature().
 #' @noRd
 kernel_parameters <- function(kernel, program) {
   name <- cl_info(kernel, "function_name")
@@ -25,7 +26,7 @@ kernel_parameters <- function(kernel, program) {
 #' Take apart a driver's names for types
 #'
 #' For `global float (*x)[3]`, drivers give such names as `"__global float[3]*"`.
-#' @param written A character vector of those names.
+#' @param written Character vector: those names, one for each parameter.
 #' @return A list of each one's `stem` without qualifiers, dimensions and star, the `row_length`
 #'   that the dimensions make, and how it is `shown` in messages.
 #' @noRd
@@ -45,13 +46,10 @@ written_parts <- function(written) {
 }
 
 #' Decide how each parameter is passed
-#'
-#' Saved programs hold these columns, so a change to them needs a new format of those. The `detail`
-#' of a pointer to arrays has the attribute `row_length`: how many elements each array has.
-#' @param declared A list of columns: each parameter's `name`, address `space`, `written` type,
+#' @param declared List of columns: each parameter's `name`, address `space`, `written` type,
 #'   whether it is `constant`, and its `access` if it is an image.
-#' @param target A list, from probe_target(), or `NULL` where there is no source.
-#' @return A list of columns, in the order that ffi_kernel_bind() reads them.
+#' @param target List: the kernel's source, from probe_target(). `NULL` if there is none.
+#' @return A list of columns, from new_signature().
 #' @noRd
 classify_parameters <- function(declared, target) {
   names <- declared$name
@@ -97,11 +95,13 @@ classify_parameters <- function(declared, target) {
   )
 }
 
-#' @param written A string: the parameter's type.
-#' @param access A string: its access qualifier.
-#' @param name A string: its name.
-#' @param target A list, from probe_target(), or `NULL`.
-#' @return An integer vector, as image_check() in C reads it.
+#' Find out from the source what a kernel does with an image
+#' @param written String: the parameter's type.
+#' @param access String: its access qualifier.
+#' @param name String: its name.
+#' @param target List: the kernel's source, from probe_target(). `NULL` if there is none.
+#' @return An integer vector of the `image_usage_fields`: OpenCL's number for the image's type,
+#'   whether the kernel reads and writes it, and whether it may call each family of functions on it.
 #' @noRd
 image_usage <- function(written, access, name, target) {
   pattern <- paste0("\\b\\Q", target$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)

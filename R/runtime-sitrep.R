@@ -37,6 +37,8 @@ cl_available <- function() {
   tryCatch(is_live(cl_current()), error = function(error) FALSE)
 }
 
+#' Gather what cl_sitrep() reports, with each error as one of its problems
+#' @noRd
 inspect_installation <- function() {
   problems <- character()
   attempt <- function(code, otherwise, about = NULL) {
@@ -59,7 +61,7 @@ inspect_installation <- function() {
   )
 }
 
-#' @return For each file that registers a driver with the loader, its path and the library it names.
+#' List the files that register drivers with the loader, each with the library it names
 #' @noRd
 driver_files <- function() {
   folder <- Sys.getenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
@@ -69,6 +71,8 @@ driver_files <- function() {
   paste0(files, ": ", valid_text(libraries), recycle0 = TRUE)
 }
 
+#' List the environment variables and options that are set, as `name = value`
+#' @noRd
 settings_in_force <- function() {
   variables <- Sys.getenv(c(
     "ROPENCL_DEVICE", "ROPENCL_LOADER", "ROPENCL_CLBLAST", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",

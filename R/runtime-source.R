@@ -2,8 +2,9 @@
 
 max_source_bytes <- 64 * 2^20
 
-#' @param bytes A number.
-#' @param what A string that names the source.
+#' Raise an error if source is too large
+#' @param bytes Number: its size.
+#' @param what String: what errors call the source.
 #' @noRd
 check_source_size <- function(bytes, what) {
   if (bytes > max_source_bytes) {
@@ -14,7 +15,8 @@ check_source_size <- function(bytes, what) {
   }
 }
 
-#' @param text A string in UTF-8.
+#' Cut source into lines, whatever its line endings are
+#' @param text String: source in UTF-8.
 #' @noRd
 split_lines <- function(text) {
   # A byte-order mark fails after a prelude, and DOS editors end a file with Ctrl-Z.
@@ -25,7 +27,8 @@ split_lines <- function(text) {
   lines
 }
 
-#' @param source Any R value, given for `source`.
+#' Check the source that a user gave as strings, and join it into one in UTF-8
+#' @param source Any R value: the user's `source`, not yet checked.
 #' @noRd
 source_from_text <- function(source) {
   if (is.character(source)) {
@@ -34,8 +37,12 @@ source_from_text <- function(source) {
   paste(as_strings(source, "source"), collapse = "\n")
 }
 
-#' UTF-16 shows itself by its byte-order mark, or by the zero bytes of its ASCII characters
-#' @param bytes A raw vector.
+#' Name the encoding of a source file
+#'
+#' UTF-16 shows itself by its byte-order mark, or by the zero bytes of its ASCII characters. Other
+#' text is Latin-1 unless it is valid UTF-8. A file with other zeros is no text, and is left as it
+#' is for the caller to refuse.
+#' @param bytes Raw vector: the file's contents.
 #' @noRd
 source_encoding <- function(bytes) {
   start <- as.integer(bytes[seq_len(min(length(bytes), 256))])
@@ -60,8 +67,9 @@ has_zero_byte <- function(bytes) {
   length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0
 }
 
-#' @param path A string: the absolute path of a file, which file() takes for no URL or device name.
-#' @param what A string that names it in errors.
+#' Read a source file as one string in UTF-8
+#' @param path String: the absolute path of a file, which file() takes for no URL or device name.
+#' @param what String: what errors call the file.
 #' @noRd
 source_from_file <- function(path, what) {
   check_source_size(file.size(path), what)

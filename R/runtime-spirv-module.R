@@ -10,13 +10,15 @@ spirv_opcodes <- c(
 # How many operands each of those has at least.
 spirv_operands <- c(2, 2, 2, 3, 1, 1, 3, 2, 3, 9, 1, 3, 1, 3, 3, 4, 2, 0, 3, 2, 1)
 
-#' @param problem A string.
+#' Raise the error for a module that cannot be used
+#' @param problem String: what is wrong, as a clause.
 #' @noRd
 fail_spirv <- function(problem) {
   fail("argument", "`file` is no usable SPIR-V module: ", problem, ".")
 }
 
-#' @param words A numeric vector: a module.
+#' Cut a module into instructions, and keep those that the package reads
+#' @param words Numeric vector: a module.
 #' @return A list of the `op` and `operands` of each instruction among `spirv_opcodes`.
 #' @noRd
 spirv_instructions <- function(words) {
@@ -37,16 +39,17 @@ spirv_instructions <- function(words) {
   list(op = names(spirv_opcodes)[known], operands = operands)
 }
 
-#' @param module A list, from spirv_instructions().
-#' @param op A string.
-#' @param position A number.
-#' @return That operand of each such instruction.
+#' Give one operand of each instruction of a kind
+#' @param module List: the instructions, from spirv_instructions().
+#' @param op String: the kind, which is a name of `spirv_opcodes`.
+#' @param position Number: the operand, from 1.
 #' @noRd
 spirv_column <- function(module, op, position) {
   vapply(module$operands[module$op == op], `[`, 0, position)
 }
 
-#' @param bytes A raw vector.
+#' Read a module, and check that it is complete and for OpenCL
+#' @param bytes Raw vector: the module, in either byte order.
 #' @return The list from spirv_instructions(), with little-endian `bytes` and what it `needs`.
 #' @noRd
 read_spirv <- function(bytes) {

@@ -38,8 +38,9 @@ cl_spirv <- function(file, unsigned = NULL, options = NULL, context = cl_current
   program_from_spirv(spec, context)
 }
 
-#' @param spec A list, as cl_spirv() makes it.
-#' @param context A live context.
+#' Build a SPIR-V module, unless a device lacks something that it needs
+#' @param spec List: the module's spec, as cl_spirv() makes it.
+#' @param context Context: a live one, in which to build.
 #' @noRd
 program_from_spirv <- function(spec, context) {
   needs <- spec$needs

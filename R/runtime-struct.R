@@ -85,9 +85,10 @@ print.cl_struct <- function(x, ...) {
   invisible(x)
 }
 
-#' @param members A list: a layout's members.
-#' @param prefix A string to put before their names.
-#' @param start A number: the offset of their struct.
+#' Make a data frame with a row for each member of a struct, and of the structs in it
+#' @param members List: a layout's members.
+#' @param prefix String: what to put before their names.
+#' @param start Number: the offset of their struct.
 #' @noRd
 member_table <- function(members, prefix = "", start = 0) {
   do.call(rbind, lapply(members, function(member) {
@@ -100,7 +101,8 @@ member_table <- function(members, prefix = "", start = 0) {
   }))
 }
 
-#' @param layout Any R value, given for `layout`.
+#' Check that an argument is a layout whose members are known
+#' @param layout Any R value: the user's `layout`, not yet checked.
 #' @noRd
 as_layout <- function(layout) {
   if (!inherits(layout, "cl_struct") || !is.list(layout)) {
@@ -109,7 +111,8 @@ as_layout <- function(layout) {
   with_members(layout)
 }
 
-#' @param layout A list, from struct_layout().
+#' Give a layout back, or raise an error if its members are not known
+#' @param layout List: the struct's layout, from struct_layout().
 #' @noRd
 with_members <- function(layout) {
   if (is.null(layout$members)) {
@@ -121,7 +124,9 @@ with_members <- function(layout) {
   layout
 }
 
-#' @param argument A list of the `value`, `layout`, `label` and `declared` type. C code calls this.
+#' Turn a kernel's struct argument into bytes
+#' @param argument List: the `value`, and its parameter's `layout`, `label` and `declared` type. C
+#'   code calls this.
 #' @return A raw vector. Its `dim` tells unpack_result() what it came from.
 #' @noRd
 pack_argument <- function(argument) {
@@ -141,8 +146,9 @@ pack_argument <- function(argument) {
   bytes
 }
 
-#' @param bytes A raw vector: a kernel's result.
-#' @param layout A list, from struct_layout().
+#' Turn a kernel's result of structs back into the form that its argument had
+#' @param bytes Raw vector: a kernel's result.
+#' @param layout List: the struct's layout, from struct_layout().
 #' @noRd
 unpack_result <- function(bytes, layout) {
   if (is.null(dim(bytes)) || is.null(layout$members)) {

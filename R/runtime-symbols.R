@@ -1,7 +1,8 @@
 # Drivers link a call to a function of another signature, or a variable that nothing defines, and
 # then crash or read garbage. This finds the cases that the text of the objects makes certain.
 
-#' @param text A character vector: types, each with or without a name after it.
+#' Reduce declared types to a form in which they can be compared
+#' @param text Character vector: types, each with or without a name after it.
 #' @return Each as its element type and stars, or `NA` where that needs the compiler.
 #' @noRd
 plain_types <- function(text) {
@@ -12,7 +13,8 @@ plain_types <- function(text) {
   base::ifelse(is.na(types), NA, paste0(types, base::ifelse(grepl("[*[]", text), "*", "")))
 }
 
-#' @param unit A list: the spec of an object.
+#' Find the functions and variables that an object declares, defines and uses
+#' @param unit List: the spec of an object.
 #' @return A list of its `functions`, `externs`, its `code`, the functions that it is sure to have
 #'   as `exports`, and the words that it is sure to have `used` inside a function.
 #' @noRd
@@ -49,9 +51,10 @@ symbols_of <- function(unit) {
   )
 }
 
-#' @param declared A list: a function that is declared and used.
-#' @param definitions A list of functions.
-#' @param retyped A flag: whether macros may have changed what the plain types mean.
+#' Raise an error if a function's declaration is sure to differ from its definition
+#' @param declared List: a function that is declared and used.
+#' @param definitions List: the functions that any of the objects defines.
+#' @param retyped Flag: whether macros may have changed what the plain types mean.
 #' @noRd
 check_prototype <- function(declared, definitions, retyped) {
   definitions <- Filter(function(one) one$name == declared$name, definitions)
@@ -67,7 +70,8 @@ check_prototype <- function(declared, definitions, retyped) {
   }
 }
 
-#' @param units A list of the specs of objects that are to make a program.
+#' Raise an error if objects are sure not to link into a program that works
+#' @param units List: the specs of the objects.
 #' @noRd
 check_symbols <- function(units) {
   symbols <- lapply(units, symbols_of)
@@ -93,8 +97,9 @@ check_symbols <- function(units) {
   }
 }
 
-#' @param name A string: a function or variable that is declared and used.
-#' @param code A character vector: the source of each object.
+#' Raise an error if it is sure that no object defines a name
+#' @param name String: a function or variable that is declared and used.
+#' @param code Character vector: the source of each object.
 #' @noRd
 check_defined <- function(name, code) {
   # What is left outside bodies and declarations may define the name, if only through a macro.

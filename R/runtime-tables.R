@@ -1,12 +1,15 @@
 # Reads OpenCL's queries and constants from inst/tables.
 
-#' @param name A string: a file of inst/tables.
+#' Read one of the package's tables as a data frame
+#' @param name String: a file of inst/tables.
 #' @noRd
 read_table <- function(name) {
   utils::read.delim(system.file("tables", name, package = "ropencl", mustWork = TRUE))
 }
 
-#' @return For each kind of handle, a named list of queries.
+#' Give the queries that cl_info() knows, which are read at first use
+#' @return For each kind of handle, a named list of queries. Each is a row of queries.tsv as a list,
+#'   in which `set` has the constants' values and `spelling` their names in OpenCL.
 #' @noRd
 query_table <- function() {
   if (is.null(session$queries)) {
@@ -22,7 +25,8 @@ query_table <- function() {
   session$queries
 }
 
-#' @param set A string: a set of inst/tables/constants.tsv.
+#' Give one set of OpenCL's constants
+#' @param set String: a set of inst/tables/constants.tsv.
 #' @return A named integer vector.
 #' @noRd
 constants_of <- function(set) {
@@ -30,8 +34,9 @@ constants_of <- function(set) {
   session$constants[[set]]
 }
 
-#' @param value A numeric vector.
-#' @param set A named integer vector.
+#' Name the values of an enumeration, or write them as numbers where they have no name
+#' @param value Numeric vector: the driver's answers.
+#' @param set Named integer vector: the enumeration, from constants_of().
 #' @noRd
 enum_names <- function(value, set) {
   names <- names(set)[match(value, set)]
@@ -39,8 +44,9 @@ enum_names <- function(value, set) {
   base::ifelse(is.na(names), paste0(base::ifelse(value < 0, "error ", ""), value), names)
 }
 
-#' @param value A number.
-#' @param set A named integer vector of single bits.
+#' Name the bits that are set in a bit field
+#' @param value Number: the driver's answer.
+#' @param set Named integer vector: the single bits, from constants_of().
 #' @noRd
 bit_names <- function(value, set) {
   names <- names(set)[value %/% set %% 2 == 1]

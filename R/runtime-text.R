@@ -1,13 +1,16 @@
 # Text for messages, and text that is made valid UTF-8.
 
-#' @param x Any R value.
+#' Tell whether a value is one string that is not NA
+#' @param x Any R value: the one to test.
 #' @noRd
 is_string <- function(x) {
   is.character(x) && length(x) == 1 && !is.na(x)
 }
 
-#' Text that is not valid in its stated encoding is most often Latin-1 from readLines()
-#' @param text A character vector.
+#' Convert text to UTF-8, and mark it so
+#'
+#' Text that is not valid in its stated encoding is most often Latin-1 from readLines().
+#' @param text Character vector: a user's text, in any encoding.
 #' @noRd
 as_utf8 <- function(text) {
   marked <- Encoding(text) == "latin1"
@@ -18,20 +21,23 @@ as_utf8 <- function(text) {
   text
 }
 
-#' @param text A character vector that claims to be UTF-8, as from a driver.
+#' Make text valid UTF-8, by writing each invalid byte in hex
+#' @param text Character vector: text that claims to be UTF-8, as from a driver.
 #' @noRd
 valid_text <- function(text) {
   iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
 }
 
-#' @param x A character vector.
-#' @param mark A string to put around each.
+#' Quote strings, and join them with commas
+#' @param x Character vector: the strings.
+#' @param mark String: what to put around each.
 #' @noRd
 quoted <- function(x, mark = "`") {
   paste0(mark, x, mark, collapse = ", ")
 }
 
-#' @param bytes A numeric vector.
+#' Write sizes with three digits and a unit, as in `"1.5 MB"`
+#' @param bytes Numeric vector: sizes in bytes, or `NA`.
 #' @noRd
 format_bytes <- function(bytes) {
   power <- base::pmin(base::pmax(floor(log10(signif(bytes, 3)) / 3), 0), 4)
@@ -39,7 +45,8 @@ format_bytes <- function(bytes) {
   base::ifelse(is.na(bytes), NA_character_, sub("^1 bytes", "1 byte", text))
 }
 
-#' @param extents A numeric vector.
+#' Write dimensions as in `"3 x 4"`
+#' @param extents Numeric vector: the length of each dimension.
 #' @noRd
 format_dim <- function(extents) {
   paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")

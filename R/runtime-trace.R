@@ -67,7 +67,7 @@ cl_trace <- function(code) {
 trace_kinds <- c("build", "upload", "launch", "download", "fallback")
 
 #' Add a row to the trace
-#' @param step A list of its `kind`, `name`, `bytes` and `seconds`. C code calls this.
+#' @param step List: the step's `kind`, `name`, `bytes` and `seconds`. C code calls this.
 #' @noRd
 record_step <- function(step) {
   step$end <- .Call(ffi_clock)
@@ -77,9 +77,9 @@ record_step <- function(step) {
 }
 
 #' Run a build, and add its row to the trace if there is one
-#' @param code An expression that builds.
-#' @param name An expression that gives a string, which is evaluated afterwards.
-#' @param text A character vector: the source.
+#' @param code Expression: the build, whose value is given back.
+#' @param name Expression: gives the row's name, and is evaluated after the build.
+#' @param text Character vector: the source.
 #' @noRd
 traced_build <- function(code, name, text) {
   if (is.null(session$steps)) {
@@ -94,15 +94,15 @@ traced_build <- function(code, name, text) {
 }
 
 #' Tell whether a trace still has the columns that its methods need
-#' @param x A `cl_trace`.
+#' @param x Data frame: a `cl_trace`, which the user may have subset.
 #' @noRd
 is_intact_trace <- function(x) {
   all(c("kind", "name", "bytes", "seconds", "call") %in% names(x)) && !is.null(attr(x, "ends"))
 }
 
 #' Add up a trace's rows by group, with their figures as text
-#' @param x A `cl_trace`.
-#' @param groups A factor, with an element for each row.
+#' @param x Data frame: rows of a `cl_trace`.
+#' @param groups Factor: the group of each row.
 #' @noRd
 trace_totals <- function(x, groups) {
   total <- function(values) vapply(split(values, groups, drop = TRUE), sum, 0, na.rm = TRUE)

@@ -85,7 +85,8 @@ cl_copy <- function(from, to, queue = NULL, from_start = 1, to_start = 1, n = NU
   invisible(.Call(ffi_copy, from, to, queue, from_start, to_start, n))
 }
 
-#' @param is_whole A flag: whether no range was given.
+#' Raise an error if a transfer names a range of an image
+#' @param is_whole Flag: whether no range was given.
 #' @noRd
 check_whole_image <- function(is_whole) {
   if (!is_whole) {
@@ -93,8 +94,9 @@ check_whole_image <- function(is_whole) {
   }
 }
 
-#' @param image An image.
-#' @param value,queue Any R values, given for these arguments.
+#' Fill an image, by way of a buffer of its size
+#' @param image Image: the one to fill.
+#' @param value,queue Any R values: the user's arguments of these names, not yet checked.
 #' @noRd
 fill_image <- function(image, value, queue) {
   info <- own_info(as_memory(image, "buffer"), "image")

@@ -38,9 +38,10 @@ cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5) {
   tune(kernel, arguments, .candidates, times)
 }
 
-#' @param kernel,candidates Any R values, given for `kernel` and `.candidates`.
-#' @param arguments A list: the call's arguments.
-#' @param times A whole number.
+#' Time a launch at each candidate size, and give the best with all the timings
+#' @param kernel,candidates Any R values: the user's `kernel` and `.candidates`, not yet checked.
+#' @param arguments List: the call's arguments.
+#' @param times Number: how many timed runs each candidate gets.
 #' @noRd
 tune <- function(kernel, arguments, candidates, times) {
   if (!is.function(kernel)) fail_argument("kernel", "a function from cl_kernel()", kernel)
@@ -67,9 +68,9 @@ tune <- function(kernel, arguments, candidates, times) {
   structure(candidates[[which.min(seconds)]], timings = timings)
 }
 
-#' @param kernel A kernel's function.
-#' @param arguments A list: a call's arguments.
-#' @return The list, with each named in full.
+#' Name each argument of a kernel's call in full, as R would match it
+#' @param kernel Function: the kernel, from cl_kernel().
+#' @param arguments List: a call's arguments.
 #' @noRd
 matched_arguments <- function(kernel, arguments) {
   positions <- structure(as.list(seq_along(arguments)), names = names(arguments))
@@ -82,7 +83,8 @@ matched_arguments <- function(kernel, arguments) {
   arguments
 }
 
-#' @param candidates Any R value, given for `.candidates`.
+#' Check the sizes to try, and give them as a list
+#' @param candidates Any R value: the user's `.candidates`, not yet checked.
 #' @noRd
 as_candidates <- function(candidates) {
   sizes <- if (is.list(candidates) || is.atomic(candidates)) lapply(candidates, as_counts, 1)
@@ -92,9 +94,9 @@ as_candidates <- function(candidates) {
   unname(sizes)
 }
 
-#' @param kernel A kernel's function.
-#' @param arguments A named list.
-#' @return The global size that the call would have.
+#' Work out the global size that a kernel's call would have
+#' @param kernel Function: the kernel, from cl_kernel().
+#' @param arguments Named list: the call's arguments.
 #' @noRd
 global_size_of <- function(kernel, arguments) {
   signature <- kernel_signature(kernel)
@@ -115,9 +117,10 @@ global_size_of <- function(kernel, arguments) {
   sizes
 }
 
+#' Give the length or the dimensions that an argument suggests for the global size
 #' @param value Any R value: a writable argument.
-#' @param type A string: its parameter's element type.
-#' @param record_bytes A number: the size of its parameter's struct, or 0.
+#' @param type String: its parameter's element type.
+#' @param record_bytes Number: the size of its parameter's struct, or 0.
 #' @noRd
 extent_of <- function(value, type, record_bytes) {
   if (handle_kind(value) == "image") {
@@ -131,8 +134,9 @@ extent_of <- function(value, type, record_bytes) {
   }
 }
 
-#' @param kernel A kernel's function.
-#' @param arguments A named list, with a `.queue`.
+#' List work-group sizes that divide the global size, and that the device allows
+#' @param kernel Function: the kernel, from cl_kernel().
+#' @param arguments Named list: the call's arguments, with a `.queue`.
 #' @noRd
 default_candidates <- function(kernel, arguments) {
   global <- global_size_of(kernel, arguments)
@@ -156,9 +160,10 @@ default_candidates <- function(kernel, arguments) {
   lapply(which(fits & items >= min_items, useNames = FALSE), function(i) as.double(grid[i, ]))
 }
 
-#' @param kernel A kernel's function.
-#' @param arguments A named list.
-#' @param local A numeric vector.
+#' Time one launch in seconds, on copies of the memory that it may write
+#' @param kernel Function: the kernel, from cl_kernel().
+#' @param arguments Named list: the call's arguments, with a `.queue` that profiles.
+#' @param local Numeric vector: the work-group size to try.
 #' @noRd
 time_launch <- function(kernel, arguments, local) {
   arguments <- lapply(arguments, function(x) {

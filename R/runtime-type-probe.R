@@ -21,9 +21,9 @@ probe_constants <- function() {
 #'
 #' Conditional directives cut the source into *segments*, and each that is compiled defines a macro.
 #' So a struct's members can be probed before it is known which branch defines the struct.
-#' @param target A list, from probe_target(), with the unit's `directives`.
-#' @param pointers A character vector: for each type, a pointer to it in C.
-#' @param paths A list for each type, from member_paths(). `NULL` measures nothing.
+#' @param target List: the kernel's source, from probe_target(), with the unit's `directives`.
+#' @param pointers Character vector: for each type, a pointer to it in C.
+#' @param paths List: the ways to each type's members, from member_paths(). `NULL` measures nothing.
 #' @return A program, or `NULL` if it does not build.
 #' @noRd
 build_type_probe <- function(target, pointers, paths) {
@@ -50,7 +50,8 @@ build_type_probe <- function(target, pointers, paths) {
 
 #' Write statements that give a flag for each segment, and then measure each type and its members
 #' @param pointers,paths As for build_type_probe().
-#' @param n_segments A number.
+#' @param n_segments Number: how many conditional directives the source has, each of which starts a
+#'   segment.
 #' @noRd
 measuring_statements <- function(pointers, paths, n_segments) {
   operands <- unlist(lapply(seq_along(pointers), function(i) {
@@ -76,8 +77,8 @@ measuring_statements <- function(pointers, paths, n_segments) {
 }
 
 #' Run a probe of types
-#' @param program A program, from build_type_probe().
-#' @param target,paths As they were given to that.
+#' @param program Program: the probe, from build_type_probe().
+#' @param target,paths As for build_type_probe().
 #' @return A list of whether each segment `is_compiled`, and for each type a matrix of `measures`.
 #'   Its first column is on the type, and the others are named by the members that are compiled.
 #' @noRd
@@ -96,8 +97,8 @@ measure_types <- function(program, target, paths) {
 }
 
 #' Read what a probe's required work-group sizes tell, which needs no run
-#' @param program A program, from build_type_probe().
-#' @param count A number: how many types it probes.
+#' @param program Program: the probe, from build_type_probe().
+#' @param count Number: how many types it probes.
 #' @return A character vector: the element type that each is, or `NA`.
 #' @noRd
 probed_element_types <- function(program, count) {

@@ -1,10 +1,10 @@
 # Finds out what the typedefs and structs of a kernel's parameters stand for.
 
 #' Find the source that defines a kernel
-#' @param program A live program, made from source.
-#' @param name A string: one of its kernels.
-#' @return A list of the `context`, the kernel's `name`, the spec of the `unit` that defines it,
-#'   and those of the `others` that it is linked with. `NULL` if the unit cannot be told.
+#' @param program Program: a live one that was made from source.
+#' @param name String: one of its kernels.
+#' @return A list of the `context`, the kernel's `name`, the spec of the `unit` that defines it, and
+#'   those of the `others` that it is linked with. `NULL` if the unit cannot be told.
 #' @noRd
 probe_target <- function(program, name) {
   spec <- program_spec(program)
@@ -24,9 +24,9 @@ probe_target <- function(program, name) {
 }
 
 #' Learn about types from one probe
-#' @param pointers A character vector: for each type, a pointer to it in C.
-#' @param target A list, as for build_type_probe().
-#' @param paths A list for each type, from member_paths(), or `NULL`.
+#' @param pointers Character vector: for each type, a pointer to it in C.
+#' @param target List: the kernel's source, as for build_type_probe().
+#' @param paths List: the ways to each type's members, from member_paths(). Or `NULL`.
 #' @return A list for each type, as from resolve_types(). `NULL` if the probe does not build.
 #' @noRd
 probe_types <- function(pointers, target, paths) {
@@ -55,8 +55,8 @@ probe_types <- function(pointers, target, paths) {
 #'
 #' One probe serves all the types. Only where that does not build, as for a struct that is never
 #' defined, is each asked less and less.
-#' @param pointers A character vector: for each type, a pointer to it in C.
-#' @param target A list, from probe_target(), or `NULL`.
+#' @param pointers Character vector: for each type, a pointer to it in C.
+#' @param target List: the kernel's source, from probe_target(). `NULL` if there is none.
 #' @return A list for each: its element `type` or `NA`, its `row_length`, which is 1 unless it is an
 #'   array, and the `layout` if its elements are structs.
 #' @noRd

@@ -20,15 +20,15 @@ scalar_types <- function() {
   element_types()[type_table()$width == 1]
 }
 
-#' @param type A string: an element type.
-#' @return A number: how many R values one element takes.
+#' Count the R values that one element takes
+#' @param type String: an element type, such as `"float4"`.
 #' @noRd
 type_width <- function(type) {
   max(1, as.numeric(sub("\\D+", "", type)), na.rm = TRUE)
 }
 
 #' Give the bytes that an element takes on a device, where three values take the room of four
-#' @param type A string: an element type.
+#' @param type String: an element type, such as `"float3"`.
 #' @noRd
 type_bytes <- function(type) {
   type_table()$bytes[[match(type, element_types())]]

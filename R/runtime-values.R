@@ -1,14 +1,14 @@
 # Values that live on a device and belong to a higher layer. That layer has methods for these.
 
 #' Tell whether a value may be on a device, and so goes to lend()
-#' @param x Any R value.
+#' @param x Any R value: the one to test.
 #' @noRd
 may_be_on_device <- function(x) {
   is.object(x) && .Call(ffi_may_be_on_device, x)
 }
 
-#' Queues the work that a lazy value stands for
-#' @param x Any R value.
+#' Queue the work that a lazy value stands for
+#' @param x Any R value: one that may be lazy.
 #' @return The buffer that will hold it, which must not be changed, or `NULL` for any other value.
 #' @noRd
 start_work <- function(x) {
@@ -20,9 +20,10 @@ start_work.default <- function(x) {
   NULL
 }
 
-#' @param x A value that may be on a device, given for a kernel's parameter.
-#' @param parameter A list: the parameter's `label`, its element `type`, which is `"void"` for any
-#'   and `""` if it is no pointer, and whether it is `writable`.
+#' Make a value of a higher layer ready to pass to a kernel
+#' @param x Any R value: an argument that may be on a device.
+#' @param parameter List: the parameter's `label`, its element `type`, which is `"void"` for any and
+#'   `""` if it is no pointer, and whether it is `writable`.
 #' @return A list of a buffer of the parameter's scalar type, which is a copy if it is writable, and
 #'   `x`. Or an R vector to pass in place of `x`. Any other value is given back.
 #' @noRd
@@ -35,26 +36,30 @@ lend.default <- function(x, parameter) {
   x
 }
 
-#' @param argument A list of the `value`, and of what lend() needs. C code calls this.
+#' Call lend(), and name the parts of what it gives
+#' @param argument List: the `value`, and the fields of lend()'s `parameter`. C code calls this.
+#' @return A list of the `buffer` and the `value`, or what is to be passed in place of the value.
 #' @noRd
 lend_argument <- function(argument) {
   loan <- lend(argument$value, argument)
   if (is.list(loan)) structure(loan, names = c("buffer", "value")) else loan
 }
 
-#' @param x A value that was lent to a kernel.
-#' @param buffer The buffer that lend() made, as the kernel leaves it.
+#' Make a kernel's result into a value like the one that was passed
+#' @param x Any R value: the one that was given to lend().
+#' @param buffer Buffer: the one that lend() made, as the kernel leaves it.
 #' @return A value of the same kind and shape as `x`.
 #' @noRd
 take_back <- function(x, buffer) {
   UseMethod("take_back")
 }
 
-#' @param x A value that may be on a device, given for `x`.
-#' @param type Any R value, given for `type`.
-#' @param context A context.
-#' @return Its values as a buffer of that type and context, which must not be changed, or else as
-#'   an R vector.
+#' Give the values of an array, for a transfer to copy
+#' @param x Any R value: the user's `x`, which may be on a device.
+#' @param type Any R value: the user's `type`, not yet checked.
+#' @param context Context: where the values are wanted.
+#' @return Its values as a buffer of that type and context, which must not be changed, or else as an
+#'   R vector.
 #' @noRd
 lent_values <- function(x, type, context) {
   own <- start_work(x)

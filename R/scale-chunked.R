@@ -72,10 +72,12 @@ cl_chunked <- function(x, f, combine = NULL, size = NULL, cluster = NULL, ..., t
   })
 }
 
-#' R would take `s = 2` for `size`, though it is meant for `f`
-#' @param f A function.
-#' @param call A call of cl_chunked(), with its arguments named as they were given.
-#' @param passed A character vector: the names in `...`.
+#' Raise an error if R has matched an argument for `f` to one of cl_chunked()'s
+#'
+#' R would take `s = 2` for `size`, though it is meant for `f`.
+#' @param f Function: the user's function of a piece.
+#' @param call Call: that of cl_chunked(), with its arguments named as they were given.
+#' @param passed Character vector: the names in `...`.
 #' @noRd
 check_none_captured <- function(f, call, passed) {
   own <- names(formals(cl_chunked))

@@ -1,7 +1,9 @@
 # Both ends of cl_chunked() on a cluster.
 
-#' Each slot has one piece at a time, so this process never holds a second copy of all the data
-#' @param engine A list, from as_engine().
+#' Run a task on each piece of the data, on workers
+#'
+#' Each slot has one piece at a time, so this process never holds a second copy of all the data.
+#' @param engine List: the workers' engine, from as_engine().
 #' @param x,task,size,progress As for run_pieces().
 #' @return A list of the collected results.
 #' @noRd
@@ -48,9 +50,11 @@ run_on_workers <- function(engine, x, task, size, progress) {
   do.call(c, results)
 }
 
-#' @param engine A list, from as_engine().
-#' @param settings A list of options.
-#' @return The least that any worker can count on, when those on one device share it.
+#' Give the least device memory that any worker can count on
+#'
+#' Workers on one device share what it has free.
+#' @param engine List: the workers' engine, from as_engine().
+#' @param settings List: the caller's options of ropencl.
 #' @noRd
 shared_free_bytes <- function(engine, settings) {
   answers <- ask_everywhere(engine, new_call("worker_memory", settings = settings))
@@ -58,7 +62,8 @@ shared_free_bytes <- function(engine, settings) {
   min(vapply(answers, `[[`, 0, "free") / as.vector(table(devices)[devices]))
 }
 
-#' @param request A list with the caller's `settings`.
+#' Report a worker's free device memory
+#' @param request List: the caller's options of ropencl, as `settings`.
 #' @return A list of this worker's `free` bytes, and a name for its host and `device`.
 #' @noRd
 worker_memory <- function(request) {
@@ -69,8 +74,11 @@ worker_memory <- function(request) {
   list(free = free_bytes(context, Inf), device = paste(worker_name()$host, toString(position)))
 }
 
-#' A worker keeps the task between pieces, with its arrays uploaded and its functions compiled
-#' @param request A list, from run_on_workers().
+#' Run a task on one piece, on a worker
+#'
+#' A worker keeps the task between pieces, with its arrays uploaded and its functions compiled.
+#' @param request List: the `block` of rows, its `place`, the job's `key`, the `payload` unless the
+#'   worker has it, the caller's `settings`, and whether the piece `is_last` for this worker.
 #' @return A list of results: several if the piece had to be split.
 #' @noRd
 work_on_piece <- function(request) {

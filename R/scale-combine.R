@@ -1,8 +1,8 @@
 # Joins the results of pieces.
 
-#' @param combine Any R value, given for `combine`.
-#' @param frame An environment: where a name is looked up.
-#' @return A function of a list of results.
+#' Turn `combine` into a function of the list of all results
+#' @param combine Any R value: the user's `combine`, not yet checked.
+#' @param frame Environment: where a name is looked up.
 #' @noRd
 as_joiner <- function(combine, frame) {
   combine <- as_function(combine, "combine", frame)
@@ -23,8 +23,11 @@ as_joiner <- function(combine, frame) {
   }
 }
 
-#' A block of one row may have lost its dimensions, and `rbind()` would recycle one of another width
-#' @param results A list.
+#' Join results with `rbind()` if any has rows, and otherwise with `c()`
+#'
+#' A block of one row may have lost its dimensions, and `rbind()` would recycle one of another
+#' width.
+#' @param results List: the result of each piece.
 #' @noRd
 join_usually <- function(results) {
   has_rows <- vapply(results, function(x) length(dim(x)) == 2, NA)
@@ -43,7 +46,8 @@ join_usually <- function(results) {
   joined_alike(results) %||% do.call(rbind, Filter(Negate(is.null), results))
 }
 
-#' @param results A list of vectors, or of matrices with as many columns.
+#' Join plain results of one type in C, which is far faster than R
+#' @param results List: vectors, or matrices with as many columns.
 #' @return What `c()` or `rbind()` gives, if they are alike and have no names to join. Or `NULL`.
 #' @noRd
 joined_alike <- function(results) {

@@ -38,14 +38,16 @@ cl_assign_devices <- function(cluster, type = "all") {
   data.frame(worker = seq_along(hosts), host = hosts, device = devices)
 }
 
-#' @param request A list, which is not used.
+#' Identify this process among the workers
+#' @param request List: ignored, but every function that a worker runs takes one.
 #' @return A list of this process's `host` and `pid`.
 #' @noRd
 worker_name <- function(request = NULL) {
   list(host = Sys.info()[["nodename"]], pid = Sys.getpid())
 }
 
-#' @param request A list of all `workers`, their `turns` on their hosts, and the `types`.
+#' Make the device whose turn it is this worker's current one
+#' @param request List: all the `workers`, their `turns` on their hosts, and the `types` of device.
 #' @return A list of this `worker`, and the name of its `device`.
 #' @noRd
 take_device <- function(request) {

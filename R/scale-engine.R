@@ -7,7 +7,8 @@
 # * `is_pinned`: whether a slot is always the same process. Its replies must then all be read, or
 #   the next user of the cluster would get them.
 
-#' @param cluster Any R value, given for `cluster`.
+#' Check a `cluster` argument, and make its engine
+#' @param cluster Any R value: the user's `cluster`, not yet checked.
 #' @noRd
 as_engine <- function(cluster) {
   engine <- if (inherits(cluster, "cluster") && is.list(cluster)) {
@@ -28,8 +29,11 @@ as_engine <- function(cluster) {
   engine
 }
 
-#' parallel's exports wait for all workers at once, and do not say which of them failed
-#' @param cluster A cluster.
+#' Make the engine for a cluster of the parallel package
+#'
+#' It calls parallel's internals, because the exports wait for all workers at once, and do not say
+#' which of them failed.
+#' @param cluster List: the cluster's nodes, as from `parallel::makeCluster()`.
 #' @noRd
 cluster_engine <- function(cluster) {
   send <- utils::getFromNamespace("sendCall", "parallel")
@@ -51,6 +55,7 @@ cluster_engine <- function(cluster) {
   list(count = length(cluster), start = start, is_pinned = is_pinned)
 }
 
+#' Make the engine for the current `future::plan()`
 #' @noRd
 future_engine <- function() {
   start <- function(slot, arguments) {
@@ -67,6 +72,7 @@ future_engine <- function() {
   list(count = min(future::nbrOfWorkers(), 128), start = start, is_pinned = FALSE)
 }
 
+#' Make the engine for the current `mirai::daemons()`
 #' @noRd
 mirai_engine <- function() {
   call <- quote(do.call(.answer, .arguments, quote = TRUE))
@@ -84,10 +90,11 @@ mirai_engine <- function() {
   )
 }
 
-#' Runs on a worker, which may have to be shown where the package is
+#' Run one call on a worker, and catch all that it signals
 #' @param token,name Strings: what tells this call from others, and a function of the package.
-#' @param libraries A character vector.
-#' @param arguments A list.
+#' @param libraries Character vector: the caller's library paths, for a worker that cannot find the
+#'   package.
+#' @param arguments List: the request, which is that function's one argument.
 #' @return A list of the `token`, the `value` or the `error`, and the `notices`.
 #' @noRd
 answer_call <- function(token, libraries, name, arguments) {
@@ -108,8 +115,9 @@ answer_call <- function(token, libraries, name, arguments) {
 }
 environment(answer_call) <- baseenv()
 
-#' @param name A string: a function of the package.
-#' @param ... The members of the list that it takes.
+#' Describe a call for a worker, with a token of its own
+#' @param name String: a function of the package.
+#' @param ... Any R values: the fields of the list that it takes.
 #' @return The arguments of answer_call().
 #' @noRd
 new_call <- function(name, ...) {
@@ -118,17 +126,18 @@ new_call <- function(name, ...) {
   list(token = token, libraries = .libPaths(), name = name, arguments = list(...))
 }
 
-#' @param reply Any R value.
-#' @param call A list, from new_call().
+#' Tell whether something from a worker is the reply to a call
+#' @param reply Any R value: what was received.
+#' @param call List: the call for the worker, from new_call().
 #' @noRd
 is_reply_to <- function(reply, call) {
   is.list(reply) && identical(reply[["token"]], call$token)
 }
 
-#' @param wait A function, from an engine.
-#' @param call A list, from new_call().
-#' @param who A string: the worker.
-#' @return The reply.
+#' Wait for a worker's reply, or raise an error if the worker is gone
+#' @param wait Function: waits for the reply, as an engine gives it.
+#' @param call List: the call for the worker, from new_call().
+#' @param who String: what errors call the worker.
 #' @noRd
 reply_from <- function(wait, call, who) {
   reply <- tryCatch(wait(), error = identity)
@@ -139,8 +148,8 @@ reply_from <- function(wait, call, who) {
   reply
 }
 
-#' Signals here what was signalled there
-#' @param reply A list, from answer_call().
+#' Give a reply's value, after signalling here what was signalled on the worker
+#' @param reply List: the reply, from answer_call().
 #' @noRd
 reply_value <- function(reply) {
   for (notice in reply$notices) {
@@ -150,8 +159,9 @@ reply_value <- function(reply) {
   reply$value
 }
 
-#' @param engine A list, from as_engine().
-#' @param waits A list of functions whose replies are no longer wanted, and `NULL`s.
+#' Read and drop the replies that would otherwise reach a cluster's next user
+#' @param engine List: the workers' engine, from as_engine().
+#' @param waits List: the functions that wait for those replies, and `NULL`s.
 #' @noRd
 discard_replies <- function(engine, waits) {
   waits <- Filter(Negate(is.null), if (engine$is_pinned) waits)
@@ -167,8 +177,9 @@ discard_replies <- function(engine, waits) {
   }
 }
 
-#' @param engine A list, from as_engine().
-#' @param code An expression that abandons its calls if it is interrupted.
+#' Run code, and at the first Ctrl-C say why the call does not end at once
+#' @param engine List: the workers' engine, from as_engine().
+#' @param code Expression: work that waits for its running calls if it is interrupted.
 #' @noRd
 explaining_wait <- function(engine, code) {
   is_first <- TRUE
@@ -178,8 +189,9 @@ explaining_wait <- function(engine, code) {
   })
 }
 
-#' @param engine A list, from as_engine().
-#' @param call A list, from new_call().
+#' Run one call on every worker
+#' @param engine List: the workers' engine, from as_engine().
+#' @param call List: the call for the worker, from new_call().
 #' @return A list of each worker's value.
 #' @noRd
 ask_everywhere <- function(engine, call) {

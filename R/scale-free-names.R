@@ -35,8 +35,8 @@ free_names <- function(code) {
 #'
 #' codetools takes a variable that is assigned anywhere in a function for local throughout, and so
 #' misses the outer `w` of `w <- w + 1`. So assignments are taken out, and a variable becomes a
-#' parameter where it is sure to be set: `{ w <- w + 1; w }` gives
-#' `function() w + 1` and `function(w) w`. The result is never run.
+#' parameter where it is sure to be set: `{ w <- w + 1; w }` gives `function() w + 1` and
+#' `function(w) w`. The result is never run.
 #' @param code Expression: the code to rewrite, or the formals of a function in it.
 #' @noRd
 for_analysis <- function(code) {

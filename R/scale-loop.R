@@ -1,11 +1,12 @@
 # The loop over pieces, which runs in the calling process or on a worker.
 
-#' @param x What as_divisible() gives.
-#' @param task A list: `f`, its `further` arguments, the `type`, and whether it `may_split` pieces.
-#' @param size A number, or `NULL`.
-#' @param place A list: the first piece's `stream`, a function to `advance` that, the rows `before`
+#' Run a task on each piece of the data, in this process
+#' @param x Vector or matrix: the data, from as_divisible().
+#' @param task List: `f`, its `further` arguments, the `type`, and whether it `may_split` pieces.
+#' @param size Number: the rows in a piece, or `NULL` for as many as fit.
+#' @param place List: the first piece's `stream`, a function to `advance` that, the rows `before`
 #'   these, and the `number` that all its pieces go by, or `NULL`.
-#' @param progress A function, from new_progress().
+#' @param progress Function: takes the rows that are done, as from new_progress().
 #' @return A list of the collected results.
 #' @noRd
 run_pieces <- function(x, task, size, place, progress) {
@@ -42,17 +43,19 @@ run_pieces <- function(x, task, size, place, progress) {
   results
 }
 
-#' @param may_fail A flag.
-#' @param code An expression.
+#' Run code, and catch its running out of device memory
+#' @param may_fail Flag: whether to catch that error.
+#' @param code Expression: the work on one piece.
 #' @return A list of its value, or `NULL` if it may run out of memory, and does.
 #' @noRd
 unless_short_of_memory <- function(may_fail, code) {
   if (may_fail) tryCatch(list(code), ropencl_memory_error = function(error) NULL) else list(code)
 }
 
+#' Run code, and start the message of any error with the piece that it is for
 #' @param number,before,count Numbers: a piece, the rows before it, and its own.
-#' @param x What as_divisible() gives.
-#' @param code An expression, whose errors are to name the piece.
+#' @param x Vector or matrix: the data, from as_divisible().
+#' @param code Expression: the work on that piece.
 #' @noRd
 naming_piece <- function(number, before, count, x, code) {
   withCallingHandlers(code, error = function(error) {
@@ -64,8 +67,8 @@ naming_piece <- function(number, before, count, x, code) {
   })
 }
 
-#' @param x Any R value.
-#' @return The same, with nothing on a device.
+#' Download every array in a result, also inside lists
+#' @param x Any R value: the result of one piece.
 #' @noRd
 collected <- function(x) {
   x <- cl_collect(x)

@@ -1,9 +1,10 @@
 # Makes a task's functions fit to send. R would send all of a function's own environments, which may
-# hold the whole data, and none of the global one. Here each of those gets a stand-in that has just
-# the variables that the function names.
+# hold the whole data, and none of the global one. Here each of those gets a minimal copy, with just
+# the variables that the function may read.
 
-#' @param task A list, as for run_pieces().
-#' @return A list of the `task`, the stand-in for the `global` environment, and the `packages` whose
+#' Make what is sent to a worker for a task
+#' @param task List: the function and its arguments, as for run_pieces().
+#' @return A list of the `task`, the copy of the `global` environment, and the `packages` whose
 #'   exports belong there, named by those.
 #' @noRd
 payload_of_task <- function(task) {
@@ -15,8 +16,8 @@ payload_of_task <- function(task) {
   list(task = task, global = global, packages = copying$packages)
 }
 
-#' @param payload A list, from payload_of_task().
-#' @return The task.
+#' Give a payload's task on a worker, with the packages' exports that it names
+#' @param payload List: what was sent, from payload_of_task().
 #' @noRd
 task_of_payload <- function(payload) {
   for (name in setdiff(names(payload$packages), names(payload$global))) {
@@ -25,8 +26,10 @@ task_of_payload <- function(payload) {
   payload$task
 }
 
-#' @param x Any R value.
-#' @param copying An environment: `originals`, their `copies`, and the `packages` found so far.
+#' Give a value with minimal environments for all the functions and formulas in it
+#' @param x Any R value: a part of the task.
+#' @param copying Environment: the `originals` that have been met, their `copies`, and the
+#'   `packages` whose exports are needed.
 #' @noRd
 minimized <- function(x, copying) {
   if (inherits(x, "cl_function")) {
@@ -49,23 +52,28 @@ minimized <- function(x, copying) {
   )
 }
 
-#' @param x A function or a formula.
-#' @param code An expression: what it evaluates.
-#' @param copying An environment.
+#' Move a function or a formula to copies of its environments
+#'
+#' The copies get just the variables that it may read.
+#' @param x Function or formula: the one to move.
+#' @param code Expression: what it evaluates.
+#' @param copying Environment: the state of the copy, as for minimized().
 #' @noRd
 with_minimal_environment <- function(x, code, copying) {
   for (name in free_names(code)) copy_variable(name, environment(x), copying)
   `environment<-`(x, environment_copy(environment(x), copying))
 }
 
-#' @param env An environment.
-#' @return Whether a worker has it too.
+#' Tell whether a worker has an environment too, as it has a namespace
+#' @param env Environment: the one to test.
 #' @noRd
 is_shared <- function(env) {
   isNamespace(env) || identical(env, baseenv()) || identical(env, emptyenv())
 }
 
-#' @param env,copying Environments.
+#' Give the copy of an environment, which starts empty, or a shared one itself
+#' @param env Environment: the original.
+#' @param copying Environment: the state of the copy, as for minimized().
 #' @noRd
 environment_copy <- function(env, copying) {
   if (is_shared(env)) {
@@ -81,9 +89,12 @@ environment_copy <- function(env, copying) {
   copy
 }
 
-#' A call passes over variables that are no functions, so the search ends only at a function
-#' @param name A string.
-#' @param env,copying Environments.
+#' Copy each variable that a name may mean
+#'
+#' A call passes over variables that are no functions, so the search ends only at a function.
+#' @param name String: the name to look up.
+#' @param env Environment: where the search starts.
+#' @param copying Environment: the state of the copy, as for minimized().
 #' @noRd
 copy_variable <- function(name, env, copying) {
   is_attached <- FALSE
@@ -101,9 +112,11 @@ copy_variable <- function(name, env, copying) {
   }
 }
 
-#' @param name A string.
-#' @param env,home,copying Environments: where it is, and its stand-in.
-#' @return Whether it is a function.
+#' Copy one variable into the copy of its environment
+#' @param name String: the variable's name.
+#' @param env,home Environments: where the variable is, and the copy that is to have it.
+#' @param copying Environment: the state of the copy, as for minimized().
+#' @return A flag: whether it is a function.
 #' @noRd
 copy_binding <- function(name, env, home, copying) {
   # An argument that was left out has no value, and may never be needed.
@@ -120,7 +133,8 @@ copy_binding <- function(name, env, home, copying) {
   is.function(value[[1]])
 }
 
-#' @param ... Any R values.
+#' Make an environment in which `...` has some values
+#' @param ... Any R values: those that it is to have.
 #' @noRd
 dots_frame <- function(...) {
   environment()

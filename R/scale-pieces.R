@@ -3,7 +3,8 @@
 # Larger pieces are no faster, and leave less to overlap.
 max_piece_bytes <- 2^28
 
-#' @param x Any R value, given for `x`.
+#' Check the data of cl_chunked(), and put it in a form that can be cut into rows
+#' @param x Any R value: the user's `x`, not yet checked.
 #' @return A vector or matrix: of plain values, on a device, or one of Matrix's sparse ones.
 #' @noRd
 as_divisible <- function(x) {
@@ -19,20 +20,24 @@ as_divisible <- function(x) {
   }
 }
 
-#' @param x Any R value.
+#' Tell whether data is an array or a sparse matrix of this package
+#' @param x Any R value: the one to test.
 #' @noRd
 is_on_device <- function(x) {
   is_array(x) || is_sparse(x)
 }
 
-#' @param x Any R value.
+#' Tell whether data is a sparse matrix of this package or of Matrix
+#' @param x Any R value: the one to test.
 #' @noRd
 is_any_sparse <- function(x) {
   is_sparse(x) || (is_matrix_package(x) && inherits(x, "sparseMatrix"))
 }
 
-#' @param x What as_divisible() gives.
-#' @return A number: the bytes of an average row, as doubles, which arithmetic makes of most.
+#' Estimate the bytes of an average row on a device
+#'
+#' Values count as doubles, because arithmetic makes doubles of most.
+#' @param x Vector or matrix: the data, from as_divisible().
 #' @noRd
 row_bytes <- function(x) {
   if (!is_any_sparse(x)) {
@@ -42,8 +47,10 @@ row_bytes <- function(x) {
   8 + 12 * entries / max(nrow(x), 1)
 }
 
-#' @param context A context.
-#' @param wanted A number of bytes: garbage is collected only if eight times these are not free.
+#' Give the bytes of device memory that are free, after collecting if they are few
+#' @param context Context: the one to ask.
+#' @param wanted Number: the bytes of the data. Garbage is collected only if eight times these are
+#'   not free.
 #' @noRd
 free_bytes <- function(context, wanted) {
   memory <- cl_memory(context)
@@ -57,16 +64,19 @@ free_bytes <- function(context, wanted) {
   max(memory$limit - memory$in_use, 0)
 }
 
-#' An eighth leaves room for the next piece, the result, and what a sort needs
-#' @param x What as_divisible() gives.
-#' @param free A number of bytes.
+#' Choose how many rows make a piece, which takes an eighth of the free memory
+#'
+#' That leaves room for the next piece, the result, and what a sort needs.
+#' @param x Vector or matrix: the data, from as_divisible().
+#' @param free Number: the bytes of device memory that are free.
 #' @noRd
 fitting_rows <- function(x, free) {
   max(floor(min(free / 8, max_piece_bytes) / row_bytes(x)), 1)
 }
 
-#' @param x What as_divisible() gives.
-#' @param before,count Numbers of rows.
+#' Cut one piece out of the data
+#' @param x Vector or matrix: the data, from as_divisible().
+#' @param before,count Numbers: the rows before the piece, and those in it.
 #' @noRd
 rows_of <- function(x, before, count) {
   if (count == NROW(x)) {

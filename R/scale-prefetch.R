@@ -1,9 +1,10 @@
 # Brings pieces to a device, one ahead of the work.
 
-#' @param x What as_divisible() gives.
-#' @param type A string, or `NULL`.
-#' @param context A context.
-#' @param free A number of bytes.
+#' Make the functions that upload pieces, one ahead of the work
+#' @param x Vector or matrix: the data, from as_divisible().
+#' @param type String: the pieces' type, as in cl_array(). `NULL` keeps that of `x`.
+#' @param context Context: where the pieces go.
+#' @param free Number: the bytes of device memory that are free.
 #' @return A list of two functions of `before` and `count`: one to `take` that piece, and one to
 #'   `prepare` it, if there is room. What goes wrong in preparing shows when the piece is taken.
 #' @noRd
@@ -31,8 +32,9 @@ new_prefetcher <- function(x, type, context, free) {
   )
 }
 
+#' Upload one piece
 #' @param x,type,context As for new_prefetcher().
-#' @param before,count Numbers of rows.
+#' @param before,count Numbers: the rows before the piece, and those in it.
 #' @return Those rows on the device: as a piece, or as a buffer.
 #' @noRd
 sent_rows <- function(x, before, count, type, context) {
@@ -45,7 +47,9 @@ sent_rows <- function(x, before, count, type, context) {
   make(rows_of(x, before, count), type, context)
 }
 
-#' R copies rows out several times as slowly as the bus takes them
+#' Tell whether rows can go to the device straight from R's memory
+#'
+#' R copies rows out several times as slowly as the bus takes them.
 #' @param x,type,context As for new_prefetcher().
 #' @noRd
 is_sent_in_place <- function(x, type, context) {
@@ -53,9 +57,9 @@ is_sent_in_place <- function(x, type, context) {
     (type %||% typeof(x)) %in% c("logical", "integer", "float", widest_real(context))
 }
 
-#' @param buffer A buffer, from sent_rows().
+#' Make an uploaded buffer into an array, with its rows' shape and names
+#' @param buffer Buffer: the piece's values, from sent_rows().
 #' @param x,before,count,type As for sent_rows().
-#' @return An array.
 #' @noRd
 piece_from <- function(buffer, x, before, count, type) {
   rows <- (before + 1):(before + count)

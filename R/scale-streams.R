@@ -1,14 +1,15 @@
 # Streams of random numbers, one for each piece.
 
-#' @return A seed of L'Ecuyer's generator, drawn from the current one.
+#' Draw a seed of L'Ecuyer's generator from the current generator
 #' @noRd
 new_stream <- function() {
   # The first number also names R's default ways to draw normals and samples.
   c(10407L, 1L + as.integer(stats::runif(6) * 2^30))
 }
 
-#' @param stream An integer vector, for `.Random.seed`.
-#' @param code An expression.
+#' Run code with a stream of random numbers, and put the caller's generator back
+#' @param stream Integer vector: the value for `.Random.seed`.
+#' @param code Expression: the code to run.
 #' @noRd
 with_stream <- function(stream, code) {
   home <- globalenv()
