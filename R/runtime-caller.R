@@ -80,9 +80,10 @@ user_frame <- function() {
   frame <- sys.nframe()
   while (frame > 0 && nzchar(package_of_frame(frame))) {
     caller <- caller_of(frame)
-    if (!is_called_from_c(frame, parents[[frame]]) && !nzchar(package_of_frame(caller))) {
-      caller <- if (name_of_frame(frame) %in% passing_functions) caller else evaluator_of(frame)
-      if (caller == 0 && !name_of_frame(frame) %in% passing_functions) break
+    is_from_user <- !is_called_from_c(frame, parents[[frame]]) && !nzchar(package_of_frame(caller))
+    if (is_from_user && !name_of_frame(frame) %in% passing_functions) {
+      caller <- evaluator_of(frame)
+      if (caller == 0) break
     }
     frame <- caller
   }
