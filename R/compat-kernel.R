@@ -1,3 +1,5 @@
+# ROpenCL's functions that build kernels, set their arguments and launch them.
+
 # nolint start: object_name_linter.
 
 #' @rdname ropencl-migration
@@ -6,7 +8,7 @@ createProgramWithSource <- function(context, source) {
   in_ropencl_terms({
     as_handle(context, "context", "context")
     main <- read_main_source(source %||% character(), NULL)
-    unbuilt_program(context, program_recipe(main, context))
+    unbuilt_program(context, source_spec(main, context))
   })
 }
 
@@ -33,7 +35,7 @@ buildKernel <- function(context, kernelSrc, kernelName, ...) {
     as_handle(context, "context", "context")
     kernel <- cl_kernel(cl_program(kernelSrc %||% character(), context = context), kernelName)
   })
-  parameters <- held_by(kernel)[[2]]$name
+  parameters <- kernel_signature(kernel)$name
   named <- which(nzchar(names(arguments)))
   moved <- named[names(arguments)[named] %in% parameters]
   if (length(arguments) > length(parameters) || any(names(arguments)[moved] != parameters[moved])) {
@@ -47,19 +49,21 @@ buildKernel <- function(context, kernelSrc, kernelName, ...) {
 #' @export
 createProgram <- buildKernel
 
-#' @param kernel,index Any R values, given for these arguments.
-#' @param value Any R value, to store.
-#' @param first A number: the index of the first parameter.
+#' Check an argument of a kernel, and keep it for later launches
+#' @param kernel,index Any R values: the user's arguments of these names, not yet checked.
+#' @param value Any R value: the argument to keep.
+#' @param first Number: the index of the first parameter.
 #' @noRd
 store_argument <- function(kernel, index, value, first) {
-  count <- length(held_by(as_handle(kernel, "kernel", "kernel"))[[2]]$name)
+  count <- length(kernel_signature(as_handle(kernel, "kernel", "kernel"))$name)
   if (count == 0) fail("argument", "`kernel` takes no arguments.")
   index <- as_whole_number(index, "index", first, first + count - 1)
   .Call(ffi_kernel_store, kernel, index - first + 1, value)
   kernel
 }
 
-#' @param x Any R value, given for `x`.
+#' Check that an argument is numeric or logical
+#' @param x Any R value: the user's `x`, not yet checked.
 #' @noRd
 as_numbers <- function(x) {
   if (!is.atomic(x) || !(is.numeric(x) || is.logical(x))) fail_argument("x", "a number", x)
@@ -93,7 +97,8 @@ assignKernelArg <- function(kernel, index, item) {
   in_ropencl_terms(store_argument(kernel, index, item, 1))
 }
 
-#' @param ranks An integer vector: how many dimensions the function takes.
+#' Make one of the `enqueue*RangeKernel()` functions
+#' @param ranks Integer vector: how many dimensions the function takes.
 #' @noRd
 range_launcher <- function(ranks) {
   function(queue, kernel, globalWorkSize, localWorkSize = NULL) {

@@ -23,7 +23,7 @@
 cl_save_program <- function(program, file = NULL) {
   if (missing(program)) fail_missing("program")
   if (!is.null(file) && !(is_string(file) && nzchar(file))) fail_argument("file", "a path", file)
-  if (handle_kind(program) == "kernel") program <- held_by(program, "program")[[1]]
+  if (handle_kind(program) == "kernel") program <- held_by(program, "program")$program
   check_executable(as_handle(program, "program", "program"), "program")
   names <- cl_info(program, "kernel_names")
   if (length(names) == 0) fail("argument", "`program` has no kernel to save.")
@@ -31,7 +31,7 @@ cl_save_program <- function(program, file = NULL) {
     devices = lapply(cl_info(program, "devices"), device_identity),
     # PoCL has one for all the sub-devices of a device.
     binaries = rep_len(cl_info(program, "binaries"), cl_info(program, "num_devices")),
-    flags = held_by(program)[[2]]$flags,
+    flags = program_spec(program)$flags,
     signatures = lapply(structure(names, names = names), function(name) {
       kernel <- .Call(ffi_kernel_new, program, name)
       on.exit(cl_release(kernel))
@@ -50,15 +50,17 @@ cl_load_program <- function(file, context = cl_current()) {
   if (missing(file)) fail_missing("file")
   saved <- read_saved_program(file_bytes(file, "file"))
   context <- as_context(context)
-  realise_binary(c(saved, list(kind = "binary")), context)
+  program_from_binary(c(saved, list(kind = "binary")), context)
 }
 
 # A saved program is the magic text, the MD5 sum of the rest in 32 hex digits, the format as a
-# big-endian 32-bit number, and a serialized list: see cl_save_program().
+# big-endian 32-bit number, and a serialized list: see cl_save_program(). Files of every version
+# must open, so the names in that list stay as they are.
 binary_magic <- charToRaw("ropencl program\n")
 binary_format <- 1L
 
-#' @param device A live device.
+#' Name a device, its driver and the machine, which a binary must all match
+#' @param device Device: a live one that a binary is for.
 #' @noRd
 device_identity <- function(device) {
   platform <- ancestor(device, "platform")
@@ -69,7 +71,8 @@ device_identity <- function(device) {
   )
 }
 
-#' @param bytes A raw vector.
+#' Give the MD5 sum of some bytes, as the bytes of its 32 hex digits
+#' @param bytes Raw vector: the data to sum.
 #' @noRd
 checksum <- function(bytes) {
   # Before R 4.5, only a file can be summed.
@@ -79,7 +82,8 @@ checksum <- function(bytes) {
   charToRaw(unname(tools::md5sum(path)))
 }
 
-#' @param bytes A raw vector.
+#' Check a saved program's header and checksum, and give the list in it
+#' @param bytes Raw vector: all of the file.
 #' @noRd
 read_saved_program <- function(bytes) {
   header <- length(binary_magic) + 32
@@ -97,22 +101,23 @@ read_saved_program <- function(bytes) {
   unserialize(body[-(1:4)])
 }
 
-#' @param recipe A list: what cl_save_program() saves, and a `kind`.
-#' @param context A context.
+#' Build a saved program, unless it was saved for other devices
+#' @param spec List: what cl_save_program() saves, and a `kind`.
+#' @param context Context: where to build it.
 #' @noRd
-realise_binary <- function(recipe, context) {
-  binaries <- lapply(held_by(context, "context")[[1]], function(device) {
+program_from_binary <- function(spec, context) {
+  binaries <- lapply(context_devices(context), function(device) {
     own <- device_identity(device)
-    position <- Position(function(saved) identical(saved, own), recipe$devices)
+    position <- Position(function(saved) identical(saved, own), spec$devices)
     if (is.na(position)) {
-      saved <- recipe$devices[[1]]
+      saved <- spec$devices[[1]]
       differs <- names(own)[own != saved[names(own)]][[1]]
       fail(
         "device", "The program was saved for another ", sub("_", " ", differs), ": \"",
         saved[[differs]], "\", where this is \"", own[[differs]], "\". Build it from source here."
       )
     }
-    recipe$binaries[[position]]
+    spec$binaries[[position]]
   })
-  built(.Call(ffi_program_from_binaries, context, binaries, recipe))
+  build_or_release(.Call(ffi_program_from_binaries, context, binaries, spec))
 }

@@ -18,7 +18,7 @@ package_of_frame <- function(frame) {
 }
 
 #' List the frames that led to the function that calls this, as far as they are packages' code
-#' @param is_followed A function of a package's name: whether to go on into its frames.
+#' @param is_followed Function: takes a package's name, and tells whether to go on into its frames.
 #' @return An integer vector of frames, from the innermost. Only the first can be a user's.
 #' @noRd
 calling_frames <- function(is_followed = nzchar) {
@@ -35,7 +35,7 @@ calling_frames <- function(is_followed = nzchar) {
 }
 
 #' Name the function that runs in a frame, as its caller knows it
-#' @param frame Number: a frame.
+#' @param frame Number: a frame, as from `sys.nframe()`.
 #' @noRd
 name_of_frame <- function(frame) {
   generic <- get0(".Generic", sys.frame(frame), inherits = FALSE)
@@ -72,7 +72,6 @@ is_called_from_c <- function(frame, parent) {
 #'
 #' That is the outermost call of a package's function. R's primitives have no frames, so for those
 #' it is the call of the user's function that has them.
-#'
 #' @return A frame's number, or 0 for the top level.
 #' @noRd
 user_frame <- function() {
@@ -81,11 +80,10 @@ user_frame <- function() {
   frame <- sys.nframe()
   while (frame > 0 && nzchar(package_of_frame(frame))) {
     caller <- caller_of(frame)
-    if (!is_called_from_c(frame, parents[[frame]]) && !nzchar(package_of_frame(caller))) {
-      if (!name_of_frame(frame) %in% passing_functions) {
-        caller <- evaluator_of(frame)
-        if (caller == 0) break
-      }
+    is_from_user <- !is_called_from_c(frame, parents[[frame]]) && !nzchar(package_of_frame(caller))
+    if (is_from_user && !name_of_frame(frame) %in% passing_functions) {
+      caller <- evaluator_of(frame)
+      if (caller == 0) break
     }
     frame <- caller
   }
@@ -93,7 +91,7 @@ user_frame <- function() {
 }
 
 #' Tell whether code is one plain value, as the parser makes
-#' @param code Any R value.
+#' @param code Any R value: a part of an expression.
 #' @noRd
 is_plain_constant <- function(code) {
   is.null(code) || is.atomic(code) && !is.object(code) && length(code) == 1 &&
@@ -101,7 +99,7 @@ is_plain_constant <- function(code) {
 }
 
 #' Write code in one short line, without reading any value that stands in it
-#' @param code An expression.
+#' @param code Expression: the code to write, in which `do.call()` may have put values.
 #' @noRd
 code_text <- function(code) {
   shown <- function(code) {
@@ -126,4 +124,21 @@ call_text <- function(frame) {
   call <- sys.call(frame)
   call[[1]] <- as.name(name_of_frame(frame))
   code_text(call)
+}
+
+#' Find the environment in which an argument was written, past `...` and base R's functions
+#' @param frame Environment: the frame of the function that got the argument.
+#' @param written Expression: the argument. `NULL` looks past base R's functions only.
+#' @noRd
+writer_of <- function(frame, written = NULL) {
+  repeat {
+    arguments <- as.list(do.call(sys.call, list(), envir = frame))[-1]
+    caller <- do.call(parent.frame, list(), envir = frame)
+    forwarded <- !is.null(written) && !among(list(written), arguments)
+    in_base <- identical(topenv(caller), .BaseNamespaceEnv)
+    if (!(forwarded || in_base) || identical(caller, globalenv()) || identical(caller, frame)) {
+      return(caller)
+    }
+    frame <- caller
+  }
 }

@@ -26,7 +26,10 @@ cl_devices <- function(x = NULL, type = "all") {
   select_types(devices_of(x, "x"), as_device_types(type))
 }
 
-# R CMD check allows two threads, and no files outside the temporary directory.
+#' Limit the drivers' threads and caches under R CMD check
+#'
+#' R CMD check allows two threads, and no files outside the temporary directory.
+#' @noRd
 confine_drivers_to_check <- function() {
   if (!nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))) {
     return()
@@ -40,14 +43,10 @@ confine_drivers_to_check <- function() {
   if (any(unset)) do.call(Sys.setenv, settings[unset])
 }
 
-#' @param devices A list of devices.
-#' @noRd
-device_list <- function(devices) {
-  structure(as.list(unclass(devices)), class = c("cl_device_list", "list"))
-}
-
-#' @param platform A platform.
-#' @return A list of devices. OpenCL's "all" leaves out custom ones.
+#' List all of a platform's devices
+#'
+#' OpenCL's "all" leaves out custom ones, so those are asked for too.
+#' @param platform Platform: the one to ask.
 #' @noRd
 platform_devices <- function(platform) {
   devices <- .Call(ffi_devices, platform, "all")
@@ -55,41 +54,9 @@ platform_devices <- function(platform) {
   c(devices, custom[!among(custom, devices)])
 }
 
-#' @param handles,others Lists of handles.
-#' @noRd
-among <- function(handles, others) {
-  vapply(handles, function(handle) any(vapply(others, identical, NA, handle)), NA)
-}
-
-#' @param code An expression that asks a driver.
-#' @param otherwise Any R value, to give if the driver fails.
-#' @noRd
-unless_broken <- function(code, otherwise) {
-  tryCatch(code, ropencl_error = function(error) {
-    if (inherits(error, "ropencl_state_error")) stop(error)
-    otherwise
-  })
-}
-
-#' Ask an optional query
-#' @param x A handle.
-#' @param name String: an entry of cl_info().
-#' @param otherwise Any R value, to give if the driver fails or has no answer.
-#' @noRd
-info_or <- function(x, name, otherwise) {
-  unless_broken(cl_info(x, name), otherwise)
-}
-
-#' @param handles A list of handles.
-#' @param name A string: an entry of cl_info().
-#' @param missing One value, to stand for an answer that the driver does not give.
-#' @noRd
-info_column <- function(handles, name, missing) {
-  vapply(handles, function(x) c(info_or(x, name, NULL), missing)[[1]], missing)
-}
-
-#' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' List the devices of a platform, a context, a program or the machine, GPUs first
+#' @param x Any R value: the argument to check.
+#' @param name String: the argument's name, for errors.
 #' @noRd
 devices_of <- function(x, name) {
   kind <- handle_kind(x)
@@ -97,7 +64,7 @@ devices_of <- function(x, name) {
     each <- lapply(cl_platforms(), function(one) unless_broken(platform_devices(one), list()))
     unlist(each, recursive = FALSE)
   } else if (kind %in% c("platform", "context", "program")) {
-    held_by(x, name)
+    check_live(x, name)
     if (kind == "platform") platform_devices(x) else cl_info(x, "devices")
   } else {
     hint <- if (is.character(x) && name == "x") " (a type goes in `type =`)"
@@ -108,13 +75,15 @@ devices_of <- function(x, name) {
 
 device_types <- c("gpu", "cpu", "accelerator", "custom", "default", "all")
 
-#' @param text A character vector.
+#' Spell device types as `device_types` does
+#' @param text Character vector: types such as `"GPU"` or `"CL_DEVICE_TYPE_GPU"`.
 #' @noRd
 normalise_type <- function(text) {
   sub("^cl_device_type_", "", tolower(valid_text(text)))
 }
 
-#' @param type Any R value, given for `type`.
+#' Check a `type` argument, and give it as some of `device_types`
+#' @param type Any R value: the user's `type`, not yet checked.
 #' @noRd
 as_device_types <- function(type) {
   if (!is.character(type) || length(type) == 0 || !all(normalise_type(type) %in% device_types)) {
@@ -124,15 +93,17 @@ as_device_types <- function(type) {
   normalise_type(type)
 }
 
-#' @param device A device.
+#' Tell whether a device is its platform's default, or a CPU where that has none
+#' @param device Device: the one to test.
 #' @noRd
 is_default_device <- function(device) {
   named <- unless_broken(.Call(ffi_devices, ancestor(device, "platform"), "default"), list())
   if (length(named)) among(list(device), named) else "cpu" %in% cl_info(device, "type")
 }
 
-#' @param devices A list of devices.
-#' @param types A character vector, from as_device_types().
+#' Keep the devices that have any of some types
+#' @param devices List: the devices to choose from.
+#' @param types Character vector: the types to keep, from as_device_types().
 #' @noRd
 select_types <- function(devices, types) {
   wanted <- function(device) {
@@ -144,16 +115,11 @@ select_types <- function(devices, types) {
   devices[vapply(devices, function(device) unless_broken(wanted(device), FALSE), NA)]
 }
 
-#' @param device A device.
-#' @noRd
-has_fp64 <- function(device) {
-  "cl_khr_fp64" %in% cl_info(device, "extensions")
-}
-
-#' @param devices A list of devices.
+#' Make a data frame with a row for each device
+#' @param devices List: the devices to describe.
 #' @noRd
 device_table <- function(devices) {
-  lapply(devices, held_by)
+  lapply(devices, check_live)
   data.frame(
     name = info_column(devices, "name", NA_character_),
     type = info_column(devices, "type", NA_character_),
@@ -173,7 +139,7 @@ as.data.frame.cl_device_list <- function(x, ...) {
 
 #' @export
 as.data.frame.cl_platform_list <- function(x, ...) {
-  lapply(x, held_by)
+  lapply(x, check_live)
   count <- function(platform) unless_broken(length(platform_devices(platform)), NA_integer_)
   table <- data.frame(
     name = info_column(x, "name", NA_character_),
@@ -183,15 +149,3 @@ as.data.frame.cl_platform_list <- function(x, ...) {
   )
   as.data.frame(table, ...)
 }
-
-#' @export
-`[.cl_device_list` <- function(x, i) {
-  chosen <- unclass(x)[i]
-  if (any(vapply(chosen, is.null, NA))) {
-    fail_argument("i", paste("within the list, whose length is", length(x)), i)
-  }
-  structure(chosen, class = class(x))
-}
-
-#' @export
-`[.cl_platform_list` <- `[.cl_device_list`

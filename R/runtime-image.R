@@ -53,7 +53,7 @@ cl_image <- function(x = NULL, type = NULL, dim = NULL, normalized = FALSE, orde
     context <- ancestor(as_memory(x, "x"), "context")
   }
   if (handle_kind(x) == "image") {
-    like <- held_by(x)[[2]]
+    like <- image_details(x)
     if (missing(normalized)) normalized <- like$normalized
     if (missing(layered)) layered <- like$layered
     order <- order %||% like$order
@@ -97,34 +97,31 @@ channel_counts <- c(
   abgr = 4, srgba = 4, sbgra = 4
 )
 
-#' @param context A context.
-#' @noRd
-has_images <- function(context) {
-  all(vapply(held_by(context, "context")[[1]], cl_info, NA, "image_support"))
-}
-
-#' @param context A context.
-#' @param image_type A string: one of `image_types`.
-#' @param access Any R value, given for `access`.
+#' List the formats that a context's images of one type can have
+#' @param context Context: the one to ask.
+#' @param image_type String: one of `image_types`.
+#' @param access Any R value: the user's `access`, not yet checked.
+#' @return A data frame: the columns of cl_image_formats(), and OpenCL's numbers for the
+#'   `channel_order` and the `channel_type`.
 #' @noRd
 supported_formats <- function(context, image_type, access) {
   codes <- if (has_images(context)) {
     .Call(ffi_image_formats, context, constants_of("memory_type")[[image_type]], access)
   } else {
-    matrix(0L, 2, 0)
+    list(channel_order = integer(), channel_type = integer())
   }
-  order <- as.character(enum_names(codes[1, ], constants_of("channel")))
-  row <- match(enum_names(codes[2, ], constants_of("channel")), channel_types$name)
+  order <- as.character(enum_names(codes$channel_order, constants_of("channel")))
+  row <- match(enum_names(codes$channel_type, constants_of("channel")), channel_types$name)
   count <- channel_counts[order]
   formats <- data.frame(
     type = paste0(channel_types$scalar[row], base::ifelse(count > 1, count, "")),
-    normalized = channel_types$normalized[row], order = order, order_code = codes[1, ],
-    type_code = codes[2, ]
+    normalized = channel_types$normalized[row], order = order, codes
   )[!is.na(row) & !is.na(count), ]
   `row.names<-`(formats, NULL)
 }
 
-#' @param x,type Any R values, given for these arguments.
+#' Check the type of a new image's pixels, or choose it from the data
+#' @param x,type Any R values: the user's arguments of these names, not yet checked.
 #' @noRd
 pixel_type <- function(x, type) {
   own <- if (handle_kind(x) %in% c("buffer", "image")) cl_info(x, "element_type")
@@ -142,8 +139,9 @@ pixel_type <- function(x, type) {
   as_choice(type, "type", c(outer(unique(channel_types$scalar), c("", 2, 4), paste0)))
 }
 
-#' @param x,dim Any R values, given for these arguments.
-#' @param type A string: the type of a pixel.
+#' Check the dimensions of a new image, or take them from the data
+#' @param x,dim Any R values: the user's arguments of these names, not yet checked.
+#' @param type String: the type of a pixel.
 #' @noRd
 image_dim <- function(x, dim, type) {
   if (is.null(x) && is.null(dim)) fail("argument", "Give `x`, the pixels, or `dim`, for zeros.")
@@ -159,9 +157,10 @@ image_dim <- function(x, dim, type) {
   extents
 }
 
-#' @param details A list: what an image keeps.
-#' @param context A live context.
-#' @return A string: one of `image_types`, whose limits the image is within.
+#' Choose an image's type, and check the image against the device's limits
+#' @param details List: the image's settings, as from image_details().
+#' @param context Context: a live one, in which the image is to be made.
+#' @return A string: one of `image_types`.
 #' @noRd
 checked_image_type <- function(details, context) {
   rank <- length(details$dim) - details$layered
@@ -173,7 +172,7 @@ checked_image_type <- function(details, context) {
     paste0(if (rank == 3) "image3d" else "image2d", "_max_", c("width", "height", "depth")[1:rank]),
     if (details$layered) "image_max_array_size"
   )
-  limits <- vapply(queries, function(name) min(info_column(held_by(context)[[1]], name, 0)), 0)
+  limits <- vapply(queries, function(name) min(info_column(context_devices(context), name, 0)), 0)
   if (any(details$dim > limits)) {
     fail(
       "argument", "An image of ", format_dim(details$dim), " is too large: this device's limit is ",
@@ -183,11 +182,12 @@ checked_image_type <- function(details, context) {
   paste0("image", rank, "d", if (details$layered) "_array")
 }
 
-#' @param type A string: the type of a pixel.
-#' @param details A list: what an image keeps.
-#' @param access Any R value, given for `access`.
-#' @param context A live context.
-#' @return An integer vector, as ffi_image_new() takes it.
+#' Find OpenCL's format for an image, or raise an error if the device lacks it
+#' @param type String: the type of a pixel.
+#' @param details List: the image's settings, as from image_details().
+#' @param access Any R value: the user's `access`, not yet checked.
+#' @param context Context: a live one, in which the image is to be made.
+#' @return A list of OpenCL's numbers for the `image_type`, `channel_order` and `channel_type`.
 #' @noRd
 image_format <- function(type, details, access, context) {
   if (!has_images(context)) fail("device", "This device has no images.")
@@ -207,14 +207,18 @@ image_format <- function(type, details, access, context) {
       "\". See `cl_image_formats()`."
     )
   }
-  c(constants_of("memory_type")[[image_type]], formats$order_code[[row]], formats$type_code[[row]])
+  list(
+    image_type = constants_of("memory_type")[[image_type]],
+    channel_order = formats$channel_order[[row]], channel_type = formats$channel_type[[row]]
+  )
 }
 
-#' @param x Any R value, given for `x`.
-#' @param type A string: the type of a pixel.
-#' @param count A number of pixels.
-#' @param context A live context.
-#' @return A buffer of the pixels.
+#' Put the pixels of a new image in a buffer
+#' @param x Any R value: the user's `x`, not yet checked.
+#' @param type String: the type of a pixel.
+#' @param count Number: how many pixels the image has.
+#' @param context Context: a live one, in which the image is to be made.
+#' @return A buffer, which is `x` itself if that is one.
 #' @noRd
 image_pixels <- function(x, type, count, context) {
   if (handle_kind(x) == "buffer") {
@@ -227,41 +231,9 @@ image_pixels <- function(x, type, count, context) {
   }
 }
 
-#' @param image An image.
-#' @param value,queue Any R values, given for these arguments.
-#' @noRd
-fill_image <- function(image, value, queue) {
-  info <- own_info(as_memory(image, "buffer"), "image")
-  pixels <- cl_buffer(NULL, info$element_type, info$length, context = ancestor(image, "context"))
-  on.exit(cl_release(pixels))
-  cl_copy(cl_fill(pixels, value, queue), image, queue)
-}
-
-#' @param written A string: the parameter's type.
-#' @param access A string: its access qualifier.
-#' @param name A string: its name.
-#' @param site A list, from probe_site(), or `NULL`.
-#' @return An integer vector, as image_check() in C reads it.
-#' @noRd
-image_demands <- function(written, access, name, site) {
-  pattern <- paste0("\\b\\Q", site$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
-  code <- if (!is.null(site)) code_of(site$unit)
-  bodies <- unlist(regmatches(code, gregexpr(pattern, code, perl = TRUE)))
-  calls <- paste0("\\b(read|write)_image", c("[fh]", "i", "ui"), "\\s*\\(\\s*\\Q", name, "\\E\\s*,")
-  used <- vapply(calls, function(call) any(grepl(call, bodies, perl = TRUE)), NA)
-  # Any other mention may be a use that cannot be seen from here.
-  seen <- paste(c(calls, "^[^{]*", "get_image_\\w+\\s*\\([^()]*"), collapse = "|")
-  others <- gsub(seen, "", bodies, perl = TRUE)
-  unseen <- !any(used) || any(grepl(paste0("\\b\\Q", name, "\\E\\b"), others, perl = TRUE))
-  anywhere <- vapply(sub("\\\\s.*", "\\\\b|##", calls), function(call) any(grepl(call, code)), NA)
-  possible <- if (!unseen) used else anywhere | !any(anywhere)
-  type <- constants_of("memory_type")[[sub("_t$", "", written)]]
-  as.integer(c(type, access != "write_only", access != "read_only", possible))
-}
-
 #' @export
 dim.cl_image <- function(x) {
-  if (is_live(x)) as.integer(held_by(x)[[2]]$dim)
+  if (is_live(x)) as.integer(image_details(x)$dim)
 }
 
 #' @export

@@ -2,25 +2,25 @@
 # offsets come from the device's compiler.
 
 #' Lay out one member
-#' @param member A list: one from members_of().
-#' @param measures A matrix, from measure_types().
-#' @param prefix A string: the way to the struct that it is in.
-#' @param start A number: the offset of that struct.
+#' @param member List: one member, from members_of().
+#' @param measures Matrix: the sizes and offsets of the type and its members, from measure_types().
+#' @param prefix String: the way to the struct that it is in.
+#' @param start Number: the offset of that struct.
 #' @noRd
 measured_member <- function(member, measures, prefix, start) {
   if (!is.null(member$problem)) fail("unsupported", member$problem)
   path <- element_path(member, prefix)
   own <- as.list(measures[, path])
-  if (member$atomic > 0) own$position <- member$atomic
-  is_flag <- own$position == -1 && own$element_size == 1
-  if (is.null(member$members) && own$position <= 0 && !is_flag) {
+  if (member$atomic > 0) own$type_code <- member$atomic
+  is_flag <- own$type_code == -1 && own$element_size == 1
+  if (is.null(member$members) && own$type_code <= 0 && !is_flag) {
     fail("unsupported", "its member `", member$name, "` is no number, array or struct")
   }
   list(
     name = member$name, offset = own$offset - start, size = own$size,
     alignment = own$alignment, count = own$size / own$element_size,
     is_array = member$rank > 0,
-    type = if (is_flag) "bool" else c("struct", element_types)[[own$position + 1]],
+    type = if (is_flag) "bool" else c("struct", element_types())[[own$type_code + 1]],
     layout = if (length(member$members)) {
       measured_struct(member$members, own, measures, paste0(path, "."))
     }
@@ -28,17 +28,17 @@ measured_member <- function(member, measures, prefix, start) {
 }
 
 #' Lay out a struct, and check that its members fill it
-#' @param members A list, from members_of().
-#' @param own A list: the struct's own measures.
-#' @param measures A matrix, from measure_types().
-#' @param prefix A string: the way to this struct from the outermost one.
+#' @param members List: the struct's members, from members_of().
+#' @param own List: the struct's own measures.
+#' @param measures Matrix: the sizes and offsets of the type and its members, from measure_types().
+#' @param prefix String: the way to this struct from the outermost one.
 #' @noRd
 measured_struct <- function(members, own, measures, prefix = "") {
   members <- lapply(members, measured_member, measures, prefix, own$offset)
   column <- function(name) vapply(members, `[[`, 0, name)
-  gaps <- c(column("offset"), own$element_size) - c(0, column("offset") + column("size"))
+  padding <- c(column("offset"), own$element_size) - c(0, column("offset") + column("size"))
   # Padding is shorter than the alignment of what follows it.
-  if (any(gaps >= c(column("alignment"), max(own$alignment, column("alignment"))))) {
+  if (any(padding >= c(column("alignment"), max(own$alignment, column("alignment"))))) {
     fail("unsupported", "it has members that come from a macro")
   }
   list(size = own$element_size, alignment = own$alignment, members = members)
@@ -47,14 +47,14 @@ measured_struct <- function(members, own, measures, prefix = "") {
 #' Lay out a parameter's struct or union
 #'
 #' The first probe had to guess at the members. If it missed any, they take a probe of their own.
-#' @param pointer A string: a pointer to the type, in C.
-#' @param measures A matrix, from measure_types().
-#' @param index A list, from index_types(), of the segments that are compiled.
-#' @param site A list, as for build_type_probe().
+#' @param pointer String: a pointer to the type, in C.
+#' @param measures Matrix: the sizes and offsets of the type and its members, from measure_types().
+#' @param index List: the type definitions of the segments that are compiled, from index_types().
+#' @param target List: the kernel's source, as for build_type_probe().
 #' @return A list of the `name`, `size` and `alignment`, and either the `members` or the `problem`
 #'   with them.
 #' @noRd
-struct_layout <- function(pointer, measures, index, site) {
+struct_layout <- function(pointer, measures, index, target) {
   name <- sub("\\*$", "", pointer)
   own <- as.list(measures[, 1])
   with_members <- function() {
@@ -62,9 +62,9 @@ struct_layout <- function(pointer, measures, index, site) {
     if (length(members) == 0) fail("unsupported", "its definition was not found")
     paths <- list(member_paths(members))
     if (!all(paths[[1]]$element %in% colnames(measures))) {
-      program <- build_type_probe(site, pointer, paths) %||%
+      program <- build_type_probe(target, pointer, paths) %||%
         fail("unsupported", "its members could not be read from the source")
-      measures <- measure_types(program, site, paths)$measures[[1]]
+      measures <- measure_types(program, target, paths)$measures[[1]]
     }
     c(list(name = name), measured_struct(members, own, measures))
   }

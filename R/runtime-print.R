@@ -1,25 +1,14 @@
-#' @param bytes A numeric vector.
-#' @noRd
-format_bytes <- function(bytes) {
-  power <- base::pmin(base::pmax(floor(log10(signif(bytes, 3)) / 3), 0), 4)
-  text <- paste(signif(bytes / 1000^power, 3), c("bytes", "kB", "MB", "GB", "TB")[power + 1])
-  base::ifelse(is.na(bytes), NA_character_, sub("^1 bytes", "1 byte", text))
-}
+# Prints handles, and lists of platforms and devices.
 
-#' @param extents A numeric vector.
-#' @noRd
-format_dim <- function(extents) {
-  paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")
-}
-
-#' @param x A live context or program.
+#' Name the devices of a context or a program, in one string
+#' @param x Context or program: a live one, to ask.
 #' @noRd
 device_names <- function(x) {
   toString(info_column(cl_info(x, "devices"), "name", NA_character_))
 }
 
 # One line for each kind of live handle.
-summaries <- list(
+handle_summaries <- list(
   platform = function(x) paste0(cl_info(x, "name"), ", ", substr(cl_info(x, "version"), 1, 10)),
   device = function(x) {
     row <- device_table(list(x))
@@ -67,7 +56,7 @@ summaries <- list(
     paste0(if (length(kernels)) quoted(kernels) else none, ", on ", device_names(x))
   },
   kernel = function(x) {
-    signature <- held_by(x)[[2]]
+    signature <- kernel_signature(x)
     parameters <- sub("* ", "*", paste(signature$declared, signature$name), fixed = TRUE)
     paste0(cl_info(x, "function_name"), "(", toString(parameters), ")")
   },
@@ -80,7 +69,8 @@ summaries <- list(
   }
 )
 
-epitaphs <- c(
+# One line for each state of a handle that cannot be used.
+dead_handle_labels <- c(
   released = "released",
   lost = "gone: the driver lost its context",
   saved = "restored, and built again at first use",
@@ -96,9 +86,9 @@ format.cl_handle <- function(x, ...) {
     return("<not an OpenCL handle>")
   }
   summary <- if (state == "live") {
-    tryCatch(summaries[[kind]](x), ropencl_error = conditionMessage)
+    tryCatch(handle_summaries[[kind]](x), ropencl_error = conditionMessage)
   } else {
-    epitaphs[[state]]
+    dead_handle_labels[[state]]
   }
   paste0("<cl_", kind, "> ", summary)
 }
@@ -115,9 +105,10 @@ str.cl_handle <- function(object, ...) {
   writeLines(paste0(" ", format(object)))
 }
 
-#' @param x A list of handles.
-#' @param table A data frame with a row for each.
-#' @param noun A string, in the plural.
+#' Print a list of handles as a table, or say that there are none
+#' @param x List: the handles, which are given back invisibly.
+#' @param table Data frame: what to show, with a row for each.
+#' @param noun String: what they are, in the plural.
 #' @noRd
 print_listing <- function(x, table, noun) {
   if (length(x) == 0) {

@@ -46,17 +46,18 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
                        context = cl_current()) {
   main <- read_main_source(source, file)
   context <- as_context(context)
-  build_once(context, program_recipe(main, context, options, defines, include))
+  build_once(context, source_spec(main, context, options, defines, include))
 }
 
-#' @param main A list, from read_main_source().
-#' @param context A context.
-#' @param options,defines,include Any R values, given for these arguments.
-#' @return What a program keeps: the list from assemble_source(), with the checked `flags`, the
-#'   `source` as the user gave it, and its `kind`.
+#' Check the options, and assemble the source into a program's spec
+#' @param main List: the main source, from read_main_source().
+#' @param context Context: where the program is to be built.
+#' @param options,defines,include Any R values: the user's arguments of these names, not yet
+#'   checked.
+#' @return A list: the spec, as described in R/runtime-build.R.
 #' @noRd
-program_recipe <- function(main, context, options = NULL, defines = NULL, include = NULL) {
-  held_by(context, "context")
+source_spec <- function(main, context, options = NULL, defines = NULL, include = NULL) {
+  check_live(context, "context")
   options <- parse_options(options, context)
   assembled <- assemble_source(
     source_unit(split_lines(main$text), main$label, main$path),
@@ -64,7 +65,7 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
     include_folders(c(as_strings(include, "include"), options$include, own_headers())),
     function(probe) run_preprocessor_probe(probe, context, options$flags)
   )
-  assembled$origins$oclgrind <- grepl("Oclgrind", info_or(held_by(context)[[1]][[1]], "name", ""))
+  assembled$origins$oclgrind <- grepl("Oclgrind", info_or(first_device(context), "name", ""))
   # Oclgrind's reports quote source by its line number, which a #line would put out by one.
   if (length(assembled$origins$start) == 1 && assembled$origins$oclgrind) {
     assembled <- without_line_marker(assembled)
@@ -72,11 +73,15 @@ program_recipe <- function(main, context, options = NULL, defines = NULL, includ
   c(assembled, list(flags = options$flags, source = main$text, kind = "source"))
 }
 
+#' Give the folder of the headers that the package offers to kernels
+#' @noRd
 own_headers <- function() {
   system.file("kernels", "include", package = "ropencl")
 }
 
-#' @param source,file Any R values, given for these arguments.
+#' Read a program's main source, from text or from a file
+#' @param source,file Any R values: the user's arguments of these names, not yet checked.
+#' @return A list of its `text` in UTF-8, its `label` for messages, and its `path` or `NA`.
 #' @noRd
 read_main_source <- function(source, file) {
   if (is.null(source) == is.null(file)) {
@@ -98,85 +103,4 @@ read_main_source <- function(source, file) {
     fail("argument", "`source` is ", describe(source), ", which looks like a path. Use `file =`.")
   }
   main
-}
-
-#' @param context A live context.
-#' @param recipe A list, from program_recipe().
-#' @noRd
-unbuilt_program <- function(context, recipe) {
-  text <- if (is_nvidia(context)) with_spare_parameters(recipe) else recipe$text
-  .Call(ffi_program_new, context, text, recipe)
-}
-
-#' NVIDIA's compiler fails on a kernel without parameters if it is to report parameters at all
-#' @param recipe A list, from program_recipe().
-#' @return Its text, in which each such kernel has one that the package hides.
-#' @noRd
-with_spare_parameters <- function(recipe) {
-  text <- recipe$text
-  if (!grepl("\\(\\s*(void\\s*)?\\)\\s*\\{", text, perl = TRUE)) {
-    return(text)
-  }
-  code <- code_of(recipe)
-  pattern <- "\\b(?:__)?kernel\\b[^;{}]*?\\b\\K\\w+(?=\\s*\\(\\s*(?:void\\s*)?\\)\\s*\\{)"
-  in_code <- function(pattern) paste0("(?:", comment_or_literal, ")(*SKIP)(*F)|", pattern)
-  for (name in unique(regmatches(code, gregexpr(pattern, code, perl = TRUE))[[1]])) {
-    declared <- paste0("((?:\\bvoid|\\)\\))\\s+", name, "\\s*\\(\\s*)(?:void)?(?=\\s*\\))")
-    text <- gsub(in_code(declared), "\\1char ropencl_spare", text, perl = TRUE)
-    text <- gsub(in_code(paste0("(\\b", name, "\\s*\\()(?=\\s*\\))")), "\\10", text, perl = TRUE)
-  }
-  text
-}
-
-#' @param program A live program.
-#' @noRd
-is_built <- function(program) {
-  all(ask(query_table()$program$build_status, program)[[1]] == "success")
-}
-
-#' @param program A live program.
-#' @noRd
-is_executable <- function(program) {
-  !held_by(program)[[2]]$kind %in% c("object", "library") && is_built(program)
-}
-
-#' @param program A live program that is not built.
-#' @noRd
-build_program <- function(program) {
-  recipe <- held_by(program)[[2]]
-  status <- traced_build(
-    .Call(ffi_program_build, program, recipe$flags, recipe$kind != "object"),
-    if (is_executable(program)) toString(cl_info(program, "kernel_names")) else recipe$kind,
-    recipe$text
-  )
-  if (status != 0) fail_build(program, status, recipe)
-}
-
-#' @param program A live program that is not built. It is released if it does not build.
-#' @noRd
-built <- function(program) {
-  force(program)
-  on.exit(cl_release(program))
-  build_program(program)
-  on.exit()
-  program
-}
-
-#' @param context A live context.
-#' @param recipe A list, from program_recipe().
-#' @noRd
-build_once <- function(context, recipe) {
-  cache <- held_by(context)[[2]]
-  flags <- paste(recipe$kind, recipe$flags)
-  # R keeps one copy of each string, so that matching is by address.
-  cached <- which(cache$texts == recipe$text & cache$flags == flags)
-  if (length(cached) && is_live(cache$programs[[cached]])) {
-    return(cache$programs[[cached]])
-  }
-  program <- built(unbuilt_program(context, recipe))
-  kept <- vapply(cache$programs, is_live, NA)
-  cache$texts <- c(cache$texts[kept], recipe$text)
-  cache$flags <- c(cache$flags[kept], flags)
-  cache$programs <- c(cache$programs[kept], list(program))
-  program
 }

@@ -1,32 +1,13 @@
 # What a kernel's parameters are, and how each is passed.
 
-scalar_types <- c(
-  "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"
-)
-element_types <- as.vector(outer(scalar_types, c("", 2, 3, 4, 8, 16), paste0))
-
-#' @param type A string: an element type.
-#' @return A number: how many R values one element takes.
-#' @noRd
-type_width <- function(type) {
-  max(1, as.numeric(sub("\\D+", "", type)), na.rm = TRUE)
-}
-
-#' Give the bytes that an element takes on a device, where three values take the room of four
-#' @param type A string: an element type.
-#' @noRd
-type_bytes <- function(type) {
-  sizes <- c(char = 1, short = 2, half = 2, int = 4, float = 4, long = 8, double = 8)
-  sizes[[gsub("^u|[0-9]", "", type)]] * 2^ceiling(log2(type_width(type)))
-}
-
-#' @param kernel A kernel's handle.
-#' @param program Its program.
-#' @return A list of columns, as from classify_parameters().
+#' Read a kernel's signature from the driver, unless its program came with one
+#' @param kernel Kernel: a handle from ffi_kernel_new().
+#' @param program Program: the one that it was made from.
+#' @return A list of columns, from new_signature().
 #' @noRd
 kernel_parameters <- function(kernel, program) {
   name <- cl_info(kernel, "function_name")
-  known <- held_by(program)[[2]]$signatures
+  known <- program_spec(program)$signatures
   if (!is.null(known)) {
     return(known[[name]])
   }
@@ -38,24 +19,14 @@ kernel_parameters <- function(kernel, program) {
     access = cl_info(kernel, "arg_access_qualifier")
   )
   if (identical(declared$name, "ropencl_spare")) declared <- lapply(declared, `[`, 0)
-  # The site is looked for only if some type needs the source.
-  classify_parameters(declared, probe_site(program, name))
-}
-
-#' Give names as the source has them
-#'
-#' PoCL's macros put `_cl_` before any name that a built-in function has too, such as `length`.
-#' @param names A character vector from a driver.
-#' @noRd
-as_written <- function(names) {
-  plain <- sub("^_cl_(?=[A-Za-z])", "", names, perl = TRUE)
-  as.character(base::ifelse(plain %in% names, names, plain))
+  # The target is looked for only if some type needs the source.
+  classify_parameters(declared, probe_target(program, name))
 }
 
 #' Take apart a driver's names for types
 #'
 #' For `global float (*x)[3]`, drivers give such names as `"__global float[3]*"`.
-#' @param written A character vector of those names.
+#' @param written Character vector: those names, one for each parameter.
 #' @return A list of each one's `stem` without qualifiers, dimensions and star, the `row_length`
 #'   that the dimensions make, and how it is `shown` in messages.
 #' @noRd
@@ -75,15 +46,12 @@ written_parts <- function(written) {
 }
 
 #' Decide how each parameter is passed
-#'
-#' Saved programs hold these columns, so a change to them needs a new format of those. The `detail`
-#' of a pointer to arrays has the attribute `row_length`: how many elements each array has.
-#' @param declared A list of columns: each parameter's `name`, address `space`, `written` type,
+#' @param declared List of columns: each parameter's `name`, address `space`, `written` type,
 #'   whether it is `constant`, and its `access` if it is an image.
-#' @param site A list, from probe_site(), or `NULL` where there is no source.
-#' @return A list of columns, in the order that ffi_kernel_bind() reads them.
+#' @param target List: the kernel's source, from probe_target(). `NULL` if there is none.
+#' @return A list of columns, from new_signature().
 #' @noRd
-classify_parameters <- function(declared, site) {
+classify_parameters <- function(declared, target) {
   names <- declared$name
   names[!nzchar(names)] <- paste0(".unnamed", which(!nzchar(names)))
   written <- declared$written
@@ -92,10 +60,10 @@ classify_parameters <- function(declared, site) {
   pointer <- space != "private" & !opaque
   parts <- written_parts(written)
   type <- sub("^atomic_(u?int|u?long|float|double)$", "\\1", parts$stem)
-  unknown <- which(!opaque & !type %in% c(element_types, "void"))
+  unknown <- which(!opaque & !type %in% c(element_types(), "void"))
   # A typedef may hide the star, too.
   stars <- base::ifelse(pointer & !grepl("*", written, fixed = TRUE), "", "*")
-  resolved <- resolve_types(paste0(parts$stem, stars)[unknown], site)
+  resolved <- resolve_types(paste0(parts$stem, stars)[unknown], target)
   type[unknown] <- vapply(resolved, `[[`, "", "type")
   detail <- vector("list", length(names))
   detail[unknown] <- lapply(resolved, `[[`, "layout")
@@ -104,18 +72,18 @@ classify_parameters <- function(declared, site) {
   rows <- parts$row_length
   rows[unknown] <- rows[unknown] * vapply(resolved, `[[`, 0, "row_length")
   for (i in which(rows > 1)) detail[[i]] <- structure(as.list(detail[[i]]), row_length = rows[[i]])
-  passing <- as.character(base::ifelse(type %in% c(element_types, "void"), space, "unsupported"))
+  passing <- as.character(base::ifelse(type %in% c(element_types(), "void"), space, "unsupported"))
   passing[written == "sampler_t"] <- "sampler"
   is_image <- opaque & written %in% paste0(image_types, "_t")
   passing[is_image] <- "image"
   for (i in which(is_image)) {
-    detail[[i]] <- image_demands(written[[i]], declared$access[[i]], names[[i]], site)
+    detail[[i]] <- image_usage(written[[i]], declared$access[[i]], names[[i]], target)
   }
   is_const <- declared$constant & space != "constant"
   qualifiers <- paste0(space, " ", base::ifelse(is_const, "const ", ""))
   qualifiers[is_image] <- paste0(declared$access[is_image], " ")
   qualifiers <- base::ifelse(pointer | is_image, qualifiers, "")
-  list(
+  new_signature(
     name = names,
     declared = paste0(qualifiers, parts$shown),
     passing = passing,
@@ -127,9 +95,31 @@ classify_parameters <- function(declared, site) {
   )
 }
 
-#' @param parameters A list, from classify_parameters().
+#' Find out from the source what a kernel does with an image
+#' @param written String: the parameter's type.
+#' @param access String: its access qualifier.
+#' @param name String: its name.
+#' @param target List: the kernel's source, from probe_target(). `NULL` if there is none.
+#' @return An integer vector of the `image_usage_fields`: OpenCL's number for the image's type,
+#'   whether the kernel reads and writes it, and whether it may call each family of functions on it.
 #' @noRd
-launch_signature <- function(parameters) {
-  tests <- lapply(parameters$name, function(name) as.call(list(missing, as.name(name))))
-  c(parameters, list(is_missing = tests))
+image_usage <- function(written, access, name, target) {
+  pattern <- paste0("\\b\\Q", target$name, "\\E\\s*\\([^;{]*\\)\\s*", braces)
+  code <- if (!is.null(target)) code_of(target$unit)
+  bodies <- unlist(regmatches(code, gregexpr(pattern, code, perl = TRUE)))
+  families <- c(f = "[fh]", i = "i", ui = "ui")
+  calls <- paste0("\\b(read|write)_image", families, "\\s*\\(\\s*\\Q", name, "\\E\\s*,")
+  used <- vapply(calls, function(call) any(grepl(call, bodies, perl = TRUE)), NA)
+  # Any other mention may be a use that cannot be seen from here.
+  seen <- paste(c(calls, "^[^{]*", "get_image_\\w+\\s*\\([^()]*"), collapse = "|")
+  others <- gsub(seen, "", bodies, perl = TRUE)
+  unseen <- !any(used) || any(grepl(paste0("\\b\\Q", name, "\\E\\b"), others, perl = TRUE))
+  anywhere <- vapply(sub("\\\\s.*", "\\\\b|##", calls), function(call) any(grepl(call, code)), NA)
+  possible <- if (!unseen) used else anywhere | !any(anywhere)
+  usage <- c(
+    image_type = constants_of("memory_type")[[sub("_t$", "", written)]],
+    reads = access != "write_only", writes = access != "read_only",
+    structure(possible, names = names(families))
+  )
+  as.integer(usage[image_usage_fields])
 }

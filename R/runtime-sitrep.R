@@ -9,7 +9,7 @@
 #' cl_sitrep()
 #' @export
 cl_sitrep <- function() {
-  report <- survey()
+  report <- inspect_installation()
   section <- function(title, lines) {
     if (length(lines)) writeLines(c(cli::style_bold(title), paste0("  ", lines)))
   }
@@ -31,7 +31,15 @@ cl_sitrep <- function() {
   invisible(report)
 }
 
-survey <- function() {
+#' @rdname cl_device
+#' @export
+cl_available <- function() {
+  tryCatch(is_live(cl_current()), error = function(error) FALSE)
+}
+
+#' Gather what cl_sitrep() reports, with each error as one of its problems
+#' @noRd
+inspect_installation <- function() {
   problems <- character()
   attempt <- function(code, otherwise, about = NULL) {
     tryCatch(code, ropencl_error = function(error) {
@@ -46,14 +54,14 @@ survey <- function() {
     attempt(platform_devices(platforms[[i]]), NULL, about)
   }
   devices <- attempt(cl_devices(), device_list(list()))
-  default <- attempt(held_by(cl_current())[[1]][[1]], NULL)
+  default <- attempt(first_device(cl_current()), NULL)
   list(
     loader = .Call(ffi_loader)$path, platforms = table, devices = as.data.frame(devices),
     default = default, problems = problems
   )
 }
 
-#' @return For each file that registers a driver with the loader, its path and the library it names.
+#' List the files that register drivers with the loader, each with the library it names
 #' @noRd
 driver_files <- function() {
   folder <- Sys.getenv("OCL_ICD_VENDORS", "/etc/OpenCL/vendors")
@@ -63,6 +71,8 @@ driver_files <- function() {
   paste0(files, ": ", valid_text(libraries), recycle0 = TRUE)
 }
 
+#' List the environment variables and options that are set, as `name = value`
+#' @noRd
 settings_in_force <- function() {
   variables <- Sys.getenv(c(
     "ROPENCL_DEVICE", "ROPENCL_LOADER", "ROPENCL_CLBLAST", "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES",
@@ -72,30 +82,4 @@ settings_in_force <- function() {
   chosen <- options()[startsWith(names(options()), "ropencl.")]
   settings <- c(variables[nzchar(variables)], vapply(chosen, describe, ""))
   paste(names(settings), "=", settings, recycle0 = TRUE)
-}
-
-#' @return A character vector of sentences, for a machine on which no device was found.
-#' @noRd
-missing_device_advice <- function() {
-  loader <- .Call(ffi_loader)
-  install <- switch(Sys.info()[["sysname"]],
-    Windows = "Install your graphics card's driver, or Intel's CPU runtime for OpenCL.",
-    Darwin = "macOS brings its own driver, which a virtual machine may lack.",
-    paste(
-      "Install your graphics card's OpenCL driver, or PoCL to compute on the CPU",
-      "(Debian, Ubuntu: apt install pocl-opencl-icd; Fedora: dnf install pocl)."
-    )
-  )
-  if (!is.null(loader$problem)) {
-    return(c(
-      paste0("The OpenCL loader (", loader$path, ") cannot be opened: ", loader$problem, "."),
-      "Install it (Debian, Ubuntu: ocl-icd-libopencl1), or set ROPENCL_LOADER to its path.", install
-    ))
-  }
-  c(
-    if (length(cl_platforms()) == 0) "The loader finds no driver that starts.",
-    install,
-    "PoCL shows no device if it cannot write its cache: set POCL_CACHE_DIR to a writable folder.",
-    "Then restart R."
-  )
 }

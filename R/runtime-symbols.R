@@ -1,18 +1,20 @@
 # Drivers link a call to a function of another signature, or a variable that nothing defines, and
 # then crash or read garbage. This finds the cases that the text of the objects makes certain.
 
-#' @param text A character vector: types, each with or without a name after it.
+#' Reduce declared types to a form in which they can be compared
+#' @param text Character vector: types, each with or without a name after it.
 #' @return Each as its element type and stars, or `NA` where that needs the compiler.
 #' @noRd
 plain_types <- function(text) {
   text <- gsub("\\bunsigned\\s+(char|short|int|long)\\b", "u\\1", text, perl = TRUE)
-  pattern <- paste0("\\b(", paste(c(element_types, "void"), collapse = "|"), ")\\b")
+  pattern <- paste0("\\b(", paste(c(element_types(), "void"), collapse = "|"), ")\\b")
   found <- regmatches(text, gregexpr(pattern, text, perl = TRUE))
   types <- vapply(found, function(words) if (length(words) == 1) words else NA_character_, "")
   base::ifelse(is.na(types), NA, paste0(types, base::ifelse(grepl("[*[]", text), "*", "")))
 }
 
-#' @param unit A list: the recipe of an object.
+#' Find the functions and variables that an object declares, defines and uses
+#' @param unit List: the spec of an object.
 #' @return A list of its `functions`, `externs`, its `code`, the functions that it is sure to have
 #'   as `exports`, and the words that it is sure to have `used` inside a function.
 #' @noRd
@@ -49,9 +51,10 @@ symbols_of <- function(unit) {
   )
 }
 
-#' @param declared A list: a function that is declared and used.
-#' @param definitions A list of functions.
-#' @param retyped A flag: whether macros may have changed what the plain types mean.
+#' Raise an error if a function's declaration is sure to differ from its definition
+#' @param declared List: a function that is declared and used.
+#' @param definitions List: the functions that any of the objects defines.
+#' @param retyped Flag: whether macros may have changed what the plain types mean.
 #' @noRd
 check_prototype <- function(declared, definitions, retyped) {
   definitions <- Filter(function(one) one$name == declared$name, definitions)
@@ -67,7 +70,8 @@ check_prototype <- function(declared, definitions, retyped) {
   }
 }
 
-#' @param units A list of the recipes of objects that are to make a program.
+#' Raise an error if objects are sure not to link into a program that works
+#' @param units List: the specs of the objects.
 #' @noRd
 check_symbols <- function(units) {
   symbols <- lapply(units, symbols_of)
@@ -82,7 +86,7 @@ check_symbols <- function(units) {
   }
   functions <- unlist(lapply(symbols, `[[`, "functions"), recursive = FALSE)
   definitions <- Filter(function(one) one$defined, functions)
-  macro <- paste0("#\\s*define\\s+(", paste(element_types, collapse = "|"), ")\\b")
+  macro <- paste0("#\\s*define\\s+(", paste(element_types(), collapse = "|"), ")\\b")
   for (own in symbols) {
     names <- vapply(own$functions, `[[`, "", "name")
     called <- own$functions[names %in% own$used & !names %in% names[duplicated(names)]]
@@ -93,8 +97,9 @@ check_symbols <- function(units) {
   }
 }
 
-#' @param name A string: a function or variable that is declared and used.
-#' @param code A character vector: the source of each object.
+#' Raise an error if it is sure that no object defines a name
+#' @param name String: a function or variable that is declared and used.
+#' @param code Character vector: the source of each object.
 #' @noRd
 check_defined <- function(name, code) {
   # What is left outside bodies and declarations may define the name, if only through a macro.
