@@ -3,11 +3,12 @@
 # nolint start: object_name_linter.
 
 #' @export
-start_work.cl_array <- function(x) {
+device_buffer.cl_array <- function(x) {
   .Call(ffi_array_buffer, x)
 }
 
-#' @param x An array.
+#' Convert an array for a kernel's parameter, where that needs no checks
+#' @param x An array: the argument.
 #' @param scalar A string: a scalar type of OpenCL.
 #' @return `x` in that type, or `NULL` if that takes the checks of a transfer.
 #' @noRd
@@ -24,7 +25,7 @@ in_scalar_type <- function(x, scalar) {
 }
 
 #' @export
-lend.cl_array <- function(x, parameter) {
+as_kernel_argument.cl_array <- function(x, parameter) {
   if (!has_context(x) && !all(parameter$writable, is.numeric(x) | is.logical(x))) {
     return(cl_collect(x))
   }
@@ -34,7 +35,7 @@ lend.cl_array <- function(x, parameter) {
   }
   if (!is.null(ready)) {
     buffer <- .Call(ffi_array_buffer, ready)
-    return(list(if (parameter$writable) cl_buffer(buffer) else buffer, x))
+    return(list(buffer = if (parameter$writable) cl_buffer(buffer) else buffer, value = x))
   }
   if (!parameter$writable) {
     return(cl_collect(x))
@@ -43,13 +44,13 @@ lend.cl_array <- function(x, parameter) {
     cl_buffer(cl_collect(x), parameter$type, context = context_of(x)),
     c(x = gsub("^[^`]*`|`.*", "", parameter$label))
   )
-  list(buffer, x)
+  list(buffer = buffer, value = x)
 }
 
 #' @export
-take_back.cl_array <- function(x, buffer) {
-  if (is_adoptable(buffer)) {
-    .Call(ffi_array_adopt, buffer, FALSE, shape_of(x))
+from_kernel_result.cl_array <- function(x, buffer) {
+  if (has_array_layout(buffer)) {
+    input_array(buffer, shape_of(x))
   } else {
     with_shape(array_of_buffer(buffer), shape_of(x))
   }

@@ -20,7 +20,7 @@ is_required <- function(default) {
 }
 
 #' Find an S3 method that is registered for a generic of a namespace, or give `NULL`
-#' @param method String, such as `"mean.money"`.
+#' @param method String: its whole name, such as `"mean.money"`.
 #' @param namespace An environment: the generic's home.
 #' @noRd
 registered_method <- function(method, namespace) {
@@ -116,7 +116,7 @@ any_given <- function(arguments, test) {
 }
 
 #' Make what turns an S4 generic into a mask
-#' @param generic An S4 generic.
+#' @param generic An S4 generic: the usual one of R's function.
 #' @param positions Numeric vector: those of its arguments that may be on a device.
 #' @param order A list of expressions, or `NULL`, as for set_methods().
 #' @return An environment: the mask's `formals` and `body`, and what it knows of others' methods.
@@ -170,7 +170,7 @@ s3_code <- function(mask) {
 }
 
 #' Write the code that tells whether an argument with no default is in the call, even if missing
-#' @param argument A symbol.
+#' @param argument A symbol: its name.
 #' @noRd
 was_given <- function(argument) {
   bquote(nzchar(as.character(substitute(.(argument)))[1]))
@@ -216,7 +216,7 @@ surplus_code <- function(mask) {
 }
 
 #' Give a generic the arguments and body of its mask
-#' @param generic An S4 generic.
+#' @param generic An S4 generic: the usual one of R's function.
 #' @param mask An environment, from new_mask().
 #' @noRd
 as_mask <- function(generic, mask) {
@@ -280,7 +280,7 @@ has_s3_method <- function(mask, table, x, caller) {
 }
 
 #' Call a generic again, with only the arguments that are not missing
-#' @param generic A function.
+#' @param generic A function: the generic.
 #' @param frame The environment of a call to it.
 #' @noRd
 without_missing <- function(generic, frame) {

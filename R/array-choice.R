@@ -35,14 +35,15 @@ ifelse <- or_original("ifelse", function(test, yes, no) {
 })
 
 #' Tell whether a branch of ifelse() is needed and is an array, evaluating it only if it is needed
-#' @param is_taken,is_missing Flags.
-#' @param branch Any R value.
+#' @param is_taken,is_missing Flags: whether any element takes it, and whether it was left out.
+#' @param branch Any R value: `yes` or `no`.
 #' @noRd
 is_taken_array <- function(is_taken, is_missing, branch) {
   is_taken && !is_missing && is_array(branch)
 }
 
-#' @param test,yes,no Arrays or R values.
+#' Make the array of ifelse()
+#' @param test,yes,no Arrays or R values: its arguments.
 #' @noRd
 choose_on_device <- function(test, yes, no) {
   test <- as_operand(test)
@@ -50,8 +51,8 @@ choose_on_device <- function(test, yes, no) {
   if (missing(yes) || missing(no)) fail_on_array("ifelse() without both `yes` and `no`")
   if (is.null(yes)) fail_argument("yes", "a vector", yes)
   if (is.null(no)) fail_argument("no", "a vector", no)
-  frame <- new_frame(length(test), attributes_of(test))
-  .Call(ffi_array_apply, "ifelse", list(test, yes, no), frame)
+  spec <- result_spec(length(test), attributes_of(test))
+  apply_operation("ifelse", list(test, yes, no), spec)
 }
 
 # nolint start: object_name_linter.
@@ -78,6 +79,7 @@ pmax <- or_original("pmax", function(..., na.rm = FALSE) {
 
 # nolint end
 
+#' Make the array of pmin() or pmax()
 #' @param name A string: `"pmin"` or `"pmax"`.
 #' @param operands A list, with at least one array.
 #' @param skips_na Any R value, given for `na.rm`.
@@ -91,9 +93,9 @@ extreme_of <- function(name, operands, skips_na) {
     warn_of_recycling("an argument will be fractionally recycled")
   }
   like <- leading_array(operands)
-  frame <- new_frame(length, if (lengths[[1]] == length) attributes_of(operands[[1]]))
+  spec <- result_spec(length, if (lengths[[1]] == length) attributes_of(operands[[1]]))
   if (!is_array(operands[[1]]) && !is_array(operands[[2]])) {
     operands[[1]] <- as_array_like(operands[[1]], like)
   }
-  Reduce(function(a, b) .Call(ffi_array_apply, name, list(a, b, skips_na), frame), operands)
+  Reduce(function(a, b) apply_operation(name, list(a, b, skips_na), spec), operands)
 }

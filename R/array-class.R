@@ -13,6 +13,11 @@
 #' kernel, or keeps too much memory in use, is computed as it goes. In a loop that updates several
 #' arrays from each other, `cl_compute()` on each gives the fewest builds.
 #'
+#' Products, scans, joins and sums of rows have kernels of their own. Small ones wait until they are
+#' needed, until memory runs short, or until [cl_finish()]. Large ones start at once. Work that can
+#' fail, as `chol()` can, or whose length depends on the values, is always done at the call. So is
+#' a summary that gives an R value.
+#'
 #' @section Types:
 #' `float` has about 7 digits, and is much faster on many GPUs. With an R value or an integer array
 #' it stays `float`, and with a `double` array it becomes `double`.
@@ -37,7 +42,9 @@
 #' * `cl_collect()` waits, and gives the R object with its names and dimensions. [as.vector()],
 #'   [as.matrix()] and their kin work too.
 #' * `cl_compute()` gives `x`, with its evaluation queued. From then on it holds its own values.
-#' * `cl_explain()` gives the OpenCL C that `x` would run, as a string that prints as code. It also
+#' * `cl_explain()` gives the schedule of `x`, as a string that prints as code: the kernels that
+#'   would run, in order, what each reads and writes, and then their OpenCL C. It does not
+#'   compute `x`. Work within the expression that could not wait is named in a first line. It also
 #'   takes a [cl_function()].
 #' * `cl_type()` gives its type.
 #' @examplesIf cl_available()
@@ -46,6 +53,7 @@
 #' y
 #' sum(y, na.rm = TRUE)
 #' cl_collect(y > 0.5)
+#' head(strsplit(cl_explain(exp(cumsum(x))), "\n")[[1]], 2)
 #' cl_type(cl_array(y, "float") * 2)
 #' @aliases cl_array-class
 #' @import methods
@@ -64,7 +72,7 @@ cl_array <- function(x, type = NULL, context = cl_current()) {
 }
 
 #' Give an array another type, or move it to another context
-#' @param x An array.
+#' @param x An array: the values to convert.
 #' @param type String: an element type, or `NULL` for its own.
 #' @param context A context: where the result is to be.
 #' @noRd
@@ -97,45 +105,15 @@ setMethod("initialize", "cl_array", function(.Object, ...) { # nolint: object_na
 
 #' @rdname cl_array
 #' @export
-cl_collect <- function(x) {
-  if (missing(x)) fail_missing("x")
-  if (!is_array(x)) {
-    return(if (is.object(x)) collect_parts(x) else x)
-  }
-  values <- .Call(ffi_array_values, x, FALSE)
-  # na.omit() leaves this on the device.
-  if (is.numeric(attr(values, "na.action"))) {
-    attr(values, "na.action") <- .Call(ffi_array_values, attr(values, "na.action"), FALSE) # nolint
-  }
-  values
-}
-
-#' Higher layers have methods for their objects that hold arrays
-#' @param x Any R value.
-#' @noRd
-collect_parts <- function(x) {
-  UseMethod("collect_parts")
-}
-
-#' @export
-collect_parts.default <- function(x) { # nolint: object_name_linter.
-  x
-}
-
-#' @rdname cl_array
-#' @export
-cl_compute <- function(x) {
-  if (missing(x)) fail_missing("x")
-  .Call(ffi_array_compute, x)
-}
-
-#' @rdname cl_array
-#' @export
 cl_explain <- function(x) {
   if (missing(x)) fail_missing("x")
-  structure(paste(source_lines(x), collapse = "\n"), class = "cl_source")
+  trace <- cl_trace(with_all_deferred(x))
+  ran <- unique(trace$name[trace$kind == "launch"])
+  note <- if (length(ran)) paste("// These ran at their calls, and are not listed:", toString(ran))
+  structure(paste(c(note, source_lines(x)), collapse = "\n"), class = "cl_source")
 }
 
+#' Write the code that cl_explain() shows. Higher layers have methods for their objects.
 #' @param x Any R value, given for `x`.
 #' @return A character vector: the OpenCL C that it runs.
 #' @noRd
@@ -145,11 +123,7 @@ source_lines <- function(x) {
 
 #' @export
 source_lines.default <- function(x) { # nolint: object_name_linter.
-  if (.Call(ffi_array_facts, as_array(x))$stored) {
-    "// This array holds its values: there is nothing to run."
-  } else {
-    job_source(.Call(ffi_array_explain, x))
-  }
+  schedule_lines(as_array(x))
 }
 
 #' @export
@@ -158,153 +132,14 @@ print.cl_source <- function(x, ...) {
   invisible(x)
 }
 
-#' @rdname cl_array
-#' @export
-cl_type <- function(x) {
-  if (missing(x)) fail_missing("x")
-  array_types[[.Call(ffi_array_facts, if (is_array(x)) x else typed_part(x))$type]]
-}
-
-#' @param x Any R value, given for `x`.
-#' @return The array that gives it its type and context.
-#' @noRd
-typed_part <- function(x) {
-  UseMethod("typed_part")
-}
-
-#' @param x Any R value.
-#' @return It as an array, if it is another kind of matrix on a device, and otherwise as it is.
+#' Make an array of another kind of matrix on a device. Higher layers have the methods.
+#' @param x Any R value. One that is no such matrix is given back.
 #' @noRd
 made_dense <- function(x) {
   UseMethod("made_dense")
 }
 
-# nolint start: object_name_linter.
-
 #' @export
-typed_part.default <- function(x) {
-  as_array(x)
-}
-
-#' @export
-made_dense.default <- function(x) {
+made_dense.default <- function(x) { # nolint: object_name_linter.
   x
-}
-
-# nolint end
-
-#' @param x Any R value.
-#' @noRd
-is_array <- function(x) {
-  is.object(x) && .Call(ffi_is_array, x)
-}
-
-#' Tell whether an array has a context of its own. An R value that got only the class has none.
-#' @param x An array.
-#' @noRd
-has_context <- function(x) {
-  .Call(ffi_array_place, x) != "host"
-}
-
-#' Tell whether a value is an array that has a context of its own
-#' @param x Any R value.
-#' @noRd
-is_resident <- function(x) {
-  is_array(x) && has_context(x)
-}
-
-#' Find the array whose context a computation takes, or give `NULL` if there is none
-#' @param operands A list of any R values.
-#' @noRd
-leading_array <- function(operands) {
-  Find(is_resident, operands) %||% Find(is_array, operands)
-}
-
-#' Tell whether two lists have the same members, without reading arrays as identical() would
-#' @param a,b Lists, or `NULL`. Arrays in them count as the same if one was made as the other.
-#' @noRd
-are_same <- function(a, b) {
-  .Call(ffi_array_same, a, b)
-}
-
-#' Tell whether an S4 object is of a subclass of arrays
-#' @param x An S4 object. C code calls this.
-#' @noRd
-extends_array <- function(x) {
-  inherits(x, "cl_array")
-}
-
-#' Refuse a value where an array of numbers is needed
-#' @param x Any R value, given for `x`. C code calls this.
-#' @noRd
-fail_not_array <- function(x) {
-  fail_argument("x", "an array from cl_array()", if (is_array(x) && is.atomic(x)) unclass(x) else x)
-}
-
-#' @param x Any R value, given for `x`.
-#' @noRd
-as_array <- function(x) {
-  if (!is_array(x)) fail_not_array(x)
-  x
-}
-
-#' @param x An array.
-#' @noRd
-context_of <- function(x) {
-  .Call(ffi_array_facts, x)$context
-}
-
-#' @param type Any R value, given for `type`.
-#' @noRd
-as_array_type <- function(type) {
-  as_choice(if (identical(type, "int")) "integer" else type, "type", rev(array_types))
-}
-
-#' @param context A context.
-#' @noRd
-widest_real <- function(context) {
-  if (.Call(ffi_array_style, context)$fp64) "double" else "float"
-}
-
-#' Choose the real type for what is worked out on the way from an array
-#'
-#' That is the widest, except that floats stay floats where doubles are slow.
-#' @param x An array.
-#' @noRd
-working_real <- function(x) {
-  real_for(cl_type(x), context_of(x))
-}
-
-#' Choose the real type in which to work on values of a type, as working_real() does
-#' @param type String: one of `array_types`.
-#' @param context A context.
-#' @noRd
-real_for <- function(type, context) {
-  style <- .Call(ffi_array_style, context)
-  if (if (type == "float") style$fast_fp64 else style$fp64) "double" else "float"
-}
-
-#' @param type A string or `NULL`: a type that the user asked for.
-#' @param context A context.
-#' @noRd
-available_type <- function(type, context) {
-  if (identical(type, "double") && widest_real(context) != "double") {
-    fail(
-      "device", "`type` is \"double\", but this device has no double precision (fp64). Use float."
-    )
-  }
-  type
-}
-
-#' @param x An array.
-#' @param type A string.
-#' @noRd
-cast <- function(x, type) {
-  if (cl_type(x) == type) x else .Call(ffi_array_apply, paste0("as.", type), list(x), NULL)
-}
-
-fail_contexts <- function() {
-  fail(
-    "argument", "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
-  )
 }

@@ -1,13 +1,12 @@
 # S4 methods for the functions of base R that have no generic. array-attach.R has what the generics
 # do before they dispatch.
 
-#' Sets a method for each way in which at least one of some arguments is an array
+#' Set a method for each way in which at least one of some arguments is an array
 #'
 #' The generic is the usual one of the function, which other packages share.
-#'
 #' @param name A string: a function, or a group of them.
 #' @param count A number: how many of its first arguments may be arrays.
-#' @param method A function.
+#' @param method A function: what runs for all of them.
 #' @param except A numeric vector: positions among those that are never dispatched on.
 #' @param class A character vector: what stands for an array, in each position.
 #' @param order A list of expressions that evaluate arguments as R's function does, up to the last
@@ -30,8 +29,8 @@ setLoadAction(function(namespace) {
   for (name in names(masks)) assign(name, as_mask(get(name, namespace), masks[[name]]), namespace)
 })
 
-#' @param generics A character vector.
-#' @return The names that R's help gives the package's S4 methods for those.
+#' List the names that R's help gives the package's S4 methods
+#' @param generics Character vector: the functions whose methods are listed.
 #' @noRd
 s4_aliases <- function(generics) {
   here <- topenv()

@@ -10,18 +10,18 @@ asking_functions <- c(
 #' Apply `options(ropencl.download)` to a download that R code is about to cause
 #' @param download A list of the array's `length` and `bytes`, and whether it `is_reported`, being
 #'   large. C code calls this.
-#' @return Two strings for cl_trace(): the download's kind, and its name.
+#' @return A list of the download's `kind` and `name`, for cl_trace().
 #' @noRd
 announce_download <- function(download) {
   frame <- user_frame()
   name <- if (frame > 0) name_of_frame(frame) else "top level"
   reader <- if (sys.nframe() > 1) name_of_frame(sys.nframe() - 1)
   if (name %in% asking_functions || identical(reader, "serialize")) {
-    return(c("download", name))
+    return(list(kind = "download", name = name))
   }
   is_users <- !nzchar(package_of_frame(frame))
   if (download$is_reported) report_download(name, frame > 0, is_users, download)
-  c("fallback", name)
+  list(kind = "fallback", name = name)
 }
 
 #' Tell the user of a large download, or forbid it
@@ -57,7 +57,7 @@ report_download <- function(name, is_function, is_users, download) {
 }
 
 #' Give an array's values to a conversion, as a fallback if one of R's own functions called that
-#' @param x An array.
+#' @param x An array: what is converted.
 #' @param generic A function: the conversion.
 #' @param caller The environment of its call.
 #' @noRd
@@ -68,7 +68,7 @@ values_to_convert <- function(x, generic, caller) {
 }
 
 #' Give an array's values to work on the host that nobody asked for
-#' @param x An array.
+#' @param x An array: what is downloaded.
 #' @noRd
 fallback_values <- function(x) {
   .Call(ffi_array_fetch, x)

@@ -106,14 +106,14 @@ NULL
 set_methods("Ops", 2, function(e1, e2) .Call(ffi_array_operate, .Generic, e1, e2))
 
 setMethod("Ops", c("cl_array", "missing"), function(e1, e2) {
-  .Call(ffi_array_apply, .Generic, list(e1), NULL)
+  apply_operation(.Generic, list(e1))
 })
 
 setMethod("Math", "cl_array", function(x) {
   if (startsWith(.Generic, "cum")) {
     return(cumulative(x, .Generic))
   }
-  .Call(ffi_array_apply, .Generic, list(x), NULL)
+  apply_operation(.Generic, list(x))
 })
 
 setMethod("Math2", "cl_array", function(x, digits) {
@@ -122,22 +122,23 @@ setMethod("Math2", "cl_array", function(x, digits) {
     if (length(digits) == 0 && length(x) > 0) in_base_terms(get(.Generic)(0, double()))
     apply_recycled(.Generic, list(x, digits))
   } else if (.Generic == "round") {
-    .Call(ffi_array_apply, "round", list(x), NULL)
+    apply_operation("round", list(x))
   } else {
     apply_recycled("signif", list(x, 6))
   }
 })
 
 setMethod("log", "cl_array", function(x, ...) {
-  if (...length() == 0) .Call(ffi_array_apply, "log", list(x), NULL) else log_base(x, ...)
+  if (...length() == 0) apply_operation("log", list(x)) else log_base(x, ...)
 })
 
-#' @param x An array.
-#' @param base An array or an R value.
+#' Take logarithms to a base
+#' @param x An array: the numbers.
+#' @param base An array or an R value: the bases, which are recycled.
 #' @noRd
 log_base <- function(x, base) {
   if (identical(base, 2) || identical(base, 10)) {
-    .Call(ffi_array_apply, paste0("log", base), list(x), NULL)
+    apply_operation(paste0("log", base), list(x))
   } else {
     apply_recycled("log", list(x, base))
   }
@@ -147,12 +148,12 @@ set_methods("atan2", 2, function(y, x) apply_recycled("atan2", list(y, x)))
 
 #' @export
 `!.cl_array` <- function(x) {
-  .Call(ffi_array_apply, "!", list(if (is.logical(x)) x else only_shaped(x)), NULL)
+  apply_operation("!", list(if (is.logical(x)) x else only_shaped(x)))
 }
 
 #' @export
 is.na.cl_array <- function(x) {
-  .Call(ffi_array_apply, .Generic, list(only_shaped(x)), NULL)
+  apply_operation(.Generic, list(only_shaped(x)))
 }
 
 #' @export
@@ -164,6 +165,7 @@ is.finite.cl_array <- is.na.cl_array
 #' @export
 is.infinite.cl_array <- is.na.cl_array
 
+#' Make the method of a density, distribution or quantile function
 #' @param name A string: a function of stats, with three numbers and then flags for arguments.
 #' @noRd
 distribution_method <- function(name) {
@@ -179,32 +181,3 @@ distribution_method <- function(name) {
 local(for (name in c("dnorm", "pnorm", "qnorm", "dlogis", "plogis", "qlogis")) {
   set_methods(name, 3, distribution_method(name))
 })
-
-#' Makes a C function one more operation, for the rest of the session
-#' @param lines A character vector: its source, with `FUNCTION` in place of its name. It takes the
-#'   operands and then the element's position.
-#' @param types A character vector: those of the operands.
-#' @param tables As for operation().
-#' @param result A string: its type.
-#' @param uses A list of the `rows` and `domains` that it needs, as for math_source().
-#' @return The operation's name, or `NULL` if there is no room for it.
-#' @noRd
-add_operation <- function(lines, types, tables, result, uses) {
-  key <- paste(c(types, result, lines), collapse = "\n")
-  name <- names(session$operations)[match(key, vapply(session$operations, `[[`, "", "key"), 0)]
-  row <- length(operations) + length(session$operations) + 1
-  if (length(name) || length(types) > most_operands || row > most_operations) {
-    return(if (length(name)) name)
-  }
-  name <- paste0("function_", row)
-  code <- paste0(name, "(", toString(c(sprintf("{%d}", seq_along(types)), "{i}")), ")")
-  added <- operation(name, result, "{1}", tables = tables, weight = min(length(lines), 60))
-  added[c("real", "whole", "arity", "fixed", "positional", "uses", "key", "source")] <- list(
-    code, code, length(types), types, TRUE, uses, key, gsub("\\bFUNCTION", name, lines)
-  )
-  suspendInterrupts({
-    .Call(ffi_array_add_operations, structure(list(operation_numbers(added)), names = name))
-    session$operations[[name]] <- added
-  })
-  name
-}

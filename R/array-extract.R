@@ -15,15 +15,16 @@
   }
 }
 
-#' @param x An array.
+#' Take the elements of an array that one index chooses
+#' @param x An array: what is indexed.
 #' @param i Any R value: an index.
-#' @param drop A flag.
+#' @param drop A flag: whether one element of an array of one dimension becomes a plain vector.
 #' @noRd
 extract_elements <- function(x, i, drop) {
   labels <- names(x)
   subscript <- as_subscript(i, length(x), labels, context_of(x))
   result <- if (!is.null(subscript$mask) && is.null(labels) && subscript$last == length(x)) {
-    select(ifelse(subscript$mask, x, NA), is.na(subscript$mask) | subscript$mask)
+    compress(ifelse(subscript$mask, x, NA), is.na(subscript$mask) | subscript$mask)
   } else {
     subscript <- without_mask(subscript, length(x))
     take(x, subscript)
@@ -39,31 +40,32 @@ extract_elements <- function(x, i, drop) {
   }
 }
 
-#' @param x An array.
+#' Take the elements at a subscript's positions, with NA for those that are missing
+#' @param x An array: where the elements come from.
 #' @param subscript A list: a range or values.
 #' @noRd
 take <- function(x, subscript) {
   values <- subscript$values
   if (is.null(values)) {
     view(x, subscript$length, subscript$by, offset = subscript$first - 1)
-  } else if (subscript$has_gaps) {
+  } else if (subscript$has_missing) {
     ifelse(values <= length(x), gather(x, values), NA)
   } else {
     gather(x, values)
   }
 }
 
+#' Repeat the values of one dimension along all the others
 #' @param parts A list of arrays, one for each dimension.
 #' @param k A number: which of them.
-#' @return That one, repeated along all the others.
 #' @noRd
 along_dimension <- function(parts, k) {
   view(parts[[k]], vapply(parts, length, 0), as.double(seq_along(parts) == k))
 }
 
+#' Give the position in an array of each combination of subscripts
 #' @param parts A list of arrays of positions from 1, one for each dimension.
 #' @param extents A numeric vector: the dimensions of the array that they point into.
-#' @return The position in that array for each of their combinations.
 #' @noRd
 combined_positions <- function(parts, extents) {
   type <- position_type(prod(extents), context_of(parts[[1]]))
@@ -72,7 +74,8 @@ combined_positions <- function(parts, extents) {
   Reduce(`+`, lapply(seq_along(parts), along_dimension, parts = offsets)) + 1L
 }
 
-#' @param x An array.
+#' Take the block of an array that a subscript for each dimension chooses
+#' @param x An array: what is indexed.
 #' @param subscripts A list of a range or values for each dimension.
 #' @noRd
 extract_block <- function(x, subscripts) {
@@ -88,12 +91,12 @@ extract_block <- function(x, subscripts) {
     return(view(x, unname(counts), field("by") * strides, shape, offset = offset))
   }
   positions <- combined_positions(lapply(subscripts, positions_of, context_of(x)), dim(x))
-  has_gaps <- any(field("has_gaps") == 1, na.rm = TRUE)
-  with_shape(take(x, list(values = positions, has_gaps = has_gaps)), shape)
+  has_missing <- any(field("has_missing") == 1, na.rm = TRUE)
+  with_shape(take(x, list(values = positions, has_missing = has_missing)), shape)
 }
 
 #' Check the indices of `[[` or `[[<-`
-#' @param indices A list of any R values.
+#' @param indices A list of any R values: what was written between the brackets.
 #' @return The list, if each is one number, flag or name.
 #' @noRd
 single_indices <- function(indices) {
@@ -158,7 +161,8 @@ tail.cl_array <- function(x, n = 6L, ...) {
   x[if (count > 0) (length(x) - count + 1):length(x)]
 }
 
-#' @param x An array.
+#' Count the elements that head() or tail() keeps of a vector
+#' @param x An array: the vector.
 #' @param n Any R value, given for `n`.
 #' @noRd
 kept_count <- function(x, n) {
@@ -172,7 +176,7 @@ kept_count <- function(x, n) {
 
 set_methods("which", 1, function(x, arr.ind = FALSE, useNames = TRUE) {
   if (cl_type(x) != "logical") fail("argument", "`x` must be logical, but is ", cl_type(x), ".")
-  positions <- select(counting(length(x), context_of(x)), x)
+  positions <- compress(counting(length(x), context_of(x)), x)
   if (as_option(arr.ind, "arr.ind") && is.array(x)) {
     return(coordinates(positions, x, as_option(useNames, "useNames")))
   }
@@ -181,10 +185,10 @@ set_methods("which", 1, function(x, arr.ind = FALSE, useNames = TRUE) {
 
 # nolint end
 
-#' @param positions An array.
+#' Turn positions into a matrix with a column for each dimension, as arrayInd() does
+#' @param positions An array: the positions, from 1.
 #' @param x The array that they are in.
-#' @param named A flag.
-#' @return A matrix with a column for each dimension.
+#' @param named A flag: whether the matrix gets dimnames.
 #' @noRd
 coordinates <- function(positions, x, named) {
   strides <- as.vector(base::pmax(strides_of(dim(x)), 1), cl_type(positions))

@@ -7,23 +7,6 @@
 # Where an array's values may be, as ffi_array_place() has it.
 all_places <- c("device", "both", "disk", "host")
 
-#' Refuse what has no device form, so that base R takes the call
-#' @param what String: what was tried.
-#' @noRd
-fail_on_array <- function(what) {
-  signal_error(list(
-    kind = "unsupported", is_refusal = TRUE,
-    message = paste0("`", what, "` has no device form. Use `cl_collect()` first.")
-  ))
-}
-
-#' Refuse an array that keeps a class, for a function that R has a method of that class for
-#' @param x An array or an R value, from as_operand().
-#' @noRd
-check_classless <- function(x) {
-  if (!is.null(attr(x, "r_class"))) fail_on_array(paste("class", attr(x, "r_class")[[1]]))
-}
-
 #' Have the method that is about to fail return base R's answer, if there is one
 #'
 #' That is tried for a refusal, and where the device is lost but the host has all the values.
@@ -52,7 +35,7 @@ recover_on_host <- function(error) {
 }
 
 #' Tell whether a frame is that of one of the package's methods for a function of R
-#' @param frame Number: a frame.
+#' @param frame Number: a place in the call stack.
 #' @noRd
 is_method_frame <- function(frame) {
   generic <- get0(".Generic", sys.frame(frame), inherits = FALSE)
@@ -64,7 +47,6 @@ is_method_frame <- function(frame) {
 #' Find the frame that still has a method's arguments as they were given
 #'
 #' That is its generic's. A primitive's has no variables, so its methods must not assign to theirs.
-#'
 #' @param method Number: the method's frame.
 #' @param name String: its generic.
 #' @noRd
@@ -107,7 +89,7 @@ host_call <- function(method, places = all_places) {
   found <- vapply(Filter(is_array, parts), function(x) .Call(ffi_array_place, x), "")
   # R's answer to arithmetic on a factor is NA, with a warning that it means nothing.
   is_meaningless <- name %in% getGroupMembers("Arith") && any(vapply(parts, is.factor, NA))
-  is_barred <- is_meaningless || any(vapply(parts, is_sparse, NA))
+  is_barred <- is_meaningless || any(vapply(parts, inherits, NA, "cl_sparse"))
   if (length(found) == 0 || !all(found %in% places) || is_barred) {
     return(NULL)
   }
@@ -151,13 +133,6 @@ evaluated_argument <- function(value, code, variables, name, is_labelled) {
 on_host <- function() {
   method <- sys.parent()
   host_call(method)()
-}
-
-#' Give what a value stands for in base R. An array's values are downloaded only if R reads them.
-#' @param x Any R value.
-#' @noRd
-lazy_values <- function(x) {
-  if (is_array(x)) .Call(ffi_array_values, x, TRUE) else cl_collect(x)
 }
 
 # R's generics that have no device form, and whose default would not do. The class of an array hides

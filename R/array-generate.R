@@ -48,18 +48,19 @@ cl_full <- function(value, dim, type = NULL, context = cl_current()) {
   generate(paste0("as.", type), list(value), prod(extents), context, shape)
 }
 
+#' Apply an operation whose result has a length of its own, such as a sequence or a draw
 #' @param name A string: an operation.
 #' @param constants A list of its operands, each one R number.
-#' @param length A number.
-#' @param context A context.
-#' @param shape A list.
+#' @param length,shape A number and a list: the result's length and attributes.
+#' @param context A context: where it is computed.
 #' @noRd
 generate <- function(name, constants, length, context, shape = list()) {
-  .Call(ffi_array_apply, name, constants, new_frame(length, shape, context))
+  apply_operation(name, constants, result_spec(length, shape, context))
 }
 
-#' @param first,by,last Numbers.
-#' @param length A number.
+#' Describe an arithmetic sequence, or refuse one that is too long
+#' @param first,by,last Numbers: its first element, its step and its last element.
+#' @param length Number: its elements.
 #' @noRd
 sequence_steps <- function(first, by, length, last = first + (length - 1) * by) {
   if (!isTRUE(length <= 2^52 && is.finite(by * length))) {
@@ -68,7 +69,9 @@ sequence_steps <- function(first, by, length, last = first + (length - 1) * by) 
   list(first = first, by = by, last = last, length = length)
 }
 
-#' R's rules allow for rounding: a sequence that all but reaches `to` gets one more element
+#' Describe a sequence that is given by its ends
+#'
+#' R's rules allow for rounding: a sequence that all but reaches `to` gets one more element.
 #' @param given A named list of the arguments, without `length.out`.
 #' @noRd
 steps_to_end <- function(given) {
@@ -89,6 +92,7 @@ steps_to_end <- function(given) {
   sequence_steps(from, by, count + 1, (if (by > 0) min else max)(from + count * by, to))
 }
 
+#' Describe a sequence that is given by its length
 #' @param given A named list of the arguments, with `length.out`.
 #' @noRd
 steps_of_length <- function(given) {
@@ -110,7 +114,9 @@ steps_of_length <- function(given) {
   )
 }
 
-#' Versions of R differ on this, so seq() is asked about the first three elements
+#' Tell whether seq() would give integers
+#'
+#' Versions of R differ on this, so seq() is asked about the first three elements.
 #' @param given A named list of the arguments.
 #' @param steps A list, from sequence_steps().
 #' @noRd
@@ -126,8 +132,9 @@ is_integer_sequence <- function(given, steps) {
   is.integer(do.call(seq, given))
 }
 
+#' Make a sequence in the widest real type
 #' @param steps A list, from sequence_steps().
-#' @param context A context.
+#' @param context A context: where it is computed.
 #' @param is_quiet A flag: whether the user stated a type, and so needs no word about fp64.
 #' @noRd
 real_sequence <- function(steps, context, is_quiet) {
@@ -146,7 +153,7 @@ real_sequence <- function(steps, context, is_quiet) {
 
 #' Make a sequence of floats without doubles, and about as exactly as with them
 #' @param steps A list, from sequence_steps().
-#' @param context A context.
+#' @param context A context: where it is computed.
 #' @noRd
 float_sequence <- function(steps, context) {
   as_pair <- function(x) {
@@ -157,29 +164,18 @@ float_sequence <- function(steps, context) {
   generate("seq.float", constants, steps$length, context)
 }
 
-#' @param x An array.
-#' @param length A number.
-#' @param value One R number.
-#' @return An array of that value, with the type and context of `x`.
+#' Make a constant array, which takes no memory
+#' @param x An array, whose type and context it gets.
+#' @param length Number: its elements.
+#' @param value One R number: what each of them is.
 #' @noRd
 filled_like <- function(x, length, value = NA) {
   generate(paste0("as.", cl_type(x)), list(value), length, context_of(x))
 }
 
-#' @param extent A number.
-#' @param context A context.
-#' @return The type of positions up to it.
-#' @noRd
-position_type <- function(extent, context) {
-  if (extent > .Machine$integer.max && widest_real(context) != "double") {
-    fail("device", "Positions past 2^31 need double precision (fp64), which this device lacks.")
-  }
-  if (extent > .Machine$integer.max) "double" else "integer"
-}
-
-#' @param length,first,by Whole numbers.
-#' @param context A context.
-#' @return An array of positions, which takes no memory.
+#' Make an array of evenly spaced positions, which takes no memory
+#' @param length,first,by Whole numbers: how many there are, the first, and the step.
+#' @param context A context: where it is computed.
 #' @noRd
 counting <- function(length, context, first = 1, by = 1) {
   steps <- c(first, by, first + (length - 1) * by)

@@ -34,9 +34,9 @@ hist.cl_array <- function(x, breaks = "Sturges", freq = NULL, probability = !fre
   invisible(result)
 }
 
+#' Replace a rule or a function for hist()'s `breaks` by what it gives
 #' @param breaks Any R value, given for `breaks`.
 #' @param x An array, whose values are finite or NA.
-#' @return `breaks`, with a rule or a function replaced by what it gives.
 #' @noRd
 class_count <- function(breaks, x) {
   if (is.function(breaks)) {
@@ -55,8 +55,8 @@ class_count <- function(breaks, x) {
   if (isTRUE(width > 0)) ceiling(diff(range(x, na.rm = TRUE)) / width * count^(1 / 3)) else 1
 }
 
-#' Twice the interquartile range, or where that is 0, what stands in for it in nclass.FD()
-#' @param x An array.
+#' Give twice the interquartile range, or if that is 0, what nclass.FD() takes for it
+#' @param x An array: the observations.
 #' @noRd
 quartile_width <- function(x) {
   for (tail in 2^-(2:9)) {
@@ -68,10 +68,10 @@ quartile_width <- function(x) {
   3.5 * sd(x, na.rm = TRUE)
 }
 
-#' R moves the breaks a little, so that a value that rounding put just past one is not miscounted
-#' @param breaks A numeric vector.
-#' @param span,fuzz Numbers.
-#' @param closed,right Flags.
+#' Move the breaks a little, as R does, so that rounding puts no value in the wrong bin
+#' @param breaks Numeric vector: the ends of the bins.
+#' @param span,fuzz Numbers: the range of the data, and the share of a bin to move by.
+#' @param closed,right Flags: `include.lowest` and `right` of hist().
 #' @noRd
 fuzzy_breaks <- function(breaks, span, fuzz, closed, right) {
   widths <- diff(breaks)
@@ -80,15 +80,4 @@ fuzzy_breaks <- function(breaks, span, fuzz, closed, right) {
   signs <- rep(if (right) 1 else -1, count)
   if (closed) signs[[if (right) 1 else count]] <- -signs[[1]]
   breaks + signs * fuzz * unit
-}
-
-#' Round numbers to floats, each in a given direction
-#' @param x A numeric vector.
-#' @param up A logical vector.
-#' @noRd
-rounded_to_floats <- function(x, up) {
-  exponent <- floor(log2(abs(x)))
-  # The logarithm of a number just under a power of two may round up to it.
-  step <- 2^(base::pmax(exponent - (2^exponent > abs(x)), -126) - 23)
-  base::ifelse(is.finite(x), base::ifelse(up, ceiling(x / step), floor(x / step)) * step, x)
 }

@@ -1,7 +1,7 @@
 # Joining and repeating arrays.
 
+#' Put the elements of several values one after another, in the widest type and with no shape
 #' @param parts A list of arrays and R values, with at least one array.
-#' @return Their elements in turn, in the widest of their types, with no shape.
 #' @noRd
 joined <- function(parts) {
   arrays <- Filter(is_resident, parts)
@@ -11,27 +11,39 @@ joined <- function(parts) {
   type <- widest_of(vapply(parts, cl_type, ""))
   counts <- vapply(parts, length, 0)
   total <- sum(counts)
-  context <- context_of(like)
   if (total == 0) {
     return(filled_like(cast(like, type), 0))
   }
-  result <- scratch(context, c_types[[type]], total)
-  offsets <- cumsum(counts) - counts
-  for (k in which(counts > 0)) {
-    chunks <- chunks_of(counts[[k]], context, per_unit = 64)
-    chunks$length <- total
-    # The first part takes the place of the garbage, and the others leave that part alone.
-    target <- structure(list(result), names = if (offsets[[k]] == 0) "out" else "update")
-    do.call(run_template, c(
-      list("map map PLACED", chunks, list(cast(parts[[k]], type))), target, counts[[k]],
-      chunks$chunk, offsets[[k]]
-    ))
-  }
-  adopt(result, type)
+  apply_primitive(join_primitive, parts = lapply(unname(parts[counts > 0]), cast, type))
 }
 
-#' @param x An array or an R value.
-#' @return A raw vector or array of its shape, for base R to work out names on.
+#' Put the elements of several arrays one after another
+#' @param parts A list of arrays of one type.
+#' @noRd
+join_primitive <- list(
+  name = "join",
+  result = function(parts) result_spec(sum(vapply(parts, length, 0)), type = cl_type(parts[[1]])),
+  lower = function(parts) {
+    counts <- vapply(parts, length, 0)
+    offsets <- cumsum(counts) - counts
+    total <- sum(counts)
+    context <- context_of(parts[[1]])
+    result <- work_buffer(context, c_types[[cl_type(parts[[1]])]], total)
+    for (k in which(counts > 0)) {
+      grid <- launch_grid(counts[[k]], context, per_unit = 64, max_position = total)
+      launch_kernel(
+        kernel_spec("array/map.cl", "place"), grid,
+        .fused = parts[k], out = result, length = grid$length, chunk = grid$chunk,
+        offset = offsets[[k]]
+      )
+    }
+    result
+  },
+  derivative = NULL
+)
+
+#' Make a raw vector of a value's shape, for base R to work out names on
+#' @param x An array or an R value: an argument of c().
 #' @noRd
 stand_in <- function(x) {
   if (!is.null(x)) `attributes<-`(raw(length(x)), shape_of(as_operand(x)))
@@ -48,10 +60,10 @@ c.cl_array <- function(..., recursive = FALSE, use.names = TRUE) { # nolint: obj
   result
 }
 
+#' Give the name that each argument of cbind() would give its column, if it is a vector
 #' @param parts A list: the arguments of cbind().
 #' @param written A call, whose elements are their expressions.
 #' @param level Any R value, given for `deparse.level`.
-#' @return The name that each would give its column, if it is a vector.
 #' @noRd
 column_titles <- function(parts, written, level) {
   level <- as_whole_number(level, "deparse.level", 0, 2)
@@ -66,7 +78,7 @@ column_titles <- function(parts, written, level) {
   titles
 }
 
-#' R 4.2 does not pass `deparse.level` on to methods
+#' Find the `deparse.level` of a call, which R 4.2 does not pass on to methods
 #' @param generic A function: cbind() or rbind(), whose method calls this.
 #' @noRd
 level_given_to <- function(generic) {
@@ -74,9 +86,9 @@ level_given_to <- function(generic) {
   if (caller > 0 && identical(sys.function(caller), generic)) sys.frame(caller)$deparse.level else 1
 }
 
-#' @param parts A list of arrays and R values.
+#' Count the rows of cbind()'s result, and check that the parts fit those
+#' @param parts A list of arrays and R values: the arguments.
 #' @param noun A string: what the errors call a row.
-#' @return The number of rows that cbind() gives them.
 #' @noRd
 bound_rows <- function(parts, noun) {
   is_matrix <- vapply(parts, is.matrix, NA)
@@ -90,7 +102,8 @@ bound_rows <- function(parts, noun) {
   rows
 }
 
-#' @param parts A list of arrays and R values.
+#' Bind vectors and matrices as columns, as cbind() does
+#' @param parts A list of arrays and R values: the arguments.
 #' @param titles A character vector, from column_titles().
 #' @param noun A string, as for bound_rows().
 #' @noRd
@@ -151,7 +164,7 @@ rep.cl_array <- function(x, times = 1, length.out = NA, each = 1, ...) {
 }
 
 #' Repeat an array, as rep() does
-#' @param x An array.
+#' @param x An array: the elements to repeat.
 #' @param times Any R value, given for `times`.
 #' @param wanted A number: the result's length, or NA.
 #' @param each A number: how often each element comes in turn.
@@ -209,9 +222,9 @@ repeated_flat <- function(x, times) {
   rep(flat(x), times)
 }
 
+#' Repeat each position of an array by a count of its own
 #' @param times Any R value, given for `times`.
-#' @param x An array.
-#' @return Each position of `x`, that many times.
+#' @param x An array: whose positions they are.
 #' @noRd
 repeated_positions <- function(times, x) {
   times <- cast(as_array_like(times, x), "integer")

@@ -1,7 +1,8 @@
 # Sums and means of rows and columns.
 
-#' @param x An array.
-#' @param generic A string, such as `"rowSums"`.
+#' Sum or average rows or columns, as rowSums() and its kin do
+#' @param x An array: the values.
+#' @param generic String: the function, such as `"rowSums"`.
 #' @param skips_na,dims Any R values, given for `na.rm` and `dims`.
 #' @noRd
 margin_totals <- function(x, generic, skips_na, dims) {
@@ -15,12 +16,35 @@ margin_totals <- function(x, generic, skips_na, dims) {
   count <- prod(extents[kept])
   shape <- margin_shape(extents[kept], shape_of(x)$dimnames[kept])
   if (all(extents > 0)) {
-    return(.Call(ffi_array_margin, summable(x), count, of_rows, is_mean, skips_na, shape))
+    return(apply_primitive(
+      margin_primitive,
+      x = summable(x), count = count, of_rows = of_rows, is_mean = is_mean, skips_na = skips_na,
+      shape = shape
+    ))
   }
   type <- if (cl_type(x) == "float") "as.float" else "as.double"
   generate(type, list(if (is_mean) NaN else 0), count, context_of(x), shape)
 }
 
+#' Sum or average each row or column of an array
+#' @param x An array that is not empty.
+#' @param count Number: the results.
+#' @param of_rows,is_mean,skips_na Flags: whether they are of rows, are means, and leave out NA.
+#' @param shape A list: their attributes.
+#' @noRd
+margin_primitive <- list(
+  name = "reduce_margin",
+  result = function(x, count, of_rows, is_mean, skips_na, shape) {
+    facts <- .Call(ffi_array_facts, x)
+    result_spec(count, shape, type = real_type_of(facts$type, facts$context))
+  },
+  lower = function(x, count, of_rows, is_mean, skips_na, shape) {
+    .Call(ffi_reduce_margin, x, count, of_rows, is_mean, skips_na)
+  },
+  derivative = NULL
+)
+
+#' Give the shape of a result that keeps some dimensions
 #' @param extents An integer vector: the dimensions that are kept.
 #' @param labels A list of their names, or `NULL`.
 #' @noRd
@@ -40,7 +64,8 @@ local(for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
   set_methods(name, 1, method)
 })
 
-#' @param x An array.
+#' Sum over all dimensions but some, as marginSums() does
+#' @param x An array: the values.
 #' @param margin Any R value, given for `margin`.
 #' @noRd
 margin_sums <- function(x, margin) {
@@ -52,7 +77,7 @@ margin_sums <- function(x, margin) {
   arranged <- aperm(x, c(kept, seq_along(dim(x))[-kept]))
   sums <- if (length(kept) < length(dim(x))) rowSums(arranged, dims = length(kept)) else arranged
   shape <- as_shape(dim(x)[kept], dimnames(x)[kept])
-  with_shape(if (is_whole(x)) cast(sums, "integer") else sums, shape)
+  with_shape(if (is_integral(x)) cast(sums, "integer") else sums, shape)
 }
 
 local({

@@ -1,7 +1,8 @@
 # The diagonal of a matrix, and other places that a row and a column decide.
 
-#' @param x A matrix.
-#' @param named A flag.
+#' Give the names of a diagonal, if the rows and columns there have the same
+#' @param x A matrix: whose diagonal it is.
+#' @param named A flag: whether names are wanted.
 #' @noRd
 diagonal_names <- function(x, named) {
   labels <- lapply(dimnames(x), `[`, seq_len(min(dim(x))))
@@ -22,9 +23,10 @@ set_methods("diag", 1, function(x = 1, nrow, ncol, names = TRUE) {
   diagonal_matrix(x, rows, if (missing(ncol)) rows else ncol, as_option(names, "names"))
 })
 
+#' Make a matrix with a given diagonal, lazily
 #' @param x An array: the diagonal.
 #' @param rows,columns Any R values, given for `nrow` and `ncol`.
-#' @param named A flag.
+#' @param named A flag: whether the names of `x` may become its dimnames.
 #' @noRd
 diagonal_matrix <- function(x, rows, columns, named) {
   if (length(dim(x)) > 1) fail("argument", "`x` must be a vector or a matrix.")
@@ -44,10 +46,10 @@ diagonal_matrix <- function(x, rows, columns, named) {
   result
 }
 
+#' Compare each element's row with its column, lazily
 #' @param operator A function: a comparison.
 #' @param extents A numeric vector: rows and columns.
-#' @param context A context.
-#' @return What that gives for the row and the column of each element, lazily.
+#' @param context A context: where that is computed.
 #' @noRd
 compare_row_to_column <- function(operator, extents, context) {
   places <- lapply(extents, counting, context)

@@ -1,8 +1,8 @@
 # Printing downloads only the corner that it shows.
 
-#' @param x An array.
+#' Download the leading corner of an array
+#' @param x An array: what is shown.
 #' @param limits A numeric vector: the most elements to take in each dimension.
-#' @return That corner, as an R value.
 #' @noRd
 corner_of <- function(x, limits) {
   extents <- dim(x) %||% length(x)
@@ -21,7 +21,8 @@ corner_of <- function(x, limits) {
   cl_collect(view(x, taken, strides_of(extents), shape))
 }
 
-#' @param x An array.
+#' Write the line that names an array's type, size and device
+#' @param x An array: the values that are described.
 #' @param class A string: what holds it.
 #' @param extents A numeric vector: the dimensions of that.
 #' @noRd
@@ -31,6 +32,7 @@ array_heading <- function(x, class = "cl_array", extents = dim(x) %||% length(x)
   paste0("<", class, "> ", type, "[", format_dim(extents), "] on ", place)
 }
 
+#' Print something, or else say that its array is unusable
 #' @param code An expression that gives lines or prints.
 #' @noRd
 unless_unusable <- function(code) {
@@ -41,7 +43,7 @@ unless_unusable <- function(code) {
 
 #' @export
 print.cl_array <- function(x, ...) {
-  if (!typeof(x) %in% c(array_types, "S4")) fail_not_array(x)
+  if (!typeof(x) %in% c(r_types, "S4")) fail_not_array(x)
   unless_unusable({
     rank <- length(dim(x))
     limits <- if (rank < 2) 20 else c(10, 6, 2, rep(1, rank))[seq_len(rank)]
@@ -60,7 +62,7 @@ setMethod("show", "cl_array", function(object) print(object))
 
 #' @export
 str.cl_array <- function(object, ...) {
-  if (!typeof(object) %in% c(array_types, "S4")) fail_not_array(object)
+  if (!typeof(object) %in% c(r_types, "S4")) fail_not_array(object)
   unless_unusable({
     is_on_host <- is.atomic(object) && .Call(ffi_array_place, object) != "device"
     count <- min(length(object), 5)

@@ -5,20 +5,20 @@ few_to_sort <- 2^18
 # Steps of the golden ratio fall in with no period that the data may have.
 sample_fractions <- (seq_len(2^13) * 0.6180339887498949) %% 1
 
+#' Select the elements of some ranks, as an R vector
+#'
 #' A sample suggests a bracket around each rank. One pass counts what falls in and between the
 #' brackets, and only the classes that then hold a rank are kept. A poor sample costs only time.
-#'
 #' @param x An array, whose NA and NaN are left out.
 #' @param ranks A numeric vector, within `count`.
 #' @param count A number: of the elements that are not NA.
-#' @param narrows A flag: whether to do so, or to sort.
-#' @return An R vector of the elements of those ranks.
+#' @param narrows A flag: whether to go by brackets, or to sort.
 #' @noRd
 order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort) {
   wanted <- sort.int(unique(ranks), method = "quick")
   splitters <- if (narrows) splitters_for(x, wanted / count)
   if (length(splitters) == 0) {
-    sorted <- radix_sort(x, FALSE, FALSE, ordering = FALSE)$result
+    sorted <- apply_primitive(sort_primitive, x = x, decreasing = FALSE, na_first = FALSE)$values
     return(as.vector(gather(sorted, cl_array(ranks, "integer", context_of(x)))))
   }
   # Odd classes lie between splitters, and each even one is equal to one.
@@ -31,7 +31,7 @@ order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort)
   is_between <- class %% 2 == 1
   if (any(is_between)) {
     is_kept <- seq_along(sizes) %in% class[is_between]
-    kept <- select(x, if (sum(is_kept) <= 5) {
+    kept <- compress(x, if (sum(is_kept) <= 5) {
       Reduce(`|`, lapply(which(is_kept), is_in_class, x, splitters))
     } else {
       gather(cl_array(is_kept, context = context_of(x)), classes) & !is.na(x)
@@ -43,10 +43,12 @@ order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort)
   values[match(ranks, wanted)]
 }
 
-#' For a few classes, this is quicker than searching the splitters
-#' @param class An odd number.
-#' @param x An array.
-#' @param splitters A sorted R vector.
+#' Mark the elements that lie between two splitters
+#'
+#' For a few classes, this is quicker than searching the splitters.
+#' @param class An odd number: the class, as in order_statistics().
+#' @param x An array: the values.
+#' @param splitters A sorted R vector: the ends of the brackets.
 #' @noRd
 is_in_class <- function(class, x, splitters) {
   above <- (class + 1) / 2
@@ -59,7 +61,8 @@ is_in_class <- function(class, x, splitters) {
   }
 }
 
-#' @param x An array.
+#' Choose the ends of brackets around some ranks, from a sample
+#' @param x An array: the values to sample.
 #' @param fractions A sorted numeric vector: how far along the sorted array each rank is.
 #' @return A sorted R vector of distinct elements, or `NULL` if brackets would hold too much.
 #' @noRd
@@ -80,16 +83,18 @@ splitters_for <- function(x, fractions) {
   }
 }
 
-#' @param x An array.
+#' Count the elements that are neither NA nor NaN
+#' @param x An array: the values.
 #' @noRd
 count_present <- function(x) {
   totals(x, TRUE)$count
 }
 
-#' @param x An array.
+#' Give R's NA of an array's type
+#' @param x An array, whose type is read.
 #' @noRd
 missing_like <- function(x) {
-  as.vector(NA, sub("float", "double", cl_type(x)))
+  as.vector(NA, r_types[[cl_type(x)]])
 }
 
 # nolint start: object_name_linter.
@@ -153,24 +158,25 @@ summary.cl_array <- function(object, ..., digits, quantile.type = 7) {
     summarise <- function(...) summary(frame, ..., quantile.type = quantile.type)
     return(if (missing(digits)) summarise(...) else summarise(..., digits = digits))
   }
-  gaps <- sum(is.na(object))
+  n_missing <- sum(is.na(object))
   if (!is.numeric(object)) {
-    counts <- c(sum(!object, na.rm = TRUE), sum(object, na.rm = TRUE), gaps)
+    counts <- c(sum(!object, na.rm = TRUE), sum(object, na.rm = TRUE), n_missing)
     result <- summary(c(FALSE, TRUE, NA)[counts > 0])
     return(replace(result, -1, as.character(counts[counts > 0])))
   }
   quartiles <- quantile(object, na.rm = TRUE, names = FALSE, type = quantile.type)
   values <- append(quartiles, mean(object, na.rm = TRUE), 3)
-  result <- summary(c(0, if (gaps > 0) NA))
-  result[] <- c(if (missing(digits)) values else signif(values, digits), if (gaps > 0) gaps)
+  result <- summary(c(0, if (n_missing > 0) NA))
+  if (!missing(digits)) values <- signif(values, digits)
+  result[] <- c(values, if (n_missing > 0) n_missing)
   result
 }
 
 # nolint end
 
-#' Hyndman and Fan's nine definitions, with R's allowance for rounding
-#' @param probs A numeric vector.
-#' @param count,type Numbers.
+#' Locate quantiles by Hyndman and Fan's nine definitions, with R's allowance for rounding
+#' @param probs Numeric vector: the probabilities, from 0 to 1.
+#' @param count,type Numbers: the observations, and the definition.
 #' @return A list of the `rank` below each quantile, and the `weight` of the one above.
 #' @noRd
 quantile_places <- function(probs, count, type) {
@@ -188,9 +194,10 @@ quantile_places <- function(probs, count, type) {
   list(rank = rank, weight = (place - rank) * (abs(place - rank) >= fuzz))
 }
 
-#' @param x An array.
-#' @param trim A number above 0.
-#' @param skips_na A flag.
+#' Average an array without its extremes, as mean() does with `trim`
+#' @param x An array: the observations.
+#' @param trim A number above 0: the share to leave out at each end.
+#' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 trimmed_mean <- function(x, trim, skips_na) {
   count <- count_present(x)

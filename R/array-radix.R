@@ -1,7 +1,39 @@
-# A stable radix sort, eight bits at a time. See digits.cl and scatter.cl in inst/kernels/array.
+# A stable radix sort, eight bits at a time. Its kernels are in digits.cl, scatter.cl and
+# sort_ties.cl.
 
-#' @param context A context.
-#' @return A flag: whether its kernels run on NVIDIA's warps, and may use PTX.
+#' Sort an array's values, and count those that are NA or NaN
+#' @param x An array that is not empty.
+#' @param decreasing,na_first Flags: the direction, and whether NA and NaN come before the rest.
+#' @return A list of the array of `values`, and the number `n_missing`.
+#' @noRd
+sort_primitive <- list(
+  name = "sort",
+  is_eager = TRUE,
+  result = function(x, decreasing, na_first) {
+    check_countable(x)
+    list(values = result_spec(length(x), type = cl_type(x)))
+  },
+  lower = function(x, decreasing, na_first) radix_sort(x, decreasing, na_first, ordering = FALSE),
+  derivative = NULL
+)
+
+#' Find the positions that sort an array
+#' @param x,decreasing,na_first As for `sort_primitive`.
+#' @noRd
+order_primitive <- list(
+  name = "order",
+  result = function(x, decreasing, na_first) {
+    check_countable(x)
+    result_spec(length(x), type = "integer")
+  },
+  lower = function(x, decreasing, na_first) {
+    radix_sort(x, decreasing, na_first, ordering = TRUE)$values
+  },
+  derivative = NULL
+)
+
+#' Tell whether a context's kernels run on NVIDIA's warps, and may use PTX
+#' @param context A context: where they run.
 #' @noRd
 has_warps <- function(context) {
   store <- context_store(context)
@@ -12,88 +44,99 @@ has_warps <- function(context) {
   store$has_warps
 }
 
-#' @param x An array that is not empty.
-#' @param order A number, as in keys.h.
-#' @param ordering A flag: whether positions move with the keys.
-#' @return An environment: the state of a sort. Passes go back and forth between two buffers for
-#'   `keys` and two for `positions`, which are among those that it has `made`.
+#' Start a sort
+#' @param x,decreasing,na_first,ordering As for radix_sort().
+#' @return An environment: its state. Passes go back and forth between two buffers for `keys` and
+#'   two for `positions`, which are among those that it has `made`.
 #' @noRd
-new_sort <- function(x, order, ordering) {
+new_sort <- function(x, decreasing, na_first, ordering) {
   context <- context_of(x)
   warps <- has_warps(context)
-  chunks <- chunks_of(length(x), context, lanes = if (warps) 12 else 8, per_unit = 12)
-  keys <- .Call(ffi_array_buffer, x)
+  grid <- launch_grid(length(x), context, lanes = if (warps) 12 else 8, per_unit = 12)
   list2env(list(
-    chunks = chunks, order = order, ordering = ordering, type = c_types[[cl_type(x)]],
-    macros = paste0(
-      "KEY_BITS=", real_bits[[cl_type(x)]], " WARPS=", +warps, " ORDERING=", +ordering
-    ),
-    keys = keys, positions = keys, passes = 0,
-    made = list(counts = scratch(context, "uint", 256 * (chunks$n_groups + 1)))
+    grid = grid, decreasing = decreasing, na_first = na_first, ordering = ordering, warps = warps,
+    type = cl_type(x), keys = cl_compute(x), positions = if (ordering) x, passes = 0,
+    made = list(counts = work_buffer(context, "uint", 256 * (grid$n_groups + 1)))
   ))
 }
 
+#' Launch a kernel that goes through a sort's keys
 #' @param sort An environment, from new_sort().
-#' @param kind A string: `"keys"` or `"positions"`.
-#' @return The buffer of that kind that the next pass writes.
+#' @param kernel A list from kernel_spec(), without the option for the keys' type.
+#' @param shift Number: the lowest bit of the digit that it looks at.
+#' @param ... Its further arguments, by name.
+#' @param grid A list, from launch_grid().
+#' @noRd
+launch_on_keys <- function(sort, kernel, shift, ..., grid = sort$grid) {
+  kernel$options$KEY_BITS <- real_bits[[sort$type]]
+  launch_kernel(
+    kernel, grid,
+    in_keys = sort$keys, ..., length = grid$length, chunk = grid$chunk,
+    decreasing = sort$decreasing, na_first = sort$na_first, shift = shift
+  )
+}
+
+#' Give the buffer that the next pass writes
+#' @param sort An environment, from new_sort().
+#' @param kind String: whether it is for `"keys"` or for `"positions"`.
 #' @noRd
 next_buffer <- function(sort, kind) {
   name <- paste0(kind, sort$passes %% 2)
-  type <- if (kind == "keys") sort$type else "int"
-  sort$made[[name]] <- sort$made[[name]] %||% scratch(sort$chunks$context, type, sort$chunks$length)
+  type <- if (kind == "keys") c_types[[sort$type]] else "int"
+  sort$made[[name]] <- sort$made[[name]] %||% work_buffer(sort$grid$context, type, sort$grid$length)
 }
 
+#' Count the values of one digit in each chunk
 #' @param sort An environment, from new_sort().
-#' @param shift A number: the digit's lowest bit.
+#' @param shift Number: the digit's lowest bit.
 #' @param survey A buffer for what SURVEY finds, or `NULL`.
 #' @noRd
 count_digits <- function(sort, shift, survey = NULL) {
-  counts <- sort$made$counts
-  # Without SURVEY, the kernel does not touch its third argument.
-  run_template(
-    paste("digits count COUNTING", sort$macros, if (!is.null(survey)) "SURVEY"), sort$chunks,
-    list(), sort$keys,
-    out = counts, update = survey %||% sort$made$survey, sort$chunks$length, sort$chunks$chunk,
-    sort$order, shift
-  )
+  kernel <- kernel_spec("array/digits.cl", "count_digits", SURVEY = !is.null(survey))
+  launch_on_keys(sort, kernel, shift, counts = sort$made$counts, survey = survey)
   sort$counted <- shift
 }
 
+#' Find the digits in which keys differ
 #' @param sort An environment, from new_sort().
-#' @param shift A number: the digit that is likely to come first, and is counted on the way.
-#' @return A list of the number of `gaps`, and the `shifts` of the digits in which keys differ.
+#' @param shift Number: the digit that is likely to come first, and is counted on the way.
+#' @return A list of their `shifts`, and of `n_missing`.
 #' @noRd
 survey_keys <- function(sort, shift) {
-  sort$made$survey <- cl_buffer(raw(12), context = sort$chunks$context)
+  sort$made$survey <- work_buffer(sort$grid$context, "uchar", 12, zeroed = TRUE)
   count_digits(sort, shift, sort$made$survey)
-  # Each word is read as its bytes, from the lowest.
-  found <- as.integer(cl_read(sort$made$survey))
+  # Each word is read as its bytes, from the lowest. A dry run takes all digits to differ.
+  all_differ <- seq_len(12) %in% (4 + seq_len(max(real_bits[[sort$type]], 32) / 8))
+  found <- as.integer(read_back(sort$made$survey, all_differ))
   digits <- which(found[5:12] != 0)
-  list(gaps = sum(found[1:4] * 256^(0:3)), shifts = if (length(digits)) 8 * digits - 8 else 0)
+  list(n_missing = sum(found[1:4] * 256^(0:3)), shifts = if (length(digits)) 8 * digits - 8 else 0)
 }
 
+#' Run a pass of the sort for each of some digits
 #' @param sort An environment, from new_sort().
-#' @param shifts A numeric vector: the digits to sort by, from the lowest.
+#' @param shifts Numeric vector: the digits to sort by, from the lowest.
 #' @param finishes A flag: whether these are the last passes.
 #' @noRd
 sort_by_digits <- function(sort, shifts, finishes) {
-  chunks <- sort$chunks
+  grid <- by_digit <- sort$grid
   counts <- sort$made$counts
-  has_few <- chunks$style$cpu || chunks$n_groups <= 16
-  offset <- paste("digits offset KEY_BITS=0", if (has_few) "FEW_CHUNKS")
-  n_groups <- 256 / if (has_few) chunks$style$group_items else 1
-  scatter <- paste("scatter scatter", sort$macros)
+  has_few <- grid$config$cpu || grid$n_groups <= 16
+  sum_counts <- kernel_spec("array/digits.cl", "sum_counts", KEY_BITS = 0, FEW_CHUNKS = has_few)
+  by_digit$n_groups <- 256 / if (has_few) grid$group_items else 1
+  scatter <- kernel_spec(
+    "array/scatter.cl", "scatter", WARPS = sort$warps, ORDERING = sort$ordering
+  )
+  if (grid$length > 2048) grid$group_items <- 256
   for (shift in shifts) {
     is_last <- finishes && shift == max(shifts)
     if (sort$passes > 0 || sort$counted != shift) count_digits(sort, shift)
-    run_template(offset, chunks, list(), update = counts, chunks$n_groups, n_groups = n_groups)
-    positions <- next_buffer(sort, if (sort$ordering) "positions" else "keys")
-    keys <- if (sort$ordering && !is_last) next_buffer(sort, "keys") else positions
-    run_template(
-      scatter, chunks, list(), sort$keys,
-      out = keys, sort$positions, out = positions, counts, chunks$length, chunks$chunk, sort$order,
-      shift, sort$passes == 0, is_last,
-      group_items = if (chunks$length > 2048) 256 else 0
+    launch_kernel(sum_counts, by_digit, counts = counts, n_chunks = grid$n_groups)
+    positions <- if (sort$ordering) next_buffer(sort, "positions")
+    keys <- if (!sort$ordering || !is_last) next_buffer(sort, "keys")
+    launch_on_keys(
+      sort, scatter, shift,
+      out_keys = keys, in_positions = sort$positions, out_positions = positions, counts = counts,
+      is_first = sort$passes == 0, is_last = is_last, grid = grid
     )
     sort$keys <- keys
     sort$positions <- positions
@@ -101,42 +144,44 @@ sort_by_digits <- function(sort, shifts, finishes) {
   }
 }
 
+#' Finish a sort by ordering the few keys that tie in their leading digits
 #' @param sort An environment, from new_sort().
-#' @param shift A number: the lowest bit that the keys are in order from.
+#' @param shift Number: the lowest bit that the keys are in order from.
 #' @return A flag: whether the sort is done. If not, nothing has changed.
 #' @noRd
-settle <- function(sort, shift) {
-  chunks <- chunks_of(sort$chunks$length, sort$chunks$context, per_unit = 256)
-  sort$made$unsettled <- cl_buffer(0L, context = chunks$context)
-  result <- next_buffer(sort, if (sort$ordering) "positions" else "keys")
-  run_template(
-    paste("settle settle", sort$macros), chunks, list(), sort$keys,
-    out = result, sort$positions, out = result, update = sort$made$unsettled, chunks$length,
-    chunks$chunk, sort$order, shift
+sort_ties <- function(sort, shift) {
+  grid <- launch_grid(sort$grid$length, sort$grid$context, per_unit = 256)
+  sort$made$unsorted <- work_buffer(grid$context, "int", 1, zeroed = TRUE)
+  kind <- if (sort$ordering) "positions" else "keys"
+  result <- next_buffer(sort, kind)
+  launch_on_keys(
+    sort, kernel_spec("array/sort_ties.cl", "sort_ties", ORDERING = sort$ordering), shift,
+    out_keys = if (!sort$ordering) result, in_positions = sort$positions,
+    out_positions = if (sort$ordering) result, unsorted = sort$made$unsorted, grid = grid
   )
-  is_done <- cl_read(sort$made$unsettled) == 0
-  if (is_done) sort$positions <- result
+  is_done <- read_back(sort$made$unsorted, 0) == 0
+  if (is_done) sort[[kind]] <- result
   is_done
 }
 
-#' @param x An array that is not empty.
-#' @param decreasing,na_first Flags.
+#' Sort an array
+#' @param x,decreasing,na_first As for `sort_primitive`.
 #' @param ordering A flag: whether to give the positions, or the values.
-#' @return A list of that `result`, and the number of `gaps` in it: NA and NaN.
+#' @return A list of the buffer of those `values`, and of `n_missing`.
 #' @noRd
 radix_sort <- function(x, decreasing, na_first, ordering) {
-  check_countable(x)
-  sort <- new_sort(x, decreasing + 2 * na_first, ordering)
+  sort <- new_sort(x, decreasing, na_first, ordering)
   on.exit(lapply(sort$made, cl_release))
-  # Past the sign and exponent, so many digits tell most doubles apart, and settle() does the rest.
+  # Past the sign and exponent, so many digits tell most doubles apart. sort_ties() does the rest.
   n_leading <- ceiling((log2(length(x)) + 12) / 8)
-  found <- survey_keys(sort, if (cl_type(x) == "double") 64 - 8 * n_leading else 0)
+  found <- survey_keys(sort, if (sort$type == "double") 64 - 8 * n_leading else 0)
   leading <- utils::tail(found$shifts, n_leading)
   tries_leading <- length(found$shifts) >= n_leading + 2
   if (tries_leading) sort_by_digits(sort, leading, finishes = FALSE)
-  if (!tries_leading || !settle(sort, leading[[1]])) {
+  if (!tries_leading || !sort_ties(sort, leading[[1]])) {
     sort_by_digits(sort, found$shifts, finishes = TRUE)
   }
-  sort$made <- sort$made[!among(sort$made, list(sort$positions))]
-  list(result = adopt(sort$positions, if (ordering) "integer" else cl_type(x)), gaps = found$gaps)
+  values <- if (ordering) sort$positions else sort$keys
+  sort$made <- sort$made[!among(sort$made, list(values))]
+  list(values = values, n_missing = found$n_missing)
 }

@@ -106,8 +106,9 @@ cl_rpois <- function(n, lambda, type = NULL, context = cl_current()) {
   draw_counts("poisson", n, list(lambda), type, if (!missing(context)) context)
 }
 
+#' Check the arguments that all samplers share
 #' @param n,type,context Any R values, given for these arguments. `context` is `NULL` if it was not.
-#' @param parameters A list of any R values.
+#' @param parameters A list of any R values: those of the distribution.
 #' @return A list of `n`, the `type`, the `context`, and the `parameters`, each as one R number or
 #'   as an array of that length and type.
 #' @noRd
@@ -136,6 +137,7 @@ new_draws <- function(n, parameters, type, context) {
   }))
 }
 
+#' Count the draws that `n` asks for
 #' @param n Any R value, given for `n`.
 #' @noRd
 draw_count <- function(n) {
@@ -148,13 +150,14 @@ draw_count <- function(n) {
   }
 }
 
+#' Choose the real type of draws
 #' @param type Any R value, given for `type`.
 #' @param types A character vector: those of the parameters that are arrays.
-#' @param context A context.
+#' @param context A context: where they are made.
 #' @noRd
 draw_type <- function(type, types, context) {
   if (!is.null(type)) {
-    return(available_type(as_choice(type, "type", c("double", "float")), context))
+    return(available_type(as_choice(type, "type", floating_types), context))
   }
   if ("float" %in% types && !"double" %in% types) {
     return("float")
@@ -164,9 +167,10 @@ draw_type <- function(type, types, context) {
   widest
 }
 
+#' Draw from a distribution, lazily, with a new key
 #' @param name A string: a distribution in the table of operations.
 #' @param draws A list, from new_draws().
-#' @param parameters A list of arrays and R numbers.
+#' @param parameters A list of arrays and R numbers: those of the distribution.
 #' @noRd
 draw <- function(name, draws, parameters = NULL) {
   key <- as.vector(cl_random_key()[1:3], "list")
@@ -174,9 +178,9 @@ draw <- function(name, draws, parameters = NULL) {
 }
 
 #' Replace the draws that their parameters decide
-#' @param x An array.
+#' @param x An array: the draws.
 #' @param applies A logical array, or one R logical. NA counts as `FALSE`.
-#' @param value An array, or one R number.
+#' @param value An array, or one R number: what takes their place.
 #' @noRd
 overridden <- function(x, applies, value) {
   if (is_array(applies)) {
@@ -189,8 +193,8 @@ overridden <- function(x, applies, value) {
 }
 
 #' Give NaN for the draws whose parameters R refuses
-#' @param is_valid A logical array, or one R logical.
-#' @param x An array.
+#' @param is_valid A logical array, or one R logical: whether R takes the parameters.
+#' @param x An array: the draws.
 #' @noRd
 where_valid <- function(is_valid, x) {
   if (is_array(is_valid)) {
@@ -200,12 +204,13 @@ where_valid <- function(is_valid, x) {
   }
 }
 
+#' Draw from a discrete distribution
 #' @param name A string: a distribution, whose first parameter bounds its draws or nearly so.
 #' @param n,parameters,type,context As for new_draws().
 #' @noRd
 draw_counts <- function(name, n, parameters, type, context) {
   if (missing(n)) fail_missing("n")
-  if (!is.null(type)) type <- as_choice(type, "type", c("integer", "double", "float"))
+  if (!is.null(type)) type <- as_choice(type, "type", c("integer", floating_types))
   draws <- new_draws(n, parameters, "float", context)
   bound <- parameters[[1]]
   passes <- function(limit) !is_array(bound) && any(is.finite(bound) & bound > limit)
@@ -264,4 +269,12 @@ draw_counts <- function(name, n, parameters, type, context) {
 cl_random_key <- function() {
   # All of R's generators have at least 30 good bits. A stream counts its draws in the last word.
   c(as.integer(floor(stats::runif(3) * 2^30)), 0L)
+}
+
+#' Draw integers from 1 on, each as likely as any other
+#' @param size,count Numbers: the draws, and the largest that may come.
+#' @param context A context: where they are made.
+#' @noRd
+random_integers <- function(size, context, count = .Machine$integer.max) {
+  generate("draw_below", c(as.list(cl_random_key()[1:3]), count), size, context) + 1L
 }

@@ -32,8 +32,8 @@
 }
 
 #' Call a replacement method whose value came last and unnamed, as from `Reduce()`
-#' @param method A function.
-#' @param x An array.
+#' @param method A function: the method.
+#' @param x An array: what is assigned to.
 #' @param arguments A list: the indices, and then the value.
 #' @noRd
 by_position <- function(method, x, arguments) {
@@ -42,8 +42,9 @@ by_position <- function(method, x, arguments) {
   do.call(method, c(list(x), unname(arguments[-last]), list(value = arguments[[last]])), TRUE)
 }
 
-#' @param i One number or name.
-#' @param extent A number.
+#' Refuse an index of `[[<-` that does not stand for one element
+#' @param i One number or name: the index.
+#' @param extent Number: the elements that it chooses among.
 #' @noRd
 check_single <- function(i, extent) {
   if (is.numeric(i) && !isTRUE((i >= 1 & i < Inf) | (i <= -1 & i > -3 & extent == 2))) {
@@ -51,10 +52,10 @@ check_single <- function(i, extent) {
   }
 }
 
+#' Find each position's last place in a subscript, or 0 if it has none
 #' @param subscript A list: a range or values.
-#' @param extent A number.
-#' @param context A context.
-#' @return For each position up to `extent`, its last place in the subscript, or 0.
+#' @param extent Number: the positions to look for, from 1.
+#' @param context A context: where they are computed.
 #' @noRd
 places_in <- function(subscript, extent, context) {
   if (!is.null(subscript$values)) {
@@ -71,10 +72,10 @@ places_in <- function(subscript, extent, context) {
   ifelse(steps >= 0L & steps < count, steps + 1L, 0L)
 }
 
-#' @param value An array, or one R number.
+#' Refuse a value that cannot be assigned, and tell whether it recycles evenly
+#' @param value An array, or one R number: the replacement.
 #' @param count A number: how many elements it replaces.
 #' @param has_na A flag: whether the index has NA.
-#' @return A flag: whether it is recycled a whole number of times.
 #' @noRd
 check_replacement <- function(value, count, has_na) {
   if (count > 0 && length(value) == 0) fail("argument", "The replacement has length zero.")
@@ -84,19 +85,21 @@ check_replacement <- function(value, count, has_na) {
   count == 0 || count %% length(value) == 0
 }
 
-#' @param x An array.
+#' Choose between an array's old elements and their replacements
+#' @param x An array: the old elements.
 #' @param is_replaced A logical array of its length.
 #' @param places An array: where that is `TRUE`, the element of `value`, which is recycled.
-#' @param value An array, or one R number.
+#' @param value An array, or one R number: the replacement.
 #' @noRd
 merged <- function(x, is_replaced, places, value) {
   if (length(value) > 1) value <- gather(value, (places - 1L) %% length(value) + 1L)
   ifelse(is_replaced, value, x)
 }
 
-#' @param x An array.
+#' Assign to the elements that one index chooses
+#' @param x An array: the old elements.
 #' @param i Any R value: an index.
-#' @param value An array, or one R number.
+#' @param value An array, or one R number: the replacement.
 #' @noRd
 replace_elements <- function(x, i, value) {
   context <- context_of(x)
@@ -121,7 +124,8 @@ replace_elements <- function(x, i, value) {
   with_shape(result, replaced_shape(x, subscript))
 }
 
-#' @param x An array.
+#' Pad an array with NA, lazily
+#' @param x An array: the first elements.
 #' @param length A number, at least its length.
 #' @noRd
 lengthened <- function(x, length) {
@@ -131,7 +135,8 @@ lengthened <- function(x, length) {
   ifelse(counting(length, context_of(x)) <= length(x), recycled(x, length), NA)
 }
 
-#' @param x An array.
+#' Give the shape that an assignment leaves, which may have made the array longer
+#' @param x An array: what is assigned to.
 #' @param subscript A list, from as_subscript().
 #' @noRd
 replaced_shape <- function(x, subscript) {
@@ -146,9 +151,10 @@ replaced_shape <- function(x, subscript) {
   as_shape(names = c(old, added %||% character(subscript$last - length(x))))
 }
 
-#' @param x An array.
+#' Assign to the block that a subscript for each dimension chooses
+#' @param x An array: the old elements.
 #' @param subscripts A list of a range or values for each dimension.
-#' @param value An array, or one R number.
+#' @param value An array, or one R number: the replacement.
 #' @noRd
 replace_block <- function(x, subscripts, value) {
   counts <- vapply(subscripts, function(one) as.double(one$length), 0)

@@ -34,18 +34,11 @@ cl_sample <- function(x, size, replace = FALSE, prob = NULL, type = NULL, contex
   cl_array(positions, type)
 }
 
-#' @param size,count Numbers.
-#' @param context A context.
-#' @return That many integers from 1 to `count`.
-#' @noRd
-random_integers <- function(size, context, count = .Machine$integer.max) {
-  generate("draw_below", c(as.list(cl_random_key()[1:3]), count), size, context) + 1L
-}
-
-#' @param count,size Numbers.
-#' @param replace A flag.
+#' Draw the positions of a sample
+#' @param count,size Numbers: the elements of the population, and of the sample.
+#' @param replace A flag: whether a position may be drawn again.
 #' @param prob Any R value, given for `prob`.
-#' @param context A context.
+#' @param context A context: where they are made.
 #' @noRd
 sample_positions <- function(count, size, replace, prob, context) {
   if (count == 0 && size > 0) fail("argument", "`x` is empty, so there is nothing to draw.")
@@ -69,10 +62,10 @@ sample_positions <- function(count, size, replace, prob, context) {
   view(drawn, size, 1)
 }
 
+#' Check a sample's weights, and scale them so that the greatest is 1
 #' @param prob Any R value, given for `prob`.
 #' @param count,needed Numbers: the elements, and how many must have a weight above 0.
-#' @param context A context.
-#' @return The weights, scaled so that the greatest is 1.
+#' @param context A context: where they go.
 #' @noRd
 checked_weights <- function(prob, count, needed, context) {
   if (length(prob) != count) {
@@ -91,7 +84,7 @@ checked_weights <- function(prob, count, needed, context) {
 }
 
 #' Draw positions, each with a chance in proportion to its weight
-#' @param weights An array of reals.
+#' @param weights An array of reals, from checked_weights().
 #' @param size A number of draws.
 #' @param replace A flag: whether a position may be drawn again.
 #' @noRd
@@ -120,7 +113,7 @@ weighted_positions <- function(weights, size, replace) {
 }
 
 #' Draw weighted positions with replacement, from running totals that are pairs of floats
-#' @param weights An array of floats.
+#' @param weights An array of floats, from checked_weights().
 #' @param size A number of draws.
 #' @noRd
 picked_in_floats <- function(weights, size) {

@@ -1,33 +1,45 @@
 # Cumulative functions.
 
-scan_macros <- c(
-  cumsum = "SCAN_SUM", cumprod = "SCAN_PRODUCT", cummax = "SCAN_MAX", cummin = "SCAN_MAX=0"
+# The options of scan.cl for each.
+scan_options <- list(
+  cumsum = list(SCAN_SUM = TRUE), cumprod = list(SCAN_PRODUCT = TRUE),
+  cummax = list(SCAN_MAX = TRUE), cummin = list(SCAN_MAX = FALSE)
 )
 
-#' @param x An array.
-#' @param name A string, such as `"cumsum"`.
+#' Apply one of R's cumulative functions
+#' @param x An array: the values.
+#' @param name String: the function, such as `"cumsum"`.
 #' @param starts A logical array that marks where to start again, or `NULL`.
 #' @noRd
 cumulative <- function(x, name, starts = NULL) {
   shape <- as_shape(names = names(x))
-  if (is_whole(x)) x <- if (name == "cumprod") x / 1 else cast(x, "integer")
-  if (length(x) == 0) {
-    return(with_shape(x, shape))
-  }
-  type <- cl_type(x)
-  chunks <- chunks_of(length(x), context_of(x), lanes = 8, per_unit = 12)
-  template <- paste("scan scan", scan_macros[[name]], if (!is.null(starts)) "SEGMENTED")
-  # No run takes more than four of these.
-  totals <- scratch(chunks$context, "long4", chunks$n_groups)
-  on.exit(cl_release(totals))
-  result <- scratch(chunks$context, c_types[[type]], chunks$length)
-  sources <- c(list(x), if (!is.null(starts)) list(starts))
-  launch <- function(...) run_template(template, chunks, sources, ...)
-  if (chunks$n_groups > 1) {
-    launch(out = totals, out = result, chunks$length, chunks$chunk, 0)
-    launch(totals, out = result, chunks$length, chunks$chunk, 1)
-  } else {
-    launch(out = totals, out = result, chunks$length, chunks$chunk, 1)
-  }
-  adopt(result, type, shape)
+  if (is_integral(x)) x <- if (name == "cumprod") x / 1 else cast(x, "integer")
+  if (length(x) > 0) x <- apply_primitive(scan_primitive, x = x, name = name, starts = starts)
+  with_shape(x, shape)
 }
+
+#' Scan an array, in two launches: one for each chunk's total, and one to write
+#' @param x,name,starts As for cumulative(). `x` is not empty, and has the result's type.
+#' @noRd
+scan_primitive <- list(
+  name = "scan",
+  result = function(x, name, starts) result_spec(length(x), type = cl_type(x)),
+  lower = function(x, name, starts) {
+    grid <- launch_grid(length(x), context_of(x), lanes = 8, per_unit = 12)
+    kernel <- kernel_spec("array/scan.cl", "scan", SEGMENTED = !is.null(starts))
+    kernel$options <- c(kernel$options, scan_options[[name]])
+    # No run takes more than four of these.
+    totals <- work_buffer(grid$context, "long4", grid$n_groups)
+    on.exit(cl_release(totals))
+    result <- work_buffer(grid$context, c_types[[cl_type(x)]], grid$length)
+    for (writes in c(if (grid$n_groups > 1) FALSE, TRUE)) {
+      launch_kernel(
+        kernel, grid,
+        .fused = c(list(x), if (!is.null(starts)) list(starts)), totals = totals, out = result,
+        length = grid$length, chunk = grid$chunk, writes = writes
+      )
+    }
+    result
+  },
+  derivative = NULL
+)

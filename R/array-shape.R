@@ -28,32 +28,24 @@ names.cl_array <- function(x) {
   if (length(dim(x)) == 1) dimnames(x)[[1]] else shape_of(x)[["names"]]
 }
 
-#' Give an array's values with other attributes
-#' @param x An array.
-#' @param shape A named list of attributes that fit it, or an R vector that has them.
-#' @noRd
-with_shape <- function(x, shape) {
-  .Call(ffi_array_reshape, x, shape)
-}
-
 #' Change an array's shape as a function of base R does, and keep its other attributes
-#' @param x An array.
+#' @param x An array: the values, which are not copied.
 #' @param change,... As for changed_shape().
 #' @noRd
 reshaped <- function(x, change, ...) {
   with_shape(x, c(changed_shape(length(x), shape_of(x), change, ...), other_attributes(x)))
 }
 
-#' @param length A number.
-#' @param shape A list.
+#' Ask base R what a change of attributes does to a shape
+#' @param length,shape A number and a list: those of the vector before the change.
 #' @param change A function of base R that changes only attributes.
 #' @param ... Its further arguments.
 #' @return The shape that it gives a vector of that length and shape.
 #' @noRd
 changed_shape <- function(length, shape, change, ...) {
   values <- lapply(list(...), cl_collect)
-  phantom <- `attributes<-`(.Call(ffi_phantom, length), shape)
-  shape_of(in_base_terms(do.call(change, c(list(phantom), values), quote = TRUE)))
+  proxy <- `attributes<-`(.Call(ffi_shape_proxy, length), shape)
+  shape_of(in_base_terms(do.call(change, c(list(proxy), values), quote = TRUE)))
 }
 
 #' @export
@@ -88,10 +80,4 @@ is.array.cl_array <- function(x) {
 #' @export
 is.numeric.cl_array <- function(x) {
   if (typeof(x) == "S4") cl_type(x) != "logical" else is.double(x) || is.integer(x)
-}
-
-#' @param x An array.
-#' @noRd
-flat <- function(x) {
-  with_shape(x, list())
 }

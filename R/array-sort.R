@@ -29,11 +29,12 @@ cl_order <- function(..., decreasing = FALSE, na.last = TRUE, # nolint: object_n
   if (!is.na(last)) {
     return(positions)
   }
-  select(positions, !gather(Reduce(`|`, lapply(keys, is.na)), positions))
+  compress(positions, !gather(Reduce(`|`, lapply(keys, is.na)), positions))
 }
 
+#' Give a value as an array of numbers that sort as it does
 #' @param key Any R value, to sort or group by.
-#' @param like An array.
+#' @param like An array, whose context it gets.
 #' @noRd
 as_key <- function(key, like) {
   if (is_resident(key)) {
@@ -45,6 +46,7 @@ as_key <- function(key, like) {
   cl_array(as_operand(numbers), context = context_of(like))
 }
 
+#' Check `na.last`
 #' @param x Any R value, given for `na.last`.
 #' @noRd
 as_na_last <- function(x) {
@@ -52,9 +54,10 @@ as_na_last <- function(x) {
   as.vector(x)
 }
 
-#' @param keys A list of arrays of one length.
+#' Find the positions that sort by several keys, of which later ones break ties
+#' @param keys A list of arrays of one length: the keys.
 #' @param decreasing A logical vector, with a flag for each.
-#' @param na_first A flag.
+#' @param na_first A flag: whether NA and NaN come before the rest.
 #' @noRd
 ordering_of <- function(keys, decreasing = logical(length(keys)), na_first = FALSE) {
   if (length(keys[[1]]) == 0) {
@@ -63,14 +66,16 @@ ordering_of <- function(keys, decreasing = logical(length(keys)), na_first = FAL
   positions <- NULL
   for (k in rev(seq_along(keys))) {
     key <- if (is.null(positions)) keys[[k]] else gather(keys[[k]], positions)
-    moved <- radix_sort(key, decreasing[[k]], na_first, ordering = TRUE)$result
+    moved <- apply_primitive(
+      order_primitive, x = key, decreasing = decreasing[[k]], na_first = na_first
+    )
     positions <- if (is.null(positions)) moved else cl_compute(gather(positions, moved))
   }
   positions
 }
 
+#' Mark each element that differs from the one before it in any column. NA equals NA.
 #' @param columns A list of arrays, each already in the order that is wanted.
-#' @return Whether each element differs from the one before it in any column. NA equals NA.
 #' @noRd
 starts_of_runs <- function(columns) {
   places <- counting(length(columns[[1]]), context_of(columns[[1]]))
@@ -81,17 +86,17 @@ starts_of_runs <- function(columns) {
   Reduce(`|`, differences, places == 1L)
 }
 
+#' Put sorted values back in the places that they came from
 #' @param values An array, in sorted order.
 #' @param positions An array: where each came from.
-#' @return The values, back in those places.
 #' @noRd
 unsorted <- function(values, positions) {
   gather(values, last_places(positions, length(positions)))
 }
 
-#' @param x An array.
-#' @param ties A string.
-#' @return The ranks of its elements, where NA and NaN come last, in turn.
+#' Rank an array's elements, with NA and NaN last, in turn
+#' @param x An array: the values to rank.
+#' @param ties String: the `ties.method` of rank().
 #' @noRd
 ranks_of <- function(x, ties) {
   count <- length(x)
@@ -113,14 +118,15 @@ ranks_of <- function(x, ties) {
   ))
 }
 
+#' Find the place where each element's run begins
 #' @param starts A logical array: whether each element begins a run.
 #' @param places An array that counts its elements.
-#' @return For each element, the place where its run begins.
 #' @noRd
 first_of_run <- function(starts, places) {
   cummax(ifelse(starts, places, 0L))
 }
 
+#' Find the place where each element's run ends
 #' @param starts,places As for first_of_run().
 #' @noRd
 last_of_run <- function(starts, places) {
@@ -142,8 +148,10 @@ sort.cl_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
   if (!is.null(names(x)) || length(x) == 0) {
     return(x[cl_order(x, decreasing = decreasing, na.last = last)])
   }
-  sorted <- radix_sort(x, decreasing, isFALSE(last), ordering = FALSE)
-  result <- view(sorted$result, length(x) - if (is.na(last)) sorted$gaps else 0, 1)
+  sorted <- apply_primitive(
+    sort_primitive, x = x, decreasing = decreasing, na_first = isFALSE(last)
+  )
+  result <- view(sorted$values, length(x) - if (is.na(last)) sorted$n_missing else 0, 1)
   if (length(dim(x)) == 1 && length(result) > 1) dim(result) <- length(result)
   result
 }
@@ -153,14 +161,14 @@ set_methods("rank", 1, function(
   methods <- c("average", "first", "last", "random", "max", "min")
   ranks <- ranks_of(flat(x), as_first_choice(ties.method, "ties.method", methods))
   ranks <- with_shape(ranks, as_shape(names = names(x)))
-  gaps <- flat(is.na(x))
+  is_missing <- flat(is.na(x))
   if (identical(na.last, "keep")) {
-    return(with_shape(ifelse(gaps, NA, ranks), shape_of(ranks)))
+    return(with_shape(ifelse(is_missing, NA, ranks), shape_of(ranks)))
   }
   switch(paste(as_na_last(na.last)),
     "TRUE" = ranks,
-    "NA" = ranks[!gaps],
-    ranks + ifelse(gaps, sum(gaps) - length(x), sum(gaps))
+    "NA" = ranks[!is_missing],
+    ranks + ifelse(is_missing, sum(is_missing) - length(x), sum(is_missing))
   )
 })
 
@@ -180,7 +188,7 @@ unique.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLast = FA
   }
   is_first <- !repeats_in(x, incomparables, MARGIN, as_option(fromLast, "fromLast"))
   if (!is.array(x)) {
-    return(select(x, is_first))
+    return(compress(x, is_first))
   }
   indices <- replace(rep(list(empty_subscript), length(dim(x))), MARGIN, list(is_first))
   do.call(`[.cl_array`, c(list(x), indices, drop = FALSE))
@@ -204,10 +212,10 @@ anyDuplicated.cl_array <- function(x, incomparables = FALSE, MARGIN = 1L, fromLa
 
 # nolint end
 
-#' @param x An array.
+#' Mark each element, or each slice along a dimension, that repeats another
+#' @param x An array: the values to compare.
 #' @param incomparables,margin Any R values, given for `incomparables` and `MARGIN`.
-#' @param from_last A flag.
-#' @return Whether each element, or each slice along that dimension, repeats another.
+#' @param from_last A flag: whether it is the last of its kind that is not marked.
 #' @noRd
 repeats_in <- function(x, incomparables, margin, from_last) {
   if (!isFALSE(incomparables)) fail_on_array("incomparables")
@@ -222,7 +230,7 @@ repeats_in <- function(x, incomparables, margin, from_last) {
   }
   if (from_last) columns <- lapply(columns, rev)
   # The sort takes NA for NaN, but here they differ.
-  if (!is_whole(x) && anyNA(x)) columns <- c(columns, lapply(columns, is.nan))
+  if (!is_integral(x) && anyNA(x)) columns <- c(columns, lapply(columns, is.nan))
   positions <- ordering_of(columns)
   sorted <- lapply(columns, function(column) cl_compute(gather(column, positions)))
   repeats <- unsorted(cl_compute(!starts_of_runs(sorted)), positions)

@@ -2,34 +2,24 @@
 #
 # * a range: `length` positions from `first`, in steps of `by`, all within the extent
 # * a `mask`: a logical array, at least as long as the extent
-# * `values`: an array of positions from 1, which may be NA or past the extent if it `has_gaps`
+# * `values`: an array of positions from 1, which may be NA or past the extent if it `has_missing`
 #
 # Each has `last`, the extent that an assignment needs. It may have `labels` for new elements, and
 # the `least` number of a negative index.
 
-#' @param length,first,by,last Numbers.
+#' Make a subscript that is a range
+#' @param length,first,by Numbers: how many positions it has, the first, and the step.
+#' @param last Number: the extent that it lies in.
 #' @noRd
 range_subscript <- function(length, last, first = 1, by = 1) {
   list(length = length, first = first, by = by, last = last)
 }
 
-#' @param ... The subscripts of a call, of which some may be left empty.
-#' @return A list of their values, with `empty_subscript` for those.
-#' @noRd
-subscript_values <- function(...) {
-  frame <- environment()
-  lapply(seq_len(...length()), function(k) {
-    name <- as.name(paste0("..", k))
-    if (eval(call("missing", name), frame)) empty_subscript else eval(name, frame)
-  })
-}
-
-empty_subscript <- structure(list(), class = "ropencl_empty_subscript")
-
+#' Turn one of R's forms of an index into a subscript
 #' @param i Any R value: an index.
-#' @param extent A number.
+#' @param extent Number: the elements that it chooses among.
 #' @param labels A character vector: the names along that extent, or `NULL`.
-#' @param context A context.
+#' @param context A context: that of the array which is indexed.
 #' @noRd
 as_subscript <- function(i, extent, labels, context) {
   if (identical(i, empty_subscript)) {
@@ -52,13 +42,15 @@ as_subscript <- function(i, extent, labels, context) {
   }
 }
 
+#' Give the numbers that an index stands for: a factor's codes, or none for `NULL`
 #' @param i Any R value: an index that is no array.
 #' @noRd
 index_numbers <- function(i) {
   if (is.factor(i)) unclass(i) else i %||% integer()
 }
 
-#' @param i A character vector.
+#' Turn names into a subscript, in which new ones come after the extent
+#' @param i Character vector: the index.
 #' @param extent,labels,context As for as_subscript().
 #' @noRd
 named_subscript <- function(i, extent, labels, context) {
@@ -70,8 +62,8 @@ named_subscript <- function(i, extent, labels, context) {
   c(as_subscript(positions, extent, NULL, context), list(labels = i[is_new][is_first]))
 }
 
-#' @param i A numeric vector, not empty.
-#' @return Its step, if it has whole numbers and one constant step, or else `NULL`.
+#' Find the step of an index that is a range of whole numbers, or give `NULL`
+#' @param i Numeric vector: the index, which is not empty.
 #' @noRd
 step_of <- function(i) {
   count <- length(i)
@@ -84,7 +76,8 @@ step_of <- function(i) {
   if (is_colon || isTRUE(all(i == i[[1]] + by * (seq_len(count) - 1)))) by
 }
 
-#' @param i A numeric vector or array, not empty.
+#' Turn a numeric index into a subscript
+#' @param i A numeric vector or array: the index, which is not empty.
 #' @param extent,context As for as_subscript().
 #' @noRd
 numeric_subscript <- function(i, extent, context) {
@@ -93,19 +86,20 @@ numeric_subscript <- function(i, extent, context) {
   if (!is.null(by) && all(ends >= 1 & ends <= extent)) {
     return(range_subscript(length(i), extent, i[[1]], by))
   }
-  scattered_subscript(whole_index(i), if (isTRUE(by %in% -1:1)) ends, extent, context)
+  scattered_subscript(truncated_index(i), if (isTRUE(by %in% -1:1)) ends, extent, context)
 }
 
-#' @param i A numeric vector or array.
-#' @return Its numbers cut to whole ones, and NA where they are not finite.
+#' Cut an index's numbers to whole ones, and make NA of those that are not finite
+#' @param i A numeric vector or array: the index.
 #' @noRd
-whole_index <- function(i) {
-  if (if (is_array(i)) is_whole(i) else is.integer(i)) {
+truncated_index <- function(i) {
+  if (if (is_array(i)) is_integral(i) else is.integer(i)) {
     return(i)
   }
   ifelse(is.finite(i), trunc(i), NA)
 }
 
+#' Turn an index that is no range within the extent into a subscript
 #' @param i A numeric vector or array of whole numbers, not empty.
 #' @param ends A numeric vector: their two ends if they are all between those, or `NULL`.
 #' @param extent,context As for as_subscript().
@@ -122,32 +116,34 @@ scattered_subscript <- function(i, ends, extent, context) {
   c(negative_subscript(-i, if (length(ends)) -rev(ends), extent, context), least = bounds[[1]])
 }
 
-#' @param i A numeric vector or array of whole numbers.
+#' Put an index on the device as positions, with NA for any that is too large
+#' @param i A numeric vector or array of whole numbers: the index.
 #' @param last A number: the largest that matters.
-#' @param context A context.
-#' @return It as an array of positions, with NA for any past `last`.
+#' @param context A context: where it goes.
 #' @noRd
 as_positions <- function(i, last, context) {
   type <- position_type(last, context)
   if (is_array(i)) cast(i, type) else upload(replace(i, which(i > last), NA), type, context)
 }
 
+#' Turn an index of positions and zeros into a subscript of values
 #' @param i A numeric vector or array of whole numbers that are not negative.
 #' @param bounds A numeric vector: the least and greatest.
-#' @param has_na A flag.
+#' @param has_na A flag: whether there is also NA.
 #' @param extent,context As for as_subscript().
 #' @noRd
 positive_subscript <- function(i, bounds, has_na, extent, context) {
   last <- max(extent, bounds[[2]] * !(has_na && extent == 0 && all(is.na(i))))
   reachable <- if (widest_real(context) == "double") last else min(last, .Machine$integer.max)
   values <- as_positions(i, reachable, context)
-  if (bounds[[1]] == 0) values <- select(values, is.na(values) | values != 0L)
+  if (bounds[[1]] == 0) values <- compress(values, is.na(values) | values != 0L)
   list(
     values = values, length = length(values), last = last, has_na = has_na,
-    has_gaps = has_na || last > extent
+    has_missing = has_na || last > extent
   )
 }
 
+#' Turn the positions that an index leaves out into a range or a mask
 #' @param i A numeric vector or array: the positions to leave out.
 #' @param ends A numeric vector: their two ends if they are all between those, or `NULL`.
 #' @param extent,context As for as_subscript().
@@ -161,9 +157,9 @@ negative_subscript <- function(i, ends, extent, context) {
   list(mask = last_places(as_positions(i, extent, context), extent) == 0L, last = extent)
 }
 
+#' Give a subscript as a range or as values
 #' @param subscript A list, from as_subscript().
-#' @param extent A number.
-#' @return It as a range or as values.
+#' @param extent Number: the elements that it chooses among.
 #' @noRd
 without_mask <- function(subscript, extent) {
   mask <- subscript$mask
@@ -171,22 +167,24 @@ without_mask <- function(subscript, extent) {
     return(subscript)
   }
   positions <- ifelse(mask, counting(length(mask), context_of(mask)), NA)
-  values <- select(positions, is.na(mask) | mask)
+  values <- compress(positions, is.na(mask) | mask)
   has_na <- anyNA(values)
   list(
     values = values, length = length(values), last = subscript$last, has_na = has_na,
-    has_gaps = has_na || subscript$last > extent
+    has_missing = has_na || subscript$last > extent
   )
 }
 
+#' Give a subscript's positions as an array
 #' @param subscript A list: a range or values.
-#' @param context A context.
+#' @param context A context: where they are to be used.
 #' @noRd
 positions_of <- function(subscript, context) {
   subscript$values %||% counting(subscript$length, context, subscript$first, subscript$by)
 }
 
-#' @param labels A character vector, or `NULL`.
+#' Give the names that a subscript chooses
+#' @param labels Character vector: the names along its extent, or `NULL`.
 #' @param subscript A list: a range or values.
 #' @noRd
 labels_at <- function(labels, subscript) {
@@ -197,7 +195,8 @@ labels_at <- function(labels, subscript) {
   }
 }
 
-#' @param x An array.
+#' Turn an index for each dimension into subscripts, and check their bounds
+#' @param x An array: what is indexed.
 #' @param indices A list, with one index for each of its dimensions.
 #' @noRd
 array_subscripts <- function(x, indices) {
@@ -220,9 +219,9 @@ array_subscripts <- function(x, indices) {
   })
 }
 
-#' @param x An array.
+#' Turn an index that is a matrix of coordinates into positions, and give any other back
+#' @param x An array: what is indexed.
 #' @param i Any R value: its only index.
-#' @return The index, where a matrix with a column for each dimension has become positions.
 #' @noRd
 linear_index <- function(x, i) {
   extents <- dim(x)
@@ -245,13 +244,14 @@ linear_index <- function(x, i) {
   if (is_array(linear)) linear else as.double(linear)
 }
 
-#' @param column A character or numeric vector, or an array.
-#' @param labels A character vector, or `NULL`.
+#' Turn one column of a matrix index into whole numbers, with -1 for an unknown name
+#' @param column A character or numeric vector, or an array: the column.
+#' @param labels Character vector: the names along its dimension, or `NULL`.
 #' @noRd
 coordinates_of <- function(column, labels) {
   if (is.character(column)) {
     ifelse(is.na(column), NA, match(column, labels, nomatch = -1L, incomparables = ""))
-  } else if (is_array(column) && is_whole(column)) {
+  } else if (is_array(column) && is_integral(column)) {
     flat(column)
   } else {
     unname(trunc(column))

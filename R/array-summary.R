@@ -1,97 +1,29 @@
-# Reductions of a whole array to R values. The file reducers.h, among the kernels, describes each
-# reducer's state.
+# R's summaries of a whole array: the Summary group, means, variances and positions of extremes.
 
-reducers <- c("sum", "product", "extremes", "least")
-
-#' @param x An array.
-#' @param reducer A string: one of `reducers`.
-#' @param skips_na A flag.
-#' @param is_first A flag: `FALSE` for a further pass of one function.
-#' @return The state's four numbers, and the mean if it is a sum of reals.
-#' @noRd
-reduce <- function(x, reducer, skips_na = FALSE, is_first = TRUE) {
-  .Call(ffi_array_reduce, x, match(reducer, reducers), skips_na, is_first)
-}
-
-#' @param x An array.
-#' @noRd
-is_whole <- function(x) {
-  .Call(ffi_array_facts, x)$type <= 2
-}
-
-#' @param x An array.
-#' @return `x`, as reals if the sum of its integers could pass the end of `long`.
-#' @noRd
-summable <- function(x) {
-  if (.Call(ffi_array_length, x) <= 2^32 || cl_type(x) != "integer") {
-    return(x)
-  }
-  cast(x, widest_real(context_of(x)))
-}
-
-#' @param x An array.
-#' @param skips_na A flag.
-#' @param is_first A flag, as for reduce().
-#' @return A list of the `sum`, the `mean` and the `count`.
-#' @noRd
-totals <- function(x, skips_na, is_first = TRUE) {
-  x <- summable(x)
-  state <- reduce(x, "sum", skips_na, is_first)
-  if (is_whole(x)) {
-    sum <- if (state[[1]] == 0) state[[4]] else NA_real_
-    list(sum = sum, mean = sum / state[[3]], count = state[[3]])
-  } else {
-    scale <- if (!is.finite(state[[1]]) && may_have_overflowed(state[[1]])) headroom else 1
-    if (scale > 1) state <- reduce(x / scale, "sum", skips_na, is_first = FALSE)
-    sum <- if (is.finite(state[[1]])) state[[1]] + state[[2]] else state[[1]]
-    list(sum = sum * scale, mean = if (is.na(sum)) sum else state[[5]] * scale, count = state[[3]])
-  }
-}
-
-# R's sums are long doubles. No sum overflows whose terms were first divided by this.
-headroom <- 2^64
-
-#' Tell which results are neither finite nor NA, and so worth working out again on a smaller scale
-#' @param x A numeric vector or array.
-#' @noRd
-may_have_overflowed <- function(x) {
-  is.infinite(x) | is.nan(x)
-}
-
-#' @param x An array.
-#' @param skips_na A flag.
+#' Sum an array, in the type that R's sum() gives
+#' @param x An array: the terms.
+#' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 array_sum <- function(x, skips_na) {
   sum <- totals(x, skips_na)$sum
-  if (is_whole(x) && !isTRUE(abs(sum) > .Machine$integer.max)) as.integer(sum) else sum
+  if (is_integral(x) && !isTRUE(abs(sum) > .Machine$integer.max)) as.integer(sum) else sum
 }
 
-#' @param x An array.
-#' @param skips_na A flag.
+#' Multiply an array's elements, with no overflow on the way
+#' @param x An array: the factors.
+#' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 array_product <- function(x, skips_na) {
-  state <- reduce(x, "product", skips_na)
+  found <- apply_primitive(reduce_primitive, x = x, reducer = "product", skips_na = skips_na)
   # Each half of the power is within range, so that only the last step rounds.
-  exponent <- max(min(state[[4]], 2000), -2000)
-  state[[1]] * 2^(exponent %/% 2) * 2^(exponent - exponent %/% 2)
+  exponent <- max(min(found$exponent, 2000), -2000)
+  found$fraction * 2^(exponent %/% 2) * 2^(exponent - exponent %/% 2)
 }
 
-#' @param x An array.
-#' @return A short R vector with the same least and greatest values, and the same kind of gap.
-#' @noRd
-extremes_of <- function(x) {
-  state <- reduce(x, "extremes")
-  if (is_whole(x)) {
-    as.integer(c(if (state[[3]] <= state[[4]]) state[3:4], if (state[[1]] > 0) NA))
-  } else {
-    c(double(), if (state[[1]] <= state[[2]]) state[1:2], c(NaN, NA)[state[[3]]])
-  }
-}
-
+#' Reduce one argument of a summary to a short R vector that stands for it
 #' @param x An array or an R value: one argument of a summary.
-#' @param generic A string.
-#' @param skips_na,only_finite Flags.
-#' @return A short R vector that stands for it.
+#' @param generic String: a function of the Summary group.
+#' @param skips_na,only_finite Flags: whether to leave out NA and NaN, and all that is not finite.
 #' @noRd
 summary_part <- function(x, generic, skips_na, only_finite) {
   if (!is_array(x)) {
@@ -139,8 +71,9 @@ set_methods("sd", 1, function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm
 
 # nolint end
 
-#' @param x An array.
-#' @param skips_na A flag.
+#' Work out the variance of all of an array's elements, in two passes
+#' @param x An array: the observations.
+#' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 variance <- function(x, skips_na) {
   first <- totals(x, skips_na)
@@ -174,9 +107,9 @@ variance_scale <- function(result, mean, type) {
 }
 
 #' Sum the squares of an array's deviations from a number
-#' @param x An array of reals.
+#' @param x An array of reals: the observations.
 #' @param centre A number that its type can hold.
-#' @param skips_na A flag.
+#' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 squared_deviations <- function(x, centre, skips_na) {
   total <- function(terms) totals(terms, skips_na, is_first = FALSE)[["sum"]]
@@ -196,14 +129,15 @@ squared_deviations <- function(x, centre, skips_na) {
   if (is.finite(rough)) rough + total(rest) else rough
 }
 
-#' @param x An array.
+#' Find the position of an array's first minimum, as which.min() does
+#' @param x An array: the values to search.
 #' @noRd
 first_least <- function(x) {
-  position <- reduce(x, "least")[[3]]
+  position <- apply_primitive(reduce_primitive, x = x, reducer = "argmin")$position
   if (position == 0) {
     return(integer())
   }
-  structure(whole_or_double(position), names = names(x)[position])
+  structure(integer_if_fits(position), names = names(x)[position])
 }
 
 set_methods("which.min", 1, function(x) first_least(x))

@@ -1,40 +1,14 @@
 # R values and buffers on their way into arrays.
 
-#' @param x Any R value.
-#' @param label A string that names it in errors.
-#' @return A double, integer or logical vector or array, without a class.
-#' @noRd
-as_values <- function(x, label) {
-  if (is.double(x) && !is.object(x)) {
-    return(x)
-  }
-  if (is_array(x)) x <- cl_collect(x)
-  if (!typeof(x) %in% c("double", "integer", "logical") || (is.object(x) && !holds_numbers(x))) {
-    fail(
-      "argument", label, " must be a numeric or logical vector or array, but got ", describe(x),
-      ".", fields = list(is_refusal = TRUE)
-    )
-  }
-  if (!is.object(x)) {
-    return(x)
-  }
-  values <- if (inherits(x, "integer64")) {
-    .Call(ffi_decode, .Call(ffi_encode, x, "double", label), "double", label, NULL)
-  } else {
-    unclass(asS4(x, FALSE, FALSE))
-  }
-  `attributes<-`(values, shape_of(x))
-}
-
 #' Give an operand as an array, or as an R value whose class has become the attribute `r_class`
-#' @param x Any R value.
+#' @param x Any R value: what the user gave beside an array.
 #' @noRd
 as_operand <- function(x) {
   if (is_array(x)) x else host_operand(x)
 }
 
 #' Give an operand as an R value, as as_operand() does, even if it has the class of an array
-#' @param x Any R value. C code calls this.
+#' @param x Any R value: what the user gave beside an array. C code calls this.
 #' @noRd
 host_operand <- function(x) {
   if (is_array(x)) x <- cl_collect(x)
@@ -49,7 +23,8 @@ host_operand <- function(x) {
   `attributes<-`(values, c(attributes_of(x), list(r_class = classes)))
 }
 
-#' @param x A data frame.
+#' Make a matrix of a data frame, or name the column that has no numbers
+#' @param x A data frame: the user's data.
 #' @noRd
 frame_as_matrix <- function(x) {
   # Assigning to a data frame takes time for every one of its columns.
@@ -60,33 +35,50 @@ frame_as_matrix <- function(x) {
   as.matrix(`oldClass<-`(columns, "data.frame"))
 }
 
+#' Put an R value on a device
 #' @param values A vector or array, from as_values().
-#' @param type A string, or `NULL` for that of `values`.
-#' @param context A context.
+#' @param type String: an element type, or `NULL` for that of `values`.
+#' @param context A context: where they go.
 #' @noRd
 upload <- function(values, type, context) {
   shape <- shape_of(values)
   is_logical <- identical(type %||% typeof(values), "logical")
   if (is_logical && !is.logical(values)) values <- values != 0
   buffer <- cl_buffer(values, if (!is.null(type)) c_types[[type]], context = context)
-  .Call(ffi_array_adopt, buffer, is_logical, shape)
+  input_array(buffer, shape, if (is_logical) "logical")
 }
 
-#' Upload an R value that has to do with arrays
-#' @param request A list of the `value`, its `type` number and the `context`, which is `NULL` for
-#'   the current one. C code calls this.
+#' Make an array of values that no primitive made
+#' @param buffer A buffer that nothing will write or release.
+#' @param shape A list of attributes, or `NULL`.
+#' @param type String: an element type, or `NULL` for the widest that the buffer holds.
 #' @noRd
-upload_operand <- function(request) {
-  values <- request$value
-  type <- array_types[[request$type]]
-  context <- request$context %||% cl_current()
-  if (type == "double") type <- widest_real(context)
-  if (is.null(request$context) && type != array_types[[request$type]]) warn_no_fp64()
+input_array <- function(buffer, shape = NULL, type = NULL) {
+  .Call(ffi_array_of_buffer, buffer, type, shape)
+}
+
+#' Upload an R value that is combined with arrays, in a type that the device has
+#' @param values A vector or array, from as_values().
+#' @param type String: the element type that it should get.
+#' @param context A context: where it goes.
+#' @noRd
+upload_as <- function(values, type, context) {
+  type <- narrowed(type, context)
   upload(overflowed(values, type), type, context)
 }
 
-#' As in arithmetic, operands become infinite where `float` ends
-#' @param values An R vector or array.
+#' Upload an R value as upload_as() does, and warn if nobody chose a context that narrows it
+#' @param request A list of the `value`, its `type` and the `context`, which is `NULL` for the
+#'   current one. C code calls this.
+#' @noRd
+upload_operand <- function(request) {
+  context <- request$context %||% cl_current()
+  if (is.null(request$context) && narrowed(request$type, context) != request$type) warn_no_fp64()
+  upload_as(request$value, request$type, context)
+}
+
+#' Make infinite the numbers that are too large for `float`, as arithmetic would
+#' @param values An R vector or array: an operand.
 #' @param type A string: the type that they are about to get.
 #' @noRd
 overflowed <- function(values, type) {
@@ -97,9 +89,9 @@ overflowed <- function(values, type) {
   values
 }
 
-#' @param x An array or an R value.
-#' @param like An array.
-#' @return `x` as an array that can be combined with `like`, as an R value would be.
+#' Give an operand as an array that can be combined with another, as an R value would be
+#' @param x An array, which is given back, or an R value to upload.
+#' @param like An array, whose context it gets. Doubles become floats beside one of those.
 #' @noRd
 as_array_like <- function(x, like) {
   if (is_resident(x)) {
@@ -107,7 +99,7 @@ as_array_like <- function(x, like) {
   }
   x <- host_operand(x)
   type <- if (is.double(x) && cl_type(like) == "float") "float" else typeof(x)
-  upload_operand(list(value = x, type = match(type, array_types), context = context_of(like)))
+  upload_as(x, type, context_of(like))
 }
 
 #' Have base R work out a result for an empty array, whose type and attributes follow no one rule
@@ -122,19 +114,20 @@ of_empty <- function(fun, x, ...) {
   with_shape(as_array_like(values, x), values)
 }
 
-#' @param buffer A buffer.
-#' @return A flag: whether its memory is laid out as an array's.
+#' Tell whether a buffer's memory is laid out as an array's
+#' @param buffer A buffer, of any element type.
 #' @noRd
-is_adoptable <- function(buffer) {
+has_array_layout <- function(buffer) {
   grepl("^(int|float|double)(2|4|8|16)?$", cl_info(buffer, "element_type"))
 }
 
-#' @param buffer A buffer.
+#' Copy a buffer's values into an array
+#' @param buffer A buffer of numbers, which may be changed afterwards.
 #' @noRd
 array_of_buffer <- function(buffer) {
   type <- cl_info(buffer, "element_type")
-  if (is_adoptable(buffer)) {
-    return(.Call(ffi_array_adopt, cl_buffer(buffer), FALSE, NULL))
+  if (has_array_layout(buffer)) {
+    return(input_array(cl_buffer(buffer)))
   }
   values <- cl_read(buffer, as = if (grepl("^(u?char|u?short|int)", type)) "integer" else "double")
   upload(values, if (grepl("half|float", type)) "float", ancestor(buffer, "context"))

@@ -6,7 +6,7 @@ as.vector.cl_array <- function(x, mode = "any") {
 }
 
 #' Run the conversion that was called on an array's values
-#' @param x An array.
+#' @param x An array: what is converted.
 #' @param ... Its further arguments.
 #' @noRd
 converted_on_host <- function(x, ...) {

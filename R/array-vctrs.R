@@ -19,7 +19,7 @@ vec_ptype.cl_array <- function(x, ...) { # nolint: object_name_linter.
 }
 
 #' Find the common type of two vectors, of which at least one is an array
-#' @param x,y Arrays or R vectors.
+#' @param x,y Arrays or R vectors: what vctrs wants to combine.
 #' @param ... What vctrs passes on.
 #' @noRd
 common_prototype <- function(x, y, ...) {
@@ -31,7 +31,7 @@ common_prototype <- function(x, y, ...) {
 }
 
 #' Convert a vector to the type of another, where at least one is an array
-#' @param x,to Arrays or R vectors.
+#' @param x,to Arrays or R vectors: the values, and a prototype of the type that they get.
 #' @param ... What vctrs passes on.
 #' @noRd
 cast_to_prototype <- function(x, to, ...) {
@@ -41,7 +41,7 @@ cast_to_prototype <- function(x, to, ...) {
 #' Write the lines of NAMESPACE that register those two for each pair of classes
 #' @noRd
 vctrs_directives <- function() {
-  plain <- c("double", "integer", "logical")
+  plain <- unique(rev(r_types))
   pairs <- c(paste0("cl_array.", c(plain, "cl_array")), paste0(plain, ".cl_array"))
   c(
     paste0("S3method(vctrs::vec_ptype2, ", pairs, ", common_prototype)"),

@@ -1,10 +1,11 @@
 # Arrays whose elements are those of another, in another order or repeated. They are fused like
 # any elementwise operation.
 
-#' @param x An array.
+#' Rearrange or repeat an array's elements by strides, lazily
+#' @param x An array: where the elements come from.
 #' @param extents A numeric vector: the dimensions of the result.
 #' @param strides A numeric vector: how far a step in each of them moves in `x`.
-#' @param shape A list.
+#' @param shape A list: the result's attributes.
 #' @param length A number. Past the product of `extents`, the result repeats.
 #' @param offset A number: the position in `x`, from 0, of the first element.
 #' @noRd
@@ -17,29 +18,33 @@ view <- function(x, extents, strides, shape = list(), length = prod(extents), of
   .Call(ffi_array_view, x, length, offset, as.double(extents), as.double(strides), shape)
 }
 
-#' @param x An array.
-#' @param length A number.
+#' Repeat or cut an array to a length, lazily. An empty one gives NA.
+#' @param x An array: the elements to repeat.
+#' @param length Number: that of the result.
 #' @noRd
 recycled <- function(x, length) {
   if (length(x) == 0) filled_like(x, length) else view(x, length(x), 1, length = length)
 }
 
-#' @param x An array.
+#' Take an array's elements at given positions, lazily
+#' @param x An array: where the elements come from.
 #' @param positions An array of integers or doubles. One that is NA or outside `x` gives any value.
 #' @noRd
 gather <- function(x, positions) {
   if (length(x) == 0) filled_like(x, length(positions)) else .Call(ffi_array_gather, x, positions)
 }
 
+#' Give how far a step in each dimension moves through an array
 #' @param extents A numeric vector: the dimensions of an array.
 #' @noRd
 strides_of <- function(extents) {
   cumprod(c(1, extents))[seq_along(extents)]
 }
 
-#' @param x An array.
+#' Turn an argument into the numbers of distinct dimensions
+#' @param x An array: whose dimensions they are.
 #' @param margins Any R value, given for the argument `name`: numbers or names of dimensions.
-#' @param name A string.
+#' @param name String: the argument that errors name.
 #' @noRd
 as_margins <- function(x, margins, name) {
   rank <- length(dim(x))
@@ -89,7 +94,8 @@ t.cl_array <- function(x) {
   if (length(others)) with_shape(result, c(shape_of(result), others)) else result
 }
 
-#' @param stats An array.
+#' Warn if the statistics of sweep() do not fit their margins
+#' @param stats An array: the statistics.
 #' @param extents A numeric vector: the dimensions that it is swept along.
 #' @noRd
 check_sweep <- function(stats, extents) {
@@ -110,7 +116,8 @@ check_sweep <- function(stats, extents) {
   }
 }
 
-#' @param stats An array.
+#' Repeat an array along the other dimensions of a result, as sweep() does
+#' @param stats An array: the values to repeat.
 #' @param extents An integer vector: the dimensions of the result.
 #' @param margins A numeric vector: those that `stats` runs along.
 #' @noRd
@@ -126,8 +133,8 @@ spread <- function(stats, extents, margins) {
   view(stats, extents, strides[order(order)], list(dim = extents))
 }
 
-#' @param x An array.
-#' @return Its dimnames for outer(), with a `NULL` for each dimension that has none.
+#' Give an operand's dimnames for outer(), with a `NULL` for each dimension that has none
+#' @param x An array: the operand.
 #' @noRd
 outer_labels <- function(x) {
   if (is.null(dim(x))) list(names(x)) else dimnames(x) %||% vector("list", length(dim(x)))
@@ -153,7 +160,7 @@ set_methods("outer", 2, function(X, Y, FUN = "*", ...) {
   labels <- c(outer_labels(X), outer_labels(Y))
   counts <- c(length(X), length(Y))
   # R works this one out as a matrix product, which is never an integer.
-  if (identical(FUN, "*") && is_whole(X) && is_whole(Y)) X <- X / 1
+  if (identical(FUN, "*") && is_integral(X) && is_integral(Y)) X <- X / 1
   FUN <- match.fun(FUN)
   result <- FUN(view(X, counts, c(1, 0)), view(Y, counts, c(0, 1)), ...)
   if (length(result) != prod(counts)) {

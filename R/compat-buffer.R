@@ -79,7 +79,7 @@ enqueueWriteBuffer <- function(sQueue, sMemBuffer, size, sObject) {
   in_ropencl_terms(queue = "sQueue", x = "sObject", {
     as_handle(sQueue, "queue", "sQueue")
     width <- type_width(cl_info(as_handle(sMemBuffer, "buffer", "sMemBuffer"), "element_type"))
-    size <- as_whole_number(size, "size", most = length(sMemBuffer))
+    size <- as_whole_number(size, "size", maximum = length(sMemBuffer))
     if (is.atomic(sObject) && length(sObject) > size * width) {
       sObject <- sObject[seq_len(if (is.complex(sObject)) size else size * width)]
     }
@@ -109,9 +109,9 @@ read_into <- function(queue, buffer, offset, size, object, written, frame, as = 
   type <- cl_info(as_handle(buffer, "buffer", "buffer"), "element_type")
   width <- type_width(type)
   check_plain_numbers(object)
-  offset <- as_whole_number(offset, "offset", most = length(object))
+  offset <- as_whole_number(offset, "offset", maximum = length(object))
   count <- min(as_whole_number(size, "size"), (length(object) - offset) %/% width)
-  as_whole_number(count, "size", most = length(buffer))
+  as_whole_number(count, "size", maximum = length(buffer))
   as <- as %||% typeof(object)
   # An `int` goes through R's integer, so that an NA which a script wrote comes back as NA.
   through <- if (startsWith(type, "int")) "integer" else as

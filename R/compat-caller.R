@@ -36,7 +36,7 @@ is_place <- function(written) {
 #' @noRd
 assign_in_callers <- function(frame, written, value) {
   while (is_place(written)) {
-    frame <- writer_of(frame, written)
+    frame <- calling_environment(frame, written)
     root <- all.vars(written)[[1]]
     if (is.call(written)) {
       changed <- eval(call("{", call("<-", written, value), as.name(root)), new.env(parent = frame))

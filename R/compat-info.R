@@ -177,21 +177,21 @@ supports_precision <- function(device, precision, list_name, frame) {
 #' @rdname ropencl-migration
 #' @export
 deviceSupportsSinglePrecision <- function(deviceID, listName = NULL) {
-  frame <- writer_of(environment())
+  frame <- calling_environment(environment())
   in_ropencl_terms(supports_precision(deviceID, "single", listName, frame))
 }
 
 #' @rdname ropencl-migration
 #' @export
 deviceSupportsDoublePrecision <- function(deviceID, listName = NULL) {
-  frame <- writer_of(environment())
+  frame <- calling_environment(environment())
   in_ropencl_terms(supports_precision(deviceID, "double", listName, frame))
 }
 
 #' @rdname ropencl-migration
 #' @export
 deviceSupportsHalfPrecision <- function(deviceID, listName = NULL) {
-  frame <- writer_of(environment())
+  frame <- calling_environment(environment())
   in_ropencl_terms(supports_precision(deviceID, "half", listName, frame))
 }
 

@@ -208,10 +208,8 @@ input_operands <- function(input, context, cache) {
   kept <- cache[[input$code]]
   key <- list(x, input$type, context)
   if (!is_array(x) && !identical(kept$key, key, num.eq = FALSE)) {
-    request <- list(
-      value = as_values(x, "A variable"), type = match(input$type, array_types), context = context
-    )
-    kept <- cache[[input$code]] <- list(key = key, array = upload_operand(request))
+    array <- upload_as(as_values(x, "A variable"), input$type, context)
+    kept <- cache[[input$code]] <- list(key = key, array = array)
   }
   c(list(if (is_array(x)) x else kept$array), if (input$form == "matrix") as.list(unname(dim(x))))
 }

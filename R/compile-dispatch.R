@@ -89,7 +89,7 @@ constant <- function(x, unit) {
   if (is.function(x)) {
     return(list(kind = "function", fun = x))
   }
-  if (!typeof(x) %in% c("double", "integer", "logical") || is.object(x)) {
+  if (!typeof(x) %in% r_types || is.object(x)) {
     if (is.null(unit$expression)) unit$expression <- x
     noun <- if (is.character(x)) "strings" else paste("values of type", typeof(x))
     refuse(unit, "compiled code has no ", noun, ". Use numbers, or `stop(\"text\")` for a message.")

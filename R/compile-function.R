@@ -161,14 +161,14 @@ caller_of <- function(fun, names, further = list()) {
     inputs[[name]] <- list(type = type, form = "scalar", is_plain = is_plain)
   }
   ready <- prepared(compiled, inputs, arrays)
-  layout <- recycled_frame(arguments)
-  count <- layout[[1]]
+  spec <- recycled_spec(arguments)
+  count <- spec$length
   results <- run_compiled(ready, arguments, count, may_fuse = length(arrays) > 0)
   assembled(ready$variant$translation, results, function(x, leaf) {
     shape <- if (is.null(leaf$size)) {
-      layout[[2]]
+      spec$shape
     } else {
-      result_shape(c(count, leaf$size), list(layout[[2]][["names"]], leaf$names))
+      result_shape(c(count, leaf$size), list(spec$shape[["names"]], leaf$names))
     }
     x <- with_shape(x, as.list(shape))
     if (length(arrays)) x else cl_collect(x)
@@ -182,21 +182,22 @@ result_shape <- function(extents, labels) {
   matrix_shape(extents, labels)
 }
 
+#' Work out the length and shape that arithmetic on several values would have
 #' @param arguments A list of arrays and R values.
-#' @return A list of the length and the shape that arithmetic on them all would have.
+#' @return A list, as from result_spec().
 #' @noRd
-recycled_frame <- function(arguments) {
-  phantom <- function(frame) `attributes<-`(.Call(ffi_phantom, frame[[1]]), frame[[2]])
-  whole <- NULL
+recycled_spec <- function(arguments) {
+  proxy <- function(spec) `attributes<-`(.Call(ffi_shape_proxy, spec$length), spec$shape)
+  spec <- NULL
   for (x in arguments) {
-    own <- list(length(x), if (!is.null(attributes(x))) shape_of(x))
-    if (is.null(whole)) {
-      whole <- own
-    } else if (length(own[[2]]) > 0 || (own[[1]] != 1 && own[[1]] != whole[[1]])) {
-      whole <- operator_frame(list("+", phantom(whole), phantom(own)))
+    own <- list(length = length(x), shape = if (!is.null(attributes(x))) shape_of(x))
+    if (is.null(spec)) {
+      spec <- own
+    } else if (length(own$shape) > 0 || (own$length != 1 && own$length != spec$length)) {
+      spec <- operator_spec(list(name = "+", e1 = proxy(spec), e2 = proxy(own)))
     }
   }
-  whole %||% list(1, list())
+  spec %||% result_spec(1)
 }
 
 #' @export
@@ -230,7 +231,7 @@ cl_replicate <- function(n, expr, max_steps = 1e8, context = cl_current()) {
   check_given(c("n", "expr"))
   count <- as_whole_number(n, "n", 0, 2^52)
   written <- substitute(expr)
-  fun <- as.function(list(written), writer_of(environment(), written))
+  fun <- as.function(list(written), calling_environment(environment(), written))
   ready <- prepared(
     new_compiled(fun, max_steps), list(), list(), if (!missing(context)) as_context(context)
   )

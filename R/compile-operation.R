@@ -1,13 +1,4 @@
-# Elementwise operations, from the table in codegen-operations.R.
-
-# The table's rows that are R's functions of those very arguments.
-operation_names <- setdiff(names(operations), c(
-  "square", "seq", "count_below", "draw_below",
-  grep("[.](float|double)$", names(operations), value = TRUE)
-))
-operation_rows <- list2env(`names<-`(
-  operations, paste(names(operations), vapply(operations, `[[`, 0, "arity"))
-))
+# Elementwise operations, from the table in graph-table.R.
 
 #' @param name A string: a function in `operation_names`.
 #' @param call A call of it.
@@ -89,8 +80,7 @@ operate <- function(unit, name, operands) {
   }
   types <- vapply(operands, `[[`, "", "type")
   widest <- max(1, match(types[is.na(row$fixed[seq_along(types)])], array_types))
-  rule <- type_rules[[row$rule]]
-  kinds <- c(rule$domain[[widest]], rule$result[[widest]])
+  kinds <- c(row$domains[[widest]], row$results[[widest]])
   kinds[kinds == "double"] <- unit$real
   tag <- if (unit$has_tags) operation_tag(row, operands, kinds[[2]], unit)
   if (any(vapply(operands, `[[`, "", "kind") == "vector")) {
@@ -150,7 +140,7 @@ apply_row <- function(row, domain, result, operands, unit) {
   if (!is.null(quick)) {
     return(quick)
   }
-  template <- if (real_bits[[domain]] > 0) row$real else row$whole
+  template <- if (real_bits[[domain]] > 0) row$real else row$integer
   has_shortcut <- !is.null(row$shortcut) && row$name == "^" && is_literal(operands[[2]])
   if (has_shortcut) template <- paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template)
   types <- operand_types(row, domain)

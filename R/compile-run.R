@@ -1,7 +1,7 @@
 # Runs compiled functions: as one more lazy operation, or at once through compile-slice.R.
 
 # A fused kernel may hold many copies of a function's local vectors.
-most_fused_elements <- 256
+max_fused_elements <- 256
 
 #' @param variant An environment, from variant_of().
 #' @param context A context.
@@ -19,12 +19,12 @@ further_operands <- function(variant, context) {
 }
 
 #' @param variant An environment, from variant_of().
-#' @return The name of the operation that it has become, or `NULL` if it cannot be one.
+#' @return The operation that it has become, or `NULL` if it cannot be one.
 #' @noRd
 operation_of <- function(variant) {
   translation <- variant$translation
   if (length(translation$problems) == 0 && is.null(variant$operation) &&
-    has_one_value(translation) && translation$private_elements <= most_fused_elements) {
+    has_one_value(translation) && translation$private_elements <= max_fused_elements) {
     inputs <- unname(c(translation$inputs, translation$captures))
     types <- lapply(
       inputs, function(input) c(input$type, if (input$form == "matrix") c("integer", "integer"))
@@ -32,10 +32,10 @@ operation_of <- function(variant) {
     is_table <- unlist(
       Map(function(input, own) seq_along(own) == 1 & input$form != "scalar", inputs, types)
     )
-    variant$operation <- add_operation(
+    variant$operation <- function_operation(
       operation_source(translation),
       c(as.character(unlist(types)), rep("integer", 3 * translation$draws)),
-      which(as.logical(is_table)), translation$result$type, translation$uses
+      translation$result$type, which(as.logical(is_table)), translation$uses
     )
   }
   variant$operation
@@ -47,9 +47,9 @@ operation_of <- function(variant) {
 #' @param context A context.
 #' @noRd
 suits_fusing <- function(work, translation, context) {
-  style <- .Call(ffi_array_style, context)
-  elements <- if (style$cpu) 8 else 2 * style$group_items
-  elements * work < style[[paste0(translation$real, "_rate")]] / 10
+  config <- launch_config(context)
+  elements <- if (config$cpu) 8 else 2 * config$group_items
+  elements * work < config[[paste0(translation$real, "_rate")]] / 10
 }
 
 #' @param ready A list, from prepared().
@@ -63,23 +63,43 @@ run_compiled <- function(ready, arguments, count, may_fuse) {
   variant <- ready$variant
   context <- ready$context
   operands <- c(`names<-`(arguments, NULL), further_operands(variant, context))
-  name <- if (may_fuse) operation_of(variant)
+  operation <- if (may_fuse) operation_of(variant)
   translation <- variant$translation
-  loop_work <- if (!is.null(name) && translation$has_loops) translation$work()[["fixed"]] else 0
-  if (!is.null(name) && (loop_work == 0 || suits_fusing(loop_work, translation, context))) {
-    frame <- c(new_frame(count, list(), context), loop_work)
-    return(list(.Call(ffi_array_apply, name, operands, frame)))
+  loop_work <- if (length(operation) && translation$has_loops) translation$work()[["fixed"]] else 0
+  if (length(operation) && (loop_work == 0 || suits_fusing(loop_work, translation, context))) {
+    spec <- c(result_spec(count, context = context), loop_work = loop_work)
+    return(list(apply_operation(operation, operands, spec)))
   }
-  leaves <- variant$translation$leaves
-  outputs <- lapply(
-    leaves, function(leaf) scratch(context, c_types[[leaf$type]], count * (leaf$size %||% 1))
-  )
-  if (count > 0) {
-    run_slices(variant, c(kernel_operands(variant$translation, operands, context), outputs), count)
-  }
-  for (k in seq_along(leaves)) outputs[[k]] <- adopt(outputs[[k]], leaves[[k]]$type)
-  outputs
+  unname(apply_primitive(compiled_primitive, variant = variant, operands = operands, count = count))
 }
+
+#' Run a compiled function in a kernel of its own, with a result for each leaf of its value
+#' @param variant An environment, from variant_of(), with its `context`.
+#' @param operands A list, as for its operation.
+#' @param count Number: the elements.
+#' @noRd
+compiled_primitive <- list(
+  name = "compiled",
+  is_eager = TRUE,
+  result = function(variant, operands, count) {
+    leaves <- variant$translation$leaves
+    specs <- lapply(leaves, function(leaf) {
+      result_spec(count * (leaf$size %||% 1), context = variant$context, type = leaf$type)
+    })
+    `names<-`(specs, seq_along(leaves))
+  },
+  lower = function(variant, operands, count) {
+    outputs <- lapply(compiled_primitive$result(variant, operands, count), function(spec) {
+      work_buffer(spec$context, c_types[[spec$type]], spec$length)
+    })
+    if (count > 0) {
+      inputs <- kernel_operands(variant$translation, operands, variant$context)
+      run_slices(variant, c(inputs, unname(outputs)), count)
+    }
+    outputs
+  },
+  derivative = NULL
+)
 
 #' @param translation A list, from translate_function().
 #' @param operands A list, as for its operation.
@@ -112,9 +132,7 @@ kernel_operand <- function(x, type, is_recycled, context) {
     value <- overflowed(as.vector(x), type)
     return(if (is_recycled) list(no_values(context, type), 0, value) else list(value))
   }
-  if (!is_array(x)) {
-    x <- upload_operand(list(value = x, type = match(type, array_types), context = context))
-  }
+  if (!is_array(x)) x <- upload_as(x, type, context)
   c(list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)), if (is_recycled) 0)
 }
 

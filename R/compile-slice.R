@@ -6,8 +6,8 @@
 # where each gets more. If they are many, the slice is run again with fewer elements.
 
 # A failure's place in its slice is a `uint`.
-most_slice <- 2^30
-most_deferred <- 2^20
+max_slice <- 2^30
+max_deferred <- 2^20
 
 #' Build a function's kernel, and find the limits of its slices
 #' @param variant An environment, from variant_of(), with its `context`.
@@ -17,18 +17,18 @@ most_deferred <- 2^20
 #' @noRd
 new_runner <- function(variant, count) {
   translation <- variant$translation
-  style <- .Call(ffi_array_style, variant$context)
+  config <- launch_config(variant$context)
   # On a CPU, the local vectors of a whole work-group share one stack.
-  fitting <- 2^floor(log2(most_private_elements / translation$private_elements))
-  group <- if (style$cpu) min(16, fitting) else min(128, style$group_items)
-  spill_length <- if (spills(translation, style)) translation$private_elements else 0
-  room <- min(2^30, style$max_buffer_bytes / 4, cl_memory(variant$context)$limit / 8) / 8
-  seconds <- if (style$has_watchdog) 0.2 else if (style$cpu) 0.5 else 1
+  fitting <- 2^floor(log2(max_private_elements / translation$private_elements))
+  group <- if (config$cpu) min(16, fitting) else min(128, config$group_items)
+  spill_length <- if (spills(translation, config)) translation$private_elements else 0
+  room <- min(2^30, config$max_buffer_bytes / 4, cl_memory(variant$context)$limit / 8) / 8
+  seconds <- if (config$has_watchdog) 0.2 else if (config$cpu) 0.5 else 1
   list2env(list(
-    kernel = compiled_kernel(translation, variant$context, count), style = style, group = group,
-    most = max(min(most_slice, room %/% spill_length, na.rm = TRUE), 1), paces = list(),
+    kernel = compiled_kernel(translation, variant$context, count), config = config, group = group,
+    most = max(min(max_slice, room %/% spill_length, na.rm = TRUE), 1), paces = list(),
     spill_length = spill_length, context = variant$context,
-    work = style$compute_units * style[[paste0(translation$real, "_rate")]] * seconds
+    work = config$compute_units * config[[paste0(translation$real, "_rate")]] * seconds
   ))
 }
 
@@ -40,7 +40,7 @@ new_runner <- function(variant, count) {
 #'   `latency`, which is the seconds that the last slice of one element for each unit took.
 #' @noRd
 new_pace <- function(runner, work, depth) {
-  usual <- if (depth == 1) 2 * runner$group * runner$style$compute_units else most_deferred
+  usual <- if (depth == 1) 2 * runner$group * runner$config$compute_units else max_deferred
   list2env(list(size = min(usual, runner$work / work[["fixed"]] / 16), allowance = 1, latency = 0))
 }
 
@@ -52,11 +52,11 @@ new_pace <- function(runner, work, depth) {
 #'   work `has_cut` it.
 #' @noRd
 next_slice <- function(runner, pace, work, rest) {
-  units <- runner$style$compute_units
+  units <- runner$config$compute_units
   affordable <- runner$work / (work[["fixed"]] + pace$allowance)
   # Few slow elements are spread over all units. PoCL compiles anew for each size of group, so a CPU
   # has two sizes, and does not go by a timing that may have included that.
-  group <- if (runner$style$cpu) {
+  group <- if (runner$config$cpu) {
     if (affordable < 16 * runner$group * units) 1 else runner$group
   } else {
     min(runner$group, 2^floor(log2(max(min(pace$size, affordable) / units, 1))))
@@ -73,11 +73,11 @@ next_slice <- function(runner, pace, work, rest) {
 #' @param pace An environment, from new_pace().
 #' @param slice A list, from next_slice().
 #' @param seconds A number: how long it took.
-#' @param style A list: the device's `compute_units`, and whether it is a `cpu`.
+#' @param config A list: the device's `compute_units`, and whether it is a `cpu`.
 #' @noRd
-adapt_pace <- function(pace, slice, seconds, style) {
+adapt_pace <- function(pace, slice, seconds, config) {
   # A GPU runs many slow elements in the time of one, so a shorter slice than that gains nothing.
-  if (!style$cpu && slice$size <= style$compute_units) pace$latency <- seconds
+  if (!config$cpu && slice$size <= config$compute_units) pace$latency <- seconds
   if (seconds < pace$latency) pace$latency <- seconds
   fitting <- slice$size / max(seconds, 1e-6) * max(0.25, 2 * pace$latency)
   if (slice$size >= floor(pace$size) || fitting < slice$size) {
@@ -100,7 +100,7 @@ run_slices <- function(variant, operands, count) {
     cl_buffer(length = length(translation$problems) + 2, type = "uint", context = variant$context)
   runner$failure <- NULL
   if (runner$spill_length > 0) {
-    spill <- scratch(variant$context, "long", runner$spill_length * min(count, runner$most))
+    spill <- work_buffer(variant$context, "long", runner$spill_length * min(count, runner$most))
     operands <- c(operands, list(spill))
   }
   job <- list(
@@ -135,8 +135,8 @@ run_slice <- function(job, first, places, done, rest, depth) {
   max_steps <- job$translation$max_steps
   steps <- min(ceiling(slice$allowance / job$work[["step"]]), max_steps)
   defers <- slice$allowance < Inf && (job$translation$has_spare || steps < max_steps)
-  room <- if (defers) min(slice$size %/% 16, most_deferred) else -1
-  deferred <- if (room > 0) scratch(runner$context, "uint", room)
+  room <- if (defers) min(slice$size %/% 16, max_deferred) else -1
+  deferred <- if (room > 0) work_buffer(runner$context, "uint", room)
   on.exit(if (room > 0) cl_release(deferred))
   launch <- list(
     job$failure, places, deferred, room, steps, slice$allowance, first, done, slice$size, job$count,
@@ -157,7 +157,7 @@ run_slice <- function(job, first, places, done, rest, depth) {
     pace$allowance <- 2 * slice$allowance
     return(list(size = 0, words = 0))
   }
-  adapt_pace(pace, slice, seconds, runner$style)
+  adapt_pace(pace, slice, seconds, runner$config)
   taken <- 0
   while (taken < n_deferred) {
     ran <- run_slice(job, first, deferred, taken, n_deferred - taken, depth + 1)
@@ -180,7 +180,7 @@ compiled_kernel <- function(translation, context, count) {
       "Put some of them in a vector."
     )
   }
-  source <- kernel_source(translation, .Call(ffi_array_style, context))
+  source <- kernel_source(translation, launch_config(context))
   cl_kernel(source, options = codegen_flags(context), context = context)
 }
 
@@ -190,7 +190,7 @@ compiled_kernel <- function(translation, context, count) {
 #' @noRd
 check_failure <- function(words, before, problems) {
   if (words[[1]] != 0) {
-    element <- whole_or_double(before + 2^32 - words[[1]])
+    element <- integer_if_fits(before + 2^32 - words[[1]])
     problem <- problems[[match(words[[1]], words[-1])]]
     message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problem)
     fail("runtime", message, fields = list(element = element))

@@ -39,7 +39,7 @@ translate_function <- function(fun, inputs, real, max_steps) {
       uses = list(rows = unname(unit$rows), domains = unit$domains)
     )
   )
-  translation$may_spill <- translation$private_elements > most_unspilled_elements
+  translation$may_spill <- translation$private_elements > max_unspilled_elements
   translation$leaves <- result_leaves(translation$result)
   c(translation, list(lines = function_lines(translation, unit)))
 }
@@ -130,7 +130,7 @@ function_lines <- function(translation, unit) {
 }
 
 #' @param translation A list, from translate_function(), that has one value and cannot fail.
-#' @return A character vector: a function for add_operation().
+#' @return A character vector: a function for function_operation().
 #' @noRd
 operation_source <- function(translation) {
   parameters <- c(read_parameters(translation), element = "long")
@@ -145,10 +145,10 @@ operation_source <- function(translation) {
 }
 
 #' @param translation A list, from translate_function().
-#' @param style A list: whether the device is a `cpu` or from `nvidia`, and has `fast_fp64`.
+#' @param config A list: whether the device is a `cpu` or from `nvidia`, and has `fast_fp64`.
 #' @return A character vector: the whole source of a kernel that stores its results.
 #' @noRd
-kernel_source <- function(translation, style) {
+kernel_source <- function(translation, config) {
   types <- read_parameters(translation)
   codes <- vapply(translation$inputs, `[[`, "", "code")
   forms <- vapply(translation$inputs, `[[`, "", "form")
@@ -168,7 +168,7 @@ kernel_source <- function(translation, style) {
     "element", "count", if (translation$has_budget) "steps", if (translation$has_spare) "spare",
     if (translation$may_spill) "0"
   )
-  if (spills(translation, style)) {
+  if (spills(translation, config)) {
     parameters <- c(parameters, "global long *spill")
     stride <- sprintf("%.0fL", translation$private_elements)
     further[[length(further)]] <- paste("spill + get_global_id(0) *", stride)
@@ -187,16 +187,16 @@ kernel_source <- function(translation, style) {
   number_of <- function(problem) c(which(translation$problems == problem), 0)[[1]]
   lines <- c(
     if (translation$may_spill) {
-      c(paste("#define SPILLS", +spills(translation, style)), kernel_file("compile", "spill.h"))
+      c(paste("#define SPILLS", +spills(translation, config)), kernel_file("compile", "spill.h"))
     },
     translation$lines, "", paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")),
     paste("#define CALL", steps), paste("#define N_PROBLEMS", length(translation$problems)),
     paste("#define OUT_OF_STEPS", number_of(translation$budget_problem)),
     paste("#define OUT_OF_SPARE", number_of(out_of_spare)),
     paste("#define HAS_LOCAL_VECTORS", +(translation$private_elements > 0)),
-    paste("#define CPU", +style$cpu), kernel_file("compile", "run.cl")
+    paste("#define CPU", +config$cpu), kernel_file("compile", "run.cl")
   )
-  fp64 <- style$fast_fp64 || translation$real == "double" || any(grepl("double", types))
+  fp64 <- config$fast_fp64 || translation$real == "double" || any(grepl("double", types))
   c(
     math_source(translation$uses$rows, translation$uses$domains, fp64), "",
     gsub("\\bFUNCTION_body", "compiled", lines)
@@ -206,8 +206,8 @@ kernel_source <- function(translation, style) {
 #' Tell whether a function's local vectors must lie in device memory
 #'
 #' CPUs and NVIDIA's GPUs have room for them, and reach them faster, in private memory.
-#' @param translation,style As for kernel_source().
+#' @param translation,config As for kernel_source().
 #' @noRd
-spills <- function(translation, style) {
-  translation$may_spill && !style$cpu && !style$nvidia
+spills <- function(translation, config) {
+  translation$may_spill && !config$cpu && !config$nvidia
 }

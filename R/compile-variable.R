@@ -3,10 +3,10 @@
 # C variable for its tag.
 
 # A work-item's private memory is small.
-most_local_elements <- 4096
-most_private_elements <- 8 * most_local_elements
+max_local_elements <- 4096
+max_private_elements <- 8 * max_local_elements
 # AMD's older GPUs allow 131,056 bytes for all of a work-item's variables.
-most_unspilled_elements <- 2 * most_local_elements
+max_unspilled_elements <- 2 * max_local_elements
 
 #' @param unit An environment.
 #' @param name A string.
@@ -129,9 +129,9 @@ stored_size <- function(value, variable, unit) {
   }
   size <- static_value(value$length, unit, "the length of a vector that is kept")
   if (size == 0 && !unit$has_empty_input) refuse_growth(unit)
-  if (size > most_local_elements && !isTRUE(variable$is_result)) {
+  if (size > max_local_elements && !isTRUE(variable$is_result)) {
     refuse(
-      unit, "a local vector has at most ", most_local_elements, " elements, but this has ",
+      unit, "a local vector has at most ", max_local_elements, " elements, but this has ",
       format_dim(size), ". Keep a running total, or assign the vector only once."
     )
   }
@@ -323,10 +323,10 @@ declarations <- function(unit, may_spill) {
 private_elements <- function(unit) {
   own <- Filter(function(variable) !isTRUE(variable$is_result), unit$variables)
   count <- sum(base::pmax(as.double(unlist(lapply(own, `[[`, "size"))), 1))
-  if (count > most_private_elements) {
+  if (count > max_private_elements) {
     fail(
       "unsupported", "Cannot compile the function: its local vectors have ", format_dim(count),
-      " elements in all, and the most is ", most_private_elements, ". Each call of another ",
+      " elements in all, and the most is ", max_private_elements, ". Each call of another ",
       "function has its own, so call that in a loop, or use shorter vectors."
     )
   }

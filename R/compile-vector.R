@@ -6,9 +6,9 @@
 #' @noRd
 as_length <- function(x, unit) {
   x <- as_scalar(x, unit)
-  known <- function() if (isTRUE(x$known() >= 0)) whole_or_double(trunc(x$known()))
+  known <- function() if (isTRUE(x$known() >= 0)) integer_if_fits(trunc(x$known()))
   if (is_literal(x) && isTRUE(known() <= 2^52)) {
-    return(list(length = literal_count(known()), is_bounded = known() <= most_local_elements))
+    return(list(length = literal_count(known()), is_bounded = known() <= max_local_elements))
   }
   x <- bound(x, unit)
   emit_failure(
@@ -113,7 +113,7 @@ set_handler(":", function(unit, from, to) {
   from <- ends[[1]]
   known <- function() {
     span <- ends[[2]]$known() - as.double(from$known())
-    if (isTRUE(abs(span) < 2^52)) whole_or_double(floor(abs(span) + 1 + 2^-23))
+    if (isTRUE(abs(span) < 2^52)) integer_if_fits(floor(abs(span) + 1 + 2^-23))
   }
   is_constant <- all(vapply(ends, is_literal, NA)) && !is.null(known())
   if (is_constant) {
@@ -131,7 +131,7 @@ set_handler(":", function(unit, from, to) {
   element <- function(at) {
     scalar(sprintf("%s + (%s)%s * %s", first, c_types[[type]], at, step), type, FALSE)
   }
-  is_bounded <- is_constant && known() <= most_local_elements
+  is_bounded <- is_constant && known() <= max_local_elements
   range <- lazy_vector(type, count, element, list(list(is_bounded = is_bounded)))
   c(tagged(range, if (type != "integer") range_tag(ends, unit)), is_range = TRUE)
 })
@@ -242,7 +242,7 @@ handlers[["list"]] <- function(call, frame) {
 #' @noRd
 as_integer_count <- function(count, unit) {
   if (is_literal(count)) {
-    return(literal(whole_or_double(count$known()), unit))
+    return(literal(integer_if_fits(count$known()), unit))
   }
   code <- sprintf("%1$s > INT_MAX ? NA_int : (int)%1$s", count$code)
   scalar(code, "integer", known = count$known, length_of = count$code)

@@ -63,7 +63,7 @@ work_of <- function(code) {
       step <- max(step, body)
     } else {
       rounds <- loop$rounds$known()
-      fixed <- fixed + body[["fixed"]] * if (isTRUE(rounds >= 0)) rounds else most_local_elements
+      fixed <- fixed + body[["fixed"]] * if (isTRUE(rounds >= 0)) rounds else max_local_elements
       step <- max(step, body[["step"]])
     }
   }

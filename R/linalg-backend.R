@@ -1,33 +1,39 @@
 # The choice of what runs a product.
 
-# In the order of backend_t in C.
-backends <- c("portable", "host", "tuned_host", "clblast", "only_clblast", "tensor_8", "tensor_9")
-
-#' @param window A window.
-#' @return The number of the back end for work on it.
+#' Choose the back end for products
+#' @param context A context: where they run.
+#' @param type String: the real type that they work in.
+#' @return One of the `backend_names` in src/linalg/matrix.c.
 #' @noRd
-backend_of <- function(window) {
-  site <- .Call(ffi_linalg_site, window)
-  store <- site[[2]]
-  if (is.null(store$blas)) store$blas <- blas_facts(site[[1]])
-  match(choose_backend(store$blas, site[[3]], getOption("ropencl.blas", "auto")), backends)
+backend_for <- function(context, type) {
+  store <- context_store(context)
+  if (is.null(store$blas)) store$blas <- blas_facts(context)
+  choose_backend(store$blas, type, getOption("ropencl.blas", "auto"))
+}
+
+#' Choose the back end for work on an array
+#' @param x An array of reals: an operand.
+#' @noRd
+backend_of <- function(x) {
+  facts <- .Call(ffi_array_facts, x)
+  backend_for(facts$context, facts$type)
 }
 
 #' Find out what a context's products can run on
-#' @param context A context.
+#' @param context A context: where they run.
 #' @return A list: whether its device is a `cpu` or a `gpu`, the `host` back end for R's BLAS, the
 #'   `tensor` back end if it has FP64 tensor cores, and whether CLBlast has `failed` there.
 #' @noRd
 blas_facts <- function(context) {
   devices <- context_devices(context)
-  style <- .Call(ffi_array_style, context)
+  config <- launch_config(context)
   # Only the cards for computing have fast doubles. The others have the instructions, but slow ones.
-  version <- if (style$fast_fp64 && has_warps(context)) {
+  version <- if (config$fast_fp64 && has_warps(context)) {
     min(info_column(devices, "compute_capability_major_nv", 0))
   }
   types <- cl_info(devices[[1]], "type")
   list(
-    cpu = style$cpu && "cpu" %in% types, gpu = "gpu" %in% types && !"cpu" %in% types,
+    cpu = config$cpu && "cpu" %in% types, gpu = "gpu" %in% types && !"cpu" %in% types,
     host = host_backend(extSoftVersion()[["BLAS"]]),
     tensor = if (isTRUE(version >= 8)) paste0("tensor_", min(version, 9)), failed = FALSE
   )
@@ -73,10 +79,11 @@ has_clblast <- function() {
   session$clblast$is_open
 }
 
+#' Choose the back end that the option and the device allow
 #' @param facts A list, from blas_facts().
 #' @param type A string: `"double"` or `"float"`.
 #' @param option Any R value: `ropencl.blas`.
-#' @return One of `backends`. Where a product cannot run on that, C takes the portable kernels.
+#' @return The back end's name. Where a product cannot run on that, C takes the portable kernels.
 #' @noRd
 choose_backend <- function(facts, type, option) {
   if (!identical(option, "auto")) {
@@ -93,6 +100,7 @@ choose_backend <- function(facts, type, option) {
   }
 }
 
+#' Give the back end that the option forces, or refuse one that is not there
 #' @param facts,option As for choose_backend().
 #' @noRd
 forced_backend <- function(facts, option) {
@@ -106,7 +114,8 @@ forced_backend <- function(facts, option) {
   if (option == "clblast" && !facts$failed) "only_clblast" else "portable"
 }
 
-#' @param context A context. C code calls this.
+#' Note that CLBlast has failed, so that it is not tried again
+#' @param context A context: where it failed. C code calls this.
 #' @noRd
 give_up_clblast <- function(context) {
   store <- context_store(context)

@@ -36,8 +36,8 @@
 cl_axpy <- function(alpha, x, y, n = length(y)) {
   check_given(c("alpha", "x", "y"))
   written <- blas_output(y, "y", c(n = as_whole_number(n, "n"), 1))
-  scale <- c(as_scale(alpha, "alpha"), 1)
-  .Call(ffi_linalg_blend, blas_input(x, "x", written, written[[2]][2:3]), written, scale, 0)
+  alpha <- as_scale(alpha, "alpha")
+  axpby(blas_input(x, "x", written, extents_of(written)), written, alpha, 1)
   invisible(y)
 }
 
@@ -49,10 +49,10 @@ cl_gemv <- function(a, x, y, m, n, alpha = 1, beta = 0, transpose = FALSE, lda =
   flips <- as_flag(transpose, "transpose")
   if (flips) extents <- rev(extents)
   written <- blas_output(y, "y", c(extents[[1]], 1))
-  .Call(
-    ffi_linalg_multiply, blas_input(a, "a", written, extents, lda, flips),
-    blas_input(x, "x", written, c(extents[[2]], 1)), written,
-    c(as_scale(alpha, "alpha"), as_scale(beta, "beta")), backend_of(written)
+  gemm(
+    blas_input(a, "a", written, extents, lda, flips),
+    blas_input(x, "x", written, c(extents[[2]], 1)), written, blas_backend(y),
+    as_scale(alpha, "alpha"), as_scale(beta, "beta")
   )
   invisible(y)
 }
@@ -65,11 +65,10 @@ cl_gemm <- function(a, b, c, m, n, k, alpha = 1, beta = 0, transpose_a = FALSE, 
   check_given(base::c("a", "b", "c", "m", "n", "k"))
   sizes <- base::c(as_whole_number(m, "m"), as_whole_number(n, "n"), as_whole_number(k, "k"))
   written <- blas_output(c, "c", sizes[1:2], ldc)
-  .Call(
-    ffi_linalg_multiply,
+  gemm(
     blas_input(a, "a", written, sizes[-2], lda, as_flag(transpose_a, "transpose_a")),
     blas_input(b, "b", written, sizes[3:2], ldb, as_flag(transpose_b, "transpose_b")), written,
-    base::c(as_scale(alpha, "alpha"), as_scale(beta, "beta")), backend_of(written)
+    blas_backend(c), as_scale(alpha, "alpha"), as_scale(beta, "beta")
   )
   invisible(c)
 }
@@ -88,30 +87,39 @@ cl_trsm <- function(a, b, m, n, alpha = 1, side = "left", upper = TRUE, transpos
   is_unit <- as_flag(unit, "unit")
   alpha <- as_scale(alpha, "alpha")
   # A bad `options(ropencl.blas)` must fail before `b` is scaled.
-  backend_of(written)
-  if (alpha != 1) .Call(ffi_linalg_blend, written, written, c(alpha, 0), 0)
+  backend <- blas_backend(b)
+  if (alpha != 1) axpby(written, written, alpha)
   if (alpha != 0) {
-    substitute_in(triangle, if (is_right) transposed(written) else written, is_upper, is_unit)
+    trsm(triangle, if (is_right) transposed(written) else written, backend, is_upper, is_unit)
   }
   invisible(b)
 }
 
+#' Choose the back end for a call
+#' @param buffer A buffer of reals: its output.
+#' @noRd
+blas_backend <- function(buffer) {
+  backend_for(ancestor(buffer, "context"), .Call(ffi_buffer_layout, buffer)$element_type)
+}
+
+#' Check a factor of a BLAS function
 #' @param x Any R value, given for the argument `name`.
-#' @param name A string.
+#' @param name String: the argument that errors name.
 #' @noRd
 as_scale <- function(x, name) {
   as.double(as_finite_number(x, name))
 }
 
+#' Check a buffer that holds a matrix for BLAS, and give it as a strided matrix
 #' @param buffer Any R value, given for the argument `name`.
-#' @param name A string.
+#' @param name String: the argument that errors name.
 #' @param extents A numeric vector: the rows and columns that are stored.
 #' @param leading Any R value, given for its leading dimension.
 #' @param access A character vector: what the buffer's may be.
 #' @noRd
-blas_window <- function(buffer, name, extents, leading, access) {
+blas_matrix <- function(buffer, name, extents, leading, access) {
   layout <- .Call(ffi_buffer_layout, as_handle(buffer, "buffer", name))
-  if (!layout$element_type %in% c("double", "float")) {
+  if (!layout$element_type %in% floating_types) {
     fail_argument(name, "a buffer of `double` or `float`", buffer)
   }
   if (!layout$access %in% access) fail("argument", "`", name, "` is ", layout$access, ".")
@@ -123,34 +131,36 @@ blas_window <- function(buffer, name, extents, leading, access) {
       format_dim(extents), ", but has ", format_dim(layout$length), "."
     )
   }
-  as_window(buffer, extents, leading)
+  strided(buffer, extents, leading)
 }
 
-#' @param buffer,name,extents,leading As for blas_window().
+#' Check the matrix that a BLAS function writes
+#' @param buffer,name,extents,leading As for blas_matrix().
 #' @noRd
 blas_output <- function(buffer, name, extents, leading = NULL) {
-  blas_window(buffer, name, extents, leading, "read_write")
+  blas_matrix(buffer, name, extents, leading, "read_write")
 }
 
-#' @param x,name,leading As for blas_window(). `x` may be an array.
-#' @param written A window: the output.
+#' Check a matrix that a BLAS function reads, against the one that it writes
+#' @param x,name,leading As for blas_matrix(). `x` may be an array.
+#' @param written A list, from blas_output().
 #' @param extents A numeric vector: its rows and columns, after any transpose.
-#' @param flips A flag.
+#' @param flips A flag: whether its transpose is taken.
 #' @noRd
 blas_input <- function(x, name, written, extents, leading = NULL, flips = FALSE) {
   if (is_array(x)) x <- .Call(ffi_array_buffer, x)
   stored <- if (flips) rev(extents) else extents
-  window <- blas_window(x, name, stored, leading, c("read_write", "read_only"))
-  if (describe(x) != describe(written[[1]])) {
-    fail_argument(name, paste0(describe(written[[1]]), ", as the output is"), x)
+  stored_matrix <- blas_matrix(x, name, stored, leading, c("read_write", "read_only"))
+  if (describe(x) != describe(written$buffer)) {
+    fail_argument(name, paste0(describe(written$buffer), ", as the output is"), x)
   }
-  if (!identical(ancestor(x, "context"), ancestor(written[[1]], "context"))) {
+  if (!identical(ancestor(x, "context"), ancestor(written$buffer, "context"))) {
     fail("argument", "`", name, "` belongs to another context than the output.")
   }
-  if (.Call(ffi_linalg_overlap, x, written[[1]])) {
+  if (.Call(ffi_linalg_overlap, x, written$buffer)) {
     fail(
       "argument", "`", name, "` overlaps the buffer that is written. Copy it with `cl_buffer()`."
     )
   }
-  if (flips) transposed(window) else window
+  if (flips) transposed(stored_matrix) else stored_matrix
 }

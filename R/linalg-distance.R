@@ -32,15 +32,12 @@
 cl_dist <- function(x, y = NULL, method = "euclidean", p = 2) {
   if (missing(x)) fail_missing("x")
   metric <- as_metric(method, p, as_points(x, y, "y"))
-  x <- metric$x
-  other <- metric$y
-  result <- new_window(x, c(nrow(x), nrow(other)))
-  if (nrow(x) > 0 && nrow(other) > 0) {
-    .Call(ffi_linalg_distances, window_of(x), if (!is.null(y)) window_of(other), result, metric)
-  }
-  result <- cast(array_of_window(result, list(rownames(x), rownames(other))), metric$type)
+  result <- apply_primitive(
+    distance_primitive, x = metric$x, y = if (!is.null(y)) metric$y, metric = metric$kernel
+  )
+  result <- cast(result, metric$type)
   # As in as.matrix() of R's distances, a point is at 0 from itself even if it is all NA.
-  if (is.null(y) && metric$has_gaps) diag(result) <- 0L
+  if (is.null(y) && metric$kernel$has_missing) diag(result) <- 0L
   result
 }
 
@@ -49,18 +46,72 @@ cl_dist <- function(x, y = NULL, method = "euclidean", p = 2) {
 cl_knn <- function(x, query = NULL, k = 1, method = "euclidean", p = 2) {
   if (missing(x)) fail_missing("x")
   metric <- as_metric(method, p, as_points(x, query, "query"))
-  x <- metric$x
-  query <- metric$y
-  if (nrow(x) == 0) fail("argument", "`x` has no rows to search.")
-  extents <- c(nrow(query), as_whole_number(k, "k", 1, nrow(x)))
-  distances <- new_window(x, extents)
-  indices <- scratch(context_of(x), "int", prod(extents))
-  .Call(ffi_linalg_nearest, window_of(x), window_of(query), distances, indices, metric)
-  list(
-    index = adopt(indices, "integer", matrix_shape(extents)),
-    distance = cast(array_of_window(distances), metric$type)
+  if (nrow(metric$x) == 0) fail("argument", "`x` has no rows to search.")
+  found <- apply_primitive(
+    nearest_primitive,
+    x = metric$x, query = metric$y, k = as_whole_number(k, "k", 1, nrow(metric$x)),
+    metric = metric$kernel
   )
+  list(index = found$index, distance = cast(found$distance, metric$type))
 }
+
+#' Find the distance of each row of one matrix from each row of another
+#' @param x,y Matrices of one real type. `y` is `NULL` for `x`.
+#' @param metric A list: the `kernel` of as_metric().
+#' @noRd
+distance_primitive <- list(
+  name = "distance",
+  result = function(x, y, metric) {
+    y <- y %||% x
+    shape <- matrix_shape(c(nrow(x), nrow(y)), list(rownames(x), rownames(y)))
+    result_spec(prod(shape$dim), shape, type = cl_type(x))
+  },
+  lower = function(x, y, metric) {
+    result <- new_strided(x, c(nrow(x), nrow(y %||% x)))
+    if (all(extents_of(result) > 0)) {
+      .Call(ffi_linalg_distances, strided_of(x), if (!is.null(y)) strided_of(y), result, metric)
+    }
+    result$buffer
+  },
+  derivative = NULL
+)
+
+#' Find the distances within a matrix, as an R vector in the order of dist()
+#' @param x,metric As for `distance_primitive`. `x` has at least two rows.
+#' @noRd
+packed_distance_primitive <- list(
+  name = "packed_distance",
+  is_eager = TRUE,
+  result = function(x, metric) NULL,
+  lower = function(x, metric) {
+    packed <- new_strided(x, c(nrow(x) / 2 * (nrow(x) - 1), 1))
+    on.exit(cl_release(packed$buffer))
+    .Call(ffi_linalg_distances, strided_of(x), NULL, packed, c(metric, is_packed = TRUE))
+    cl_read(packed$buffer)
+  },
+  derivative = NULL
+)
+
+#' Find the `index` and the `distance` of each query's nearest points
+#' @param x,query Matrices of one real type: the points, and the queries.
+#' @param k Number: the neighbours of each.
+#' @param metric A list, as for `distance_primitive`.
+#' @noRd
+nearest_primitive <- list(
+  name = "nearest",
+  result = function(x, query, k, metric) {
+    shape <- matrix_shape(c(nrow(query), k))
+    spec <- function(type) result_spec(prod(shape$dim), shape, type = type)
+    list(index = spec("integer"), distance = spec(cl_type(x)))
+  },
+  lower = function(x, query, k, metric) {
+    distances <- new_strided(x, c(nrow(query), k))
+    indices <- work_buffer(context_of(x), "int", prod(nrow(query), k))
+    .Call(ffi_linalg_nearest, strided_of(x), strided_of(query), distances, indices, metric)
+    list(index = indices, distance = distances$buffer)
+  },
+  derivative = NULL
+)
 
 #' @importFrom stats dist
 set_methods("dist", 1, function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
@@ -69,11 +120,7 @@ set_methods("dist", 1, function(x, method = "euclidean", diag = FALSE, upper = F
   count <- nrow(points)
   values <- double()
   if (count > 1) {
-    packed <- new_window(points, c(count / 2 * (count - 1), 1))
-    on.exit(cl_release(packed[[1]]))
-    metric$macros <- paste(metric$macros, "PACKED")
-    .Call(ffi_linalg_distances, window_of(points), NULL, packed, metric)
-    values <- cl_read(packed[[1]])
+    values <- apply_primitive(packed_distance_primitive, x = points, metric = metric$kernel)
   }
   # Setting all attributes at once does not copy the values.
   attributes(values) <- list(
@@ -83,9 +130,9 @@ set_methods("dist", 1, function(x, method = "euclidean", diag = FALSE, upper = F
   values
 })
 
-#' @param x,other Any R values. `other` may be `NULL`.
+#' Bring one or two sets of points to matrices of one real type
+#' @param x,other Any R values: the points as the user gave them. `other` may be `NULL`.
 #' @param name A string: the argument that `other` was given for.
-#' @return A list of one or two matrices of reals.
 #' @noRd
 as_points <- function(x, other, name) {
   if (is.character(other)) {
@@ -109,42 +156,41 @@ as_points <- function(x, other, name) {
   list(x, other)
 }
 
+#' Check a metric, and bring the points to the type that it works in
 #' @param method,p Any R values, given for these arguments.
-#' @param points A list of one or two matrices.
-#' @return A list of the kernel's `macros`, the `power`, the method's full `name`, whether the data
-#'   `has_gaps`, which are differences that may be NaN, the points `x` and `y` in the type to work
-#'   in, and the `type` of the result.
+#' @param points A list, from as_points().
+#' @return A list of the method's full `name`, the points `x` and `y`, the `type` of the result, and
+#'   what the `kernel` needs. That says if the data `has_missing`: differences that may be NaN.
 #' @noRd
 as_metric <- function(method, p, points) {
   names <- c("euclidean", "manhattan", "maximum", "minkowski", "canberra", "binary")
   name <- as_abbreviated_choice(
     if (identical(method, "euclidian")) "euclidean" else method, "method", names
   )
-  kind <- match(name, names)
-  if (kind > 4) fail_on_array(paste0("method = \"", name, "\""))
-  power <- if (kind == 4) as_finite_number(p, "p") else 2
+  if (name %in% c("canberra", "binary")) fail_on_array(paste0("method = \"", name, "\""))
+  power <- if (name == "minkowski") as_finite_number(p, "p") else 2
   if (power <= 0) fail_argument("p", "above 0", p)
-  if (kind == 4 && power %in% 1:2) kind <- 3 - power
+  kind <- if (name == "minkowski" && power %in% 1:2) c("manhattan", "euclidean")[[power]] else name
   extremes <- unlist(lapply(points, extremes_of))
-  has_gaps <- ncol(points[[1]]) == 0 || !all(is.finite(extremes))
   type <- cl_type(points[[1]])
   range <- range_remedy(points[[1]], kind, extremes)
   if (range == "doubles") points <- lapply(points, cast, "double")
-  list(
-    macros = paste0("DISTANCE=", kind, if (has_gaps) " GAPS", if (range == "scaled") " SCALED"),
-    power = as.double(power),
-    name = name, has_gaps = has_gaps, x = points[[1]], y = points[[length(points)]], type = type
+  kernel <- list(
+    option = toupper(kind), power = power, takes_powers = kind == "minkowski",
+    has_missing = ncol(points[[1]]) == 0 || !all(is.finite(extremes)), is_scaled = range == "scaled"
   )
+  list(name = name, x = points[[1]], y = points[[length(points)]], type = type, kernel = kernel)
 }
 
 #' Choose how to keep the powers of differences in range, which floats soon leave
 #' @param x An array: the points.
-#' @param kind A number: `DISTANCE`, as in product.h.
-#' @param extremes A numeric vector: the least and greatest coordinates.
+#' @param kind String: the metric that is worked out.
+#' @param extremes Numeric vector: the least and greatest coordinates.
 #' @return `"none"`, `"doubles"` or `"scaled"`.
 #' @noRd
 range_remedy <- function(x, kind, extremes) {
-  is_at_risk <- kind == 4 || (kind == 1 && !squares_are_safe(max(extremes^2, 0, na.rm = TRUE), x))
+  is_at_risk <- kind == "minkowski" ||
+    (kind == "euclidean" && !squares_are_safe(max(extremes^2, 0, na.rm = TRUE), x))
   if (cl_type(x) != "float" || !is_at_risk) {
     return("none")
   }

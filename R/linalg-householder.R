@@ -4,102 +4,154 @@
 # Columns are factored and checked so many at a time.
 block_columns <- 128
 
-#' @param x A matrix of reals.
-#' @param tol A number.
+#' Factor a matrix into Q and R
+#' @param x A matrix of reals: what is factored.
+#' @param tol Number: the share of a column below which it is negligible.
 #' @return A `cl_qr`, with the members of base R's.
 #' @noRd
 householder <- function(x, tol) {
-  extents <- dim(x)
-  state <- list(pivot = seq_len(extents[[2]]), live = extents[[2]], done = 0, most = block_columns)
-  result <- list(qr = x, rank = 0L, qraux = double(extents[[2]]), pivot = state$pivot)
-  if (length(x) == 0) {
-    return(structure(result, class = c("cl_qr", "qr")))
+  result <- list(qr = x, rank = 0L, qraux = double(ncol(x)), pivot = seq_len(ncol(x)))
+  if (length(x) > 0) {
+    result <- apply_primitive(qr_primitive, x = x, tol = tol)
+    labels <- dimnames(x)
+    if (length(labels[[2]])) labels[[2]] <- labels[[2]][result$pivot]
+    result$qr <- with_shape(result$qr, matrix_shape(dim(x), labels))
   }
-  scales <- column_scales(x)
-  scaled <- x / by_column(scales, x)
-  state$work <- writable(list(scaled))
-  state$leads <- cl_buffer(length = extents[[2]], type = cl_type(x), context = context_of(x))
-  if (tol > 0) {
-    norms <- sqrt(as.vector(colSums(scaled^2)))
-    state$limits <- tol * replace(norms, norms == 0, 1)
-  }
-  while (state$done < min(extents)) state <- factor_block(state)
-  scales <- scales[state$pivot]
-  labels <- dimnames(x)
-  if (length(labels[[2]])) labels[[2]] <- labels[[2]][state$pivot]
-  work <- array_of_window(state$work, labels)
-  result$qraux <- cl_read(state$leads)
-  if (extents[[1]] <= extents[[2]]) {
-    last <- extents[[1]]
-    result$qraux[[last]] <- abs(read_diagonal(state$work)[[last]]) * scales[[last]]
-  }
-  is_upper <- compare_row_to_column(`<=`, extents, context_of(x))
-  result$qr <- cl_compute(work * ifelse(is_upper, by_column(scales, x), 1))
-  result$rank <- as.integer(min(state$live, extents[[1]]))
-  result$pivot <- state$pivot
   structure(result, class = c("cl_qr", "qr"))
 }
 
-#' @param x A matrix of reals.
-#' @return Powers of two that bring its columns near 1, so that their squares stay in range.
+#' Find the array `qr`, and its `rank`, `qraux` and `pivot` as R values
+#' @param x,tol As for householder(). `x` is not empty.
+#' @noRd
+qr_primitive <- list(
+  name = "qr",
+  is_eager = TRUE,
+  result = function(x, tol) list(qr = result_spec(length(x), type = cl_type(x))),
+  lower = function(x, tol) {
+    extents <- dim(x)
+    scales <- column_scales(x)
+    scaled <- x / by_column(scales, x)
+    state <- list(
+      like = x, work = mutable_copy(list(scaled)), pivot = seq_len(ncol(x)), live = ncol(x),
+      leads = work_buffer(context_of(x), c_types[[cl_type(x)]], ncol(x), zeroed = TRUE), done = 0,
+      max_columns = block_columns
+    )
+    if (tol > 0) {
+      norms <- sqrt(as.vector(colSums(scaled^2)))
+      state$limits <- tol * replace(norms, norms == 0, 1)
+    }
+    while (state$done < min(extents)) state <- factor_block(state)
+    scales <- scales[state$pivot]
+    leads <- cl_read(state$leads)
+    last <- extents[[1]]
+    if (last <= ncol(x)) leads[[last]] <- abs(read_diagonal(state$work, x)[[last]]) * scales[[last]]
+    is_upper <- compare_row_to_column(`<=`, extents, context_of(x))
+    unscaled <- input_array(state$work$buffer) * ifelse(is_upper, flat(by_column(scales, x)), 1)
+    list(
+      qr = .Call(ffi_array_buffer, unscaled), rank = as.integer(min(state$live, last)),
+      qraux = leads, pivot = state$pivot
+    )
+  },
+  derivative = NULL
+)
+
+#' Multiply a matrix by the Q of some reflections, or by its transpose
+#' @param compact A matrix of reals: the `qr` of a factorisation.
+#' @param leads An array of its type: the `qraux` of as many reflections as are taken.
+#' @param y A matrix of that type, with as many rows.
+#' @param flips A flag: whether to take the transpose.
+#' @param backend String: what runs its products, from backend_of().
+#' @noRd
+reflect_primitive <- list(
+  name = "reflect",
+  result = function(compact, leads, y, flips, backend) {
+    result_spec(length(y), matrix_shape(dim(y)), type = cl_type(y))
+  },
+  lower = function(compact, leads, y, flips, backend) {
+    vectors <- submatrix(strided_of(compact), c(0, 0), c(nrow(compact), length(leads)))
+    result <- mutable_copy(list(y))
+    leads <- strided_of(leads, c(length(leads), 1))$buffer
+    .Call(ffi_linalg_reflect, vectors, leads, 0, result, flips, backend)
+    result$buffer
+  },
+  derivative = NULL
+)
+
+#' Multiply a matrix by the Q of a factorisation, or by its transpose
+#' @param qr A list with a factorisation's `qr`, `qraux` and `rank`.
+#' @param y,flips As for `reflect_primitive`.
+#' @param count Number: how many of the reflections to take.
+#' @noRd
+reflect <- function(qr, y, flips, count = qr$rank) {
+  count <- min(count, nrow(qr$qr) - 1)
+  if (count <= 0) {
+    return(y)
+  }
+  leads <- upload(qr$qraux[seq_len(count)], cl_type(y), context_of(y))
+  apply_primitive(
+    reflect_primitive, compact = qr$qr, leads = leads, y = y, flips = flips, backend = backend_of(y)
+  )
+}
+
+#' Find powers of two that bring a matrix's columns near 1, so that squares stay in range
+#' @param x A matrix of reals: what is to be factored.
 #' @noRd
 column_scales <- function(x) {
   sizes <- as.vector(colMeans(abs(x)))
   if (!all(is.finite(sizes))) check_finite(x)
-  most <- if (cl_type(x) == "float") 126 else 1022
-  2^base::pmin(base::pmax(round(log2(replace(sizes, sizes == 0, 1))), -most), most)
+  limit <- if (cl_type(x) == "float") 126 else 1022
+  2^base::pmin(base::pmax(round(log2(replace(sizes, sizes == 0, 1))), -limit), limit)
 }
 
-#' @param x An array or an R value.
-#' @noRd
-check_finite <- function(x) {
-  if (!all(is.finite(x))) fail("numeric", "The matrix has infinite or missing values.")
-}
-
+#' Factor the next block of columns
+#'
 #' A block is factored on trust. If it has negligible columns it is put back, those move, and the
 #' others make the next block.
-#'
-#' @param state A list: the window of the `work`, the buffer of `leads`, the `pivot`, how many
-#'   columns are `done`, how many are `live` and so not yet moved, the `most` that the next block
-#'   may have, and for each column the `limits` below which it is negligible.
+#' @param state A list: the strided matrix of the `work`, the buffer of `leads`, the `pivot`, how
+#'   many columns are `done`, how many are `live` and so not yet moved, the `max_columns` of the
+#'   next block, and for each column the `limits` below which it is negligible.
 #' @noRd
 factor_block <- function(state) {
-  extents <- state$work[[2]][2:3]
+  extents <- extents_of(state$work)
   done <- state$done
   checks <- done < state$live && !is.null(state$limits)
-  count <- min(state$most, c(extents, if (checks) state$live) - done)
-  block <- part_of(state$work, c(done, done), c(extents[[1]] - done, count))
-  backup <- if (checks) copied(block)
-  on.exit(if (checks) cl_release(backup[[1]]))
-  backend <- backend_of(block)
+  count <- min(state$max_columns, c(extents, if (checks) state$live) - done)
+  block <- submatrix(state$work, c(done, done), c(extents[[1]] - done, count))
+  backup <- if (checks) axpby(block, new_strided(state$like, extents_of(block)))
+  on.exit(if (checks) cl_release(backup$buffer))
+  backend <- backend_of(state$like)
   .Call(ffi_linalg_householder, block, state$leads, done, backend)
-  negligible <- if (checks) negligible_in(block, state$limits[state$pivot[done + seq_len(count)]])
-  state$most <- if (length(negligible) %in% c(0, count)) {
+  limits <- state$limits[state$pivot[done + seq_len(count)]]
+  negligible <- if (checks) negligible_in(block, limits, state$like)
+  state$max_columns <- if (length(negligible) %in% c(0, count)) {
     block_columns
   } else {
     count - length(negligible)
   }
   if (length(negligible) == 0) {
-    rest <- part_of(state$work, c(done, done + count))
+    rest <- submatrix(state$work, c(done, done + count))
     .Call(ffi_linalg_reflect, block, state$leads, done, rest, TRUE, backend)
     return(replace(state, "done", done + count))
   }
-  .Call(ffi_linalg_blend, backup, block, c(1, 0), 0)
+  axpby(backup, block)
   order <- c(seq_len(extents[[2]])[-(done + negligible)], done + negligible)
-  state$work <- writable(list(array_of_window(state$work)[, order, drop = FALSE]))
+  work <- input_array(state$work$buffer, matrix_shape(extents))
+  state$work <- mutable_copy(list(work[, order, drop = FALSE]))
   state$pivot <- state$pivot[order]
   state$live <- state$live - length(negligible)
   state
 }
 
-#' The block's triangle has the geometry of its columns, so the host can tell from that
-#' @param block A window that has been factored.
+#' Find the columns of a block that are negligible, given those before them
+#'
+#' The block's triangle has the geometry of its columns, so the host can tell from that.
+#' @param block A strided matrix that has been factored.
 #' @param limits A numeric vector, with a number for each column.
-#' @return The columns that are negligible, given the others before them.
+#' @param like An array of its type and context.
 #' @noRd
-negligible_in <- function(block, limits) {
+negligible_in <- function(block, limits, like) {
   count <- length(limits)
-  triangle <- matrix(cl_read(copied(part_of(block, c(0, 0), c(count, count)), FALSE)[[1]]), count)
+  triangle <- matrix(read_strided(submatrix(block, c(0, 0), c(count, count)), like, TRUE), count)
   if (all(abs(diag(triangle)) >= limits)) {
     return(NULL)
   }

@@ -31,8 +31,9 @@ set_methods("var", 2, order = c(
 
 # nolint end
 
+#' Work out covariances or correlations, as cov() and cor() do
 #' @param x,y,use,method Any R values, given for these arguments of cov().
-#' @param correlates A flag.
+#' @param correlates A flag: whether they are correlations.
 #' @noRd
 moments <- function(x, y, use, method, correlates) {
   use <- as_abbreviated_choice(use, "use", uses)
@@ -62,7 +63,7 @@ moments <- function(x, y, use, method, correlates) {
 
 #' Work out moments, and if they overflow, again with the large columns scaled down
 #' @param compute A function of `sides` that gives their covariances or correlations.
-#' @param sides A list of one or two matrices of reals.
+#' @param sides A list of one or two matrices of reals: `x` and `y`.
 #' @param correlates A flag: whether they are correlations, which scaling does not change.
 #' @noRd
 without_overflow <- function(compute, sides, correlates) {
@@ -82,8 +83,9 @@ without_overflow <- function(compute, sides, correlates) {
   if (correlates) result else result * scales[[1]] * by_column(scales[[length(scales)]], result)
 }
 
-#' @param sides A list of one or two arrays.
-#' @param use A string.
+#' Refuse data that do not fit each other, or the way that NA is to be treated
+#' @param sides A list of one or two arrays: `x` and `y`.
+#' @param use String: one of `uses`.
 #' @noRd
 check_observations <- function(sides, use) {
   rows <- unique(vapply(sides, NROW, 0))
@@ -101,22 +103,24 @@ check_observations <- function(sides, use) {
   }
 }
 
-#' @param sides A list of one or two matrices.
-#' @param use A string.
+#' Leave out the rows that have NA on either side
+#' @param sides A list of one or two matrices: `x` and `y`.
+#' @param use String: one of `uses`.
 #' @noRd
 complete_rows <- function(sides, use) {
   if (any(vapply(sides, anyNA, NA))) {
-    count_gaps <- function(side) flat(rowSums(cast(is.na(side), cl_type(side))))
-    gaps <- Reduce(`+`, lapply(sides, count_gaps))
-    rows <- which(gaps == 0)
+    count_missing <- function(side) flat(rowSums(cast(is.na(side), cl_type(side))))
+    n_missing <- Reduce(`+`, lapply(sides, count_missing))
+    rows <- which(n_missing == 0)
     sides <- lapply(sides, function(side) cl_compute(side[rows, , drop = FALSE]))
   }
   if (use == "complete.obs" && length(sides[[1]]) == 0) fail("argument", "No row is complete.")
   sides
 }
 
-#' @param sides A list of one or two matrices of reals.
-#' @param correlates A flag.
+#' Work out the covariances or correlations of columns over all rows, by one product
+#' @param sides A list of one or two matrices of reals: `x` and `y`.
+#' @param correlates A flag: whether they are correlations.
 #' @param unit_diagonal A flag: whether even a column that is constant or has NA correlates fully
 #'   with itself.
 #' @noRd
@@ -141,17 +145,20 @@ column_moments <- function(sides, correlates, unit_diagonal = length(sides) == 1
   with_shape(ifelse(is_diagonal, 1, products), shape_of(products))
 }
 
-#' The second pass takes off what rounding left of a large mean
-#' @param x A matrix of reals.
+#' Take each column's mean off it
+#'
+#' The second pass takes off what rounding left of a large mean.
+#' @param x A matrix of reals: the data.
 #' @noRd
 centred <- function(x) {
   for (pass in 1:2) x <- x - by_column(colMeans(x), x)
   x
 }
 
-#' @param x A matrix of reals.
-#' @return A list of the `matrix` with each column centred and of length 1, or NA if it is
-#'   constant, and whether it `has_constant` ones.
+#' Centre each column and scale it to length 1
+#' @param x A matrix of reals: the data.
+#' @return A list of that `matrix`, with NA for a column that is constant, and whether it
+#'   `has_constant` ones.
 #' @noRd
 unit_columns <- function(x) {
   given <- x
@@ -177,12 +184,9 @@ unit_columns <- function(x) {
   )
 }
 
-warn_of_constant <- function() {
-  signal_warning("the standard deviation is zero")
-}
-
-#' @param sides A list of one or two matrices of reals.
-#' @param by_ranks,correlates Flags.
+#' Work out covariances or correlations over the rows that each pair of columns has
+#' @param sides A list of one or two matrices of reals: `x` and `y`.
+#' @param by_ranks,correlates Flags: whether they are Spearman's, and whether they are correlations.
 #' @noRd
 pairwise_moments <- function(sides, by_ranks, correlates) {
   x <- sides[[1]]
@@ -198,15 +202,36 @@ pairwise_moments <- function(sides, by_ranks, correlates) {
   if (by_ranks) {
     return(pairwise_rank_correlations(x, y))
   }
-  result <- new_window(x, c(ncol(x), ncol(y)))
-  status <- cl_buffer(0L, context = context_of(x))
-  .Call(
-    ffi_linalg_pairwise, window_of(x), if (length(sides) == 2) window_of(y), result, status,
-    correlates
+  found <- apply_primitive(
+    pairwise_primitive, x = x, y = if (length(sides) == 2) y, correlates = correlates
   )
-  if (correlates && cl_read(status) != 0) warn_of_constant()
-  array_of_window(result)
+  if (correlates && as.vector(found$has_constant)) warn_of_constant()
+  found$moments
 }
+
+#' Find the `moments` of pairs of columns, over the rows that each pair has, and whether any
+#' `has_constant` values there
+#' @param x,y Matrices of one real type. `y` is `NULL` for `x`.
+#' @param correlates A flag: whether they are correlations, or covariances.
+#' @noRd
+pairwise_primitive <- list(
+  name = "pairwise_moments",
+  result = function(x, y, correlates) {
+    extents <- c(ncol(x), ncol(y %||% x))
+    list(
+      moments = result_spec(prod(extents), matrix_shape(extents), type = cl_type(x)),
+      has_constant = result_spec(1, type = "logical")
+    )
+  },
+  lower = function(x, y, correlates) {
+    moments <- new_strided(x, c(ncol(x), ncol(y %||% x)))
+    status <- work_buffer(context_of(x), "int", 1, zeroed = TRUE)
+    other <- if (!is.null(y)) strided_of(y)
+    .Call(ffi_linalg_pairwise, strided_of(x), other, moments, status, correlates)
+    list(moments = moments$buffer, has_constant = status)
+  },
+  derivative = NULL
+)
 
 #' @export
 scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
@@ -232,7 +257,7 @@ scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
 }
 
 #' Give what scale() divides each column by
-#' @param x A matrix of reals.
+#' @param x A matrix of reals: the data, after any centring.
 #' @return An R vector.
 #' @noRd
 root_mean_squares <- function(x) {
@@ -248,9 +273,10 @@ root_mean_squares <- function(x) {
   sqrt(squares / base::pmax(counts - 1, 1)) * sizes
 }
 
+#' Read an argument that is a flag, or has a number for each column
 #' @param given Any R value, given for the argument `name` of scale().
-#' @param name A string.
-#' @param x A matrix.
+#' @param name String: the argument that errors name.
+#' @param x A matrix: whose columns they are.
 #' @param usual A function that gives what `TRUE` stands for.
 #' @return An R vector with a number for each column, or `NULL`.
 #' @noRd

@@ -1,6 +1,7 @@
 # Norms, safe from overflow and underflow.
 
-#' @param x An array.
+#' Work out a matrix norm, as norm() does
+#' @param x An array: the matrix.
 #' @param type Any R value, given for `type`.
 #' @noRd
 norm_of <- function(x, type) {
@@ -34,6 +35,7 @@ local(for (class in c("ANY", "cl_array")) {
   setMethod("norm", c(class, "missing"), method, topenv())
 })
 
+#' Give the root of a sum of squares, with no overflow or underflow on the way
 #' @param sizes An array of reals that are not below 0.
 #' @noRd
 frobenius_norm <- function(sizes) {
@@ -43,13 +45,4 @@ frobenius_norm <- function(sizes) {
   }
   largest <- max(sizes)
   if (largest == 0 || largest == Inf) largest else largest * sqrt(sum((sizes / largest)^2))
-}
-
-#' @param squares A numeric vector: sums of squares of elements of `x`.
-#' @param x An array of reals.
-#' @return Whether none of them can have lost anything by overflow or underflow.
-#' @noRd
-squares_are_safe <- function(squares, x) {
-  limit <- if (cl_type(x) == "float") 1e20 else 1e250
-  isTRUE(all(squares > 1 / limit & squares < limit))
 }

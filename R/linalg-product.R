@@ -61,40 +61,73 @@ algebra_generics <- c(
   "qr.resid", "svd", "eigen", "cov", "var", "cor", "dist"
 )
 
+#' Multiply two matrices, as one of R's three functions does
 #' @param x,y Arrays or R values, of which one is an array. `y` may be `NULL`, for `x`.
-#' @param name A string: the function of base R.
+#' @param name String: `"%*%"`, `"crossprod"` or `"tcrossprod"`.
 #' @noRd
 product_of <- function(x, y, name) {
-  if (is_matrix_package(x) || is_matrix_package(y)) {
-    return(sparse_product(x, y, name))
+  if (isS4(x) && !is_array(x)) {
+    product_with(x, x, y, name)
+  } else if (isS4(y) && !is_array(y)) {
+    product_with(y, x, y, name)
+  } else {
+    dense_product(x, y, name)
   }
+}
+
+#' Multiply an array and an S4 object. Higher layers have methods for other kinds of matrix.
+#' @param other The S4 object, which is `x` or `y`.
+#' @param x,y,name As for product_of().
+#' @noRd
+product_with <- function(other, x, y, name) {
+  UseMethod("product_with")
+}
+
+#' @export
+product_with.default <- function(other, x, y, name) { # nolint: object_name_linter.
+  dense_product(x, y, name)
+}
+
+#' Multiply two dense matrices
+#' @param x,y,name As for product_of().
+#' @noRd
+dense_product <- function(x, y, name) {
   operands <- as_reals(x, y)
   x <- operands[[1]]
   y <- operands[[2]] %||% x
-  frame <- product_frame(x, y, name, is.null(operands[[2]]))
-  extents <- frame$shape[["dim"]]
-
-  a <- oriented(x, c(extents[[1]], frame$depth), name == "crossprod")
-  b <- oriented(y, c(frame$depth, extents[[2]]), name == "tcrossprod")
-  result <- new_window(x, extents)
-  .Call(ffi_linalg_multiply, a, b, result, c(1, 0), backend_of(result))
-  adopt(result[[1]], "real", frame$shape)
+  layout <- product_layout(x, y, name, is.null(operands[[2]]))
+  apply_primitive(
+    product_primitive,
+    x = x, y = y, name = name, shape = layout$shape, depth = layout$depth, backend = backend_of(x)
+  )
 }
 
-#' @param x An array of reals.
-#' @param extents A numeric vector: its rows and columns, after any transpose.
-#' @param flips A flag.
+#' Multiply two arrays of one real type
+#' @param x,y,name As for product_of().
+#' @param shape,depth What product_layout() gave.
+#' @param backend String: what runs it, from backend_of().
 #' @noRd
-oriented <- function(x, extents, flips) {
-  if (flips) transposed(window_of(x, extents[2:1])) else window_of(x, extents)
-}
+product_primitive <- list(
+  name = "product",
+  result = function(x, y, name, shape, depth, backend) {
+    result_spec(prod(shape[["dim"]]), shape, type = cl_type(x))
+  },
+  lower = function(x, y, name, shape, depth, backend) {
+    extents <- shape[["dim"]]
+    a <- strided_of(x, c(extents[[1]], depth), name == "crossprod")
+    b <- strided_of(y, c(depth, extents[[2]]), name == "tcrossprod")
+    gemm(a, b, new_strided(x, extents), backend)$buffer
+  },
+  derivative = NULL
+)
 
-#' @param x,y Arrays or sparse matrices.
+#' Work out the size and names of a product
+#' @param x,y Arrays or sparse matrices: the factors.
 #' @param name A string, as for product_of().
 #' @param is_alone A flag: whether no `y` was given.
 #' @return A list of the result's `shape`, and the `depth` that is summed over.
 #' @noRd
-product_frame <- function(x, y, name, is_alone) {
+product_layout <- function(x, y, name, is_alone) {
   kept <- c(1 + (name == "crossprod"), 2 - (name == "tcrossprod"))
   left <- shape_of(x)[["dim"]]
   right <- shape_of(y)[["dim"]]
@@ -105,13 +138,14 @@ product_frame <- function(x, y, name, is_alone) {
   }
   depth <- left[3 - kept[[1]]]
   if (length(left) != 2 || length(right) != 2 || depth != right[[3 - kept[[2]]]]) {
-    return(asked_product_frame(x, y, name, is_alone))
+    return(asked_product_layout(x, y, name, is_alone))
   }
   extents <- c(left[[kept[[1]]]], right[[kept[[2]]]])
   list(shape = matrix_shape(extents, product_labels(x, y, kept)), depth = depth)
 }
 
-#' @param x,y Arrays or sparse matrices.
+#' Give the dimnames of a product
+#' @param x,y Arrays or sparse matrices: the factors.
 #' @param kept A numeric vector: the dimension of each that is not summed over.
 #' @noRd
 product_labels <- function(x, y, kept = 1:2) {
@@ -119,12 +153,13 @@ product_labels <- function(x, y, kept = 1:2) {
   c(labels(x, kept[[1]]), labels(y, kept[[2]]))
 }
 
-#' Whether a vector is a row or a column has many cases, which change with R's version. So R is
-#' asked, about small arrays whose extents are equal, 0 or 1 just where the real ones are.
+#' Ask base R for the layout of a product that is not of the usual kinds
 #'
-#' @param x,y,name,is_alone As for product_frame().
+#' Whether a vector is a row or a column has many cases, which change with R's version. So R gets
+#' small arrays whose extents are equal, 0 or 1 just where the real ones are.
+#' @param x,y,name,is_alone As for product_layout().
 #' @noRd
-asked_product_frame <- function(x, y, name, is_alone) {
+asked_product_layout <- function(x, y, name, is_alone) {
   operands <- lapply(list(x, y), function(one) if (length(dim(one)) > 2) flat(one) else one)
   extents <- lapply(operands, function(one) dim(one) %||% length(one))
   sizes <- unique(c(0, 1, unlist(extents)))
@@ -149,6 +184,7 @@ asked_product_frame <- function(x, y, name, is_alone) {
   )
 }
 
+#' Raise the error for operands whose sizes do not fit
 #' @param extents A list of two numeric vectors: dimensions, or a length.
 #' @noRd
 fail_nonconforming <- function(extents) {

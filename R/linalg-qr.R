@@ -21,8 +21,9 @@ print.cl_qr <- function(x, ...) {
   invisible(x)
 }
 
+#' Check a factorisation and a matrix to apply it to
 #' @param qr Any R value, given for `qr`.
-#' @param y An array or an R value.
+#' @param y An array or an R value: the matrix.
 #' @return A list of the factorisation `qr` and the matrix `y`, on the device and of one type.
 #' @noRd
 with_qr <- function(qr, y) {
@@ -38,48 +39,31 @@ with_qr <- function(qr, y) {
   list(qr = qr, y = operands[[2]])
 }
 
-#' Multiplies `y` in place by Q, or by its transpose
-#' @param qr A list, from with_qr().
-#' @param y A window.
-#' @param flips A flag.
-#' @param count A number: how many of the reflections to take.
-#' @noRd
-reflect <- function(qr, y, flips, count = qr$rank) {
-  count <- min(count, nrow(qr$qr) - 1)
-  if (count > 0) {
-    leads <- cl_buffer(qr$qraux[seq_len(count)], cl_type(qr$qr), context = context_of(qr$qr))
-    compact <- part_of(window_of(qr$qr), c(0, 0), c(nrow(qr$qr), count))
-    .Call(ffi_linalg_reflect, compact, leads, 0, y, flips, backend_of(y))
-  }
-  y
-}
-
+#' Apply a function of a factorisation and a matrix to the user's arguments
 #' @param qr,y As for with_qr().
-#' @param steps A function of the factorisation and a window of `y`, which it changes.
+#' @param steps A function of both as with_qr() gives them, which gives a matrix of the same size.
 #' @return An array with the shape of `y`.
 #' @noRd
 transformed <- function(qr, y, steps) {
   given <- with_qr(qr, y)
-  result <- writable(list(given$y))
-  steps(given$qr, result)
-  adopt(result[[1]], "real", if (is.data.frame(y)) shape_of(given$y) else attributes_of(y))
+  shape <- if (is.data.frame(y)) shape_of(given$y) else attributes_of(y)
+  with_shape(steps(given$qr, given$y), shape)
 }
 
-#' Takes `y` to Q's basis and back, with the first `count` coordinates or the others set to zero
-#' @param qr A list, from with_qr().
-#' @param y A window.
-#' @param count A number.
-#' @param keeps_first A flag.
+#' Take a matrix to Q's basis and back, with its first coordinates or the others set to zero
+#' @param qr,y What with_qr() gave.
+#' @param count Number: how many coordinates are the first.
+#' @param keeps_first A flag: whether it is the others that become zero.
 #' @noRd
 project <- function(qr, y, count, keeps_first) {
-  reflect(qr, y, TRUE, count)
-  lost <- if (keeps_first) part_of(y, c(count, 0)) else part_of(y, c(0, 0), c(count, y[[2]][[3]]))
-  .Call(ffi_linalg_blend, lost, lost, c(0, 0), 0)
-  reflect(qr, y, FALSE, count)
+  is_first <- counting(nrow(y), context_of(y)) <= count
+  is_kept <- view(is_first == keeps_first, dim(y), c(1, 0), matrix_shape(dim(y)))
+  reflect(qr, ifelse(is_kept, reflect(qr, y, TRUE, count), 0), FALSE, count)
 }
 
-#' @param name A string: a function of a factorisation and a matrix.
-#' @param method A function.
+#' Set the methods of a function that takes a factorisation and a matrix
+#' @param name String: the function.
+#' @param method A function: what runs if either is on a device.
 #' @noRd
 set_qr_methods <- function(name, method) {
   set_methods(name, 2, method, class = c("cl_qr", "cl_array"))
@@ -101,14 +85,8 @@ set_qr_methods("qr.coef", function(qr, y) {
   given <- with_qr(qr, y)
   qr <- given$qr
   rank <- qr$rank
-  image <- reflect(qr, writable(list(given$y)), TRUE)
-  solution <- copied(part_of(image, c(0, 0), c(rank, ncol(given$y))))
-  cl_release(image[[1]])
-  triangle <- part_of(window_of(qr$qr), c(0, 0), c(rank, rank))
-  check_diagonal(triangle)
-  substitute_in(triangle, solution, is_upper = TRUE)
+  result <- solve_corner(qr$qr, reflect(qr, given$y, TRUE), rank)
   places <- order(qr$pivot)
-  result <- array_of_window(solution)
   if (rank < ncol(qr$qr)) result <- result[replace(places, places > rank, NA), , drop = FALSE]
   shape <- matrix_shape(dim(result), list(colnames(qr$qr)[places], colnames(given$y)))
   if (is.matrix(y)) with_shape(result, shape) else drop(with_shape(result, shape))
@@ -131,9 +109,10 @@ set_methods("qr.R", 1, class = "cl_qr", function(qr, complete = FALSE, ...) {
   rows <- if (as_option(complete, "complete")) nrow(compact) else min(dim(compact))
   labels <- dimnames(compact)
   if (length(labels[[1]])) labels[[1]] <- labels[[1]][seq_len(rows)]
-  array_of_window(
-    copied(part_of(window_of(compact), c(0, 0), c(rows, ncol(compact))), FALSE), labels
-  )
+  extents <- c(rows, ncol(compact))
+  is_upper <- compare_row_to_column(`<=`, extents, context_of(compact))
+  triangle <- ifelse(is_upper, top_rows(compact, rows), 0)
+  cl_compute(with_shape(triangle, matrix_shape(extents, labels)))
 })
 
 # The generic has base R's default for `ncol`, which names a variable of that function.

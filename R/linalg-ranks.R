@@ -1,7 +1,8 @@
 # Ranks within the columns of a matrix, for Spearman's correlation. Places count through the whole
 # matrix, so that one sort serves all columns.
 
-#' @param x A matrix that is not empty.
+#' Sort each column of a matrix, and find its ties
+#' @param x A matrix that is not empty: the values.
 #' @return A list of integer arrays: the `positions` that sort each column, and for each element the
 #'   `first` and `last` place of its equals in that order, and the `base` before its column.
 #' @noRd
@@ -21,8 +22,8 @@ column_order <- function(x) {
   )
 }
 
-#' @param x A matrix of reals.
-#' @return Its average ranks, where NA stays NA.
+#' Give the average ranks within each column, where NA stays NA
+#' @param x A matrix of reals: the values.
 #' @noRd
 column_ranks <- function(x) {
   if (length(x) == 0) {
@@ -33,10 +34,10 @@ column_ranks <- function(x) {
   cl_compute(ifelse(is.na(x), NA, half(order$first) + half(order$last)))
 }
 
+#' Give twice the centred ranks among the elements of each column that are shared
 #' @param order A list, from column_order().
-#' @param is_shared A logical matrix.
-#' @param type A string.
-#' @return The centred ranks, times 2, among the elements of each column that are shared.
+#' @param is_shared A logical matrix: whether the other column of the pair has a value there too.
+#' @param type String: the real type of the result.
 #' @noRd
 shared_ranks <- function(order, is_shared, type) {
   marks <- cl_compute(gather(is_shared, order$positions))
@@ -47,8 +48,10 @@ shared_ranks <- function(order, is_shared, type) {
   ranks - by_column(colMeans(ranks, na.rm = TRUE), ranks)
 }
 
+#' Work out Spearman's correlations over the rows that each pair of columns has
+#'
 #' Each pair of columns has ranks of its own. They come from the one sort, by counting.
-#' @param x,y Matrices of reals that are not empty.
+#' @param x,y Matrices of reals that are not empty: the two sets of columns.
 #' @noRd
 pairwise_rank_correlations <- function(x, y) {
   x_order <- column_order(x)
@@ -67,4 +70,10 @@ pairwise_rank_correlations <- function(x, y) {
   if (any(is_constant & sums[[4]] > 1)) warn_of_constant()
   values <- base::pmin(base::pmax(sums[[3]] / sqrt(sums[[1]] * sums[[2]]), -1), 1)
   as_array_like(matrix(replace(values, is_constant, NA), ncol(x)), x)
+}
+
+#' Give R's warning of a column that has no correlation
+#' @noRd
+warn_of_constant <- function() {
+  signal_warning("the standard deviation is zero")
 }

@@ -1,14 +1,15 @@
 # Square systems and determinants, by LU with partial pivoting.
 
-#' @param parts A list of arrays of reals: a square matrix, and right-hand sides.
-#' @return A list of the window of the `factors`, with what L leaves of the right-hand sides after
-#'   them, and the buffer of `pivots`.
+#' Factor a square matrix into L and U
+#' @param parts A list of arrays of reals: the matrix, and right-hand sides.
+#' @return A list of the strided matrix of the `factors`, with what L leaves of the right-hand sides
+#'   after them, and the buffer of `pivots`.
 #' @noRd
-eliminate <- function(parts) {
+lu <- function(parts) {
   size <- nrow(parts[[1]])
-  factors <- writable(parts, c(size, sum(vapply(parts, length, 0)) / size))
-  pivots <- scratch(context_of(parts[[1]]), "int", size)
-  .Call(ffi_linalg_eliminate, factors, pivots, backend_of(factors))
+  factors <- mutable_copy(parts, c(size, sum(vapply(parts, length, 0)) / size))
+  pivots <- work_buffer(context_of(parts[[1]]), "int", size)
+  .Call(ffi_linalg_lu, factors, pivots, backend_of(parts[[1]]))
   list(factors = factors, pivots = pivots)
 }
 
@@ -27,48 +28,54 @@ solve.cl_array <- function(a, b, tol, ...) {
       "argument", "`b` must have ", size, " rows and a column, but is ", format_dim(dim(sides)), "."
     )
   }
-  solution <- solve_square(
-    a, sides, if (missing(tol)) epsilon_of(a) else as_finite_number(tol, "tol")
-  )
-  if (inverts || is.matrix(b)) {
-    array_of_window(solution, list(colnames(a), if (inverts) rownames(a) else colnames(sides)))
+  tol <- if (missing(tol)) epsilon_of(a) else as_finite_number(tol, "tol")
+  solution <- apply_primitive(solve_primitive, a = a, b = sides, tol = tol)
+  with_shape(solution, if (inverts || is.matrix(b)) {
+    matrix_shape(dim(sides), list(colnames(a), if (inverts) rownames(a) else colnames(sides)))
   } else {
-    adopt(solution[[1]], "real", as_shape(names = colnames(a)))
-  }
+    as_shape(names = colnames(a))
+  })
 }
 
 # The S3 generic looks only at `a`.
 set_methods("solve", 2, function(a, b, ...) solve.cl_array(a, b, ...))
 
+#' Solve a square system, or raise the error that it is singular
+#'
 #' Two irregular vectors are solved for with `b`. Unless the matrix is far from singular by what
 #' becomes of them, its condition is estimated as LAPACK does, which takes several more solves.
-#'
-#' @param a,b Matrices of reals.
-#' @param tol A number.
-#' @return A window.
+#' @param a,b Matrices of one real type: the system, and its right-hand sides.
+#' @param tol Number: the least reciprocal condition number.
 #' @noRd
-solve_square <- function(a, b, tol) {
-  size <- nrow(a)
-  probes <- matrix(sin(seq_len(2 * size)^2), size)
-  factors <- eliminate(list(a, b, as_array_like(probes, a)))$factors
-  on.exit(cl_release(factors[[1]]))
-  square <- part_of(factors, c(0, 0), c(size, size))
-  substitute_in(square, part_of(factors, c(0, size)), is_upper = TRUE)
-  solution <- copied(part_of(factors, c(0, size), dim(b)))
-  zero <- match(0, read_diagonal(square))
-  if (!is.na(zero)) fail("numeric", "system is exactly singular: U[", zero, ",", zero, "] = 0.")
-  if (tol > 0) {
-    norm <- max(colSums(abs(a)))
-    solved <- matrix(cl_read(factors[[1]], size * (size + ncol(b)) + 1), size)
-    growth <- max(colSums(abs(solved)) / colSums(abs(probes)))
-    if (!isTRUE(norm * growth * tol * size < 1e-4)) {
-      check_condition(1 / norm / inverse_norm(square, a), tol)
+solve_primitive <- list(
+  name = "solve",
+  is_eager = TRUE,
+  result = function(a, b, tol) result_spec(length(b), type = cl_type(b)),
+  lower = function(a, b, tol) {
+    size <- nrow(a)
+    probes <- matrix(sin(seq_len(2 * size)^2), size)
+    factors <- lu(list(a, b, as_array_like(probes, a)))$factors
+    on.exit(cl_release(factors$buffer))
+    square <- submatrix(factors, c(0, 0), c(size, size))
+    trsm(square, submatrix(factors, c(0, size)), backend_of(a), is_upper = TRUE)
+    solution <- axpby(submatrix(factors, c(0, size), dim(b)), new_strided(b, dim(b)))
+    zero <- match(0, read_diagonal(square, a))
+    if (!is.na(zero)) fail("numeric", "system is exactly singular: U[", zero, ",", zero, "] = 0.")
+    if (tol > 0) {
+      norm <- max(colSums(abs(a)))
+      solved <- matrix(cl_read(factors$buffer, size * (size + ncol(b)) + 1), size)
+      growth <- max(colSums(abs(solved)) / colSums(abs(probes)))
+      if (!isTRUE(norm * growth * tol * size < 1e-4)) {
+        check_condition(1 / norm / inverse_norm(square, a), tol)
+      }
     }
-  }
-  solution
-}
+    solution$buffer
+  },
+  derivative = NULL
+)
 
-#' @param reciprocal,tol Numbers.
+#' Raise the error for a system that is computationally singular
+#' @param reciprocal,tol Numbers: its reciprocal condition number, and the least that is allowed.
 #' @noRd
 check_condition <- function(reciprocal, tol) {
   if (!isTRUE(reciprocal >= tol)) {
@@ -79,18 +86,18 @@ check_condition <- function(reciprocal, tol) {
   }
 }
 
-#' Hager's estimate of the 1-norm of the inverse, with Higham's safeguards
-#' @param factors A window: L and U.
+#' Estimate the 1-norm of an inverse, by Hager's method with Higham's safeguards
+#' @param factors A strided matrix: L and U.
 #' @param like An array of their type.
 #' @noRd
 inverse_norm <- function(factors, like) {
-  size <- factors[[2]][[2]]
+  size <- factors$rows
   solved <- function(x, flips) {
-    x <- as_window(cl_buffer(x, cl_type(like), context = context_of(like)), c(size, NCOL(x)))
+    x <- strided(cl_buffer(x, cl_type(like), context = context_of(like)), c(size, NCOL(x)))
     triangles <- if (flips) transposed(factors) else factors
-    substitute_in(triangles, x, is_upper = FALSE, is_unit = !flips)
-    substitute_in(triangles, x, is_upper = TRUE, is_unit = flips)
-    matrix(cl_read(x[[1]]), size)
+    trsm(triangles, x, backend_of(like), is_upper = FALSE, is_unit = !flips)
+    trsm(triangles, x, backend_of(like), is_upper = TRUE, is_unit = flips)
+    matrix(cl_read(x$buffer), size)
   }
   alternating <- rep_len(c(1, -1), size) * seq(1, 2, length.out = size)
   first <- solved(cbind(1 / size, alternating / sum(abs(alternating))), FALSE)
@@ -109,6 +116,24 @@ inverse_norm <- function(factors, like) {
   max(estimate, sum(abs(first[, 2])))
 }
 
+#' Find the `diagonal` of a matrix's U, and the `n_swaps` of its rows, as R values
+#' @param x A square matrix of reals that is not empty.
+#' @noRd
+determinant_primitive <- list(
+  name = "determinant",
+  is_eager = TRUE,
+  result = function(x) NULL,
+  lower = function(x) {
+    found <- lu(list(x))
+    on.exit(lapply(list(found$factors$buffer, found$pivots), cl_release))
+    list(
+      diagonal = read_diagonal(found$factors, x),
+      n_swaps = sum(cl_read(found$pivots) != seq_len(nrow(x)))
+    )
+  },
+  derivative = NULL
+)
+
 #' @exportS3Method base::determinant
 determinant.cl_array <- function(x, logarithm = TRUE, ...) {
   logarithm <- as_option(logarithm, "logarithm")
@@ -116,14 +141,9 @@ determinant.cl_array <- function(x, logarithm = TRUE, ...) {
     shown <- if (is.array(x)) format_dim(dim(x)) else "a vector"
     fail("argument", "`x` must be a square matrix, but is ", shown, ".")
   }
-  diagonal <- double()
-  flips <- 0
-  if (nrow(x) > 0) {
-    found <- eliminate(list(as_real_matrix(x)))
-    diagonal <- read_diagonal(found$factors)
-    flips <- sum(cl_read(found$pivots) != seq_along(diagonal), diagonal < 0, na.rm = TRUE)
-    lapply(list(found$factors[[1]], found$pivots), cl_release)
-  }
+  found <- if (nrow(x) > 0) apply_primitive(determinant_primitive, x = as_real_matrix(x))
+  diagonal <- as.double(found$diagonal)
+  flips <- sum(found$n_swaps, diagonal < 0, na.rm = TRUE)
   if (0 %in% diagonal) {
     diagonal <- flips <- 0
   }

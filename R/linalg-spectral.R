@@ -1,6 +1,7 @@
 # Singular values, eigenvalues and principal components. R's LAPACK gets the small dense core.
 
-#' @param x A matrix of reals.
+#' Find a matrix's singular values and vectors
+#' @param x A matrix of reals: what is decomposed.
 #' @param n_left,n_right Numbers: how many vectors are wanted on each side.
 #' @return A list of `d`, `u` and `v`, each as an R value or an array.
 #' @noRd
@@ -20,10 +21,10 @@ singular_parts <- function(x, n_left, n_right) {
   long <- if (is_wide) "v" else "u"
   count <- min(if (is_wide) n_right else n_left, max(extents))
   if (count > 0) {
-    vectors <- writable(list(identity_like(x, max(extents), count)))
-    small <- window_of(as_array_like(parts[[long]], x))
-    .Call(ffi_linalg_blend, small, part_of(vectors, c(0, 0), dim(parts[[long]])), c(1, 0), 0)
-    parts[[long]] <- array_of_window(reflect(factored, vectors, FALSE))
+    small <- parts[[long]]
+    vectors <- identity_like(x, max(extents), count)
+    vectors[seq_len(nrow(small)), seq_len(ncol(small))] <- small
+    parts[[long]] <- reflect(factored, vectors, FALSE)
   }
   parts
 }

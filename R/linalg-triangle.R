@@ -1,31 +1,70 @@
 # Cholesky factors and triangular systems.
 
-#' Replaces `b` by the solution
-#' @param triangle,b Windows.
-#' @param is_upper,is_unit Flags.
+#' Refuse a triangle that is singular
+#' @param triangle A matrix of reals: the system.
+#' @param size Number: the rows and columns of its corner that is the triangle.
 #' @noRd
-substitute_in <- function(triangle, b, is_upper, is_unit = FALSE) {
-  .Call(ffi_linalg_substitute, triangle, b, is_upper, is_unit, backend_of(b))
-}
-
-#' @param x An array of reals.
-#' @param name A string: the argument.
-#' @return The number of its rows.
-#' @noRd
-order_of_square <- function(x, name) {
-  if (nrow(x) != ncol(x) || nrow(x) == 0) {
-    fail("argument", "`", name, "` must be square and not empty, but is ", format_dim(dim(x)), ".")
-  }
-  nrow(x)
-}
-
-#' @param triangle A window.
-#' @noRd
-check_diagonal <- function(triangle) {
-  zero <- match(0, read_diagonal(triangle))
+check_diagonal <- function(triangle, size) {
+  corner <- submatrix(strided_of(triangle), c(0, 0), c(size, size))
+  zero <- match(0, read_diagonal(corner, triangle))
   if (!is.na(zero)) {
     fail("numeric", "The triangle is singular: element ", zero, " of its diagonal is zero.")
   }
+}
+
+#' Find the upper Cholesky factor, or raise the error that there is none
+#' @param x A square matrix of reals.
+#' @noRd
+cholesky_primitive <- list(
+  name = "cholesky",
+  is_eager = TRUE,
+  result = function(x) {
+    result_spec(length(x), matrix_shape(dim(x), dimnames(x)), type = cl_type(x))
+  },
+  lower = function(x) {
+    factor <- mutable_copy(list(x))
+    status <- work_buffer(context_of(x), "int", 1, zeroed = TRUE)
+    .Call(ffi_linalg_cholesky, factor, status, backend_of(x))
+    minor <- cl_read(status)
+    if (minor > 0) {
+      fail("numeric", "the leading minor of order ", minor, " is not positive definite, or has NA.")
+    }
+    factor$buffer
+  },
+  derivative = NULL
+)
+
+#' Solve a triangular system
+#' @param triangle A matrix of reals, whose corner with the rows of `b` is the system.
+#' @param b A matrix of that type: the right-hand sides.
+#' @param is_upper,flips Flags: which triangle is read, and whether its transpose is the system.
+#' @param backend String: what runs its products, from backend_of().
+#' @noRd
+triangular_solve_primitive <- list(
+  name = "triangular_solve",
+  result = function(triangle, b, is_upper, flips, backend) {
+    result_spec(length(b), matrix_shape(dim(b)), type = cl_type(b))
+  },
+  lower = function(triangle, b, is_upper, flips, backend) {
+    corner <- submatrix(strided_of(triangle), c(0, 0), rep(nrow(b), 2))
+    if (flips) corner <- transposed(corner)
+    trsm(corner, mutable_copy(list(b)), backend, is_upper != flips)$buffer
+  },
+  derivative = NULL
+)
+
+#' Solve the system in a matrix's corner, for as many of the first rows of another
+#' @param triangle,b Matrices of one real type: the system, and its right-hand sides.
+#' @param size Number: the rows of the system.
+#' @param is_upper,flips As for `triangular_solve_primitive`.
+#' @noRd
+solve_corner <- function(triangle, b, size, is_upper = TRUE, flips = FALSE) {
+  check_diagonal(triangle, size)
+  apply_primitive(
+    triangular_solve_primitive,
+    triangle = triangle, b = top_rows(b, size), is_upper = is_upper, flips = flips,
+    backend = backend_of(b)
+  )
 }
 
 #' @export
@@ -33,14 +72,7 @@ chol.cl_array <- function(x, pivot = FALSE, ...) {
   if (as_option(pivot, "pivot")) fail_on_array("chol(pivot = TRUE)")
   x <- as_real_matrix(x)
   order_of_square(x, "x")
-  factor <- writable(list(x))
-  status <- cl_buffer(0L, context = context_of(x))
-  .Call(ffi_linalg_cholesky, factor, status, backend_of(factor))
-  minor <- cl_read(status)
-  if (minor > 0) {
-    fail("numeric", "the leading minor of order ", minor, " is not positive definite, or has NA.")
-  }
-  array_of_window(factor, dimnames(x))
+  apply_primitive(cholesky_primitive, x = x)
 }
 
 # nolint start: object_name_linter.
@@ -48,11 +80,7 @@ chol.cl_array <- function(x, pivot = FALSE, ...) {
 set_methods("chol2inv", 1, function(x, size = NCOL(x), LINPACK = FALSE, ...) {
   factor <- as_real_matrix(x)
   size <- as_whole_number(size, "size", 1, min(dim(factor)))
-  triangle <- part_of(window_of(factor), c(0, 0), c(size, size))
-  check_diagonal(triangle)
-  inverse <- writable(list(identity_like(factor, size)))
-  substitute_in(triangle, inverse, is_upper = TRUE)
-  tcrossprod(array_of_window(inverse))
+  tcrossprod(solve_corner(factor, identity_like(factor, size), size))
 })
 
 set_methods("backsolve", 2, function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...) {
@@ -65,7 +93,8 @@ set_methods("forwardsolve", 2, function(l, x, k = ncol(l), upper.tri = FALSE, tr
 
 # nolint end
 
-#' @param triangle,x Arrays or R values.
+#' Solve a triangular system, as backsolve() does
+#' @param triangle,x Arrays or R values: the system, and its right-hand sides.
 #' @param size,is_upper,flips Any R values, given for `k`, `upper.tri` and `transpose`.
 #' @noRd
 solve_triangle <- function(triangle, x, size, is_upper, flips) {
@@ -73,13 +102,8 @@ solve_triangle <- function(triangle, x, size, is_upper, flips) {
   operands <- lapply(as_reals(triangle, not_null(x)), as_real_matrix)
   b <- operands[[2]]
   size <- as_whole_number(size %||% ncol(operands[[1]]), "k", 1, min(dim(operands[[1]]), nrow(b)))
-  triangle <- part_of(window_of(operands[[1]]), c(0, 0), c(size, size))
-  check_diagonal(triangle)
-  flips <- as_option(flips, "transpose")
-  solution <- copied(part_of(window_of(b), c(0, 0), c(size, ncol(b))))
-  substitute_in(
-    if (flips) transposed(triangle) else triangle, solution,
-    as_option(is_upper, "upper.tri") != flips
+  solution <- solve_corner(
+    operands[[1]], b, size, as_option(is_upper, "upper.tri"), as_option(flips, "transpose")
   )
-  if (is.matrix(x)) array_of_window(solution) else drop(array_of_window(solution))
+  if (is.matrix(x)) solution else drop(solution)
 }

@@ -22,7 +22,6 @@
 
 # There is no .onUnload(): finalizers and drivers' threads point into the DLL, so it stays loaded.
 .onLoad <- function(libname, pkgname) {
-  session$operations <- list()
   session$recover <- recover_on_host
   empty_array <- asS4(structure(double(), class = structure("cl_array", package = pkgname)))
   # R wraps a long vector that is shared, to change its attributes.
@@ -30,6 +29,6 @@
     attr(x, "wrapped") <- TRUE
     x
   })
-  .Call(ffi_array_setup, empty_array, wrappers, lapply(operations, operation_numbers))
+  .Call(ffi_array_setup, empty_array, wrappers, element_table, operations)
   register_host_methods()
 }

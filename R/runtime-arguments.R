@@ -68,13 +68,13 @@ as_handle <- function(x, kind, name) {
 #' Check that an argument is one whole number in a range, and give it as a double
 #' @param x Any R value: the argument to check.
 #' @param name String: the argument's name, for errors.
-#' @param least,most Numbers: the ends of the range, which are both allowed.
+#' @param minimum,maximum Numbers: the ends of the range, which are both allowed.
 #' @noRd
-as_whole_number <- function(x, name, least = 0, most = 2^53) {
-  count <- as_counts(x, least)
-  if (length(count) != 1 || count > most) {
-    range <- if (most < 2^53) sprintf("to %.0f", most) else "up"
-    fail_argument(name, paste("one whole number from", least, range), x)
+as_whole_number <- function(x, name, minimum = 0, maximum = 2^53) {
+  count <- as_counts(x, minimum)
+  if (length(count) != 1 || count > maximum) {
+    range <- if (maximum < 2^53) sprintf("to %.0f", maximum) else "up"
+    fail_argument(name, paste("one whole number from", minimum, range), x)
   }
   count
 }
@@ -140,6 +140,6 @@ check_given <- function(names) {
 #' Give a count as an integer if it fits, as R gives a length or a position
 #' @param x Number: a count or a position, with no fraction.
 #' @noRd
-whole_or_double <- function(x) {
+integer_if_fits <- function(x) {
   if (abs(x) <= .Machine$integer.max) as.integer(x) else x
 }

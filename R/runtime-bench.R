@@ -36,7 +36,7 @@ cl_bench <- function(..., times = 20, warmup = 1, bytes = NULL, operations = NUL
   if (!is.null(before) && !is.function(before)) {
     fail_argument("before", "a function or NULL", before)
   }
-  frames <- lapply(runs, writer_of, frame = environment())
+  frames <- lapply(runs, calling_environment, frame = environment())
   time_round <- function(round) {
     vapply(seq_along(runs), function(i) time_once(runs[[i]], frames[[i]], before), 0)
   }
@@ -91,7 +91,7 @@ time_once <- function(expression, frame, before) {
   if (!is.null(before)) before()
   start <- .Call(ffi_clock_when_idle)
   value <- eval(expression, frame)
-  if (may_be_on_device(value)) start_work(value)
+  if (may_be_on_device(value)) device_buffer(value)
   .Call(ffi_clock_when_idle) - start
 }
 

@@ -23,7 +23,7 @@
 cl_save_program <- function(program, file = NULL) {
   if (missing(program)) fail_missing("program")
   if (!is.null(file) && !(is_string(file) && nzchar(file))) fail_argument("file", "a path", file)
-  if (handle_kind(program) == "kernel") program <- held_by(program, "program")$program
+  if (handle_kind(program) == "kernel") program <- handle_fields(program, "program")$program
   check_executable(as_handle(program, "program", "program"), "program")
   names <- cl_info(program, "kernel_names")
   if (length(names) == 0) fail("argument", "`program` has no kernel to save.")

@@ -130,7 +130,7 @@ call_text <- function(frame) {
 #' @param frame Environment: the frame of the function that got the argument.
 #' @param written Expression: the argument. `NULL` looks past base R's functions only.
 #' @noRd
-writer_of <- function(frame, written = NULL) {
+calling_environment <- function(frame, written = NULL) {
   repeat {
     arguments <- as.list(do.call(sys.call, list(), envir = frame))[-1]
     caller <- do.call(parent.frame, list(), envir = frame)

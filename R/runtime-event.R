@@ -4,6 +4,8 @@
 #' any wait. OpenCL cannot stop a running kernel: it goes on, and later work on its queue follows
 #' it.
 #'
+#' `cl_finish()` also starts the products, scans and joins of arrays that were waiting to be needed.
+#'
 #' @param ... Events, arrays, buffers, images, queues or contexts, or lists of them.
 #' @param event An event.
 #' @param x A context, for all its queues; or a queue, an array, a buffer or an event.
@@ -23,7 +25,7 @@ cl_wait <- function(...) {
   for (i in seq_along(arguments)) {
     x <- arguments[[i]]
     label <- paste0(if (is.list(x)) "An element of argument " else "Argument ", i, " of `...`")
-    for (one in if (is.list(x)) x else list(x)) .Call(ffi_wait, start_work(one) %||% one, label)
+    for (one in if (is.list(x)) x else list(x)) .Call(ffi_wait, device_buffer(one) %||% one, label)
   }
   invisible()
 }
@@ -31,8 +33,13 @@ cl_wait <- function(...) {
 #' @rdname cl_wait
 #' @export
 cl_finish <- function(x = cl_current()) {
-  x <- start_work(x) %||% x
-  invisible(.Call(ffi_wait, if (handle_kind(x) == "device") as_context(x) else x, "`x`"))
+  x <- device_buffer(x) %||% x
+  if (handle_kind(x) == "device") x <- as_context(x)
+  if (handle_kind(x) %in% c("context", "queue")) {
+    check_live(x)
+    .Call(ffi_run_deferred, ancestor(x, "context"))
+  }
+  invisible(.Call(ffi_wait, x, "`x`"))
 }
 
 #' @rdname cl_wait
@@ -93,7 +100,7 @@ names.cl_event <- function(x) {
   }
   result <- .Call(ffi_event_result, x, position)
   if (is.list(result)) {
-    return(take_back(result$value, result$buffer))
+    return(from_kernel_result(result$value, result$buffer))
   }
   is_packed <- is.raw(result) && isTRUE(signature$record_bytes[position] > 0)
   if (is_packed) unpack_result(result, signature$detail[[position]]) else result

@@ -41,7 +41,7 @@ is_live <- function(x) {
 #'   `stored_arguments`, `name` and `spec`. Any other handle has a `parent`, and a program or an
 #'   image also `details`.
 #' @noRd
-held_by <- function(x, name = "x") {
+handle_fields <- function(x, name = "x") {
   .Call(ffi_handle_fields, x, paste0("`", name, "`"))
 }
 
@@ -52,7 +52,7 @@ held_by <- function(x, name = "x") {
 #' @param name String: the argument's name, for errors.
 #' @noRd
 check_live <- function(x, name = "x") {
-  held_by(x, name)
+  handle_fields(x, name)
   invisible()
 }
 
@@ -60,14 +60,14 @@ check_live <- function(x, name = "x") {
 #' @param context Context: the one to ask, which must be live.
 #' @noRd
 context_store <- function(context) {
-  held_by(context, "context")$store
+  handle_fields(context, "context")$store
 }
 
 #' List a context's devices
 #' @param context Context: the one to ask, which must be live.
 #' @noRd
 context_devices <- function(context) {
-  held_by(context, "context")$devices
+  handle_fields(context, "context")$devices
 }
 
 #' Give a context's first device, on which its default queue runs
@@ -83,7 +83,7 @@ first_device <- function(context) {
 #' @return A list: the program's spec, as described in R/runtime-build.R.
 #' @noRd
 program_spec <- function(program, name = "x") {
-  held_by(program, name)$details
+  handle_fields(program, name)$details
 }
 
 #' Give a kernel's signature
@@ -91,7 +91,7 @@ program_spec <- function(program, name = "x") {
 #' @return A list of columns, from launch_signature().
 #' @noRd
 kernel_signature <- function(kernel) {
-  held_by(kernel)$signature
+  handle_fields(kernel)$signature
 }
 
 #' Give the settings that an image was made with
@@ -99,7 +99,7 @@ kernel_signature <- function(kernel) {
 #' @return A list of its `dim`, its channel `order`, and whether it is `normalized` and `layered`.
 #' @noRd
 image_details <- function(image) {
-  held_by(image)$details
+  handle_fields(image)$details
 }
 
 #' Find what a handle belongs to, such as a buffer's context

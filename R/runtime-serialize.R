@@ -5,7 +5,7 @@
 kernel_format <- 1L
 
 #' Give the state that is saved for a kernel
-#' @param fields List: what the kernel's handle keeps, as from held_by(). C code calls this.
+#' @param fields List: what the kernel's handle keeps, as from handle_fields(). C code calls this.
 #' @noRd
 save_kernel <- function(fields) {
   without_lines <- function(spec) spec[names(spec) != "lines"]

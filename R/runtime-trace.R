@@ -13,10 +13,10 @@
 #' A fallback is a download that nobody asked for: see `ropencl.download` in [ropencl-options]. The
 #' one number that a sum gives is part of its launch.
 #'
-#' Elementwise work is lazy, so it shows under the call that needs its values. Use [cl_compute()] to
-#' trace it alone. Each launch is timed by running it alone, so traced code is somewhat slower, and
-#' some drivers finish compiling a kernel in its first launch. What workers do is not seen. Tracing
-#' costs nothing while it is off.
+#' Elementwise work is lazy, as are small products and scans, so those show under the call that
+#' needs their values. Use [cl_compute()] to trace one alone. Each launch is timed by running it
+#' alone, so traced code is somewhat slower, and some drivers finish compiling a kernel in its first
+#' launch. What workers do is not seen. Tracing costs nothing while it is off.
 #'
 #' @param code An expression.
 #' @param x What `cl_trace()` gave.
@@ -25,7 +25,7 @@
 #'   and the `call` in your code, as text. `seconds` is NA for [cl_read_async()], and for launches
 #'   while a [cl_user_event()] is open. It prints as a summary, and `plot()` draws a timeline.
 #'   [as.data.frame()] shows every row.
-#' @seealso [cl_explain()] for the code of an expression, and [cl_bench()] for timings.
+#' @seealso [cl_explain()] for what an expression would run, and [cl_bench()] for timings.
 #' @examplesIf cl_available()
 #' x <- cl_runif(1e4)
 #' trace <- cl_trace({

@@ -48,7 +48,7 @@ cl_write <- function(buffer, x, start = 1, queue = NULL) {
     return(cl_write_rect(buffer, x, size = cl_info(buffer, "dim"), queue = queue))
   }
   if (may_be_on_device(x) && handle_kind(buffer) == "buffer") {
-    x <- lent_values(x, cl_info(buffer, "element_type"), ancestor(buffer, "context"))
+    x <- values_to_transfer(x, cl_info(buffer, "element_type"), ancestor(buffer, "context"))
     if (handle_kind(x) == "buffer") {
       renamed <- c(from = "x", to = "buffer", to_start = "start")
       return(invisible(in_terms_of(cl_copy(x, buffer, queue, to_start = start), renamed)))

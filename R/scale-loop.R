@@ -62,7 +62,7 @@ naming_piece <- function(number, before, count, x, code) {
     span <- sprintf("%.0f to %.0f", before + 1, before + count)
     unit <- if (length(dim(x)) == 2) "rows" else "elements"
     error$message <- sprintf("Piece %.0f (%s %s): %s", number, unit, span, error$message[1])
-    error$piece <- whole_or_double(number)
+    error$piece <- integer_if_fits(number)
     stop(error)
   })
 }

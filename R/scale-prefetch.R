@@ -39,7 +39,7 @@ new_prefetcher <- function(x, type, context, free) {
 #' @noRd
 sent_rows <- function(x, before, count, type, context) {
   if (count > 0 && is_sent_in_place(x, type, context)) {
-    buffer <- scratch(context, c_types[[type %||% typeof(x)]], count * NCOL(x))
+    buffer <- work_buffer(context, c_types[[type %||% typeof(x)]], count * NCOL(x))
     rows <- list(before = before, count = count, total = NROW(x))
     return(.Call(ffi_write_rows, buffer, x, rows))
   }
@@ -54,7 +54,7 @@ sent_rows <- function(x, before, count, type, context) {
 #' @noRd
 is_sent_in_place <- function(x, type, context) {
   !is.object(x) && length(x) > 0 && length(dim(x)) != 1 && !identical(type, "logical") &&
-    (type %||% typeof(x)) %in% c("logical", "integer", "float", widest_real(context))
+    (type %||% typeof(x)) %in% c(single_types, widest_real(context))
 }
 
 #' Make an uploaded buffer into an array, with its rows' shape and names
@@ -63,11 +63,12 @@ is_sent_in_place <- function(x, type, context) {
 #' @noRd
 piece_from <- function(buffer, x, before, count, type) {
   rows <- (before + 1):(before + count)
-  adopt(.Call(ffi_buffer_renew, buffer), type %||% typeof(x), if (is.matrix(x)) {
+  shape <- if (is.matrix(x)) {
     labels <- dimnames(x)
     if (!is.null(labels[[1]])) labels[[1]] <- labels[[1]][rows]
     matrix_shape(c(count, ncol(x)), labels)
   } else {
     as_shape(names = if (!is.null(names(x))) names(x)[rows])
-  })
+  }
+  input_array(.Call(ffi_buffer_renew, buffer), shape, type %||% typeof(x))
 }

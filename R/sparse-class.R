@@ -1,66 +1,4 @@
-#' Put a sparse matrix on a device
-#'
-#' A `cl_sparse` holds a matrix's entries that are not zero, by compressed rows. It is a value, like
-#' a [cl_array()]: it never changes, and survives [saveRDS()] and a trip to a worker. The Matrix
-#' package is its specification.
-#'
-#' | Functions | Result |
-#' |---|---|
-#' | `%*%`, `crossprod`, `tcrossprod` with a vector or a dense matrix | an array |
-#' | the same with a sparse matrix; `t`, `x[i, j]`, `cbind`, `rbind` | sparse |
-#' | `+`, `-` and `*` of two sparse matrices | sparse |
-#' | what keeps zero at zero: `x / 2`, `x * row_weights`, `x * dense`, `log1p(x)` | sparse |
-#' | the same for tests, whose answers are 1 and 0: `x > 0`, `is.na(x)` | sparse |
-#' | `x + dense`, `x - dense` | an array |
-#' | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `diag`, [cl_array()] | an array |
-#' | `sum`, `max` and their kin, `mean`, `anyNA`, `dim`, `dimnames`, `as.matrix` | an R value |
-#' | [cl_collect()] | a `dgCMatrix` |
-#'
-#' [cl_solve()] solves systems, and [cl_svds()] finds singular vectors.
-#'
-#' As in Matrix, an entry that is not stored takes no part in a product, so NA spreads only through
-#' stored ones. What would fill the matrix, such as `x + 1` or `exp(x)`, is an error: make it dense
-#' first with `cl_array(x)`.
-#'
-#' A product gives the same bits each time. The first use of a matrix's transpose, as in
-#' `crossprod()` or `colSums()`, sorts its entries and keeps that copy for later ones. A matrix
-#' holds up to 2^31 - 1 entries.
-#'
-#' @param x Any matrix of the Matrix package, a numeric or logical matrix, a [cl_array()] or a
-#'   `cl_sparse`. Pattern and logical entries count as 1, and repeated triplets are added up.
-#' @param type A string: `"double"` or `"float"`. `NULL` keeps `float`, and makes all else `double`.
-#' @param context A context, or a device for its context. What is on a device stays in its own
-#'   unless this is given.
-#' @return A `cl_sparse`.
-#' @examplesIf cl_available()
-#' a <- cl_sparse(matrix(c(2, 0, 0, 1, 3, 0), 2))
-#' a
-#' cl_collect(a %*% 1:3)
-#' as.matrix(tcrossprod(a) * 2)
-#' @aliases cl_sparse-class
-#' @export
-cl_sparse <- function(x, type = NULL, context = cl_current()) {
-  if (missing(x)) fail_missing("x")
-  if (!is.null(type)) type <- as_choice(type, "type", c("double", "float"))
-  if (is_array(x)) x <- sparse_of_dense(x)
-  if (is_sparse(x)) {
-    parts <- parts_of(x)
-    context <- if (missing(context)) context_of(parts$values) else as_context(context)
-  } else {
-    context <- as_context(context)
-    parts <- if (is_matrix_package(x)) compressed_rows(x) else dense_parts(as_dense_values(x))
-  }
-  values <- parts$values
-  if (!is_array(values)) storage.mode(values) <- "double"
-  is_narrowed <- identical(type, "float") && !is_array(values)
-  if (is_narrowed && any(abs(values[is.finite(values)]) >= 2^128)) {
-    fail("argument", "`x` has values that are too large for `float`.")
-  }
-  new_sparse(
-    cl_array(parts$starts, context = context), cl_array(parts$columns, context = context),
-    cl_array(values, type, context), parts$shape
-  )
-}
+# The class of sparse matrices: its parts, its shape, and how it prints.
 
 # Saved matrices have these slots, so none may change. In format 1, the entries of row i are those
 # after the first starts[i] and up to starts[i + 1], in order of their columns, which count from 0.
@@ -72,8 +10,9 @@ setClass("cl_sparse", representation(
   format = "integer", memo = "externalptr"
 ))
 
+#' Make a sparse matrix of its compressed rows
 #' @param starts,columns,values Arrays that are known to be valid.
-#' @param shape A list.
+#' @param shape A list: its `dim` and any `dimnames`.
 #' @noRd
 new_sparse <- function(starts, columns, values, shape) {
   arrays <- lapply(
@@ -88,15 +27,17 @@ new_sparse <- function(starts, columns, values, shape) {
   x
 }
 
-#' @param x Any R value.
+#' Tell whether a value is a `cl_sparse`
+#' @param x Any R value, of any class.
 #' @noRd
 is_sparse <- function(x) {
   isS4(x) && inherits(x, "cl_sparse")
 }
 
-#' Kernels trust a matrix's parts, so those that were read from disk or changed are checked first
-#' @param x A sparse matrix.
-#' @return An environment: its `parts`, and what has been worked out from them.
+#' Give the environment that holds a sparse matrix's `parts`, and what is known of them
+#'
+#' Kernels trust a matrix's parts, so those that were read from disk or changed are checked first.
+#' @param x A sparse matrix, which may come from disk.
 #' @noRd
 memo_of <- function(x) {
   memo <- .Call(ffi_memo, x@memo)
@@ -110,13 +51,14 @@ memo_of <- function(x) {
   memo
 }
 
-#' @param x A sparse matrix.
-#' @return A list of its `starts`, `columns`, `values` and `shape`.
+#' Give a sparse matrix's `starts`, `columns`, `values` and `shape`, once they are checked
+#' @param x A sparse matrix, which may come from disk.
 #' @noRd
 parts_of <- function(x) {
   memo_of(x)$parts
 }
 
+#' Refuse parts that are no valid compressed rows
 #' @param parts A list, as from parts_of().
 #' @noRd
 check_parts <- function(parts) {
@@ -125,7 +67,7 @@ check_parts <- function(parts) {
   columns <- as.vector(parts$columns)
   is_valid <- all(
     is.integer(extents), length(extents) == 2, is.integer(starts), is.integer(columns),
-    !is_whole(parts$values), length(starts) == extents[1] + 1,
+    !is_integral(parts$values), length(starts) == extents[1] + 1,
     length(columns) == length(parts$values)
   )
   is_valid <- isTRUE(is_valid) && isTRUE(all(
@@ -136,16 +78,18 @@ check_parts <- function(parts) {
   lapply(parts[1:3], cl_compute)
 }
 
-#' @param x A sparse matrix.
+#' Make a sparse matrix that has another's pattern
+#' @param x A sparse matrix, whose pattern it gets.
 #' @param values An array of as many entries.
-#' @param shape A list.
+#' @param shape A list: its `dim` and any `dimnames`.
 #' @noRd
 with_values <- function(x, values, shape = x@shape) {
   parts <- parts_of(x)
   new_sparse(parts$starts, parts$columns, values, shape)
 }
 
-#' @param count A number of entries.
+#' Refuse more entries than a sparse matrix holds
+#' @param count Number: the entries, or a lower bound on those.
 #' @noRd
 check_entries <- function(count) {
   if (count > .Machine$integer.max) {
@@ -192,9 +136,9 @@ print.cl_sparse <- function(x, ...) {
 
 setMethod("show", "cl_sparse", function(object) print.cl_sparse(object))
 
+#' Write the leading corner of a sparse matrix, with a dot where nothing is stored
 #' @param parts A list, from parts_of().
 #' @param extents A numeric vector: rows and columns.
-#' @return A character matrix of that corner, with a dot where nothing is stored.
 #' @noRd
 sparse_corner <- function(parts, extents) {
   read <- function(x, first, count) cl_read(.Call(ffi_array_buffer, x), first, count)
@@ -211,4 +155,14 @@ sparse_corner <- function(parts, extents) {
     )
   }
   corner
+}
+
+#' Refuse what would make a sparse matrix dense
+#' @param what,reason Strings: the function that was called, and any advice to add.
+#' @noRd
+fail_filling <- function(what, reason = NULL) {
+  fail(
+    "unsupported", "This use of `", what, "` has no sparse form. ", reason,
+    "Make the matrix dense with `cl_array()`, or use `cl_collect()`."
+  )
 }

@@ -1,6 +1,71 @@
 # Sparse matrices from and to those of Matrix, and dense ones.
 
-#' @param x Any R value.
+#' Put a sparse matrix on a device
+#'
+#' A `cl_sparse` holds a matrix's entries that are not zero, by compressed rows. It is a value, like
+#' a [cl_array()]: it never changes, and survives [saveRDS()] and a trip to a worker. The Matrix
+#' package is its specification.
+#'
+#' | Functions | Result |
+#' |---|---|
+#' | `%*%`, `crossprod`, `tcrossprod` with a vector or a dense matrix | an array |
+#' | the same with a sparse matrix; `t`, `x[i, j]`, `cbind`, `rbind` | sparse |
+#' | `+`, `-` and `*` of two sparse matrices | sparse |
+#' | what keeps zero at zero: `x / 2`, `x * row_weights`, `x * dense`, `log1p(x)` | sparse |
+#' | the same for tests, whose answers are 1 and 0: `x > 0`, `is.na(x)` | sparse |
+#' | `x + dense`, `x - dense` | an array |
+#' | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `diag`, [cl_array()] | an array |
+#' | `sum`, `max` and their kin, `mean`, `anyNA`, `dim`, `dimnames`, `as.matrix` | an R value |
+#' | [cl_collect()] | a `dgCMatrix` |
+#'
+#' [cl_solve()] solves systems, and [cl_svds()] finds singular vectors.
+#'
+#' As in Matrix, an entry that is not stored takes no part in a product, so NA spreads only through
+#' stored ones. What would fill the matrix, such as `x + 1` or `exp(x)`, is an error: make it dense
+#' first with `cl_array(x)`.
+#'
+#' A product gives the same bits each time. The first use of a matrix's transpose, as in
+#' `crossprod()` or `colSums()`, sorts its entries and keeps that copy for later ones. A matrix
+#' holds up to 2^31 - 1 entries.
+#'
+#' @param x Any matrix of the Matrix package, a numeric or logical matrix, a [cl_array()] or a
+#'   `cl_sparse`. Pattern and logical entries count as 1, and repeated triplets are added up.
+#' @param type A string: `"double"` or `"float"`. `NULL` keeps `float`, and makes all else `double`.
+#' @param context A context, or a device for its context. What is on a device stays in its own
+#'   unless this is given.
+#' @return A `cl_sparse`.
+#' @examplesIf cl_available()
+#' a <- cl_sparse(matrix(c(2, 0, 0, 1, 3, 0), 2))
+#' a
+#' cl_collect(a %*% 1:3)
+#' as.matrix(tcrossprod(a) * 2)
+#' @aliases cl_sparse-class
+#' @export
+cl_sparse <- function(x, type = NULL, context = cl_current()) {
+  if (missing(x)) fail_missing("x")
+  if (!is.null(type)) type <- as_choice(type, "type", floating_types)
+  if (is_array(x)) x <- sparse_of_dense(x)
+  if (is_sparse(x)) {
+    parts <- parts_of(x)
+    context <- if (missing(context)) context_of(parts$values) else as_context(context)
+  } else {
+    context <- as_context(context)
+    parts <- if (is_matrix_package(x)) compressed_rows(x) else dense_parts(as_dense_values(x))
+  }
+  values <- parts$values
+  if (!is_array(values)) storage.mode(values) <- "double"
+  is_narrowed <- identical(type, "float") && !is_array(values)
+  if (is_narrowed && any(abs(values[is.finite(values)]) >= 2^128)) {
+    fail("argument", "`x` has values that are too large for `float`.")
+  }
+  new_sparse(
+    cl_array(parts$starts, context = context), cl_array(parts$columns, context = context),
+    cl_array(values, type, context), parts$shape
+  )
+}
+
+#' Tell whether a value is an object of the Matrix package
+#' @param x Any R value, of any class.
 #' @noRd
 is_matrix_package <- function(x) {
   package <- attr(class(x), "package")
@@ -8,12 +73,15 @@ is_matrix_package <- function(x) {
     (identical(package, "Matrix") || inherits(x, "Matrix"))
 }
 
+#' Load the Matrix package, or say that it is needed
+#' @noRd
 need_matrix_package <- function() {
   if (!requireNamespace("Matrix", quietly = TRUE)) {
     fail("unsupported", "This needs the Matrix package. Install it, or use `as.matrix()`.")
   }
 }
 
+#' Give the compressed rows of one of Matrix's matrices
 #' @param x An object of the Matrix package.
 #' @return A list, as from parts_of(), of R values.
 #' @noRd
@@ -37,6 +105,7 @@ compressed_rows <- function(x) {
   )
 }
 
+#' Refuse a value that has more than two dimensions
 #' @param x An array or an R value, given for `x`.
 #' @noRd
 check_matrix_rank <- function(x) {
@@ -45,6 +114,7 @@ check_matrix_rank <- function(x) {
   }
 }
 
+#' Give an R value as a numeric matrix, or refuse it
 #' @param x Any R value, given for `x`.
 #' @noRd
 as_dense_values <- function(x) {
@@ -54,7 +124,7 @@ as_dense_values <- function(x) {
 }
 
 #' Refuse a dense matrix with too many non-zeros, reading no more of it than it takes to know
-#' @param x An R matrix, or one on a device.
+#' @param x An R matrix, or one on a device: what is to be made sparse.
 #' @noRd
 check_dense_entries <- function(x) {
   count <- 0
@@ -65,7 +135,8 @@ check_dense_entries <- function(x) {
   }
 }
 
-#' @param x An R matrix, or one on a device.
+#' Give the compressed rows of a dense matrix
+#' @param x An R matrix, or one on a device: what is made sparse.
 #' @return A list, as from parts_of(), of values of the same kind.
 #' @noRd
 dense_parts <- function(x) {
@@ -86,16 +157,17 @@ dense_parts <- function(x) {
   )
 }
 
-#' @param x An array.
+#' Make a sparse matrix of an array, on its device
+#' @param x An array: a vector or a matrix.
 #' @noRd
 sparse_of_dense <- function(x) {
   check_matrix_rank(x)
   do.call(new_sparse, dense_parts(as_real_matrix(x)))
 }
 
+#' Put any kind of matrix on a device, as a sparse matrix if it is one and else as an array
 #' @param x Any R value, given for a matrix.
 #' @param like Any R value, whose context it takes if that is an array and `x` is on no device.
-#' @return A sparse matrix or an array.
 #' @noRd
 on_a_device <- function(x, like = NULL) {
   if (is_sparse(x) || is_array(x)) {

@@ -11,18 +11,18 @@
 #' @param limit A number of entries.
 #' @param max_terms A number: those of a batch, beyond its last row.
 #' @noRd
-least_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
+min_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
   ascending <- order(met)
-  least <- double(length(terms))
-  least[rep.int(seq_along(terms), diff(as.vector(a$starts)))[ascending]] <- met[ascending]
-  most <- base::pmin(terms, b$shape[["dim"]][[2]])
-  lower <- sum(least)
-  upper <- sum(most)
-  open <- which(least < most)
+  row_min <- double(length(terms))
+  row_min[rep.int(seq_along(terms), diff(as.vector(a$starts)))[ascending]] <- met[ascending]
+  row_max <- base::pmin(terms, b$shape[["dim"]][[2]])
+  lower <- sum(row_min)
+  upper <- sum(row_max)
+  open <- which(row_min < row_max)
   batches <- split(open, as.integer((cumsum(terms[open]) - terms[open]) %/% max_terms))
   delayedAssign("count", row_counter(a, b))
   if (lower <= limit && upper > limit && length(open) > 2 * length(sample_fractions)) {
-    estimate <- lower + sampled_excess(count, least, most)
+    estimate <- lower + sampled_excess(count, row_min, row_max)
     if (estimate > limit) {
       return(estimate)
     }
@@ -30,8 +30,8 @@ least_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
   for (rows in batches) {
     if (lower > limit || upper <= limit) break
     found <- sum(count(rows))
-    lower <- lower + found - sum(least[rows])
-    upper <- upper + found - sum(most[rows])
+    lower <- lower + found - sum(row_min[rows])
+    upper <- upper + found - sum(row_max[rows])
   }
   lower
 }
@@ -42,14 +42,14 @@ least_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
 #' a random sample a chance of 1e-12 to give too much.
 #'
 #' @param count A function, from row_counter().
-#' @param least,most Numeric vectors: the bounds for each row.
+#' @param row_min,row_max Numeric vectors: the bounds for each row.
 #' @noRd
-sampled_excess <- function(count, least, most) {
-  ends <- cumsum(most - least)
+sampled_excess <- function(count, row_min, row_max) {
+  ends <- cumsum(row_max - row_min)
   total <- ends[[length(ends)]]
   rows <- findInterval(sample_fractions * total, ends) + 1L
   found <- count(unique(rows))[match(rows, unique(rows))]
-  share <- mean((found - least[rows]) / (most[rows] - least[rows]))
+  share <- mean((found - row_min[rows]) / (row_max[rows] - row_min[rows]))
   total * (share - sqrt(log(1e12) / (2 * length(rows))))
 }
 
@@ -66,20 +66,19 @@ row_counter <- function(a, b) {
     width <- length(columns)
     columns <- cl_array(match(as.vector(columns), as.vector(columns)) - 1L, context = context)
   }
-  chunks <- chunks_of(width, context)
-  wanted <- chunks$style$compute_units * if (chunks$style$cpu) 1 else 8
-  n_groups <- max(min(wanted, 2^26 %/% width), 1)
-  chunks$length <- max(n_groups * width, length(a$columns), length(columns))
-  buffer_of <- function(x) .Call(ffi_array_buffer, x)
+  grid <- launch_grid(width, context)
+  wanted <- grid$config$compute_units * if (grid$config$cpu) 1 else 8
+  grid$n_groups <- max(min(wanted, 2^26 %/% width), 1)
+  grid$max_position <- max(grid$n_groups * width, length(a$columns), length(columns))
   function(rows) {
-    marks <- cl_buffer(length = n_groups * width, type = "int", context = context)
+    marks <- work_buffer(context, "int", grid$n_groups * width, zeroed = TRUE)
     on.exit(cl_release(marks))
-    counts <- cl_buffer(length = length(rows), type = "int", context = context)
-    run_template(
-      "linalg/count count", chunks, list(), buffer_of(a$starts), buffer_of(a$columns),
-      buffer_of(b$starts), buffer_of(columns), cl_buffer(rows, "int", context = context),
-      update = marks, update = counts, length(rows), width,
-      n_groups = n_groups
+    counts <- work_buffer(context, "int", length(rows), zeroed = TRUE)
+    launch_kernel(
+      kernel_spec("linalg/count_entries.cl", "count_entries"), grid,
+      a_starts = a$starts, a_columns = a$columns, b_starts = b$starts, b_columns = columns,
+      rows = cl_buffer(rows, "int", context = context), marks = marks, counts = counts,
+      n_rows = length(rows), width = width
     )
     as.double(cl_read(counts))
   }

@@ -2,58 +2,92 @@
 # After each iteration it gives its residual's length and `x` to `note()`, and stops on FALSE. It
 # returns a list of `x`, and the `problem` if it broke down.
 
-#' R's collector is slow to see that a large vector is done with, and new ones are slow to make
-#' @param system A list, as in cl_solve().
-#' @return A function that computes an array, and frees those in `...`, unless something else may
-#'   have kept them.
+#' Make vectors that a solver updates in place
+#'
+#' An array for each update would be garbage, which R's collector is slow to see, and large buffers
+#' are slow to make. The solver owns these buffers, and no array that it gives out shares them.
+#' @param like An array, whose type, length and context they get.
+#' @param names Character vector: what the solver calls them.
+#' @return A list of functions of a vector's name. `set` gives it the values of an array, `read`
+#'   gives an array that holds until the vector is next written, and `copy` one that lasts.
+#'   `strided` gives it as a matrix of one column.
 #' @noRd
-replacer <- function(system) {
-  function(new, ...) {
-    cl_compute(new)
-    for (old in if (!system$is_watched) list(...)) {
-      if (!are_same(list(old), list(system$record$x))) cl_release(.Call(ffi_array_buffer, old))
-    }
-    new
+new_workspace <- function(like, names) {
+  extents <- c(length(like), 1)
+  vectors <- sapply(c(names, "spare"), function(name) new_strided(like, extents), simplify = FALSE)
+  list(
+    set = function(name, x) {
+      .Call(ffi_array_compute_into, x, vectors$spare$buffer)
+      vectors[c(name, "spare")] <<- vectors[c("spare", name)]
+    },
+    read = function(name) input_array(vectors[[name]]$buffer),
+    copy = function(name) input_array(cl_buffer(vectors[[name]]$buffer)),
+    strided = function(name) vectors[[name]]
+  )
+}
+
+#' Make the function that sets a workspace's `q` to the product of a system with its `p`
+#' @param system A list, as in cl_solve().
+#' @param work A list, from new_workspace().
+#' @noRd
+workspace_product <- function(system, work) {
+  if (is.null(system$a)) {
+    return(function() work$set("q", system$times(work$copy("p"))))
+  }
+  if (is_array(system$a)) {
+    a <- strided_of(system$a)
+    return(function() gemm(a, work$strided("p"), work$strided("q"), backend_of(system$a)))
+  }
+  memo <- memo_of(system$a)
+  function() {
+    .Call(ffi_sparse_multiply, memo$parts, plans_in(memo), work$strided("p"), work$strided("q"))
   }
 }
 
-#' Hestenes and Stiefel's conjugate gradients
+#' Run Hestenes and Stiefel's conjugate gradients
 #' @param system A list, as in cl_solve().
-#' @param r An array.
-#' @param note A function.
+#' @param r An array: the right-hand side.
+#' @param note A function of a residual's length and `x`, which tells whether to go on.
 #' @noRd
 run_cg <- function(system, r, note) {
-  replacing <- replacer(system)
-  x <- cl_compute(filled_like(r, length(r), 0))
-  z <- system$precondition(r)
-  p <- cl_compute(z + 0 * x)
+  work <- new_workspace(r, c("x", "r", "p", "q"))
+  multiply <- workspace_product(system, work)
+  # A user's function may keep what it is given.
+  residual <- if (system$has_own_preconditioner) work$copy else work$read
   epsilon <- epsilon_of(r)
+  z <- system$precondition(r)
+  work$set("x", filled_like(r, length(r), 0))
+  work$set("r", r)
+  work$set("p", z + 0 * work$read("x"))
   rho <- sum(r * z)
   repeat {
-    q <- system$times(p)
+    multiply()
+    p <- work$read("p")
+    q <- work$read("q")
     curvature <- sum(p * q)
     if (!isTRUE(curvature > 0 && rho > 0 && curvature < Inf)) {
-      return(list(x = x, problem = paste(
+      return(list(x = work$read("x"), problem = paste(
         "it broke down, because `a` or its preconditioner is not positive definite or not finite.",
         "\"gmres\" and \"bicgstab\" take other matrices"
       )))
     }
     alpha <- rho / curvature
-    r <- replacing(r + -alpha * q, r, q)
-    x <- replacing(x + alpha * p, x)
+    work$set("r", work$read("r") + -alpha * q)
+    work$set("x", work$read("x") + alpha * p)
+    r <- residual("r")
     squares <- sum(r * r)
     # Far below the type's precision, the recurrence says nothing and would underflow.
-    if (!note(sqrt(squares), x) || squares < epsilon^3) {
-      return(list(x = x))
+    if (!note(sqrt(squares), work$copy("x")) || squares < epsilon^3) {
+      return(list(x = work$read("x")))
     }
     z <- system$precondition(r)
     before <- rho
     rho <- if (are_same(list(z), list(r))) squares else sum(r * z)
-    p <- replacing(z + rho / before * p, p)
+    work$set("p", z + rho / before * p)
   }
 }
 
-#' Van der Vorst's stabilised biconjugate gradients, preconditioned on the right
+#' Run van der Vorst's stabilised biconjugate gradients, preconditioned on the right
 #' @param system,r,note As for run_cg().
 #' @noRd
 run_bicgstab <- function(system, r, note) {
@@ -87,21 +121,21 @@ run_bicgstab <- function(system, r, note) {
   }
 }
 
-#' Saad and Schultz's GMRES, preconditioned on the right
+#' Run Saad and Schultz's GMRES, preconditioned on the right
 #' @param system,r,note As for run_cg().
 #' @noRd
 run_gmres <- function(system, r, note) {
-  most <- min(system$restart, length(r))
-  basis <- new_window(r, c(length(r), most))
-  on.exit(cl_release(basis[[1]]))
-  triangle <- matrix(0, most, most)
+  max_steps <- min(system$restart, length(r))
+  basis <- new_strided(r, c(length(r), max_steps))
+  on.exit(cl_release(basis$buffer))
+  triangle <- matrix(0, max_steps, max_steps)
   # The rotations so far, as one orthogonal matrix. Its first column is the rotated right-hand side.
-  rotations <- diag(most + 1)
+  rotations <- diag(max_steps + 1)
   problem <- NULL
   v <- r
-  for (j in seq_len(most)) {
-    known <- part_of(basis, c(0, 0), c(length(r), j))
-    .Call(ffi_linalg_blend, window_of(v, c(length(r), 1)), part_of(known, c(0, j - 1)), c(1, 0), 0)
+  for (j in seq_len(max_steps)) {
+    known <- submatrix(basis, c(0, 0), c(length(r), j))
+    axpby(strided_of(v, c(length(r), 1)), submatrix(known, c(0, j - 1)))
     step <- orthogonalised(system$times(cl_compute(system$precondition(v))), known)
     column <- c(rotations[1:j, 1:j] %*% step$weights, step$norm)
     radius <- norm(matrix(column[j + 0:1]), "F")
@@ -118,30 +152,28 @@ run_gmres <- function(system, r, note) {
     v <- cl_compute(step$rest / step$norm)
   }
   weights <- as_array_like(if (j > 0) backsolve(triangle, rotations[1:j, 1], j) else double(), r)
-  x <- new_window(r, c(length(r), 1))
-  used <- part_of(basis, c(0, 0), c(length(r), j))
-  .Call(ffi_linalg_multiply, used, window_of(weights, c(j, 1)), x, c(1, 0), backend_of(x))
-  list(x = system$precondition(adopt(x[[1]], "real")), problem = problem)
+  used <- submatrix(basis, c(0, 0), c(length(r), j))
+  x <- gemm(used, strided_of(weights, c(j, 1)), new_strided(r, c(length(r), 1)), backend_of(r))
+  list(x = system$precondition(input_array(x$buffer)), problem = problem)
 }
 
-#' Gram and Schmidt's method, twice, which is enough
-#' @param w An array.
-#' @param basis A window of orthonormal columns.
+#' Take a basis out of a vector, by Gram and Schmidt's method. Twice is enough.
+#' @param w An array: the vector.
+#' @param basis A strided matrix of orthonormal columns.
 #' @return A list of the `weights` of those in `w`, the `rest`, and its `norm`.
 #' @noRd
 orthogonalised <- function(w, basis) {
-  count <- basis[[2]][[3]]
-  rest <- writable(list(w), c(length(w), 1))
-  weights <- new_window(w, c(count, 2))
-  backend <- backend_of(rest)
+  count <- basis$columns
+  rest <- mutable_copy(list(w), c(length(w), 1))
+  weights <- new_strided(w, c(count, 2))
+  backend <- backend_of(w)
   for (pass in 0:1) {
-    own <- part_of(weights, c(0, pass), c(count, 1))
-    .Call(ffi_linalg_multiply, transposed(basis), rest, own, c(1, 0), backend)
-    .Call(ffi_linalg_multiply, basis, own, rest, c(-1, 1), backend)
+    own <- gemm(transposed(basis), rest, submatrix(weights, c(0, pass), c(count, 1)), backend)
+    gemm(basis, own, rest, backend, alpha = -1, beta = 1)
   }
-  rest <- adopt(rest[[1]], "real")
+  rest <- input_array(rest$buffer)
   list(
-    weights = rowSums(matrix(cl_read(weights[[1]]), count)), rest = rest,
+    weights = rowSums(matrix(cl_read(weights$buffer), count)), rest = rest,
     norm = frobenius_norm(abs(rest))
   )
 }

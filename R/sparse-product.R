@@ -1,7 +1,8 @@
 # Products in which at least one matrix is sparse.
 
+#' Bring two operands, each sparse or dense, to one real type in one context
 #' @param x,y Any R values, of which one is on a device. `y` may be `NULL`.
-#' @return A list of both, each sparse or an array, of one real type in one context.
+#' @return A list of both, as sparse matrices or arrays.
 #' @noRd
 as_sparse_operands <- function(x, y) {
   like <- typed_part(if (is_sparse(x) || is_array(x)) x else y)
@@ -19,6 +20,7 @@ as_sparse_operands <- function(x, y) {
   reals
 }
 
+#' Multiply two matrices, of which at least one is sparse
 #' @param x,y,name As for product_of(), but one is sparse or from Matrix.
 #' @noRd
 sparse_product <- function(x, y, name) {
@@ -26,54 +28,92 @@ sparse_product <- function(x, y, name) {
   x <- operands[[1]]
   y <- operands[[2]] %||% x
   if (is_array(x) && is_array(y)) {
-    return(product_of(x, y, name))
+    return(dense_product(x, y, name))
   }
-  frame <- product_frame(x, y, name, is.null(operands[[2]]))
-  extents <- frame$shape[["dim"]]
+  layout <- product_layout(x, y, name, is.null(operands[[2]]))
   flips <- name == c("crossprod", "tcrossprod")
   if (!is_array(x) && !is_array(y)) {
     return(product_of_sparse(if (flips[[1]]) t(x) else x, if (flips[[2]]) t(y) else y))
   }
   if (is_array(y)) {
-    result <- new_window(y, extents)
-    dense <- oriented(y, c(frame$depth, extents[[2]]), flips[[2]])
-    multiply_rows(if (flips[[1]]) t(x) else x, dense, result)
+    times_dense(if (flips[[1]]) t(x) else x, y, layout$shape, flips[[2]])
   } else {
-    result <- new_window(x, extents)
-    dense <- oriented(x, c(extents[[1]], frame$depth), flips[[1]])
-    multiply_rows(if (flips[[2]]) y else t(y), transposed(dense), transposed(result))
+    # The transpose of the result is a product with the sparse matrix on the left.
+    times_dense(if (flips[[2]]) y else t(y), x, layout$shape, !flips[[1]], flips_result = TRUE)
   }
-  adopt(result[[1]], "real", frame$shape)
 }
 
-#' @param x A sparse matrix.
-#' @param dense,result Windows that conform with it.
+# nolint start: object_name_linter.
+
+#' @export
+product_with.Matrix <- function(other, x, y, name) {
+  sparse_product(x, y, name)
+}
+
+#' @export
+product_with.sparseVector <- product_with.Matrix
+
+# nolint end
+
+#' Multiply a sparse matrix and a dense one
+#' @param x A sparse matrix: the first factor.
+#' @param dense,shape,flips,flips_result As for `sparse_product_primitive`.
 #' @noRd
-multiply_rows <- function(x, dense, result) {
+times_dense <- function(x, dense, shape, flips = FALSE, flips_result = FALSE) {
   memo <- memo_of(x)
-  if (is.null(memo$buffers)) {
-    memo$buffers <- c(lapply(memo$parts[1:3], start_work), list(NULL, NULL))
-  }
-  .Call(ffi_sparse_multiply, memo$buffers, dense, result)
+  apply_primitive(
+    sparse_product_primitive,
+    parts = memo$parts, plans = plans_in(memo), dense = dense, shape = shape, flips = flips,
+    flips_result = flips_result
+  )
 }
 
-#' @param x A sparse matrix.
+#' Give the environment in which a sparse matrix's products keep their plans
+#' @param memo An environment, from memo_of().
+#' @noRd
+plans_in <- function(memo) {
+  memo$plans <- memo$plans %||% new.env(parent = emptyenv())
+}
+
+#' Multiply compressed rows and a dense matrix
+#' @param parts A list, from parts_of().
+#' @param plans An environment, from plans_in().
+#' @param dense An array of their type: the second factor.
+#' @param shape A list: the result's attributes, with its `dim`.
+#' @param flips,flips_result Flags: whether the second factor is the transpose of `dense`, and
+#'   whether the result is that of the product.
+#' @noRd
+sparse_product_primitive <- list(
+  name = "sparse_product",
+  result = function(parts, plans, dense, shape, flips, flips_result) {
+    result_spec(prod(shape[["dim"]]), shape, type = cl_type(dense))
+  },
+  lower = function(parts, plans, dense, shape, flips, flips_result) {
+    result <- new_strided(dense, shape[["dim"]])
+    if (flips_result) result <- transposed(result)
+    dense <- strided_of(dense, c(parts$shape[["dim"]][[2]], result$columns), flips)
+    .Call(ffi_sparse_multiply, parts, plans, dense, result)
+    result$buffer
+  },
+  derivative = NULL
+)
+
+#' Multiply a sparse matrix and a vector
+#' @param x A sparse matrix: the first factor.
 #' @param vector An array of its type, with an element for each column.
 #' @noRd
 times_vector <- function(x, vector) {
-  extents <- x@shape[["dim"]]
-  result <- new_window(vector, c(extents[[1]], 1))
-  multiply_rows(x, window_of(vector, c(extents[[2]], 1)), result)
-  adopt(result[[1]], "real")
+  flat(times_dense(x, vector, matrix_shape(c(x@shape[["dim"]][[1]], 1))))
 }
 
+#' Multiply two sparse matrices
+#'
 #' Each entry of `x` meets a row of `y`. Those terms are written out, sorted and added up, for a
 #' batch of rows at a time.
-#'
 #' @param x,y Sparse matrices of one type that conform.
-#' @param most_terms A number: those of a batch, unless one row has more.
+#' @param max_terms A number: those of a batch, unless one row has more.
 #' @noRd
-product_of_sparse <- function(x, y, most_terms = 2^24) {
+product_of_sparse <- function(x, y, max_terms = 2^24) {
   a <- parts_of(x)
   b <- parts_of(y)
   starts <- as.vector(a$starts)
@@ -81,7 +121,7 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
   before <- c(0, cumsum(as.double(met)))
   terms <- before[starts + 1L]
   if (before[[length(before)]] > .Machine$integer.max) {
-    check_entries(least_entries(a, b, met, diff(terms), .Machine$integer.max))
+    check_entries(min_entries(a, b, met, diff(terms), .Machine$integer.max))
   }
   rows <- cl_compute(entry_rows(a))
   batches <- list(list(a$columns[0], a$columns[0], a$values[0]))
@@ -89,7 +129,7 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
   while (terms[[done + 1]] < before[[length(before)]]) {
     first_term <- terms[[done + 1]]
     end <- findInterval(first_term, terms) + 1
-    end <- max(end, findInterval(first_term + most_terms, terms))
+    end <- max(end, findInterval(first_term + max_terms, terms))
     entries <- (starts[[done + 1]] + 1):starts[[end]]
     offsets <- cl_array(as.integer(before[entries] - first_term), context = context_of(rows))
     batch <- summed_terms(
@@ -98,14 +138,15 @@ product_of_sparse <- function(x, y, most_terms = 2^24) {
     batches <- c(batches, list(batch))
     done <- end - 1
   }
-  whole <- lapply(1:3, function(k) joined(lapply(batches, `[[`, k)))
+  entries <- lapply(1:3, function(k) joined(lapply(batches, `[[`, k)))
   labels <- unname(product_labels(x, y))
   new_sparse(
-    starts_of(whole[[1]], nrow(x)), whole[[2]], whole[[3]],
+    starts_of(entries[[1]], nrow(x)), entries[[2]], entries[[3]],
     matrix_shape(c(nrow(x), ncol(y)), labels)
   )
 }
 
+#' Multiply some entries by a sparse matrix, and add up the terms that fall in one place
 #' @param entries A list of arrays: the rows, columns and values of some entries.
 #' @param b A list, from parts_of().
 #' @param offsets An array: how many terms come before those of each entry.
@@ -124,8 +165,9 @@ summed_terms <- function(entries, b, offsets, count) {
   list(runs$rows, runs$columns, cl_compute(gather(sums, runs$last)))
 }
 
+#' Set the methods of a function of two matrices, for when either is sparse
 #' @param name A string: a function of two arguments, or a group of them.
-#' @param method A function, for when either is sparse.
+#' @param method A function: what runs then.
 #' @noRd
 set_sparse_methods <- function(name, method) {
   set_methods(name, 2, method, class = "cl_sparse")

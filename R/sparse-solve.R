@@ -43,7 +43,7 @@ cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"),
   system <- as_system(a, b)
   if (missing(preconditioner)) preconditioner <- if (is.function(a)) "none" else "jacobi"
   system$precondition <- as_preconditioner(preconditioner, system)
-  system$is_watched <- is.function(a) || is.function(preconditioner)
+  system$has_own_preconditioner <- is.function(preconditioner)
   system$size <- frobenius_norm(abs(system$b))
   system$restart <- as_whole_number(restart, "restart", 1, 10000)
   tol <- as_tolerance(tol, missing(tol), system$b)
@@ -51,7 +51,8 @@ cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"),
     maxit %||% min(max(10 * length(system$b), 1000), 2^31 - 1), "maxit", 0, 2^31 - 1
   )
   start <- if (!is.null(x0)) as_system_vector(x0, system$b, "`x0`")
-  result <- iterate(system, start, get(paste0("run_", method), topenv()), tol, maxit)
+  run <- switch(method, cg = run_cg, bicgstab = run_bicgstab, gmres = run_gmres)
+  result <- iterate(system, start, run, tol, maxit)
   if (!result$converged) {
     warn_unconverged(
       "\"", method, "\" did not converge: ", result$problem, ". After ", result$iterations,
@@ -64,9 +65,10 @@ cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"),
   )
 }
 
+#' Check a solver's tolerance, whose default depends on the type
 #' @param tol Any R value, given for `tol`.
-#' @param is_default A flag.
-#' @param like An array of reals.
+#' @param is_default A flag: whether it was left out.
+#' @param like An array of reals, whose type the solver works in.
 #' @noRd
 as_tolerance <- function(tol, is_default, like) {
   tol <- if (is_default && cl_type(like) == "float") 1e-5 else as_finite_number(tol, "tol")
@@ -74,12 +76,14 @@ as_tolerance <- function(tol, is_default, like) {
   tol
 }
 
+#' Warn that an iteration did not converge
 #' @param ... Strings: the message.
 #' @noRd
 warn_unconverged <- function(...) {
   signal_warning(paste0(...), "convergence")
 }
 
+#' Check a linear system, and put it on a device
 #' @param a,b Any R values, given for these arguments.
 #' @return A list of the flat array `b`, the matrix `a` if there is one, and a function `times`.
 #' @noRd
@@ -106,10 +110,10 @@ as_system <- function(a, b) {
   list(a = a, b = b, times = function(x) if (is_array(a)) flat(a %*% x) else times_vector(a, x))
 }
 
-#' @param x Any R value.
-#' @param b An array.
+#' Check a vector of a system, and give it as an array like the right-hand side
+#' @param x Any R value: a start, or what a user's function gave.
+#' @param b An array: the right-hand side.
 #' @param label A string that names `x` in errors.
-#' @return `x` as an array like `b`.
 #' @noRd
 as_system_vector <- function(x, b, label) {
   if (!is_array(x)) x <- as_values(if (is_matrix_package(x)) as.matrix(x) else x, label)
@@ -119,9 +123,9 @@ as_system_vector <- function(x, b, label) {
   cl_compute(flat(cast(as_reals(b, x)[[2]], cl_type(b))))
 }
 
+#' Make the function that applies a preconditioner to an array
 #' @param preconditioner Any R value, given for `preconditioner`.
 #' @param system A list, from as_system().
-#' @return A function of an array.
 #' @noRd
 as_preconditioner <- function(preconditioner, system) {
   if (is.function(preconditioner)) {
@@ -139,11 +143,13 @@ as_preconditioner <- function(preconditioner, system) {
   function(x) inverse * x
 }
 
-#' Each run of the method corrects `x` from the true residual, scaled to length 1
+#' Run a method until the true residual is small enough
+#'
+#' Each run corrects `x` from the true residual, scaled to length 1.
 #' @param system A list, as in cl_solve().
-#' @param x An array, or `NULL` for zeros.
+#' @param x An array to start from, or `NULL` for zeros.
 #' @param run A function: see sparse-krylov.R.
-#' @param tol,maxit Numbers.
+#' @param tol,maxit Numbers: the relative residual to reach, and the most iterations.
 #' @noRd
 iterate <- function(system, x, run, tol, maxit) {
   best <- assessed(system, if (!isTRUE(system$size == 0)) x)
@@ -175,11 +181,11 @@ iterate <- function(system, x, run, tol, maxit) {
   )
 }
 
+#' Keep a run's best iterate, and tell whether the run has not diverged
 #' @param record An environment: the `least` residual of a run, to within a factor of 2, its `x`,
 #'   and the `growth` since.
 #' @param estimate A number: the latest residual.
 #' @param x An array, or `NULL` from a method whose residual never grows.
-#' @return A flag: `FALSE` if the run has diverged.
 #' @noRd
 keep_record <- function(record, estimate, x) {
   if (isTRUE(estimate < record$least / 2)) list2env(list(least = estimate, x = x), record)
@@ -187,6 +193,7 @@ keep_record <- function(record, estimate, x) {
   isTRUE(record$growth < 1e10)
 }
 
+#' Give what a run found, or its best iterate if it has grown much worse since
 #' @param step A list: what a run gave.
 #' @param record An environment, as for keep_record().
 #' @noRd
@@ -197,14 +204,16 @@ recorded_step <- function(step, record) {
   step
 }
 
-#' @param like An array of reals.
+#' Say why a solve may have stalled
+#' @param like An array of reals, whose type the solver works in.
 #' @noRd
 stall_text <- function(like) {
   paste0("it has stalled, perhaps because `tol` is too small for `", cl_type(like), "`")
 }
 
+#' Work out the true residual of an iterate
 #' @param system A list, as in cl_solve().
-#' @param x An array, or `NULL` for zeros.
+#' @param x An array: the iterate, or `NULL` for zeros.
 #' @return A list of `x`, the `rest` that it leaves of `b`, and its `norm` and relative `residual`.
 #' @noRd
 assessed <- function(system, x) {

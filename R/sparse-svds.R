@@ -34,23 +34,24 @@ cl_svds <- function(x, k, center = FALSE, tol = 1e-8, maxit = 1000) {
   size <- max(abs(c(extremes_of(like), centres, 0)))
   check_finite(size)
   if (!is.null(centres)) centres <- as_array_like(as.double(centres), like)
-  most <- k * ceiling((5 * k + 40) / k)
-  if (min(dim(x)) < most + 2 * k) {
+  basis_width <- k * ceiling((5 * k + 40) / k)
+  if (min(dim(x)) < basis_width + 2 * k) {
     dense <- made_dense(x)
     parts <- singular_parts(
       if (is.null(centres)) dense else dense - by_column(centres, dense), k, k
     )
   } else {
     unit <- if (size > 0) 2^round(log2(size)) else 1
-    parts <- bidiagonalise(centred_products(x, centres, unit), k, most, tol, maxit)
+    parts <- bidiagonalise(centred_products(x, centres, unit), k, basis_width, tol, maxit)
     parts$d <- parts$d * unit
   }
   parts$d <- parts$d[seq_len(k)]
   lapply(parts, as_array_like, like)
 }
 
-#' @param x A sparse matrix or an array.
-#' @param centres An array, or `NULL`.
+#' Make the products with a matrix whose columns are centred, without forming that
+#' @param x A sparse matrix or an array: the data.
+#' @param centres An array of what is taken off each column, or `NULL`.
 #' @param unit A number to divide by, which keeps squares in range.
 #' @return A list of functions that multiply by it (`forth`) and by its transpose (`back`), and one
 #'   that gives `noise` on either side, which is new at each call.
@@ -78,23 +79,24 @@ centred_products <- function(x, centres, unit) {
   )
 }
 
+#' Find leading singular triplets by block Lanczos bidiagonalisation with thick restarts
+#'
 #' Throughout, x V = U B for orthonormal U and V, and the next block is what t(x) makes of the last
 #' one of U, outside V. A restart keeps the leading singular vectors of B.
-#'
 #' @param products A list, from centred_products().
-#' @param k,most Numbers: the width of a block, and that of the bases, which is a multiple.
-#' @param tol,maxit Numbers.
+#' @param k,basis_width Numbers: the width of a block, and that of the bases, which is a multiple.
+#' @param tol,maxit Numbers: the relative residual to reach, and the most restarts.
 #' @noRd
-bidiagonalise <- function(products, k, most, tol, maxit) {
-  kept <- seq_len(k * max(2, most %/% k %/% 3))
-  core <- matrix(0, most, most)
+bidiagonalise <- function(products, k, basis_width, tol, maxit) {
+  kept <- seq_len(k * max(2, basis_width %/% k %/% 3))
+  core <- matrix(0, basis_width, basis_width)
   left <- right <- NULL
   block <- orthonormal(products$noise(c(products$columns, k)), NULL, products$noise)
   progress <- new_progress("Finding singular vectors", NA)
   on.exit(progress())
   least <- c(residual = Inf, round = 0)
   for (round in seq_len(maxit)) {
-    while (NCOL(right) < most) {
+    while (NCOL(right) < basis_width) {
       right <- beside(right, block)
       image <- products$forth(block)
       block <- orthonormal(image, left, products$noise)
@@ -104,7 +106,7 @@ bidiagonalise <- function(products, k, most, tol, maxit) {
       block <- orthonormal(image, right, products$noise)
     }
     parts <- base::svd(core)
-    residuals <- cl_collect(crossprod(block, image)) %*% parts$u[most - k + 1:k, 1:k]
+    residuals <- cl_collect(crossprod(block, image)) %*% parts$u[basis_width - k + 1:k, 1:k]
     worst <- sqrt(max(colSums(residuals^2))) / max(parts$d[[1]], .Machine$double.xmin)
     left <- left %*% parts$u[, kept]
     right <- right %*% parts$v[, kept]
@@ -117,6 +119,7 @@ bidiagonalise <- function(products, k, most, tol, maxit) {
   check_triplets(list(d = parts$d[1:k], u = first(left), v = first(right)), products, tol)
 }
 
+#' Warn if singular triplets have a larger true residual than was asked for
 #' @param parts A list of `d`, `u` and `v`, which is given back.
 #' @param products,tol As for bidiagonalise().
 #' @noRd
@@ -132,7 +135,8 @@ check_triplets <- function(parts, products, tol) {
   parts
 }
 
-#' @param basis A matrix, or `NULL`.
+#' Add a block of columns to a basis
+#' @param basis A matrix: the columns so far, or `NULL` for none.
 #' @param block A matrix of as many rows.
 #' @noRd
 beside <- function(basis, block) {
@@ -142,11 +146,12 @@ beside <- function(basis, block) {
   with_shape(joined(list(basis, block)), matrix_shape(c(nrow(basis), ncol(basis) + ncol(block))))
 }
 
-#' Noise the size of a rounding gives the block full rank, even where the matrix has run out of it
-#' @param block A matrix.
+#' Find orthonormal columns outside a basis, which with it span a block
+#'
+#' Noise the size of a rounding gives the block full rank, even where the matrix has run out of it.
+#' @param block A matrix: the new directions.
 #' @param basis A matrix of orthonormal columns, or `NULL`.
 #' @param noise A function, from centred_products().
-#' @return Orthonormal columns outside `basis`, which with it span `block`.
 #' @noRd
 orthonormal <- function(block, basis, noise) {
   epsilon <- epsilon_of(block)

@@ -1,14 +1,6 @@
 # Arithmetic and summaries of a sparse matrix's values.
 
-#' @param what,reason Strings.
-#' @noRd
-fail_filling <- function(what, reason = NULL) {
-  fail(
-    "unsupported", "This use of `", what, "` has no sparse form. ", reason,
-    "Make the matrix dense with `cl_array()`, or use `cl_collect()`."
-  )
-}
-
+#' Apply an operator to a sparse matrix and another value
 #' @param e1,e2 Any R values, of which one is sparse.
 #' @param name A string: an operator.
 #' @noRd
@@ -28,6 +20,7 @@ sparse_operation <- function(e1, e2, name) {
   }
 }
 
+#' Apply an operator to a sparse matrix's entries and a vector, if that keeps zero at zero
 #' @param operands A list of a sparse matrix and an array, which is recycled over it.
 #' @param k A number: which of them is the sparse one.
 #' @param name A string: an operator.
@@ -115,7 +108,8 @@ anyNA.cl_sparse <- function(x, recursive = FALSE) {
   anyNA(x@values)
 }
 
-#' @param x A sparse matrix.
+#' Sum values by the rows of a sparse matrix's entries
+#' @param x A sparse matrix, whose pattern is used.
 #' @param values An array of as many entries.
 #' @noRd
 sums_by_row <- function(x, values) {
@@ -123,7 +117,8 @@ sums_by_row <- function(x, values) {
   times_vector(x, filled_like(x@values, ncol(x), 1))
 }
 
-#' @param x A sparse matrix.
+#' Sum or average a sparse matrix's rows or columns
+#' @param x A sparse matrix: the values.
 #' @param generic,skips_na,dims As for margin_totals().
 #' @noRd
 sparse_margin <- function(x, generic, skips_na, dims) {

@@ -42,10 +42,10 @@ row for each thing that was done.
 A fallback is a download that nobody asked for: see \code{ropencl.download} in \link{ropencl-options}. The
 one number that a sum gives is part of its launch.
 
-Elementwise work is lazy, so it shows under the call that needs its values. Use \code{\link[=cl_compute]{cl_compute()}} to
-trace it alone. Each launch is timed by running it alone, so traced code is somewhat slower, and
-some drivers finish compiling a kernel in its first launch. What workers do is not seen. Tracing
-costs nothing while it is off.
+Elementwise work is lazy, as are small products and scans, so those show under the call that
+needs their values. Use \code{\link[=cl_compute]{cl_compute()}} to trace one alone. Each launch is timed by running it
+alone, so traced code is somewhat slower, and some drivers finish compiling a kernel in its first
+launch. What workers do is not seen. Tracing costs nothing while it is off.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -60,5 +60,5 @@ plot(trace)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=cl_explain]{cl_explain()}} for the code of an expression, and \code{\link[=cl_bench]{cl_bench()}} for timings.
+\code{\link[=cl_explain]{cl_explain()}} for what an expression would run, and \code{\link[=cl_bench]{cl_bench()}} for timings.
 }

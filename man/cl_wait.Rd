@@ -28,6 +28,9 @@ Reading a result waits by itself, so these are for timing and for surfacing erro
 any wait. OpenCL cannot stop a running kernel: it goes on, and later work on its queue follows
 it.
 }
+\details{
+\code{cl_finish()} also starts the products, scans and joins of arrays that were waiting to be needed.
+}
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 count <- cl_kernel("kernel void count(global int *x) { x[get_global_id(0)] += 1; }")

@@ -58,13 +58,14 @@ static const R_ExternalMethodDef external_routines[] = {
 
 attribute_visible void R_init_ropencl(DllInfo *dll);
 
+// Registers the entry points, when R loads the library.
 void R_init_ropencl(DllInfo *dll) {
   R_registerRoutines(dll, NULL, call_routines, NULL, external_routines);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
   handle_init(event_revive);
-  process_set_idle_test(contexts_settle);
+  process_set_idle_test(contexts_poll);
   state_box_init(dll);
-  phantom_init(dll);
+  shape_proxy_init(dll);
   vector_init(dll);
 }

@@ -1,40 +1,44 @@
 // Makes the node for an elementwise operation on arrays and R values.
+#include "../graph/operation.h"
+#include "../graph/schedule.h"
+#include "../graph/view.h"
 #include "../runtime/system/error.h"
+#include "../runtime/system/fields.h"
 #include "array.h"
 #include "entries.h"
-#include "graph.h"
-#include "operation.h"
 #include "vector.h"
-
-// The members of a frame: the list that tells a result's length, shape and context. That of
-// a compiled function also has its `loop_work`, as in node.h.
-enum { FRAME_LENGTH, FRAME_SHAPE, FRAME_CONTEXT, FRAME_LOOP_WORK };
 
 typedef struct {
   SEXP value;
   // R_NilValue for an R value. `value` protects it.
   SEXP node;
-  value_type_t type;
+  element_t type;
   uint64_t length;
 } operand_t;
 
-static bool is_plain(SEXP x) {
-  return (TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP) && !Rf_isObject(x);
-}
+// What result_spec() in R says of a result. The caller protects its members.
+typedef struct {
+  uint64_t length;
+  SEXP shape;
+  // R_NilValue for that of the operands.
+  SEXP context;
+  uint64_t loop_work;
+} result_spec_t;
 
-// `kept` is a list that protects what R code makes of other values.
+// Reads operand `i`. `kept` is a list that protects what R code makes of other values.
 static operand_t read_operand(SEXP x, SEXP kept, size_t i) {
   if (is_array(x) && array_vector(x) != R_NilValue) {
     SEXP node = array_node(x);
     return (operand_t){x, node, node_data(node)->type, node_data(node)->length};
   }
   // An array whose values are only on the host goes where the other operands are.
-  if (!is_plain(x)) {
+  if (element_of_vector(x) == NO_ELEMENT || Rf_isObject(x)) {
     x = SET_VECTOR_ELT(kept, (R_xlen_t)i, call_package("host_operand", x));
   }
-  return (operand_t){x, R_NilValue, value_type_of(x), (uint64_t)XLENGTH(x)};
+  return (operand_t){x, R_NilValue, element_of_vector(x), (uint64_t)XLENGTH(x)};
 }
 
+// Finds the context that the operands share with `context`. With none at all, it is the current.
 static SEXP shared_context(const operand_t *operands, size_t count, SEXP context) {
   for (size_t i = 0; i < count; i++) {
     SEXP own =
@@ -47,32 +51,26 @@ static SEXP shared_context(const operand_t *operands, size_t count, SEXP context
   return context == R_NilValue ? call_package("as_context", R_NilValue) : context;
 }
 
-// An R double beside a float array does not widen it.
-static value_type_t widest_type(const operation_t *operation, const operand_t *operands) {
-  value_type_t of_arrays = VALUE_LOGICAL;
-  value_type_t of_all = VALUE_LOGICAL;
+// Finds the widest type among the operands. An R double beside a float array does not widen it.
+static element_t widest_type(const operation_t *operation, const operand_t *operands) {
+  element_t of_arrays = 0;
+  element_t of_all = 0;
   for (size_t i = 0; i < operation->arity; i++) {
-    const value_type_t type = operation->fixed[i] == VALUE_TYPES ? operands[i].type : VALUE_LOGICAL;
+    const element_t type = operation->fixed[i] == NO_ELEMENT ? operands[i].type : 0;
     of_all = type > of_all ? type : of_all;
     of_arrays = operands[i].node != R_NilValue && type > of_arrays ? type : of_arrays;
   }
-  return of_arrays == VALUE_FLOAT ? VALUE_FLOAT : of_all;
+  const bool is_single = element_types[of_arrays].is_real && !element_needs_fp64(of_arrays);
+  return is_single ? element_types[of_all].single : of_all;
 }
 
-static value_type_t available_type(value_type_t type, const context_t *context) {
-  return type == VALUE_DOUBLE && !context->fp64 ? VALUE_FLOAT : type;
-}
-
-// Has R code put an R vector on the device, in no wider a type than `wanted`.
-static SEXP upload(const operand_t *operand, value_type_t wanted, SEXP context) {
-  return upload_values(operand->value, wanted < operand->type ? wanted : operand->type, context);
-}
-
+// Gives a node its operand `i`: as a constant, or as a node that is uploaded and recycled as
+// needed.
 static void attach(SEXP node, size_t i, const operand_t *operand) {
-  node_t *data = node_data(node);
-  if (is_table(operation_at(data->operation), i)) {
-    graph_compute(operand->node);
-    SET_VECTOR_ELT(node, NODE_OPERANDS + (R_xlen_t)i, operand->node);
+  const node_t *data = node_data(node);
+  const operation_t *operation = node_operation(node);
+  if (operation->is_table[i]) {
+    node_set_operand(node, i, operand->node);
     return;
   }
   if (operand->length == 0 || data->length == 0) {
@@ -83,77 +81,85 @@ static void attach(SEXP node, size_t i, const operand_t *operand) {
     node_constants(node)[i] = Rf_asReal(operand->value);
     return;
   }
-  const value_type_t fixed = operation_at(data->operation)->fixed[i];
+  const element_t wanted = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
   SEXP source = operand->node != R_NilValue
                     ? operand->node
-                    : upload(operand, fixed == VALUE_TYPES ? (value_type_t)data->domain : fixed,
-                             VECTOR_ELT(node, NODE_CONTEXT));
+                    : upload_values(operand->value, wanted < operand->type ? wanted : operand->type,
+                                    VECTOR_ELT(node, NODE_CONTEXT));
   if (operand->length != data->length) {
-    source =
-        graph_view(source, data->length, 0, &(term_t){operand->length, 1}, operand->length > 1);
+    source = view_new(source, data->length, 0, &(term_t){operand->length, 1}, operand->length > 1);
   }
-  SET_VECTOR_ELT(node, NODE_OPERANDS + (R_xlen_t)i, source);
+  node_set_operand(node, i, source);
 }
 
-static SEXP apply(SEXP name, const operand_t *operands, size_t count, uint64_t length, SEXP shape,
-                  SEXP context_, uint64_t loop_work) {
-  const size_t row = operation_find(name, count);
-  PROTECT(shape);
-  context_ = PROTECT(shared_context(operands, count, context_));
+// Makes the array of an operation on as many operands as it takes.
+static SEXP apply(SEXP operation_, const operand_t *operands, result_spec_t spec) {
+  const operation_t *operation = operation_data(operation_);
+  PROTECT(spec.shape);
+  SEXP context_ = PROTECT(shared_context(operands, operation->arity, spec.context));
   const context_t *context = array_context(context_);
-  const operation_t *operation = operation_at(row);
-  const value_type_t widest = widest_type(operation, operands);
-  const value_type_t type = available_type(operation->result[widest], context);
-  const value_type_t domain = available_type(operation->domain[widest], context);
+  const element_t widest = widest_type(operation, operands);
+  const element_t type = element_available(operation->result[widest], context);
   if (type != operation->result[widest]) {
     call_package("warn_no_fp64", R_NilValue);
   }
-  SEXP node = PROTECT(node_new(NODE_OPERATION, type, length, context_, count, 0));
-  node_data(node)->operation = (uint16_t)row;
-  node_data(node)->domain = (uint8_t)domain;
-  node_data(node)->loop_work = loop_work;
-  for (size_t i = 0; i < count; i++) {
+  SEXP node = PROTECT(node_new(NODE_OPERATION, type, spec.length, context_, operation->arity, 0));
+  SET_VECTOR_ELT(node, NODE_DEFINITION, operation_);
+  node_data(node)->domain = element_available(operation->domain[widest], context);
+  node_data(node)->loop_work = spec.loop_work;
+  for (size_t i = 0; i < operation->arity; i++) {
     attach(node, i, &operands[i]);
   }
-  graph_admit(node);
+  schedule_admit(node);
   UNPROTECT(3);
-  return array_new(node, shape);
+  return array_new(node, spec.shape);
 }
 
-static uint64_t frame_length(SEXP frame) {
-  return (uint64_t)Rf_asReal(VECTOR_ELT(frame, FRAME_LENGTH));
+// Reads what result_spec() made. That of a compiled function also has its `loop_work`.
+static result_spec_t read_spec(SEXP spec) {
+  SEXP loop_work = field(spec, "loop_work");
+  return (result_spec_t){(uint64_t)field_number(spec, "length"), field(spec, "shape"),
+                         field(spec, "context"),
+                         loop_work == R_NilValue ? 0 : (uint64_t)Rf_asReal(loop_work)};
 }
 
-static uint64_t frame_loop_work(SEXP frame) {
-  return XLENGTH(frame) > FRAME_LOOP_WORK ? (uint64_t)Rf_asReal(VECTOR_ELT(frame, FRAME_LOOP_WORK))
-                                          : 0;
+// Gives the spec of a result that is like an operand.
+static result_spec_t spec_like(const operand_t *operand) {
+  return (result_spec_t){operand->length, array_shape(operand->value), R_NilValue, 0};
 }
 
-// `operands_` is a list. With no `frame`, the result is framed like the first, which is an array.
-SEXP ffi_array_apply(SEXP name, SEXP operands_, SEXP frame) {
+// Calls operation_new().
+SEXP ffi_operation_new(SEXP definition) {
+  return operation_new(definition);
+}
+
+// Does the work of apply_operation().
+SEXP ffi_array_apply(SEXP operation, SEXP operands_, SEXP spec) {
   const size_t count = (size_t)XLENGTH(operands_);
-  operation_find(STRING_ELT(name, 0), count);
+  if (TYPEOF(operation) == STRSXP) {
+    operation = operation_find(STRING_ELT(operation, 0), count);
+  }
+  if (count != operation_data(operation)->arity) {
+    fail("argument", "An operation got %u operands, but takes another number.", (unsigned)count);
+  }
   SEXP kept = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)count));
   operand_t operands[MAX_OPERANDS] = {0};
   for (size_t i = 0; i < count; i++) {
     operands[i] = read_operand(VECTOR_ELT(operands_, (R_xlen_t)i), kept, i);
   }
-  SEXP result = frame == R_NilValue
-                    ? apply(STRING_ELT(name, 0), operands, count, operands[0].length,
-                            array_shape(operands[0].value), R_NilValue, 0)
-                    : apply(STRING_ELT(name, 0), operands, count, frame_length(frame),
-                            VECTOR_ELT(frame, FRAME_SHAPE), VECTOR_ELT(frame, FRAME_CONTEXT),
-                            frame_loop_work(frame));
+  SEXP result =
+      apply(operation, operands, spec == R_NilValue ? spec_like(operands) : read_spec(spec));
   UNPROTECT(1);
   return result;
 }
 
+// Tells whether two values have the same attribute of that name.
 static bool have_same(SEXP x, SEXP y, SEXP attribute) {
   return R_compute_identical(Rf_getAttrib(x, attribute), Rf_getAttrib(y, attribute), 0);
 }
 
-// Whether the result of an operator is framed like the array `a`, whichever side that is on.
-static bool decides_frame(const operand_t *a, const operand_t *b) {
+// Tells whether the result of an operator is like the array `a`, whichever side that is on.
+static bool decides_spec(const operand_t *a, const operand_t *b) {
   const uint32_t others = attribute_kinds(b->value);
   if (a->node == R_NilValue || (b->length != a->length && b->length != 1) ||
       (attribute_kinds(a->value) | others) & HAS_OTHER_ATTRIBUTES) {
@@ -164,6 +170,8 @@ static bool decides_frame(const operand_t *a, const operand_t *b) {
                      have_same(a->value, b->value, R_NamesSymbol));
 }
 
+// Applies one of R's binary operators. R code works out the result's spec only where it is not
+// plain.
 SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
   static SEXP power;
   static SEXP square;
@@ -174,25 +182,22 @@ SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
   operand_t operands[2];
   operands[0] = read_operand(e1, kept, 0);
   operands[1] = read_operand(e2, kept, 1);
-  const operand_t *decider = decides_frame(&operands[0], &operands[1])   ? &operands[0]
-                             : decides_frame(&operands[1], &operands[0]) ? &operands[1]
-                                                                         : NULL;
-  uint64_t length = decider ? decider->length : 0;
-  SEXP shape = decider ? decider->value : R_NilValue;
+  const operand_t *decider = decides_spec(&operands[0], &operands[1])   ? &operands[0]
+                             : decides_spec(&operands[1], &operands[0]) ? &operands[1]
+                                                                        : NULL;
   if (!decider) {
-    SEXP request = SET_VECTOR_ELT(kept, 2, Rf_allocVector(VECSXP, 3));
-    SET_VECTOR_ELT(request, 0, name_);
-    SET_VECTOR_ELT(request, 1, operands[0].value);
-    SET_VECTOR_ELT(request, 2, operands[1].value);
-    SEXP frame = SET_VECTOR_ELT(kept, 3, call_package("operator_frame", request));
-    length = frame_length(frame);
-    shape = VECTOR_ELT(frame, FRAME_SHAPE);
+    SEXP request = SET_VECTOR_ELT(kept, 2, FIELDS("name", "e1", "e2"));
+    set_field(request, "name", name_);
+    set_field(request, "e1", operands[0].value);
+    set_field(request, "e2", operands[1].value);
+    SET_VECTOR_ELT(kept, 3, call_package("operator_spec", request));
   }
   // The commonest power gets no code for the others.
   const bool squares = name == power && operands[1].node == R_NilValue && operands[1].length == 1 &&
                        Rf_asReal(operands[1].value) == 2;
+  SEXP operation = squares ? operation_find(square, 1) : operation_find(name, 2);
   SEXP result =
-      apply(squares ? square : name, operands, squares ? 1 : 2, length, shape, R_NilValue, 0);
+      apply(operation, operands, decider ? spec_like(decider) : read_spec(VECTOR_ELT(kept, 3)));
   UNPROTECT(1);
   return result;
 }

@@ -1,7 +1,11 @@
 #include "array.h"
 
+#include "../graph/operation.h"
+#include "../graph/schedule.h"
+#include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/error.h"
+#include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
 #include "../runtime/system/state_box.h"
 #include "download.h"
@@ -10,35 +14,28 @@
 
 #include <Rversion.h>
 
-static SEXP empty_array;
-static SEXP array_class;
+// The slots of format 1, and the attribute that has the class of a table or a time series.
 static SEXP pointer_symbol;
 static SEXP shape_symbol;
 static SEXP kept_class_symbol;
 
-void array_init(SEXP prototype) {
-  R_PreserveObject(prototype);
-  empty_array = prototype;
-  array_class = Rf_getAttrib(prototype, R_ClassSymbol);
+// Sets the layer up at load. `prototype` is for class_init(), `wrappers` for
+// vector_learn_wrappers(), and the other two are R's tables.
+SEXP ffi_array_setup(SEXP prototype, SEXP wrappers, SEXP types, SEXP operations) {
   pointer_symbol = Rf_install("pointer");
   shape_symbol = Rf_install("shape");
   kept_class_symbol = Rf_install("r_class");
+  elements_load(types);
+  operations_load(operations);
+  class_init(prototype);
+  deferred_work = schedule_make_room;
+  vector_learn_wrappers(wrappers);
+  return R_NilValue;
 }
 
+// Tells whether an R value is a vector of a type that arrays have.
 static bool holds_values(SEXP x) {
-  return TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
-}
-
-bool is_array(SEXP x) {
-  if (!Rf_isObject(x)) {
-    return false;
-  }
-  if (Rf_getAttrib(x, R_ClassSymbol) == array_class || Rf_inherits(x, "cl_array")) {
-    return true;
-  }
-  // Not every release of R has Rf_inherits() follow S4 inheritance.
-  return Rf_isS4(x) && (holds_values(x) || Rf_getAttrib(x, pointer_symbol) != R_NilValue) &&
-         Rf_asLogical(call_package("extends_array", x));
+  return element_of_vector(x) != NO_ELEMENT;
 }
 
 // Adds a shape, as array_new() takes it, to a vector that has no attributes or only the class.
@@ -56,13 +53,12 @@ static void set_shape(SEXP x, SEXP shape) {
 SEXP array_new(SEXP node, SEXP shape) {
   PROTECT(shape);
   SEXP x = PROTECT(vector_new(PROTECT(node)));
-  if (!holds_values(shape)) {
-    SHALLOW_DUPLICATE_ATTRIB(x, empty_array);
-  }
-  set_shape(x, shape);
-  if (holds_values(shape) && (!Rf_isS4(x) || Rf_getAttrib(x, R_ClassSymbol) != array_class)) {
-    Rf_setAttrib(x, R_ClassSymbol, array_class);
-    x = Rf_asS4(x, TRUE, 0);
+  if (holds_values(shape)) {
+    set_shape(x, shape);
+    x = class_add(x);
+  } else {
+    class_set_only(x);
+    set_shape(x, shape);
   }
   UNPROTECT(3);
   return x;
@@ -78,7 +74,7 @@ SEXP array_vector(SEXP x) {
   }
   if (vector_within(R_ExternalPtrProtected(pointer)) == R_NilValue) {
     SEXP vector = PROTECT(vector_restore(state_box_state(R_ExternalPtrProtected(pointer))));
-    SHALLOW_DUPLICATE_ATTRIB(vector, empty_array);
+    class_set_only(vector);
     R_SetExternalPtrProtected(pointer, vector);
     UNPROTECT(1);
   }
@@ -104,7 +100,8 @@ SEXP array_node(SEXP x) {
     }
     return node;
   }
-  SEXP node = scope_protect(upload_values(PROTECT(copy_values(x)), value_type_of(x), R_NilValue));
+  SEXP node =
+      scope_protect(upload_values(PROTECT(copy_values(x)), element_of_vector(x), R_NilValue));
   UNPROTECT(1);
   return node;
 }
@@ -113,6 +110,7 @@ SEXP array_shape(SEXP x) {
   return TYPEOF(x) == S4SXP ? call_package("attributes_of", x) : x;
 }
 
+// Adds the kind of one attribute to the bits at `data`.
 static SEXP note_attribute(SEXP name, SEXP value, void *data) {
   (void)value;
   uint32_t *kinds = data;
@@ -170,19 +168,16 @@ SEXP array_values(SEXP x, bool lazily) {
   return values;
 }
 
-void fail_contexts(void) {
-  fail("argument",
-       "These arrays belong to different contexts. Move one with `cl_array(x, context =)`.");
-}
-
 void fail_changed_slots(void) {
   fail("argument", "The array's dimensions do not match its length. Its slots were changed.");
 }
 
+// Calls is_array().
 SEXP ffi_is_array(SEXP x) {
   return Rf_ScalarLogical(is_array(x));
 }
 
+// Calls array_values().
 SEXP ffi_array_values(SEXP x, SEXP lazily) {
   return array_values(x, Rf_asLogical(lazily) == TRUE);
 }
@@ -195,13 +190,13 @@ SEXP ffi_array_fetch(SEXP x) {
   return R_NilValue;
 }
 
-// The number of the type, from 1, of an array that has a vector. It needs no device.
+// Names the type of an array that has a vector. It needs no device.
 SEXP ffi_array_type(SEXP x) {
-  return Rf_ScalarInteger((int)vector_type(array_vector(x)) + 1);
+  return element_types[vector_type(array_vector(x))].name;
 }
 
-// Where the values are: on the "device", on the "host", or on "both". Those that were read from
-// "disk" are on the host until their first use.
+// Says where the values are: on the "device", on the "host", or on "both". Those that were read
+// from "disk" are on the host until their first use.
 SEXP ffi_array_place(SEXP x) {
   SEXP vector = array_vector(x);
   return Rf_mkString(vector == R_NilValue                   ? "host"
@@ -210,11 +205,12 @@ SEXP ffi_array_place(SEXP x) {
                                                             : "both");
 }
 
+// Gives an array's values with another shape, as array_new() takes it.
 SEXP ffi_array_reshape(SEXP x, SEXP shape) {
   return array_new(array_node(x), shape);
 }
 
-// The list of the dimensions and names of an array, a sparse matrix or an R value.
+// Lists the dimensions and names of an array, a sparse matrix or an R value.
 SEXP ffi_array_shape(SEXP x) {
   if (TYPEOF(x) == S4SXP && TYPEOF(Rf_getAttrib(x, shape_symbol)) == VECSXP) {
     return Rf_getAttrib(x, shape_symbol);
@@ -241,8 +237,8 @@ SEXP ffi_array_shape(SEXP x) {
   return shape;
 }
 
-// Whether two lists have the same members, where arrays count as the same if their nodes are. It
-// reads no values, as identical() would.
+// Tells whether two lists have the same members, where arrays count as the same if their nodes are.
+// It reads no values, as identical() would.
 SEXP ffi_array_same(SEXP a, SEXP b) {
   bool same = Rf_xlength(a) == Rf_xlength(b);
   for (R_xlen_t i = 0; same && i < Rf_xlength(a); i++) {
@@ -254,6 +250,7 @@ SEXP ffi_array_same(SEXP a, SEXP b) {
   return Rf_ScalarLogical(same);
 }
 
+// Gives an array's length, without dispatch.
 SEXP ffi_array_length(SEXP x) {
   const R_xlen_t length = Rf_xlength(TYPEOF(x) == S4SXP ? array_vector(x) : x);
   return length <= INT32_MAX ? Rf_ScalarInteger((int)length) : Rf_ScalarReal((double)length);
@@ -266,34 +263,35 @@ static SEXP sample_node(SEXP x) {
     return vector_any_node(vector);
   }
   SEXP context = PROTECT(call_package("as_context", R_NilValue));
-  const bool is_narrowed = TYPEOF(x) == REALSXP && !array_context(context)->fp64;
-  SEXP node = node_new(NODE_STORED, is_narrowed ? VALUE_FLOAT : value_type_of(x), 0, context, 0, 0);
+  const element_t type = element_available(element_of_vector(x), array_context(context));
+  SEXP node = node_new(NODE_INPUT, type, 0, context, 0, 0);
   UNPROTECT(1);
   return node;
 }
 
-// `type` counts from 1.
+// Gives the list of an array's `type` and `context`.
 SEXP ffi_array_facts(SEXP x) {
-  const char *names[] = {"type", "context", "stored", ""};
+  static SEXP names;
+  if (!names) {
+    names = Rf_getAttrib(PROTECT(FIELDS("type", "context")), R_NamesSymbol);
+    R_PreserveObject(names);
+    MARK_NOT_MUTABLE(names);
+    UNPROTECT(1);
+  }
   SEXP node = PROTECT(sample_node(x));
-  SEXP facts = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(facts, 0, Rf_ScalarInteger((int)node_data(node)->type + 1));
-  SET_VECTOR_ELT(facts, 1, VECTOR_ELT(node, NODE_CONTEXT));
-  SET_VECTOR_ELT(facts, 2, Rf_ScalarLogical(node_data(node)->kind == NODE_STORED));
+  SEXP facts = PROTECT(Rf_allocVector(VECSXP, 2));
+  Rf_setAttrib(facts, R_NamesSymbol, names);
+  set_field(facts, "type", element_types[node_data(node)->type].name);
+  set_field(facts, "context", VECTOR_ELT(node, NODE_CONTEXT));
   UNPROTECT(2);
   return facts;
 }
 
-// An array of a buffer of `int`, `float` or `double`, or their vectors, that nothing else has.
-SEXP ffi_array_adopt(SEXP buffer_, SEXP is_logical, SEXP shape) {
+// Does the work of input_array(). A `type` of NULL is the widest that the buffer's scalars hold.
+SEXP ffi_array_of_buffer(SEXP buffer_, SEXP type, SEXP shape) {
   const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`x`");
-  value_type_t type = Rf_asLogical(is_logical) ? VALUE_LOGICAL : VALUE_INTEGER;
-  if (buffer->type.scalar != SCALAR_INT) {
-    type = buffer->type.scalar == SCALAR_FLOAT ? VALUE_FLOAT : VALUE_DOUBLE;
-  }
-  SEXP node = PROTECT(node_new(NODE_STORED, type, buffer->length * buffer->type.width,
-                               handle_ancestor(buffer_, KIND_CONTEXT), 0, 0));
-  node_store(node, buffer_);
-  UNPROTECT(1);
-  return array_new(node, shape);
+  return array_new(node_of_buffer(buffer_, type == R_NilValue
+                                               ? element_of_scalar(buffer->type.scalar)
+                                               : element_named(CHAR(STRING_ELT(type, 0)))),
+                   shape);
 }

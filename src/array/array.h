@@ -8,14 +8,11 @@
 #ifndef ROPENCL_ARRAY_H
 #define ROPENCL_ARRAY_H
 
-#include "node.h"
+#include "../graph/node.h"
+#include "class.h"
 
-// `prototype` is an S4 vector whose only attribute is the class.
-void array_init(SEXP prototype);
-
-bool is_array(SEXP x);
-
-// `shape` is R_NilValue, a named list of attributes, or a vector whose attributes to take.
+// Makes the array of a node. `shape` is R_NilValue, a named list of attributes, or a vector whose
+// attributes to take.
 SEXP array_new(SEXP node, SEXP shape);
 
 // Gives an array's vector from vector.h, or R_NilValue if it has none.
@@ -34,7 +31,7 @@ SEXP array_shape(SEXP x);
 enum { HAS_SHAPE = 1, HAS_OTHER_ATTRIBUTES = 2 };
 uint32_t attribute_kinds(SEXP x);
 
-_Noreturn void fail_contexts(void);
+// Raises the error for an array whose dimensions are not those of its values.
 _Noreturn void fail_changed_slots(void);
 
 #endif

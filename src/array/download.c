@@ -1,14 +1,17 @@
 #include "download.h"
 
+#include "../graph/dry_run.h"
+#include "../graph/schedule.h"
+#include "../graph/view.h"
 #include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
+#include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
 #include "../runtime/system/trace.h"
 #include "../runtime/transfers/host.h"
 #include "../runtime/transfers/transfer.h"
-#include "graph.h"
 
 #include <string.h>
 
@@ -17,91 +20,98 @@ enum { REPORTED_LENGTH = 1000000 };
 
 enum { SHORTEST_PIECE = 1024 };
 
-static storage_t storage_of(value_type_t type) {
-  return type == VALUE_LOGICAL   ? STORAGE_LOGICAL
-         : type == VALUE_INTEGER ? STORAGE_INTEGER
-                                 : STORAGE_DOUBLE;
-}
-
-// `step` has the kind and name of the row for cl_trace(). R_NilValue is a plain download.
-static void read_stored(SEXP node, uint64_t first, uint64_t count, void *target, SEXP step) {
-  const type_t type = element_type(node_data(node)->type);
+// Reads values of a type from a buffer. `step` has the `kind` and `name` of the row for cl_trace(),
+// or is R_NilValue for a plain download.
+static void read_buffer(buffer_t *buffer, element_t type, uint64_t first, uint64_t count,
+                        void *target, SEXP step) {
   const double start = trace_start();
-  transfer_read_scalars(node_buffer(node), first, count, storage_of(node_data(node)->type), target);
+  transfer_read_scalars(buffer, first, count, element_types[type].storage, target);
   if (step == R_NilValue) {
-    trace_transfer("download", type, count, start);
+    trace_transfer("download", element_types[type].device, count, start);
   } else {
-    trace_step(CHAR(STRING_ELT(step, 0)), CHAR(STRING_ELT(step, 1)), count * type_bytes(type),
-               start);
+    trace_step(field_text(step, "kind"), field_text(step, "name"),
+               count * type_bytes(element_types[type].device), start);
   }
 }
 
-// Computes a lazy node's values in pieces that fit beside the garbage, and frees each at once.
-static void read_lazy(SEXP node, uint64_t first, uint64_t count, void *target, SEXP step) {
-  const value_type_t type = node_data(node)->type;
+// Computes some of a node's values in pieces that fit beside the garbage, and frees each at once.
+static void read_in_pieces(SEXP node, uint64_t first, uint64_t count, void *target, SEXP step) {
+  const element_t type = node_data(node)->type;
+  const type_t device = element_types[type].device;
+  const size_t host_bytes = scalar_bytes(storage_scalar(element_types[type].storage));
   uint64_t most = count;
   while (most > SHORTEST_PIECE &&
-         !allocator_has_room(node_context(node), most * type_bytes(element_type(type)))) {
+         !allocator_has_room(node_context(node), most * type_bytes(device))) {
     most = divide_up(most, 2);
   }
   for (uint64_t done = 0; done < count; done += most) {
     const size_t mark = scope_mark();
     const uint64_t length = smaller(most, count - done);
-    SEXP piece = PROTECT(graph_view(node, length, first + done, &(term_t){length, 1}, 1));
-    graph_compute(piece);
-    read_stored(piece, 0, length,
-                (char *)target + done * scalar_bytes(storage_scalar(storage_of(type))), step);
-    handle_release(&node_buffer(piece)->resource);
+    SEXP piece = PROTECT(view_new(node, length, first + done, &(term_t){length, 1}, 1));
+    // The scheduler stores a small part of a large array by itself.
+    const bool is_stored = node_data(piece)->is_stored;
+    buffer_t *buffer =
+        is_stored ? node_buffer(piece) : work_buffer_new(node_context(node), device, length);
+    if (!is_stored) {
+      schedule_compute_into(piece, buffer);
+    }
+    read_buffer(buffer, type, 0, length, (char *)target + done * host_bytes, step);
+    handle_release(&buffer->resource);
     UNPROTECT(1);
     scope_unwind(mark);
   }
 }
 
-// Tells R code of a download. That gives its kind and name for cl_trace().
+// Tells R code of a download. That gives its row for cl_trace().
 static SEXP announce(const node_t *data, uint64_t count) {
   const bool is_reported = count == data->length && count >= REPORTED_LENGTH;
   if (!is_reported && !is_tracing) {
     return R_NilValue;
   }
-  const char *names[] = {"length", "bytes", "is_reported", ""};
-  SEXP download = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(download, 0, Rf_ScalarReal((double)count));
-  SET_VECTOR_ELT(download, 1, Rf_ScalarReal((double)node_bytes(data)));
-  SET_VECTOR_ELT(download, 2, Rf_ScalarLogical(is_reported));
+  SEXP download = PROTECT(FIELDS("length", "bytes", "is_reported"));
+  set_field(download, "length", Rf_ScalarReal((double)count));
+  set_field(download, "bytes", Rf_ScalarReal((double)node_bytes(data)));
+  set_field(download, "is_reported", Rf_ScalarLogical(is_reported));
   SEXP step = call_package("announce_download", download);
   UNPROTECT(1);
   return step;
 }
 
 SEXP download_unasked(SEXP node, uint64_t first, uint64_t count, SEXP known) {
+  check_not_dry_run();
   const node_t *data = node_data(node);
   const context_t *context = node_context(node);
-  const type_t type = element_type(data->type);
+  const element_type_t *type = &element_types[data->type];
   SEXP step = PROTECT(announce(data, count));
   void *memory = NULL;
-  SEXP values = PROTECT(host_new(storage_of(data->type), type, count, &memory));
+  SEXP values = PROTECT(host_new(type->storage, type->device, count, &memory));
   const uint64_t n_known = (uint64_t)Rf_xlength(known);
   if (n_known > 0) {
     memcpy(memory, DATAPTR_RO(known), n_known * vector_element_bytes(values));
   }
-  if (count == data->length && allocator_has_room(context, node_bytes(data))) {
-    graph_compute(node);
+  if (node_is_loaded(data) ||
+      (count == data->length && allocator_has_room(context, node_bytes(data)))) {
+    schedule_compute(node);
   }
-  (data->kind == NODE_STORED ? read_stored : read_lazy)(
-      node, first + n_known, count - n_known,
-      (char *)memory + n_known * vector_element_bytes(values), step);
+  void *target = (char *)memory + n_known * vector_element_bytes(values);
+  if (data->is_stored) {
+    read_buffer(node_buffer(node), data->type, first + n_known, count - n_known, target, step);
+  } else {
+    read_in_pieces(node, first + n_known, count - n_known, target, step);
+  }
   UNPROTECT(2);
   return values;
 }
 
 SEXP download_asked(SEXP node) {
+  check_not_dry_run();
   const node_t *data = node_data(node);
+  const element_type_t *type = &element_types[data->type];
   node_context(node);
-  graph_compute(node);
+  schedule_compute(node);
   void *memory = NULL;
-  SEXP values =
-      PROTECT(host_new(storage_of(data->type), element_type(data->type), data->length, &memory));
-  read_stored(node, 0, data->length, memory, R_NilValue);
+  SEXP values = PROTECT(host_new(type->storage, type->device, data->length, &memory));
+  read_buffer(node_buffer(node), data->type, 0, data->length, memory, R_NilValue);
   UNPROTECT(1);
   return values;
 }

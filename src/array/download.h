@@ -2,7 +2,7 @@
 #ifndef ROPENCL_DOWNLOAD_H
 #define ROPENCL_DOWNLOAD_H
 
-#include "node.h"
+#include "../graph/node.h"
 
 // Gives an R vector of `count` values from the position `first`, which counts from 0. `known` is
 // R_NilValue, or the first few of them. R code hears of the download first, and may forbid it.
@@ -12,7 +12,7 @@ SEXP download_unasked(SEXP node, uint64_t first, uint64_t count, SEXP known);
 // Gives all of a node's values, and stores the node. Needs a scope.
 SEXP download_asked(SEXP node);
 
-// The bytes of one value of an R vector of doubles, integers or logicals.
+// Gives the bytes of one value of an R vector of doubles, integers or logicals.
 static inline size_t vector_element_bytes(SEXP x) {
   return TYPEOF(x) == REALSXP ? sizeof(double) : sizeof(int32_t);
 }

@@ -1,11 +1,12 @@
 // A vector's first datum is its node, or NULL if it was read from disk and has not been used. Its
-// second is NULL until the host has to do with it, and then its mirror.
+// second is NULL until the host has to do with it, and then its mirror: what the host has of it.
 #include "vector.h"
 
 #include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
+#include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
-#include "array.h"
+#include "class.h"
 #include "download.h"
 
 #include <R_ext/Altrep.h>
@@ -28,7 +29,7 @@ enum {
 
 typedef struct {
   // Those of a vector that has no node.
-  value_type_t type;
+  element_t type;
   R_xlen_t length;
   R_xlen_t window_first;
   size_t n_windows;
@@ -50,33 +51,38 @@ enum { WINDOW = 1024, MAX_WINDOWS = 32, SHORT_LENGTH = 4096, SCAN_REGION = 512 }
 // made, but up to this length any vector is cheap to check at each use.
 enum { ALWAYS_CHECKED_LENGTH = 1 << 17 };
 
-// By value_type_t.
-static R_altrep_class_t classes[VALUE_TYPES];
-static SEXP wrapper_classes[VALUE_TYPES];
+// Ours and R's wrappers, by SEXPTYPE.
+static R_altrep_class_t classes[CPLXSXP + 1];
+static SEXP wrapper_classes[CPLXSXP + 1];
 
 SEXP vector_new(SEXP node) {
-  return R_new_altrep(classes[node_data(node)->type], node, R_NilValue);
+  return R_new_altrep(classes[element_types[node_data(node)->type].r_type], node, R_NilValue);
 }
 
 SEXP vector_within(SEXP x) {
-  while (ALTREP(x) && ALTREP_CLASS(x) == wrapper_classes[value_type_of(x)]) {
+  if (!ALTREP(x) || element_of_vector(x) == NO_ELEMENT) {
+    return R_NilValue;
+  }
+  while (ALTREP(x) && ALTREP_CLASS(x) == wrapper_classes[TYPEOF(x)]) {
     x = R_altrep_data1(x);
   }
-  return ALTREP(x) && R_altrep_inherits(x, classes[value_type_of(x)]) ? x : R_NilValue;
+  return ALTREP(x) && R_altrep_inherits(x, classes[TYPEOF(x)]) ? x : R_NilValue;
 }
 
 void vector_learn_wrappers(SEXP samples) {
   for (R_xlen_t i = 0; i < XLENGTH(samples); i++) {
     SEXP sample = VECTOR_ELT(samples, i);
-    wrapper_classes[value_type_of(sample)] = ALTREP(sample) ? ALTREP_CLASS(sample) : NULL;
+    wrapper_classes[TYPEOF(sample)] = ALTREP(sample) ? ALTREP_CLASS(sample) : NULL;
   }
 }
 
+// Gives a member of a vector's mirror, or R_NilValue if it has none.
 static SEXP member(SEXP x, R_xlen_t which) {
   SEXP mirror = R_altrep_data2(x);
   return mirror == R_NilValue ? R_NilValue : VECTOR_ELT(mirror, which);
 }
 
+// Sets a member of a vector's mirror, which it must have.
 static void set_member(SEXP x, R_xlen_t which, SEXP value) {
   SET_VECTOR_ELT(R_altrep_data2(x), which, value);
 }
@@ -97,12 +103,13 @@ SEXP vector_host(SEXP vector) {
   return member(vector, MIRROR_VALUES);
 }
 
+// Gives a vector's length.
 static R_xlen_t length_of(SEXP x) {
   SEXP node = R_altrep_data1(x);
   return node == R_NilValue ? mirror_of(x)->length : (R_xlen_t)node_data(node)->length;
 }
 
-value_type_t vector_type(SEXP vector) {
+element_t vector_type(SEXP vector) {
   SEXP node = R_altrep_data1(vector);
   return node == R_NilValue ? mirror_of(vector)->type : node_data(node)->type;
 }
@@ -117,6 +124,7 @@ SEXP copy_values(SEXP values) {
   return copy;
 }
 
+// Mixes one word into a hash.
 static uint64_t mixed(uint64_t digest, uint64_t word) {
   digest = (digest ^ word) * 0x9E3779B97F4A7C15U;
   return digest ^ digest >> 29;
@@ -158,12 +166,11 @@ static void check_saved(SEXP x) {
   }
 }
 
-SEXP upload_values(SEXP values, value_type_t type, SEXP context) {
-  const char *names[] = {"value", "type", "context", ""};
-  SEXP request = PROTECT(Rf_mkNamed(VECSXP, names));
-  SET_VECTOR_ELT(request, 0, values);
-  SET_VECTOR_ELT(request, 1, Rf_ScalarInteger((int)type + 1));
-  SET_VECTOR_ELT(request, 2, context);
+SEXP upload_values(SEXP values, element_t type, SEXP context) {
+  SEXP request = PROTECT(FIELDS("value", "type", "context"));
+  set_field(request, "value", values);
+  set_field(request, "type", element_types[type].name);
+  set_field(request, "context", context);
   SEXP node = R_altrep_data1(vector_within(call_package("upload_operand", request)));
   UNPROTECT(1);
   return node;
@@ -192,6 +199,7 @@ SEXP vector_any_node(SEXP vector) {
   return R_altrep_data1(vector) == R_NilValue ? vector_node(vector) : R_altrep_data1(vector);
 }
 
+// Brings all of a vector's values to the host, from its origin if that can serve.
 // NOLINTNEXTLINE(misc-no-recursion): an origin has no origin of its own
 static SEXP fetch_all(void *vector) {
   SEXP x = vector;
@@ -226,6 +234,7 @@ typedef struct {
   R_xlen_t first;
 } window_t;
 
+// Brings one window to the host, or all values if the reading looks like a scan.
 static SEXP fetch_window(void *data) {
   const window_t *window = data;
   SEXP x = window->vector;
@@ -246,6 +255,7 @@ static SEXP fetch_window(void *data) {
   return R_NilValue;
 }
 
+// Gives R the address of the values on the host, fetching them first.
 static void *data_of(SEXP x, Rboolean writable) {
   window_t window = {x, wanted_window};
   wanted_window = -1;
@@ -267,6 +277,7 @@ static void *data_of(SEXP x, Rboolean writable) {
   return (void *)DATAPTR_RO(vector_host(x));
 }
 
+// Gives that address if the values are on the host already.
 static const void *data_or_null(SEXP x) {
   return vector_host(x) == R_NilValue ? NULL : data_of(x, FALSE);
 }
@@ -279,19 +290,22 @@ static const void *element_at(SEXP x, R_xlen_t i) {
     wanted_window = first;
     (void)DATAPTR_RO(x);
   }
-  const bool is_whole = vector_host(x) != R_NilValue;
-  const char *values = DATAPTR_RO(member(x, is_whole ? MIRROR_VALUES : MIRROR_WINDOW));
-  return values + (size_t)(is_whole ? i : i - first) * vector_element_bytes(x);
+  const bool has_all = vector_host(x) != R_NilValue;
+  const char *values = DATAPTR_RO(member(x, has_all ? MIRROR_VALUES : MIRROR_WINDOW));
+  return values + (size_t)(has_all ? i : i - first) * vector_element_bytes(x);
 }
 
+// Gives R one double.
 static double real_element(SEXP x, R_xlen_t i) {
   return *(const double *)element_at(x, i);
 }
 
-static int whole_element(SEXP x, R_xlen_t i) {
+// Gives R one integer or logical.
+static int integer_element(SEXP x, R_xlen_t i) {
   return *(const int *)element_at(x, i);
 }
 
+// Copies some elements to `target`, and gives how many there were.
 static R_xlen_t read_region(SEXP x, R_xlen_t first, R_xlen_t wanted, char *target) {
   const R_xlen_t count = smaller(wanted, length_of(x) - first);
   const size_t size = vector_element_bytes(x);
@@ -305,17 +319,18 @@ static R_xlen_t read_region(SEXP x, R_xlen_t first, R_xlen_t wanted, char *targe
   return count;
 }
 
+// Copies a run of doubles for R, and gives their number.
 static R_xlen_t real_region(SEXP x, R_xlen_t first, R_xlen_t count, double *target) {
   return read_region(x, first, count, (char *)target);
 }
 
-static R_xlen_t whole_region(SEXP x, R_xlen_t first, R_xlen_t count, int *target) {
+// Does the same for integers or logicals.
+static R_xlen_t integer_region(SEXP x, R_xlen_t first, R_xlen_t count, int *target) {
   return read_region(x, first, count, (char *)target);
 }
 
 SEXP vector_copy(SEXP vector) {
-  SEXP copy =
-      PROTECT(R_new_altrep(classes[value_type_of(vector)], R_altrep_data1(vector), R_NilValue));
+  SEXP copy = PROTECT(R_new_altrep(classes[TYPEOF(vector)], R_altrep_data1(vector), R_NilValue));
   mirror_t *mirror = mirror_of(copy);
   if (R_altrep_data2(vector) != R_NilValue) {
     const mirror_t *own = mirror_of(vector);
@@ -337,12 +352,14 @@ SEXP vector_copy(SEXP vector) {
   return copy;
 }
 
+// Copies a vector for R.
 static SEXP duplicate_of(SEXP x, Rboolean deep) {
   (void)deep;
   return vector_copy(x);
 }
 
-// One that has lost its class is saved as an ordinary vector, which opens without the package.
+// Gives the state that R saves. One that has lost its class is saved as an ordinary vector, which
+// opens without the package.
 static SEXP saved_state_of(SEXP x) {
   if (member(x, MIRROR_SAVED) != R_NilValue) {
     return member(x, MIRROR_SAVED);
@@ -354,37 +371,41 @@ static SEXP saved_state_of(SEXP x) {
 SEXP vector_restore(SEXP saved_state) {
   PROTECT(saved_state);
   SEXP parts = PROTECT(call_package("saved_array_parts", saved_state));
-  const value_type_t type = (value_type_t)(Rf_asInteger(VECTOR_ELT(parts, 0)) - 1);
-  SEXP values = VECTOR_ELT(parts, 2);
-  SEXP x = PROTECT(R_new_altrep(classes[type], R_NilValue, R_NilValue));
-  *mirror_of(x) = (mirror_t){.type = type, .length = (R_xlen_t)Rf_asReal(VECTOR_ELT(parts, 1))};
+  const element_t type = element_named(field_text(parts, "type"));
+  SEXP values = field(parts, "values");
+  SEXP x = PROTECT(R_new_altrep(classes[element_types[type].r_type], R_NilValue, R_NilValue));
+  *mirror_of(x) = (mirror_t){.type = type, .length = (R_xlen_t)field_number(parts, "length")};
   set_member(x, MIRROR_VALUES, values);
   set_member(x, MIRROR_SAVED, values == R_NilValue ? saved_state : R_NilValue);
   UNPROTECT(3);
   return x;
 }
 
+// Makes the vector that R has read the state of.
 static SEXP unserialize(SEXP class, SEXP saved_state) {
   (void)class;
   return vector_restore(saved_state);
 }
 
+// Sets the methods that all three classes share, and gives the class.
+static R_altrep_class_t with_methods(R_altrep_class_t class) {
+  R_set_altrep_Length_method(class, length_of);
+  R_set_altrep_Duplicate_method(class, duplicate_of);
+  R_set_altrep_Serialized_state_method(class, saved_state_of);
+  R_set_altrep_Unserialize_method(class, unserialize);
+  R_set_altvec_Dataptr_method(class, data_of);
+  R_set_altvec_Dataptr_or_null_method(class, data_or_null);
+  return class;
+}
+
 void vector_init(DllInfo *dll) {
-  classes[VALUE_LOGICAL] = R_make_altlogical_class("logical_array", "ropencl", dll);
-  R_set_altlogical_Elt_method(classes[VALUE_LOGICAL], whole_element);
-  R_set_altlogical_Get_region_method(classes[VALUE_LOGICAL], whole_region);
-  classes[VALUE_INTEGER] = R_make_altinteger_class("integer_array", "ropencl", dll);
-  R_set_altinteger_Elt_method(classes[VALUE_INTEGER], whole_element);
-  R_set_altinteger_Get_region_method(classes[VALUE_INTEGER], whole_region);
-  classes[VALUE_FLOAT] = classes[VALUE_DOUBLE] = R_make_altreal_class("real_array", "ropencl", dll);
-  R_set_altreal_Elt_method(classes[VALUE_DOUBLE], real_element);
-  R_set_altreal_Get_region_method(classes[VALUE_DOUBLE], real_region);
-  for (size_t type = 0; type < VALUE_TYPES; type++) {
-    R_set_altrep_Length_method(classes[type], length_of);
-    R_set_altrep_Duplicate_method(classes[type], duplicate_of);
-    R_set_altrep_Serialized_state_method(classes[type], saved_state_of);
-    R_set_altrep_Unserialize_method(classes[type], unserialize);
-    R_set_altvec_Dataptr_method(classes[type], data_of);
-    R_set_altvec_Dataptr_or_null_method(classes[type], data_or_null);
-  }
+  classes[LGLSXP] = with_methods(R_make_altlogical_class("logical_array", "ropencl", dll));
+  R_set_altlogical_Elt_method(classes[LGLSXP], integer_element);
+  R_set_altlogical_Get_region_method(classes[LGLSXP], integer_region);
+  classes[INTSXP] = with_methods(R_make_altinteger_class("integer_array", "ropencl", dll));
+  R_set_altinteger_Elt_method(classes[INTSXP], integer_element);
+  R_set_altinteger_Get_region_method(classes[INTSXP], integer_region);
+  classes[REALSXP] = with_methods(R_make_altreal_class("real_array", "ropencl", dll));
+  R_set_altreal_Elt_method(classes[REALSXP], real_element);
+  R_set_altreal_Get_region_method(classes[REALSXP], real_region);
 }

@@ -5,16 +5,18 @@
 #ifndef ROPENCL_VECTOR_H
 #define ROPENCL_VECTOR_H
 
-#include "node.h"
+#include "../graph/node.h"
 
 #include <R_ext/Rdynload.h>
 
+// Registers the ALTREP classes.
 void vector_init(DllInfo *dll);
 
-// `samples` is a list of vectors that R has put in wrappers of its own, to change their attributes.
+// Learns the classes of R's own wrappers, from a list of vectors that R has put in those to change
+// their attributes.
 void vector_learn_wrappers(SEXP samples);
 
-// These three give a vector without attributes.
+// These three make a vector without attributes: for a node, as a copy, and from a saved state.
 SEXP vector_new(SEXP node);
 SEXP vector_copy(SEXP vector);
 SEXP vector_restore(SEXP saved_state);
@@ -28,13 +30,14 @@ SEXP vector_node(SEXP vector);
 // Gives a node with its type, length and context, whose values may be out of date.
 SEXP vector_any_node(SEXP vector);
 
-value_type_t vector_type(SEXP vector);
+// Gives the type of its values, without using a device.
+element_t vector_type(SEXP vector);
 
 // Gives the ordinary vector that has its values on the host, or R_NilValue. Nothing may change it.
 SEXP vector_host(SEXP vector);
 
 // Uploads an ordinary vector and gives its node. R_NilValue stands for the current context.
-SEXP upload_values(SEXP values, value_type_t type, SEXP context);
+SEXP upload_values(SEXP values, element_t type, SEXP context);
 
 // Gives the values of an ordinary vector in a new one, without attributes.
 SEXP copy_values(SEXP values);

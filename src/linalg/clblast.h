@@ -2,13 +2,13 @@
 #ifndef ROPENCL_CLBLAST_H
 #define ROPENCL_CLBLAST_H
 
-#include "product.h"
+#include "problem.h"
 
-// The most multiplications for one call, whose launches the package cannot cut into slices.
-double clblast_most_terms(const site_t *site);
+// Gives the most multiplications for one call, whose launches the package cannot cut into slices.
+double clblast_max_terms(const target_t *target);
 
-// The result is stored by column. False if CLBlast failed, which leaves an old `c` that is needed
-// as it was.
-bool clblast_multiply(const site_t *site, const product_t *product);
+// Runs a product whose result is stored by column. Gives false if CLBlast failed, which leaves an
+// old `c` that is needed as it was.
+bool clblast_multiply(const target_t *target, const product_t *product);
 
 #endif

@@ -1,25 +1,24 @@
-// The linalg layer's routines that R calls, as in runtime/entries.h.
+// The linalg layer's routines that R calls, as in the runtime's entries.h.
 #ifndef ROPENCL_LINALG_ENTRIES_H
 #define ROPENCL_LINALG_ENTRIES_H
 
 #include "../runtime/system/entries.h"
 
 #define LINALG_ENTRIES(X) \
-  X(ffi_linalg_blend, 4) \
+  X(ffi_linalg_axpby, 5) \
   X(ffi_linalg_cholesky, 3) \
   X(ffi_linalg_distances, 4) \
-  X(ffi_linalg_eliminate, 3) \
   X(ffi_linalg_householder, 4) \
-  X(ffi_linalg_multiply, 5) \
+  X(ffi_linalg_lu, 3) \
+  X(ffi_linalg_multiply, 6) \
   X(ffi_linalg_nearest, 5) \
   X(ffi_linalg_open_clblast, 1) \
   X(ffi_linalg_overlap, 2) \
   X(ffi_linalg_pairwise, 5) \
   X(ffi_linalg_reflect, 6) \
-  X(ffi_linalg_site, 1) \
+  X(ffi_linalg_strided, 3) \
   X(ffi_linalg_substitute, 5) \
-  X(ffi_linalg_window, 3) \
-  X(ffi_sparse_multiply, 3)
+  X(ffi_sparse_multiply, 4)
 
 LINALG_ENTRIES(DECLARE_ENTRY)
 

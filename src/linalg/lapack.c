@@ -5,6 +5,7 @@
 #include "../runtime/system/scope.h"
 #include "../runtime/system/trace.h"
 #include "../runtime/transfers/mapping.h"
+#include "kernel.h"
 
 #include <R_ext/BLAS.h>
 #include <R_ext/Lapack.h>
@@ -19,12 +20,13 @@ typedef struct {
   bool is_transposed;
 } mapped_t;
 
+// Tells whether a matrix's extents fit BLAS's integers.
 static bool fits_blas(matrix_t m) {
   return larger(larger(m.rows, m.columns), leading_dimension(m)) <= INT32_MAX;
 }
 
 // Maps each block once, for writing if it is that of the first matrix. Ctrl-C takes effect here.
-static void map_all(const site_t *site, const matrix_t *matrices, size_t count, use_mode_t mode,
+static void map_all(const target_t *target, const matrix_t *matrices, size_t count, use_mode_t mode,
                     mapped_t *mapped) {
   R_CheckUserInterrupt();
   double *blocks[3];
@@ -36,7 +38,7 @@ static void map_all(const site_t *site, const matrix_t *matrices, size_t count, 
     }
     blocks[i] = same < i
                     ? blocks[same]
-                    : block_map(site->context->queue, m.buffer->block, i == 0 ? mode : USE_READ);
+                    : block_map(target->context->queue, m.buffer->block, i == 0 ? mode : USE_READ);
     const matrix_t stored = is_by_column(m) ? m : transposed(m);
     mapped[i] = (mapped_t){blocks[i] + m.buffer->origin + m.offset, (int)stored.rows,
                            (int)stored.columns, (int)leading_dimension(m), !is_by_column(m)};
@@ -48,6 +50,7 @@ typedef struct {
   double start;
 } host_call_t;
 
+// Notes where a call of a library starts, for end_call().
 static host_call_t start_call(void) {
   return (host_call_t){scope_mark(), trace_start()};
 }
@@ -64,6 +67,7 @@ static void end_call(host_call_t call, const char *name, const mapped_t *mapped,
 
 enum { HAS_ZERO = 1, HAS_NON_FINITE = 2 };
 
+// Finds out whether a matrix has a zero, and whether it has a value that is not finite.
 static int survey(const mapped_t *m) {
   int found = 0;
   for (int64_t j = 0; j < m->columns; j++) {
@@ -75,7 +79,7 @@ static int survey(const mapped_t *m) {
   return found;
 }
 
-// Some BLAS libraries pass over a zero without multiplying it, and so lose an NA that it meets.
+// Tells whether a zero may meet an NA. Some BLAS libraries pass over a zero without multiplying it.
 static bool may_lose_na(const mapped_t *a, const mapped_t *b) {
   const bool is_first_smaller = (int64_t)a->rows * a->columns < (int64_t)b->rows * b->columns;
   const int in_smaller = survey(is_first_smaller ? a : b);
@@ -89,10 +93,12 @@ static bool may_lose_na(const mapped_t *a, const mapped_t *b) {
          (in_larger & HAS_ZERO && in_smaller & HAS_NON_FINITE);
 }
 
+// Gives BLAS's letter for a matrix that is transposed or not.
 static const char *letter(bool is_transposed) {
   return is_transposed ? "T" : "N";
 }
 
+// Runs a product with the routine that suits its shape.
 static void call_blas(const product_t *p, const mapped_t *c, const mapped_t *a, const mapped_t *b) {
   const int depth = (int)p->a.columns;
   const int one = 1;
@@ -117,13 +123,19 @@ static void call_blas(const product_t *p, const mapped_t *c, const mapped_t *a, 
   }
 }
 
-bool host_multiply(const site_t *site, const product_t *p) {
+bool host_multiply(const target_t *target, const product_t *p) {
   if (!fits_blas(p->a) || !fits_blas(p->b) || !fits_blas(p->c)) {
     return false;
   }
+  const matrix_t matrices[] = {p->c, p->a, p->b};
+  if (is_only_reported("BLAS product", matrices, 3)) {
+    return true;
+  }
   const host_call_t call = start_call();
   mapped_t m[3];
-  map_all(site, (matrix_t[]){p->c, p->a, p->b}, 3, write_mode(p->c, p->beta), m);
+  const size_t count = (size_t)(p->c.rows * p->c.columns);
+  map_all(target, matrices, 3, p->beta == 0 ? buffer_write_mode(p->c.buffer, count) : USE_UPDATE,
+          m);
   const bool is_safe = !may_lose_na(&m[1], &m[2]);
   // Not every dgemv() overwrites a NaN when beta is 0.
   for (int64_t i = 0;
@@ -137,13 +149,17 @@ bool host_multiply(const site_t *site, const product_t *p) {
   return is_safe;
 }
 
-bool host_substitute(const site_t *site, const triangle_t *t, matrix_t b) {
+bool host_substitute(const target_t *target, const triangle_t *t, matrix_t b) {
   if (!fits_blas(t->matrix) || !fits_blas(b)) {
     return false;
   }
+  const matrix_t matrices[] = {b, t->matrix};
+  if (is_only_reported("BLAS triangular solve", matrices, 2)) {
+    return true;
+  }
   const host_call_t call = start_call();
   mapped_t m[2];
-  map_all(site, (matrix_t[]){b, t->matrix}, 2, USE_UPDATE, m);
+  map_all(target, matrices, 2, USE_UPDATE, m);
   const double one = 1;
   F77_CALL(dtrsm)
   (m[0].is_transposed ? "R" : "L", t->is_upper != m[1].is_transposed ? "U" : "L",
@@ -154,31 +170,31 @@ bool host_substitute(const site_t *site, const triangle_t *t, matrix_t b) {
   return true;
 }
 
-void host_cholesky(const site_t *site, matrix_t a, int64_t done, buffer_t *status) {
+void host_cholesky(const target_t *target, matrix_t a, int64_t done, buffer_t *status) {
   const host_call_t call = start_call();
   mapped_t m;
-  map_all(site, &a, 1, USE_UPDATE, &m);
+  map_all(target, &a, 1, USE_UPDATE, &m);
   int minor = 0;
   F77_CALL(dpotrf)("U", &m.rows, m.values, &m.leading, &minor FCONE);
   // OpenBLAS takes NaN for positive.
   for (int j = (minor ? minor : m.rows) - 1; j >= 0; j--) {
     minor = isnan(m.values[(int64_t)j * m.leading + j]) ? j + 1 : minor;
   }
-  int *first_minor = block_map(site->context->queue, status->block, USE_UPDATE);
+  int *first_minor = block_map(target->context->queue, status->block, USE_UPDATE);
   *first_minor = *first_minor == 0 && minor > 0 ? (int)done + minor : *first_minor;
   end_call(call, "LAPACK Cholesky", &m, 1);
 }
 
-bool host_eliminate(const site_t *site, matrix_t whole, int64_t first, int64_t count,
-                    buffer_t *pivots) {
+bool host_lu(const target_t *target, matrix_t whole, int64_t first, int64_t count,
+             buffer_t *pivots) {
   if (!fits_blas(whole)) {
     return false;
   }
   const host_call_t call = start_call();
   mapped_t m;
-  map_all(site, &whole, 1, USE_UPDATE, &m);
+  map_all(target, &whole, 1, USE_UPDATE, &m);
   int *chosen =
-      block_map(site->context->queue, pivots->block, first == 0 ? USE_REPLACE : USE_UPDATE);
+      block_map(target->context->queue, pivots->block, first == 0 ? USE_REPLACE : USE_UPDATE);
   const int before = (int)first;
   const int width = (int)count;
   const int height = m.rows - before;

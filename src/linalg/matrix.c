@@ -1,54 +1,68 @@
 #include "matrix.h"
 
 #include "../array/array.h"
-#include "../array/graph.h"
+#include "../graph/dry_run.h"
+#include "../graph/schedule.h"
 #include "../runtime/objects/handle.h"
+#include "../runtime/system/argument.h"
 #include "../runtime/system/count.h"
+#include "../runtime/system/fields.h"
 #include "entries.h"
 
-site_t site_of(SEXP window, SEXP backend) {
-  const buffer_t *buffer = handle_get(VECTOR_ELT(window, 0), KIND_BUFFER, "A matrix's memory");
+static const char *const backend_names[] = {
+    [BACKEND_PORTABLE] = "portable",         [BACKEND_HOST] = "host",
+    [BACKEND_TUNED_HOST] = "tuned_host",     [BACKEND_CLBLAST] = "clblast",
+    [BACKEND_ONLY_CLBLAST] = "only_clblast", [BACKEND_TENSOR_8] = "tensor_8",
+    [BACKEND_TENSOR_9] = "tensor_9",         NULL};
+
+target_t target_of(SEXP strided, SEXP backend) {
+  SEXP handle = field(strided, "buffer");
+  const buffer_t *buffer = handle_get(handle, KIND_BUFFER, "A matrix's memory");
   context_t *context = buffer->resource.context;
-  return (site_t){handle_ancestor(VECTOR_ELT(window, 0), KIND_CONTEXT), context, style_of(context),
-                  buffer->type.scalar == SCALAR_DOUBLE ? VALUE_DOUBLE : VALUE_FLOAT,
-                  backend == R_NilValue ? BACKEND_PORTABLE
-                                        : (backend_t)(Rf_asInteger(backend) - 1)};
+  return (target_t){handle_ancestor(handle, KIND_CONTEXT), context, launch_config_of(context),
+                    element_of_scalar(buffer->type.scalar),
+                    backend == R_NilValue
+                        ? BACKEND_PORTABLE
+                        : (backend_t)as_choice(backend, "The back end", backend_names)};
 }
 
-matrix_t matrix_of(SEXP window, const site_t *site) {
-  const double *place = REAL(VECTOR_ELT(window, 1));
+matrix_t matrix_of(SEXP strided, const target_t *target) {
   const matrix_t m = {
-      handle_get_in(VECTOR_ELT(window, 0), KIND_BUFFER, "A matrix's memory", site->context),
-      (int64_t)place[0],
-      (int64_t)place[1],
-      (int64_t)place[2],
-      larger((int64_t)place[3], 1),
-      larger((int64_t)place[4], 1)};
-  const int64_t last = part_of(m, m.rows - 1, m.columns - 1, 1, 1).offset;
+      handle_get_in(field(strided, "buffer"), KIND_BUFFER, "A matrix's memory", target->context),
+      (int64_t)field_number(strided, "offset"),
+      (int64_t)field_number(strided, "rows"),
+      (int64_t)field_number(strided, "columns"),
+      larger((int64_t)field_number(strided, "row_step"), 1),
+      larger((int64_t)field_number(strided, "column_step"), 1)};
+  const int64_t last = block_of(m, m.rows - 1, m.columns - 1, 1, 1).offset;
   if (!is_empty(m) && last >= (int64_t)m.buffer->length) {
     fail_changed_slots();
   }
   return m;
 }
 
-matrix_t matrix_new(const site_t *site, int64_t rows, int64_t columns) {
-  buffer_t *buffer = buffer_new(site->context, element_type(site->type), (uint64_t)(rows * columns),
-                                CL_MEM_READ_WRITE, site->context->queue);
+matrix_t matrix_new(const target_t *target, int64_t rows, int64_t columns) {
+  buffer_t *buffer = work_buffer_new(target->context, element_types[target->type].device,
+                                     (uint64_t)(rows * columns));
   return (matrix_t){buffer, 0, rows, columns, 1, larger(rows, 1)};
 }
 
-// Whether the node is a transpose or a block of its operand, which BLAS can take as it lies.
+buffer_t *indices_new(const target_t *target, int64_t length) {
+  return work_buffer_new(target->context, (type_t){SCALAR_INT, 1}, (uint64_t)length);
+}
+
+// Tells whether the node is a transpose or a block of its operand, which BLAS can take as it lies.
 static bool find_in_operand(SEXP node, matrix_t *m) {
   const node_t *data = node_data(node);
-  if (data->kind != NODE_VIEW || data->n_terms != 2 || data->terms[0].extent != (uint64_t)m->rows ||
-      data->terms[1].extent != (uint64_t)m->columns) {
+  if (data->kind != NODE_VIEW || data->is_stored || data->n_terms != 2 ||
+      data->terms[0].extent != (uint64_t)m->rows || data->terms[1].extent != (uint64_t)m->columns) {
     return false;
   }
   const node_t *operand = node_data(node_operand(node, 0));
   const matrix_t found = {
       NULL,       (int64_t)data->offset,          m->rows,
       m->columns, (int64_t)data->terms[0].stride, (int64_t)data->terms[1].stride};
-  if ((operand->kind != NODE_STORED && operand->length > data->length) ||
+  if ((!node_is_loaded(operand) && operand->length > data->length) ||
       !(is_by_column(found) || is_by_column(transposed(found)))) {
     return false;
   }
@@ -56,37 +70,26 @@ static bool find_in_operand(SEXP node, matrix_t *m) {
   return true;
 }
 
-// The window of an array of reals that has those extents. This computes what it has to.
-SEXP ffi_linalg_window(SEXP x, SEXP rows, SEXP columns) {
+// Gives the strided matrix of an array of reals that has those extents. It computes what it has to.
+SEXP ffi_linalg_strided(SEXP x, SEXP rows, SEXP columns) {
   SEXP node = array_node(x);
   node_context(node);
   matrix_t m = {NULL, 0, (int64_t)Rf_asReal(rows), (int64_t)Rf_asReal(columns), 1, 0};
   m.column_step = m.rows;
   SEXP source = PROTECT(find_in_operand(node, &m) ? node_operand(node, 0) : node);
-  graph_compute(source);
-  SEXP window = PROTECT(Rf_allocVector(VECSXP, 2));
-  SET_VECTOR_ELT(window, 0, VECTOR_ELT(source, NODE_BUFFER));
-  double *place = REAL(SET_VECTOR_ELT(window, 1, Rf_allocVector(REALSXP, 5)));
-  const int64_t numbers[] = {m.offset, m.rows, m.columns, m.row_step, m.column_step};
-  for (size_t i = 0; i < 5; i++) {
-    place[i] = (double)numbers[i];
-  }
+  schedule_compute(source);
+  SEXP strided = PROTECT(FIELDS("buffer", "offset", "rows", "columns", "row_step", "column_step"));
+  set_field(strided, "buffer", VECTOR_ELT(source, NODE_BUFFER));
+  set_field(strided, "offset", Rf_ScalarReal((double)m.offset));
+  set_field(strided, "rows", Rf_ScalarReal((double)m.rows));
+  set_field(strided, "columns", Rf_ScalarReal((double)m.columns));
+  set_field(strided, "row_step", Rf_ScalarReal((double)m.row_step));
+  set_field(strided, "column_step", Rf_ScalarReal((double)m.column_step));
   UNPROTECT(2);
-  return window;
+  return strided;
 }
 
-// A list of the window's context, that context's store, and the type.
-SEXP ffi_linalg_site(SEXP window) {
-  const site_t site = site_of(window, R_NilValue);
-  SEXP result = PROTECT(Rf_allocVector(VECSXP, 3));
-  SET_VECTOR_ELT(result, 0, site.handle);
-  SET_VECTOR_ELT(result, 1, handle_held(site.handle, CONTEXT_STORE));
-  SET_VECTOR_ELT(result, 2, Rf_mkString(site.type == VALUE_DOUBLE ? "double" : "float"));
-  UNPROTECT(1);
-  return result;
-}
-
-// Whether two buffers of one type share memory.
+// Tells whether two buffers of one type share memory.
 SEXP ffi_linalg_overlap(SEXP first_, SEXP second_) {
   const buffer_t *first = handle_get(first_, KIND_BUFFER, "A buffer");
   const buffer_t *second = handle_get(second_, KIND_BUFFER, "A buffer");

@@ -1,14 +1,13 @@
 #include "product.h"
 
+#include "../graph/dry_run.h"
 #include "../runtime/system/count.h"
 #include "../runtime/system/scope.h"
-#include "blend.h"
-#include "call.h"
+#include "axpby.h"
 #include "clblast.h"
 #include "entries.h"
+#include "kernel.h"
 #include "lapack.h"
-
-#include <stdio.h>
 
 // A result with at most THIN columns has kernels of its own.
 enum { THIN = 16, CPU_SIDE = 64, MAX_SPLITS = 1024 };
@@ -21,7 +20,7 @@ enum { THIN_WORK = 2 };
 
 // A kernel, and how it cuts up the work.
 typedef struct {
-  char template[160];
+  kernel_spec_t spec;
   int64_t group_items;
   // The results for one unit of work, and how many of those a work-group takes.
   int64_t rows;
@@ -29,16 +28,14 @@ typedef struct {
   int64_t units_per_group;
   // The depth is split until there are so many units, but in no smaller pieces than this.
   int64_t wanted_units;
-  int64_t least_depth;
+  int64_t min_depth;
   // The operations for each term.
   int64_t term_work;
 } tiling_t;
 
-#define DESCRIBE(tiling, ...) \
-  (void)snprintf((tiling).template, sizeof(tiling).template, __VA_ARGS__)
-
-static int64_t units_of(const site_t *site) {
-  return (int64_t)site->style.compute_units;
+// Gives the device's compute units.
+static int64_t units_of(const target_t *target) {
+  return (int64_t)target->config.compute_units;
 }
 
 // Chooses the depth for one work-group.
@@ -48,38 +45,41 @@ static int64_t chunk_of(const product_t *p, const tiling_t *tiling) {
   const int64_t units = divide_up(p->c.rows, tiling->rows) * across;
   const int64_t needed = p->part == PART_ALL ? units : (units + across) / 2;
   const int64_t splits =
-      smaller(smaller(tiling->wanted_units / needed, MAX_SPLITS), depth / tiling->least_depth);
+      smaller(smaller(tiling->wanted_units / needed, MAX_SPLITS), depth / tiling->min_depth);
   return divide_up(divide_up(larger(depth, 1), larger(splits, 1)), 32) * 32;
 }
 
+// Gives the operations of one work-group, for that depth.
 static int64_t group_work_of(const tiling_t *tiling, int64_t depth) {
   return tiling->units_per_group * tiling->rows * tiling->columns * tiling->term_work * depth;
 }
 
-static bool launch_tiling(const site_t *site, const product_t *p, const tiling_t *tiling) {
+// Launches a product once, and adds up its parts if its depth is split. Gives false if the kernel
+// does not build.
+static bool launch_tiling(const target_t *target, const product_t *p, const tiling_t *tiling) {
   const int64_t depth = p->a.columns;
   const int64_t units =
       divide_up(p->c.rows, tiling->rows) * divide_up(p->c.columns, tiling->columns);
   const int64_t chunk = chunk_of(p, tiling);
   const int64_t splits = larger(divide_up(depth, chunk), 1);
   const size_t mark = scope_mark();
-  matrix_t target = p->c;
+  matrix_t out = p->c;
   if (splits > 1) {
-    target = column_range(matrix_new(site, p->c.rows, p->c.columns * splits), 0, p->c.columns);
+    out = column_range(matrix_new(target, p->c.rows, p->c.columns * splits), 0, p->c.columns);
   }
-  call_t call;
-  call_start(&call, site, tiling->group_items, "%s", tiling->template);
-  call_matrix(&call, p->a, USE_READ, 0);
-  call_matrix(&call, p->b, USE_READ, 0);
-  call_matrix(&call, target, splits > 1 ? USE_REPLACE : write_mode(target, p->beta),
-              target.rows * target.columns);
-  call_numbers(&call, p->c.rows, p->c.columns, depth, chunk);
-  call_reals(&call, splits > 1 ? 1 : p->alpha, splits > 1 ? 0 : p->beta);
-  call_number(&call, p->part);
-  const bool is_launched = call_launch(&call, divide_up(units * splits, tiling->units_per_group),
-                                       group_work_of(tiling, chunk));
+  const groups_t groups = {divide_up(units * splits, tiling->units_per_group), tiling->group_items,
+                           group_work_of(tiling, chunk)};
+  const bool is_launched = launch_on(
+      target, tiling->spec, groups,
+      ARGUMENTS(matrix_argument("a", p->a), matrix_argument("b", p->b),
+                layered_argument("c", out, out.rows * out.columns),
+                number_argument("c_rows", p->c.rows), number_argument("c_columns", p->c.columns),
+                number_argument("full_depth", depth), number_argument("split_depth", chunk),
+                number_argument("alpha", splits > 1 ? 1 : p->alpha),
+                number_argument("beta", splits > 1 ? 0 : p->beta),
+                number_argument("part", p->part)));
   if (is_launched && splits > 1) {
-    blend_layers(site, target, splits, p->c, p->alpha, p->beta, KEEP_ALL);
+    axpby_layers(target, out, splits, p->c, p->alpha, p->beta, KEEP_ALL);
   }
   scope_unwind(mark);
   return is_launched;
@@ -96,95 +96,154 @@ static product_t depth_range(product_t p, int64_t begin, int64_t end) {
 }
 
 // Runs a product, in several rounds along its depth if that is too much for one.
-static bool run_tiling(const site_t *site, const product_t *p, const tiling_t *tiling) {
+static bool run_tiling(const target_t *target, const product_t *p, const tiling_t *tiling) {
   const int64_t depth = p->a.columns;
-  const int64_t rounds = divide_up(group_work_of(tiling, chunk_of(p, tiling)), MAX_GROUP_TERMS);
+  const int64_t rounds =
+      is_dry_run ? 1 : divide_up(group_work_of(tiling, chunk_of(p, tiling)), MAX_GROUP_TERMS);
   const int64_t step = divide_up(depth, rounds * 32) * 32;
   bool is_launched = true;
   for (int64_t begin = 0; is_launched && begin < depth; begin += step) {
     const product_t round = depth_range(*p, begin, smaller(begin + step, depth));
-    is_launched = launch_tiling(site, &round, tiling);
+    is_launched = launch_tiling(target, &round, tiling);
   }
   return is_launched;
 }
 
-// `shrink` is 1, or 2 or 4 for tiles whose sides are shorter by that factor.
-static tiling_t portable_tiling(const site_t *site, const product_t *p, const char *macros,
-                                int shrink) {
-  if (site->style.cpu) {
-    const int side = CPU_SIDE / shrink;
-    tiling_t tiling = {"", 1, side, side, 1, 4 * units_of(site), 1024, 1};
-    DESCRIBE(tiling, "block block SIDE=%d %s", side, macros);
-    return tiling;
+// Adds to a kernel the options of a distance, if there is one.
+static kernel_spec_t for_distance(kernel_spec_t spec, const distance_t *distance) {
+  option_t *next = spec.options;
+  while (next->name) {
+    next++;
   }
-  const int items = (int)group_items_for(site, 256 / shrink / shrink);
+  if (distance) {
+    next[0] = (option_t){distance->metric, 1};
+    next[1] = (option_t){"HAS_MISSING", distance->has_missing};
+    next[2] = (option_t){"SCALED", distance->is_scaled};
+    next[3] = (option_t){"PACKED", distance->is_packed};
+  }
+  return spec;
+}
+
+// Chooses the tiling that suits any device. `distance` is NULL for a product. `shrink` is 1, or 2
+// or 4 for tiles whose sides are shorter by that factor.
+static tiling_t portable_tiling(const target_t *target, const product_t *p,
+                                const distance_t *distance, int shrink) {
+  if (target->config.cpu) {
+    const int side = CPU_SIDE / shrink;
+    const kernel_spec_t block = {"linalg/block.cl", "block", {{"SIDE", side}}, false};
+    return (tiling_t){.spec = for_distance(block, distance),
+                      .group_items = 1,
+                      .rows = side,
+                      .columns = side,
+                      .units_per_group = 1,
+                      .wanted_units = 4 * units_of(target),
+                      .min_depth = 1024,
+                      .term_work = 1};
+  }
+  const int items = (int)group_items_for(target, 256 / shrink / shrink);
   const int row_items = items == 256 ? 16 : items >= 64 ? 8 : 4;
-  const bool is_light = site->type == VALUE_FLOAT && !*macros;
-  const int own = items == 256 && is_light ? 8 : 4;
-  tiling_t tiling = {"",  items, row_items * own, items / row_items * own, 1, 2 * units_of(site),
-                     256, 1};
-  DESCRIBE(tiling, "tile tile ROW_ITEMS=%d OWN=%d A_DEEP=%d B_DEEP=%d %s", row_items, own,
-           !is_by_column(p->a), !is_by_column(p->b), macros);
-  return tiling;
+  const int own = items == 256 && !is_double(target) && !distance ? 8 : 4;
+  const kernel_spec_t tile = {"linalg/tile.cl",
+                              "tile",
+                              {{"ROW_ITEMS", row_items},
+                               {"OWN", own},
+                               {"A_DEEP", !is_by_column(p->a)},
+                               {"B_DEEP", !is_by_column(p->b)}},
+                              false};
+  return (tiling_t){.spec = for_distance(tile, distance),
+                    .group_items = items,
+                    .rows = (int64_t)row_items * own,
+                    .columns = (int64_t)items / row_items * own,
+                    .units_per_group = 1,
+                    .wanted_units = 2 * units_of(target),
+                    .min_depth = 256,
+                    .term_work = 1};
 }
 
 // A distance is not a sum of those over ranges of the depth, so deep ones get smaller tiles.
-void combine_rows(const site_t *site, product_t product, const char *macros, int64_t term_work) {
-  const double rate =
-      traits_unit_rate(queue_traits(site->context->queue), site->type == VALUE_DOUBLE);
+void measure_rows(const target_t *target, product_t product, const distance_t *distance) {
+  const double rate = traits_unit_rate(queue_traits(target->context->queue), is_double(target));
   tiling_t tiling;
   int shrink = 1;
   do {
-    tiling = portable_tiling(site, &product, macros, shrink);
+    tiling = portable_tiling(target, &product, distance, shrink);
     tiling.wanted_units = 1;
-    tiling.term_work = term_work;
+    tiling.term_work = distance->term_work;
     shrink *= 2;
   } while (shrink <= 4 && (double)group_work_of(&tiling, product.a.columns) > rate / 2);
-  launch_tiling(site, &product, &tiling);
+  launch_tiling(target, &product, &tiling);
 }
 
-// Whether 16 bytes at a time can be copied from it. Sub-buffers begin on such a boundary.
+// Tells whether a matrix can be copied 16 bytes at a time. Sub-buffers begin on such a boundary.
 static bool is_aligned(matrix_t m, int64_t chunk) {
   const int64_t run = is_by_column(m) ? m.rows : m.columns;
   return m.offset % chunk == 0 && leading_dimension(m) % chunk == 0 && run % chunk == 0;
 }
 
-static tiling_t tensor_tiling(const site_t *site, const product_t *p) {
-  const int wide = site->type == VALUE_DOUBLE ? 2 : 4;
+// Chooses the tiling for NVIDIA's tensor cores.
+static tiling_t tensor_tiling(const target_t *target, const product_t *p) {
+  const int wide = is_double(target) ? 2 : 4;
   const int chunk = is_aligned(p->a, wide) && is_aligned(p->b, wide) ? wide : 1;
   // Thin slabs keep the copies flowing most evenly, but read a deep operand in short runs.
   const bool is_fine =
       chunk > 1 && (is_by_column(p->a) || is_by_column(p->b)) && p->a.columns >= 256;
   const int stages = is_fine ? 6 : 3;
-  tiling_t tiling = {"", 256, 128, 128, 1, units_of(site), 128, 1};
-  DESCRIBE(tiling,
-           "tensor tensor OPTIONAL CAPABILITY=%d CHUNK=%d SLAB=%d STAGES=%d ROUNDS=%d A_DEEP=%d "
-           "B_DEEP=%d",
-           site->backend == BACKEND_TENSOR_9 ? 9 : 8, chunk, 12 * wide / stages, stages,
-           is_fine ? stages : 1, !is_by_column(p->a), !is_by_column(p->b));
-  return tiling;
+  const kernel_spec_t tensor = {
+      .file = "linalg/tensor.cl",
+      .name = "tensor",
+      .options = {{"CAPABILITY", target->backend == BACKEND_TENSOR_9 ? 9 : 8},
+                  {"CHUNK", chunk},
+                  {"SLAB", 12 * wide / stages},
+                  {"STAGES", stages},
+                  {"ROUNDS", is_fine ? stages : 1},
+                  {"A_DEEP", !is_by_column(p->a)},
+                  {"B_DEEP", !is_by_column(p->b)}},
+      .is_optional = true};
+  return (tiling_t){.spec = tensor,
+                    .group_items = 256,
+                    .rows = 128,
+                    .columns = 128,
+                    .units_per_group = 1,
+                    .wanted_units = units_of(target),
+                    .min_depth = 128,
+                    .term_work = 1};
 }
 
-static tiling_t thin_tiling(const site_t *site, const product_t *p) {
-  const bool cpu = site->style.cpu;
-  const int items = (int)group_items_for(site, 256);
+// Chooses the tiling for a result with few columns.
+static tiling_t thin_tiling(const target_t *target, const product_t *p) {
+  const bool cpu = target->config.cpu;
+  const int items = (int)group_items_for(target, 256);
   const int width = p->c.columns == 1 ? 1 : 4;
   if (p->a.column_step == 1 && p->a.columns >= 64) {
     const int team = (int)smaller(items, 32);
     const int own_rows = 4;
-    tiling_t tiling = {
-        "", items, own_rows, width, items / team, (cpu ? 4 : 64) * units_of(site), 1024, THIN_WORK};
-    DESCRIBE(tiling, "dots dots WIDTH=%d OWN_ROWS=%d TEAM=%d", width, own_rows, team);
-    return tiling;
+    const kernel_spec_t dots = {"linalg/dots.cl",
+                                "dots",
+                                {{"WIDTH", width}, {"OWN_ROWS", own_rows}, {"TEAM", team}},
+                                false};
+    return (tiling_t){.spec = dots,
+                      .group_items = items,
+                      .rows = own_rows,
+                      .columns = width,
+                      .units_per_group = items / team,
+                      .wanted_units = (cpu ? 4 : 64) * units_of(target),
+                      .min_depth = 1024,
+                      .term_work = THIN_WORK};
   }
   const int own_rows = cpu ? 32 / width : width == 1 ? 1 : 2;
-  tiling_t tiling = {
-      "",       items, items * own_rows, width, 1, (cpu ? 4 : 8) * units_of(site), cpu ? 1024 : 64,
-      THIN_WORK};
-  DESCRIBE(tiling, "rows rows WIDTH=%d OWN_ROWS=%d", width, own_rows);
-  return tiling;
+  const kernel_spec_t rows = {
+      "linalg/rows.cl", "rows", {{"WIDTH", width}, {"OWN_ROWS", own_rows}}, false};
+  return (tiling_t){.spec = rows,
+                    .group_items = items,
+                    .rows = (int64_t)items * own_rows,
+                    .columns = width,
+                    .units_per_group = 1,
+                    .wanted_units = (cpu ? 4 : 8) * units_of(target),
+                    .min_depth = cpu ? 1024 : 64,
+                    .term_work = THIN_WORK};
 }
 
+// Gives the product whose result is this one's transpose.
 static product_t transposed_product(product_t p) {
   return (product_t){p.b, p.a, transposed(p.c), p.alpha, p.beta, (part_t)-p.part};
 }
@@ -192,15 +251,15 @@ static product_t transposed_product(product_t p) {
 // NOLINTBEGIN(misc-no-recursion): each level halves an extent
 
 // Multiplies in two or three parts, by cutting the longest extent.
-static void multiply_halves(const site_t *site, product_t p) {
+static void multiply_halves(const target_t *target, product_t p) {
   p = p.part == PART_LOWER || (p.part == PART_ALL && p.c.rows > p.c.columns) ? transposed_product(p)
                                                                              : p;
   const int64_t rows = p.part == PART_ALL ? p.c.rows : smaller(p.c.rows, p.c.columns);
   const int64_t longest = larger(p.c.columns, p.a.columns);
   const int64_t cut = divide_up(longest, 64) * 32;
   if (longest > p.c.columns) {
-    multiply(site, depth_range(p, 0, cut));
-    multiply(site, depth_range(p, cut, longest));
+    multiply(target, depth_range(p, 0, cut));
+    multiply(target, depth_range(p, cut, longest));
     return;
   }
   // Of a triangle, the rows from `top` on are needed only to the right of the cut.
@@ -214,73 +273,75 @@ static void multiply_halves(const site_t *site, product_t p) {
   for (size_t i = 0; i < 3; i++) {
     const matrix_t c = row_range(column_range(p.c, blocks[i].column, blocks[i].last_column),
                                  blocks[i].row, blocks[i].last_row);
-    multiply(site, (product_t){row_range(p.a, blocks[i].row, blocks[i].last_row),
-                               row_range(p.b, blocks[i].column, blocks[i].last_column), c, p.alpha,
-                               p.beta, blocks[i].part});
+    multiply(target, (product_t){row_range(p.a, blocks[i].row, blocks[i].last_row),
+                                 row_range(p.b, blocks[i].column, blocks[i].last_column), c,
+                                 p.alpha, p.beta, blocks[i].part});
   }
 }
 
-void multiply(const site_t *site, product_t p) {
+void multiply(const target_t *target, product_t p) {
   if (is_empty(p.c) || p.a.columns == 0 || p.alpha == 0) {
-    blend(site, p.c, p.c, 0, p.beta, KEEP_ALL);
+    axpby(target, p.c, p.c, 0, p.beta, KEEP_ALL);
     return;
   }
   p = is_by_column(p.c) ? p : transposed_product(p);
-  const backend_t backend = site->backend;
+  const backend_t backend = target->backend;
   const bool is_thin = smaller(p.c.rows, p.c.columns) <= THIN;
   const bool tries_clblast =
       backend == BACKEND_ONLY_CLBLAST || (backend == BACKEND_CLBLAST && !is_thin);
-  // One call of a library cannot be cut short.
-  if ((is_on_host(site) || tries_clblast) &&
-      product_terms(&p) > (tries_clblast ? clblast_most_terms(site) : host_most_terms(site))) {
-    multiply_halves(site, p);
+  // One call of a library cannot be cut short. A dry run shows such parts as one, as it does
+  // slices.
+  if (!is_dry_run && (is_on_host(target) || tries_clblast) &&
+      product_terms(&p) > (tries_clblast ? clblast_max_terms(target) : host_max_terms(target))) {
+    multiply_halves(target, p);
     return;
   }
-  if ((is_on_host(site) && host_multiply(site, &p)) ||
-      (tries_clblast && clblast_multiply(site, &p))) {
+  if ((is_on_host(target) && host_multiply(target, &p)) ||
+      (tries_clblast && clblast_multiply(target, &p))) {
     return;
   }
   if (is_thin) {
     p = p.c.columns <= p.c.rows ? p : transposed_product(p);
     p.part = PART_ALL;
-    const tiling_t thin = thin_tiling(site, &p);
-    run_tiling(site, &p, &thin);
+    const tiling_t thin = thin_tiling(target, &p);
+    run_tiling(target, &p, &thin);
     return;
   }
   if (backend >= BACKEND_TENSOR_8) {
-    const tiling_t tensor = tensor_tiling(site, &p);
-    if (run_tiling(site, &p, &tensor)) {
+    const tiling_t tensor = tensor_tiling(target, &p);
+    if (run_tiling(target, &p, &tensor)) {
       return;
     }
   }
-  const tiling_t portable = portable_tiling(site, &p, "", 1);
-  run_tiling(site, &p, &portable);
+  const tiling_t portable = portable_tiling(target, &p, NULL, 1);
+  run_tiling(target, &p, &portable);
 }
 
 // NOLINTEND(misc-no-recursion)
 
-void subtract_product(const site_t *site, matrix_t a, matrix_t b, matrix_t c) {
+void subtract_product(const target_t *target, matrix_t a, matrix_t b, matrix_t c) {
   if (!is_empty(c) && a.columns > 0) {
-    multiply(site, (product_t){a, transposed(b), c, -1, 1, PART_ALL});
+    multiply(target, (product_t){a, transposed(b), c, -1, 1, PART_ALL});
   }
 }
 
+// Tells whether two matrices of as many columns are the same elements.
 static bool is_same(matrix_t a, matrix_t b) {
   return a.buffer == b.buffer && a.offset == b.offset && a.rows == b.rows &&
          a.row_step == b.row_step && a.column_step == b.column_step;
 }
 
-// c = alpha a b + beta c. `scale` is those two numbers.
-SEXP ffi_linalg_multiply(SEXP a_, SEXP b_, SEXP c_, SEXP scale, SEXP backend) {
-  const site_t site = site_of(c_, backend);
-  const matrix_t a = matrix_of(a_, &site);
-  const matrix_t b = transposed(matrix_of(b_, &site));
-  const matrix_t c = matrix_of(c_, &site);
-  const bool is_symmetric = is_same(a, b) && REAL_ELT(scale, 1) == 0 && c.rows > 1;
-  multiply(&site, (product_t){a, b, c, REAL_ELT(scale, 0), REAL_ELT(scale, 1),
-                              is_symmetric ? PART_UPPER : PART_ALL});
+// Does the work of gemm() in R.
+SEXP ffi_linalg_multiply(SEXP a_, SEXP b_, SEXP c_, SEXP alpha, SEXP beta, SEXP backend) {
+  const target_t target = target_of(c_, backend);
+  const matrix_t a = matrix_of(a_, &target);
+  const matrix_t b = transposed(matrix_of(b_, &target));
+  const matrix_t c = matrix_of(c_, &target);
+  const bool is_symmetric = is_same(a, b) && Rf_asReal(beta) == 0 && c.rows > 1;
+  multiply(&target, (product_t){a, b, c, Rf_asReal(alpha), Rf_asReal(beta),
+                                is_symmetric ? PART_UPPER : PART_ALL});
   if (is_symmetric) {
-    mirror(&site, c);
+    mirror(&target, c);
   }
   return R_NilValue;
 }

@@ -2,36 +2,27 @@
 #ifndef ROPENCL_PRODUCT_H
 #define ROPENCL_PRODUCT_H
 
-#include "../runtime/system/count.h"
-#include "matrix.h"
+#include "problem.h"
 
-// Which triangle of a result is needed. What the other one then holds is undefined.
-typedef enum { PART_LOWER = -1, PART_ALL, PART_UPPER } part_t;
-
-// c = alpha a b' + beta c. Note the transpose. With a beta of 0, `c` may hold anything.
+// What makes a product's kernel work out distances: see product.h among the kernels.
 typedef struct {
-  matrix_t a;
-  matrix_t b;
-  matrix_t c;
-  double alpha;
-  double beta;
-  part_t part;
-} product_t;
+  // The option that selects the metric.
+  const char *metric;
+  bool has_missing;
+  bool is_scaled;
+  bool is_packed;
+  // The operations for each term.
+  int64_t term_work;
+} distance_t;
 
-// Counts its multiplications.
-static inline double product_terms(const product_t *p) {
-  const double skipped = p->part == PART_ALL ? 0 : (double)smaller(p->c.rows, p->c.columns);
-  return ((double)(p->c.rows * p->c.columns) - skipped * skipped / 2) * (double)p->a.columns;
-}
+// Runs a product on the target's back end, or on the portable kernels where that cannot.
+void multiply(const target_t *target, product_t product);
 
-// Runs it on the site's back end, or on the portable kernels where that cannot.
-void multiply(const site_t *site, product_t product);
+// Sets c = c - a b, without the transpose.
+void subtract_product(const target_t *target, matrix_t a, matrix_t b, matrix_t c);
 
-// c = c - a b, without the transpose.
-void subtract_product(const site_t *site, matrix_t a, matrix_t b, matrix_t c);
-
-// The portable kernel for large results, with further macros such as DISTANCE. It takes a depth of
-// 0, and `c` may lie either way. `term_work` is the operations for each term.
-void combine_rows(const site_t *site, product_t product, const char *macros, int64_t term_work);
+// Works out distances with the portable kernel for large products. `alpha` is their power. It takes
+// a depth of 0, and `c` may lie either way.
+void measure_rows(const target_t *target, product_t product, const distance_t *distance);
 
 #endif

@@ -2,8 +2,8 @@
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/count.h"
 #include "../runtime/system/scope.h"
-#include "call.h"
 #include "entries.h"
+#include "kernel.h"
 #include "product.h"
 #include "triangle.h"
 
@@ -17,102 +17,107 @@ typedef struct {
   int64_t done;
 } run_t;
 
-static run_t part_of_run(run_t run, int64_t first, int64_t count) {
-  return (run_t){part_of(run.compact, first, first, run.compact.rows - first, count), run.leads,
+// Gives `count` of the columns of a run, from `first`.
+static run_t block_of_run(run_t run, int64_t first, int64_t count) {
+  return (run_t){block_of(run.compact, first, first, run.compact.rows - first, count), run.leads,
                  run.done + first};
 }
 
-static void write_out(const site_t *site, run_t run, matrix_t target, bool only_leads) {
-  call_t call;
-  call_start(&call, site, 256, "reflectors reflectors AREA=%d", AREA);
-  call_matrix(&call, run.compact, USE_READ, 0);
-  call_matrix(&call, target, only_leads ? USE_UPDATE : USE_REPLACE, 0);
-  call_buffer(&call, run.leads, USE_READ);
-  call_numbers(&call, target.rows, target.columns, run.done, only_leads);
-  call_launch(&call, (only_leads ? 1 : divide_up(target.rows, AREA)) * target.columns, AREA);
+// Writes out a run's vectors, or only puts their leads on the diagonal of `out`.
+static void write_out(const target_t *target, run_t run, matrix_t out, bool only_leads) {
+  launch_on(target, (kernel_spec_t){"linalg/reflectors.cl", "reflectors", {{"AREA", AREA}}, false},
+            (groups_t){(only_leads ? 1 : divide_up(out.rows, AREA)) * out.columns, 256, AREA},
+            ARGUMENTS(matrix_argument("a", run.compact), matrix_argument("v", out),
+                      buffer_argument("leads", run.leads), number_argument("rows", out.rows),
+                      number_argument("done", run.done),
+                      number_argument("only_leads", only_leads)));
 }
 
-// The product of the reflections is I - V T V', where the inverse of T is the upper triangle of V'V
-// with the leads on its diagonal.
-static void reflect(const site_t *site, run_t run, matrix_t c, bool is_transposed) {
+// Applies a run's reflections to `c`. Their product is I - V T V', where the inverse of T is the
+// upper triangle of V'V with the leads on its diagonal.
+static void reflect(const target_t *target, run_t run, matrix_t c, bool is_transposed) {
   if (is_empty(c)) {
     return;
   }
   const size_t mark = scope_mark();
   const int64_t count = run.compact.columns;
-  const matrix_t v = matrix_new(site, c.rows, count);
-  write_out(site, run, v, false);
-  const matrix_t inverse = matrix_new(site, count, count);
-  multiply(site, (product_t){transposed(v), transposed(v), inverse, 1, 0, PART_UPPER});
-  write_out(site, run, inverse, true);
-  const matrix_t weights = matrix_new(site, count, c.columns);
-  multiply(site, (product_t){transposed(v), transposed(c), weights, 1, 0, PART_ALL});
-  substitute(site,
+  const matrix_t v = matrix_new(target, c.rows, count);
+  write_out(target, run, v, false);
+  const matrix_t inverse = matrix_new(target, count, count);
+  multiply(target, (product_t){transposed(v), transposed(v), inverse, 1, 0, PART_UPPER});
+  write_out(target, run, inverse, true);
+  const matrix_t weights = matrix_new(target, count, c.columns);
+  multiply(target, (product_t){transposed(v), transposed(c), weights, 1, 0, PART_ALL});
+  substitute(target,
              (triangle_t){is_transposed ? transposed(inverse) : inverse, !is_transposed, false},
              weights);
-  subtract_product(site, v, weights, c);
+  subtract_product(target, v, weights, c);
   scope_unwind(mark);
 }
 
-static void factor_panel(const site_t *site, run_t run) {
+// Factors at most PANEL columns, with a launch for each.
+static void factor_panel(const target_t *target, run_t run) {
   const size_t mark = scope_mark();
-  const int64_t units = (int64_t)site->style.compute_units;
+  const int64_t units = (int64_t)target->config.compute_units;
   const int64_t chunk = larger(divide_up(run.compact.rows + 1, 4 * units),
-                               site->style.cpu ? 4096 : group_items_for(site, 256));
+                               target->config.cpu ? 4096 : group_items_for(target, 256));
   const int64_t n_groups = divide_up(run.compact.rows + 1, chunk);
-  const matrix_t sums[] = {matrix_new(site, PANEL, n_groups + 1),
-                           matrix_new(site, PANEL, n_groups + 1)};
+  const matrix_t sums[] = {matrix_new(target, PANEL, n_groups + 1),
+                           matrix_new(target, PANEL, n_groups + 1)};
   for (int64_t j = -1; j < run.compact.columns; j++) {
     const matrix_t rest = corner_from(run.compact, j, j);
-    call_t call;
-    call_start(&call, site, 256, "householder householder WIDTH=%d", PANEL);
-    call_matrix(&call, rest, USE_UPDATE, 0);
-    call_buffer(&call, run.leads, USE_UPDATE);
-    call_buffer(&call, sums[(j + 1) % 2].buffer, j < 0 ? USE_REPLACE : USE_READ);
-    call_buffer(&call, sums[(j + 2) % 2].buffer, USE_REPLACE);
-    call_numbers(&call, rest.rows, rest.columns, chunk, j < 0 ? -1 : run.done + j);
-    call_launch(&call, n_groups, 2 * chunk * PANEL);
+    launch_on(target,
+              (kernel_spec_t){"linalg/householder.cl", "householder", {{"WIDTH", PANEL}}, false},
+              (groups_t){n_groups, 256, 2 * chunk * PANEL},
+              ARGUMENTS(matrix_argument("a", rest), buffer_argument("leads", run.leads),
+                        buffer_argument("before", sums[(j + 1) % 2].buffer),
+                        buffer_argument("after", sums[(j + 2) % 2].buffer),
+                        number_argument("rows", rest.rows),
+                        number_argument("columns", rest.columns), number_argument("chunk", chunk),
+                        number_argument("lead_place", j < 0 ? -1 : run.done + j)));
   }
   scope_unwind(mark);
 }
 
+// Factors a run, half at a time.
 // NOLINTNEXTLINE(misc-no-recursion): each level halves the columns
-static void factor(const site_t *site, run_t run) {
+static void factor(const target_t *target, run_t run) {
   const int64_t count = run.compact.columns;
   if (count <= PANEL) {
-    factor_panel(site, run);
+    factor_panel(target, run);
     return;
   }
   const int64_t cut = first_half(count, PANEL);
-  factor(site, part_of_run(run, 0, cut));
-  reflect(site, part_of_run(run, 0, cut), column_range(run.compact, cut, count), true);
-  factor(site, part_of_run(run, cut, count - cut));
+  factor(target, block_of_run(run, 0, cut));
+  reflect(target, block_of_run(run, 0, cut), column_range(run.compact, cut, count), true);
+  factor(target, block_of_run(run, cut, count - cut));
 }
 
-static run_t run_of(const site_t *site, SEXP compact, SEXP leads, SEXP done) {
-  return (run_t){matrix_of(compact, site),
-                 handle_get_in(leads, KIND_BUFFER, "The leads", site->context),
+// Reads a run from R.
+static run_t run_of(const target_t *target, SEXP compact, SEXP leads, SEXP done) {
+  return (run_t){matrix_of(compact, target),
+                 handle_get_in(leads, KIND_BUFFER, "The leads", target->context),
                  (int64_t)Rf_asReal(done)};
 }
 
 // Factors a block that has no more columns than rows, and whose squares do not overflow.
 SEXP ffi_linalg_householder(SEXP block, SEXP leads, SEXP done, SEXP backend) {
-  const site_t site = site_of(block, backend);
-  factor(&site, run_of(&site, block, leads, done));
+  const target_t target = target_of(block, backend);
+  factor(&target, run_of(&target, block, leads, done));
   return R_NilValue;
 }
 
 // Multiplies `c` in place by the Q of those columns, or by its transpose.
 SEXP ffi_linalg_reflect(SEXP compact, SEXP leads, SEXP done, SEXP c_, SEXP is_transposed_,
                         SEXP backend) {
-  const site_t site = site_of(c_, backend);
-  const run_t run = run_of(&site, compact, leads, done);
-  const matrix_t c = matrix_of(c_, &site);
+  const target_t target = target_of(c_, backend);
+  const run_t run = run_of(&target, compact, leads, done);
+  const matrix_t c = matrix_of(c_, &target);
   const bool is_transposed = Rf_asLogical(is_transposed_);
   const int64_t n_blocks = divide_up(run.compact.columns, BLOCK);
   for (int64_t i = 0; i < n_blocks; i++) {
     const int64_t first = (is_transposed ? i : n_blocks - 1 - i) * BLOCK;
-    reflect(&site, part_of_run(run, first, smaller(BLOCK, run.compact.columns - first)),
+    reflect(&target, block_of_run(run, first, smaller(BLOCK, run.compact.columns - first)),
             row_range(c, first, c.rows), is_transposed);
   }
   return R_NilValue;

@@ -45,14 +45,14 @@ static void check_threads(void) {
   os_pin_library();
   CHECK(os_start_thread(run_deeply, NULL, 64 * MEGABYTE));
   const double start = os_clock();
-  for (uint64_t ticket = wait_ticket(); !depth_reached; ticket = wait_ticket()) {
-    wait_pause(ticket);
+  for (uint64_t generation = wake_generation(); !depth_reached; generation = wake_generation()) {
+    wait_pause(generation);
     CHECK(os_clock() - start < 60);
   }
   CHECK(depth_reached == 40);
   static size_t sums[TASKS];
   for (int round = 0; round < 20; round++) {
-    workers_run((crew_t){4, round % 2}, add_index, sums, TASKS);
+    workers_run((threading_t){4, round % 2}, add_index, sums, TASKS);
   }
   for (size_t i = 0; i < TASKS; i++) {
     CHECK(sums[i] == 20 * i);
@@ -70,7 +70,7 @@ static void check_timers(void) {
     CHECK(os_clock() - start >= 0.95 * 20 * spans[i]);
   }
   const double start = os_clock();
-  wait_pause(wait_ticket());
+  wait_pause(wake_generation());
   CHECK(os_clock() - start > 1e-3);
 }
 

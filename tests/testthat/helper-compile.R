@@ -50,7 +50,7 @@ expect_cases <- function(cases, ..., tolerance = 64 * epsilon_for(real_type())) 
       expected <- tryCatch(suppressWarnings(do.call(f, given)), error = identity)
       actual <- tryCatch(c(do.call(compiled, given)), ropencl_runtime_error = identity)
       if (inherits(expected, "error") || inherits(actual, "error")) {
-        agrees <- inherits(expected, "error") && inherits(actual, "error")
+        agrees <- inherits(expected, "error") && inherits(actual, "ropencl_runtime_error")
         testthat::expect(agrees, paste(label, "gave", toString(actual), "for", toString(expected)))
       } else {
         expect_like_r(actual, expected, tolerance, tolerance, label)

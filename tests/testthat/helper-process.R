@@ -62,10 +62,17 @@ skip_unless_linux <- function() {
   testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "needs Linux")
 }
 
+# Forked workers share tempdir().
+own_folder <- function() {
+  folder <- file.path(tempdir(), Sys.getpid())
+  dir.create(folder, showWarnings = FALSE)
+  folder
+}
+
 built_layer <- function(name) {
   testthat::skip_on_cran()
   skip_unless_linux()
-  layer <- file.path(tempdir(), paste0(name, ".so"))
+  layer <- file.path(own_folder(), paste0(name, ".so"))
   if (!file.exists(layer)) {
     source <- testthat::test_path("fixtures", paste0(name, ".c"))
     processx::run("cc", c("-shared", "-fPIC", source, "-o", layer))

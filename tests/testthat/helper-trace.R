@@ -17,10 +17,11 @@ expect_no_fallback <- function(code, label = deparse1(substitute(code))) {
 # Gives a function that calls the routines of fixtures/writer.c by name.
 foreign_code <- function() {
   testthat::skip_on_cran()
-  library <- file.path(tempdir(), paste0("writer", .Platform$dynlib.ext))
+  library <- file.path(own_folder(), paste0("writer", .Platform$dynlib.ext))
   if (!file.exists(library)) {
-    file.copy(testthat::test_path("fixtures", "writer.c"), tempdir())
-    processx::run(file.path(R.home("bin"), "R"), c("CMD", "SHLIB", "writer.c"), wd = tempdir())
+    file.copy(testthat::test_path("fixtures", "writer.c"), own_folder())
+    r <- file.path(R.home("bin"), "R")
+    processx::run(r, c("CMD", "SHLIB", "writer.c"), wd = own_folder())
     dyn.load(library)
   }
   function(name, ...) .Call(name, ..., PACKAGE = "writer")

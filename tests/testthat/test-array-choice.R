@@ -5,7 +5,7 @@ test_that("with no array, the masks are base R's", {
   dates <- as.Date("2020-01-01") + 0:2
   expect_identical(pmin(dates, dates[[2]]), base::pmin(dates, dates[[2]]))
   expect_identical(pmax(c(a = 1, b = NA), 0, na.rm = TRUE), c(a = 1, b = 0))
-  expect_error(pmin(), "no arguments")
+  expect_error(pmin(), "no arguments", class = "simpleError")
 })
 
 test_that("ifelse() takes its length from the test, and the wider type", {

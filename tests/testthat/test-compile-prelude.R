@@ -62,7 +62,7 @@ test_that("seq() rounds its length up, and stops at a step that leads away from 
   expect_compiles(function(k) seq(to = k, by = 2, length.out = 2.5), c(1, 7))
   f <- function(to) sum(seq(2, to, by = 2))
   expect_compiles(f, c(2, 7))
-  expect_error(f(1), "wrong sign")
+  expect_error(f(1), "wrong sign", class = "simpleError")
   expect_stops(cl_function(f)(c(4, 1)), 2L, "wrong sign")
 })
 

@@ -13,7 +13,7 @@ test_that("one function chooses the back end", {
 
 test_that("tensor code that does not build falls back", {
   seen <- in_child(env = c(with_pocl(), faulty("nvidia")), {
-    store <- ropencl:::held_by(cl_current(), "context")[[2]]
+    store <- ropencl:::context_store(cl_current())
     store$blas <- list(cpu = FALSE, gpu = TRUE, tensor = "tensor_9", failed = FALSE)
     m <- matrix(1:22500 %% 7, 150)
     identical(cl_collect(cl_array(m, "float") %*% m), m %*% m)
@@ -28,14 +28,14 @@ test_that("the tensor kernel's layouts give the product, with its instructions e
   job <- bquote({
     kernel <- readLines(system.file("kernels", "linalg", "tensor.cl", package = "ropencl"))
     kernel <- sub(
-      "^(PRODUCT.*)", "\\1 local double4 lanes[256];", kernel[!startsWith(kernel, "#include")]
+      "^(KERNEL.*)", "\\1 local double4 lanes[256];", kernel[!startsWith(kernel, "#include")]
     )
     session <- ropencl:::session
     session$kernel_files[["linalg/tensor.cl"]] <- c(
       ropencl:::kernel_file("linalg", "product.h"), .(readLines(test_path("fixtures", "ptx.h"))),
       kernel
     )
-    store <- ropencl:::held_by(cl_current(), "context")[[2]]
+    store <- ropencl:::context_store(cl_current())
     store$blas <- list(tensor = "tensor_9")
     a <- matrix(1:(132 * 20) %% 13, 132)
     b <- matrix(1:(21 * 19) %% 11, 21)
@@ -44,7 +44,7 @@ test_that("the tensor kernel's layouts give the product, with its instructions e
       identical(cl_collect(crossprod(cl_array(b, "float"))), crossprod(b))
     )
     kernels <- lapply(unlist(lapply(store$array_kernels, as.list), FALSE), `[[`, 2)
-    c(agrees, fell_back = any(vapply(kernels, isFALSE, NA)))
+    c(agrees, fell_back = any(vapply(kernels, is.null, NA)))
   })
   expect_identical(do.call(in_child, list(job, env)), c(TRUE, TRUE, fell_back = FALSE))
 })
@@ -60,7 +60,7 @@ test_that("CLBlast gives R's products, and its absence or failure is survived", 
   cl_release(cl_buffer(rep(NaN, 300^2), type))
   expect_identical(cl_collect(tcrossprod(x)), tcrossprod(m))
   expect_identical(cl_collect(x[2:9, 2:6] %*% t(x[3:5, 1:5])), m[2:9, 2:6] %*% t(m[3:5, 1:5]))
-  expect_identical(backends[[backend_of(window_of(x))]], "only_clblast")
+  expect_identical(backend_of(x), "only_clblast")
   job <- quote({
     options(ropencl.blas = "clblast")
     caught(cl_collect(crossprod(cl_array(1:3, "float"))))
@@ -89,7 +89,7 @@ test_that("work that is cut up for the reference BLAS gives R's results", {
   withr::local_seed(8)
   expect_identical(host_backend("/usr/lib/libblas.so.3.11.0"), "host")
   expect_identical(host_backend("/usr/lib/openblas-pthread/libblas.so.3"), "tuned_host")
-  store <- held_by(local_context())[[2]]
+  store <- context_store(local_context())
   store$blas <- replace(blas_facts(cl_current()), "host", "host")
   # Products of small whole numbers are exact, in any order.
   a <- round(random_matrix(1500))

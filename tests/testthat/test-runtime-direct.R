@@ -24,8 +24,8 @@ sliced_jobs <- function(small = FALSE) {
     packed = job("block", 0.01, dist(x, "maximum"), dist(m, "maximum")),
     sort = job("scatter", 0.1, sort(y %% 256L), sort(v %% 256L)),
     scan = job("scan", 0.1, cumsum(y %% 2L), cumsum(v %% 2L)),
-    mask = job("keep", 0.1, y[y > 5L], v[v > 5L]),
-    sum = job("reduce", 0.025, sum(y %% 3L), sum(v %% 3L)),
+    mask = job("compress", 0.1, y[y > 5L], v[v > 5L]),
+    sum = job("reduce_columns", 0.025, sum(y %% 3L), sum(v %% 3L)),
     loops = job("map", 0.02, cl_function(steps)(cl_array(starts)), steps(starts))
   )
 }

@@ -5,7 +5,7 @@ passes_limits <- function(x, y, limits, ...) {
   terms <- as.vector((x != 0) %*% met)
   parts <- lapply(list(x, y), function(one) parts_of(cl_sparse(one, real_type())))
   vapply(limits, function(limit) {
-    least_entries(parts[[1]], parts[[2]], met[by_row@i + 1], terms, limit, ...) > limit
+    min_entries(parts[[1]], parts[[2]], met[by_row@i + 1], terms, limit, ...) > limit
   }, NA)
 }
 

@@ -71,7 +71,7 @@ test_that("products of two sparse matrices are sparse", {
   dimnames(b) <- list(NULL, letters[1:17])
   a[2, 3] <- NA
   expect_sparse(cl_sparse(a) %*% cl_sparse(b), a %*% b)
-  expect_sparse(product_of_sparse(cl_sparse(a), cl_sparse(b), most_terms = 12), a %*% b)
+  expect_sparse(product_of_sparse(cl_sparse(a), cl_sparse(b), max_terms = 12), a %*% b)
   expect_sparse(tcrossprod(cl_sparse(b)), Matrix::tcrossprod(b))
   expect_sparse(cl_sparse(a) %*% cl_sparse(Matrix::drop0(b * 0)), a %*% Matrix::drop0(b * 0))
   names(dimnames(b)) <- c("r", "c")

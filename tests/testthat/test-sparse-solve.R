@@ -104,3 +104,22 @@ test_that("a long solve shows progress, and Ctrl-C ends it", {
   })
   expect_identical(seen, list("interrupted", TRUE, 6L))
 })
+
+test_that("the arrays that a solver gives to a user's functions keep their values", {
+  real <- real_type()
+  m <- toeplitz(c(3, -1, rep(0, 8)))
+  a <- cl_array(m, real)
+  for (method in c("cg", "bicgstab", "gmres")) {
+    kept <- seen <- list()
+    noting <- function(x) {
+      force(x)
+      kept <<- c(kept, list(x))
+      seen <<- c(seen, list(cl_collect(x + 0)))
+      x
+    }
+    solution <- cl_solve(function(x) a %*% noting(x), cl_array(1:10, real), method, noting)
+    expect_equal(cl_collect(solution$x), solve(m, 1:10), tolerance = 1e-4)
+    expect_gt(length(kept), 4)
+    expect_identical(lapply(kept, cl_collect), seen)
+  }
+})

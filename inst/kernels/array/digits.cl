@@ -1,14 +1,15 @@
-// The first steps of a pass of the radix sort: `count` gives each work-group's count of each digit
-// in its chunk, and `offset` turns each digit's counts into running totals.
+// The first steps of a pass of the radix sort: count_digits() gives each work-group's count of each
+// digit in its chunk, and sum_counts() turns each digit's counts into running totals.
 
 #include "keys.h"
 
-#if COUNTING
-// With SURVEY, three numbers that start as zeros: the gaps, and the two halves of the bits in
-// which some key differs from the first.
-KERNEL count(SLICE, global const bits_t *restrict in, global uint *restrict counts,
-             global uint *restrict survey, position_t length, position_t chunk, position_t order,
-             position_t shift) {
+#if BUILDS_count_digits
+// With SURVEY, three numbers that start as zeros: the missing values, and the two halves of the
+// bits in which some key differs from the first.
+KERNEL count_digits(SLICE, global const bits_t *restrict in_keys, global uint *restrict counts,
+                    global uint *restrict survey, position_t length, position_t chunk,
+                    position_t decreasing, position_t na_first, position_t shift) {
+  const uint order = ORDER(decreasing, na_first);
   local uint tallies[DIGITS + 3];
   const uint item = get_local_id(0);
   for (uint i = item; i < DIGITS + 3; i += GROUP_ITEMS) {
@@ -17,12 +18,12 @@ KERNEL count(SLICE, global const bits_t *restrict in, global uint *restrict coun
   barrier(CLK_LOCAL_MEM_FENCE);
   const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
-  const bits_t reference = key_of(in[0], order);
+  const bits_t reference = key_of(in_keys[0], order);
   ulong differences = 0;
-  uint gaps = 0;
+  uint n_missing = 0;
   for (position_t first = begin + item; first < end; first += TILE) {
     bits_t bits[LANES];
-    EACH_LANE bits[l] = in[min(first + l * GROUP_ITEMS, end - 1)];
+    EACH_LANE bits[l] = in_keys[min(first + l * GROUP_ITEMS, end - 1)];
     EACH_LANE {
       if (first + l * GROUP_ITEMS < end) {
 #if CPU
@@ -32,13 +33,13 @@ KERNEL count(SLICE, global const bits_t *restrict in, global uint *restrict coun
 #endif
 #if SURVEY
         differences |= key_of(bits[l], order) ^ reference;
-        gaps += is_gap(bits[l]);
+        n_missing += is_missing(bits[l]);
 #endif
       }
     }
   }
 #if SURVEY
-  atomic_add(tallies + DIGITS, gaps);
+  atomic_add(tallies + DIGITS, n_missing);
   atomic_or(tallies + DIGITS + 1, (uint)differences);
   atomic_or(tallies + DIGITS + 2, (uint)(differences >> 32));
 #endif
@@ -59,7 +60,7 @@ KERNEL count(SLICE, global const bits_t *restrict in, global uint *restrict coun
 
 #elif FEW_CHUNKS
 // A work-item takes one digit.
-KERNEL offset(SLICE, global uint *counts, position_t n_chunks) {
+KERNEL sum_counts(SLICE, global uint *counts, position_t n_chunks) {
   global uint *own = counts + GLOBAL_ID * n_chunks;
   uint before = 0;
   for (uint i = 0; i < n_chunks; i++) {
@@ -77,7 +78,7 @@ typedef uint run_t;
 #include "group.h"
 
 // A work-group takes one digit. Its total goes after all the counts.
-KERNEL offset(SLICE, global uint *counts, position_t n_chunks) {
+KERNEL sum_counts(SLICE, global uint *counts, position_t n_chunks) {
   global uint *own = counts + GROUP_ID * n_chunks;
   const uint share = (n_chunks + GROUP_ITEMS - 1) / GROUP_ITEMS;
   const uint begin = get_local_id(0) * share;

@@ -1,8 +1,9 @@
 // A value's place in the order, as an unsigned number. Values are sorted as their bits, and this is
 // worked out anew in each pass, so that -0, NA and NaN come out as they went in. KEY_BITS is 0 for
-// integers. `order` is 1 for decreasing, plus 2 for NA first.
+// integers.
 
 #define DIGITS 256
+#define ORDER(decreasing, na_first) ((uint)(decreasing) + 2 * (uint)(na_first))
 
 #if KEY_BITS == 64
 typedef ulong bits_t;
@@ -14,7 +15,7 @@ typedef uint bits_t;
 #define INFINITE_BITS 0x7F800000U
 #endif
 
-static inline int is_gap(bits_t bits) {
+static inline int is_missing(bits_t bits) {
   return KEY_BITS == 0 ? bits == TOP_BIT : (bits & ~TOP_BIT) > INFINITE_BITS;
 }
 
@@ -23,7 +24,7 @@ static inline bits_t key_of(bits_t bits, uint order) {
   const int negates = (KEY_BITS != 0 && bits >= TOP_BIT) != (order & 1);
   // No number's key is 0, so one less is never the greatest.
   const bits_t key = negates ? TOP_BIT - size : TOP_BIT + size;
-  return is_gap(bits) ? (order & 2 ? 0 : ~(bits_t)0) : KEY_BITS == 0 ? key - !(order & 2) : key;
+  return is_missing(bits) ? (order & 2 ? 0 : ~(bits_t)0) : KEY_BITS == 0 ? key - !(order & 2) : key;
 }
 
 static inline uint digit_of(bits_t bits, uint order, uint shift) {

@@ -1,27 +1,24 @@
-// Stores every element. A work-group takes `chunk` of them. With PLACED, they go into a longer
-// array, from `offset`.
+// Stores every element. A work-group takes `chunk` of them. place() puts them into a longer array,
+// from `offset`.
 
-#if PLACED
-#define OFFSET , position_t offset
-#else
-#define OFFSET
-#endif
-
-KERNEL map(SLICE, PARAMETERS global value_t *restrict out, position_t length,
-           position_t chunk OFFSET) {
-  const position_t begin = GROUP_ID * chunk;
-#if PLACED
+#if BUILDS_place
+KERNEL place(SLICE, FUSED_PARAMETERS global value_t *restrict out, position_t length,
+             position_t chunk, position_t offset) {
   out += offset;
+#else
+KERNEL map(SLICE, FUSED_PARAMETERS global value_t *restrict out, position_t length,
+           position_t chunk) {
 #endif
-#if CPU || PLACED
+  const position_t begin = GROUP_ID * chunk;
+#if CPU || BUILDS_place
   EACH_TILE(first, begin, min(begin + chunk, length))
 #else
   const position_t first = begin + OWN_START;
 #endif
   {
     value_t values[LANES];
-    evaluate(ARGUMENTS first, LANE_STEP, length, values);
-#if ADJACENT && (CPU || !PLACED)
+    evaluate(FUSED_ARGUMENTS first, LANE_STEP, length, values);
+#if ADJACENT && (CPU || !BUILDS_place)
     if (first + LANES <= length) {
       STORE_LANES(values, out + first);
     } else

@@ -1,5 +1,5 @@
 // The reductions. Each has a state, absorb() to take in one element, and merge() to take in the
-// state of others. R code reads the state's four numbers: see R/array-summary.R.
+// state of others. src/array/reduce.c reads the state's four numbers.
 
 #include "totals.h"
 
@@ -80,9 +80,9 @@ static inline void merge(state_t *s, state_t other) {
 }
 
 #elif defined(REDUCE_EXTREMES)
-// For reals the least, the greatest and the gaps; for integers the gaps, unused, the least and the
-// greatest. Gaps are 2 if there was an NA, else 1 if there was a NaN. With no value, the least is
-// above the greatest.
+// For reals the least, the greatest and what is missing; for integers that, unused, the least and
+// the greatest. What is missing is 2 if there was an NA, else 1 if there was a NaN. With no value,
+// the least is above the greatest.
 #if VALUE_BITS == 0
 #define EMPTY_STATE ((state_t){0, 0, INT_MAX, -INT_MAX})
 
@@ -109,7 +109,7 @@ static inline void merge(state_t *s, state_t other) {
 }
 #endif
 
-#elif defined(REDUCE_LEAST)
+#elif defined(REDUCE_ARGMIN)
 // The least real, unused, its first position from 1 or else 0, and the least integer.
 #define EMPTY_STATE ((state_t){0, 0, 0, 0})
 
@@ -131,11 +131,12 @@ static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
 }
 #endif
 
-// `writing` is 0 for the state, 1 for a sum and 2 for a mean.
-static inline void write_result(global state_t *out, position_t at, state_t s, position_t writing) {
+// Writes a state, or if it `finishes` the sum or mean that it stands for.
+static inline void write_result(global state_t *out, position_t at, state_t s, position_t finishes,
+                                position_t is_mean) {
 #ifdef REDUCE_SUM
-  if (writing != 0) {
-    const total_t result = finish(s, writing == 2);
+  if (finishes) {
+    const total_t result = finish(s, is_mean);
 #if VALUE_BITS == 32 && WIDE_TOTALS
     ((global float *)out)[at] = r_float_of_double(result);
 #else
@@ -148,4 +149,5 @@ static inline void write_result(global state_t *out, position_t at, state_t s, p
 }
 
 #define COMMON_PARAMETERS \
-  global state_t *restrict out, position_t writing, position_t skips_na, position_t length
+  global state_t *restrict out, position_t finishes, position_t is_mean, position_t skips_na, \
+      position_t length

@@ -5,14 +5,14 @@
 #include "runs.h"
 
 #if SEGMENTED
-#define EVALUATE(first, step) evaluate(ARGUMENTS first, step, length, values, starts)
+#define EVALUATE(first, step) evaluate(FUSED_ARGUMENTS first, step, length, values, starts)
 #else
-#define EVALUATE(first, step) evaluate(ARGUMENTS first, step, length, values)
+#define EVALUATE(first, step) evaluate(FUSED_ARGUMENTS first, step, length, values)
 #endif
 
 #if CPU
-KERNEL scan(SLICE, PARAMETERS global run_t *totals, global value_t *restrict out, position_t length,
-            position_t chunk, position_t writes) {
+KERNEL scan(SLICE, FUSED_PARAMETERS global run_t *totals, global value_t *restrict out,
+            position_t length, position_t chunk, position_t writes) {
   const position_t group = GROUP_ID;
   const position_t end = min(group * chunk + chunk, length);
   run_t carry = NOTHING;
@@ -42,8 +42,8 @@ KERNEL scan(SLICE, PARAMETERS global run_t *totals, global value_t *restrict out
 // A tile is loaded and stored across the work-items, and scanned along each.
 #define SLOT(i) ((i) + (i) / LANES)
 
-KERNEL scan(SLICE, PARAMETERS global run_t *totals, global value_t *restrict out, position_t length,
-            position_t chunk, position_t writes) {
+KERNEL scan(SLICE, FUSED_PARAMETERS global run_t *totals, global value_t *restrict out,
+            position_t length, position_t chunk, position_t writes) {
   local group_scan_t shared;
   local value_t tile[SLOT(TILE)];
 #if SEGMENTED

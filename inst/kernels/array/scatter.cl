@@ -5,13 +5,15 @@
 #include "keys.h"
 
 #define SCATTER_PARAMETERS \
-  global const bits_t *restrict in, global bits_t *restrict out, \
+  global const bits_t *restrict in_keys, global bits_t *restrict out_keys, \
       global const int *restrict in_positions, global int *restrict out_positions, \
-      global const uint *restrict counts, position_t length, position_t chunk, position_t order, \
-      position_t shift, position_t is_first, position_t is_last
+      global const uint *restrict counts, position_t length, position_t chunk, \
+      position_t decreasing, position_t na_first, position_t shift, position_t is_first, \
+      position_t is_last
 
 #if GROUP_ITEMS != DIGITS
 KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
+  const uint order = ORDER(decreasing, na_first);
   if (get_local_id(0) != 0) {
     return;
   }
@@ -24,10 +26,10 @@ KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
   }
   const position_t begin = GROUP_ID * chunk;
   for (position_t i = begin; i < min(begin + chunk, length); i++) {
-    const bits_t bits = in[i];
+    const bits_t bits = in_keys[i];
     const uint place = next[digit_of(bits, order, shift)]++;
     if (!ORDERING || !is_last) {
-      out[place] = bits;
+      out_keys[place] = bits;
     }
     if (ORDERING) {
       out_positions[place] = is_first ? i + 1 : in_positions[i];
@@ -79,6 +81,7 @@ static inline uint peers_of(uint digit, local uint *masks) {
 #endif
 
 KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
+  const uint order = ORDER(decreasing, na_first);
   local group_scan_t shared;
   local bits_t tile[TILE];
   local ushort ranks[TEAMS][DIGITS];
@@ -103,7 +106,7 @@ KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
     bits_t bits[LANES];
     // The digit, and above it the rank, which becomes the place in the tile.
     uint places[LANES];
-    EACH_LANE bits[l] = in[min(first + l * TEAM, end - 1)];
+    EACH_LANE bits[l] = in_keys[min(first + l * TEAM, end - 1)];
     for (uint t = 0; t < TEAMS; t++) {
       ranks[t][item] = 0;
     }
@@ -150,7 +153,7 @@ KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
       const bits_t sorted = tile[place];
       targets[l] = shifts[digit_of(sorted, order, shift)] + place;
       if (place < count && !(ORDERING && is_last)) {
-        out[targets[l]] = sorted;
+        out_keys[targets[l]] = sorted;
       }
     }
 #if ORDERING

@@ -28,7 +28,7 @@ typedef float total_t;
 #define TOTAL_OF(x) (x)
 #endif
 
-// Many GPUs' arithmetic on floats turns NA into NaN, so a gap is passed on as it is.
+// Many GPUs' arithmetic on floats turns NA into NaN, so a missing value is passed on as it is.
 #define GAP_AMONG(a, b, result) (isnan(a) ? (a) : isnan(b) ? (b) : (result))
 
 // Adds x to the sum `high` + `low`, by Knuth's sum of two. `low` means nothing once `high` is not

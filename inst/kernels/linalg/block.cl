@@ -9,7 +9,7 @@
 #endif
 #define SLAB 128
 // Whether a slab's total goes on from the last one's, and is not added to it.
-#define RUNS_ON (DISTANCE == MAXIMUM || SCALED)
+#define RUNS_ON (MAXIMUM || SCALED)
 typedef JOIN(value_t, STRIP) strip_t;
 
 static inline void pack(real *to, global const real *from, long4 at, int rows, int depth,
@@ -24,17 +24,17 @@ static inline void pack(real *to, global const real *from, long4 at, int rows, i
   }
 }
 
-PRODUCT(block) {
-  const tile_t tile = find_tile(GROUP_ID, size, SIDE, SIDE, part);
+KERNEL block(SLICE, PRODUCT_PARAMETERS) {
+  const tile_t tile = FIND_TILE(SIDE, SIDE);
   if (!is_needed(tile, SIDE, SIDE, part)) {
     return;
   }
-  const int rows = min(size.x - tile.row, (long)SIDE);
-  const int columns = min(size.y - tile.column, (long)SIDE);
+  const int rows = min(c_rows - tile.row, (long)SIDE);
+  const int columns = min(c_columns - tile.column, (long)SIDE);
   strip_t a_strips[SIDE / STRIP][SLAB];
   real b_strips[SIDE / 4][SLAB][4];
   strip_t totals[SIDE][SIDE / STRIP] = {0};
-  strip_t gaps[SIDE][SIDE / STRIP] = {0};
+  strip_t n_missing[SIDE][SIDE / STRIP] = {0};
 #if SCALED
   strip_t peaks[SIDE][SIDE / STRIP] = {0};
 #else
@@ -48,18 +48,18 @@ PRODUCT(block) {
     for (int i = 0; i * STRIP < rows; i++) {
       for (int j = 0; j < columns; j += 4) {
         strip_t own[4];
-        strip_t own_gaps[4];
+        strip_t own_missing[4];
         UNROLLED(w, 4) own[w] = RUNS_ON ? totals[j + w][i] : 0;
-        UNROLLED(w, 4) own_gaps[w] = 0;
+        UNROLLED(w, 4) own_missing[w] = 0;
         for (int k = 0; k < depth; k++) {
           UNROLLED(w, 4) {
             const strip_t y = b_strips[j / 4][k][w];
-            COMBINE(strip_t, own[w], own_gaps[w], peaks[j + w][i], a_strips[i][k], y);
+            COMBINE(strip_t, own[w], own_missing[w], peaks[j + w][i], a_strips[i][k], y);
           }
         }
         UNROLLED(w, 4) {
           totals[j + w][i] = RUNS_ON ? own[w] : totals[j + w][i] + own[w];
-          gaps[j + w][i] += own_gaps[w];
+          n_missing[j + w][i] += own_missing[w];
         }
       }
     }
@@ -67,7 +67,7 @@ PRODUCT(block) {
   c += tile.split * c_at.w;
   for (int j = 0; j < columns; j++) {
     for (int i = 0; i < rows; i++) {
-      STORE(tile.row + i, tile.column + j, ((real *)totals[j])[i], ((real *)gaps[j])[i],
+      STORE(tile.row + i, tile.column + j, ((real *)totals[j])[i], ((real *)n_missing[j])[i],
             ((real *)peaks[j])[i])
     }
   }

@@ -1,10 +1,10 @@
-// One work-group factors the upper triangle of at most LEAF rows. `size` is those, and how many
-// came before. `status` gets the order of the first minor that is not positive.
+// One work-group factors the upper triangle of at most LEAF `rows`, with `done` before them.
+// `status` gets the order of the first minor that is not positive.
 #include "matrix.h"
 
-KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long4 size) {
+KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long rows, long done) {
   local real own[LEAF][LEAF + 1];
-  const int count = size.x;
+  const int count = rows;
 #define EACH_UPPER(i, j) \
   for (int at = get_local_id(0), i, j; i = at % LEAF, j = at / LEAF, j < count; at += GROUP_ITEMS) \
     if (i <= j)
@@ -14,7 +14,7 @@ KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long4 size) {
     SYNC();
     const real pivot = own[k][k];
     if (get_local_id(0) == 0 && !(pivot > 0) && *status == 0) {
-      *status = size.y + k + 1;
+      *status = done + k + 1;
     }
     EACH_UPPER(i, j) {
       if (i > k) {

@@ -2,21 +2,21 @@
 // the depth of OWN_ROWS by WIDTH results.
 #include "product.h"
 
-PRODUCT(dots) {
-  const long down = divide_up(size.x, OWN_ROWS);
-  const long across = divide_up(size.y, WIDTH);
+KERNEL dots(SLICE, PRODUCT_PARAMETERS) {
+  const long down = divide_up(c_rows, OWN_ROWS);
+  const long across = divide_up(c_columns, WIDTH);
   const long team = GLOBAL_ID / TEAM;
   const int lane = get_local_id(0) % TEAM;
   const long column = team % across * WIDTH;
   const long row = team / across % down * OWN_ROWS;
   const long split = team / across / down;
-  const long begin = split * size.w;
+  const long begin = split * split_depth;
   // A team past the last has no depth.
-  const int depth = min(size.w, size.z - begin);
+  const int depth = min(split_depth, full_depth - begin);
   global const real *a_rows[OWN_ROWS];
   global const real *b_rows[WIDTH];
-  UNROLLED(i, OWN_ROWS) a_rows[i] = &AT(a, min(row + i, size.x - 1), begin);
-  UNROLLED(j, WIDTH) b_rows[j] = &AT(b, min(column + j, size.y - 1), begin);
+  UNROLLED(i, OWN_ROWS) a_rows[i] = &AT(a, min(row + i, c_rows - 1), begin);
+  UNROLLED(j, WIDTH) b_rows[j] = &AT(b, min(column + j, c_columns - 1), begin);
   sum_t totals[WIDTH][OWN_ROWS] = {0};
 #if !CPU
 #pragma unroll 4

@@ -4,8 +4,8 @@
 // A launch reflects the first column of `a`, and sums the products that the next launch needs: of
 // the second column with itself and those after it. The launch before the first only sums, and has
 // a row and a column that are not there. `before` and `after` hold the top row, and then each
-// work-group's sums. `size` is the rows, the columns, the rows for a work-group, and the place in
-// `leads`, which is below 0 if there is nothing to reflect.
+// work-group's sums. A work-group takes `chunk` rows. `lead_place` is the place in `leads`, which
+// is below 0 if there is nothing to reflect.
 #include "matrix.h"
 
 #if !CPU
@@ -28,16 +28,16 @@ static inline void add_up(sum_t *values, local sum_t (*shares)[GROUP_ITEMS + 1])
 #endif
 
 KERNEL householder(SLICE, OUTPUT(a), global real *leads, global const real *before,
-                   global real *after, long4 size) {
+                   global real *after, long rows, long columns, long chunk, long lead_place) {
   local sum_t shares[WIDTH][GROUP_ITEMS + 1];
-  const bool reflects = size.w >= 0;
+  const bool reflects = lead_place >= 0;
   sum_t sums[WIDTH] = {0};
   for (int group = get_local_id(0); reflects && group < N_GROUPS; group += GROUP_ITEMS) {
     UNROLLED(c, WIDTH) sums[c] += before[(group + 1) * WIDTH + c];
   }
   add_up(sums, shares);
   // The last row, and a column of zeros, are left as they are.
-  const bool changes = reflects && size.x > 1 && sums[0] > 0;
+  const bool changes = reflects && rows > 1 && sums[0] > 0;
   const real norm = changes ? (before[0] < 0 ? -1 : 1) * sqrt(sums[0]) : 1;
   const real lead = changes ? 1 + before[0] / norm : 0;
   real factors[WIDTH + 1] = {0};
@@ -46,17 +46,17 @@ KERNEL householder(SLICE, OUTPUT(a), global real *leads, global const real *befo
     sums[c] = 0;
   }
   if (reflects && GLOBAL_ID == 0) {
-    leads[size.w] = lead;
+    leads[lead_place] = lead;
   }
-  const long begin = GROUP_ID * size.z + !reflects;
-  for (long i = begin + get_local_id(0); i < min(begin + size.z, size.x); i += GROUP_ITEMS) {
+  const long begin = GROUP_ID * chunk + !reflects;
+  for (long i = begin + get_local_id(0); i < min(begin + chunk, rows); i += GROUP_ITEMS) {
     real row[WIDTH];
-    UNROLLED(c, WIDTH) row[c] = c + 1 < size.y ? AT(a, i, c + 1) : 0;
+    UNROLLED(c, WIDTH) row[c] = c + 1 < columns ? AT(a, i, c + 1) : 0;
     if (changes) {
       const real v = i == 0 ? lead : AT(a, i, 0) / norm;
       AT(a, i, 0) = i == 0 ? -norm : v;
       UNROLLED(c, WIDTH) {
-        if (c + 1 < size.y) {
+        if (c + 1 < columns) {
           AT(a, i, c + 1) = row[c] = fma(factors[c + 1], v, row[c]);
         }
       }

@@ -2,7 +2,6 @@
 // and for partial results the step to the next of those.
 
 typedef value_t real;
-typedef JOIN(value_t, 2) real2;
 typedef JOIN(value_t, 4) real4;
 
 // A CPU's work-item adds up long runs by itself.
@@ -13,6 +12,8 @@ typedef real sum_t;
 #endif
 
 #define INPUT(m) global const real *restrict m, long4 m##_at
+// The same, for one that may overlap the output.
+#define OVERLAPPING_INPUT(m) global const real *m, long4 m##_at
 #define OUTPUT(m) global real *m, long4 m##_at
 #define AT(m, row, column) m[m##_at.x + (row)*m##_at.y + (column)*m##_at.z]
 

@@ -1,10 +1,9 @@
 // Keeps the k nearest points for each query, in heaps whose root is the farthest. A work-item has
 // one heap, for one query and one slice of the candidates.
 //
-// `a` has the candidates' distances, a row for each query. `size` is its rows and columns, k, and
-// the number of slices. `task` is the index before the first candidate's, or -1 if `indices` has
-// them, laid out as `a`; whether the heaps start empty; and whether to sort them at the end.
-// Element e of slice s is in column e * slices + s of `heap`, and at the same place in `ranks`.
+// `a` has the candidates' distances, a row for each query. `before` is the index before the first
+// candidate's, or -1 if `indices` has them, laid out as `a`. Element e of slice s is in column
+// e * n_slices + s of `heap`, and at the same place in `ranks`.
 #include "matrix.h"
 
 typedef struct {
@@ -37,34 +36,35 @@ static inline void replace_root(global real *heap, global int *ranks, long step,
 }
 
 KERNEL nearest(SLICE, INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks,
-               long4 size, long4 task) {
-  const long query = GLOBAL_ID % size.x;
-  const long slice = GLOBAL_ID / size.x;
-  if (slice >= size.w) {
+               long n_queries, long n_candidates, long k, long n_slices, long before,
+               long starts_empty, long sorts) {
+  const long query = GLOBAL_ID % n_queries;
+  const long slice = GLOBAL_ID / n_queries;
+  if (slice >= n_slices) {
     return;
   }
-  const long step = size.w * heap_at.z;
+  const long step = n_slices * heap_at.z;
   ranks += &AT(heap, query, slice) - heap;
   heap = &AT(heap, query, slice);
-  for (long e = 0; task.y && e < size.z; e++) {
+  for (long e = 0; starts_empty && e < k; e++) {
     SET_POINT(e, ((point_t){NAN, -1}));
   }
   point_t root = POINT(0);
-  for (long first = slice; first < size.y; first += 8 * size.w) {
+  for (long first = slice; first < n_candidates; first += 8 * n_slices) {
     real distances[8];
-    UNROLLED(l, 8) distances[l] = AT(a, query, min(first + l * size.w, size.y - 1));
+    UNROLLED(l, 8) distances[l] = AT(a, query, min(first + l * n_slices, n_candidates - 1));
     bool has_nearer = false;
     UNROLLED(l, 8) has_nearer |= !(distances[l] > root.distance);
-    for (long j = first; has_nearer && j < min(first + 8 * size.w, size.y); j += size.w) {
+    for (long j = first; has_nearer && j < min(first + 8 * n_slices, n_candidates); j += n_slices) {
       const point_t point = {AT(a, query, j),
-                             task.x < 0 ? indices[&AT(a, query, j) - a] : task.x + j + 1};
+                             before < 0 ? indices[&AT(a, query, j) - a] : before + j + 1};
       if (is_nearer(point, root)) {
-        replace_root(heap, ranks, step, size.z, point);
+        replace_root(heap, ranks, step, k, point);
         root = POINT(0);
       }
     }
   }
-  for (long count = size.z - 1; task.z && count > 0; count--) {
+  for (long count = k - 1; sorts && count > 0; count--) {
     const point_t last = POINT(count);
     root = POINT(0);
     SET_POINT(count, root);

@@ -1,7 +1,6 @@
 // The covariance or correlation of a column of `a` with one of `b`, over the rows where neither is
-// NA, for each work-group. It takes two passes, since each pair has means of its own. `size` is the
-// rows, the columns of `a`, whether to correlate, and whether only the upper triangle is needed.
-// `status` becomes 1 if a standard deviation is 0.
+// NA, for each work-group. It takes two passes, since each pair has means of its own. `status`
+// becomes 1 if a standard deviation is 0.
 #include "matrix.h"
 
 #if WIDE_TOTALS
@@ -29,15 +28,16 @@ static inline moments_t combined(moments_t own, local moments_t *shares, bool is
 }
 
 #define EACH_SHARED_ROW(k) \
-  for (long k = id; k < size.x; k += GROUP_ITEMS) \
+  for (long k = id; k < rows; k += GROUP_ITEMS) \
     if (!isnan(AT(a, k, i)) && !isnan(AT(b, k, j)))
 
-KERNEL pairwise(SLICE, INPUT(a), INPUT(b), OUTPUT(c), global int *status, long4 size) {
+KERNEL pairwise(SLICE, INPUT(a), INPUT(b), OUTPUT(c), global int *status, long rows, long a_columns,
+                long correlates, long only_upper) {
   local moments_t shares[GROUP_ITEMS];
   // The columns go backwards, so that those of a triangle with the most work come first.
-  const long i = GROUP_ID % size.y;
-  const long j = (N_GROUPS - 1 - GROUP_ID) / size.y;
-  if (size.w && i > j) {
+  const long i = GROUP_ID % a_columns;
+  const long j = (N_GROUPS - 1 - GROUP_ID) / a_columns;
+  if (only_upper && i > j) {
     return;
   }
   const int id = get_local_id(0);
@@ -74,9 +74,9 @@ KERNEL pairwise(SLICE, INPUT(a), INPUT(b), OUTPUT(c), global int *status, long4 
     const wide_t xx = sums.s3 - sums.s1 * x_mean;
     const wide_t yy = sums.s4 - sums.s2 * y_mean;
     const wide_t xy = sums.s5 - sums.s1 * y_mean;
-    const bool is_constant = size.z && sums.s0 > 1 && (xx <= 0 || yy <= 0);
-    wide_t value = xy / (size.z ? sqrt(xx) * sqrt(yy) : sums.s0 - 1);
-    value = !size.z ? ldexp(value, powers.x + powers.y) : fabs(value) > 1 ? sign(value) : value;
+    const bool is_constant = correlates && sums.s0 > 1 && (xx <= 0 || yy <= 0);
+    wide_t value = xy / (correlates ? sqrt(xx) * sqrt(yy) : sums.s0 - 1);
+    value = !correlates ? ldexp(value, powers.x + powers.y) : fabs(value) > 1 ? sign(value) : value;
     AT(c, i, j) = sums.s0 < 2 || is_constant ? JOIN(NA_, value_t) : value;
     if (is_constant) {
       atomic_or(status, 1);

@@ -1,28 +1,29 @@
-// What the kernels share that combine each row of `a` with each row of `b`: as a product, or by
-// DISTANCE. `size` is the rows of each, their depth, and the depth that one work-group takes.
-// `scale` is alpha and beta, or the power of a distance. With a `part` of 1 only the upper triangle
-// is needed, and with -1 the lower.
+// What the kernels share that combine each row of `a` with each row of `b`: as a product, or by one
+// of the four metrics. A work-group takes `split_depth` of their `full_depth`. For a distance,
+// `alpha` is the power. With a `part` above 0 only the upper triangle is needed, and below 0 the
+// lower.
 #include "matrix.h"
 
-#define PRODUCT(name) \
-  KERNEL name(SLICE, INPUT(a), INPUT(b), OUTPUT(c), long4 size, real2 scale, long part)
+#define PRODUCT_PARAMETERS \
+  INPUT(a), INPUT(b), OUTPUT(c), long c_rows, long c_columns, long full_depth, long split_depth, \
+      real alpha, real beta, long part
 
-#ifndef DISTANCE
-#define DISTANCE 0
+#ifndef EUCLIDEAN
+#define EUCLIDEAN 0
+#endif
+#ifndef MAXIMUM
+#define MAXIMUM 0
 #endif
 #ifndef SCALED
 #define SCALED 0
 #endif
-#define EUCLIDEAN 1
-#define MANHATTAN 2
-#define MAXIMUM 3
-#define MINKOWSKI 4
+#define DISTANCE (EUCLIDEAN || MANHATTAN || MAXIMUM || MINKOWSKI)
 
 // With AVX-512, PoCL 3.1's pow() of eight doubles mixes up the lanes that have special values.
 #if CPU
-#define POWER(T, v) (T)(pow((v).lo, ((T)scale.x).lo), pow((v).hi, ((T)scale.x).hi))
+#define POWER(T, v) (T)(pow((v).lo, ((T)alpha).lo), pow((v).hi, ((T)alpha).hi))
 #else
-#define POWER(T, v) pow(v, (T)scale.x)
+#define POWER(T, v) pow(v, (T)alpha)
 #endif
 
 // With SCALED, the total is in units of `peak`, the largest difference so far, so that no power
@@ -30,67 +31,69 @@
 #if SCALED
 #define ADD_DIFFERENCE(T, total, peak, d) \
   const T ratio = fabs(d) == peak ? (T)1 : fmin(fabs(d), peak) / fmax(fabs(d), peak); \
-  const T power = DISTANCE == EUCLIDEAN ? ratio * ratio : POWER(T, ratio); \
+  const T power = EUCLIDEAN ? ratio * ratio : POWER(T, ratio); \
   total = fabs(d) > peak ? fma(total, power, (T)1) : total + power; \
   peak = fmax(fabs(d), peak)
-#elif DISTANCE == EUCLIDEAN
+#elif EUCLIDEAN
 #define ADD_DIFFERENCE(T, total, peak, d) total = fma(d, d, total)
-#elif DISTANCE == MANHATTAN
+#elif MANHATTAN
 #define ADD_DIFFERENCE(T, total, peak, d) total += fabs(d)
-#elif DISTANCE == MAXIMUM
+#elif MAXIMUM
 #define ADD_DIFFERENCE(T, total, peak, d) total = fmax(total, fabs(d))
 #else
 #define ADD_DIFFERENCE(T, total, peak, d) total += POWER(T, fabs(d))
 #endif
 
-// T is `real` or a vector of them. With GAPS, differences that are NaN are counted and left out.
+// T is `real` or a vector of them. With HAS_MISSING, differences that are NaN are counted and left
+// out.
 #if !DISTANCE
-#define COMBINE(T, total, gaps, peak, x, y) total = fma(x, y, total)
-#elif GAPS
-#define COMBINE(T, total, gaps, peak, x, y) \
+#define COMBINE(T, total, n_missing, peak, x, y) total = fma(x, y, total)
+#elif HAS_MISSING
+#define COMBINE(T, total, n_missing, peak, x, y) \
   { \
     T d = x - y; \
-    gaps += isnan(d) ? (T)1 : (T)0; \
+    n_missing += isnan(d) ? (T)1 : (T)0; \
     d = isnan(d) ? (T)0 : d; \
     ADD_DIFFERENCE(T, total, peak, d); \
   }
 #else
-#define COMBINE(T, total, gaps, peak, x, y) \
+#define COMBINE(T, total, n_missing, peak, x, y) \
   { \
     const T d = x - y; \
     ADD_DIFFERENCE(T, total, peak, d); \
   }
 #endif
 
-static inline real finished(real total, real gaps, real peak, long depth, real2 scale) {
-#if GAPS
-  if (gaps == depth) {
+static inline real finished(real total, real n_missing, real peak, long depth, real alpha) {
+#if HAS_MISSING
+  if (n_missing == depth) {
     return JOIN(NA_, value_t);
   }
-  total /= DISTANCE == MAXIMUM ? 1 : (depth - gaps) / depth;
+  total /= MAXIMUM ? 1 : (depth - n_missing) / depth;
 #endif
-#if DISTANCE == EUCLIDEAN
+#if EUCLIDEAN
   return (SCALED ? peak : 1) * sqrt(total);
-#elif DISTANCE == MINKOWSKI
-  return SCALED && peak == 0 ? 0 : (SCALED ? peak : 1) * pow(total, 1 / scale.x);
+#elif MINKOWSKI
+  return SCALED && peak == 0 ? 0 : (SCALED ? peak : 1) * pow(total, 1 / alpha);
 #elif DISTANCE
   return total;
 #else
-  return scale.x * total;
+  return alpha * total;
 #endif
 }
 
 // With a beta of 0, what `c` held is not read: it may be NaN. PACKED is the layout of R's dist().
 #if PACKED
-#define STORE(i, j, total, gaps, peak) \
-  if ((i) < size.x && (j) < (i)) { \
-    c[(j)*size.x - (j) * ((j) + 3) / 2 + (i)-1] = finished(total, gaps, peak, size.z, scale); \
+#define STORE(i, j, total, n_missing, peak) \
+  if ((i) < c_rows && (j) < (i)) { \
+    c[(j)*c_rows - (j) * ((j) + 3) / 2 + (i)-1] = \
+        finished(total, n_missing, peak, full_depth, alpha); \
   }
 #else
-#define STORE(i, j, total, gaps, peak) \
-  if ((i) < size.x && (j) < size.y) { \
-    const real value = finished(total, gaps, peak, size.z, scale); \
-    AT(c, i, j) = scale.y == 0 ? value : fma(scale.y, AT(c, i, j), value); \
+#define STORE(i, j, total, n_missing, peak) \
+  if ((i) < c_rows && (j) < c_columns) { \
+    const real value = finished(total, n_missing, peak, full_depth, alpha); \
+    AT(c, i, j) = beta == 0 ? value : fma(beta, AT(c, i, j), value); \
   }
 #endif
 
@@ -105,9 +108,12 @@ typedef struct {
 
 // Tiles go in bands of eight rows, so that those that run together share most of their inputs.
 // Those of a lower triangle go backwards, so that the bands with the most work come first.
-static inline tile_t find_tile(size_t index, long4 size, int rows, int columns, long part) {
-  const uint down = divide_up(size.x, rows);
-  const uint across = divide_up(size.y, columns);
+#define FIND_TILE(rows, columns) \
+  find_tile(GROUP_ID, c_rows, c_columns, full_depth, split_depth, rows, columns, part)
+static inline tile_t find_tile(size_t index, long c_rows, long c_columns, long full_depth,
+                               long split_depth, int rows, int columns, long part) {
+  const uint down = divide_up(c_rows, rows);
+  const uint across = divide_up(c_columns, columns);
   const uint split = (uint)index / (down * across);
   const uint turn = (uint)index % (down * across);
   const uint rest = part < 0 ? down * across - 1 - turn : turn;
@@ -115,7 +121,7 @@ static inline tile_t find_tile(size_t index, long4 size, int rows, int columns, 
   const uint height = min(down - 8 * band, 8U);
   const uint within = rest - band * 8 * across;
   return (tile_t){(long)(8 * band + within % height) * rows, (long)(within / height) * columns,
-                  split * size.w, min((split + 1) * size.w, size.z), split};
+                  split * split_depth, min((split + 1) * split_depth, full_depth), split};
 }
 
 static inline bool is_needed(tile_t tile, int rows, int columns, long part) {

@@ -4,21 +4,21 @@
 
 #define ROWS (GROUP_ITEMS * OWN_ROWS)
 
-PRODUCT(rows) {
-  const long down = divide_up(size.x, ROWS);
-  const long across = divide_up(size.y, WIDTH);
+KERNEL rows(SLICE, PRODUCT_PARAMETERS) {
+  const long down = divide_up(c_rows, ROWS);
+  const long across = divide_up(c_columns, WIDTH);
   const long group = GROUP_ID;
   const long column = group % across * WIDTH;
   const long row = group / across % down * ROWS + get_local_id(0);
   const long split = group / across / down;
   long a_offsets[OWN_ROWS];
   long b_offsets[WIDTH];
-  UNROLLED(i, OWN_ROWS) a_offsets[i] = min(row + i * GROUP_ITEMS, size.x - 1) * a_at.y;
-  UNROLLED(j, WIDTH) b_offsets[j] = min(column + j, size.y - 1) * b_at.y;
+  UNROLLED(i, OWN_ROWS) a_offsets[i] = min(row + i * GROUP_ITEMS, c_rows - 1) * a_at.y;
+  UNROLLED(j, WIDTH) b_offsets[j] = min(column + j, c_columns - 1) * b_at.y;
   sum_t totals[WIDTH][OWN_ROWS] = {0};
-  a = &AT(a, 0, split * size.w);
-  b = &AT(b, 0, split * size.w);
-  const int depth = min(size.w, size.z - split * size.w);
+  a = &AT(a, 0, split * split_depth);
+  b = &AT(b, 0, split * split_depth);
+  const int depth = min(split_depth, full_depth - split * split_depth);
 #if !CPU
 #pragma unroll 4
 #endif

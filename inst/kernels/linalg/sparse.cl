@@ -3,36 +3,35 @@
 // Write out each row's entries and then a mark for its end. Cutting that path into tiles of equal
 // length balances the work, however long or empty the rows are. `plan` holds how many rows end
 // before each tile. A tile stores the sums of the rows that end in it, and leaves in `carries` its
-// share of the one that goes on. mend() then adds those in order, so a repeat gives the same bits.
-//
-// `size` is the rows, the entries, the tiles and the dense columns.
+// share of the one that goes on. add_carries() then adds those in order, so a repeat gives the same
+// bits.
 #include "matrix.h"
 
 #define PATH (GROUP_ITEMS * OWN)
 
-#if PLANNING
-// Here size.w is the length of a tile.
-KERNEL make_plan(SLICE, global const int *restrict starts, global int *restrict plan, long4 size) {
+#if BUILDS_make_plan
+KERNEL make_plan(SLICE, global const int *restrict starts, global int *restrict plan, long rows,
+                 long tiles, long path) {
   const long tile = GLOBAL_ID;
   long low = 0;
-  for (long high = size.x; low < high;) {
+  for (long high = rows; low < high;) {
     const long row = (low + high) / 2;
-    const bool ends_before = starts[row + 1] + row < tile * size.w;
+    const bool ends_before = starts[row + 1] + row < tile * path;
     low = ends_before ? row + 1 : low;
     high = ends_before ? high : row;
   }
-  if (tile <= size.z) {
+  if (tile <= tiles) {
     plan[tile] = low;
   }
 }
 
-#elif MENDING
-KERNEL mend(SLICE, global const int *restrict starts, global const int *restrict plan,
-            INPUT(carries), OUTPUT(y), long4 size, long path) {
-  const long tile = GLOBAL_ID % size.z;
-  const long j = GLOBAL_ID / size.z;
+#elif BUILDS_add_carries
+KERNEL add_carries(SLICE, global const int *restrict starts, global const int *restrict plan,
+                   INPUT(carries), OUTPUT(y), long tiles, long y_columns, long path) {
+  const long tile = GLOBAL_ID % tiles;
+  const long j = GLOBAL_ID / tiles;
   const int row = plan[tile];
-  if (j < size.w && row < plan[tile + 1]) {
+  if (j < y_columns && row < plan[tile + 1]) {
     const long first = (starts[row] + (long)row) / path;
     sum_t total = 0;
 #pragma unroll 16
@@ -52,21 +51,21 @@ KERNEL mend(SLICE, global const int *restrict starts, global const int *restrict
 
 // A work-group takes one tile for WIDTH dense columns. Its neighbours take the same tile.
 KERNEL sparse(SLICE, global const int *restrict starts, global const int *restrict plan,
-              OUTPUT(carries), OUTPUT(y), long4 size, global const int *restrict columns,
-              global const real *restrict values, INPUT(x)) {
-  const uint across = WIDTH == 1 ? 1 : divide_up(size.w, WIDTH);
+              OUTPUT(carries), OUTPUT(y), long entries, long y_columns,
+              global const int *restrict columns, global const real *restrict values, INPUT(x)) {
+  const uint across = WIDTH == 1 ? 1 : divide_up(y_columns, WIDTH);
   const uint tile = (uint)GROUP_ID / across;
   const long first_column = (uint)GROUP_ID % across * WIDTH;
   const int first_row = plan[tile];
   const uint n_rows = plan[tile + 1] - first_row;
   const int first = (long)tile * PATH - first_row;
-  const int count = min((long)PATH - n_rows, size.y - first);
+  const int count = min((long)PATH - n_rows, entries - first);
   const uint id = get_local_id(0);
   starts += first_row;
   columns += first;
   values += first;
   global const real *factors[WIDTH];
-  UNROLLED(w, WIDTH) factors[w] = &AT(x, 0, min(first_column + w, size.w - 1));
+  UNROLLED(w, WIDTH) factors[w] = &AT(x, 0, min(first_column + w, y_columns - 1));
 #if !CPU
   local real products[WIDTH][SLOT(PATH)];
   int own_columns[OWN];
@@ -111,7 +110,7 @@ KERNEL sparse(SLICE, global const int *restrict starts, global const int *restri
         r < n_rows ? &AT(y, first_row + (long)r, first_column) : &AT(carries, tile, first_column);
     const long step = r < n_rows ? y_at.z : carries_at.z;
     UNROLLED(w, WIDTH) {
-      if (first_column + w < size.w) {
+      if (first_column + w < y_columns) {
         target[w * step] = totals[w];
       }
     }

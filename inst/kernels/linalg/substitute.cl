@@ -1,22 +1,23 @@
 // Solves t x = b in place, for a lower triangle of at most LEAF rows. A work-item takes whole
-// columns. `size` is the rows and columns of b, the columns for a work-group, and whether the
-// diagonal is taken as ones. With steps below zero, this serves an upper triangle.
+// columns, and a work-group `chunk` of them. With `is_unit` the diagonal is taken as ones. With
+// steps below zero, this serves an upper triangle.
 #include "matrix.h"
 
-KERNEL substitute(SLICE, global const real *t, long4 t_at, OUTPUT(b), long4 size) {
+KERNEL substitute(SLICE, OVERLAPPING_INPUT(t), OUTPUT(b), long rows, long columns, long chunk,
+                  long is_unit) {
   local real triangle[LEAF][LEAF];
   EACH(p, LEAF * LEAF / GROUP_ITEMS) {
     const int at = get_local_id(0) + p * GROUP_ITEMS;
     const int i = at % LEAF;
     const int k = at / LEAF;
-    triangle[k][i] = i < size.x && i >= k + size.w ? AT(t, i, k) : i == k;
+    triangle[k][i] = i < rows && i >= k + is_unit ? AT(t, i, k) : i == k;
   }
   SYNC();
-  EACH_OWN(j, size.z, size.y) {
+  EACH_OWN(j, chunk, columns) {
     real x[LEAF];
-    EACH(i, LEAF) x[i] = i < size.x ? AT(b, i, j) : 0;
+    EACH(i, LEAF) x[i] = i < rows ? AT(b, i, j) : 0;
     EACH(k, LEAF) {
-      if (!size.w) {
+      if (!is_unit) {
         x[k] /= triangle[k][k];
       }
       EACH(i, LEAF) {
@@ -26,7 +27,7 @@ KERNEL substitute(SLICE, global const real *t, long4 t_at, OUTPUT(b), long4 size
       }
     }
     EACH(i, LEAF) {
-      if (i < size.x) {
+      if (i < rows) {
         AT(b, i, j) = x[i];
       }
     }

@@ -54,9 +54,9 @@
     UNROLLED(j, 4) next_y[j] = stage[SLAB * SIDE + ELEMENT(B_DEEP, first_column, j, q)]; \
   }
 
-PRODUCT(tensor) {
+KERNEL tensor(SLICE, PRODUCT_PARAMETERS) {
   local real ring[STAGES * STAGE] __attribute__((aligned(16)));
-  const tile_t tile = find_tile(GROUP_ID, size, SIDE, SIDE, part);
+  const tile_t tile = FIND_TILE(SIDE, SIDE);
   if (!is_needed(tile, SIDE, SIDE, part)) {
     return;
   }
@@ -65,8 +65,8 @@ PRODUCT(tensor) {
   const uint t = id % 4;
   const uint first_row = id / 32 % 2 * 64;
   const uint first_column = id / 64 * 32;
-  const int a_rows = min(size.x - tile.row, (long)SIDE);
-  const int b_rows = min(size.y - tile.column, (long)SIDE);
+  const int a_rows = min(c_rows - tile.row, (long)SIDE);
+  const int b_rows = min(c_columns - tile.column, (long)SIDE);
   a = FIRST(a, A_DEEP, tile.row);
   b = FIRST(b, B_DEEP, tile.column);
   int unfetched = tile.end - tile.begin;
@@ -115,9 +115,9 @@ PRODUCT(tensor) {
             first_row + g + row < a_rows && first_column + 2 * t + column < b_rows;
         global real *element = c + row + column * c_at.z;
         if (pass == 0) {
-          old[e] = is_inside && scale.y != 0 ? *element : 0;
+          old[e] = is_inside && beta != 0 ? *element : 0;
         } else if (is_inside) {
-          *element = fma((double)scale.x, totals[j][e / 4][e % 4], (double)scale.y * old[e]);
+          *element = fma((double)alpha, totals[j][e / 4][e % 4], (double)beta * old[e]);
         }
       }
     }

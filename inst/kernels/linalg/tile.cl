@@ -32,11 +32,11 @@
         m##_next[p]; \
   }
 
-PRODUCT(tile) {
+KERNEL tile(SLICE, PRODUCT_PARAMETERS) {
   // The padding spreads a deep operand's stores over the banks.
   local real4 a_slabs[2][SLAB][ROWS / 4 + 1];
   local real4 b_slabs[2][SLAB][COLUMNS / 4 + 1];
-  const tile_t tile = find_tile(GROUP_ID, size, ROWS, COLUMNS, part);
+  const tile_t tile = FIND_TILE(ROWS, COLUMNS);
   if (!is_needed(tile, ROWS, COLUMNS, part)) {
     return;
   }
@@ -44,15 +44,15 @@ PRODUCT(tile) {
   // Each 32 neighbours take a patch of 8 by 4, which reads the least of local memory.
   const int down = ROW_ITEMS == 16 ? id % 8 + id / 32 % 2 * 8 : id % ROW_ITEMS;
   const int across = ROW_ITEMS == 16 ? id / 8 % 4 + id / 64 * 4 : id / ROW_ITEMS;
-  const int a_rows = min(size.x - tile.row, (long)ROWS);
-  const int b_rows = min(size.y - tile.column, (long)COLUMNS);
+  const int a_rows = min(c_rows - tile.row, (long)ROWS);
+  const int b_rows = min(c_columns - tile.column, (long)COLUMNS);
   a = &AT(a, tile.row + SLAB_ROW(A_DEEP, ROWS, 0), tile.begin + SLAB_DEPTH(A_DEEP, ROWS, 0));
   b = &AT(b, tile.column + SLAB_ROW(B_DEEP, COLUMNS, 0),
           tile.begin + SLAB_DEPTH(B_DEEP, COLUMNS, 0));
   real a_next[LOADS(ROWS)];
   real b_next[LOADS(COLUMNS)];
   real totals[OWN][OWN] = {0};
-  real gaps[OWN][OWN] = {0};
+  real n_missing[OWN][OWN] = {0};
   real peaks[OWN][OWN] = {0};
   int left = tile.end - tile.begin;
   FETCH(a, A_DEEP, ROWS)
@@ -64,7 +64,7 @@ PRODUCT(tile) {
     left -= SLAB;
     FETCH(a, A_DEEP, ROWS)
     FETCH(b, B_DEEP, COLUMNS)
-#if DISTANCE == MINKOWSKI
+#if MINKOWSKI
 #pragma nounroll
 #else
 #pragma unroll
@@ -75,7 +75,7 @@ PRODUCT(tile) {
       UNROLLED(i, OWN / 4) vstore4(a_slabs[side][k][down + i * ROW_ITEMS], i, x);
       UNROLLED(j, OWN / 4) vstore4(b_slabs[side][k][across + j * COLUMN_ITEMS], j, y);
       UNROLLED(j, OWN) {
-        UNROLLED(i, OWN) COMBINE(real, totals[j][i], gaps[j][i], peaks[j][i], x[i], y[j]);
+        UNROLLED(i, OWN) COMBINE(real, totals[j][i], n_missing[j][i], peaks[j][i], x[i], y[j]);
       }
     }
   }
@@ -84,7 +84,7 @@ PRODUCT(tile) {
     UNROLLED(i, OWN) {
       const long row = tile.row + 4 * (down + i / 4 * ROW_ITEMS) + i % 4;
       const long column = tile.column + 4 * (across + j / 4 * COLUMN_ITEMS) + j % 4;
-      STORE(row, column, totals[j][i], gaps[j][i], peaks[j][i])
+      STORE(row, column, totals[j][i], n_missing[j][i], peaks[j][i])
     }
   }
 }

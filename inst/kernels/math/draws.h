@@ -1,4 +1,5 @@
 // Draws that take any number of random words. A parameter that R refuses gives NaN.
+// Needs uniform.h.
 
 static inline real R(draw_uniform)(r_stream_t *stream) {
   return R(uniform_pair)(r_next_bits(stream)).x;

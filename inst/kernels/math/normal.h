@@ -1,4 +1,5 @@
-// The normal distribution. Needs logistic.h.
+// The normal distribution.
+// Needs logistic.h.
 
 #undef LOG_SQRT_2PI
 #define LOG_SQRT_2PI K(0.91893853320467274178)

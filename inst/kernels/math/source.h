@@ -1,5 +1,6 @@
 // An element's random numbers in a compiled function. A block of bits makes two draws, so the
 // second is kept for the next call.
+// Needs uniform.h.
 
 typedef struct {
   r_stream_t stream;

@@ -1,4 +1,5 @@
 // Pairs of uniform and normal numbers from four random words.
+// Needs philox.h.
 
 // Midpoints of equal cells, so never 0 or 1. All of it is exact, and so the same on any device.
 static inline real R(unit)(uint high, uint low) {

@@ -1,5 +1,6 @@
 // Weighted sampling in floats. One float's uniform is too coarse for a large population, so these
 // take the 64 random bits that a double's uniform is made from, and draw what doubles would.
+// Needs philox.h.
 
 static inline ulong r_unit_bits(uint4 key, ulong position) {
   const uint4 bits = r_bits_at(key, position / 2);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+// Gives the command that has this link in its context's list.
 static command_t *command_at(const link_t *link) {
   return LIST_OWNER(link, command_t, in_context);
 }

@@ -5,6 +5,6 @@ void command_destroy(void *self) {
   if (command->event) {
     driver.clReleaseEvent(command->event);
   }
-  object_release(command->subject);
+  object_release(command->keep_alive);
   object_release(command->cause);
 }

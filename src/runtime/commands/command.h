@@ -22,7 +22,7 @@ struct command {
   // The kernel's name, for messages.
   const char *name;
   // Kept alive while the command is pending or has failed: its kernel or host memory.
-  void *subject;
+  void *keep_alive;
   // The failed command whose output this one used.
   command_t *cause;
   bool reported;

@@ -88,8 +88,8 @@ static void finish(context_t *context, command_t *command, cl_int status) {
   object_release(command->queue);
   command->queue = NULL;
   if (command->status == CL_COMPLETE) {
-    object_release(command->subject);
-    command->subject = NULL;
+    object_release(command->keep_alive);
+    command->keep_alive = NULL;
     command->name = NULL;
     object_release(command);
   } else {
@@ -186,7 +186,7 @@ void commands_poll(context_t *context) {
   }
 }
 
-bool contexts_settle(void) {
+bool contexts_poll(void) {
   contexts_each(commands_poll);
   for (link_t *link = all_contexts.next; link != &all_contexts; link = link->next) {
     if (last_runnable_command(LIST_OWNER(link, context_t, among_contexts))) {

@@ -25,6 +25,6 @@ command_t *command_find(context_t *context, uint64_t serial);
 void commands_forget_failures(context_t *context);
 
 // Polls every context, and tells whether no command is left that could still run.
-bool contexts_settle(void);
+bool contexts_poll(void);
 
 #endif

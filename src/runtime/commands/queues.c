@@ -7,6 +7,7 @@
 #include "../system/error.h"
 #include "failure.h"
 
+// Frees what a queue holds, when its last reference goes.
 static void queue_destroy(void *self) {
   queue_t *queue = self;
   watch_clear(&queue->watch);

@@ -83,7 +83,7 @@ static void follow_all(dependencies_t *dependencies, const request_t *request) {
 static void record(command_t *command, const request_t *request) {
   command->name = request->name;
   command->microseconds = request->microseconds;
-  command->subject = object_retain(request->subject);
+  command->keep_alive = object_retain(request->keep_alive);
   command_add_pending(command, request->queue);
   for (size_t i = 0; i < request->n_uses; i++) {
     const use_t *use = &request->uses[i];

@@ -46,7 +46,7 @@ typedef struct {
   command_t *const *after;
   size_t n_after;
   // An object that the command retains while it is pending, or NULL.
-  void *subject;
+  void *keep_alive;
   // For a kernel its name, and for other work on the device what cl_trace() calls it.
   const char *name;
   const char *work;

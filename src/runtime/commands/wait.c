@@ -55,7 +55,7 @@ void wait_for_command(command_t *command) {
       // Without a callback, as for a command that fails, the pause simply times out.
       driver.clSetEventCallback(command->event, CL_COMPLETE, on_complete, NULL);
     }
-    const uint64_t generation = wait_ticket();
+    const uint64_t generation = wake_generation();
     commands_poll(context);
     if (!command_pending(command)) {
       break;

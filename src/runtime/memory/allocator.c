@@ -64,6 +64,8 @@ uint64_t allocator_limit(const context_t *context) {
   return current_limit(context->allocator);
 }
 
+void (*deferred_work)(context_t *context, uint64_t bytes);
+
 bool allocator_has_room(const context_t *context, uint64_t bytes) {
   const allocator_t *allocator = context->allocator;
   return bytes <= allocator->max_block_bytes &&
@@ -82,7 +84,7 @@ static void set_trigger(context_t *context, uint64_t live) {
 // Runs R's collector, and then polls, since ended commands also keep memory in use.
 static void collect(bool full) {
   call_package("collect_garbage", Rf_ScalarLogical(full));
-  contexts_settle();
+  contexts_poll();
 }
 
 // Collects R's young generation, and notes how long that takes.
@@ -294,7 +296,7 @@ void allocator_release(context_t *context, block_t *block) {
 // Gives the list that cl_memory() returns.
 SEXP ffi_memory(SEXP context_) {
   const context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
-  contexts_settle();
+  contexts_poll();
   const allocator_t *allocator = context->allocator;
   const char *names[] = {"in_use", "pooled", "peak", "limit", "handles", ""};
   const uint64_t bytes[] = {allocator->in_use, allocator->pool.bytes, allocator->peak,
@@ -311,6 +313,7 @@ SEXP ffi_memory(SEXP context_) {
 // Collects, and frees the context's pool and its spare pinned memory.
 SEXP ffi_gc(SEXP context_) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
+  allocator_expect(context, UINT64_MAX);
   collect(true);
   if (context->allocator->pool.bytes > 0) {
     wait_for_runnable(context);
@@ -320,5 +323,11 @@ SEXP ffi_gc(SEXP context_) {
     pinned_free_spares(&context->device_states[i]);
   }
   set_trigger(context, context->allocator->in_use);
+  return R_NilValue;
+}
+
+// Queues the work that a higher layer has put off in a context.
+SEXP ffi_run_deferred(SEXP context) {
+  allocator_expect(handle_get(context, KIND_CONTEXT, "`x`"), UINT64_MAX);
   return R_NilValue;
 }

@@ -26,4 +26,15 @@ uint64_t allocator_limit(const context_t *context);
 // Tells whether a block would fit without any collection.
 bool allocator_has_room(const context_t *context, uint64_t bytes);
 
+// A higher layer may put work off, which holds memory until it runs. That layer sets this.
+extern void (*deferred_work)(context_t *context, uint64_t bytes);
+
+// Runs the work that was put off, if `bytes` more would make memory short. UINT64_MAX always does.
+// R code may run, and array nodes may be stored.
+static inline void allocator_expect(context_t *context, uint64_t bytes) {
+  if (deferred_work) {
+    deferred_work(context, bytes);
+  }
+}
+
 #endif

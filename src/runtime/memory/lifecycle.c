@@ -76,7 +76,7 @@ static context_t *context_new(SEXP devices) {
 // device, without repeats.
 SEXP ffi_context_new(SEXP devices, SEXP profiling) {
   const bool timed = as_flag(profiling, "`profiling`");
-  contexts_settle();
+  contexts_poll();
   context_t *context = context_new(devices);
   context->queue = object_retain(
       queue_new(context, &context->device_states[0], timed ? CL_QUEUE_PROFILING_ENABLE : 0));

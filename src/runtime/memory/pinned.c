@@ -38,9 +38,9 @@ pinned_t *pinned_new(queue_t *queue, size_t bytes) {
   pinned->id = driver.clCreateBuffer(context->id, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes,
                                      NULL, &status);
   context_check(context, status, "clCreateBuffer");
-  wait_and_check(context,
-                 command_submit(&(request_t){
-                     .queue = queue, .enqueue = enqueue_pin, .data = pinned, .subject = pinned}));
+  wait_and_check(
+      context, command_submit(&(request_t){
+                   .queue = queue, .enqueue = enqueue_pin, .data = pinned, .keep_alive = pinned}));
   return pinned;
 }
 

@@ -250,7 +250,7 @@ void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *con
   return resource;
 }
 
-SEXP handle_held(SEXP x, R_xlen_t slot) {
+SEXP handle_field(SEXP x, R_xlen_t slot) {
   return VECTOR_ELT(fields_of(x), slot);
 }
 
@@ -259,12 +259,12 @@ void handle_set_field(SEXP x, R_xlen_t slot, SEXP value) {
 }
 
 SEXP context_store(SEXP context) {
-  return handle_held(context, CONTEXT_STORE);
+  return handle_field(context, CONTEXT_STORE);
 }
 
 SEXP handle_ancestor(SEXP x, kind_t kind) {
   while (handle_kind(x) != kind && handle_kind(x) != KIND_COUNT) {
-    x = handle_held(x, FIELD_PARENT);
+    x = handle_field(x, FIELD_PARENT);
   }
   return handle_kind(x) == kind ? x : R_NilValue;
 }
@@ -314,7 +314,7 @@ SEXP ffi_handle_fields(SEXP x, SEXP label) {
   // Buffers and events are made on hot paths, so their lists have no names.
   const char *names[] = {"parent", ""};
   SEXP named = Rf_mkNamed(VECSXP, names);
-  SET_VECTOR_ELT(named, 0, handle_held(x, FIELD_PARENT));
+  SET_VECTOR_ELT(named, 0, handle_field(x, FIELD_PARENT));
   return named;
 }
 

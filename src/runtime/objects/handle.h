@@ -50,7 +50,7 @@ void *handle_get_any(SEXP x, const char *label);
 void *handle_get_in(SEXP x, kind_t kind, const char *label, const context_t *context);
 
 // Gives one field of a handle's list, which the handle keeps protected.
-SEXP handle_held(SEXP x, R_xlen_t slot);
+SEXP handle_field(SEXP x, R_xlen_t slot);
 
 // Replaces one field of a handle's list.
 void handle_set_field(SEXP x, R_xlen_t slot, SEXP value);

@@ -13,7 +13,7 @@ static const double SLICE_SECONDS = 0.15;
 static const double UNWATCHED_SLICE_SECONDS = 0.4;
 
 // Until a kernel has been timed, the device is taken to be slow, and the slice is a short one.
-static const double ASSUMED_PACE = 4e-9;
+static const double ASSUMED_SECONDS_PER_OP = 4e-9;
 static const double TRIAL_SECONDS = 0.02;
 
 typedef struct {
@@ -27,11 +27,11 @@ typedef struct {
 } slice_t;
 
 // Sets the slice's place and the other arguments, and queues its work-groups.
-static cl_int enqueue_slice(enqueue_t *ticket, void *data) {
+static cl_int enqueue_slice(enqueue_t *call, void *data) {
   const slice_t *slice = data;
   cl_kernel kernel = slice->kernel->id;
   const uint32_t place[] = {(uint32_t)slice->done, (uint32_t)slice->grid.n_groups};
-  ticket->routine = "clSetKernelArg";
+  call->routine = "clSetKernelArg";
   cl_int status = driver.clSetKernelArg(kernel, 0, sizeof place, place);
   for (cl_uint i = 0; status == CL_SUCCESS && i < slice->count; i++) {
     const kernel_arg_t *arg = &slice->args[i];
@@ -40,7 +40,7 @@ static cl_int enqueue_slice(enqueue_t *ticket, void *data) {
   }
   const size_t global = slice->size * slice->grid.group_items;
   return status != CL_SUCCESS ? status
-                              : ENQUEUE(ticket, clEnqueueNDRangeKernel, kernel, 1, NULL, &global,
+                              : ENQUEUE(call, clEnqueueNDRangeKernel, kernel, 1, NULL, &global,
                                         &slice->grid.group_items);
 }
 
@@ -51,7 +51,7 @@ static command_t *submit_slice(slice_t *slice, double seconds) {
                        .enqueue = enqueue_slice,
                        .data = slice,
                        .uses = uses,
-                       .subject = slice->kernel,
+                       .keep_alive = slice->kernel,
                        .name = slice->kernel->name,
                        .microseconds = (uint64_t)(fmin(seconds, 1e3) * 1e6),
                        .may_share_event = true};
@@ -87,9 +87,10 @@ void launch_direct(kernel_t *kernel, const kernel_arg_t *args, size_t count, gri
   slice_t slice = {kernel, args, count, grid, 0, 0};
   double slowest = 0;
   while (slice.done < grid.n_groups) {
-    const bool is_timed = kernel->pace > 0;
+    const bool is_timed = kernel->seconds_per_op > 0;
     const double wave_seconds =
-        work * fmax(is_timed ? kernel->pace : ASSUMED_PACE, grid.min_seconds_per_op);
+        work *
+        fmax(is_timed ? kernel->seconds_per_op : ASSUMED_SECONDS_PER_OP, grid.min_seconds_per_op);
     const uint64_t rest = grid.n_groups - slice.done;
     const double fitting = (is_timed ? usual : TRIAL_SECONDS) / wave_seconds;
     const uint64_t waves = (uint64_t)fmin(fmax(fitting, 1), (double)divide_up(rest, units));
@@ -100,7 +101,7 @@ void launch_direct(kernel_t *kernel, const kernel_arg_t *args, size_t count, gri
       submit_slice(&slice, expected);
     } else {
       slowest = fmax(slowest, time_slice(&slice, expected) / ((double)waves * work));
-      kernel->pace = slowest;
+      kernel->seconds_per_op = slowest;
     }
     slice.done += slice.size;
   }

@@ -19,7 +19,7 @@ typedef struct {
   } value;
 } kernel_arg_t;
 
-enum { MAX_DIRECT_BUFFERS = 32 };
+enum { MAX_DIRECT_BUFFERS = 40 };
 
 // The work-groups of a launch, in one dimension.
 typedef struct {

@@ -120,9 +120,9 @@ void request_after(request_t *request, SEXP after, const char *label) {
 // other event, it gives a flag that tells whether there is a result.
 SEXP ffi_event_signature(SEXP event) {
   handle_get(event, KIND_EVENT, "`x`");
-  SEXP kernel = handle_held(event, EVENT_KERNEL);
+  SEXP kernel = handle_field(event, EVENT_KERNEL);
   return kernel != R_NilValue
-             ? handle_held(kernel, KERNEL_SIGNATURE)
+             ? handle_field(kernel, KERNEL_SIGNATURE)
              : Rf_ScalarLogical(XLENGTH(R_ExternalPtrProtected(event)) > EVENT_RESULTS);
 }
 
@@ -132,7 +132,7 @@ SEXP ffi_event_result(SEXP event_, SEXP position) {
   event_t *event = handle_get(event_, KIND_EVENT, "`x`");
   const R_xlen_t index = Rf_asInteger(position) - 1;
   buffer_t *buffer = event->kernel ? object_hold(event->results[index]) : NULL;
-  SEXP entry = handle_held(event_, EVENT_RESULTS + index);
+  SEXP entry = handle_field(event_, EVENT_RESULTS + index);
   if (event->read) {
     async_read_t *read = object_hold(event->read);
     wait_and_check(event->resource.context, event->command);

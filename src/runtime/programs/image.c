@@ -4,7 +4,7 @@
 #include "../objects/handle.h"
 #include "../system/entries.h"
 #include "../system/error.h"
-#include "../system/record.h"
+#include "../system/fields.h"
 #include "../system/scope.h"
 #include "../transfers/box.h"
 
@@ -20,11 +20,11 @@ static const char *const suffixes[] = {
     [FAMILY_FLOAT] = "f", [FAMILY_INT] = "i", [FAMILY_UINT] = "ui"};
 
 image_usage_t image_usage_read(SEXP usage) {
-  image_usage_t result = {.type = (cl_mem_object_type)Rf_asInteger(record_get(usage, "image_type")),
-                          .reads = Rf_asLogical(record_get(usage, "reads")) == TRUE,
-                          .writes = Rf_asLogical(record_get(usage, "writes")) == TRUE};
+  image_usage_t result = {.type = (cl_mem_object_type)Rf_asInteger(field(usage, "image_type")),
+                          .reads = field_flag(usage, "reads"),
+                          .writes = field_flag(usage, "writes")};
   for (size_t family = 0; family < FAMILY_COUNT; family++) {
-    result.may_call[family] = Rf_asLogical(record_get(usage, suffixes[family])) == TRUE;
+    result.may_call[family] = field_flag(usage, suffixes[family]);
   }
   return result;
 }
@@ -69,11 +69,11 @@ SEXP ffi_image_new(SEXP context_, SEXP pixels_, SEXP format, SEXP extent, SEXP a
   buffer_t *pixels = handle_get_in(pixels_, KIND_BUFFER, "`x`", context);
   memory_desc_t desc = {
       .access = as_access(access),
-      .image_type = (cl_mem_object_type)Rf_asInteger(record_get(format, "image_type")),
+      .image_type = (cl_mem_object_type)Rf_asInteger(field(format, "image_type")),
       .format = {.image_channel_order =
-                     (cl_channel_order)Rf_asInteger(record_get(format, "channel_order")),
+                     (cl_channel_order)Rf_asInteger(field(format, "channel_order")),
                  .image_channel_data_type =
-                     (cl_channel_type)Rf_asInteger(record_get(format, "channel_type"))},
+                     (cl_channel_type)Rf_asInteger(field(format, "channel_type"))},
   };
   box_read_triple(extent, desc.extent);
   buffer_t *image = memory_new(context, pixels->type, pixels->length, &desc, context->queue);

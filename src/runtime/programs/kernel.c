@@ -5,7 +5,7 @@
 #include "../system/argument.h"
 #include "../system/entries.h"
 #include "../system/error.h"
-#include "../system/record.h"
+#include "../system/fields.h"
 #include "../system/state_box.h"
 #include "image.h"
 #include "program.h"
@@ -68,7 +68,7 @@ SEXP ffi_kernel_new(SEXP program_, SEXP name) {
   SEXP fields = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(fields, KERNEL_PROGRAM, program_);
   SET_VECTOR_ELT(fields, KERNEL_NAME, name);
-  SET_VECTOR_ELT(fields, KERNEL_SPEC, handle_held(program_, FIELD_DETAILS));
+  SET_VECTOR_ELT(fields, KERNEL_SPEC, handle_field(program_, FIELD_DETAILS));
   SEXP handle = handle_new(kernel, PROTECT(state_box_new(fields, Rf_install("save_kernel"))));
   UNPROTECT(2);
   return handle;
@@ -76,7 +76,7 @@ SEXP ffi_kernel_new(SEXP program_, SEXP name) {
 
 // Gives one string of a signature, which lasts until the entry point returns.
 static const char *string_at(SEXP signature, const char *column, R_xlen_t row) {
-  return Rf_translateCharUTF8(STRING_ELT(record_get(signature, column), row));
+  return Rf_translateCharUTF8(STRING_ELT(field(signature, column), row));
 }
 
 // Gives the way of passing that R code has named.
@@ -96,12 +96,12 @@ static passing_t passing_named(const char *name) {
 static void read_parameter(kernel_t *kernel, SEXP signature, R_xlen_t row) {
   parameter_t *parameter = &kernel->parameters[row];
   parameter->passing = passing_named(string_at(signature, "passing", row));
-  parameter->writable = LOGICAL_ELT(record_get(signature, "writable"), row) == TRUE;
+  parameter->writable = LOGICAL_ELT(field(signature, "writable"), row) == TRUE;
   parameter->type = (type_t){SCALAR_UCHAR, 1};
   parameter->typed = type_parse(string_at(signature, "type", row), &parameter->type);
-  parameter->record_bytes = (size_t)REAL_ELT(record_get(signature, "record_bytes"), row);
-  parameter->detail = VECTOR_ELT(record_get(signature, "detail"), row);
-  parameter->missing_call = VECTOR_ELT(record_get(signature, "missing_call"), row);
+  parameter->record_bytes = (size_t)REAL_ELT(field(signature, "record_bytes"), row);
+  parameter->detail = VECTOR_ELT(field(signature, "detail"), row);
+  parameter->missing_call = VECTOR_ELT(field(signature, "missing_call"), row);
   if (parameter->passing == PASS_IMAGE) {
     parameter->image_usage = image_usage_read(parameter->detail);
   }
@@ -114,7 +114,7 @@ static void read_parameter(kernel_t *kernel, SEXP signature, R_xlen_t row) {
 // in R, which the handle keeps. All of it is read here, so that a launch looks up no name.
 SEXP ffi_kernel_bind(SEXP kernel_, SEXP signature) {
   kernel_t *kernel = handle_get(kernel_, KIND_KERNEL, "`kernel`");
-  const R_xlen_t count = XLENGTH(record_get(signature, "name"));
+  const R_xlen_t count = XLENGTH(field(signature, "name"));
   kernel->parameters = allocate((size_t)count, sizeof *kernel->parameters);
   kernel->n_parameters = (size_t)count;
   for (R_xlen_t row = 0; row < count; row++) {

@@ -154,7 +154,7 @@ static SEXP launch_from(SEXP kernel, SEXP controls[N_CONTROLS], SEXP source) {
                        .enqueue = range_is_empty(&launch.range) ? enqueue_marker : enqueue_kernel,
                        .data = &launch,
                        .uses = uses,
-                       .subject = launch.kernel,
+                       .keep_alive = launch.kernel,
                        .name = launch.kernel->name,
                        .explain = explain_refusal};
   request_after(&request, controls[AFTER], "`.after`");
@@ -197,7 +197,7 @@ SEXP ffi_kernel_store(SEXP kernel_, SEXP position, SEXP value) {
   binding_check(&binding, &kernel->parameters[index], value, kernel->resource.context->queue, true);
   value = value == R_NilValue ? stored_null() : value;
   // A copy, since ffi_host_overwrite() may change the caller's vector.
-  SET_VECTOR_ELT(handle_held(kernel_, KERNEL_STORED), index,
+  SET_VECTOR_ELT(handle_field(kernel_, KERNEL_STORED), index,
                  binding.given == GIVEN_ELEMENT || binding.given == GIVEN_RECORD
                      ? Rf_duplicate(value)
                      : value);
@@ -211,7 +211,7 @@ SEXP ffi_launch_stored(SEXP kernel, SEXP global, SEXP local, SEXP queue) {
       [QUEUE] = queue,   [AFTER] = R_NilValue,
   };
   handle_get(kernel, KIND_KERNEL, "`kernel`");
-  SEXP stored = PROTECT(Rf_shallow_duplicate(handle_held(kernel, KERNEL_STORED)));
+  SEXP stored = PROTECT(Rf_shallow_duplicate(handle_field(kernel, KERNEL_STORED)));
   SEXP event = launch_from(kernel, controls, stored);
   UNPROTECT(1);
   return event;

@@ -4,7 +4,7 @@
 #include "../system/argument.h"
 #include "../system/entries.h"
 #include "../system/error.h"
-#include "../system/record.h"
+#include "../system/fields.h"
 #include "../system/scope.h"
 #include "../transfers/fill.h"
 #include "../transfers/host.h"
@@ -96,7 +96,7 @@ static void check_local(binding_t *binding) {
     fail_given(binding, "OpenCL has no null pointer to local memory. Pass `cl_local(1)`.");
   }
   if (!is_request(binding->value, "cl_local") ||
-      !read_count(record_get(binding->value, "n"), 0, 1, &binding->length)) {
+      !read_count(field(binding->value, "n"), 0, 1, &binding->length)) {
     fail_given(binding, "Pass `cl_local(n)`, for n elements in each work-group.");
   }
   count_in_bytes(binding);
@@ -137,11 +137,11 @@ static void check_buffer(binding_t *binding, const context_t *context, bool stor
   binding->length = buffer->length;
 }
 
-// Binds a list from lend_argument() in R, whose buffer has the parameter's scalar type.
-static void check_loan(binding_t *binding, const context_t *context) {
+// Binds a list from convert_kernel_argument() in R, whose buffer has the parameter's scalar type.
+static void check_converted(binding_t *binding, const context_t *context) {
   const parameter_t *parameter = binding->parameter;
   binding->given = GIVEN_BUFFER;
-  binding->buffer = handle_get(record_get(binding->value, "buffer"), KIND_BUFFER, parameter->label);
+  binding->buffer = handle_get(field(binding->value, "buffer"), KIND_BUFFER, parameter->label);
   if (binding->buffer->resource.context != context) {
     fail("argument", "%s is an array of another context than the kernel's.", parameter->label);
   }
@@ -158,7 +158,7 @@ static void check_output(binding_t *binding) {
   if (!parameter->typed) {
     fail_given(binding, "That has no element type: pass a buffer.");
   }
-  SEXP dim = record_get(binding->value, "dim");
+  SEXP dim = field(binding->value, "dim");
   const R_xlen_t rank = Rf_xlength(dim);
   double length = 1;
   for (R_xlen_t i = 0; i == 0 || i < rank; i++) {
@@ -172,7 +172,7 @@ static void check_output(binding_t *binding) {
   binding->given = GIVEN_OUTPUT;
   binding->length = (uint64_t)length;
   count_in_bytes(binding);
-  SEXP as = record_get(binding->value, "as");
+  SEXP as = field(binding->value, "as");
   binding->host.storage = host_storage(as, "`as` of `cl_output()`", binding->type,
                                        parameter->record_bytes > 0
                                            ? STORAGE_RAW
@@ -182,7 +182,8 @@ static void check_output(binding_t *binding) {
   }
 }
 
-// Tells whether a value may be an array of a higher layer, and so goes to lend() in R.
+// Tells whether a value may be an array of a higher layer, and so goes to as_kernel_argument() in
+// R.
 static bool may_be_on_device(SEXP value) {
   return TYPEOF(value) == S4SXP || (Rf_isObject(value) && Rf_inherits(value, "cl_array"));
 }
@@ -197,7 +198,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
   const parameter_t *parameter = binding->parameter;
   bool is_lent = may_be_on_device(binding->value) && !stored && parameter->record_bytes == 0;
   if (is_lent) {
-    binding->value = convert_in_r("lend_argument", binding);
+    binding->value = convert_in_r("convert_kernel_argument", binding);
     is_lent = TYPEOF(binding->value) == VECSXP;
   }
   if (handle_kind(binding->value) == KIND_BUFFER) {
@@ -205,7 +206,7 @@ static void check_pointer(binding_t *binding, const queue_t *queue, bool stored)
   } else if (stored) {
     fail_given(binding, "Pass a buffer.");
   } else if (is_lent) {
-    check_loan(binding, queue->resource.context);
+    check_converted(binding, queue->resource.context);
   } else if (is_request(binding->value, "cl_output")) {
     check_output(binding);
   } else if (parameter->record_bytes > 0 || Rf_isVectorAtomic(binding->value)) {
@@ -275,7 +276,7 @@ void binding_check(binding_t *binding, const parameter_t *parameter, SEXP value,
       check_record(binding);
       break;
     }
-    value = may_be_on_device(value) ? convert_in_r("lend_argument", binding) : value;
+    value = may_be_on_device(value) ? convert_in_r("convert_kernel_argument", binding) : value;
     if (!Rf_isVectorAtomic(value)) {
       fail_given(binding, "It is no pointer: pass an R value.");
     }
@@ -344,7 +345,7 @@ cl_uint binding_extent(const binding_t *binding, size_t extent[3]) {
 // Gives the dim of a cl_output()'s result, or NULL. The values of a vector element, or an element's
 // bytes, come first, as a dimension of their own.
 static SEXP output_dim(const binding_t *binding) {
-  SEXP extents = record_get(binding->value, "dim");
+  SEXP extents = field(binding->value, "dim");
   const R_xlen_t rank = XLENGTH(extents);
   const bool is_bytes = binding->host.storage == STORAGE_BYTES;
   const size_t record_bytes = binding->parameter->record_bytes;

@@ -9,6 +9,7 @@
 #include "../system/scope.h"
 #include "../system/status.h"
 
+// Has the context release the driver's program.
 static void program_destroy(void *self) {
   const program_t *program = self;
   context_retire(program->resource.context, KIND_PROGRAM, program->id);

@@ -78,7 +78,7 @@ typedef struct {
   // Zeros, unless the source has reqd_work_group_size.
   size_t required_group[3];
   // For direct.c: the seconds that a compute unit took for an operation, or 0 until it is timed.
-  double pace;
+  double seconds_per_op;
 } kernel_t;
 
 #endif

@@ -4,6 +4,7 @@
 #include "../objects/handle.h"
 #include "../system/entries.h"
 
+// Has the context release the driver's sampler.
 static void sampler_destroy(void *self) {
   const sampler_t *sampler = self;
   context_retire(sampler->resource.context, KIND_SAMPLER, sampler->id);

@@ -33,6 +33,7 @@ bool builds_running(void) {
   return running > 0;
 }
 
+// Releases the programs that a build links.
 static void release_inputs(job_t *job) {
   while (job->n_inputs > 0) {
     driver.clReleaseProgram(job->inputs[--job->n_inputs]);
@@ -107,7 +108,7 @@ static cl_int run_job(job_t *job) {
     job->owners--;
     build(job);
   }
-  for (uint64_t generation = wait_ticket(); !job->done; generation = wait_ticket()) {
+  for (uint64_t generation = wake_generation(); !job->done; generation = wake_generation()) {
     wait_pause(generation);
     if (!job->done) {
       os_unmute_stderr(saved);

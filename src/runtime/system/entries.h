@@ -24,6 +24,7 @@
   X(ffi_event_status, 1) \
   X(ffi_fill, 5) \
   X(ffi_gc, 1) \
+  X(ffi_run_deferred, 1) \
   X(ffi_handle_ancestor, 2) \
   X(ffi_handle_fields, 2) \
   X(ffi_handle_kind, 1) \

@@ -2,6 +2,7 @@
 #include "entries.h"
 #include "error.h"
 
+// Gives the tag of a memo's external pointer.
 static SEXP memo_tag(void) {
   static SEXP tag;
   return tag ? tag : (tag = Rf_install("ropencl_memo"));

@@ -31,15 +31,15 @@ static void page_task(void *data, size_t index) {
 }
 
 // Runs page_task() for every huge page that the memory reaches into.
-static void each_huge_page(crew_t threading, pages_t pages) {
+static void each_huge_page(threading_t threading, pages_t pages) {
   pages.skew = (uintptr_t)pages.memory % HUGE_PAGE_BYTES;
   workers_run(threading, page_task, &pages, divide_up(pages.skew + pages.bytes, HUGE_PAGE_BYTES));
 }
 
-void fault_in(crew_t threading, void *memory, size_t bytes) {
+void fault_in(threading_t threading, void *memory, size_t bytes) {
   each_huge_page(threading, (pages_t){.memory = memory, .bytes = bytes});
 }
 
-void zero_in_parallel(crew_t threading, void *memory, size_t bytes) {
+void zero_in_parallel(threading_t threading, void *memory, size_t bytes) {
   each_huge_page(threading, (pages_t){.memory = memory, .bytes = bytes, .zero = true});
 }

@@ -5,9 +5,9 @@
 #include "workers.h"
 
 // Takes the page faults of new memory, whose contents do not matter.
-void fault_in(crew_t threading, void *memory, size_t bytes);
+void fault_in(threading_t threading, void *memory, size_t bytes);
 
 // Sets memory to zeros, and returns when all of it is done.
-void zero_in_parallel(crew_t threading, void *memory, size_t bytes);
+void zero_in_parallel(threading_t threading, void *memory, size_t bytes);
 
 #endif

@@ -17,6 +17,7 @@ void process_set_idle_test(bool (*is_idle)(void)) {
   has_no_work = is_idle;
 }
 
+// Marks this process as a forked child.
 static void note_fork(void) {
   forked = true;
 }

@@ -44,6 +44,7 @@ void scope_unwind(size_t mark) {
   }
 }
 
+// Undoes all that was deferred since a mark.
 static void leave(void *mark) {
   scope_unwind(*(const size_t *)mark);
 }
@@ -53,6 +54,7 @@ SEXP scope_run(SEXP (*body)(void *), void *data) {
   return R_ExecWithCleanup(body, data, leave, &mark);
 }
 
+// Lets go of an R value that the scope protected.
 static void unprotect(void *x) {
   R_ReleaseObject(x);
 }

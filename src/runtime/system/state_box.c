@@ -19,11 +19,13 @@ SEXP state_box_state(SEXP x) {
                                                                               : R_NilValue;
 }
 
+// Gives a box's length, which is 0.
 static R_xlen_t no_length(SEXP x) {
   (void)x;
   return 0;
 }
 
+// Gives R a pointer for a box's values, of which there are none.
 static void *no_data(SEXP x, Rboolean writable) {
   static Rbyte nothing;
   (void)x;

@@ -10,7 +10,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t woken = PTHREAD_COND_INITIALIZER;
 static _Atomic uint64_t wakes;
 
-uint64_t wait_ticket(void) {
+uint64_t wake_generation(void) {
   return wakes;
 }
 

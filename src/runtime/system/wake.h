@@ -6,7 +6,7 @@
 
 // Gives the count of wakes so far. Take it, test whether the work is done, and if it is not, pass
 // it to wait_pause(). A wake in between is then not missed.
-uint64_t wait_ticket(void);
+uint64_t wake_generation(void);
 
 // Waits until wait_wake() has been called since `generation` was taken, or for 20 ms at most.
 void wait_pause(uint64_t generation);

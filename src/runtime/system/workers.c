@@ -86,7 +86,7 @@ static void start_workers(size_t count) {
   }
 }
 
-void workers_run(crew_t threading, void (*task)(void *data, size_t index), void *data,
+void workers_run(threading_t threading, void (*task)(void *data, size_t index), void *data,
                  size_t count) {
   if (count < 2 || threading.threads < 2) {
     for (size_t i = 0; i < count; i++) {

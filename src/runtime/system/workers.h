@@ -10,10 +10,10 @@ typedef struct {
   size_t threads;
   // Whether more jobs follow within a millisecond, so that idle workers should not sleep.
   bool linger;
-} crew_t;
+} threading_t;
 
 // Runs task(data, 0) to task(data, count - 1), and returns when all have ended.
-void workers_run(crew_t threading, void (*task)(void *data, size_t index), void *data,
+void workers_run(threading_t threading, void (*task)(void *data, size_t index), void *data,
                  size_t count);
 
 #endif

@@ -15,6 +15,7 @@ struct async_read {
   bounce_t *bounce;
 };
 
+// Frees the memory that a read went to.
 static void async_read_destroy(void *self) {
   object_release(((async_read_t *)self)->bounce);
 }
@@ -51,7 +52,7 @@ async_read_t *async_read_start(const buffer_t *buffer, size_t offset, size_t cou
                         .position = offset * scale,
                         .target = target};
   os_prefer_huge_pages(target, count * conversion_host_bytes(&read->span.conversion));
-  request.data = request.subject = read;
+  request.data = request.keep_alive = read;
   *command = command_submit(&request);
   trace_transfer("download", type, count, NAN);
   return read;

@@ -3,7 +3,7 @@
 #include "../commands/queues.h"
 #include "../objects/handle.h"
 #include "../system/entries.h"
-#include "../system/record.h"
+#include "../system/fields.h"
 #include "fill.h"
 
 #include <string.h>
@@ -18,10 +18,12 @@ side_t box_packed(const buffer_t *memory, const size_t size[3]) {
   return (side_t){memory, {size[0], size[1], size[2]}, {0}};
 }
 
+// Counts the elements of a box.
 static size_t volume(const size_t size[3]) {
   return size[0] * size[1] * size[2];
 }
 
+// Tells whether a side of a copy is an image.
 static bool is_image(const side_t *side) {
   return side->memory->resource.kind == KIND_IMAGE;
 }
@@ -129,9 +131,9 @@ void box_copy(const side_t *from, const side_t *to, const size_t size[3], queue_
 
 // Reads a list from box_side() in R, and holds its memory in the scope.
 static side_t read_side(SEXP side) {
-  side_t result = {.memory = memory_get(record_get(side, "memory"), "`x`")};
-  box_read_triple(record_get(side, "dim"), result.dim);
-  box_read_triple(record_get(side, "corner"), result.corner);
+  side_t result = {.memory = memory_get(field(side, "memory"), "`x`")};
+  box_read_triple(field(side, "dim"), result.dim);
+  box_read_triple(field(side, "corner"), result.corner);
   return result;
 }
 
@@ -152,5 +154,5 @@ SEXP ffi_box_gather(SEXP from_, SEXP size_, SEXP queue) {
   box_read_triple(size_, size);
   buffer_t *buffer =
       gather(&from, size, queue_get(queue, "`queue`", from.memory->resource.context));
-  return handle_new_child(buffer, handle_ancestor(record_get(from_, "memory"), KIND_CONTEXT));
+  return handle_new_child(buffer, handle_ancestor(field(from_, "memory"), KIND_CONTEXT));
 }

@@ -1,11 +1,12 @@
 // The entry points that make, read, write, fill and copy buffers.
 #include "../commands/queues.h"
+#include "../memory/allocator.h"
 #include "../memory/buffer.h"
 #include "../objects/handle.h"
 #include "../system/argument.h"
 #include "../system/entries.h"
 #include "../system/error.h"
-#include "../system/record.h"
+#include "../system/fields.h"
 #include "fill.h"
 #include "host.h"
 #include "transfer.h"
@@ -31,6 +32,7 @@ static buffer_t *duplicate_buffer(SEXP x, SEXP type, SEXP length, cl_mem_flags a
          describe(type), type_name(source->type));
   }
   check_stated_length(length, source->length);
+  allocator_expect(context, source->length * type_bytes(source->type));
   buffer_t *buffer = buffer_new(context, source->type, source->length, access, context->queue);
   buffer->storage = source->storage;
   if (source->length == 0) {
@@ -87,9 +89,9 @@ SEXP ffi_write(SEXP buffer_, SEXP x, SEXP start, SEXP queue) {
 SEXP ffi_write_rows(SEXP buffer_, SEXP x, SEXP rows) {
   buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`buffer`");
   const host_t host = host_view(x, "`x`");
-  const host_t block = host_rows(&host, (size_t)Rf_asReal(record_get(rows, "before")),
-                                 (size_t)Rf_asReal(record_get(rows, "count")),
-                                 (size_t)Rf_asReal(record_get(rows, "total")));
+  const host_t block =
+      host_rows(&host, (size_t)field_number(rows, "before"), (size_t)field_number(rows, "count"),
+                (size_t)field_number(rows, "total"));
   transfer_upload(buffer, &block, queue_get(R_NilValue, "`queue`", buffer->resource.context));
   return buffer_;
 }

@@ -12,7 +12,7 @@ typedef struct {
   bool to_device;
   // Names the R value or the buffer in errors.
   const char *label;
-  crew_t threading;
+  threading_t threading;
   // Whether what is written would be of no use in a cache.
   bool uncached;
   // For an upload of scalars: if `run` is not 0, R's memory has `gap` others after each run of that

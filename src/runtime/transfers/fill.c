@@ -1,6 +1,7 @@
 #include "fill.h"
 
 #include "../commands/pending.h"
+#include "../memory/allocator.h"
 #include "../system/count.h"
 #include "mapping.h"
 #include "route.h"
@@ -25,6 +26,7 @@ typedef struct {
   size_t end;
 } fill_t;
 
+// Enqueues a fill_t.
 static cl_int enqueue_fill(enqueue_t *call, void *data) {
   const fill_t *fill = data;
   return ENQUEUE(call, clEnqueueFillBuffer, fill->use.block->id, fill->values, fill->pattern_bytes,
@@ -105,6 +107,7 @@ typedef struct {
   size_t bytes;
 } device_copy_t;
 
+// Enqueues a device_copy_t.
 static cl_int enqueue_device_copy(enqueue_t *call, void *data) {
   const device_copy_t *copy = data;
   return ENQUEUE(call, clEnqueueCopyBuffer, copy->from, copy->to, copy->from_offset,
@@ -146,6 +149,7 @@ void buffer_copy(const buffer_t *from, size_t from_offset, buffer_t *to, size_t 
 }
 
 buffer_t *buffer_of_zeros(type_t type, uint64_t length, cl_mem_flags access, queue_t *queue) {
+  allocator_expect(queue->resource.context, length * type_bytes(type));
   buffer_t *buffer = buffer_new(queue->resource.context, type, length, access, queue);
   buffer_zero(buffer, queue);
   return buffer;

@@ -149,6 +149,7 @@ typedef struct {
   uint64_t bytes;
 } shape_t;
 
+// Allocates the vector that a shape_t describes.
 static SEXP allocate_vector(void *data) {
   const shape_t *shape = data;
   return Rf_allocVector(shape->type, shape->length);

@@ -109,7 +109,7 @@ static command_t *map_whole(mapping_t **mapping, queue_t *queue, block_t *block)
 }
 
 void block_zero_mapped(queue_t *queue, block_t *block) {
-  const crew_t threading = {.threads = workers_allowed()};
+  const threading_t threading = {.threads = workers_allowed()};
   mapping_t *mapping = NULL;
   wait_and_check(queue->resource.context, map_whole(&mapping, queue, block));
   zero_in_parallel(threading, mapping->address, mapping->bytes);

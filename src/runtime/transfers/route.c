@@ -30,7 +30,7 @@ command_t *span_copy(const span_t *span, size_t first, size_t count, void *memor
                                      .data = &copy,
                                      .uses = &use,
                                      .n_uses = 1,
-                                     .subject = owner});
+                                     .keep_alive = owner});
 }
 
 void span_convert(const span_t *span, size_t first, size_t count, void *memory) {

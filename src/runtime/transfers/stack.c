@@ -53,7 +53,7 @@ SEXP ffi_host_stack(SEXP parts, SEXP columns_) {
     join.ends[i] = join.column_bytes;
   }
   join.bytes = join.column_bytes * columns;
-  const crew_t threading = {workers_allowed(), false};
+  const threading_t threading = {workers_allowed(), false};
   void *memory = NULL;
   SEXP result = host_new(storage, type, join.bytes / type_bytes(type), &memory);
   join.result = memory;

@@ -19,6 +19,7 @@ struct staging {
   bool busy;
 };
 
+// Frees the slots and their last commands.
 static void staging_destroy(void *self) {
   const staging_t *staging = self;
   for (size_t slot = 0; slot < SLOTS; slot++) {
@@ -27,6 +28,7 @@ static void staging_destroy(void *self) {
   object_release(staging->slots);
 }
 
+// Makes the slots free for the next transfer.
 static void mark_idle(void *staging) {
   ((staging_t *)staging)->busy = false;
 }

@@ -4,6 +4,7 @@
 #include "../commands/idle.h"
 #include "../commands/queues.h"
 #include "../commands/wait.h"
+#include "../memory/allocator.h"
 #include "../system/argument.h"
 #include "../system/count.h"
 #include "../system/os.h"
@@ -46,7 +47,7 @@ static route_t *choose_route(span_t *span, size_t count) {
     return route_bounced;
   }
   const bool staged = wants_staging(span->queue) && !staging_busy(span->queue->device_state);
-  span->conversion.threading = (crew_t){workers_allowed(), staged};
+  span->conversion.threading = (threading_t){workers_allowed(), staged};
   // A mapped download writes pages just as the system clears them, which puts them in a cache.
   const bool large = bytes > CACHE_BYTES;
   span->conversion.uncached = span->conversion.to_device ? staged || large : staged && large;
@@ -200,6 +201,7 @@ void transfer_read_scalars(buffer_t *buffer, size_t offset, size_t count, storag
 
 buffer_t *buffer_of_values(const host_t *host, type_t type, cl_mem_flags access, queue_t *queue) {
   const uint64_t length = host_elements(host, type);
+  allocator_expect(queue->resource.context, length * type_bytes(type));
   buffer_t *buffer = buffer_new(queue->resource.context, type, length, access,
                                 upload_queue(queue, length * type_bytes(type)));
   buffer->storage = storage_for_reading(type, host->storage);

@@ -1,0 +1,65 @@
+# Keeps the elements that a mask marks, in two passes: one counts them, and the other moves them.
+
+#' Keep the elements of an array where a mask is `TRUE`
+#' @param x An array: the elements.
+#' @param mask A logical array of its length.
+#' @noRd
+compress <- function(x, mask) {
+  if (length(x) == 0) {
+    return(flat(x))
+  }
+  starts <- apply_primitive(count_kept_primitive, mask = mask)
+  count <- starts[[length(starts)]]
+  if (count == 0) {
+    return(filled_like(x, 0))
+  }
+  starts <- cl_buffer(starts, "ulong", context = context_of(x))
+  apply_primitive(compress_primitive, x = x, mask = mask, starts = starts, count = count)
+}
+
+#' Cut a mask into the chunks that both passes take
+#' @param mask A logical array that is not empty.
+#' @noRd
+mask_grid <- function(mask) {
+  launch_grid(length(mask), context_of(mask), lanes = 8)
+}
+
+#' Count the marks before each chunk of a mask, and after the last, as an R vector
+#' @param mask A logical array that is not empty.
+#' @noRd
+count_kept_primitive <- list(
+  name = "count_kept",
+  is_eager = TRUE,
+  result = function(mask) NULL,
+  lower = function(mask) {
+    grid <- mask_grid(mask)
+    counts <- work_buffer(grid$context, "uint", grid$n_groups)
+    on.exit(cl_release(counts))
+    launch_kernel(
+      kernel_spec("array/compress.cl", "count_kept"), grid,
+      .fused = list(mask), counts = counts, length = grid$length, chunk = grid$chunk
+    )
+    cumsum(c(0, cl_read(counts)))
+  },
+  derivative = NULL
+)
+
+#' Move the marked elements of an array together
+#' @param x,mask As for compress().
+#' @param starts A buffer of `ulong`: what `count_kept_primitive` gave.
+#' @param count Number: the last of those.
+#' @noRd
+compress_primitive <- list(
+  name = "compress",
+  result = function(x, mask, starts, count) result_spec(count, type = cl_type(x)),
+  lower = function(x, mask, starts, count) {
+    grid <- mask_grid(mask)
+    kept <- work_buffer(grid$context, c_types[[cl_type(x)]], count)
+    launch_kernel(
+      kernel_spec("array/compress.cl", "compress"), grid,
+      .fused = list(x, mask), starts = starts, out = kept, length = grid$length, chunk = grid$chunk
+    )
+    kept
+  },
+  derivative = NULL
+)

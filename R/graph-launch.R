@@ -1,0 +1,67 @@
+# What a primitive's lowering works with: buffers, and launches of the kernels in inst/kernels.
+
+#' Describe how work is laid out on a context's device
+#' @param context A context: where the work runs.
+#' @return A list, as launch_config_describe() in C makes it.
+#' @noRd
+launch_config <- function(context) {
+  .Call(ffi_launch_config, context)
+}
+
+#' Cut a length into a chunk for each work-group
+#' @param length Number: the elements. With none, nothing is launched.
+#' @param context A context: where the kernel runs.
+#' @param lanes Number: the elements that a work-item of a GPU takes at once.
+#' @param per_unit Number: the work-groups that are wanted for each compute unit.
+#' @param max_position Number: the largest position that the kernel computes.
+#' @return A list of those, and of the `chunk`, `n_groups`, `group_items` and the device's `config`.
+#' @noRd
+launch_grid <- function(length, context, lanes = 4, per_unit = 16, max_position = length) {
+  config <- launch_config(context)
+  tile <- if (config$cpu) 8192 else config$group_items * lanes
+  # No slice of a launch is shorter than a work-group.
+  wanted <- max(config$compute_units * if (config$cpu) 4 else per_unit, length / 2^21)
+  chunk <- max(ceiling(length / wanted / tile), 1) * tile
+  list(
+    context = context, n_groups = ceiling(length / chunk), max_position = max_position,
+    group_items = config$group_items, lanes = lanes, length = length, chunk = chunk, config = config
+  )
+}
+
+#' Name one of the package's kernels
+#' @param .file String: its file, within inst/kernels.
+#' @param .name String: its name there.
+#' @param ... Flags and whole numbers: the macros that the file tests.
+#' @noRd
+kernel_spec <- function(.file, .name, ...) {
+  list(file = .file, name = .name, options = list(...))
+}
+
+#' Launch one of the package's kernels
+#' @param .kernel A list, from kernel_spec().
+#' @param .grid A list, from launch_grid().
+#' @param ... An argument for each of its parameters, by name: a number or a buffer. A `const`
+#'   pointer also takes an array, and any pointer that is not used this time takes `NULL`.
+#' @param .fused A list of up to two arrays of one length, which the kernel gets from `evaluate()`.
+#' @noRd
+launch_kernel <- function(.kernel, .grid, ..., .fused = NULL) {
+  .Call(ffi_launch_kernel, .kernel, .grid, .fused, list(...))
+}
+
+#' Make a buffer for kernels to write
+#' @param context A context: where it is.
+#' @param type String: a type of OpenCL C.
+#' @param length Number: its elements.
+#' @param zeroed A flag: whether it starts as zeros, or as garbage.
+#' @noRd
+work_buffer <- function(context, type, length, zeroed = FALSE) {
+  .Call(ffi_work_buffer, context, type, length, zeroed)
+}
+
+#' Read what a kernel has written, in a lowering that decides its next launches by that
+#' @param buffer A buffer, from work_buffer().
+#' @param planned An R vector: what to take for its values in a dry run.
+#' @noRd
+read_back <- function(buffer, planned) {
+  if (.Call(ffi_is_dry_run)) planned else cl_read(buffer)
+}

@@ -1,0 +1,98 @@
+# Gathers the OpenCL C that generated code needs, and builds it.
+
+#' Read a file of inst/kernels, once
+#' @param folder,name Strings: where it is there.
+#' @return Its lines, with the files that it includes, and without those that are only comments.
+#'   The attribute `needs` has the files that a comment line such as `// Needs a.h, b.h.` names.
+#' @noRd
+kernel_file <- function(folder, name) {
+  key <- paste(folder, name, sep = "/")
+  if (is.null(session$kernel_files[[key]])) {
+    lines <- readLines(system.file("kernels", folder, name, package = "ropencl", mustWork = TRUE))
+    declared <- grep("^// Needs ", lines, value = TRUE)
+    needs <- unlist(regmatches(declared, gregexpr("\\w+[.]h", declared)))
+    lines <- as.list(lines[!grepl("^\\s*(//|$)", lines)])
+    for (i in grep("^#include", lines)) {
+      lines[[i]] <- kernel_file(folder, gsub("^#include \"|\"$", "", lines[[i]]))
+    }
+    session$kernel_files[[key]] <- structure(unlist(lines), needs = needs)
+  }
+  session$kernel_files[[key]]
+}
+
+#' List files of inst/kernels/math, each after all that it needs
+#' @param files Character vector: those that are asked for.
+#' @noRd
+with_needed <- function(files) {
+  unique(unlist(lapply(files, function(file) {
+    c(with_needed(attr(kernel_file("math", file), "needs")), file)
+  })))
+}
+
+#' List operations, each after all that it uses
+#' @param rows A list of operations.
+#' @param domains Character vector: the type that each works in.
+#' @return A list of the `rows` and their `domains`.
+#' @noRd
+with_used <- function(rows, domains) {
+  inner <- function(name) do.call(c, lapply(rows, function(row) row$uses[[name]]))
+  below <- if (length(inner("rows"))) with_used(inner("rows"), inner("domains"))
+  list(rows = c(below$rows, rows), domains = c(below$domains, domains))
+}
+
+#' Write the source that some operations need
+#' @param rows A list of operations, or of lists with only their `needs`.
+#' @param domains Character vector: the type that each works in.
+#' @param fp64 A flag: whether the code may use double precision.
+#' @noRd
+math_source <- function(rows, domains, fp64) {
+  needed <- function(is_chosen) with_needed(unlist(lapply(rows[is_chosen], `[[`, "needs")))
+  read <- function(files) unlist(lapply(files, kernel_file, folder = "math"))
+  # A file that is written for `real` is read once for each precision.
+  is_generic <- function(file) any(grepl("\\breal\\b|\\b[RK]\\(", kernel_file("math", file)))
+  for_type <- function(type) {
+    files <- Filter(is_generic, needed(domains == type))
+    if (length(files)) {
+      precision <- c("#undef REAL_BITS", paste("#define REAL_BITS", real_bits[[type]]))
+      c(precision, read(c("precision.h", files)))
+    }
+  }
+  c(
+    # A fused multiply-add would round differently from R.
+    "#pragma OPENCL FP_CONTRACT OFF",
+    if (signif(1.66e308, 2) < 1.65e308) "#define SIGNIF_CUTS_EARLY",
+    paste("#define FP64", as.integer(fp64)),
+    read(c("missing.h", Filter(Negate(is_generic), needed(seq_along(rows))))),
+    if (any(real_bits[domains] == 0)) read("integer.h"),
+    unlist(lapply(rev(floating_types), for_type))
+  )
+}
+
+#' Give the build options for generated code, as one string
+#' @param context A live context: where the code is built.
+#' @noRd
+codegen_flags <- function(context) {
+  store <- context_store(context)
+  if (is.null(store$codegen_flags)) {
+    devices <- context_devices(context)
+    divides_exactly <- function(device) {
+      "correctly_rounded_divide_sqrt" %in% info_or(device, "single_fp_config", NULL)
+    }
+    exact <- if (all(vapply(devices, divides_exactly, NA))) "-cl-fp32-correctly-rounded-divide-sqrt"
+    store$codegen_flags <- paste(c("-w", exact), collapse = " ")
+  }
+  store$codegen_flags
+}
+
+#' Build generated source, and give its kernel
+#' @param lines A character vector: generated source.
+#' @param name A string: its kernel.
+#' @param context A live context: where it is built.
+#' @return A kernel's handle, for launch_direct() in C.
+#' @noRd
+build_generated <- function(lines, name, context) {
+  assembled <- assemble_source(source_unit(lines, "generated", NA), NULL, NULL)
+  spec <- c(assembled, list(flags = codegen_flags(context), kind = "source"))
+  spec$source <- spec$text
+  .Call(ffi_kernel_new, build_once(context, spec), name)
+}

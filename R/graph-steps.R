@@ -1,0 +1,222 @@
+# Writes the steps of a plan as the C function `evaluate()`, which kernels fuse with.
+#
+# Step k's values are the array `vk`, or `pk` if they are positions, and its arguments start with
+# `ak`. A step is a list from plan_describe() in C, with its number `k`.
+
+#' Write the C type of a pointer to a step's buffer
+#' @param step A list: the step.
+#' @noRd
+pointer_type <- function(step) {
+  paste("global const", c_types[[step$type]], "*RESTRICT")
+}
+
+#' Write the declaration of a step's values
+#' @param step A list: the step.
+#' @noRd
+values_line <- function(step) {
+  paste0(c_types[[step$type]], " v", step$k, "[LANES];")
+}
+
+#' Write C for the position that a step works at, in lane `l`
+#' @param step A list: the step.
+#' @noRd
+position_code <- function(step) {
+  paste0("p", step$position, "[l]")
+}
+
+#' Write C for a step's value in lane `l`
+#' @param step A list: the step.
+#' @param type String: the type that it is wanted in.
+#' @noRd
+operand_code <- function(step, type) {
+  code <- step_kinds[[step$kind]]$value %||% "v{k}[l]"
+  converted(fill_in(code, c(k = step$k)), step$type, type)
+}
+
+#' Write the lines of a load
+#' @param step A list: the step.
+#' @param ... Ignored.
+#' @noRd
+load_lines <- function(step, ...) {
+  load <- if (step$position == 0) "FIRST_LOAD(v{k}, a{k})" else "EACH_LANE v{k}[l] = a{k}[{p}];"
+  c(values_line(step), fill_in(load, c(k = step$k, p = position_code(step))))
+}
+
+#' Write the lines that give a view's positions
+#' @param step A list: the step.
+#' @param ... Ignored.
+#' @noRd
+view_lines <- function(step, ...) {
+  digits <- paste0("a", step$k, "_", seq_len(step$n_terms), recycle0 = TRUE)
+  fill_in(c(
+    "position_t p{k}[LANES];", "EACH_LANE {", "  position_t rest = {p};", "  p{k}[l] = a{k};",
+    paste0("  p{k}[l] += take_digit(&rest, ", digits, ");", recycle0 = TRUE), "}"
+  ), c(k = step$k, p = position_code(step)))
+}
+
+#' Write the lines that give a gather's positions
+#' @param step A list: the step.
+#' @param operands A list of one step, which gives them from 1.
+#' @param ... Ignored.
+#' @noRd
+gather_lines <- function(step, operands, ...) {
+  index <- operands[[1]]
+  test <- if (index$type == "double") "{v} >= 1 && {v} <= a{k}" else "{v} >= 1 && (uint){v} <= a{k}"
+  fill_in(
+    c("position_t p{k}[LANES];", paste("EACH_LANE p{k}[l] =", test, "? (position_t){v} - 1 : 0;")),
+    c(k = step$k, v = operand_code(index, index$type))
+  )
+}
+
+#' Write the lines of an operation
+#' @param step A list: the step.
+#' @param operands A list: the steps of its operands.
+#' @param cpu A flag: whether the code is for a CPU.
+#' @param functions A list: the `source` of each operation in the kernel that has one.
+#' @noRd
+operation_lines <- function(step, operands, cpu, functions) {
+  operation <- step$operation
+  codes <- as.character(Map(operand_code, operands, operand_types(operation, step$domain)))
+  own_function <- function_name(match(list(operation$source), functions))
+  fields <- c(i = position_code(step), n = paste0("a", step$k), f = own_function)
+  assign <- function(fields, code = NULL) {
+    each <- if (operation$weight > 8 && is.null(code)) "EACH_LANE_SLOWLY" else "EACH_LANE"
+    value <- operation_code(operation, step$domain, step$type, codes, fields, code)
+    paste0(each, " v", step$k, "[l] = ", value, ";")
+  }
+  lines <- if (operation$paired) {
+    pair_lines(step, codes)
+  } else if (cpu && !is.null(operation$builtin)) {
+    c(vector_call_lines(step, codes), assign(c(fields, r = paste0("r", step$k, "[l]"))))
+  } else {
+    assign(fields)
+  }
+  if (!is.null(operation$shortcut) && operands[[2]]$kind == "constant") {
+    test <- operation_code(operation, step$domain, step$type, codes, NULL, operation$shortcut[[1]])
+    quick <- assign(fields, operation$shortcut[[2]])
+    lines <- c(
+      paste0("if (", test, ") {"), paste0("  ", quick), "} else {", paste0("  ", lines), "}"
+    )
+  }
+  c(values_line(step), lines)
+}
+
+#' Name the C functions of operations that have a `source`
+#' @param numbers Numeric vector: their places among those of one kernel.
+#' @noRd
+function_name <- function(numbers) {
+  paste0("function_", numbers, recycle0 = TRUE)
+}
+
+#' Write the lines of a paired operation
+#'
+#' Elements 2j and 2j + 1 are the halves of pair j, which neighbouring lanes work out once.
+#' @param step A list: the step.
+#' @param codes Character vector: C for each operand, which are constants.
+#' @noRd
+pair_lines <- function(step, codes) {
+  pair <- operation_code(step$operation, step$domain, step$type, codes, c(i = "{p}[l] / 2"))
+  fill_in(c(
+    paste0(c_types[[step$type]], "2 pair{k};"),
+    "EACH_LANE {",
+    paste0("  if (l % 2 == 0 || {p}[l] / 2 != {p}[l & ~1] / 2) pair{k} = ", pair, ";"),
+    "  v{k}[l] = {p}[l] % 2 ? pair{k}.y : pair{k}.x;",
+    "}"
+  ), c(k = step$k, p = paste0("p", step$position)))
+}
+
+#' Write the call of an operation's builtin on all lanes at once
+#'
+#' PoCL's maths functions are several times as fast on vectors, but it makes none by itself.
+#' @param step A list: the step.
+#' @param codes Character vector: C for each operand in lane `l`.
+#' @noRd
+vector_call_lines <- function(step, codes) {
+  codes <- builtin_inputs(step$operation, codes)
+  inputs <- paste0("x", step$k, "_", seq_along(codes))
+  result <- paste0("r", step$k)
+  builtin <- step$operation$builtin
+  call_on <- function(part) {
+    paste0(builtin, "(", toString(paste0("VECTOR(", inputs, ")", part)), ")")
+  }
+  # With AVX-512, PoCL 3.1's pow() of eight doubles mixes up the lanes that have special values.
+  call <- if (step$domain == "double" && builtin == "pow") {
+    paste0("(double8)(", call_on(".lo"), ", ", call_on(".hi"), ")")
+  } else {
+    call_on("")
+  }
+  c(
+    paste0(c_types[[step$domain]], " ", toString(paste0(c(inputs, result), "[LANES]")), ";"),
+    paste0("EACH_LANE ", inputs, "[l] = ", codes, ";"),
+    paste0("vstore8(", call, ", 0, ", result, ");"),
+    # PoCL's are wrong for a small `float` if another lane is large.
+    if (step$domain == "float" && builtin %in% c("sin", "cos", "tan")) {
+      c(
+        paste0("if (any(fabs(VECTOR(", inputs, ")) > 1e4f)) {"),
+        paste0("  EACH_LANE_SLOWLY ", result, "[l] = ", builtin, "(", inputs, "[l]);"), "}"
+      )
+    }
+  )
+}
+
+# For each kind of step: the C types of its `parameters`, and its `lines` or else its `value`. The
+# entries for views and gathers are also the definitions of those two primitives.
+step_kinds <- list(
+  load = list(parameters = pointer_type, lines = load_lines),
+  constant = list(parameters = function(step) c_types[[step$type]], value = "a{k}"),
+  table = list(
+    parameters = function(step) c(pointer_type(step), "position_t"), value = "a{k}, a{k}_1"
+  ),
+  operation = list(
+    parameters = function(step) rep("position_t", step$operation$positional),
+    lines = operation_lines
+  ),
+  view = list(
+    name = "view", parameters = function(step) c("position_t", rep("term_t", step$n_terms)),
+    lines = view_lines, derivative = NULL
+  ),
+  gather = list(
+    name = "gather", parameters = function(step) "position_t", lines = gather_lines,
+    derivative = NULL
+  )
+)
+
+#' Give the C types of a step's parameters, named by those
+#' @param step A list: the step.
+#' @noRd
+step_parameters <- function(step) {
+  types <- step_kinds[[step$kind]]$parameters(step)
+  suffixes <- c("", paste0("_", seq_along(types)))[seq_along(types)]
+  structure(types, names = paste0("a", step$k, suffixes, recycle0 = TRUE))
+}
+
+#' Write `evaluate()`, in which lanes past the end repeat the last element
+#' @param variant A list of the `steps`, of the one or two that are its `results`, and of whether it
+#'   is for a `cpu`.
+#' @param functions A list, as for operation_lines().
+#' @noRd
+evaluator_lines <- function(variant, functions) {
+  steps <- Map(c, variant$steps, k = seq_along(variant$steps))
+  outputs <- c("values", "others")[seq_along(variant$results)]
+  types <- vapply(steps[variant$results], function(step) c_types[[step$type]], "")
+  parameters <- unlist(lapply(steps, step_parameters))
+  step_lines <- function(step) {
+    lines <- step_kinds[[step$kind]]$lines
+    if (!is.null(lines)) lines(step, steps[step$operands], variant$cpu, functions)
+  }
+  declared <- paste0(parameters, " ", names(parameters), ",", collapse = " ")
+  c(
+    paste("#define FUSED_PARAMETERS", declared),
+    paste("#define FUSED_ARGUMENTS", paste0(names(parameters), ",", collapse = " ")),
+    # Oclgrind cannot run what inlining makes of `restrict`.
+    "#define RESTRICT", "static inline __attribute__((always_inline)) void",
+    "evaluate(FUSED_PARAMETERS position_t first, position_t step, position_t length,",
+    paste0("         ", toString(paste0(types, " *", outputs)), ") {"),
+    paste0("  ", c(
+      "position_t p0[LANES];", "EACH_LANE p0[l] = min(first + l * step, length - 1);",
+      unlist(lapply(steps, step_lines)),
+      paste0("EACH_LANE ", outputs, "[l] = v", variant$results, "[l];")
+    )),
+    "}", "#undef RESTRICT", "#define RESTRICT restrict"
+  )
+}

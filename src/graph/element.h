@@ -1,0 +1,50 @@
+// The element types of arrays. `element_table` in R is the table, and C copies it at load.
+#ifndef ROPENCL_ELEMENT_H
+#define ROPENCL_ELEMENT_H
+
+#include "../runtime/objects/context.h"
+#include "../runtime/system/type.h"
+
+// A row of the table, from 0. Later rows are wider.
+typedef uint8_t element_t;
+
+enum { MAX_ELEMENT_TYPES = 8, NO_ELEMENT = MAX_ELEMENT_TYPES };
+
+typedef struct {
+  // A character vector of one string, which lasts.
+  SEXP name;
+  // How R holds the values, and how a device does.
+  SEXPTYPE r_type;
+  storage_t storage;
+  type_t device;
+  bool is_real;
+  // The type of its means, and the one that stands in for it where there is no fp64.
+  element_t real;
+  element_t single;
+} element_type_t;
+
+extern element_type_t element_types[MAX_ELEMENT_TYPES];
+
+// Copies the table, which is a list of named lists.
+void elements_load(SEXP table);
+
+// Finds the type of that name, or gives NO_ELEMENT.
+element_t element_named(const char *name);
+
+// Finds the widest type that R holds in such a vector, or gives NO_ELEMENT.
+element_t element_of_vector(SEXP x);
+
+// Finds the widest type that a device holds in such scalars, or gives NO_ELEMENT.
+element_t element_of_scalar(scalar_t scalar);
+
+// Tells whether a type is in double precision.
+static inline bool element_needs_fp64(element_t type) {
+  return element_types[type].single != type;
+}
+
+// Gives the type itself, or its stand-in if the context has no fp64.
+static inline element_t element_available(element_t type, const context_t *context) {
+  return context->fp64 ? type : element_types[type].single;
+}
+
+#endif
