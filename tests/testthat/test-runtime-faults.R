@@ -27,12 +27,17 @@ fail_each_call <- function(status, faults, job = "typical", routines = wrapped_r
       cl_profile(event)
       identical(c(event$out, cl_read(zeros, 20001, 1)), c(2L * 1:20000, 3L))
     }
+    routine <- "clLinkProgram"
+    saved <- NULL
     unusual <- function(context) {
-      linked <- cl_link(cl_compile(context = context, "
-        kernel void f(read_only image2d_t from, sampler_t s, global int *x) {
-          *x = read_imagei(from, s, (int2)(1, 1)).x;
-        }"))
-      kernel <- cl_kernel(cl_load_program(cl_save_program(linked), context))
+      # A link is slow in a new context, so it is made again only while its own calls may fail.
+      if (grepl("Program|Retain", routine)) {
+        saved <<- cl_save_program(cl_link(cl_compile(context = context, "
+          kernel void f(read_only image2d_t from, sampler_t s, global int *x) {
+            *x = read_imagei(from, s, (int2)(1, 1)).x;
+          }")))
+      }
+      kernel <- cl_kernel(cl_load_program(saved, context))
       image <- cl_image(diag(2), "int", context = context)
       cl_copy(cl_image(matrix(1:4, 2), context = context), image)
       whole <- cl_copy(image, cl_buffer(integer(4), context = context))
