@@ -54,7 +54,8 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
   if (may_be_on_device(x)) {
     own <- device_buffer(x)
     if (missing(context) && !is.null(own)) context <- ancestor(own, "context")
-    return(cl_buffer(values_to_transfer(x, type, as_context(context)), type, length, access, context))
+    values <- values_to_transfer(x, type, as_context(context))
+    return(cl_buffer(values, type, length, access, context))
   }
   if (missing(context) && handle_kind(x) == "buffer") {
     check_live(x)
