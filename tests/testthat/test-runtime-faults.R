@@ -60,7 +60,7 @@ fail_each_call <- function(status, faults, job = "typical", routines = wrapped_r
     rows <- list()
     for (routine in strsplit(Sys.getenv("ROUTINES"), ", ")[[1]]) {
       # A wait polls any number of times.
-      for (n in seq_len(if (routine == "clGetEventInfo") 40 else 1000)) {
+      for (n in seq_len(c(1000, 40)[[1 + (routine == "clGetEventInfo")]])) {
         .C("fail_call", routine, n, as.integer(Sys.getenv("FAILURE")))
         outcome <- caught(job())
         if (.C("report", "", 0L)[[1]] == "") break
