@@ -114,6 +114,11 @@ check_classless <- function(x) {
 #' @return A list of their values, with `empty_subscript` for those.
 #' @noRd
 subscript_values <- function(...) {
+  # The usual cases are spelt out, since eval() is slow.
+  if (...length() %in% 1:2) {
+    first <- if (missing(..1)) empty_subscript else ..1
+    return(if (...length() == 1) list(first) else list(first, if (missing(..2)) empty_subscript else ..2))
+  }
   frame <- environment()
   lapply(seq_len(...length()), function(k) {
     name <- as.name(paste0("..", k))

@@ -5,8 +5,11 @@
   indices <- subscript_values(...)
   drops <- as_option(drop, "drop")
   check_classless(x)
+  ranges <- if (has_bare_shape(x)) ranges_of(x, indices)
   if (length(indices) == 0 || identical(indices, list(empty_subscript))) {
     x
+  } else if (!is.null(ranges)) {
+    .Call(ffi_array_slice, x, ranges, drops)
   } else if (length(indices) == 1) {
     extract_elements(x, linear_index(x, indices[[1]]), drops)
   } else {

@@ -16,33 +16,11 @@ margin_totals <- function(x, generic, skips_na, dims) {
   count <- prod(extents[kept])
   shape <- margin_shape(extents[kept], shape_of(x)$dimnames[kept])
   if (all(extents > 0)) {
-    return(apply_primitive(
-      margin_primitive,
-      x = summable(x), count = count, of_rows = of_rows, is_mean = is_mean, skips_na = skips_na,
-      shape = shape
-    ))
+    return(reduction_of(summable(x), if (is_mean) "mean" else "sum", count, of_rows, skips_na, shape))
   }
   type <- if (cl_type(x) == "float") "as.float" else "as.double"
   generate(type, list(if (is_mean) NaN else 0), count, context_of(x), shape)
 }
-
-#' Sum or average each row or column of an array
-#' @param x An array that is not empty.
-#' @param count Number: the results.
-#' @param of_rows,is_mean,skips_na Flags: whether they are of rows, are means, and leave out NA.
-#' @param shape A list: their attributes.
-#' @noRd
-margin_primitive <- list(
-  name = "reduce_margin",
-  result = function(x, count, of_rows, is_mean, skips_na, shape) {
-    facts <- .Call(ffi_array_facts, x)
-    result_spec(count, shape, type = real_type_of(facts$type, facts$context))
-  },
-  lower = function(x, count, of_rows, is_mean, skips_na, shape) {
-    .Call(ffi_reduce_margin, x, count, of_rows, is_mean, skips_na)
-  },
-  derivative = NULL
-)
 
 #' Give the shape of a result that keeps some dimensions
 #' @param extents An integer vector: the dimensions that are kept.

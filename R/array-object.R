@@ -65,8 +65,9 @@ context_of <- function(x) {
 }
 
 #' Raise the error for operands in different contexts
+#' @param ... Ignored. C code calls this.
 #' @noRd
-fail_contexts <- function() {
+fail_contexts <- function(...) {
   fail(
     "argument", "These arrays belong to different contexts. Move one with `cl_array(x, context =)`."
   )

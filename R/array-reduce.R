@@ -1,20 +1,26 @@
-# Reduces a whole array to a few R numbers.
+# Reductions: to an array, or of a whole array to a few R numbers.
 
-#' Reduce an array to a named list of R's numbers
+#' Reduce rows, columns or a whole array, lazily
+#' @param x An array that is not empty, or for `"dot"` a list of two of one length and type.
+#' @param reducer String: `"sum"`, `"mean"`, `"dot"`, `"min"` or `"max"`.
+#' @param count Number: the results.
+#' @param of_rows A flag: whether each is of a row, or of neighbouring elements.
+#' @param skips_na A flag: whether a sum or mean leaves out NA and NaN.
+#' @param shape A list: the result's attributes.
+#' @noRd
+reduction_of <- function(x, reducer, count = 1, of_rows = FALSE, skips_na = FALSE, shape = NULL) {
+  .Call(ffi_reduction_of, x, reducer, count, of_rows, skips_na, shape)
+}
+
+#' Reduce a whole array to a named list of R's numbers
 #' @param x An array: the values.
-#' @param reducer String: one of the `reducers` in src/array/reduce.c, which say what they give.
+#' @param reducer String: one of the `finishers` in src/array/reduce.c, which say what they give.
 #' @param skips_na A flag: whether to leave out NA and NaN.
 #' @param is_first A flag: `FALSE` for a further pass of one function.
 #' @noRd
-reduce_primitive <- list(
-  name = "reduce",
-  is_eager = TRUE,
-  result = function(...) NULL,
-  lower = function(x, reducer, skips_na = FALSE, is_first = TRUE) {
-    .Call(ffi_reduce, x, reducer, skips_na, is_first)
-  },
-  derivative = NULL
-)
+summary_of <- function(x, reducer, skips_na = FALSE, is_first = TRUE) {
+  .Call(ffi_reduce, x, reducer, skips_na, is_first)
+}
 
 #' Convert integers to reals if there are so many that their sum could pass the end of `long`
 #' @param x An array: the terms of a sum.
@@ -28,20 +34,11 @@ summable <- function(x) {
 
 #' Sum and count an array's values
 #' @param x An array: the terms.
-#' @param skips_na,is_first Flags, as for `reduce_primitive`.
+#' @param skips_na,is_first Flags, as for summary_of().
 #' @return A list of the `sum`, the `mean` and the `count`.
 #' @noRd
 totals <- function(x, skips_na, is_first = TRUE) {
-  found <- apply_primitive(
-    reduce_primitive, x = summable(x), reducer = "sum", skips_na = skips_na, is_first = is_first
-  )
-  if (is.finite(found$sum) || !may_have_overflowed(found$sum)) {
-    return(found)
-  }
-  scaled <- apply_primitive(
-    reduce_primitive, x = x / headroom, reducer = "sum", skips_na = skips_na, is_first = FALSE
-  )
-  list(sum = scaled$sum * headroom, mean = scaled$mean * headroom, count = scaled$count)
+  summary_of(summable(x), "sum", skips_na, is_first)
 }
 
 # R's sums are long doubles. No sum overflows whose terms were first divided by this.
@@ -58,7 +55,7 @@ may_have_overflowed <- function(x) {
 #' @param x An array: the values.
 #' @noRd
 extremes_of <- function(x) {
-  found <- apply_primitive(reduce_primitive, x = x, reducer = "extremes")
+  found <- summary_of(x, "extremes")
   extremes <- c(
     double(), if (found$min <= found$max) c(found$min, found$max), if (found$has_na) NA,
     if (found$has_nan) NaN

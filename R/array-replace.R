@@ -9,6 +9,10 @@
   }
   if (length(indices) == 0) indices <- list(empty_subscript)
   new <- as_operand(value)
+  ranges <- ranges_of(x, indices)
+  if (!is.null(ranges) && length(new) > 0 && prod(ranges[3, ]) %% length(new) == 0) {
+    return(replace_slice(x, ranges, new))
+  }
   new <- if (is_array(new) || length(new) != 1) flat(as_array_like(new, x)) else as.vector(new)
   result <- if (length(indices) == 1) {
     replace_elements(x, linear_index(x, indices[[1]]), new)
@@ -52,6 +56,27 @@ check_single <- function(i, extent) {
   }
 }
 
+#' Assign to a slice, lazily
+#' @param x An array: the old elements.
+#' @param ranges A matrix, from ranges_of().
+#' @param value An array or an R vector, whose length divides the slice's.
+#' @noRd
+replace_slice <- function(x, ranges, value) {
+  if (!is_array(value) && length(value) == 1) {
+    type <- if (cl_type(x) == "float") "float" else widest_of(c(cl_type(x), typeof(value)))
+    value <- generate(paste0("as.", type), list(value), 1, context_of(x))
+  }
+  value <- as_array_like(value, x)
+  if (cl_type(value) != cl_type(x)) {
+    type <- widest_of(c(cl_type(x), cl_type(value)))
+    x <- cast(x, type)
+    value <- cast(value, type)
+  }
+  count <- prod(ranges[3, ])
+  if (!length(value) %in% c(1, count)) value <- recycled(value, count)
+  .Call(ffi_array_update, x, ranges, value)
+}
+
 #' Find each position's last place in a subscript, or 0 if it has none
 #' @param subscript A list: a range or values.
 #' @param extent Number: the positions to look for, from 1.
@@ -61,15 +86,12 @@ places_in <- function(subscript, extent, context) {
   if (!is.null(subscript$values)) {
     return(last_places(subscript$values, extent))
   }
-  type <- position_type(extent + 1, context)
-  count <- as.vector(subscript$length, type)
-  distance <- counting(extent, context, 1 - subscript$first)
-  if (subscript$by == 0) {
-    return(ifelse(distance == 0L, count, 0L))
+  none <- counting(extent, context, 0, 0)
+  if (subscript$length == 0) {
+    return(none)
   }
-  by <- as.vector(subscript$by, type)
-  steps <- if (by == 1) distance else ifelse(distance %% by == 0L, distance %/% by, -1L)
-  ifelse(steps >= 0L & steps < count, steps + 1L, 0L)
+  range <- cbind(c(extent, subscript$first, subscript$length, subscript$by))
+  replace_slice(none, range, counting(subscript$length, context))
 }
 
 #' Refuse a value that cannot be assigned, and tell whether it recycles evenly

@@ -64,7 +64,12 @@ changed_shape <- function(length, shape, change, ...) {
 }
 
 set_methods("drop", 1, function(x) {
-  reshaped(x, base::drop)
+  extents <- shape_of(x)[["dim"]]
+  if (length(attributes(x)) != 2 || length(extents) < 2 || !is.null(names(extents))) {
+    return(reshaped(x, base::drop))
+  }
+  extents <- extents[extents != 1]
+  with_shape(x, if (length(extents) > 1) list(dim = extents))
 })
 
 #' @export

@@ -62,18 +62,12 @@ named_subscript <- function(i, extent, labels, context) {
   c(as_subscript(positions, extent, NULL, context), list(labels = i[is_new][is_first]))
 }
 
-#' Find the step of an index that is a range of whole numbers, or give `NULL`
-#' @param i Numeric vector: the index, which is not empty.
+#' Find the ranges that indices are, as src/array/slice.c has them, or give `NULL` if one is none
+#' @param x An array: what is indexed.
+#' @param indices A list of any R values: what was written between the brackets.
 #' @noRd
-step_of <- function(i) {
-  count <- length(i)
-  by <- (as.double(i[[count]]) - i[[1]]) / max(count - 1, 1)
-  if (!isTRUE(is.finite(by) && by == round(by) && i[[1]] == round(i[[1]]))) {
-    return(NULL)
-  }
-  # R keeps `a:b` as its two ends, and so does serialize().
-  is_colon <- abs(by) == 1 && identical(serialize(i, NULL), serialize(i[[1]]:i[[count]], NULL))
-  if (is_colon || isTRUE(all(i == i[[1]] + by * (seq_len(count) - 1)))) by
+ranges_of <- function(x, indices) {
+  .Call(ffi_ranges, indices, if (length(indices) == 1) .Call(ffi_array_length, x) else shape_of(x)[["dim"]])
 }
 
 #' Turn a numeric index into a subscript
@@ -81,12 +75,11 @@ step_of <- function(i) {
 #' @param extent,context As for as_subscript().
 #' @noRd
 numeric_subscript <- function(i, extent, context) {
-  by <- if (!is_array(i)) step_of(i)
-  ends <- if (!is.null(by)) range(i[[1]], i[[length(i)]])
-  if (!is.null(by) && all(ends >= 1 & ends <= extent)) {
-    return(range_subscript(length(i), extent, i[[1]], by))
+  range <- .Call(ffi_ranges, list(i), extent)
+  if (is.null(range)) {
+    return(scattered_subscript(truncated_index(i), extent, context))
   }
-  scattered_subscript(truncated_index(i), if (isTRUE(by %in% -1:1)) ends, extent, context)
+  range_subscript(range[[3]], extent, range[[2]], range[[4]])
 }
 
 #' Cut an index's numbers to whole ones, and make NA of those that are not finite
@@ -101,10 +94,9 @@ truncated_index <- function(i) {
 
 #' Turn an index that is no range within the extent into a subscript
 #' @param i A numeric vector or array of whole numbers, not empty.
-#' @param ends A numeric vector: their two ends if they are all between those, or `NULL`.
 #' @param extent,context As for as_subscript().
 #' @noRd
-scattered_subscript <- function(i, ends, extent, context) {
+scattered_subscript <- function(i, extent, context) {
   found <- if (is_array(i)) extremes_of(i) else i
   bounds <- range(found, if (all(is.na(found))) 1, na.rm = TRUE)
   if (bounds[[1]] >= 0) {
@@ -113,7 +105,8 @@ scattered_subscript <- function(i, ends, extent, context) {
   if (bounds[[2]] > 0 || anyNA(found)) {
     fail("argument", "An index can mix negative numbers only with 0, not with NA or positive ones.")
   }
-  c(negative_subscript(-i, if (length(ends)) -rev(ends), extent, context), least = bounds[[1]])
+  left_out <- last_places(as_positions(-i, extent, context), extent)
+  list(mask = left_out == 0L, last = extent, least = bounds[[1]])
 }
 
 #' Put an index on the device as positions, with NA for any that is too large
@@ -141,20 +134,6 @@ positive_subscript <- function(i, bounds, has_na, extent, context) {
     values = values, length = length(values), last = last, has_na = has_na,
     has_missing = has_na || last > extent
   )
-}
-
-#' Turn the positions that an index leaves out into a range or a mask
-#' @param i A numeric vector or array: the positions to leave out.
-#' @param ends A numeric vector: their two ends if they are all between those, or `NULL`.
-#' @param extent,context As for as_subscript().
-#' @noRd
-negative_subscript <- function(i, ends, extent, context) {
-  if (!is.null(ends) && (ends[[1]] <= 1 || ends[[2]] >= extent)) {
-    first <- if (ends[[1]] <= 1) ends[[2]] + 1 else 1
-    last <- if (ends[[1]] <= 1) extent else min(ends[[1]] - 1, extent)
-    return(range_subscript(max(last - first + 1, 0), extent, first))
-  }
-  list(mask = last_places(as_positions(i, extent, context), extent) == 0L, last = extent)
 }
 
 #' Give a subscript as a range or as values

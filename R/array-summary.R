@@ -14,7 +14,7 @@ array_sum <- function(x, skips_na) {
 #' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 array_product <- function(x, skips_na) {
-  found <- apply_primitive(reduce_primitive, x = x, reducer = "product", skips_na = skips_na)
+  found <- summary_of(x, "product", skips_na)
   # Each half of the power is within range, so that only the last step rounds.
   exponent <- max(min(found$exponent, 2000), -2000)
   found$fraction * 2^(exponent %/% 2) * 2^(exponent - exponent %/% 2)
@@ -133,7 +133,7 @@ squared_deviations <- function(x, centre, skips_na) {
 #' @param x An array: the values to search.
 #' @noRd
 first_least <- function(x) {
-  position <- apply_primitive(reduce_primitive, x = x, reducer = "argmin")$position
+  position <- summary_of(x, "argmin")$position
   if (position == 0) {
     return(integer())
   }

@@ -66,7 +66,11 @@ variant_source <- function(variant) {
     math_source(used$rows, used$domains, variant$wide_totals || "double" %in% used$domains), "",
     unlist(Map(gsub, "\\bFUNCTION", function_name(seq_along(functions)), functions), FALSE, FALSE),
     paste("#define", macros), kernel_file("array", "lanes.h"), "",
-    if (length(variant$steps)) evaluator_lines(variant, functions), "", kernel_lines(variant)
+    if (variant$name == "sweep") {
+      sweep_source(variant, kernel_lines(variant), functions)
+    } else {
+      c(if (length(variant$steps)) evaluator_lines(variant, functions), "", kernel_lines(variant))
+    }
   )
 }
 

@@ -1,8 +1,8 @@
 # Primitives: the steps that all work on arrays is made of.
 #
-# Those that fuse are operations, views and gathers. Any other has kernels of its own, and is a list
-# of these members. Its functions all take the same named arguments. The arrays among those, also
-# within a plain list, are its *operands*.
+# Those that fuse are operations and the four `fused_primitives`. Any other has kernels of its own,
+# and is a list of these members. Its functions all take the same named arguments. The arrays among
+# those, also within a plain list, are its *operands*.
 #
 # * `name`: a string.
 # * `result`: gives the result_spec() of its result, or a named list of those for several. It must
@@ -12,6 +12,13 @@
 # * `is_eager`: `TRUE` if `lower` must run at the call, because it may raise an error or give R
 #   values. Those are further members of its list.
 # * `derivative`: a function that writes it in other primitives, or `NULL` if it has none.
+
+fused_primitives <- list(
+  view = list(name = "view", derivative = NULL),
+  gather = list(name = "gather", derivative = NULL),
+  update = list(name = "update", derivative = NULL),
+  reduce = list(name = "reduce", derivative = NULL)
+)
 
 #' Describe a result that is an array
 #' @param length Number: its elements.
@@ -52,6 +59,6 @@ with_operands_kept <- function(code) {
 #' @noRd
 origin_of <- function(x) {
   origin <- .Call(ffi_describe_node, x)
-  if (is.character(origin$primitive)) origin$primitive <- step_kinds[[origin$primitive]]
+  if (is.character(origin$primitive)) origin$primitive <- fused_primitives[[origin$primitive]]
   origin
 }

@@ -35,37 +35,30 @@ operand_code <- function(step, type) {
 
 #' Write the lines of a load
 #' @param step A list: the step.
+#' @param operands Ignored.
+#' @param cpu A flag: whether the lanes are a CPU's vector.
 #' @param ... Ignored.
 #' @noRd
-load_lines <- function(step, ...) {
-  load <- if (step$position == 0) "FIRST_LOAD(v{k}, a{k})" else "EACH_LANE v{k}[l] = a{k}[{p}];"
-  c(values_line(step), fill_in(load, c(k = step$k, p = position_code(step))))
+load_lines <- function(step, operands, cpu, ...) {
+  load <- if (!cpu) {
+    "EACH_LANE v{k}[l] = a{k}[{p}[l]];"
+  } else if (step$position == 0 && is.null(step$loop)) {
+    "FIRST_LOAD(v{k}, a{k})"
+  } else {
+    "LOAD(v{k}, a{k}, {p})"
+  }
+  c(values_line(step), fill_in(load, c(k = step$k, p = paste0("p", step$position))))
 }
 
-#' Write the lines that give a view's positions
+#' Write the lines that choose between an old element and the one that replaces it
 #' @param step A list: the step.
+#' @param operands A list: the steps of the old and the new, and of the slices that decide.
 #' @param ... Ignored.
 #' @noRd
-view_lines <- function(step, ...) {
-  digits <- paste0("a", step$k, "_", seq_len(step$n_terms), recycle0 = TRUE)
-  fill_in(c(
-    "position_t p{k}[LANES];", "EACH_LANE {", "  position_t rest = {p};", "  p{k}[l] = a{k};",
-    paste0("  p{k}[l] += take_digit(&rest, ", digits, ");", recycle0 = TRUE), "}"
-  ), c(k = step$k, p = position_code(step)))
-}
-
-#' Write the lines that give a gather's positions
-#' @param step A list: the step.
-#' @param operands A list of one step, which gives them from 1.
-#' @param ... Ignored.
-#' @noRd
-gather_lines <- function(step, operands, ...) {
-  index <- operands[[1]]
-  test <- if (index$type == "double") "{v} >= 1 && {v} <= a{k}" else "{v} >= 1 && (uint){v} <= a{k}"
-  fill_in(
-    c("position_t p{k}[LANES];", paste("EACH_LANE p{k}[l] =", test, "? (position_t){v} - 1 : 0;")),
-    c(k = step$k, v = operand_code(index, index$type))
-  )
+select_lines <- function(step, operands, ...) {
+  codes <- vapply(operands[1:2], operand_code, "", step$type)
+  tests <- paste(c("1", sprintf("in%d[l]", step$operands[-(1:2)])), collapse = " & ")
+  c(values_line(step), paste0("EACH_LANE v", step$k, "[l] = ", tests, " ? ", codes[[2]], " : ", codes[[1]], ";"))
 }
 
 #' Write the lines of an operation
@@ -159,35 +152,62 @@ vector_call_lines <- function(step, codes) {
   )
 }
 
-# For each kind of step: the C types of its `parameters`, and its `lines` or else its `value`. The
-# entries for views and gathers are also the definitions of those two primitives.
+# For each kind of step: the C types of the `parameters` that come before its numbers, and its
+# `lines` or else its `value`. Those that write to buffers are in graph-sweep.R.
 step_kinds <- list(
+  member = list(lines = member_lines),
+  quotient = list(lines = quotient_lines),
+  remainder = list(lines = remainder_lines),
+  position = list(lines = sum_lines),
+  slice = list(lines = slice_lines),
+  gather = list(lines = gather_lines),
   load = list(parameters = pointer_type, lines = load_lines),
   constant = list(parameters = function(step) c_types[[step$type]], value = "a{k}"),
-  table = list(
-    parameters = function(step) c(pointer_type(step), "position_t"), value = "a{k}, a{k}_1"
-  ),
-  operation = list(
-    parameters = function(step) rep("position_t", step$operation$positional),
-    lines = operation_lines
-  ),
-  view = list(
-    name = "view", parameters = function(step) c("position_t", rep("term_t", step$n_terms)),
-    lines = view_lines, derivative = NULL
-  ),
-  gather = list(
-    name = "gather", parameters = function(step) "position_t", lines = gather_lines,
-    derivative = NULL
-  )
+  table = list(parameters = pointer_type, value = "a{k}, a{k}_1"),
+  operation = list(lines = operation_lines),
+  select = list(lines = select_lines),
+  store = list(parameters = function(step) paste("global", c_types[[step$type]], "*RESTRICT")),
+  reduce = list(parameters = function(step) "global void *RESTRICT"),
+  merge = list(parameters = function(step) paste(c("global const", "global"), "void *RESTRICT")),
+  accumulate = list(parameters = function(step) "global void *RESTRICT")
 )
 
 #' Give the C types of a step's parameters, named by those
 #' @param step A list: the step.
 #' @noRd
 step_parameters <- function(step) {
-  types <- step_kinds[[step$kind]]$parameters(step)
+  own <- step_kinds[[step$kind]]$parameters
+  types <- c(if (!is.null(own)) own(step), rep("position_t", step$n_numbers))
   suffixes <- c("", paste0("_", seq_along(types)))[seq_along(types)]
   structure(types, names = paste0("a", step$k, suffixes, recycle0 = TRUE))
+}
+
+#' Give a variant's steps, each with its number `k`
+#' @param variant A list of the `steps`.
+#' @noRd
+numbered_steps <- function(variant) {
+  Map(c, variant$steps, k = seq_along(variant$steps))
+}
+
+#' Write the lines of a step that gives values or positions
+#' @param step A list: the step.
+#' @param steps A list: all the steps.
+#' @param cpu,functions As for operation_lines().
+#' @noRd
+step_lines <- function(step, steps, cpu, functions) {
+  lines <- step_kinds[[step$kind]]$lines
+  if (!is.null(lines)) lines(step, steps[step$operands], cpu, functions)
+}
+
+#' Write the macros that list the parameters of steps
+#' @param steps A list of numbered steps.
+#' @noRd
+parameter_macros <- function(steps) {
+  parameters <- unlist(lapply(steps, step_parameters))
+  c(
+    paste("#define FUSED_PARAMETERS", paste0(parameters, " ", names(parameters), ",", collapse = " ")),
+    paste("#define FUSED_ARGUMENTS", paste0(names(parameters), ",", collapse = " "))
+  )
 }
 
 #' Write `evaluate()`, in which lanes past the end repeat the last element
@@ -196,25 +216,18 @@ step_parameters <- function(step) {
 #' @param functions A list, as for operation_lines().
 #' @noRd
 evaluator_lines <- function(variant, functions) {
-  steps <- Map(c, variant$steps, k = seq_along(variant$steps))
+  steps <- numbered_steps(variant)
   outputs <- c("values", "others")[seq_along(variant$results)]
   types <- vapply(steps[variant$results], function(step) c_types[[step$type]], "")
-  parameters <- unlist(lapply(steps, step_parameters))
-  step_lines <- function(step) {
-    lines <- step_kinds[[step$kind]]$lines
-    if (!is.null(lines)) lines(step, steps[step$operands], variant$cpu, functions)
-  }
-  declared <- paste0(parameters, " ", names(parameters), ",", collapse = " ")
   c(
-    paste("#define FUSED_PARAMETERS", declared),
-    paste("#define FUSED_ARGUMENTS", paste0(names(parameters), ",", collapse = " ")),
+    parameter_macros(steps),
     # Oclgrind cannot run what inlining makes of `restrict`.
     "#define RESTRICT", "static inline __attribute__((always_inline)) void",
     "evaluate(FUSED_PARAMETERS position_t first, position_t step, position_t length,",
     paste0("         ", toString(paste0(types, " *", outputs)), ") {"),
     paste0("  ", c(
       "position_t p0[LANES];", "EACH_LANE p0[l] = min(first + l * step, length - 1);",
-      unlist(lapply(steps, step_lines)),
+      unlist(lapply(steps, step_lines, steps, variant$cpu, functions)),
       paste0("EACH_LANE ", outputs, "[l] = v", variant$results, "[l];")
     )),
     "}", "#undef RESTRICT", "#define RESTRICT restrict"

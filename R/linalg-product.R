@@ -96,10 +96,33 @@ dense_product <- function(x, y, name) {
   x <- operands[[1]]
   y <- operands[[2]] %||% x
   layout <- product_layout(x, y, name, is.null(operands[[2]]))
+  backend <- backend_of(x)
+  extents <- layout$shape[["dim"]]
+  if (min(extents) == 1 && layout$depth > 0 && backend != "only_clblast") {
+    return(vector_product(x, y, name, layout))
+  }
   apply_primitive(
     product_primitive,
-    x = x, y = y, name = name, shape = layout$shape, depth = layout$depth, backend = backend_of(x)
+    x = x, y = y, name = name, shape = layout$shape, depth = layout$depth, backend = backend
   )
+}
+
+#' Multiply a matrix and a vector, as a reduction that fuses with what is around it
+#' @param x,y,name As for product_of(). They are arrays of one real type, and not empty.
+#' @param layout A list, from product_layout(), of a result with one row or one column.
+#' @noRd
+vector_product <- function(x, y, name, layout) {
+  extents <- layout$shape[["dim"]]
+  is_left <- extents[[2]] == 1
+  of_rows <- if (is_left) name != "crossprod" else name == "tcrossprod"
+  count <- prod(extents)
+  vector <- if (is_left) y else x
+  repeated <- if (of_rows) {
+    view(vector, c(count, layout$depth), c(0, 1))
+  } else {
+    view(vector, c(layout$depth, count), c(1, 0))
+  }
+  reduction_of(list(if (is_left) x else y, repeated), "dot", count, of_rows, shape = layout$shape)
 }
 
 #' Multiply two arrays of one real type

@@ -1,6 +1,6 @@
 // Makes the node for an elementwise operation on arrays and R values.
+#include "../graph/admit.h"
 #include "../graph/operation.h"
-#include "../graph/schedule.h"
 #include "../graph/view.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
@@ -87,7 +87,8 @@ static void attach(SEXP node, size_t i, const operand_t *operand) {
                     : upload_values(operand->value, wanted < operand->type ? wanted : operand->type,
                                     VECTOR_ELT(node, NODE_CONTEXT));
   if (operand->length != data->length) {
-    source = view_new(source, data->length, 0, &(term_t){operand->length, 1}, operand->length > 1);
+    source = admit_node(
+        view_new(source, data->length, 0, &(term_t){operand->length, 1}, operand->length > 1));
   }
   node_set_operand(node, i, source);
 }
@@ -103,14 +104,15 @@ static SEXP apply(SEXP operation_, const operand_t *operands, result_spec_t spec
   if (type != operation->result[widest]) {
     call_package("warn_no_fp64", R_NilValue);
   }
-  SEXP node = PROTECT(node_new(NODE_OPERATION, type, spec.length, context_, operation->arity, 0));
+  SEXP node = PROTECT(node_new(NODE_OPERATION, type, spec.length, context_, operation->arity,
+                               operation->arity * sizeof(double)));
   SET_VECTOR_ELT(node, NODE_DEFINITION, operation_);
   node_data(node)->domain = element_available(operation->domain[widest], context);
   node_data(node)->loop_work = spec.loop_work;
   for (size_t i = 0; i < operation->arity; i++) {
     attach(node, i, &operands[i]);
   }
-  schedule_admit(node);
+  admit_node(node);
   UNPROTECT(3);
   return array_new(node, spec.shape);
 }

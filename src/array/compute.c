@@ -1,6 +1,8 @@
 // The entry points that ask the scheduler for an array's values, or for how it would get them.
+#include "../graph/admit.h"
 #include "../graph/dry_run.h"
 #include "../graph/schedule.h"
+#include "../graph/waiting.h"
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/scope.h"
@@ -43,6 +45,7 @@ SEXP ffi_array_compute_into(SEXP x, SEXP buffer_) {
 SEXP ffi_dry_run(SEXP x) {
   SEXP node = array_node(x);
   dry_run_start();
+  waiting_restore_later(VECTOR_ELT(node, NODE_CONTEXT));
   scope_defer(nodes_undo_stores, NULL);
   schedule_compute(node);
   return Rf_ScalarString(dry_run_buffer_id(node_buffer(node)));
@@ -53,7 +56,7 @@ SEXP ffi_is_dry_run(void) {
   return Rf_ScalarLogical(is_dry_run);
 }
 
-// Calls schedule_defer_all().
+// Calls admit_defer_all().
 SEXP ffi_defer_all(SEXP defers) {
-  return Rf_ScalarLogical(schedule_defer_all(Rf_asLogical(defers) == TRUE));
+  return Rf_ScalarLogical(admit_defer_all(Rf_asLogical(defers) == TRUE));
 }

@@ -1,5 +1,6 @@
 #include "download.h"
 
+#include "../graph/admit.h"
 #include "../graph/dry_run.h"
 #include "../graph/schedule.h"
 #include "../graph/view.h"
@@ -47,7 +48,7 @@ static void read_in_pieces(SEXP node, uint64_t first, uint64_t count, void *targ
   for (uint64_t done = 0; done < count; done += most) {
     const size_t mark = scope_mark();
     const uint64_t length = smaller(most, count - done);
-    SEXP piece = PROTECT(view_new(node, length, first + done, &(term_t){length, 1}, 1));
+    SEXP piece = PROTECT(admit_node(view_new(node, length, first + done, &(term_t){length, 1}, 1)));
     // The scheduler stores a small part of a large array by itself.
     const bool is_stored = node_data(piece)->is_stored;
     buffer_t *buffer =

@@ -22,7 +22,9 @@
   X(ffi_array_same, 2) \
   X(ffi_array_setup, 4) \
   X(ffi_array_shape, 1) \
+  X(ffi_array_slice, 3) \
   X(ffi_array_type, 1) \
+  X(ffi_array_update, 3) \
   X(ffi_array_values, 2) \
   X(ffi_array_view, 6) \
   X(ffi_count_transformation, 1) \
@@ -35,8 +37,9 @@
   X(ffi_launch_kernel, 4) \
   X(ffi_operation_new, 1) \
   X(ffi_primitive_apply, 3) \
+  X(ffi_ranges, 2) \
   X(ffi_reduce, 4) \
-  X(ffi_reduce_margin, 5) \
+  X(ffi_reduction_of, 6) \
   X(ffi_shape_proxy, 1) \
   X(ffi_work_buffer, 4)
 

@@ -16,16 +16,9 @@
 enum { KERNEL_WORK = 4, MAX_ELEMENT_WORK = 256 };
 
 // Does the work of launch_config(). The context keeps the list, since every lowering asks for it.
-SEXP ffi_launch_config(SEXP context_) {
-  static SEXP symbol;
-  symbol = symbol ? symbol : Rf_install("launch_config");
-  const context_t *context = array_context(context_);
-  SEXP store = context_store(context_);
-  if (!R_existsVarInFrame(store, symbol)) {
-    Rf_defineVar(symbol, PROTECT(launch_config_describe(context)), store);
-    UNPROTECT(1);
-  }
-  return Rf_eval(symbol, store);
+SEXP ffi_launch_config(SEXP context) {
+  array_context(context);
+  return context_cached(context, "launch_config", launch_config_describe);
 }
 
 // Does the work of work_buffer().
@@ -120,7 +113,7 @@ SEXP ffi_launch_kernel(SEXP kernel, SEXP grid, SEXP fused, SEXP arguments_) {
   }
   const uint64_t max_position = (uint64_t)field_number(grid, "max_position");
   const size_t group_items = (size_t)field_number(grid, "group_items");
-  variant.plan.max_position = larger(variant.plan.max_position, max_position);
+  variant.plan.tally.max_position = larger(variant.plan.tally.max_position, max_position);
   if (!variant.config.cpu) {
     variant.config.lanes = (size_t)field_number(grid, "lanes");
     if (group_items <= queue_traits(context->queue)->max_group_items) {

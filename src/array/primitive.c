@@ -1,8 +1,9 @@
 // Applies primitives to arrays, and shows R code the graph that this makes.
+#include "../graph/admit.h"
 #include "../graph/call.h"
 #include "../graph/dry_run.h"
 #include "../graph/operation.h"
-#include "../graph/schedule.h"
+#include "../graph/reduction.h"
 #include "../graph/view.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
@@ -55,7 +56,7 @@ SEXP ffi_primitive_apply(SEXP primitive, SEXP arguments_, SEXP specs_) {
   for (R_xlen_t i = 0; i < XLENGTH(specs); i++) {
     SET_VECTOR_ELT(results, i, call_result_new(call, (size_t)i));
   }
-  SEXP outcome = PROTECT(schedule_admit_call(call, results, is_eager));
+  SEXP outcome = PROTECT(admit_call(call, results, is_eager));
   SEXP answer = PROTECT(is_single ? results : Rf_shallow_duplicate(is_eager ? outcome : specs));
   SEXP names = Rf_getAttrib(specs, R_NamesSymbol);
   for (R_xlen_t i = 0; i < XLENGTH(specs); i++) {
@@ -73,7 +74,7 @@ SEXP ffi_primitive_apply(SEXP primitive, SEXP arguments_, SEXP specs_) {
 // Makes the gather of an array that is not empty, at an array of integers or doubles.
 SEXP ffi_array_gather(SEXP x, SEXP positions) {
   SEXP source = PROTECT(array_node(x));
-  SEXP node = gather_new(source, PROTECT(array_node(positions)));
+  SEXP node = admit_node(gather_new(source, PROTECT(array_node(positions))));
   UNPROTECT(2);
   return array_new(node, R_NilValue);
 }
@@ -97,8 +98,8 @@ SEXP ffi_array_view(SEXP x, SEXP length_, SEXP offset, SEXP extents, SEXP stride
   if (length > 0 && !(first >= 0 && last < (double)node_data(operand)->length)) {
     fail_changed_slots();
   }
-  SEXP node =
-      view_new(operand, length, length > 0 ? (uint64_t)Rf_asReal(offset) : 0, terms, n_terms);
+  SEXP node = admit_node(
+      view_new(operand, length, length > 0 ? (uint64_t)Rf_asReal(offset) : 0, terms, n_terms));
   UNPROTECT(1);
   return array_new(node, shape);
 }
@@ -133,12 +134,53 @@ static SEXP operand_list(SEXP node) {
   return list;
 }
 
-// Does the work of origin_of(). The `primitive` of a view or a gather is only its name.
+// Lists the arguments of an update, by the names that replace_slice() in R has for them.
+static SEXP update_arguments(SEXP node) {
+  SEXP list = PROTECT(FIELDS("x", "ranges", "value"));
+  set_field(list, "x", array_new(node_operand(node, 0), R_NilValue));
+  set_field(list, "value", array_new(node_operand(node, 1), R_NilValue));
+  const int count = (int)node_data(node)->n_terms;
+  double *numbers = REAL(set_field(list, "ranges", Rf_allocMatrix(REALSXP, 4, count)));
+  for (const slice_t *slice = node_slices(node); slice < node_slices(node) + count; slice++) {
+    *numbers++ = (double)slice->extent;
+    *numbers++ = (double)slice->first + 1;
+    *numbers++ = (double)slice->count;
+    *numbers++ = (double)slice->by;
+  }
+  UNPROTECT(1);
+  return list;
+}
+
+// Lists the arguments of a reduction, by the names that reduction_of() in R has for them.
+static SEXP reduction_arguments(SEXP node) {
+  const reduction_t *reduction = node_reduction(node);
+  SEXP list = PROTECT(FIELDS("x", "reducer", "count", "of_rows", "skips_na"));
+  SEXP operands = set_field(list, "x", operand_list(node));
+  set_field(list, "x", XLENGTH(operands) > 1 ? operands : VECTOR_ELT(operands, 0));
+  set_field(list, "reducer", Rf_mkString(reducer_names[reduction->method.reducer]));
+  set_field(list, "count", Rf_ScalarReal((double)node_data(node)->length));
+  set_field(list, "of_rows", Rf_ScalarLogical(reduction->of_rows));
+  set_field(list, "skips_na", Rf_ScalarLogical(reduction->method.skips_na));
+  UNPROTECT(1);
+  return list;
+}
+
+// The primitives that R code finds by name, and what lists the arguments of each.
+static const struct {
+  const char *name;
+  SEXP (*arguments)(SEXP node);
+} named_kinds[] = {[NODE_VIEW] = {"view", view_arguments},
+                   [NODE_GATHER] = {"gather", operand_list},
+                   [NODE_UPDATE] = {"update", update_arguments},
+                   [NODE_REDUCTION] = {"reduce", reduction_arguments}};
+
+// Does the work of origin_of(). The `primitive` of one of `named_kinds` is only its name.
 SEXP ffi_describe_node(SEXP x) {
   SEXP node = PROTECT(array_node(x));
   const node_t *data = node_data(node);
   SEXP maker = data->kind == NODE_RESULT ? node_operand(node, 0) : node;
-  if (data->kind == NODE_INPUT || (data->is_stored && !data->keeps_operands) ||
+  if (data->kind == NODE_INPUT ||
+      ((data->is_stored || node_has_parts(data)) && !data->keeps_operands) ||
       (node_data(maker)->is_stored && !node_data(maker)->keeps_operands)) {
     UNPROTECT(1);
     return R_NilValue;
@@ -153,9 +195,10 @@ SEXP ffi_describe_node(SEXP x) {
     set_field(origin, "primitive",
               data->kind == NODE_OPERATION
                   ? VECTOR_ELT(VECTOR_ELT(node, NODE_DEFINITION), OPERATION_DEFINITION)
-                  : Rf_mkString(data->kind == NODE_VIEW ? "view" : "gather"));
+                  : Rf_mkString(named_kinds[data->kind].name));
     set_field(origin, "arguments",
-              data->kind == NODE_VIEW ? view_arguments(node) : operand_list(node));
+              data->kind == NODE_OPERATION ? operand_list(node)
+                                           : named_kinds[data->kind].arguments(node));
   }
   UNPROTECT(2);
   return origin;

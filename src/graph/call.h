@@ -4,9 +4,9 @@
 
 #include "node.h"
 
-// The members of a call's definition: the primitive, the named list of its arguments, the list of
-// its results' specs, and what waiting.c holds for it.
-enum { CALL_PRIMITIVE, CALL_ARGUMENTS, CALL_SPECS, CALL_RESERVATION, CALL_MEMBERS };
+// The members of a call's definition: the primitive, the named list of its arguments, and the
+// list of its results' specs.
+enum { CALL_PRIMITIVE, CALL_ARGUMENTS, CALL_SPECS, CALL_MEMBERS };
 
 // Makes a call's node. `operands` is a pairlist of the nodes of the arrays among `arguments`.
 // `specs` is a list of result specs, which has names unless the primitive has just one result.

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "../runtime/objects/handle.h"
 #include "../runtime/objects/queue.h"
 #include "../runtime/system/fields.h"
 
@@ -38,4 +39,14 @@ SEXP launch_config_describe(const context_t *context) {
   set_field(list, "has_watchdog", Rf_ScalarLogical(traits->has_watchdog));
   UNPROTECT(1);
   return list;
+}
+
+SEXP context_cached(SEXP context, const char *name, SEXP (*make)(const context_t *)) {
+  SEXP symbol = Rf_install(name);
+  SEXP store = context_store(context);
+  if (!R_existsVarInFrame(store, symbol)) {
+    Rf_defineVar(symbol, PROTECT(make(handle_get(context, KIND_CONTEXT, "The context"))), store);
+    UNPROTECT(1);
+  }
+  return Rf_eval(symbol, store);
 }

@@ -22,4 +22,7 @@ launch_config_t launch_config_of(const context_t *context);
 // Describes that to R code, with the device's limits and rates, as a named list.
 SEXP launch_config_describe(const context_t *context);
 
+// Gives what a context's handle keeps under a name. `make` makes it at the first use.
+SEXP context_cached(SEXP context, const char *name, SEXP (*make)(const context_t *));
+
 #endif

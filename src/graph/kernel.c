@@ -40,18 +40,18 @@ void variant_start(variant_t *variant, SEXP context_, kernel_spec_t spec, elemen
   variant->config = launch_config_of(context);
   variant->type = type;
   variant->wide_totals = context->fast_fp64 || element_needs_fp64(type);
-  plan_clear(&variant->plan);
+  plan_clear(&variant->plan, (space_t){0});
 }
 
 void variant_fit_plan(variant_t *variant, element_t type) {
   const plan_t *plan = &variant->plan;
   variant->type = type;
-  variant->wide_totals |= plan->has_doubles;
+  variant->wide_totals |= plan->tally.has_doubles;
   // Several lanes keep more loads in flight, which does nothing for a heavy kernel.
-  if (!variant->config.cpu && plan->cost.weight > LIGHT_WEIGHT) {
-    variant->config.lanes = plan->has_pairs ? 2 : 1;
+  if (!variant->config.cpu && plan->tally.cost.weight > LIGHT_WEIGHT) {
+    variant->config.lanes = plan->tally.has_pairs ? 2 : 1;
   }
-  variant->config.adjacent |= plan->has_pairs;
+  variant->config.adjacent |= plan->tally.has_pairs;
 }
 
 // Counts a kernel's options.
@@ -119,11 +119,11 @@ static void write_key(const variant_t *variant, kernel_key_t *key) {
                                variant->wide_totals,
                                plan->results[0],
                                plan->results[1],
-                               (uint16_t)plan->n_steps};
+                               (uint16_t)plan->tally.n_steps};
   const uint64_t padding = 0;
   key->bytes = 0;
   append(key, settings, sizeof settings);
-  append(key, plan->steps, plan->n_steps * sizeof(step_t));
+  append(key, plan->steps + 1, plan->tally.n_steps * sizeof(step_t));
   append(key, spec->file, strlen(spec->file) + 1);
   append(key, spec->name, strlen(spec->name) + 1);
   for (size_t i = count_options(spec); i-- > 0;) {
@@ -143,16 +143,15 @@ static R_xlen_t bucket_of(const kernel_key_t *key) {
   return (R_xlen_t)(hash % BUCKETS);
 }
 
-// Gives a context's cache, which is a hash table. Each bucket is a pairlist of entries.
+// Makes a context's cache, which is a hash table. Each bucket is a pairlist of entries.
+static SEXP cache_new(const context_t *context) {
+  (void)context;
+  return Rf_allocVector(VECSXP, BUCKETS);
+}
+
+// Gives that cache.
 static SEXP cache_of(SEXP context) {
-  static SEXP symbol;
-  symbol = symbol ? symbol : Rf_install("array_kernels");
-  SEXP store = context_store(context);
-  if (!R_existsVarInFrame(store, symbol)) {
-    Rf_defineVar(symbol, PROTECT(Rf_allocVector(VECSXP, BUCKETS)), store);
-    UNPROTECT(1);
-  }
-  return Rf_eval(symbol, store);
+  return context_cached(context, "array_kernels", cache_new);
 }
 
 // Finds the entry of a key, or gives R_NilValue.

@@ -3,7 +3,7 @@
 #define ROPENCL_KERNEL_H
 
 #include "config.h"
-#include "plan.h"
+#include "step.h"
 
 enum { MAX_OPTIONS = 10, MAX_PARAMETERS = 16, MAX_NAME_BYTES = 32 };
 

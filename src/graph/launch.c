@@ -88,7 +88,7 @@ bool launch_kernel(const variant_t *variant, uint64_t n_groups, uint64_t group_w
     const traits_t *traits = queue_traits(built.kernel->resource.context->queue);
     // The elements that were timed may have left their loops early, and the next ones may not.
     const double min_seconds_per_op =
-        plan->loop_work > 0 ? 1 / traits_unit_rate(traits, plan->has_doubles) : 0;
+        plan->tally.loop_work > 0 ? 1 / traits_unit_rate(traits, plan->tally.has_doubles) : 0;
     launch_direct(
         built.kernel, args, count,
         (grid_t){n_groups, variant->config.group_items, (double)group_work, min_seconds_per_op});

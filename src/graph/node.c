@@ -4,12 +4,13 @@
 #include "../runtime/system/error.h"
 #include "dry_run.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool new_nodes_keep_operands;
 static size_t n_transformations;
 
-// Stored nodes that still have operands: for a transformation, and for a dry run with their costs.
+// Stored nodes that still have operands: for a transformation, and for a dry run as they were.
 enum { LOG_KEPT, LOG_PLANNED, N_LOGS };
 static SEXP logs;
 
@@ -35,9 +36,8 @@ static SEXP take_log(R_xlen_t log) {
 }
 
 SEXP node_new(node_kind_t kind, element_t type, uint64_t length, SEXP context, size_t n_operands,
-              size_t n_terms) {
-  const size_t bytes = sizeof(node_t) + (kind == NODE_OPERATION ? n_operands * sizeof(double)
-                                                                : n_terms * sizeof(term_t));
+              size_t extra_bytes) {
+  const size_t bytes = sizeof(node_t) + extra_bytes;
   SEXP node = PROTECT(Rf_allocVector(VECSXP, NODE_OPERANDS + (R_xlen_t)n_operands));
   SET_VECTOR_ELT(node, NODE_DATA, Rf_allocVector(RAWSXP, (R_xlen_t)bytes));
   SET_VECTOR_ELT(node, NODE_CONTEXT, context);
@@ -46,7 +46,6 @@ SEXP node_new(node_kind_t kind, element_t type, uint64_t length, SEXP context, s
   data->type = type;
   data->length = length;
   data->n_operands = (uint32_t)n_operands;
-  data->n_terms = (uint32_t)n_terms;
   data->keeps_operands = new_nodes_keep_operands;
   UNPROTECT(1);
   return node;
@@ -70,13 +69,14 @@ static void drop_operands(SEXP node) {
   node_data(node)->keeps_operands = false;
 }
 
-void node_store(SEXP node, SEXP buffer) {
-  node_t *data = node_data(node);
+// Gives a node a buffer, after which it needs no operands.
+static void set_buffer(SEXP node, SEXP buffer) {
+  const node_t *data = node_data(node);
   PROTECT(buffer);
   if (is_dry_run && data->kind != NODE_INPUT) {
-    SEXP cost = PROTECT(Rf_allocVector(RAWSXP, sizeof(cost_t)));
-    memcpy(RAW(cost), &data->notes.cost, sizeof(cost_t));
-    add_to_log(LOG_PLANNED, Rf_list2(node, cost));
+    SEXP before = PROTECT(Rf_allocVector(RAWSXP, sizeof *data));
+    memcpy(RAW(before), data, sizeof *data);
+    add_to_log(LOG_PLANNED, Rf_list3(node, before, VECTOR_ELT(node, NODE_BUFFER)));
     UNPROTECT(1);
   } else if (data->keeps_operands && n_transformations > 0) {
     add_to_log(LOG_KEPT, node);
@@ -85,17 +85,27 @@ void node_store(SEXP node, SEXP buffer) {
   }
   SET_VECTOR_ELT(node, NODE_BUFFER, buffer);
   UNPROTECT(1);
+}
+
+void node_store(SEXP node, SEXP buffer) {
+  node_t *data = node_data(node);
+  set_buffer(node, buffer);
   data->is_stored = true;
-  data->notes.cost = (cost_t){1, sizeof(uint64_t), 1, 0, node_bytes(data)};
+  data->notes.cost = (cost_t){1, sizeof(uint64_t), 1, 0, 0, node_bytes(data)};
+}
+
+void node_store_parts(SEXP node, SEXP buffer, uint64_t n_parts) {
+  node_t *data = node_data(node);
+  set_buffer(node, buffer);
+  data->n_parts = n_parts;
+  data->notes.cost = (cost_t){1, sizeof(uint64_t), 1, 1, 0, node_bytes(data)};
 }
 
 void nodes_undo_stores(void *unused) {
   (void)unused;
   for (SEXP rest = take_log(LOG_PLANNED); rest != R_NilValue; rest = CDR(rest)) {
-    node_t *data = node_data(CAAR(rest));
-    SET_VECTOR_ELT(CAAR(rest), NODE_BUFFER, R_NilValue);
-    data->is_stored = false;
-    memcpy(&data->notes.cost, RAW(CADR(CAR(rest))), sizeof(cost_t));
+    SET_VECTOR_ELT(CAAR(rest), NODE_BUFFER, CADDR(CAR(rest)));
+    memcpy(node_data(CAAR(rest)), RAW(CADR(CAR(rest))), sizeof(node_t));
   }
 }
 
@@ -128,6 +138,6 @@ buffer_t *node_buffer(SEXP node) {
 }
 
 void fail_contexts(void) {
-  fail("argument",
-       "These arrays belong to different contexts. Move one with `cl_array(x, context =)`.");
+  call_package("fail_contexts", R_NilValue);
+  abort();
 }

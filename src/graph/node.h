@@ -12,11 +12,14 @@
 typedef enum {
   // Values that were put on the device.
   NODE_INPUT,
-  // These three fuse with their users. A gather reads its first operand at the positions, from 1,
-  // in its second.
+  // These four fuse with their users. A gather reads its first operand at the positions, from 1,
+  // in its second. An update is its first operand, with a slice of it replaced by its second.
   NODE_OPERATION,
   NODE_VIEW,
   NODE_GATHER,
+  NODE_UPDATE,
+  // It fuses only into a sweep of the same lines: see reduction.h and sweep.h.
+  NODE_REDUCTION,
   // A call of a primitive that has kernels of its own. It has no values itself, but a node for each
   // of its results has it as its one operand.
   NODE_CALL,
@@ -32,8 +35,10 @@ typedef struct {
   uint32_t weight;
   uint32_t argument_bytes;
   uint32_t n_buffers;
-  // The longest chain of calls below it that have not run.
-  uint32_t call_depth;
+  // The longest chain of kernels that must run before its own.
+  uint16_t depth;
+  // The views, gathers and updates that read their operands at other positions, about once each.
+  uint16_t n_views;
   uint64_t retained_bytes;
 } cost_t;
 
@@ -44,14 +49,25 @@ typedef struct {
   uint64_t stride;
 } term_t;
 
+// Along one dimension of that extent, an update replaces `count` elements, from `first` in steps of
+// `by`.
+typedef struct {
+  uint64_t extent;
+  uint64_t first;
+  uint64_t count;
+  uint64_t by;
+} slice_t;
+
+enum { MAX_SLICES = 8 };
+
 // What the scheduler has learnt of a node. None of it changes the node's values.
 typedef struct {
   cost_t cost;
-  // The last plan that met it, and the position and step that it had there.
+  // The last plan that met it.
   uint64_t seen_pass;
-  uint8_t seen_position;
-  uint8_t seen_step;
-  // How many reductions have gone through it, and how many nodes have used it, each up to 2.
+  // For a reduction: whether it is a further pass of one function over the same array.
+  bool is_further_pass;
+  // How many reducing kernels have gone through it, and how many nodes have used it, each up to 2.
   uint8_t n_reductions;
   uint8_t n_uses;
   // How many kernels have been built to cut down the graphs that led to it.
@@ -75,6 +91,8 @@ typedef struct {
     uint64_t loop_work;
     // Which of its call's results a result is, from 0.
     uint64_t result;
+    // How many partial results a reduction has in its buffer for each of its own, or 0.
+    uint64_t n_parts;
   };
   notes_t notes;
   term_t terms[];
@@ -90,6 +108,11 @@ static inline double *node_constants(SEXP node) {
   return (double *)(void *)node_data(node)->terms;
 }
 
+// Gives an update's slices, which have the place of terms.
+static inline slice_t *node_slices(SEXP node) {
+  return (slice_t *)(void *)node_data(node)->terms;
+}
+
 // Gives an operand, from 0, of a node that still has them.
 static inline SEXP node_operand(SEXP node, size_t i) {
   return VECTOR_ELT(node, NODE_OPERANDS + (R_xlen_t)i);
@@ -102,7 +125,12 @@ static inline void node_set_operand(SEXP node, size_t i, SEXP operand) {
 
 // Tells whether a fused kernel would read the node from a buffer, and not work it out.
 static inline bool node_is_loaded(const node_t *data) {
-  return data->is_stored || data->kind == NODE_RESULT;
+  return data->is_stored || data->kind == NODE_RESULT || data->kind == NODE_REDUCTION;
+}
+
+// Tells whether a node is a reduction that has partial results, and waits for them to be merged.
+static inline bool node_has_parts(const node_t *data) {
+  return data->kind == NODE_REDUCTION && !data->is_stored && data->n_parts > 0;
 }
 
 // Gives the size of a node's values on the device.
@@ -110,15 +138,19 @@ static inline uint64_t node_bytes(const node_t *data) {
   return data->length * type_bytes(element_types[data->type].device);
 }
 
-// Makes a node whose other members are zero. `context` is a handle.
+// Makes a node whose other members are zero. `context` is a handle, and `extra_bytes` are for its
+// terms, or what has their place.
 SEXP node_new(node_kind_t kind, element_t type, uint64_t length, SEXP context, size_t n_operands,
-              size_t n_terms);
+              size_t extra_bytes);
 
 // Makes the node of the values in a buffer's handle. Nothing may change those afterwards.
 SEXP node_of_buffer(SEXP buffer, element_t type);
 
 // Gives a node its values, in a buffer's handle. In a dry run that lasts until nodes_undo_stores().
 void node_store(SEXP node, SEXP buffer);
+
+// Gives a reduction its partial results, likewise.
+void node_store_parts(SEXP node, SEXP buffer, uint64_t n_parts);
 
 // Takes back all stores of a dry run. It does not allocate, so a scope can defer it.
 void nodes_undo_stores(void *unused);

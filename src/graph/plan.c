@@ -1,78 +1,117 @@
 #include "plan.h"
 
+#include "../runtime/memory/allocator.h"
 #include "../runtime/system/count.h"
-#include "../runtime/system/fields.h"
-#include "../runtime/system/scalar.h"
+#include "position.h"
 
-#include <math.h>
+// Up to this weight, a node that reads no buffer is as quick to work out as to load.
+enum { CHEAP_WEIGHT = 4 };
 
-enum { SCALAR_BYTES = 8, TERM_BYTES = 32 };
-
-// What R code calls each kind of step.
-static const char *const step_names[] = {
-    [STEP_LOAD] = "load",           [STEP_CONSTANT] = "constant", [STEP_VIEW] = "view",
-    [STEP_OPERATION] = "operation", [STEP_GATHER] = "gather",     [STEP_TABLE] = "table"};
-
-static uint64_t pass;
-
-bool cost_fits(const cost_t *cost) {
-  return cost->weight <= MAX_WEIGHT && cost->argument_bytes <= MAX_ARGUMENT_BYTES &&
-         cost->n_buffers <= MAX_BUFFERS;
-}
-
-void cost_add(cost_t *total, cost_t more) {
-  total->weight += more.weight;
-  total->argument_bytes += more.argument_bytes;
-  total->n_buffers += more.n_buffers;
-  total->call_depth = (uint32_t)larger(total->call_depth, more.call_depth);
-  total->retained_bytes += more.retained_bytes;
-}
+// What a term of a view may take: a quotient, a remainder and a stride.
+enum { TERM_WEIGHT = 2, TERM_BYTES = 4 * SCALAR_BYTES };
 
 static const cost_t CONSTANT_COST = {.weight = 1, .argument_bytes = SCALAR_BYTES};
+static const cost_t BUFFER_COST = {.weight = 1, .argument_bytes = SCALAR_BYTES, .n_buffers = 1};
 
-// Gives the cost of a fusing node without its operands.
+// Numbers the plans, so that a node can tell whether the present one has met it.
+static uint64_t pass;
+
+cost_t cost_of_loading(cost_t own) {
+  cost_t cost = BUFFER_COST;
+  cost.depth = own.depth + 1;
+  cost.retained_bytes = own.retained_bytes;
+  return cost;
+}
+
+bool repeats_work(SEXP node) {
+  const node_t *data = node_data(node);
+  if (data->kind != NODE_VIEW && data->kind != NODE_GATHER) {
+    return false;
+  }
+  const node_t *source = node_data(node_operand(node, 0));
+  return data->length / 2 >= source->length && !node_is_loaded(source) &&
+         (source->notes.cost.weight > CHEAP_WEIGHT || source->notes.cost.n_buffers > 0) &&
+         allocator_has_room(node_context(node), 2 * node_bytes(source));
+}
+
+// Tells whether a view, a gather or an update reads each element of its operand about once at most.
+static bool is_shifted(SEXP node) {
+  return node_data(node)->length / 2 < node_data(node_operand(node, 0))->length;
+}
+
+// Gives a bound on the cost of a fusing node without its operands.
 static cost_t own_cost(SEXP node) {
   const node_t *data = node_data(node);
-  if (data->kind == NODE_VIEW) {
-    // The offset is padded to the alignment of a term.
-    return (cost_t){.weight = 1 + data->n_terms,
-                    .argument_bytes = (1 + data->n_terms) * TERM_BYTES};
+  if (data->kind == NODE_OPERATION) {
+    const operation_t *operation = node_operation(node);
+    uint32_t n_lengths = operation->positional;
+    for (size_t i = 0; i < operation->arity; i++) {
+      n_lengths += operation->is_table[i];
+    }
+    return (cost_t){.weight = operation->weight, .argument_bytes = n_lengths * SCALAR_BYTES};
   }
-  if (data->kind == NODE_GATHER) {
-    return CONSTANT_COST;
-  }
-  const operation_t *operation = node_operation(node);
-  uint32_t n_lengths = operation->positional;
-  for (size_t i = 0; i < operation->arity; i++) {
-    n_lengths += operation->is_table[i];
-  }
-  return (cost_t){.weight = operation->weight, .argument_bytes = n_lengths * SCALAR_BYTES};
+  const uint32_t n_terms = data->n_terms * (data->kind == NODE_UPDATE ? 2 : 1);
+  return (cost_t){.weight = 1 + n_terms * TERM_WEIGHT,
+                  .argument_bytes = 2 * SCALAR_BYTES + n_terms * TERM_BYTES,
+                  .n_views = is_shifted(node)};
 }
 
 cost_t cost_estimate(SEXP node) {
   cost_t cost = own_cost(node);
   for (size_t i = 0; i < node_data(node)->n_operands; i++) {
     SEXP operand = node_operand(node, i);
-    cost_add(&cost, operand == R_NilValue ? CONSTANT_COST : node_data(operand)->notes.cost);
+    cost_add(&cost, operand == R_NilValue          ? CONSTANT_COST
+                    : i == 0 && repeats_work(node) ? cost_of_loading(node_data(operand)->notes.cost)
+                                                   : node_data(operand)->notes.cost);
   }
   return cost;
 }
 
-// Adds a step. This and the next two give a step's number, or 0 once the plan is too large.
-static uint8_t add_step(plan_t *plan, SEXP node, step_t step, cost_t cost) {
-  cost_add(&plan->cost, cost);
-  if (!cost_fits(&plan->cost)) {
-    return 0;
+// Notes a node that a step reads from its buffer, and gives what that costs.
+static cost_t note_load(plan_t *plan, SEXP node) {
+  const node_t *data = node_data(node);
+  tally_t *tally = &plan->tally;
+  tally->longest_buffer = larger(data->length, tally->longest_buffer);
+  tally->max_position = larger(data->length, tally->max_position);
+  size_t i = 0;
+  while (!data->is_stored && i < tally->n_needs && plan->needs[i] != node) {
+    i++;
   }
-  plan->has_doubles |= element_needs_fp64(step.type) || element_needs_fp64(step.domain);
-  plan->sources[plan->n_steps] = node;
-  plan->steps[plan->n_steps++] = step;
-  return (uint8_t)plan->n_steps;
+  if (!data->is_stored && i == tally->n_needs && i < MAX_BUFFERS) {
+    plan->needs[tally->n_needs++] = node;
+  }
+  cost_t cost = node_is_loaded(data) ? data->notes.cost : cost_of_loading(data->notes.cost);
+  cost.retained_bytes *= data->notes.seen_pass != pass;
+  return cost;
 }
 
-static uint8_t visit(plan_t *plan, SEXP node, uint8_t position);
+// Adds the step that reads a node's buffer at a position.
+static uint8_t add_load(plan_t *plan, SEXP node, uint8_t position) {
+  const node_t *data = node_data(node);
+  const step_t step = {.kind = STEP_LOAD,
+                       .type = data->type,
+                       .position = position_step(plan, position, data->length)};
+  return plan_add(plan, step, (binding_t){.source = node}, NULL, note_load(plan, node));
+}
 
-// NOLINTBEGIN(misc-no-recursion): a graph is no deeper than MAX_WEIGHT
+// Tells whether the plan's line is the only position that a node can be read at there.
+static bool is_of_line(const plan_t *plan, const node_t *data, uint8_t position) {
+  return data->length == plan->space.n_lines && (position == 0 || data->length == 1);
+}
+
+// Tells whether a reduction can be finished by the work-items of the line that reads it.
+static bool can_inline(const plan_t *plan, SEXP node, uint8_t position) {
+  const node_t *data = node_data(node);
+  const reduction_t *reduction = node_reduction(node);
+  const space_t *space = &plan->space;
+  return is_of_line(plan, data, position) && space->max_extent > 0 &&
+         (data->n_parts > 0 || (reduction->extent <= space->max_extent &&
+                                (reduction->of_rows == space->by_row || data->length == 1)));
+}
+
+static uint8_t visit(plan_t *plan, SEXP node, uint8_t position, bool is_loaded);
+
+// NOLINTBEGIN(misc-no-recursion): each level adds to the plan, which is bounded
 
 // Adds the steps of an operation's operands, and then its own.
 static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
@@ -82,187 +121,229 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
                  .kind = STEP_OPERATION,
                  .type = data->type,
                  .domain = data->domain,
-                 .position = operation->positional ? position : 0};
-  for (uint32_t i = 0; i < data->n_operands; i++) {
+                 .position =
+                     operation->positional ? position_step(plan, position, data->length) : 0,
+                 .n_operands = (uint8_t)data->n_operands};
+  for (uint8_t i = 0; i < step.n_operands; i++) {
     SEXP operand = node_operand(node, i);
     if (operand == R_NilValue) {
       const element_t type = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
-      step.operands[i] = add_step(
-          plan, node, (step_t){.kind = STEP_CONSTANT, .type = type, .detail = i}, CONSTANT_COST);
+      step.operands[i] = plan_add(plan, (step_t){.kind = STEP_CONSTANT, .type = type},
+                                  (binding_t){.source = node, .constant = i}, NULL, CONSTANT_COST);
     } else if (operation->is_table[i]) {
       const node_t *table = node_data(operand);
-      plan->max_position = larger(table->length, plan->max_position);
-      step.operands[i] = add_step(plan, operand, (step_t){.kind = STEP_TABLE, .type = table->type},
-                                  table->notes.cost);
+      step.operands[i] = plan_add(plan, (step_t){.kind = STEP_TABLE, .type = table->type},
+                                  (binding_t){.source = operand, .n_numbers = 1}, &table->length,
+                                  note_load(plan, operand));
     } else {
-      step.operands[i] = visit(plan, operand, position);
-    }
-    if (step.operands[i] == 0) {
-      return 0;
+      step.operands[i] = visit(plan, operand, position, false);
     }
   }
-  plan->loop_work += data->loop_work;
-  plan->has_pairs |= operation->paired && position == 0;
-  return add_step(plan, node, step, own_cost(node));
+  plan->tally.loop_work += data->loop_work;
+  plan->tally.has_pairs |= operation->paired && position == 0;
+  return plan_add(plan, step, (binding_t){.source = node, .n_numbers = operation->positional},
+                  &data->length, (cost_t){.weight = operation->weight});
 }
 
-// Adds the steps that give a node's values at a position, unless the plan has them already.
-static uint8_t visit(plan_t *plan, SEXP node, uint8_t position) {
-  node_t *data = node_data(node);
-  notes_t *notes = &data->notes;
-  if (notes->seen_pass == pass && notes->seen_position == position) {
-    return notes->seen_step;
+// Adds the steps of the operand that a view or gather reads at a position.
+static uint8_t visit_source(plan_t *plan, SEXP node, uint8_t position) {
+  SEXP source = node_operand(node, 0);
+  const bool repeats = repeats_work(node);
+  const bool hoists =
+      repeats && plan->space.hoists && is_of_line(plan, node_data(source), position);
+  plan->tally.n_hoisted += hoists;
+  plan->tally.cost.n_views += is_shifted(node);
+  return visit(plan, source, hoists ? 0 : position, repeats && !hoists);
+}
+
+// Adds the steps of a gather.
+static uint8_t visit_gather(plan_t *plan, SEXP node, uint8_t position) {
+  const uint64_t extent = node_data(node_operand(node, 0))->length;
+  const uint8_t index = visit(plan, node_operand(node, 1), position, false);
+  plan->tally.max_position = larger(extent, plan->tally.max_position);
+  const uint8_t step =
+      plan_add(plan, (step_t){.kind = STEP_GATHER, .n_operands = 1, .operands = {index}},
+               (binding_t){.extent = extent, .n_numbers = 1}, &extent, (cost_t){.weight = 1});
+  return visit_source(plan, node, position_of_step(plan, step));
+}
+
+// Adds the step that finds a digit's place in a slice, and whether it has one.
+static uint8_t add_slice(plan_t *plan, uint8_t digit, const slice_t *slice) {
+  // With a shift that makes the first element a multiple of the step, one division serves.
+  const uint64_t shift = (slice->by - slice->first % slice->by) % slice->by;
+  step_t step = {.kind = STEP_SLICE, .is_spread = slice->by > 1, .n_operands = 1};
+  step.operands[0] = position_step(plan, digit, slice->extent);
+  if (step.is_spread) {
+    const term_t whole = {slice->extent, 1};
+    const uint8_t shifted = position_through(plan, digit, slice->extent, shift, &whole, 1);
+    step.operands[1] = position_step(plan, shifted, slice->extent + shift);
+    step.operands[0] = quotient_step(plan, step.operands[1], slice->by);
+    step.n_operands = 2;
   }
-  plan->max_position = larger(data->length, plan->max_position);
-  uint8_t step = 0;
-  if (node_is_loaded(data)) {
-    plan->longest_buffer = larger(data->length, plan->longest_buffer);
-    cost_t cost = notes->cost;
-    cost.retained_bytes *= notes->seen_pass != pass;
-    step = add_step(plan, node,
-                    (step_t){.kind = STEP_LOAD, .type = data->type, .position = position}, cost);
-  } else if (data->kind == NODE_VIEW) {
-    step = add_step(plan, node,
-                    (step_t){.kind = STEP_VIEW, .position = position, .detail = data->n_terms},
-                    own_cost(node));
-    step = step ? visit(plan, node_operand(node, 0), step) : 0;
-  } else if (data->kind == NODE_GATHER) {
-    step = visit(plan, node_operand(node, 1), position);
-    step = step ? add_step(plan, node, (step_t){.kind = STEP_GATHER, .operands = {step}},
-                           own_cost(node))
-                : 0;
-    step = step ? visit(plan, node_operand(node, 0), step) : 0;
+  const uint64_t numbers[] = {(slice->first + shift) / slice->by, slice->count, slice->by};
+  return plan_add(plan, step, (binding_t){.extent = slice->count, .n_numbers = 2 + step.is_spread},
+                  numbers, (cost_t){.weight = 1});
+}
+
+// Adds the steps of an update, which choose between the old element and a new one.
+static uint8_t visit_update(plan_t *plan, SEXP node, uint8_t position) {
+  const node_t *data = node_data(node);
+  const slice_t *slices = node_slices(node);
+  term_t terms[MAX_SLICES];
+  uint64_t stride = 1;
+  for (size_t d = 0; d < data->n_terms; stride *= slices[d++].count) {
+    terms[d] = (term_t){slices[d].extent, slices[d].count == slices[d].extent ? stride : 0};
+  }
+  uint8_t inner = position_through(plan, position, data->length, 0, terms, data->n_terms);
+  step_t step = {.kind = STEP_SELECT, .type = data->type, .n_operands = 2};
+  stride = 1;
+  for (size_t d = 0; d < data->n_terms; stride *= slices[d++].count) {
+    if (slices[d].count < slices[d].extent) {
+      for (size_t other = 0; other <= d; other++) {
+        terms[other].stride = other == d;
+      }
+      const uint8_t place = add_slice(
+          plan, position_through(plan, position, data->length, 0, terms, d + 1), &slices[d]);
+      step.operands[step.n_operands++] = place;
+      inner = position_plus(plan, inner, place, (int64_t)stride);
+    }
+  }
+  step.operands[0] = visit(plan, node_operand(node, 0), position, false);
+  step.operands[1] = visit(plan, node_operand(node, 1), inner, false);
+  return plan_add(plan, step, (binding_t){.source = node}, NULL,
+                  (cost_t){.weight = 1, .n_views = 1});
+}
+
+// Adds a step of a reduction. It loops over so many members, or with 0 takes one value of each
+// line.
+static uint8_t add_reduction(plan_t *plan, SEXP node, step_kind_t kind, uint64_t n_members) {
+  const node_t *data = node_data(node);
+  const reduction_t *reduction = node_reduction(node);
+  step_t step = {.kind = (uint8_t)kind,
+                 .type = data->type,
+                 .domain = reduction->domain,
+                 .member = n_members > 0 ? member_step(plan, n_members) : 0,
+                 .method = reduction->method,
+                 .is_spread = kind == STEP_ACCUMULATE && data->length > 1};
+  cost_t cost = BUFFER_COST;
+  if (kind == STEP_MERGE) {
+    cost_add(&cost, BUFFER_COST);
+    plan->tally.max_position = larger(data->length * n_members, plan->tally.max_position);
   } else {
-    step = visit_operation(plan, node, position);
+    const uint8_t position = step.member ? position_of_member(plan, step.member) : 0;
+    for (; step.n_operands < data->n_operands; step.n_operands++) {
+      step.operands[step.n_operands] =
+          visit(plan, node_operand(node, step.n_operands), position, false);
+    }
   }
-  notes->seen_pass = pass;
-  notes->seen_position = position;
-  notes->seen_step = step;
+  // A mean divides by this, which may not fit a position.
+  const uint64_t halves[] = {reduction->extent >> 31, reduction->extent & INT32_MAX};
+  return plan_add(plan, step, (binding_t){.source = node, .n_numbers = 2}, halves, cost);
+}
+
+// Adds the step that finishes a reduction for the plan's line.
+static uint8_t visit_reduction(plan_t *plan, SEXP node) {
+  const uint64_t n_parts = node_data(node)->n_parts;
+  return n_parts > 0 ? add_reduction(plan, node, STEP_MERGE, n_parts)
+                     : add_reduction(plan, node, STEP_REDUCE, node_reduction(node)->extent);
+}
+
+// Finds the step that the plan has for a node at a position, or gives 0.
+static uint8_t visited_step(plan_t *plan, SEXP node, uint8_t position) {
+  const node_t *data = node_data(node);
+  for (size_t i = data->notes.seen_pass == pass ? plan->tally.n_visits : 0; i-- > 0;) {
+    if (plan->visits[i].node == node) {
+      plan->tally.longest_shared = larger(data->length, plan->tally.longest_shared);
+      if (plan->visits[i].position == position) {
+        return plan->visits[i].step;
+      }
+    }
+  }
+  return 0;
+}
+
+// Notes the step that gives a node's values at a position, and gives it back.
+static uint8_t note_visit(plan_t *plan, SEXP node, uint8_t position, uint8_t step) {
+  tally_t *tally = &plan->tally;
+  tally->is_too_large |= tally->n_visits == MAX_VISITS;
+  if (!tally->is_too_large) {
+    node_data(node)->notes.seen_pass = pass;
+    plan->visits[tally->n_visits].node = node;
+    plan->visits[tally->n_visits].position = position;
+    plan->visits[tally->n_visits++].step = step;
+  }
   return step;
+}
+
+// Adds the steps that give a node's values at a position, unless the plan has them already. If it
+// `is_loaded`, they come from its buffer even if it could fuse.
+static uint8_t visit(plan_t *plan, SEXP node, uint8_t position, bool is_loaded) {
+  const node_t *data = node_data(node);
+  position = is_of_line(plan, data, position) ? 0 : position;
+  uint8_t step = visited_step(plan, node, position);
+  if (step > 0 || plan->tally.is_too_large) {
+    return step;
+  }
+  if (is_open_reduction(data) && can_inline(plan, node, position)) {
+    plan->tally.n_hoisted++;
+    step = visit_reduction(plan, node);
+  } else if (is_loaded || node_is_loaded(data)) {
+    step = add_load(plan, node, position);
+  } else if (data->kind == NODE_VIEW) {
+    step = visit_source(
+        plan, node,
+        position_through(plan, position, data->length, data->offset, data->terms, data->n_terms));
+  } else {
+    step = data->kind == NODE_GATHER   ? visit_gather(plan, node, position)
+           : data->kind == NODE_UPDATE ? visit_update(plan, node, position)
+                                       : visit_operation(plan, node, position);
+  }
+  return note_visit(plan, node, position, step);
 }
 
 // NOLINTEND(misc-no-recursion)
 
-void plan_clear(plan_t *plan) {
-  plan->n_steps = 0;
-  plan->results[0] = plan->results[1] = 0;
-  plan->cost = (cost_t){0};
-  plan->loop_work = 0;
-  plan->longest_buffer = 0;
-  plan->max_position = 0;
-  plan->has_pairs = false;
-  plan->has_doubles = false;
+void plan_start(plan_t *plan, space_t space) {
+  pass++;
+  plan_clear(plan, space);
 }
 
 bool plan_build(plan_t *plan, SEXP node, SEXP other) {
-  pass++;
-  plan_clear(plan);
-  plan->results[0] = visit(plan, node, 0);
-  plan->results[1] = other != R_NilValue && plan->results[0] ? visit(plan, other, 0) : 0;
-  return plan->results[other != R_NilValue] != 0;
+  plan_start(plan, (space_t){.n_lines = node_data(node)->length, .by_row = true});
+  plan->root = node;
+  plan->results[0] = visit(plan, node, 0, false);
+  plan->results[1] = other != R_NilValue ? visit(plan, other, 0, false) : 0;
+  return !plan->tally.is_too_large;
 }
 
-kernel_arg_t plan_position(const plan_t *plan, uint64_t position) {
-  return plan_is_wide(plan)
-             ? (kernel_arg_t){.size = sizeof(uint64_t), .value.wide = {position}}
-             : (kernel_arg_t){.size = sizeof(uint32_t), .value.narrow = {(uint32_t)position}};
+bool plan_store(plan_t *plan, SEXP node) {
+  const node_t *data = node_data(node);
+  const uint64_t n_members = data->length / plan->space.n_lines;
+  step_t step = {.kind = STEP_STORE, .type = data->type, .n_operands = 1};
+  step.member = n_members > 1 ? member_step(plan, n_members) : 0;
+  const uint8_t position = step.member ? position_of_member(plan, step.member) : 0;
+  step.operands[0] = visit(plan, node, position, false);
+  step.position = position_step(plan, position, data->length);
+  plan_add(plan, step, (binding_t){.source = node}, NULL, BUFFER_COST);
+  return !plan->tally.is_too_large;
 }
 
-kernel_arg_t element_argument(double value, element_t type) {
-  const element_type_t *element = &element_types[type];
-  kernel_arg_t arg = {.size = type_bytes(element->device)};
-  if (element_needs_fp64(type)) {
-    arg.value.real = value;
-  } else if (!element->is_real) {
-    arg.value.integer = isnan(value)                ? NA_INTEGER
-                        : element->r_type == LGLSXP ? value != 0
-                                                    : (int32_t)value;
-  } else if (scalars_convert(SCALAR_DOUBLE, &value, SCALAR_FLOAT, &arg.value, 1) == 0) {
-    arg.value.single = value > 0 ? INFINITY : -INFINITY;
-  }
-  return arg;
+bool plan_reduce(plan_t *plan, SEXP node) {
+  note_visit(plan, node, 0, visit_reduction(plan, node));
+  return !plan->tally.is_too_large;
 }
 
-// Makes the argument for a view's term. A device divides slowly, so that carries Granlund and
-// Montgomery's multiplier and shift for its extent: see take_digit() in lanes.h.
-static kernel_arg_t term_argument(term_t term, bool wide) {
-  uint64_t shift = 0;
-  while (((uint64_t)1 << shift) < term.extent) {
-    shift++;
-  }
-  uint64_t remainder = ((uint64_t)1 << shift) - term.extent;
-  if (!wide) {
-    const uint64_t multiplier = (remainder << 32) / term.extent + 1;
-    return (kernel_arg_t){.size = 4 * sizeof(uint32_t),
-                          .value.narrow = {(uint32_t)term.extent, (uint32_t)multiplier,
-                                           (uint32_t)shift, (uint32_t)term.stride}};
-  }
-  uint64_t quotient = 0;
-  for (size_t bit = 0; bit < 64; bit++) {
-    remainder *= 2;
-    quotient = 2 * quotient + (remainder >= term.extent);
-    remainder -= remainder >= term.extent ? term.extent : 0;
-  }
-  return (kernel_arg_t){.size = 4 * sizeof(uint64_t),
-                        .value.wide = {term.extent, quotient + 1, shift, term.stride}};
+bool plan_accumulate(plan_t *plan, SEXP node) {
+  const uint64_t n_members = node_data(node_operand(node, 0))->length / plan->space.n_lines;
+  add_reduction(plan, node, STEP_ACCUMULATE, n_members > 1 ? n_members : 0);
+  return !plan->tally.is_too_large;
 }
 
-size_t plan_arguments(const plan_t *plan, kernel_arg_t *args) {
-  kernel_arg_t *next = args;
-  for (size_t i = 0; i < plan->n_steps; i++) {
-    const step_t *step = &plan->steps[i];
-    const node_t *data = node_data(plan->sources[i]);
-    if (step->kind == STEP_LOAD) {
-      *next++ = (kernel_arg_t){.buffer = node_buffer(plan->sources[i])};
-    } else if (step->kind == STEP_TABLE) {
-      *next++ = (kernel_arg_t){.buffer = node_buffer(plan->sources[i])};
-      *next++ = plan_position(plan, data->length);
-    } else if (step->kind == STEP_GATHER) {
-      *next++ = plan_position(plan, node_data(node_operand(plan->sources[i], 0))->length);
-    } else if (step->kind == STEP_CONSTANT) {
-      *next++ = element_argument(node_constants(plan->sources[i])[step->detail], step->type);
-    } else if (step->kind == STEP_VIEW) {
-      *next++ = plan_position(plan, data->offset);
-      for (size_t j = 0; j < data->n_terms; j++) {
-        *next++ = term_argument(data->terms[j], plan_is_wide(plan));
-      }
-    } else if (node_operation(plan->sources[i])->positional) {
-      *next++ = plan_position(plan, data->length);
+bool plan_writes(const plan_t *plan, SEXP node) {
+  for (size_t k = 1; k <= plan->tally.n_steps; k++) {
+    if (plan->bindings[k].source == node && step_writes(&plan->steps[k])) {
+      return true;
     }
   }
-  return (size_t)(next - args);
-}
-
-// Describes one step, which came from that node.
-static SEXP describe_step(const step_t *step, SEXP node) {
-  SEXP described =
-      PROTECT(FIELDS("kind", "type", "domain", "position", "n_terms", "operands", "operation"));
-  set_field(described, "kind", Rf_mkString(step_names[step->kind]));
-  set_field(described, "type", element_types[step->type].name);
-  set_field(described, "domain", element_types[step->domain].name);
-  set_field(described, "position", Rf_ScalarInteger(step->position));
-  set_field(described, "n_terms", Rf_ScalarInteger((int)node_data(node)->n_terms));
-  R_xlen_t count = 0;
-  while (count < MAX_OPERANDS && step->operands[count] != 0) {
-    count++;
-  }
-  SEXP operands = set_field(described, "operands", Rf_allocVector(INTSXP, count));
-  for (R_xlen_t i = 0; i < count; i++) {
-    INTEGER(operands)[i] = step->operands[i];
-  }
-  if (step->kind == STEP_OPERATION) {
-    set_field(described, "operation",
-              VECTOR_ELT(VECTOR_ELT(node, NODE_DEFINITION), OPERATION_DEFINITION));
-  }
-  UNPROTECT(1);
-  return described;
-}
-
-SEXP plan_describe(const plan_t *plan) {
-  SEXP steps = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)plan->n_steps));
-  for (size_t i = 0; i < plan->n_steps; i++) {
-    SET_VECTOR_ELT(steps, (R_xlen_t)i, describe_step(&plan->steps[i], plan->sources[i]));
-  }
-  UNPROTECT(1);
-  return steps;
+  return false;
 }

@@ -2,40 +2,49 @@
 
 #include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
-#include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/scope.h"
 #include "../runtime/transfers/fill.h"
 #include "call.h"
 #include "dry_run.h"
 #include "launch.h"
+#include "plan.h"
+#include "sweep.h"
 #include "waiting.h"
 
-enum { MAX_CUT_BUILDS = 3, MAX_CALL_DEPTH = 16 };
+enum { MAX_CUT_BUILDS = 3 };
 
-// Storing this much is never a concern.
-enum { SMALL_BYTES = 16 * 1024 * 1024 };
+// Elements that are more work than this are stored before they are reduced.
+enum { MAX_REDUCED_WORK = 1 << 15 };
 
-static bool defers_all;
-
-// How many calls are being run, one within another.
+// How many nodes are being computed, one for another.
 static size_t n_running;
 
-// Counts a call that is no longer being run.
+// Counts a node that is no longer being computed.
 static void end_running(void *unused) {
   (void)unused;
   n_running--;
 }
 
-// NOLINTBEGIN(misc-no-recursion): MAX_WEIGHT and MAX_CALL_DEPTH bound a graph's depth
+// Counts a node as being computed, until the scope ends.
+static void start_running(void) {
+  scope_defer(end_running, NULL);
+  n_running++;
+}
 
-// Computes the sources of the steps that pass a test, from the bottom up. Gives false for none.
-static bool compute_steps(const plan_t *plan, bool (*is_chosen)(const step_t *, const node_t *)) {
-  SEXP chosen = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)plan->n_steps));
+static void advance(SEXP node);
+
+// NOLINTBEGIN(misc-no-recursion): admit.c bounds a graph's depth
+
+// Computes the operations of a plan whose nodes have had several uses, from the bottom up. Gives
+// false if there is none.
+static bool compute_shared(const plan_t *plan) {
+  SEXP chosen = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)plan->tally.n_steps));
   R_xlen_t count = 0;
-  for (size_t i = 0; i < plan->n_steps; i++) {
-    if (is_chosen(&plan->steps[i], node_data(plan->sources[i]))) {
-      SET_VECTOR_ELT(chosen, count++, plan->sources[i]);
+  for (size_t k = 1; k <= plan->tally.n_steps; k++) {
+    SEXP source = plan->bindings[k].source;
+    if (plan->steps[k].kind == STEP_OPERATION && node_data(source)->notes.n_uses > 1) {
+      SET_VECTOR_ELT(chosen, count++, source);
     }
   }
   for (R_xlen_t i = 0; i < count; i++) {
@@ -43,17 +52,6 @@ static bool compute_steps(const plan_t *plan, bool (*is_chosen)(const step_t *, 
   }
   UNPROTECT(1);
   return count > 0;
-}
-
-// Tells whether a step is an operation whose node has had several uses.
-static bool is_shared(const step_t *step, const node_t *data) {
-  return step->kind == STEP_OPERATION && data->notes.n_uses > 1;
-}
-
-// Tells whether a step reads the result of a call that has not run.
-static bool is_waiting(const step_t *step, const node_t *data) {
-  (void)step;
-  return data->kind == NODE_RESULT && !data->is_stored;
 }
 
 // Finds the fusing operand that makes the most code, or gives R_NilValue.
@@ -70,133 +68,280 @@ static SEXP heaviest_operand(SEXP node) {
   return heaviest;
 }
 
-static void plan_alone(plan_t *plan, SEXP node);
-
 // Makes a node's graph smaller, by computing one of its operands or parts of that.
 //
 // A simple loop soon cuts its graph in the same way each time, with many rounds in one kernel. One
 // that updates several arrays from each other does not. Its shared nodes are then computed one by
 // one, since the graphs between those are the same in every round.
-static void cut(SEXP node, SEXP operand) {
+static void cut(SEXP node) {
+  SEXP operand = heaviest_operand(node);
+  if (operand == R_NilValue) {
+    fail("unsupported", "An array of so many dimensions cannot be rearranged on the device.");
+  }
   variant_t map;
   map_start(&map, VECTOR_ELT(operand, NODE_CONTEXT));
-  plan_alone(&map.plan, operand);
+  schedule_fit(&map.plan, operand);
   variant_fit_plan(&map, node_data(operand)->type);
   const bool is_new = !variant_is_built(&map);
   notes_t *notes = &node_data(node)->notes;
   if (is_new && notes->n_cut_builds < MAX_CUT_BUILDS) {
     notes->n_cut_builds++;
-  } else if (is_new && compute_steps(&map.plan, is_shared)) {
+  } else if (is_new && compute_shared(&map.plan)) {
     return;
   }
   schedule_compute(operand);
 }
 
-// Plans a node, after computing parts of it until the rest fits one kernel.
-static void plan_alone(plan_t *plan, SEXP node) {
+void schedule_fit(plan_t *plan, SEXP node) {
   while (!plan_build(plan, node, R_NilValue)) {
-    SEXP operand = heaviest_operand(node);
-    if (operand == R_NilValue) {
-      fail("unsupported", "An array of so many dimensions cannot be rearranged on the device.");
-    }
-    cut(node, operand);
+    cut(node);
   }
 }
 
-// Plans one node or two so that the kernel can be launched: the calls that it reads have run.
+// Takes each of a list of nodes one step on. Reductions of rows and columns go first, since the
+// others can go along with those.
+static void advance_all(SEXP nodes) {
+  const size_t mark = scope_mark();
+  const size_t count = (size_t)XLENGTH(nodes);
+  bool *had_parts = scope_allocate(count, sizeof(bool));
+  for (size_t i = 0; i < count; i++) {
+    SEXP node = VECTOR_ELT(nodes, (R_xlen_t)i);
+    const node_t *data = node_data(node);
+    had_parts[i] = node_has_parts(data);
+    if (count > 1 && !data->is_stored && data->kind != NODE_RESULT) {
+      waiting_add(node);
+    }
+  }
+  for (size_t i = 0; i < 2 * count; i++) {
+    SEXP node = VECTOR_ELT(nodes, (R_xlen_t)(i % count));
+    const node_t *data = node_data(node);
+    const bool is_margin = data->kind == NODE_REDUCTION && data->length > 1;
+    if (is_margin == (i < count) && node_has_parts(data) == had_parts[i % count]) {
+      advance(node);
+    }
+  }
+  scope_unwind(mark);
+}
+
+// Takes the nodes that a plan needs one step on. Gives false if it needs none.
+static bool meet_needs(const plan_t *plan) {
+  if (plan->tally.n_needs == 0) {
+    return false;
+  }
+  SEXP needs = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)plan->tally.n_needs));
+  for (size_t i = 0; i < plan->tally.n_needs; i++) {
+    SET_VECTOR_ELT(needs, (R_xlen_t)i, plan->needs[i]);
+  }
+  advance_all(needs);
+  UNPROTECT(1);
+  return true;
+}
+
+// Plans one node or two so that the kernel can be launched.
 static void plan_ready(plan_t *plan, SEXP node, SEXP other) {
   do {
     if (other == R_NilValue) {
-      plan_alone(plan, node);
+      schedule_fit(plan, node);
     }
     while (other != R_NilValue && !plan_build(plan, node, other)) {
       const bool is_heavier =
           node_data(node)->notes.cost.weight > node_data(other)->notes.cost.weight;
       schedule_compute(is_heavier || node_is_loaded(node_data(other)) ? node : other);
     }
-  } while (plan->cost.call_depth > 0 && compute_steps(plan, is_waiting));
+  } while (meet_needs(plan));
+}
+
+// Stores a node if there is room, and tells whether that was new.
+static bool store_if_room(SEXP node) {
+  const node_t *data = node_data(node);
+  const bool stores =
+      !data->is_stored && allocator_has_room(node_context(node), 2 * node_bytes(data));
+  if (stores) {
+    schedule_compute(node);
+  }
+  return stores;
+}
+
+// Stores what a reduction's plan should not work out itself. Gives false if there is nothing.
+//
+// In a loop that updates an array and tests a summary of it, each round would otherwise redo all
+// earlier ones, in a kernel of its own. So a node that two passes have already gone through is
+// stored when it turns up inside another, unless it is larger than what it is made from.
+static bool store_before_reducing(const plan_t *plan, SEXP node) {
+  const size_t n_operands = node_data(node)->n_operands;
+  for (size_t i = 0; plan_work(plan) > MAX_REDUCED_WORK && i < n_operands; i++) {
+    if (store_if_room(node_operand(node, i))) {
+      return true;
+    }
+  }
+  for (size_t k = plan->tally.n_steps; k > 0 && !node_data(node)->notes.is_further_pass; k--) {
+    SEXP source = plan->bindings[k].source;
+    if (plan->steps[k].kind == STEP_OPERATION && source != node_operand(node, 0) &&
+        node_data(source)->notes.n_reductions >= 2 &&
+        (node_data(source)->length <= plan->tally.longest_buffer ||
+         node_bytes(node_data(source)) <= SMALL_BYTES) &&
+        store_if_room(source)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Counts a pass through each operation of a plan.
+static void note_pass(const plan_t *plan) {
+  for (size_t k = 1; k <= plan->tally.n_steps && !is_dry_run; k++) {
+    if (plan->steps[k].kind == STEP_OPERATION) {
+      notes_t *notes = &node_data(plan->bindings[k].source)->notes;
+      notes->n_reductions += notes->n_reductions < 2;
+    }
+  }
 }
 
 // Runs a call's lowering, after the calls below it, so that lowerings do not nest.
 static void run_call(SEXP call) {
-  const size_t mark = scope_mark();
-  scope_defer(end_running, NULL);
-  n_running++;
   for (size_t i = 0; i < node_data(call)->n_operands && !node_data(call)->is_stored; i++) {
-    if (node_data(node_operand(call, i))->notes.cost.call_depth > 0) {
+    if (node_data(node_operand(call, i))->notes.cost.depth > 0) {
       plan_t plan;
       plan_ready(&plan, node_operand(call, i), R_NilValue);
     }
   }
   if (!node_data(call)->is_stored) {
-    if (!is_dry_run) {
-      waiting_remove(call);
-    }
+    waiting_remove(call);
     SEXP buffers = call_lower(call);
     // R code that ran meanwhile, such as a handler, may have needed the results too.
     if (!node_data(call)->is_stored) {
       node_store(call, buffers);
     }
   }
+}
+
+// Runs a waiting node, unless there is no room for it. It is off the list afterwards.
+static void run_waiting(SEXP node) {
+  const node_t *data = node_data(node);
+  PROTECT(node);
+  waiting_remove(node);
+  const uint64_t bytes =
+      data->kind == NODE_CALL ? data->notes.cost.retained_bytes : node_bytes(data);
+  if (!data->is_stored && allocator_has_room(node_context(node), bytes)) {
+    schedule_compute(node);
+  }
+  UNPROTECT(1);
+}
+
+// Runs waiting nodes, the newest first since the others may fuse into those: all if memory is
+// short, and else those that hold about as much as `bytes`. It leaves those that a plan writes, if
+// one is given. Gives false if it ran none.
+static bool release_memory(SEXP context, uint64_t bytes, const plan_t *plan) {
+  const size_t mark = scope_mark();
+  const bool runs_all = !plan && waiting_lacks_room(context, bytes);
+  SEXP list = waiting_nodes(context);
+  bool ran = false;
+  start_running();
+  for (R_xlen_t i = MAX_WAITING; i-- > 0;) {
+    SEXP node = VECTOR_ELT(list, i);
+    if (node != R_NilValue && (runs_all || waiting_holds_much(node, bytes)) &&
+        !(plan && (node == plan->root || plan_writes(plan, node)))) {
+      run_waiting(node);
+      ran = true;
+      if (plan) {
+        break;
+      }
+      i = MAX_WAITING;
+    }
+  }
   scope_unwind(mark);
+  return ran;
 }
 
 void schedule_make_room(context_t *context, uint64_t bytes) {
-  if (n_running == 0 && !is_dry_run && waiting_lacks_room(context, bytes)) {
-    SEXP calls = PROTECT(waiting_calls(context));
-    for (SEXP rest = calls; rest != R_NilValue; rest = CDR(rest)) {
-      run_call(CAR(rest));
+  if (n_running == 0 && !is_dry_run && context->resource.handle) {
+    release_memory(context->resource.handle, bytes, NULL);
+  }
+}
+
+// Does one thing towards a node that a sweep writes: what its kernel needs first, or that kernel.
+static void sweep_towards(SEXP node) {
+  SEXP context = VECTOR_ELT(node, NODE_CONTEXT);
+  const node_t *data = node_data(node);
+  const bool reduces = data->kind == NODE_REDUCTION && data->n_parts == 0;
+  sweep_t sweep;
+  const plan_t *plan = &sweep.variant.plan;
+  if (!sweep_plan(&sweep, node)) {
+    cut(node);
+    return;
+  }
+  if (meet_needs(plan) || (reduces && store_before_reducing(plan, node))) {
+    return;
+  }
+  SEXP waiting = waiting_nodes(context);
+  for (R_xlen_t i = 0; VECTOR_ELT(waiting, i) != R_NilValue; i++) {
+    sweep_join(&sweep, VECTOR_ELT(waiting, i));
+  }
+  if (n_running == 1 && !is_dry_run && node_bytes(data) > SMALL_BYTES / 16 &&
+      release_memory(context, node_bytes(data), plan)) {
+    return;
+  }
+  if (reduces && !data->notes.is_further_pass) {
+    note_pass(plan);
+  }
+  sweep_launch(&sweep);
+}
+
+// Takes a node one step on: to its values, or for a reduction perhaps to its partial results.
+static void advance(SEXP node) {
+  const node_t *data = node_data(node);
+  const size_t mark = scope_mark();
+  context_t *context = node_context(node);
+  const bool had_parts = node_has_parts(data);
+  PROTECT(node);
+  start_running();
+  while (!data->is_stored && node_has_parts(data) == had_parts) {
+    if (data->kind == NODE_CALL) {
+      run_call(node);
+    } else if (data->kind == NODE_RESULT) {
+      SEXP call = PROTECT(node_operand(node, 0));
+      run_call(call);
+      node_store(node, VECTOR_ELT(VECTOR_ELT(call, NODE_BUFFER), (R_xlen_t)data->result));
+      UNPROTECT(1);
+    } else if (data->length == 0) {
+      const type_t type = element_types[data->type].device;
+      buffer_t *out = is_dry_run ? work_buffer_new(context, type, 0)
+                                 : buffer_of_zeros(type, 0, CL_MEM_READ_WRITE, context->queue);
+      waiting_remove(node);
+      node_store(node, handle_new_child(out, VECTOR_ELT(node, NODE_CONTEXT)));
+    } else {
+      sweep_towards(node);
+    }
+  }
+  UNPROTECT(1);
+  scope_unwind(mark);
+}
+
+// Runs what waits in a node's context, if memory is too short for that to wait any longer.
+static void make_room_for(SEXP node) {
+  SEXP context = VECTOR_ELT(node, NODE_CONTEXT);
+  if (n_running == 0 && !is_dry_run && waiting_lacks_room(context, node_bytes(node_data(node)))) {
+    release_memory(context, UINT64_MAX, NULL);
+  }
+}
+
+void schedule_compute(SEXP node) {
+  if (!node_data(node)->is_stored) {
+    PROTECT(node);
+    make_room_for(node);
+    while (!node_data(node)->is_stored) {
+      advance(node);
     }
     UNPROTECT(1);
   }
 }
 
-// Gives the handle of a new buffer with the values of a fusing node.
-static SEXP map_to_new_buffer(SEXP node, context_t *context) {
-  const node_t *data = node_data(node);
-  const type_t type = element_types[data->type].device;
-  buffer_t *out = NULL;
-  if (data->length == 0) {
-    out = is_dry_run ? work_buffer_new(context, type, 0)
-                     : buffer_of_zeros(type, 0, CL_MEM_READ_WRITE, context->queue);
-  } else {
-    variant_t map;
-    map_start(&map, VECTOR_ELT(node, NODE_CONTEXT));
-    schedule_fuse(&map, node, R_NilValue, UINT64_MAX);
-    out = work_buffer_new(context, type, data->length);
-    launch_map(&map, out);
-  }
-  return handle_new_child(out, VECTOR_ELT(node, NODE_CONTEXT));
-}
-
-void schedule_compute(SEXP node) {
-  const node_t *data = node_data(node);
-  if (data->is_stored) {
-    return;
-  }
-  const size_t mark = scope_mark();
-  context_t *context = node_context(node);
-  PROTECT(node);
-  schedule_make_room(context, node_bytes(data));
-  SEXP call = PROTECT(data->kind == NODE_RESULT ? node_operand(node, 0) : R_NilValue);
-  if (call != R_NilValue) {
-    run_call(call);
-  }
-  node_store(node, call != R_NilValue
-                       ? VECTOR_ELT(VECTOR_ELT(call, NODE_BUFFER), (R_xlen_t)data->result)
-                       : map_to_new_buffer(node, context));
-  UNPROTECT(2);
-  scope_unwind(mark);
-}
-
 void schedule_fuse(variant_t *variant, SEXP node, SEXP other, uint64_t max_work) {
   plan_ready(&variant->plan, node, other);
   if (plan_work(&variant->plan) > max_work) {
-    const SEXP nodes[] = {node, other};
-    for (size_t i = 0; i < 2 && nodes[i] != R_NilValue; i++) {
-      if (allocator_has_room(node_context(node), 2 * node_bytes(node_data(nodes[i])))) {
-        schedule_compute(nodes[i]);
-      }
+    store_if_room(node);
+    if (other != R_NilValue) {
+      store_if_room(other);
     }
     plan_ready(&variant->plan, node, other);
   }
@@ -204,6 +349,15 @@ void schedule_fuse(variant_t *variant, SEXP node, SEXP other, uint64_t max_work)
 }
 
 // NOLINTEND(misc-no-recursion)
+
+void schedule_compute_all(SEXP nodes) {
+  for (R_xlen_t i = 0; i < XLENGTH(nodes); i++) {
+    make_room_for(VECTOR_ELT(nodes, i));
+  }
+  // No node takes more than two steps.
+  advance_all(nodes);
+  advance_all(nodes);
+}
 
 void schedule_compute_into(SEXP node, const buffer_t *out) {
   if (out->length > 0) {
@@ -214,114 +368,8 @@ void schedule_compute_into(SEXP node, const buffer_t *out) {
   }
 }
 
-// Tells whether a node keeps so much memory in use that it should be computed. A loop such as
-// `total <- total + cl_array(x)` would otherwise keep every `x`.
-static bool retains_too_much(SEXP node, const cost_t *cost) {
-  if (cost->n_buffers <= 2) {
-    return false;
-  }
-  const context_t *context = node_context(node);
-  const uint64_t limit = allocator_limit(context);
-  const uint64_t bytes = node_bytes(node_data(node));
-  return cost->retained_bytes > limit / 3 && cost->retained_bytes > 2 * bytes &&
-         allocator_has_room(context, bytes);
-}
-
-void schedule_admit(SEXP node) {
-  notes_t *notes = &node_data(node)->notes;
-  for (size_t i = 0; i < node_data(node)->n_operands; i++) {
-    SEXP operand = node_operand(node, i);
-    if (operand == R_NilValue) {
-      continue;
-    }
-    if (node_data(node)->kind == NODE_OPERATION && node_operation(node)->is_table[i] &&
-        !node_is_loaded(node_data(operand))) {
-      schedule_compute(operand);
-    }
-    notes_t *own = &node_data(operand)->notes;
-    own->n_uses = own->n_uses > 0 ? 2 : 1;
-    notes->n_cut_builds = (uint8_t)larger(own->n_cut_builds, notes->n_cut_builds);
-  }
-  notes->cost = cost_estimate(node);
-  // The estimate counts a shared node once for each use.
-  if (!cost_fits(&notes->cost) || retains_too_much(node, &notes->cost)) {
-    plan_t plan;
-    plan_alone(&plan, node);
-    notes->cost = plan.cost;
-    if (retains_too_much(node, &plan.cost)) {
-      schedule_compute(node);
-    }
-  }
-}
-
-void schedule_admit_part(SEXP node) {
-  const node_t *data = node_data(node);
-  SEXP operand = node_operand(node, 0);
-  const node_t *source = node_data(operand);
-  // Each element of an operand that is read many times would be computed many times over.
-  const bool is_cheap = source->notes.cost.weight <= 4 && source->notes.cost.n_buffers == 0;
-  if (data->length / 2 >= source->length && !is_cheap && !node_is_loaded(source) &&
-      allocator_has_room(node_context(operand), 2 * node_bytes(source))) {
-    schedule_compute(operand);
-  }
-  schedule_admit(node);
-  // A small part of an array should not keep all of it in use.
-  const uint64_t retained = data->notes.cost.retained_bytes;
-  if (retained > SMALL_BYTES && retained / 8 > node_bytes(data)) {
-    schedule_compute(node);
-  }
-}
-
-SEXP schedule_admit_call(SEXP call, SEXP results, bool is_eager) {
-  cost_t below = {.retained_bytes = call_result_bytes(call)};
-  for (size_t i = 0; i < node_data(call)->n_operands; i++) {
-    const node_t *operand = node_data(node_operand(call, i));
-    cost_add(&below, operand->notes.cost);
-    // A lowering may store an operand that fuses.
-    below.retained_bytes += node_is_loaded(operand) ? 0 : node_bytes(operand);
-  }
-  for (R_xlen_t i = 0; i < XLENGTH(results); i++) {
-    node_data(VECTOR_ELT(results, i))->notes.cost =
-        (cost_t){1, sizeof(uint64_t), 1, below.call_depth + 1, below.retained_bytes};
-  }
-  if (!is_eager && below.call_depth < MAX_CALL_DEPTH &&
-      (defers_all || waiting_add(call, below.retained_bytes))) {
-    return R_NilValue;
-  }
-  schedule_make_room(node_context(call), below.retained_bytes);
-  for (R_xlen_t i = 0; i < XLENGTH(results); i++) {
-    schedule_compute(VECTOR_ELT(results, i));
-  }
-  return VECTOR_ELT(VECTOR_ELT(call, NODE_BUFFER), XLENGTH(results));
-}
-
-bool schedule_defer_all(bool defers) {
-  const bool old = defers_all;
-  defers_all = defers;
-  return old;
-}
-
-// In a loop that updates an array and tests a summary of it, each round would otherwise redo all
-// earlier ones, in a kernel of its own. So a node that two reductions have already gone through is
-// stored when it turns up inside another, unless it is larger than what it is made from.
-void schedule_note_reduction(SEXP node) {
-  plan_t plan;
-  plan_alone(&plan, node);
-  for (size_t i = plan.n_steps; i-- > 0;) {
-    SEXP source = plan.sources[i];
-    const node_t *data = node_data(source);
-    if (plan.steps[i].kind == STEP_OPERATION && source != node && data->notes.n_reductions >= 2 &&
-        (data->length <= plan.longest_buffer || node_bytes(data) <= SMALL_BYTES) &&
-        allocator_has_room(node_context(node), 2 * node_bytes(data))) {
-      schedule_compute(source);
-      plan_alone(&plan, node);
-      i = plan.n_steps;
-    }
-  }
-  for (size_t i = 0; i < plan.n_steps && !is_dry_run; i++) {
-    notes_t *notes = &node_data(plan.sources[i])->notes;
-    if (plan.steps[i].kind == STEP_OPERATION && notes->n_reductions < 2) {
-      notes->n_reductions++;
-    }
+void schedule_later(SEXP node) {
+  while (!node_data(node)->is_stored && !waiting_add(node)) {
+    run_waiting(VECTOR_ELT(waiting_nodes(VECTOR_ELT(node, NODE_CONTEXT)), 0));
   }
 }

@@ -1,13 +1,20 @@
 // The scheduler, which decides what goes into one kernel, and when each node is computed.
 //
 // It builds no nodes and binds no arguments. docs/arrays.md lists its rules with an example each.
+// admit.h has those for new nodes.
 #ifndef ROPENCL_SCHEDULE_H
 #define ROPENCL_SCHEDULE_H
 
 #include "kernel.h"
 
+// Storing this much is never a concern.
+enum { SMALL_BYTES = 16 * 1024 * 1024 };
+
 // Queues all that gives a node its values, unless it is stored already.
 void schedule_compute(SEXP node);
+
+// Does the same for a list of nodes, which share kernels where they can.
+void schedule_compute_all(SEXP nodes);
 
 // Queues all that writes a node's values to a buffer of its type and length. It is not stored.
 void schedule_compute_into(SEXP node, const buffer_t *out);
@@ -17,24 +24,13 @@ void schedule_compute_into(SEXP node, const buffer_t *out);
 // than `max_work` and there is room: that is for kernels whose work-groups take many elements.
 void schedule_fuse(variant_t *variant, SEXP node, SEXP other, uint64_t max_work);
 
-// Takes in a new operation whose operands are set: finds its cost, and keeps that within bounds.
-void schedule_admit(SEXP node);
+// Plans a node, after computing parts of it until the rest fits one kernel.
+void schedule_fit(plan_t *plan, SEXP node);
 
-// Does the same for a view or a gather, which may read a part of its first operand, or read it many
-// times.
-void schedule_admit_part(SEXP node);
+// Has a call or a reduction wait, after running the oldest that does if there are too many.
+void schedule_later(SEXP node);
 
-// Takes in a new call, and the list of its results' nodes. It runs now if it `is_eager`, or if it
-// cannot wait. Gives what its lowering gave in that case, and else R_NilValue.
-SEXP schedule_admit_call(SEXP call, SEXP results, bool is_eager);
-
-// Runs the calls that wait in a context, if `bytes` more would leave them too little room.
+// Runs the waiting nodes of a context whose memory may be wanted, before `bytes` more are taken.
 void schedule_make_room(context_t *context, uint64_t bytes);
-
-// Sets whether calls wait however much memory they hold, and gives the old setting.
-bool schedule_defer_all(bool defers);
-
-// Prepares for a reduction of the node, which will not store it.
-void schedule_note_reduction(SEXP node);
 
 #endif

@@ -1,14 +1,18 @@
-// Builds the nodes that read an operand's elements in another order.
+// Makes the nodes that read their operands at other positions than their own. None is yet shown to
+// the scheduler.
 #ifndef ROPENCL_VIEW_H
 #define ROPENCL_VIEW_H
 
 #include "node.h"
 
-// Makes a view: see term_t. No term has an extent of 0.
+// Makes a view, whose terms must keep it inside its operand.
 SEXP view_new(SEXP operand, uint64_t length, uint64_t offset, const term_t *terms, size_t n_terms);
 
-// Makes a gather from a source that is not empty. A position that is NA or outside the source gives
-// its first element.
+// Makes a gather from a source that is not empty, at integers or doubles.
 SEXP gather_new(SEXP source, SEXP positions);
+
+// Makes an update of `old`, with a slice for each dimension. `values` has its type, and an element
+// for each that is replaced.
+SEXP update_new(SEXP old, SEXP values, const slice_t *slices, size_t n_slices);
 
 #endif

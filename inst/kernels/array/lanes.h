@@ -3,10 +3,10 @@
 
 #if WIDE
 typedef ulong position_t;
-typedef ulong4 term_t;
+typedef ulong8 positions_t;
 #else
 typedef uint position_t;
-typedef uint4 term_t;
+typedef uint8 positions_t;
 #endif
 
 #define EACH_LANE _Pragma("unroll") for (int l = 0; l < LANES; l++)
@@ -26,6 +26,14 @@ typedef uint4 term_t;
 // Unrolling a large function would only slow the compiler down.
 #define EACH_LANE_SLOWLY _Pragma("nounroll") for (int l = 0; l < LANES; l++)
 #define VECTOR(lanes) vload8(0, lanes)
+#define IS_RUN(positions) \
+  all(VECTOR(positions) - positions[0] == (positions_t)(0, 1, 2, 3, 4, 5, 6, 7))
+#define LOAD(lanes, array, positions) \
+  if (IS_RUN(positions)) { \
+    vstore8(vload8(0, array + positions[0]), 0, lanes); \
+  } else { \
+    EACH_LANE lanes[l] = array[positions[l]]; \
+  }
 #define FIRST_LOAD(lanes, array) \
   if (first + LANES <= length) { \
     vstore8(vload8(0, array + first), 0, lanes); \
@@ -37,16 +45,11 @@ typedef uint4 term_t;
 #define STORE_LANES(lanes, target) \
   *(global JOIN(value_t, LANES) *)(target) = JOIN(vload, LANES)(0, lanes)
 #define EACH_LANE_SLOWLY EACH_LANE
-#define FIRST_LOAD(lanes, array) EACH_LANE lanes[l] = array[p0[l]];
 #endif
 
-// Takes the lowest digit, in the base of the term's extent, off `rest`, and gives it times the
-// term's stride. A term is the extent, a multiplier and a shift that divide by it, and the stride.
-static inline position_t take_digit(position_t *rest, term_t term) {
-  const position_t quotient = (mul_hi(*rest, term.y) + *rest) >> term.z;
-  const position_t digit = *rest - quotient * term.x;
-  *rest = quotient;
-  return digit * term.w;
+// Divides a position by the number that a multiplier and a shift stand for.
+static inline position_t quotient_of(position_t position, position_t multiplier, position_t shift) {
+  return (mul_hi(position, multiplier) + position) >> shift;
 }
 
 // A long launch is cut into slices. A kernel's first parameter has the work-groups before its

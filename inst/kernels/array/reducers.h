@@ -1,5 +1,7 @@
-// The reductions. Each has a state, absorb() to take in one element, and merge() to take in the
-// state of others. src/array/reduce.c reads the state's four numbers.
+// The reducers. Each has a state, absorb() to take in one element, merge() to take in the state of
+// others, and finish() for its value or its report. src/array/reduce.c reads the reports.
+//
+// A sweep has a copy of this file for each of its methods, with a number after every name.
 
 #include "totals.h"
 
@@ -8,56 +10,145 @@ typedef struct {
   total_t b;
   long c;
   long d;
-} state_t;
+} report_t;
 
-#if defined(REDUCE_SUM) && VALUE_BITS == 0
-// Whether there was an NA, unused, the count, and the exact sum.
-#define EMPTY_STATE ((state_t){0, 0, 0, 0})
-
-static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
-  s->a = IS_NA(x) && !skips_na ? 1 : s->a;
-  s->c += !IS_NA(x);
-  s->d += IS_NA(x) ? 0 : x;
-}
-
-static inline void merge(state_t *s, state_t other) {
-  *s = (state_t){max(s->a, other.a), 0, s->c + other.c, s->d + other.d};
-}
-
-static inline total_t finish(state_t s, int is_mean) {
-  return s.a != 0 ? TOTAL_NA : is_mean ? (total_t)s.d / s.c : (total_t)s.d;
-}
-
-#elif defined(REDUCE_SUM)
-// The sum, what its roundings lost, the count, and the carries: see add_exactly().
-#define EMPTY_STATE ((state_t){0, 0, 0, 0})
-
-static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
-  const int skips = skips_na && IS_NA(x);
+#define SUMS (REDUCER_sum || REDUCER_mean)
+#define AS_RESULT(x) (x)
 #if VALUE_BITS == 32 && WIDE_TOTALS
-  s->a += skips ? 0 : TOTAL_OF(x);
-#else
-  add_exactly(&s->a, &s->b, &s->d, skips ? 0 : x);
+#undef AS_RESULT
+#define AS_RESULT(x) r_float_of_double(x)
 #endif
-  s->c += !skips;
+
+#define ABSORB absorb(state_t *s, value_t x, value_t y, position_t at, bool is_inside)
+
+#if SUMS && VALUE_BITS == 0
+// The sum is exact. A report has whether an NA spoils it, unused, the count, and the sum.
+typedef struct {
+  long sum;
+  long n_missing;
+} state_t;
+#define EMPTY_STATE ((state_t){0, 0})
+
+static inline void ABSORB {
+  s->sum += is_inside && !IS_NA(x) ? x : 0;
+  s->n_missing += is_inside && IS_NA(x);
 }
 
 static inline void merge(state_t *s, state_t other) {
-  s->b += other.b;
-  add_exactly(&s->a, &s->b, &s->d, other.a);
-#if !WIDE_TOTALS
-  s->d += other.d;
+  *s = (state_t){s->sum + other.sum, s->n_missing + other.n_missing};
+}
+
+static inline result_t finish(state_t s, long extent) {
+  const bool is_na = s.n_missing > 0 && !SKIPS_NA;
+#if REPORTS
+  return (report_t){is_na, 0, extent - s.n_missing, s.sum};
+#else
+  return is_na ? TOTAL_NA : REDUCER_mean ? (total_t)s.sum / (extent - s.n_missing) : (total_t)s.sum;
 #endif
-  s->c += other.c;
 }
 
-static inline total_t finish(state_t s, int is_mean) {
-  return divided(s.a, s.b, s.d, is_mean ? s.c : 1);
+#elif REDUCER_dot && WIDE_TOTALS
+// As in BLAS, a product's sum is not compensated.
+typedef double state_t;
+#define EMPTY_STATE 0.0
+
+static inline void ABSORB {
+  *s = is_inside ? fma((double)x, (double)y, *s) : *s;
 }
 
-#elif defined(REDUCE_PRODUCT)
+static inline void merge(state_t *s, state_t other) {
+  *s += other;
+}
+
+static inline result_t finish(state_t s, long extent) {
+  return s;
+}
+
+#elif SUMS || REDUCER_dot
+// R's sums are long doubles, which do not overflow. So that of a whole array of doubles keeps its
+// huge terms apart, scaled down. A report has `high`, `low`, the count, and the bits of `huge` or
+// the carries: see add_exactly().
+#define KEEPS_HUGE (IS_WHOLE && VALUE_BITS == 64)
+typedef struct {
+  total_t high;
+  total_t low;
+#if KEEPS_HUGE
+  double huge;
+#elif !WIDE_TOTALS
+  long carries;
+#endif
+#if SKIPS_NA
+  long n_missing;
+#endif
+} state_t;
+#define EMPTY_STATE ((state_t){0})
+#if WIDE_TOTALS
+#define CARRIES(s) 0
+#else
+#define CARRIES(s) (&(s)->carries)
+#endif
+
+static inline void ABSORB {
+#if REDUCER_dot
+  x *= y;
+#elif SKIPS_NA
+  s->n_missing += is_inside && IS_NA(x);
+  is_inside = is_inside && !IS_NA(x);
+#endif
+  x = is_inside ? x : 0;
+#if KEEPS_HUGE
+  const double usual = fabs(x) < 0x1p960 ? x : 0;
+  s->huge = fma(x - usual, 0x1p-64, s->huge);
+  x = usual;
+#endif
+#if VALUE_BITS == 32 && WIDE_TOTALS
+  s->high += TOTAL_OF(x);
+#else
+  add_exactly(&s->high, &s->low, CARRIES(s), x);
+#endif
+}
+
+static inline void merge(state_t *s, state_t other) {
+  s->low += other.low;
+  add_exactly(&s->high, &s->low, CARRIES(s), other.high);
+#if KEEPS_HUGE
+  s->huge += other.huge;
+#elif !WIDE_TOTALS
+  s->carries += other.carries;
+#endif
+#if SKIPS_NA
+  s->n_missing += other.n_missing;
+#endif
+}
+
+static inline result_t finish(state_t s, long extent) {
+#if SKIPS_NA
+  extent -= s.n_missing;
+#endif
+#if KEEPS_HUGE
+  const long rest = as_long(s.huge);
+#elif !WIDE_TOTALS
+  const long rest = s.carries;
+#else
+  const long rest = 0;
+#endif
+#if REPORTS
+  return (report_t){s.high, s.low, extent, rest};
+#else
+  const total_t count = REDUCER_mean ? extent : 1;
+#if KEEPS_HUGE
+  if (s.huge != 0) {
+    return (s.huge + (s.high + s.low) * 0x1p-64) / count * 0x1p64;
+  }
+#endif
+  return AS_RESULT(divided(s.high, s.low, rest, count));
+#endif
+}
+
+#elif REDUCER_product
 // A fraction, what its roundings lost, unused, and a power of two. Apart, they cannot overflow on
 // the way.
+typedef report_t state_t;
 #define EMPTY_STATE ((state_t){1, 0, 0, 0})
 
 static inline void multiply(state_t *s, total_t x, total_t x_low, long exponent) {
@@ -71,83 +162,120 @@ static inline void multiply(state_t *s, total_t x, total_t x_low, long exponent)
   s->d += exponent + own - (is_small ? 32 : 0);
 }
 
-static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
-  multiply(s, skips_na && IS_NA(x) ? 1 : TOTAL_OF(x), 0, 0);
+static inline void ABSORB {
+  multiply(s, !is_inside || (SKIPS_NA && IS_NA(x)) ? 1 : TOTAL_OF(x), 0, 0);
 }
 
 static inline void merge(state_t *s, state_t other) {
   multiply(s, other.a, other.b, other.d);
 }
 
-#elif defined(REDUCE_EXTREMES)
-// For reals the least, the greatest and what is missing; for integers that, unused, the least and
-// the greatest. What is missing is 2 if there was an NA, else 1 if there was a NaN. With no value,
-// the least is above the greatest.
+static inline result_t finish(state_t s, long extent) {
+  return s;
+}
+
+#elif REDUCER_extremes || REDUCER_min || REDUCER_max
+// `missing` is 2 if there was an NA, else 1 if there was a NaN. With no value, the least is above
+// the greatest. A report of reals has the least, the greatest and that; one of integers has that,
+// unused, the least and the greatest.
+typedef struct {
+  value_t least;
+  value_t greatest;
+  int missing;
+} state_t;
 #if VALUE_BITS == 0
-#define EMPTY_STATE ((state_t){0, 0, INT_MAX, -INT_MAX})
-
-static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
-  s->a = IS_NA(x) ? 2 : s->a;
-  s->c = min((int)s->c, IS_NA(x) ? INT_MAX : x);
-  s->d = max((int)s->d, x);
-}
-
-static inline void merge(state_t *s, state_t other) {
-  *s = (state_t){max(s->a, other.a), 0, min(s->c, other.c), max(s->d, other.d)};
-}
+#define EMPTY_STATE ((state_t){INT_MAX, -INT_MAX, 0})
 #else
-#define EMPTY_STATE ((state_t){INFINITY, -INFINITY, 0, 0})
-
-static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
-  s->a = x < s->a ? x : s->a;
-  s->b = x > s->b ? x : s->b;
-  s->c = max((int)s->c, IS_NA(x) ? 2 - IS_NAN(x) : 0);
-}
-
-static inline void merge(state_t *s, state_t other) {
-  *s = (state_t){fmin(s->a, other.a), fmax(s->b, other.b), max(s->c, other.c), 0};
-}
+#define EMPTY_STATE ((state_t){INFINITY, -INFINITY, 0})
 #endif
 
-#elif defined(REDUCE_ARGMIN)
-// The least real, unused, its first position from 1 or else 0, and the least integer.
-#define EMPTY_STATE ((state_t){0, 0, 0, 0})
+static inline void merge(state_t *s, state_t other) {
+  if (!REDUCER_max) {
+    s->least = other.least < s->least ? other.least : s->least;
+  }
+  if (!REDUCER_min) {
+    s->greatest = other.greatest > s->greatest ? other.greatest : s->greatest;
+  }
+  s->missing = max(s->missing, other.missing);
+}
+
+// What lies outside repeats an element that is inside, perhaps of another part.
+static inline void ABSORB {
+  merge(s, (state_t){VALUE_BITS == 0 && IS_NA(x) ? INT_MAX : x, x, IS_NA(x) ? 2 - IS_NAN(x) : 0});
+}
+
+static inline result_t finish(state_t s, long extent) {
+#if REPORTS && VALUE_BITS == 0
+  return (report_t){s.missing, 0, s.least, s.greatest};
+#elif REPORTS
+  return (report_t){s.least, s.greatest, s.missing, 0};
+#else
+  const value_t found = REDUCER_min ? s.least : s.greatest;
+  return s.missing == 0 ? found : VALUE_BITS == 0 || s.missing == 2 ? VALUE_NA : (value_t)NAN;
+#endif
+}
+
+#elif REDUCER_argmin
+// The position is from 1, or else 0. It is the third number of a report.
+typedef struct {
+  value_t least;
+  position_t position;
+} state_t;
+#define EMPTY_STATE ((state_t){0, 0})
 
 static inline void merge(state_t *s, state_t other) {
-  const int is_less = other.a < s->a || other.d < s->d;
-  const int is_earlier = other.a == s->a && other.d == s->d && other.c < s->c;
-  if (other.c != 0 && (s->c == 0 || is_less || is_earlier)) {
+  const bool is_earlier = other.least == s->least && other.position < s->position;
+  if (other.position != 0 && (s->position == 0 || other.least < s->least || is_earlier)) {
     *s = other;
   }
 }
 
-static inline void absorb(state_t *s, value_t x, position_t at, int skips_na) {
-  const long position = IS_NA(x) ? 0 : (long)at + 1;
-#if VALUE_BITS == 0
-  merge(s, (state_t){0, 0, position, x});
-#else
-  merge(s, (state_t){x, 0, position, 0});
-#endif
+static inline void ABSORB {
+  merge(s, (state_t){x, IS_NA(x) ? 0 : at + 1});
+}
+
+static inline result_t finish(state_t s, long extent) {
+  return (report_t){0, 0, s.position, 0};
 }
 #endif
 
-// Writes a state, or if it `finishes` the sum or mean that it stands for.
-static inline void write_result(global state_t *out, position_t at, state_t s, position_t finishes,
-                                position_t is_mean) {
-#ifdef REDUCE_SUM
-  if (finishes) {
-    const total_t result = finish(s, is_mean);
-#if VALUE_BITS == 32 && WIDE_TOTALS
-    ((global float *)out)[at] = r_float_of_double(result);
-#else
-    ((global total_t *)out)[at] = result;
-#endif
-    return;
+// Merges `count` states that lie one after another.
+static inline state_t merge_lanes(const state_t *states, int count) {
+  state_t state = states[0];
+  _Pragma("unroll") for (int i = 1; i < count; i++) {
+    merge(&state, states[i]);
+  }
+  return state;
+}
+
+// Merges the states of `count` work-items that lie `stride` apart, and gives each of them the
+// result. This one is at `rank` among them. The whole work-group must call it.
+static inline __attribute__((always_inline)) state_t
+merge_items(state_t state, local ulong *scratch, uint rank, uint count, uint stride) {
+#if !CPU
+  local state_t *shared = (local state_t *)scratch + get_local_id(0);
+  for (uint span = 1; span < count; span *= 4) {
+    *shared = state;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    local const state_t *first = shared - (rank & 3 * span) * stride;
+    state = first[0];
+    merge(&state, first[span * stride]);
+    if (2 * span < count) {
+      merge(&state, first[2 * span * stride]);
+      merge(&state, first[3 * span * stride]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
 #endif
-  out[at] = s;
+  return state;
 }
 
-#define COMMON_PARAMETERS \
-  global state_t *restrict out, position_t finishes, position_t is_mean, position_t skips_na, \
-      position_t length
+// Writes the state of one of `n_parts` for one of `count` results, or the result if it is the only.
+static inline void write_part(global void *out, state_t state, size_t result, size_t count,
+                              size_t part, size_t n_parts, long extent) {
+  if (n_parts == 1) {
+    ((global result_t *)out)[result] = finish(state, extent);
+  } else {
+    ((global state_t *)out)[part * count + result] = state;
+  }
+}

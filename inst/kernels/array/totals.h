@@ -10,12 +10,15 @@ typedef float total_t;
 #endif
 
 #if VALUE_BITS == 0
+#define VALUE_NA NA_int
 #define IS_NA(x) ((x) == NA_int)
 #define IS_NAN(x) 0
 #elif VALUE_BITS == 32
+#define VALUE_NA NA_float
 #define IS_NA(x) isnan(x)
 #define IS_NAN(x) r_is_nan_float(x)
 #else
+#define VALUE_NA NA_double
 #define IS_NA(x) isnan(x)
 #define IS_NAN(x) r_is_nan_double(x)
 #endif

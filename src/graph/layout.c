@@ -1,0 +1,209 @@
+#include "layout.h"
+
+#include "../runtime/system/count.h"
+
+#include <stdlib.h>
+static uint64_t tune(const char *name, uint64_t usual) {
+  SEXP option = Rf_GetOption1(Rf_install(name));
+  return option == R_NilValue ? usual : (uint64_t)Rf_asReal(option);
+}
+
+enum {
+  // Work-groups for each compute unit: enough that none stands idle at the end.
+  WANTED_GROUPS = 16,
+  // A work-item is given at least this many elements.
+  GPU_SHARE = 16,
+  CPU_SHARE = 8192,
+  // But no more work than this, so that a launch can be cut into short slices.
+  GPU_ITEM_WORK = 1 << 19,
+  CPU_ITEM_WORK = 1 << 26,
+  // So many elements are soon done even by one work-item, so that a second launch would not pay.
+  GPU_SHORT_RUN = 64,
+  CPU_SHORT_RUN = 1 << 16,
+  // A GPU reads at least this many neighbouring rows at once.
+  MIN_ROWS = 8,
+  // The totals that a work-item keeps at most, for each reduction.
+  GPU_OWN_TOTALS = 16,
+  CPU_OWN_TOTALS = 256,
+  // Up to these weights, a GPU's kernel is little more than its loads, and is held up by them.
+  TINY_WEIGHT = 6,
+  LIGHT_WEIGHT = 40
+};
+
+// What the layout depends on.
+typedef struct {
+  // The most members of any loop, or 0 if there is none, and of any that keeps a total for each.
+  uint64_t extent;
+  uint64_t spread;
+  // The weight of the steps in loops, or with no loop of all steps.
+  uint64_t weight;
+  // Whether a loop reads what another has worked out.
+  bool rereads;
+  bool accumulates;
+} survey_t;
+
+// Goes through a plan's steps.
+static survey_t survey_of(const plan_t *plan) {
+  survey_t found = {0};
+  bool is_in_loop[1 + MAX_WEIGHT] = {false};
+  bool follows_loop[1 + MAX_WEIGHT] = {false};
+  for (size_t k = 1; k <= plan->tally.n_steps; k++) {
+    const step_t *step = &plan->steps[k];
+    is_in_loop[k] = step->kind == STEP_MEMBER || is_in_loop[step->position];
+    follows_loop[k] = follows_loop[step->position];
+    for (size_t i = 0; i < step->n_operands; i++) {
+      is_in_loop[k] |= is_in_loop[step->operands[i]];
+      follows_loop[k] |= follows_loop[step->operands[i]];
+    }
+    if (step_writes(step)) {
+      const uint64_t extent = step->member ? plan->bindings[step->member].extent : 0;
+      found.extent = larger(found.extent, extent);
+      found.spread = larger(found.spread, step->is_spread ? extent : 0);
+      found.rereads |= step->member && follows_loop[k];
+      found.accumulates |= step->kind == STEP_ACCUMULATE;
+      is_in_loop[k] = false;
+      follows_loop[k] = true;
+    } else if (is_in_loop[k]) {
+      found.weight += step->key ? node_operation(plan->bindings[k].source)->weight : 1;
+    }
+  }
+  found.weight = found.extent > 0 ? found.weight : plan->tally.cost.weight;
+  return found;
+}
+
+// Gives the least power of two that is not below a number.
+static uint64_t power_above(uint64_t number) {
+  uint64_t power = 1;
+  while (power < number) {
+    power *= 2;
+  }
+  return power;
+}
+
+// Gives the most work-items that may share a line.
+static uint64_t max_team(const launch_config_t *config, const space_t *space) {
+  const uint64_t n_rows = space->by_row ? smaller(power_above(space->n_lines), MIN_ROWS) : 1;
+  return config->cpu ? 1 : config->group_items / n_rows;
+}
+
+space_t space_of_lines(const launch_config_t *config, uint64_t n_lines, bool by_row) {
+  space_t space = {n_lines, by_row && n_lines > 1, UINT64_MAX, true};
+  const uint64_t team = max_team(config, &space);
+  if (config->cpu && n_lines < 2 * config->compute_units * (by_row ? config->lanes : 2)) {
+    space.max_extent = divide_up(CPU_SHORT_RUN, n_lines);
+  } else if (!config->cpu && n_lines * team < 2 * config->compute_units * config->group_items) {
+    space.max_extent = team * GPU_SHORT_RUN;
+  }
+  return space;
+}
+
+uint64_t max_own_totals(const launch_config_t *config) {
+  return config->cpu ? CPU_OWN_TOTALS : config->group_items / MIN_ROWS * GPU_OWN_TOTALS;
+}
+
+// Chooses the team of a GPU's kernel without tiles.
+static uint64_t team_for_lines(const launch_config_t *config, const plan_t *plan,
+                               const survey_t *survey, size_t lanes) {
+  const space_t *space = &plan->space;
+  const uint64_t wanted =
+      config->compute_units * config->group_items * tune("t.groups", WANTED_GROUPS);
+  // A larger team has fewer lines at a time, which then stay in the cache for the next loop.
+  uint64_t team = !space->by_row    ? divide_up(survey->extent, GPU_SHARE)
+                  : survey->rereads ? smaller(divide_up(survey->extent, tune("t.reread", 32)),
+                                              tune("t.rereadmax", 16))
+                                    : 1;
+  team = larger(team, smaller(divide_up(wanted, space->n_lines), divide_up(survey->extent, lanes)));
+  team = larger(team, divide_up(survey->spread, tune("t.own", GPU_OWN_TOTALS / 2)));
+  team = larger(team, divide_up(survey->extent * plan_work(plan), GPU_ITEM_WORK));
+  return smaller(power_above(tune("t.team", team)), max_team(config, space));
+}
+
+// Chooses the team of a GPU's kernel with tiles.
+static uint64_t team_for_tiles(const launch_config_t *config, const plan_t *plan,
+                               const survey_t *survey, size_t lanes) {
+  const space_t *space = &plan->space;
+  // A transpose is read in runs of members and written in runs of rows, by the same few items.
+  const uint64_t team = !survey->accumulates ? tune("t.tteam", config->group_items / MIN_ROWS)
+                        : space->by_row
+                            ? divide_up(config->group_items, power_above(space->n_lines))
+                            : divide_up(survey->extent, lanes);
+  return smaller(power_above(team), config->group_items);
+}
+
+layout_t layout_start(const launch_config_t *config, const plan_t *plan, bool is_tiled) {
+  const survey_t survey = survey_of(plan);
+  layout_t layout = {.team = 1, .lanes = config->lanes, .is_tiled = is_tiled};
+  layout.along_lines = survey.extent == 0 ||
+                       (config->cpu && (plan->space.by_row || survey.extent < 2 * config->lanes));
+  if (config->cpu) {
+    return layout;
+  }
+  // Several lanes keep more loads in flight, which does nothing for a heavy kernel.
+  layout.lanes =
+      tune("t.lanes", survey.weight <= TINY_WEIGHT && survey.spread == 0 ? 2 * config->lanes
+                      : survey.weight <= LIGHT_WEIGHT                    ? config->lanes
+                      : plan->tally.has_pairs                            ? 2
+                                                                         : 1);
+  if (!layout.along_lines) {
+    layout.team = (is_tiled ? team_for_tiles : team_for_lines)(config, plan, &survey, layout.lanes);
+    const uint64_t own = divide_up(survey.extent, layout.team);
+    layout.lanes = smaller(layout.lanes, larger(power_above(own), 2));
+  }
+  return layout;
+}
+
+bool layout_suits(const layout_t *layout, const launch_config_t *config, const plan_t *plan) {
+  const survey_t survey = survey_of(plan);
+  const uint64_t own = divide_up(survey.extent, layout->team) * (config->cpu ? config->lanes : 1);
+  return layout->is_tiled ||
+         ((survey.extent == 0 || config->cpu || !layout->along_lines) &&
+          survey.spread <= layout->team * (config->cpu ? CPU_OWN_TOTALS : GPU_OWN_TOTALS) &&
+          (survey.extent == 0 ||
+           own <= (config->cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK) / plan_work(plan)));
+}
+
+// Chooses how many rounds of members a work-item has totals for, or takes of a tile.
+static uint64_t rounds_for(const layout_t *layout, const launch_config_t *config,
+                           const survey_t *survey) {
+  if (!config->cpu) {
+    const uint64_t needed = divide_up(survey->spread, layout->team * layout->lanes);
+    return layout->is_tiled ? 1 : power_above(needed);
+  }
+  if (layout->along_lines) {
+    return layout->is_tiled ? config->lanes : survey->spread > 64 ? CPU_OWN_TOTALS : 64;
+  }
+  return 2 * CPU_OWN_TOTALS / config->lanes;
+}
+
+void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t *plan) {
+  const survey_t survey = survey_of(plan);
+  const uint64_t line_lanes = layout->along_lines ? layout->lanes : 1;
+  layout->rounds = layout->is_tiled || survey.spread > 0 ? rounds_for(layout, config, &survey) : 1;
+  const uint64_t tile = layout->team * layout->rounds * layout->lanes / line_lanes;
+  const uint64_t extent = larger(survey.extent, 1);
+  layout->n_tiles = layout->is_tiled ? divide_up(extent, tile) : 1;
+  // A work-group takes its lines in batches, of which each work-item has so many elements.
+  const uint64_t batch = config->group_items / layout->team * line_lanes;
+  const uint64_t own =
+      divide_up(layout->is_tiled ? smaller(tile, extent) : extent, layout->team) * line_lanes;
+  const uint64_t n_batches = divide_up(plan->space.n_lines, batch);
+  uint64_t per_part = divide_up(config->cpu ? CPU_SHARE : GPU_SHARE, own);
+  if (!config->cpu && (survey.extent > 0 ? !layout->is_tiled : !survey.accumulates)) {
+    per_part = 1;
+  }
+  if (!config->cpu && layout->is_tiled && !survey.accumulates) {
+    per_part = tune("t.tpart", per_part);
+  }
+  if (survey.accumulates || config->cpu) {
+    // Each part leaves a total for every member, so those kernels get fewer.
+    const uint64_t wanted =
+        config->compute_units *
+        (survey.spread > 0 ? tune("t.spread", WANTED_GROUPS / 2) : WANTED_GROUPS);
+    per_part = larger(per_part, divide_up(n_batches, divide_up(wanted, layout->n_tiles)));
+  }
+  const uint64_t most = (config->cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK) / (own * plan_work(plan));
+  per_part = smaller(smaller(per_part, larger(most, 1)), n_batches);
+  layout->chunk = per_part * batch;
+  layout->n_parts = divide_up(n_batches, per_part);
+  layout->group_work = per_part * own * config->group_items * plan_work(plan);
+}
