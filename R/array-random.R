@@ -173,8 +173,19 @@ draw_type <- function(type, types, context) {
 #' @param parameters A list of arrays and R numbers: those of the distribution.
 #' @noRd
 draw <- function(name, draws, parameters = NULL) {
-  key <- as.vector(cl_random_key()[1:3], "list")
-  generate(paste0(name, ".", draws$type), c(key, parameters), draws$n, draws$context)
+  generate(paste0(name, ".", draws$type), c(key_operands(), parameters), draws$n, draws$context)
+}
+
+#' Draw a key from R's generator, as the list of a draw's first three operands
+#' @noRd
+key_operands <- function() {
+  replayable(key_words)
+}
+
+#' Do the work of key_operands()
+#' @noRd
+key_words <- function() {
+  as.vector(cl_random_key()[1:3], "list")
 }
 
 #' Replace the draws that their parameters decide
@@ -276,5 +287,5 @@ cl_random_key <- function() {
 #' @param context A context: where they are made.
 #' @noRd
 random_integers <- function(size, context, count = .Machine$integer.max) {
-  generate("draw_below", c(as.list(cl_random_key()[1:3]), count), size, context) + 1L
+  generate("draw_below", c(key_operands(), count), size, context) + 1L
 }

@@ -102,7 +102,7 @@ weighted_positions <- function(weights, size, replace) {
   # The first to arrive, where each waits an exponential time at its own rate.
   count <- length(weights)
   keys <- if (in_floats) {
-    key <- as.list(cl_random_key()[1:3])
+    key <- key_operands()
     times <- generate("exponential.float", key, count, context)
     # Floats tie, and ties would go to the earlier position.
     list(log(times) - log(weights), generate("draw_below", c(key, 2^30), count, context))
@@ -124,6 +124,6 @@ picked_in_floats <- function(weights, size) {
   before <- ifelse(places == 1L, 0, gather(ends, places - 1L))
   step <- ends - before
   rests <- cumsum((weights - step) - ((ends - step) - before))
-  operands <- c(as.list(cl_random_key()[1:3]), list(ends, rests))
+  operands <- c(key_operands(), list(ends, rests))
   gather(candidates, generate("pick.float", operands, size, context_of(ends)))
 }

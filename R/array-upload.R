@@ -41,6 +41,13 @@ frame_as_matrix <- function(x) {
 #' @param context A context: where they go.
 #' @noRd
 upload <- function(values, type, context) {
+  replayable(upload_anew, values, type, context)
+}
+
+#' Do the work of upload()
+#' @param values,type,context As for upload().
+#' @noRd
+upload_anew <- function(values, type, context) {
   shape <- shape_of(values)
   is_logical <- identical(type %||% typeof(values), "logical")
   if (is_logical && !is.logical(values)) values <- values != 0
@@ -63,8 +70,22 @@ input_array <- function(buffer, shape = NULL, type = NULL) {
 #' @param context A context: where it goes.
 #' @noRd
 upload_as <- function(values, type, context) {
-  type <- narrowed(type, context)
-  upload(overflowed(values, type), type, context)
+  replayable(upload_once, values, narrowed(type, context), context)
+}
+
+#' Do the work of upload_as(), unless the context still has the same values from an earlier upload
+#' @param values,context As for upload_as().
+#' @param type String: an element type that the device has.
+#' @noRd
+upload_once <- function(values, type, context) {
+  .Call(ffi_upload_operand, values, type, context)
+}
+
+#' Upload an R value whose numbers may be too large for its type
+#' @param request A list of the `value`, its `type` and the `context`. C code calls this.
+#' @noRd
+upload_converted <- function(request) {
+  upload(overflowed(request$value, request$type), request$type, request$context)
 }
 
 #' Upload an R value as upload_as() does, and warn if nobody chose a context that narrows it

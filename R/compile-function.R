@@ -105,9 +105,10 @@
 #' @export
 cl_function <- function(f, max_steps = 1e8) {
   if (missing(f)) fail_missing("f")
+  f <- original_function(f)
   if (inherits(f, "cl_function")) f <- environment(f)$.compiled$fun
   if (!is.function(f)) fail_argument("f", "a function", f)
-  if (!is_users(f)) f <- wrapped(f)
+  f <- if (is_users(f)) unjitted(f) else wrapped(f)
   if ("..." %in% names(formals(f))) {
     fail("unsupported", "Cannot compile `...`: a compiled function must name its arguments.")
   }
@@ -255,7 +256,14 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   whole <- if (is_array(x)) x else cl_array(x)
   if (!is.matrix(whole)) fail_argument("x", "a matrix", x)
   margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
-  fun <- caller_of(as_function(f, "f", parent.frame()), "x", list(...))
+  f <- original_function(as_function(f, "f", parent.frame()))
+  reducer <- if (...length() == 0 && length(whole) > 0) reducer_for(f, cl_type(whole))
+  if (!is.null(reducer)) {
+    shape <- as_shape(names = dimnames(whole)[[margin]])
+    result <- reduction_of(whole, reducer, dim(whole)[[margin]], margin == 1, shape = shape)
+    return(if (is_array(x)) result else cl_collect(result))
+  }
+  fun <- caller_of(f, "x", list(...))
   labels <- dimnames(whole)
   count <- dim(whole)[[margin]]
   input <- list(
@@ -279,6 +287,16 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
     }
     if (is_array(x)) result else cl_collect(result)
   })
+}
+
+#' Name the reducer that does what a function does to a row, so that it can fuse, or give `NULL`
+#' @param fun A function: what cl_apply() was given.
+#' @param type String: the matrix's element type.
+#' @noRd
+reducer_for <- function(fun, type) {
+  # The compiler checks a sum of integers for overflow, and makes integers of logicals.
+  names <- c(if (type != "logical") c("min", "max"), if (type %in% floating_types) c("sum", "mean"))
+  Find(function(name) identical(fun, get(name, baseenv())), names)
 }
 
 #' @param labels A list: the dimnames of a matrix, or `NULL`.

@@ -15,7 +15,7 @@ further_operands <- function(variant, context) {
   for (one in variant$translation$captures) {
     operands <- c(operands, input_operands(one, context, variant$uploads))
   }
-  if (variant$translation$draws) c(operands, cl_random_key()[1:3]) else operands
+  if (variant$translation$draws) c(operands, key_operands()) else operands
 }
 
 #' @param variant An environment, from variant_of().

@@ -47,6 +47,10 @@ variant_of <- function(compiled, inputs, real) {
 #' @return A list of the `variant` and its `context`.
 #' @noRd
 prepared <- function(compiled, inputs, arrays, context = NULL) {
+  if (!is.null(session$recorder) && !isTRUE(session$is_translating)) {
+    session$is_translating <- TRUE
+    on.exit(session$is_translating <- FALSE)
+  }
   memo <- .Call(ffi_memo, compiled$memo)
   places <- if (length(arrays)) lapply(arrays, context_of) else context %||% cl_current()
   key <- list(inputs, context, places)

@@ -36,7 +36,27 @@ result_spec <- function(length, shape = NULL, context = NULL, type = NULL) {
 #' @return An array, or a named list of its results.
 #' @noRd
 apply_primitive <- function(.primitive, ...) {
-  .Call(ffi_primitive_apply, .primitive, list(...), .primitive$result(...))
+  replayable(run_primitive, .primitive, list(...), .primitive$result(...))
+}
+
+#' Make the call of a primitive
+#' @param primitive A list: its definition.
+#' @param arguments A named list: its arguments.
+#' @param specs What its `result` gave.
+#' @noRd
+run_primitive <- function(primitive, arguments, specs) {
+  .Call(ffi_primitive_apply, primitive, arguments, specs)
+}
+
+#' Call a function of the package in a way that cl_jit() can record, and make again at each replay
+#' @param fun A function whose work the tape would not hear of, or which draws from R's generator.
+#' @param ... Its arguments.
+#' @noRd
+replayable <- function(fun, ...) {
+  if (is.null(session$recorder) || !.Call(ffi_is_recording)) {
+    return(fun(...))
+  }
+  session$recorder$replayable(fun, list(...))
 }
 
 #' Run a transformation, during which new arrays remember how they were made

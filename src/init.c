@@ -1,5 +1,6 @@
 // Registers the entry points, and gives each a scope to run in.
 #include "array/entries.h"
+#include "array/tracer.h"
 #include "array/vector.h"
 #include "linalg/entries.h"
 #include "runtime/commands/pending.h"
@@ -9,6 +10,7 @@
 #include "runtime/system/process.h"
 #include "runtime/system/scope.h"
 #include "runtime/system/state_box.h"
+#include "transform/entries.h"
 
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
@@ -38,6 +40,7 @@
 RUNTIME_ENTRIES(DEFINE_SCOPED)
 ARRAY_ENTRIES(DEFINE_SCOPED)
 LINALG_ENTRIES(DEFINE_SCOPED)
+TRANSFORM_ENTRIES(DEFINE_SCOPED)
 DEFINE_SCOPED(ffi_launch, 2)
 
 static SEXP external_launch(SEXP call, SEXP primitive, SEXP arguments, SEXP frame) {
@@ -49,8 +52,8 @@ static SEXP external_launch(SEXP call, SEXP primitive, SEXP arguments, SEXP fram
 #define ROUTINE(name) ((DL_FUNC)(void (*)(void))(name))
 #define REGISTER(name, count) {#name, ROUTINE(scoped_##name), count},
 
-static const R_CallMethodDef call_routines[] = {RUNTIME_ENTRIES(REGISTER) ARRAY_ENTRIES(REGISTER)
-                                                    LINALG_ENTRIES(REGISTER){NULL, NULL, 0}};
+static const R_CallMethodDef call_routines[] = {RUNTIME_ENTRIES(REGISTER) ARRAY_ENTRIES(
+    REGISTER) LINALG_ENTRIES(REGISTER) TRANSFORM_ENTRIES(REGISTER){NULL, NULL, 0}};
 
 // The dot keeps a kernel's parameter from hiding the name.
 static const R_ExternalMethodDef external_routines[] = {
@@ -68,4 +71,5 @@ void R_init_ropencl(DllInfo *dll) {
   state_box_init(dll);
   shape_proxy_init(dll);
   vector_init(dll);
+  tracer_init(dll);
 }

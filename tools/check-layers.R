@@ -4,10 +4,11 @@
 # Each layer calls only those before it. Those of C are folders of src, and those of R prefixes.
 c_layers <- c(
   file.path("runtime", c("system", "objects", "commands", "memory", "transfers", "programs")),
-  "graph", "array", "linalg", "."
+  "graph", "array", "linalg", "transform", "."
 )
 r_layers <- c(
-  "runtime", "compat", "graph", "array", "linalg", "sparse", "compile", "scale", "ropencl"
+  "runtime", "compat", "graph", "array", "linalg", "sparse", "transform", "compile", "scale",
+  "ropencl"
 )
 
 # A translator recurs through the constructs of its language.

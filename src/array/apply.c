@@ -1,11 +1,13 @@
 // Makes the node for an elementwise operation on arrays and R values.
 #include "../graph/admit.h"
 #include "../graph/operation.h"
+#include "../graph/tape.h"
 #include "../graph/view.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
 #include "array.h"
 #include "entries.h"
+#include "tracer.h"
 #include "vector.h"
 
 typedef struct {
@@ -78,7 +80,7 @@ static void attach(SEXP node, size_t i, const operand_t *operand) {
     return;
   }
   if (operand->node == R_NilValue && operand->length == 1) {
-    node_constants(node)[i] = Rf_asReal(operand->value);
+    node_constants(node)[i] = Rf_asReal(tracer_values(operand->value));
     return;
   }
   const element_t wanted = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
@@ -113,6 +115,11 @@ static SEXP apply(SEXP operation_, const operand_t *operands, result_spec_t spec
     attach(node, i, &operands[i]);
   }
   admit_node(node);
+  for (size_t i = 0; is_recording && spec.length > 0 && i < operation->arity; i++) {
+    if (operands[i].length == 1 && is_tracer(operands[i].value)) {
+      tape_bind(i, tracer_serial(operands[i].value));
+    }
+  }
   UNPROTECT(3);
   return array_new(node, spec.shape);
 }
@@ -196,7 +203,7 @@ SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
   }
   // The commonest power gets no code for the others.
   const bool squares = name == power && operands[1].node == R_NilValue && operands[1].length == 1 &&
-                       Rf_asReal(operands[1].value) == 2;
+                       !is_tracer(operands[1].value) && Rf_asReal(operands[1].value) == 2;
   SEXP operation = squares ? operation_find(square, 1) : operation_find(name, 2);
   SEXP result =
       apply(operation, operands, decider ? spec_like(decider) : read_spec(VECTOR_ELT(kept, 3)));

@@ -2,6 +2,7 @@
 
 #include "../graph/operation.h"
 #include "../graph/schedule.h"
+#include "../graph/tape.h"
 #include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/error.h"
@@ -10,6 +11,7 @@
 #include "../runtime/system/state_box.h"
 #include "download.h"
 #include "entries.h"
+#include "upload.h"
 #include "vector.h"
 
 #include <Rversion.h>
@@ -29,6 +31,7 @@ SEXP ffi_array_setup(SEXP prototype, SEXP wrappers, SEXP types, SEXP operations)
   operations_load(operations);
   class_init(prototype);
   deferred_work = schedule_make_room;
+  drop_kept = uploads_drop;
   vector_learn_wrappers(wrappers);
   return R_NilValue;
 }
@@ -122,15 +125,19 @@ static SEXP note_attribute(SEXP name, SEXP value, void *data) {
   return NULL;
 }
 
-uint32_t attribute_kinds(SEXP x) {
-  uint32_t kinds = 0;
+void each_attribute(SEXP x, SEXP (*visit)(SEXP name, SEXP value, void *data), void *data) {
 #if R_VERSION >= R_Version(4, 6, 0)
-  R_mapAttrib(x, note_attribute, &kinds);
+  R_mapAttrib(x, visit, data);
 #else
   for (SEXP rest = ATTRIB(x); rest != R_NilValue; rest = CDR(rest)) {
-    note_attribute(TAG(rest), CAR(rest), &kinds);
+    visit(TAG(rest), CAR(rest), data);
   }
 #endif
+}
+
+uint32_t attribute_kinds(SEXP x) {
+  uint32_t kinds = 0;
+  each_attribute(x, note_attribute, &kinds);
   return kinds;
 }
 
@@ -139,6 +146,9 @@ static SEXP bare_values(SEXP x, bool lazily) {
   SEXP vector = array_vector(x);
   if (vector == R_NilValue) {
     return holds_values(x) ? copy_values(x) : Rf_shallow_duplicate(x);
+  }
+  if (!lazily || vector_host(vector) != R_NilValue) {
+    vector_note_read(vector);
   }
   if (vector_host(vector) != R_NilValue) {
     return copy_values(vector_host(vector));
@@ -287,6 +297,11 @@ SEXP ffi_array_facts(SEXP x) {
   return facts;
 }
 
+// Tells whether a tape is recording.
+SEXP ffi_is_recording(void) {
+  return Rf_ScalarLogical(is_recording);
+}
+
 // Does the work of input_array(). A `type` of NULL is the widest that the buffer's scalars hold.
 SEXP ffi_array_of_buffer(SEXP buffer_, SEXP type, SEXP shape) {
   const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`x`");
@@ -294,4 +309,13 @@ SEXP ffi_array_of_buffer(SEXP buffer_, SEXP type, SEXP shape) {
                                                ? element_of_scalar(buffer->type.scalar)
                                                : element_named(CHAR(STRING_ELT(type, 0)))),
                    shape);
+}
+
+// Does the work of upload_once().
+SEXP ffi_upload_operand(SEXP values, SEXP type, SEXP context) {
+  SEXP shape = PROTECT(ffi_array_shape(values));
+  SEXP array =
+      array_new(upload_operand(values, element_named(CHAR(STRING_ELT(type, 0))), context), shape);
+  UNPROTECT(1);
+  return array;
 }

@@ -27,6 +27,9 @@ SEXP array_values(SEXP x, bool lazily);
 // Gives what array_new() needs to give another array the attributes of any array or R value.
 SEXP array_shape(SEXP x);
 
+// Calls a function, which must give NULL, for each attribute of any R value.
+void each_attribute(SEXP x, SEXP (*visit)(SEXP name, SEXP value, void *data), void *data);
+
 // Tells whether it has dimensions or names, and whether it has other attributes than the class.
 enum { HAS_SHAPE = 1, HAS_OTHER_ATTRIBUTES = 2 };
 uint32_t attribute_kinds(SEXP x);

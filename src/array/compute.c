@@ -2,6 +2,7 @@
 #include "../graph/admit.h"
 #include "../graph/dry_run.h"
 #include "../graph/schedule.h"
+#include "../graph/tape.h"
 #include "../graph/waiting.h"
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/error.h"
@@ -25,6 +26,9 @@ SEXP ffi_array_buffer(SEXP x) {
   check_not_dry_run();
   SEXP node = array_node(x);
   node_context(node);
+  if (is_recording) {
+    tape_note_read(tape_slot(node_data(node)->notes.serial), R_NilValue);
+  }
   schedule_compute(node);
   return VECTOR_ELT(node, NODE_BUFFER);
 }

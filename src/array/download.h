@@ -12,9 +12,4 @@ SEXP download_unasked(SEXP node, uint64_t first, uint64_t count, SEXP known);
 // Gives all of a node's values, and stores the node. Needs a scope.
 SEXP download_asked(SEXP node);
 
-// Gives the bytes of one value of an R vector of doubles, integers or logicals.
-static inline size_t vector_element_bytes(SEXP x) {
-  return TYPEOF(x) == REALSXP ? sizeof(double) : sizeof(int32_t);
-}
-
 #endif

@@ -33,6 +33,7 @@
   X(ffi_dry_run, 1) \
   X(ffi_is_array, 1) \
   X(ffi_is_dry_run, 0) \
+  X(ffi_is_recording, 0) \
   X(ffi_launch_config, 1) \
   X(ffi_launch_kernel, 4) \
   X(ffi_operation_new, 1) \
@@ -41,6 +42,7 @@
   X(ffi_reduce, 4) \
   X(ffi_reduction_of, 6) \
   X(ffi_shape_proxy, 1) \
+  X(ffi_upload_operand, 3) \
   X(ffi_work_buffer, 4)
 
 ARRAY_ENTRIES(DECLARE_ENTRY)

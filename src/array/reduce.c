@@ -2,6 +2,7 @@
 #include "../graph/admit.h"
 #include "../graph/dry_run.h"
 #include "../graph/reduction.h"
+#include "../graph/tape.h"
 #include "../runtime/system/argument.h"
 #include "../runtime/system/scalar.h"
 #include "../runtime/transfers/transfer.h"
@@ -116,6 +117,10 @@ SEXP ffi_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
   check_not_dry_run();
   SEXP operand = PROTECT(array_node(x));
   node_context(operand);
+  if (is_recording) {
+    tape_note_read(tape_slot(node_data(operand)->notes.serial), R_NilValue);
+  }
+  tape_pause();
   method_t method = method_of(reducer, skips_na);
   method.reports = true;
   report_t report = empty_report(method.reducer);

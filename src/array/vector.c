@@ -2,11 +2,13 @@
 // second is NULL until the host has to do with it, and then its mirror: what the host has of it.
 #include "vector.h"
 
+#include "../graph/tape.h"
 #include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
 #include "class.h"
+#include "digest.h"
 #include "download.h"
 
 #include <R_ext/Altrep.h>
@@ -124,31 +126,6 @@ SEXP copy_values(SEXP values) {
   return copy;
 }
 
-// Mixes one word into a hash.
-static uint64_t mixed(uint64_t digest, uint64_t word) {
-  digest = (digest ^ word) * 0x9E3779B97F4A7C15U;
-  return digest ^ digest >> 29;
-}
-
-// Hashes the values, in four lanes that keep up with the memory.
-static uint64_t digest_of(SEXP values) {
-  const char *bytes = DATAPTR_RO(values);
-  const size_t count = (size_t)XLENGTH(values) * vector_element_bytes(values);
-  uint64_t lanes[] = {1, 2, 3, 4};
-  for (size_t at = 0; at < count; at += sizeof lanes) {
-    uint64_t words[4] = {0};
-    if (count - at >= sizeof words) {
-      memcpy(words, bytes + at, sizeof words);
-    } else {
-      memcpy(words, bytes + at, count - at);
-    }
-    for (size_t i = 0; i < 4; i++) {
-      lanes[i] = mixed(lanes[i], words[i]);
-    }
-  }
-  return mixed(mixed(mixed(mixed(0, lanes[0]), lanes[1]), lanes[2]), lanes[3]);
-}
-
 // Tells whether the host's values are no longer those of the node.
 static bool has_changed(SEXP x) {
   mirror_t *mirror = mirror_of(x);
@@ -255,13 +232,23 @@ static SEXP fetch_window(void *data) {
   return R_NilValue;
 }
 
+void vector_note_read(SEXP vector) {
+  if (is_recording) {
+    SEXP node = R_altrep_data1(vector);
+    tape_note_read(node == R_NilValue ? 0 : tape_slot(node_data(node)->notes.serial), R_NilValue);
+  }
+}
+
 // Gives R the address of the values on the host, fetching them first.
 static void *data_of(SEXP x, Rboolean writable) {
   window_t window = {x, wanted_window};
   wanted_window = -1;
   mirror_t *mirror = mirror_of(x);
+  vector_note_read(x);
   if (window.first >= 0) {
-    scope_run(fetch_window, &window);
+    if (vector_host(x) == R_NilValue) {
+      scope_run(fetch_window, &window);
+    }
     return mirror;
   }
   if (vector_host(x) == R_NilValue) {
@@ -279,14 +266,14 @@ static void *data_of(SEXP x, Rboolean writable) {
 
 // Gives that address if the values are on the host already.
 static const void *data_or_null(SEXP x) {
-  return vector_host(x) == R_NilValue ? NULL : data_of(x, FALSE);
+  return vector_host(x) == R_NilValue || is_recording ? NULL : data_of(x, FALSE);
 }
 
 // Gives the address of an element on the host, which lasts until the next read.
 static const void *element_at(SEXP x, R_xlen_t i) {
   const R_xlen_t first = i / WINDOW * WINDOW;
-  if (vector_host(x) == R_NilValue &&
-      (member(x, MIRROR_WINDOW) == R_NilValue || mirror_of(x)->window_first != first)) {
+  if (is_recording || (vector_host(x) == R_NilValue && (member(x, MIRROR_WINDOW) == R_NilValue ||
+                                                        mirror_of(x)->window_first != first))) {
     wanted_window = first;
     (void)DATAPTR_RO(x);
   }

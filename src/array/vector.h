@@ -30,6 +30,9 @@ SEXP vector_node(SEXP vector);
 // Gives a node with its type, length and context, whose values may be out of date.
 SEXP vector_any_node(SEXP vector);
 
+// Notes a read of its values, if a tape is recording.
+void vector_note_read(SEXP vector);
+
 // Gives the type of its values, without using a device.
 element_t vector_type(SEXP vector);
 

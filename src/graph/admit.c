@@ -5,6 +5,7 @@
 #include "call.h"
 #include "plan.h"
 #include "schedule.h"
+#include "tape.h"
 #include "waiting.h"
 
 // The longest chain of kernels that may wait for each other.
@@ -111,6 +112,9 @@ static void admit_reduction(SEXP node) {
 
 SEXP admit_node(SEXP node) {
   PROTECT(node);
+  if (is_recording) {
+    tape_add_node(node);
+  }
   const node_kind_t kind = node_data(node)->kind;
   (kind == NODE_OPERATION   ? admit_operation
    : kind == NODE_REDUCTION ? admit_reduction

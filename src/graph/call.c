@@ -5,6 +5,7 @@
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
+#include "tape.h"
 
 SEXP call_new(SEXP primitive, SEXP arguments, SEXP operands, SEXP specs, SEXP context) {
   SEXP call = PROTECT(node_new(NODE_CALL, 0, 0, context, (size_t)Rf_xlength(operands), 0));
@@ -63,6 +64,7 @@ SEXP primitive_lower(SEXP primitive, SEXP arguments) {
   if (nodes_keep_operands(false)) {
     scope_defer(resume_keeping, NULL);
   }
+  tape_pause();
   SEXP lower = field(primitive, "lower");
   SEXP names = Rf_getAttrib(arguments, R_NamesSymbol);
   SEXP code = PROTECT(Rf_lcons(lower, PROTECT(Rf_allocList((int)XLENGTH(arguments)))));

@@ -37,6 +37,11 @@ element_t element_of_vector(SEXP x);
 // Finds the widest type that a device holds in such scalars, or gives NO_ELEMENT.
 element_t element_of_scalar(scalar_t scalar);
 
+// Gives the bytes of one value of an R vector of doubles, integers or logicals.
+static inline size_t vector_element_bytes(SEXP x) {
+  return TYPEOF(x) == REALSXP ? sizeof(double) : sizeof(int32_t);
+}
+
 // Tells whether a type is in double precision.
 static inline bool element_needs_fp64(element_t type) {
   return element_types[type].single != type;

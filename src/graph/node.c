@@ -51,6 +51,17 @@ SEXP node_new(node_kind_t kind, element_t type, uint64_t length, SEXP context, s
   return node;
 }
 
+SEXP node_like(SEXP node) {
+  const node_t *data = node_data(node);
+  const size_t bytes = (size_t)XLENGTH(VECTOR_ELT(node, NODE_DATA));
+  SEXP copy = node_new(data->kind, data->type, data->length, VECTOR_ELT(node, NODE_CONTEXT),
+                       data->n_operands, bytes - sizeof *data);
+  memcpy(node_data(copy), data, bytes);
+  node_data(copy)->keeps_operands = new_nodes_keep_operands;
+  SET_VECTOR_ELT(copy, NODE_DEFINITION, VECTOR_ELT(node, NODE_DEFINITION));
+  return copy;
+}
+
 SEXP node_of_buffer(SEXP buffer_, element_t type) {
   const buffer_t *buffer = handle_get(buffer_, KIND_BUFFER, "`x`");
   const uint64_t length = buffer->length * buffer->type.width / element_types[type].device.width;

@@ -65,6 +65,8 @@ typedef struct {
   cost_t cost;
   // The last plan that met it.
   uint64_t seen_pass;
+  // What a tape knows it by, or 0.
+  uint64_t serial;
   // For a reduction: whether it is a further pass of one function over the same array.
   bool is_further_pass;
   // How many reducing kernels have gone through it, and how many nodes have used it, each up to 2.
@@ -142,6 +144,9 @@ static inline uint64_t node_bytes(const node_t *data) {
 // terms, or what has their place.
 SEXP node_new(node_kind_t kind, element_t type, uint64_t length, SEXP context, size_t n_operands,
               size_t extra_bytes);
+
+// Makes a new node like one that has not been taken in, but with no operands.
+SEXP node_like(SEXP node);
 
 // Makes the node of the values in a buffer's handle. Nothing may change those afterwards.
 SEXP node_of_buffer(SEXP buffer, element_t type);

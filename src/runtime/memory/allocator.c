@@ -65,6 +65,7 @@ uint64_t allocator_limit(const context_t *context) {
 }
 
 void (*deferred_work)(context_t *context, uint64_t bytes);
+void (*drop_kept)(context_t *context);
 
 bool allocator_has_room(const context_t *context, uint64_t bytes) {
   const allocator_t *allocator = context->allocator;
@@ -85,6 +86,14 @@ static void set_trigger(context_t *context, uint64_t live) {
 static void collect(bool full) {
   call_package("collect_garbage", Rf_ScalarLogical(full));
   contexts_poll();
+}
+
+// Collects all generations, with what a higher layer only keeps in case it is needed again.
+static void collect_all(context_t *context) {
+  if (drop_kept) {
+    drop_kept(context);
+  }
+  collect(true);
 }
 
 // Collects R's young generation, and notes how long that takes.
@@ -119,7 +128,7 @@ static void empty_pool(context_t *context) {
 
 // Collects, waits for the context, and empties every pool.
 static void reclaim(context_t *context) {
-  collect(true);
+  collect_all(context);
   wait_for_runnable(context);
   contexts_each(empty_pool);
 }
@@ -266,7 +275,7 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const memory_desc
     collect_young(allocator);
     // Little gain from the young generation means that the garbage, if any, is older.
     if (allocator->in_use + bytes > tight - (tight < limit ? tight / 4 : 0)) {
-      collect(true);
+      collect_all(context);
     }
     if (allocator->in_use + bytes > limit) {
       fail_over_limit(allocator, bytes, limit);
@@ -314,7 +323,7 @@ SEXP ffi_memory(SEXP context_) {
 SEXP ffi_gc(SEXP context_) {
   context_t *context = handle_get(context_, KIND_CONTEXT, "`context`");
   allocator_expect(context, UINT64_MAX);
-  collect(true);
+  collect_all(context);
   if (context->allocator->pool.bytes > 0) {
     wait_for_runnable(context);
     pool_trim(&context->allocator->pool, 0);

@@ -29,6 +29,9 @@ bool allocator_has_room(const context_t *context, uint64_t bytes);
 // A higher layer may put work off, which holds memory until it runs. That layer sets this.
 extern void (*deferred_work)(context_t *context, uint64_t bytes);
 
+// It may also keep buffers that it can do without. This lets go of those, before a full collection.
+extern void (*drop_kept)(context_t *context);
+
 // Runs the work that was put off, if `bytes` more would make memory short. UINT64_MAX always does.
 // R code may run, and array nodes may be stored.
 static inline void allocator_expect(context_t *context, uint64_t bytes) {

@@ -1,0 +1,193 @@
+#' Replay a function's work on the device
+#'
+#' `cl_jit(f)` gives a function with `f`'s arguments and `f`'s results. Its first call records what
+#' `f` does. Later calls with the same types and shapes replay that, without running `f`'s R code.
+#' Sums and other small results stay on the device meanwhile, so that work fuses across them. They
+#' come back as the R values that `f` gives.
+#'
+#' @section Inputs:
+#' Arrays and R doubles are inputs, and new values need no new recording. That holds for arguments,
+#' for what is inside lists, and for the variables that `f` and the functions it calls find outside
+#' themselves. Everything else that `f` depends on is checked at each call: other values, functions,
+#' the current context, and any R number that its R code reads, as in `if (a > 0)` or `1:n`. A change
+#' makes a new recording. The last 16 are kept, and they hold no array.
+#'
+#' All arguments that are given are evaluated at the call. [cl_runif()] and its kin draw anew each
+#' time, and obey [set.seed()].
+#'
+#' @section When it runs as written:
+#' Where a replay could give another answer, `f` runs as it is written, and one message of class
+#' `ropencl_jit_message` names the call that caused it:
+#'
+#' * R code reads a value that the device computed, as `if (sum(x) > 0)` and `t.test(x)` do, or the
+#'   length of a result changes with the data, as that of `x[x > 0]` can;
+#' * R's own generator is used;
+#' * a variable outside is assigned, or an environment is read;
+#' * `f` looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or reads
+#'   files, options or the clock;
+#' * it takes more than 100,000 steps.
+#'
+#' A call in which a replay meets an error or a warning also runs as written, so that `f` sees it.
+#'
+#' @section Differences:
+#' Printing, by `print()`, `cat()` or `message()`, happens only while recording. Arithmetic on a sum
+#' runs on the device, so [array-differences] applies to it.
+#'
+#' The function survives [saveRDS()] and the journey to a worker, and records again there.
+#'
+#' @param f A function.
+#' @return A function of class `cl_jit`.
+#' @examplesIf cl_available()
+#' x <- cl_rnorm(1e4, mean = 3)
+#' loss <- cl_jit(function(theta) -sum(dnorm(x, theta[1], exp(theta[2]), log = TRUE)))
+#' optim(c(0, 0), loss)$par
+#' @export
+cl_jit <- function(f) {
+  if (missing(f)) fail_missing("f")
+  if (!is.function(f)) fail_argument("f", "a function", f)
+  if (inherits(f, "cl_jit")) {
+    return(f)
+  }
+  if (is.object(f) || is_installed_function(f)) {
+    inner <- f
+    f <- function(...) inner(...)
+    environment(f) <- list2env(list(inner = inner), parent = baseenv())
+  }
+  given <- lapply(setdiff(names(formals(f)), "..."), function(name) {
+    bquote(if (!missing(.(as.name(name)))) list(.(as.name(name))))
+  })
+  dots <- if ("..." %in% names(formals(f))) quote(list(...))
+  # Saved functions have this code, so `run_jitted` keeps its name and its arguments.
+  start <- as.call(list(
+    call(":::", quote(ropencl), quote(run_jitted)), new.env(parent = emptyenv()),
+    as.call(c(quote(list), quote(sys.function()), list(dots), given))
+  ))
+  code <- bquote({
+    if (!is.null(.outcome <- .(start))) {
+      return(if (.outcome$visible) .outcome$value else invisible(.outcome$value))
+    }
+    .(body(f))
+  })
+  structure(as.function(c(formals(f), code), environment(f)), class = c("cl_jit", "function"))
+}
+
+#' Give the function that a closure stands for, which is itself unless it is from cl_jit()
+#' @param fun A closure.
+#' @noRd
+unjitted <- function(fun) {
+  if (inherits(fun, "cl_jit")) as.function(c(formals(fun), list(body(fun)[[3]])), environment(fun)) else fun
+}
+
+#' @export
+print.cl_jit <- function(x, ...) {
+  writeLines("<cl_jit>")
+  print(unjitted(x), ...)
+  invisible(x)
+}
+
+max_recordings <- 16
+
+#' Replay or record a call of a function from cl_jit()
+#' @param state An environment: the function's `recordings`, and whether it `has_told` of a reason.
+#' @param given A list: the function, the list of its `...`, and for each other formal argument a list
+#'   of its value or else `NULL`.
+#' @return A list of the `value` and whether that is `visible`, or `NULL` if it is to run as written.
+#' @noRd
+run_jitted <- function(state, given) {
+  force(given)
+  # Within another's recording, it is a part of that.
+  if (!is.null(session$recorder)) {
+    return(NULL)
+  }
+  recordings <- .Call(ffi_weak_get, state$recordings)$list
+  settings <- jit_settings()
+  for (k in seq_along(recordings)) {
+    recording <- recordings[[k]]
+    outcome <- if (identical(recording$settings, settings)) replayed(recording$tape, given)
+    if (is.null(outcome)) next
+    if (k > 1) keep_recordings(state, c(recordings[k], recordings[-k]))
+    if (outcome$is_done) {
+      return(list(value = outcome$value, visible = recording$visible))
+    }
+    if (!is.null(outcome$value)) {
+      tell_of(state, paste("the shape of", shown_call(outcome$value), "changes with the data"))
+      recording$tape <- .Call(ffi_without_entries, recording$tape)
+      keep_recordings(state, c(list(recording), recordings[-k]))
+    }
+    return(NULL)
+  }
+  record_call(state, given)
+}
+
+#' List what a recording depends on that is no input of its function
+#' @noRd
+jit_settings <- function() {
+  list(session$current$context, getOption("ropencl.blas"))
+}
+
+#' Replay a recording, and undo its draws unless that succeeds
+#' @param tape A list, from ffi_record_finish().
+#' @param given A list, as for run_jitted().
+#' @return What ffi_replay() gives. After an error or a warning, that is not done.
+#' @noRd
+replayed <- function(tape, given) {
+  seed <- .GlobalEnv$.Random.seed
+  give_up <- function(condition) list(is_done = FALSE)
+  outcome <- tryCatch(.Call(ffi_replay, tape, given), error = give_up, warning = give_up)
+  if (!isTRUE(outcome$is_done) && !is.null(seed)) assign(".Random.seed", seed, .GlobalEnv)
+  outcome
+}
+
+#' Set a function's recordings. They are held in a way that R does not save.
+#' @param state An environment, as for run_jitted().
+#' @param recordings A list, with the last that was used first.
+#' @noRd
+keep_recordings <- function(state, recordings) {
+  if (is.null(.Call(ffi_weak_get, state$recordings))) {
+    state$recordings <- .Call(ffi_weak_new, state, new.env(parent = emptyenv()))
+  }
+  held <- .Call(ffi_weak_get, state$recordings)
+  held$list <- utils::head(recordings, max_recordings)
+}
+
+#' Say once why a function runs as written
+#' @param state An environment, as for run_jitted().
+#' @param reason String: the words after "since".
+#' @noRd
+tell_of <- function(state, reason) {
+  if (is.null(state$has_told)) {
+    state$has_told <- TRUE
+    text <- paste0("`cl_jit()` runs this function as written, since ", reason, ".\n")
+    message(structure(
+      list(message = text, call = NULL),
+      class = c("ropencl_jit_message", "message", "condition")
+    ))
+  }
+}
+
+#' Show a call in a message
+#' @param call A call or a name.
+#' @noRd
+shown_call <- function(call) {
+  text <- deparse(call, 80, nlines = 2)
+  paste0("`", text[[1]], if (length(text) > 1) " ...", "`")
+}
+
+#' Record a call of a function from cl_jit(), and keep the recording
+#' @param state,given As for run_jitted().
+#' @return As for run_jitted().
+#' @noRd
+record_call <- function(state, given) {
+  reflective <- reflective_names(unjitted(given[[1]]))
+  if (length(reflective)) {
+    tell_of(state, paste0("`", reflective[[1]], "()` looks at its call"))
+    return(NULL)
+  }
+  outcome <- record(given)
+  if (!is.null(outcome$tape)) {
+    recording <- list(tape = outcome$tape, settings = jit_settings(), visible = outcome$visible)
+    keep_recordings(state, c(list(recording), .Call(ffi_weak_get, state$recordings)$list))
+  }
+  if (!is.null(outcome$reason)) tell_of(state, outcome$reason)
+  outcome
+}

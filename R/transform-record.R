@@ -1,0 +1,196 @@
+# Records one call of a function, for cl_jit().
+#
+# The function really runs, on *tracers* in place of its R doubles. The tape, in C, hears of each new
+# node and of each read of a tracer or an array. A pure function of R that reads something goes on the
+# tape as a call, to be made again. A read by anything else becomes a guard, or if the device had a
+# part in the value it means that the recording cannot be trusted.
+
+max_tape_entries <- 1e5
+
+#' Run a function while the tape records
+#' @param given A list, as for run_jitted().
+#' @return A list of its `value`, whether that is `visible`, the `tape` unless that is not to be kept,
+#'   and any `reason` not to trust it.
+#' @noRd
+record <- function(given) {
+  recorder <- list2env(list(
+    is_on = TRUE, seed = .GlobalEnv$.Random.seed, labels = list(), first_frame = sys.nframe()
+  ))
+  recorder$replayable <- function(fun, arguments) replayable_call(recorder, fun, arguments)
+  suspendInterrupts({
+    # R's compiler would inline the functions that are to be recorded.
+    level <- compiler::enableJIT(0)
+    on.exit({
+      stop_recording(recorder)
+      compiler::enableJIT(level)
+    })
+    session$recorder <- recorder
+    .Call(
+      ffi_record_start, function(slot) distrust_read(recorder, slot),
+      function(fun, serial) traced_function(recorder, fun, serial)
+    )
+  })
+  traced <- traced_input(recorder, given, 0, NULL, FALSE)
+  names(traced) <- c("", "...", setdiff(names(formals(given[[1]])), "..."))
+  parts <- lapply(names(formals(given[[1]])), function(name) {
+    if (name == "...") traced[[2]] else if (length(traced[[name]])) `names<-`(traced[[name]], name)
+  })
+  made <- call_on(unjitted(traced[[1]]), "f", do.call(c, parts))
+  outcome <- withCallingHandlers(
+    withVisible(eval(made$call, made$variables, baseenv())),
+    warning = function(warning) recorder$has_warned <- TRUE
+  )
+  check_seed(recorder)
+  if (recorder$is_on) finish_recording(recorder, outcome$value)
+  list(
+    value = .Call(ffi_plain_value, outcome$value, TRUE), visible = outcome$visible,
+    # A warning may come only for these values, so the next call tries again.
+    tape = if (is.null(recorder$has_warned) || !is.null(recorder$reason)) recorder$tape,
+    reason = recorder$reason
+  )
+}
+
+#' Stop a recording, after which its function goes on as written
+#' @param recorder An environment: the state of the recording.
+#' @noRd
+stop_recording <- function(recorder) {
+  if (recorder$is_on) {
+    recorder$is_on <- FALSE
+    session$recorder <- NULL
+    .Call(ffi_record_stop)
+  }
+}
+
+#' End a recording whose function has returned
+#' @param recorder An environment: the state of the recording.
+#' @param value Any R value: the function's.
+#' @noRd
+finish_recording <- function(recorder, value) {
+  finished <- .Call(ffi_record_finish, value, TRUE)
+  recorder$tape <- finished$tape
+  if (!finished$is_trusted) {
+    recorder$reason <- if (is.null(recorder$open_call)) {
+      "it gives a function, an environment or an array that a replay could not make"
+    } else {
+      paste(shown_call(recorder$open_call), "failed, and may not for other values")
+    }
+  }
+  stop_recording(recorder)
+}
+
+#' End a recording that cannot be replayed. What it has is enough to know such calls again.
+#' @param recorder An environment: the state of the recording.
+#' @param reason String: why, as for tell_of().
+#' @noRd
+distrust <- function(recorder, reason) {
+  if (recorder$is_on) {
+    recorder$reason <- reason
+    recorder$tape <- .Call(ffi_record_finish, NULL, FALSE)$tape
+    stop_recording(recorder)
+  }
+}
+
+#' End a recording in which R code has read what the device computed
+#' @param recorder An environment: the state of the recording.
+#' @param slot Number: the value's, or 0 if it has none.
+#' @noRd
+distrust_read <- function(recorder, slot) {
+  made <- Find(function(label) slot >= label$first && slot < label$end, recorder$labels, right = TRUE)
+  frames <- seq_len(sys.nframe() - 2)[-seq_len(recorder$first_frame)]
+  own <- Position(function(k) !is_installed_function(sys.function(k)), frames, right = TRUE, nomatch = 0)
+  reader <- if (own < length(frames)) shown_call(sys.call(frames[[own + 1]])) else "its R code"
+  value <- if (is.null(made)) "an array's values" else paste("the value of", shown_call(made$call))
+  distrust(recorder, paste(reader, "reads", value))
+}
+
+#' End a recording if R's generator has been used since the last look
+#' @param recorder An environment: the state of the recording.
+#' @noRd
+check_seed <- function(recorder) {
+  if (!identical(recorder$seed, .GlobalEnv$.Random.seed)) distrust(recorder, "R's generator is used")
+}
+
+#' Put an input on the tape, and give what stands for it
+#' @param recorder An environment: the state of the recording.
+#' @param value Any R value: the input.
+#' @param serial Number: that of the closure for which `name` has it, or 0 if it needs none.
+#' @param name A name, or a call such as `stats::sd`. `NULL` stands for the arguments.
+#' @param is_function A flag: whether it was looked up as a function.
+#' @noRd
+traced_input <- function(recorder, value, serial, name, is_function) {
+  traced <- .Call(ffi_record_input, value, serial, name, is_function)
+  if (traced$has_failed) {
+    what <- if (is.null(name)) "an argument" else shown_call(name)
+    distrust(recorder, paste(what, "is or has an environment, which may change unseen"))
+  }
+  if (!is.null(recorder$barred)) distrust(recorder, recorder$barred)
+  if (recorder$is_on) traced$value else value
+}
+
+#' Write a call whose function and arguments are variables
+#' @param fun A function: what is called.
+#' @param name String: the variable for that.
+#' @param arguments A list of any R values, in which `empty_subscript` stands for one left out.
+#' @param code A list of the expressions that gave them. One that is a name stays so, for cbind().
+#' @return A list of the `call` and its `variables`.
+#' @noRd
+call_on <- function(fun, name, arguments, code = vector("list", length(arguments))) {
+  variables <- structure(list(fun), names = name)
+  call <- c(list(as.name(name)), arguments)
+  for (k in seq_along(arguments)) {
+    if (inherits(arguments[[k]], "ropencl_empty_subscript")) {
+      call[k + 1] <- as.list(formals(function(x) NULL))
+      next
+    }
+    own <- if (is.name(code[[k]])) as.character(code[[k]])
+    variable <- if (isTRUE(!grepl("^[.]+[0-9]", own) && own != name)) own else paste0(".", k)
+    variables[variable] <- arguments[k]
+    is_hidden <- name %in% c("cbind", "rbind") && !identical(variable, own)
+    call[[k + 1]] <- if (is_hidden) call("(", as.name(variable)) else as.name(variable)
+  }
+  list(call = as.call(call), variables = variables)
+}
+
+#' Run code as one recorded call. If it reads values, the tape gets the call in place of its steps.
+#' @param recorder An environment: the state of the recording.
+#' @param made A list, from call_on(). If it `is_own`, its environments and functions never change.
+#' @param label A call: what messages show for it.
+#' @param is_forced A flag: whether the tape gets the call in any case.
+#' @param code An expression that gives the call's value.
+#' @noRd
+recorded <- function(recorder, made, label, is_forced, code) {
+  mark <- .Call(ffi_record_begin, is_forced)
+  outer_call <- recorder$open_call
+  recorder$open_call <- outer_call %||% label
+  value <- code
+  recorder$open_call <- outer_call
+  if (!recorder$is_on) {
+    return(value)
+  }
+  outcome <- .Call(ffi_record_end, mark, made$call, made$variables, value, label, isTRUE(made$is_own))
+  if (is.null(outer_call)) {
+    recorder$labels[[length(recorder$labels) + 1]] <- list(first = mark[[2]], end = outcome$next_slot, call = label)
+  }
+  if (outcome$has_failed) distrust(recorder, paste(shown_call(label), "reads an array's values"))
+  if (mark[[1]] > max_tape_entries) distrust(recorder, "it takes more than 100,000 steps")
+  outcome$value
+}
+
+#' Do the work of replayable()
+#' @param recorder An environment: the state of the recording.
+#' @param fun A function of the package.
+#' @param arguments A list: its arguments.
+#' @noRd
+replayable_call <- function(recorder, fun, arguments) {
+  check_seed(recorder)
+  if (!recorder$is_on) {
+    return(do.call(fun, arguments, quote = TRUE))
+  }
+  made <- call_on(fun, ".fun", arguments)
+  made$is_own <- TRUE
+  on.exit(recorder$seed <- .GlobalEnv$.Random.seed)
+  recorded(recorder, made, recorder$open_call %||% made$call, TRUE, {
+    plain <- list2env(.Call(ffi_plain_value, made$variables, FALSE), parent = baseenv())
+    .Call(ffi_record_paused, made$call, plain)
+  })
+}

@@ -1,0 +1,133 @@
+#include "value.h"
+
+#include "../array/array.h"
+#include "../array/download.h"
+#include "../array/tracer.h"
+#include "../array/vector.h"
+#include "../graph/schedule.h"
+#include "../graph/tape.h"
+#include "../runtime/memory/allocator.h"
+#include "entries.h"
+#include "pattern.h"
+
+// Tells whether any R value is a device value.
+static bool is_device_value(SEXP x) {
+  return vector_within(x) != R_NilValue && !is_array(x);
+}
+
+// Tells whether a node is worth computing before anything asks for it. A huge one that is made from
+// little may be meant for a reduction.
+static bool is_worth_computing(SEXP node) {
+  const node_t *data = node_data(node);
+  return (node_bytes(data) <= SMALL_BYTES || node_bytes(data) <= data->notes.cost.retained_bytes) &&
+         allocator_has_room(node_context(node), 2 * node_bytes(data));
+}
+
+// NOLINTBEGIN(misc-no-recursion): R checks the stack
+
+// Adds the nodes within a value that are not stored to a pairlist, after its head.
+static void find_nodes(SEXP x, SEXP head, bool is_result) {
+  R_CheckStack();
+  SEXP vector = vector_within(x);
+  if (vector != R_NilValue && vector_host(vector) == R_NilValue) {
+    SEXP node = vector_node(vector);
+    if (!node_data(node)->is_stored && (!is_array(x) || (is_result && is_worth_computing(node)))) {
+      SETCDR(head, Rf_cons(node, CDR(head)));
+    }
+  }
+  for (R_xlen_t i = TYPEOF(x) == VECSXP ? XLENGTH(x) : 0; i-- > 0;) {
+    find_nodes(VECTOR_ELT(x, i), head, is_result);
+  }
+}
+
+// Gives a vector's values, as plain_value() does, with attributes that may not be plain yet.
+static SEXP plain_vector(SEXP x) {
+  if (is_tracer(x)) {
+    tracer_note_read(x);
+    return tracer_values(x);
+  }
+  return is_device_value(x) ? array_values(x, false) : x;
+}
+
+// Does the work of plain_value(), and gives the value itself if it is plain.
+static SEXP made_plain(SEXP x) {
+  if (!Rf_isVector(x)) {
+    return x;
+  }
+  R_CheckStack();
+  PROTECT_INDEX index = 0;
+  SEXP plain = plain_vector(x);
+  PROTECT_WITH_INDEX(plain, &index);
+  bool is_own = false;
+  for (R_xlen_t i = 0; TYPEOF(x) == VECSXP && i < XLENGTH(x); i++) {
+    SEXP part = PROTECT(made_plain(VECTOR_ELT(x, i)));
+    if (part != VECTOR_ELT(x, i)) {
+      REPROTECT(plain = is_own ? plain : Rf_shallow_duplicate(x), index);
+      is_own = true;
+      SET_VECTOR_ELT(plain, i, part);
+    }
+    UNPROTECT(1);
+  }
+  for (SEXP rest = PROTECT(attribute_pairs(plain)); rest != R_NilValue; rest = CDR(rest)) {
+    SEXP part = PROTECT(made_plain(CAR(rest)));
+    if (part != CAR(rest)) {
+      REPROTECT(plain = is_own ? plain : Rf_shallow_duplicate(plain), index);
+      is_own = true;
+      Rf_setAttrib(plain, TAG(rest), part);
+    }
+    UNPROTECT(1);
+  }
+  UNPROTECT(2);
+  return plain;
+}
+
+// NOLINTEND(misc-no-recursion)
+
+SEXP plain_value(SEXP x, bool is_result) {
+  PROTECT(x);
+  SEXP head = PROTECT(Rf_cons(R_NilValue, R_NilValue));
+  find_nodes(x, head, is_result);
+  // One alone is left to fuse with what uses it, or is computed as it is read.
+  if (Rf_length(CDR(head)) > 1) {
+    schedule_compute_all(PROTECT(Rf_PairToVectorList(CDR(head))));
+    UNPROTECT(1);
+  }
+  x = made_plain(x);
+  UNPROTECT(2);
+  return x;
+}
+
+// Calls plain_value().
+SEXP ffi_plain_value(SEXP x, SEXP is_result) {
+  return plain_value(x, Rf_asLogical(is_result));
+}
+
+// Gives the device value that an array stands for.
+SEXP ffi_device_value(SEXP x) {
+  SEXP value = PROTECT(vector_new(PROTECT(array_node(x))));
+  SHALLOW_DUPLICATE_ATTRIB(value, x);
+  Rf_setAttrib(value, R_ClassSymbol, R_NilValue);
+  value = Rf_asS4(value, FALSE, 0);
+  UNPROTECT(2);
+  return value;
+}
+
+// Gives the array of a device value, and any other R value itself.
+SEXP ffi_device_value_array(SEXP x) {
+  return is_device_value(x) ? array_new(vector_node(vector_within(x)), x) : x;
+}
+
+// Says of each member of a list whether it is an "array", a "device" value, a "tracer", or "plain".
+SEXP ffi_is_traced(SEXP values) {
+  SEXP kinds = PROTECT(Rf_allocVector(STRSXP, XLENGTH(values)));
+  for (R_xlen_t i = 0; i < XLENGTH(values); i++) {
+    SEXP x = VECTOR_ELT(values, i);
+    SET_STRING_ELT(kinds, i,
+                   Rf_mkChar(is_array(x)          ? "array"
+                             : is_device_value(x) ? "device"
+                             : is_tracer(x)       ? "tracer"
+                                                  : "plain"));
+  }
+  UNPROTECT(1);
+  return kinds;
+}
