@@ -13,7 +13,7 @@ sort_primitive <- list(
     check_countable(x)
     list(values = result_spec(length(x), type = cl_type(x)))
   },
-  lower = function(x, decreasing, na_first) radix_sort(x, decreasing, na_first, ordering = FALSE),
+  lower = function(x, decreasing, na_first) sort_with(x)(x, decreasing, na_first, ordering = FALSE),
   derivative = NULL
 )
 
@@ -27,7 +27,7 @@ order_primitive <- list(
     result_spec(length(x), type = "integer")
   },
   lower = function(x, decreasing, na_first) {
-    radix_sort(x, decreasing, na_first, ordering = TRUE)$values
+    sort_with(x)(x, decreasing, na_first, ordering = TRUE)$values
   },
   derivative = NULL
 )
@@ -55,7 +55,7 @@ new_sort <- function(x, decreasing, na_first, ordering) {
   grid <- launch_grid(length(x), context, lanes = if (warps) 12 else 8, per_unit = 12)
   list2env(list(
     grid = grid, decreasing = decreasing, na_first = na_first, ordering = ordering, warps = warps,
-    type = cl_type(x), keys = cl_compute(x), positions = if (ordering) x, passes = 0,
+    type = cl_type(x), keys = cl_compute(x), positions = if (ordering) x, passes = 0, counted = -1,
     made = list(counts = work_buffer(context, "uint", 256 * (grid$n_groups + 1)))
   ))
 }
@@ -69,9 +69,10 @@ new_sort <- function(x, decreasing, na_first, ordering) {
 #' @noRd
 launch_on_keys <- function(sort, kernel, shift, ..., grid = sort$grid) {
   kernel$options$KEY_BITS <- real_bits[[sort$type]]
+  kernel$options$CELLS <- !is.null(sort$line)
   launch_kernel(
     kernel, grid,
-    in_keys = sort$keys, ..., length = grid$length, chunk = grid$chunk,
+    in_keys = sort$keys, ..., line = sort$line, length = grid$length, chunk = grid$chunk,
     decreasing = sort$decreasing, na_first = sort$na_first, shift = shift
   )
 }
@@ -164,7 +165,69 @@ sort_ties <- function(sort, shift) {
   is_done
 }
 
-#' Sort an array
+#' Finish a sort by the digits of its keys
+#' @param sort An environment, from new_sort().
+#' @param n_leading Number: the digits to try first, from the highest that differs.
+#' @return The number of missing values.
+#' @noRd
+sort_by_keys <- function(sort, n_leading) {
+  found <- survey_keys(sort, if (sort$type == "double") 64 - 8 * n_leading else 0)
+  leading <- utils::tail(found$shifts, n_leading)
+  tries_leading <- length(found$shifts) >= n_leading + 2
+  if (tries_leading) sort_by_digits(sort, leading, finishes = FALSE)
+  if (!tries_leading || !sort_ties(sort, leading[[1]])) {
+    sort_by_digits(sort, found$shifts, finishes = TRUE)
+  }
+  found$n_missing
+}
+
+# Fewer doubles than this are sorted before a look at them would have paid.
+min_cell_sorted <- 2^22
+
+#' Try to finish a sort of doubles by cutting their range into equal cells
+#'
+#' Most data has no sharp peak, so that takes fewer digits than to get past the exponent. A sample
+#' tells how many leave few enough values in a cell for sort_ties().
+#' @param sort An environment, from new_sort().
+#' @param max_digits Number: the most that are worth it.
+#' @return The number of missing values, or `NULL` if the sort is still to be done.
+#' @noRd
+sort_by_cells <- function(sort, max_digits) {
+  x <- sort$keys
+  config <- sort$grid$config
+  is_suited <- sort$type == "double" && length(x) >= min_cell_sorted && !config$cpu && config$fast_fp64
+  if (!is_suited || .Call(ffi_is_dry_run)) {
+    return(NULL)
+  }
+  sample <- sort.int(as.vector(view(x, 1024, (length(x) %/% 1024 - 1) %/% 2 * 2 + 1)), method = "quick")
+  peak <- if (length(sample) > 512) 64 * length(x) / 1024 / min(diff(sample, 64)) else Inf
+  digits_for <- function(width) max(ceiling(log2(peak * width / 64) / 8), 1)
+  if (!isTRUE(digits_for(diff(range(sample, sample[1]))) <= max_digits)) {
+    return(NULL)
+  }
+  ends <- summary_of(x, "extremes", is_first = FALSE)
+  n_digits <- digits_for(ends$max - ends$min)
+  density <- (256^n_digits - 4) / (ends$max - ends$min)
+  if (!isTRUE(n_digits <= min(max_digits, 4) && is.finite(density))) {
+    return(NULL)
+  }
+  line <- c(if (sort$decreasing) c(ends$max, -density) else c(ends$min, density), (256^n_digits - 1) * !sort$na_first)
+  sort$line <- sort$made$line <- cl_buffer(line, context = sort$grid$context)
+  on.exit(sort$line <- NULL)
+  sort_by_digits(sort, 8 * seq_len(n_digits) - 8, finishes = FALSE)
+  if (sort_ties(sort, 0)) {
+    if (ends$has_na || ends$has_nan) sum(is.na(x)) else 0
+  }
+}
+
+#' Choose the function that sorts an array
+#' @param x An array that is not empty.
+#' @noRd
+sort_with <- function(x) {
+  if (.Call(ffi_array_length, x) <= max_merge_sorted) merge_sort else radix_sort
+}
+
+#' Sort a long array
 #' @param x,decreasing,na_first As for `sort_primitive`.
 #' @param ordering A flag: whether to give the positions, or the values.
 #' @return A list of the buffer of those `values`, and of `n_missing`.
@@ -174,14 +237,8 @@ radix_sort <- function(x, decreasing, na_first, ordering) {
   on.exit(lapply(sort$made, cl_release))
   # Past the sign and exponent, so many digits tell most doubles apart. sort_ties() does the rest.
   n_leading <- ceiling((log2(length(x)) + 12) / 8)
-  found <- survey_keys(sort, if (sort$type == "double") 64 - 8 * n_leading else 0)
-  leading <- utils::tail(found$shifts, n_leading)
-  tries_leading <- length(found$shifts) >= n_leading + 2
-  if (tries_leading) sort_by_digits(sort, leading, finishes = FALSE)
-  if (!tries_leading || !sort_ties(sort, leading[[1]])) {
-    sort_by_digits(sort, found$shifts, finishes = TRUE)
-  }
+  n_missing <- sort_by_cells(sort, n_leading - 1) %||% sort_by_keys(sort, n_leading)
   values <- if (ordering) sort$positions else sort$keys
   sort$made <- sort$made[!among(sort$made, list(values))]
-  list(values = values, n_missing = found$n_missing)
+  list(values = values, n_missing = n_missing)
 }

@@ -9,7 +9,7 @@ max_fused_elements <- 256
 #' @noRd
 further_operands <- function(variant, context) {
   if (!identical(variant$context, context)) {
-    list2env(list(context = context, runner = NULL), variant)
+    list2env(list(context = context, runnable = NULL), variant)
   }
   operands <- list()
   for (one in variant$translation$captures) {
@@ -70,31 +70,44 @@ run_compiled <- function(ready, arguments, count, may_fuse) {
     spec <- c(result_spec(count, context = context), loop_work = loop_work)
     return(list(apply_operation(operation, operands, spec)))
   }
-  unname(apply_primitive(compiled_primitive, variant = variant, operands = operands, count = count))
+  if (is.null(variant$runnable)) {
+    variant$runnable <- list2env(list(translation = without_scopes(translation), context = context), parent = emptyenv())
+  }
+  unname(apply_primitive(
+    compiled_primitive, variant = variant$runnable, operands = operands, count = count, work = translation$work()
+  ))
+}
+
+#' Give a list without the functions and environments in it, so that it holds no user's variable
+#' @param x Any R value: a translation, or a part of one.
+#' @noRd
+without_scopes <- function(x) {
+  if (is.list(x)) lapply(x, without_scopes) else if (!is.function(x) && !is.environment(x)) x
 }
 
 #' Run a compiled function in a kernel of its own, with a result for each leaf of its value
-#' @param variant An environment, from variant_of(), with its `context`.
+#' @param variant An environment: the `translation` and its `context`.
 #' @param operands A list, as for its operation.
 #' @param count Number: the elements.
+#' @param work What the translation's `work()` gave.
 #' @noRd
 compiled_primitive <- list(
   name = "compiled",
   is_eager = TRUE,
-  result = function(variant, operands, count) {
+  result = function(variant, operands, count, work) {
     leaves <- variant$translation$leaves
     specs <- lapply(leaves, function(leaf) {
       result_spec(count * (leaf$size %||% 1), context = variant$context, type = leaf$type)
     })
     `names<-`(specs, seq_along(leaves))
   },
-  lower = function(variant, operands, count) {
+  lower = function(variant, operands, count, work) {
     outputs <- lapply(compiled_primitive$result(variant, operands, count), function(spec) {
       work_buffer(spec$context, c_types[[spec$type]], spec$length)
     })
     if (count > 0) {
       inputs <- kernel_operands(variant$translation, operands, variant$context)
-      run_slices(variant, c(inputs, unname(outputs)), count)
+      run_slices(variant, c(inputs, unname(outputs)), count, work)
     }
     outputs
   },

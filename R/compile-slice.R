@@ -91,8 +91,9 @@ adapt_pace <- function(pace, slice, seconds, config) {
 #' @param variant An environment, from variant_of(), with its `context`.
 #' @param operands A list: the kernel's first arguments.
 #' @param count A number of elements, above 0.
+#' @param work As for `compiled_primitive`.
 #' @noRd
-run_slices <- function(variant, operands, count) {
+run_slices <- function(variant, operands, count, work) {
   runner <- variant$runner <- variant$runner %||% new_runner(variant, length(operands))
   translation <- variant$translation
   # It is kept only after a run that is known to have left it at zero.
@@ -105,7 +106,7 @@ run_slices <- function(variant, operands, count) {
   }
   job <- list(
     runner = runner, translation = translation, operands = operands, failure = failure,
-    work = translation$work(), count = count
+    work = work, count = count
   )
   progress <- NULL
   on.exit(if (!is.null(progress)) progress())

@@ -235,23 +235,36 @@ pairwise_primitive <- list(
 
 #' @export
 scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
-  x <- as_real_matrix(x)
-  centres <- column_values(center, "center", x, function() {
-    means <- cl_collect(colMeans(x, na.rm = TRUE))
-    again <- which(may_have_overflowed(means))
-    if (length(again)) means[again] <- as.vector(colMeans(x / headroom, TRUE))[again] * headroom
-    means
-  })
+  given <- as_real_matrix(x)
+  # The means stay on the device at first, so that they can share a pass with the squares.
+  centres <- column_values(center, "center", given, function() colMeans(given, na.rm = TRUE))
+  result <- standardised(given, centres, isTRUE(center), scale)
+  again <- if (is_array(centres)) which(may_have_overflowed(as.vector(centres)))
+  if (length(again)) {
+    centres <- cl_collect(centres)
+    centres[again] <- as.vector(colMeans(given / headroom, TRUE))[again] * headroom
+    result <- standardised(given, centres, TRUE, scale)
+  }
+  result
+}
+
+#' Centre and scale the columns of a matrix, and give it the attributes that scale() does
+#' @param x A matrix of reals: the data.
+#' @param centres An array or an R vector with a number for each column, or `NULL`.
+#' @param are_means A flag: whether those are the means.
+#' @param scale Any R value, given for `scale`.
+#' @noRd
+standardised <- function(x, centres, are_means, scale) {
   if (!is.null(centres)) x <- x - by_column(centres, x)
   # A float holds too little of a large mean.
-  if (isTRUE(center) && cl_type(x) == "float") {
-    rest <- colMeans(x, na.rm = TRUE)
+  rest <- if (are_means && cl_type(x) == "float") colMeans(x, na.rm = TRUE)
+  if (!is.null(rest)) {
     rest <- ifelse(is.finite(rest), rest, 0)
     x <- x - by_column(rest, x)
-    centres <- centres + as.vector(rest)
   }
   scales <- column_values(scale, "scale", x, function() root_mean_squares(x))
   if (!is.null(scales)) x <- x / by_column(scales, x)
+  centres <- if (is.null(rest)) cl_collect(centres) else cl_collect(centres) + as.vector(rest)
   found <- Filter(Negate(is.null), list(`scaled:center` = centres, `scaled:scale` = scales))
   with_shape(x, c(attributes_of(x), found))
 }
@@ -262,8 +275,9 @@ scale.cl_array <- function(x, center = TRUE, scale = TRUE) {
 #' @noRd
 root_mean_squares <- function(x) {
   x <- cast(x, working_real(x))
-  counts <- as.vector(colSums(cast(!is.na(x), cl_type(x))))
+  counts <- colSums(cast(!is.na(x), cl_type(x)))
   squares <- cl_collect(colSums(x * x, na.rm = TRUE))
+  counts <- as.vector(counts)
   sizes <- 1
   if (cl_type(x) == "float" && !squares_are_safe(squares, x)) {
     sizes <- as.vector(colMeans(abs(x), na.rm = TRUE))
@@ -278,12 +292,12 @@ root_mean_squares <- function(x) {
 #' @param name String: the argument that errors name.
 #' @param x A matrix: whose columns they are.
 #' @param usual A function that gives what `TRUE` stands for.
-#' @return An R vector with a number for each column, or `NULL`.
+#' @return What that gave, an R vector with a number for each column, or `NULL`.
 #' @noRd
 column_values <- function(given, name, x, usual) {
   given <- as_values(given, paste0("`", name, "`"))
   if (is.logical(given)) {
-    return(if (as_flag(given, name)) cl_collect(usual()))
+    return(if (as_flag(given, name)) usual())
   }
   if (length(given) != ncol(x)) {
     fail_argument(name, paste("a flag, or a number for each of", ncol(x), "columns"), given)

@@ -137,12 +137,57 @@ product_primitive <- list(
   },
   lower = function(x, y, name, shape, depth, backend) {
     extents <- shape[["dim"]]
+    if (name != "tcrossprod" && fuses_into_gram(x, y, name, extents, depth, backend)) {
+      tall <- if (name == "crossprod") x else view(x, c(depth, extents[[1]]), c(extents[[1]], 1))
+      return(fused_gram(tall, y, extents, depth, backend))
+    }
     a <- strided_of(x, c(extents[[1]], depth), name == "crossprod")
     b <- strided_of(y, c(depth, extents[[2]]), name == "tcrossprod")
     gemm(a, b, new_strided(x, extents), backend)$buffer
   },
   derivative = NULL
 )
+
+#' Tell whether a product is of tall matrices, of which one would be stored only for it
+#' @param x,y,name,depth,backend As for `product_primitive`.
+#' @param extents Numeric vector: the result's rows and columns.
+#' @noRd
+fuses_into_gram <- function(x, y, name, extents, depth, backend) {
+  config <- launch_config(context_of(x))
+  # These fit a CPU's cache, and else 48 or 32 KB of local memory.
+  widest <- if (config$cpu) 64 else if (startsWith(backend, "tensor")) 128 else 112
+  if (max(extents) > widest || min(extents) == 0 || depth < 64 * max(extents, 64) ||
+    backend == "only_clblast" || !config$group_items %in% c(1, 256)) {
+    return(FALSE)
+  }
+  left <- if (name == "crossprod") c(depth, extents[[1]]) else c(extents[[1]], depth)
+  is_lazy <- c(.Call(ffi_linalg_is_lazy, x, left[[1]], left[[2]]), .Call(ffi_linalg_is_lazy, y, depth, extents[[2]]))
+  is_tall <- name == "crossprod" || identical(origin_of(x)$primitive$name, "view")
+  is_tall && any(is_lazy & extents == max(extents))
+}
+
+#' Take the cross product of two tall matrices, which it reads once and does not store
+#' @param x,y Arrays of one real type, with `depth` rows.
+#' @param extents,depth,backend As for fuses_into_gram().
+#' @return The result's buffer.
+#' @noRd
+fused_gram <- function(x, y, extents, depth, backend) {
+  context <- context_of(x)
+  side <- ceiling(max(extents) / 16) * 16
+  length <- depth * max(extents)
+  grid <- launch_grid(depth, context, lanes = 1, per_unit = if (side > 64) 1 else 4, max_position = depth * (side + 1))
+  grid$lanes <- side / 16
+  grid$chunk <- min(grid$chunk, 2^14)
+  grid$n_groups <- ceiling(depth / grid$chunk)
+  capability <- if (startsWith(backend, "tensor")) as.integer(sub("tensor_", "", backend)) else 0
+  parts <- work_buffer(context, cl_type(x), prod(extents, grid$n_groups))
+  launch_kernel(
+    kernel_spec("linalg/gram.cl", "gram", SIDE = side, CAPABILITY = capability), grid,
+    .fused = lapply(list(x, y), recycled, length), parts = parts, depth = depth, chunk = grid$chunk,
+    length = length, rows = extents[[1]], columns = extents[[2]]
+  )
+  strided_of(reduction_of(input_array(parts), "sum", prod(extents), TRUE), extents)$buffer
+}
 
 #' Work out the size and names of a product
 #' @param x,y Arrays or sparse matrices: the factors.

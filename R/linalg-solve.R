@@ -53,6 +53,10 @@ solve_primitive <- list(
   result = function(a, b, tol) result_spec(length(b), type = cl_type(b)),
   lower = function(a, b, tol) {
     size <- nrow(a)
+    solution <- if (size * (size + ncol(b) + 2) <= small_solve_capacity) small_solve(a, b, tol)
+    if (!is.null(solution)) {
+      return(solution)
+    }
     probes <- matrix(sin(seq_len(2 * size)^2), size)
     factors <- lu(list(a, b, as_array_like(probes, a)))$factors
     on.exit(cl_release(factors$buffer))
@@ -73,6 +77,25 @@ solve_primitive <- list(
   },
   derivative = NULL
 )
+
+# The elements that fit the 32 KB of local memory which every device has.
+small_solve_capacity <- 4000
+
+#' Solve a small system in one launch
+#' @param a,b,tol As for `solve_primitive`.
+#' @return The buffer of the solution, or `NULL` unless the matrix is far from singular.
+#' @noRd
+small_solve <- function(a, b, tol) {
+  facts <- .Call(ffi_array_facts, a)
+  solution <- work_buffer(facts$context, facts$type, length(b))
+  growth <- work_buffer(facts$context, facts$type, 2)
+  launch_kernel(
+    kernel_spec("linalg/small_solve.cl", "small_solve", BITS = real_bits[[facts$type]], CAPACITY = small_solve_capacity),
+    launch_grid(1, facts$context),
+    a = a, b = b, solution = solution, growth = growth, n = nrow(a), n_sides = ncol(b)
+  )
+  if (isTRUE(max(cl_read(growth)) * max(tol, 0) * nrow(a) < 1e-4)) solution
+}
 
 #' Raise the error for a system that is computationally singular
 #' @param reciprocal,tol Numbers: its reciprocal condition number, and the least that is allowed.

@@ -110,7 +110,7 @@ run_jitted <- function(state, given) {
       return(list(value = outcome$value, visible = recording$visible))
     }
     if (!is.null(outcome$value)) {
-      tell_of(state, paste("the shape of", shown_call(outcome$value), "changes with the data"))
+      tell_of(state, paste("the length or the names of", shown_call(outcome$value), "change with the data"))
       recording$tape <- .Call(ffi_without_entries, recording$tape)
       keep_recordings(state, c(list(recording), recordings[-k]))
     }

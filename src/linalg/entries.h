@@ -9,6 +9,7 @@
   X(ffi_linalg_cholesky, 3) \
   X(ffi_linalg_distances, 4) \
   X(ffi_linalg_householder, 4) \
+  X(ffi_linalg_is_lazy, 3) \
   X(ffi_linalg_lu, 3) \
   X(ffi_linalg_multiply, 6) \
   X(ffi_linalg_nearest, 5) \

@@ -89,6 +89,14 @@ SEXP ffi_linalg_strided(SEXP x, SEXP rows, SEXP columns) {
   return strided;
 }
 
+// Tells whether ffi_linalg_strided() would store values that could have been fused.
+SEXP ffi_linalg_is_lazy(SEXP x, SEXP rows, SEXP columns) {
+  SEXP node = array_node(x);
+  matrix_t m = {NULL, 0, (int64_t)Rf_asReal(rows), (int64_t)Rf_asReal(columns), 1, 0};
+  return Rf_ScalarLogical(
+      !node_is_loaded(node_data(find_in_operand(node, &m) ? node_operand(node, 0) : node)));
+}
+
 // Tells whether two buffers of one type share memory.
 SEXP ffi_linalg_overlap(SEXP first_, SEXP second_) {
   const buffer_t *first = handle_get(first_, KIND_BUFFER, "A buffer");

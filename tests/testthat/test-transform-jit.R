@@ -119,7 +119,7 @@ test_that("functions that read values themselves are called again", {
     ran()
     b <- solve(crossprod(x) + diag(3) * p, crossprod(x, y))
     list(
-      b, quantile(y, p), sd(y), sort(y), cumsum(triple(y)), scale(x), chol(crossprod(x)),
+      b, quantile(y, p, names = FALSE), sd(y), sort(y), cumsum(triple(y)), scale(x), chol(crossprod(x)),
       sapply(1:3, function(j) sum(x[, j])), cl_apply(x, 1, function(row) sum(row * p)),
       cl_apply(x, 2, max), outer(y, y, function(u, v) u * v + p)
     )
@@ -145,7 +145,7 @@ test_that("where a replay cannot be trusted, it runs as written and says why onc
     "`box` is or has an environment" = quote(x * box$a),
     "`getOption()`" = quote(x * getOption("a")),
     "`get()`" = quote(x * get("count")),
-    "`cl_buffer()`" = quote(cl_read(cl_buffer(x))),
+    "`cl_read()`" = quote(cl_read(cl_buffer(x))),
     "`cat()` writes to a file" = quote(cat(1, file = path)),
     "`substitute()`" = quote(is.name(substitute(x)) + x),
     "`chol(diag(x))` failed" = quote(tryCatch(chol(diag(x)), error = function(error) 0))
@@ -165,7 +165,7 @@ test_that("where a replay cannot be trusted, it runs as written and says why onc
   expect_jit(function(x) {
     ran()
     x[x > 0]
-  }, calls, 3, "the shape of `x[x > 0]` changes")
+  }, calls, 3, "the length or the names of `x[x > 0]` change")
 })
 
 test_that("errors and warnings come as they would, and leave the function usable", {

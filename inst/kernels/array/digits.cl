@@ -7,9 +7,10 @@
 // With SURVEY, three numbers that start as zeros: the missing values, and the two halves of the
 // bits in which some key differs from the first.
 KERNEL count_digits(SLICE, global const bits_t *restrict in_keys, global uint *restrict counts,
-                    global uint *restrict survey, position_t length, position_t chunk,
-                    position_t decreasing, position_t na_first, position_t shift) {
-  const uint order = ORDER(decreasing, na_first);
+                    global uint *restrict survey, global const bits_t *restrict line,
+                    position_t length, position_t chunk, position_t decreasing, position_t na_first,
+                    position_t shift) {
+  const order_t order = ORDER(decreasing, na_first, line);
   local uint tallies[DIGITS + 3];
   const uint item = get_local_id(0);
   for (uint i = item; i < DIGITS + 3; i += GROUP_ITEMS) {

@@ -3,7 +3,29 @@
 // integers.
 
 #define DIGITS 256
-#define ORDER(decreasing, na_first) ((uint)(decreasing) + 2 * (uint)(na_first))
+
+// With CELLS, doubles are first sorted by which of some equal parts of their range they lie in.
+// `line` then has where that starts, the cells in one unit, and the cell of missing values.
+#ifndef CELLS
+#define CELLS 0
+#endif
+#if CELLS
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define ORDER(decreasing, na_first, line) \
+  ((order_t){decreasing, na_first, as_double(line[0]), as_double(line[1]), as_double(line[2])})
+#else
+#define ORDER(decreasing, na_first, line) ((order_t){decreasing, na_first})
+#endif
+
+typedef struct {
+  uint decreasing;
+  uint na_first;
+#if CELLS
+  double start;
+  double density;
+  uint missing_cell;
+#endif
+} order_t;
 
 #if KEY_BITS == 64
 typedef ulong bits_t;
@@ -19,14 +41,26 @@ static inline int is_missing(bits_t bits) {
   return KEY_BITS == 0 ? bits == TOP_BIT : (bits & ~TOP_BIT) > INFINITE_BITS;
 }
 
-static inline bits_t key_of(bits_t bits, uint order) {
+static inline bits_t key_of(bits_t bits, order_t order) {
   const bits_t size = KEY_BITS == 0 ? bits : bits & ~TOP_BIT;
-  const int negates = (KEY_BITS != 0 && bits >= TOP_BIT) != (order & 1);
+  const int negates = (KEY_BITS != 0 && bits >= TOP_BIT) != order.decreasing;
   // No number's key is 0, so one less is never the greatest.
   const bits_t key = negates ? TOP_BIT - size : TOP_BIT + size;
-  return is_missing(bits) ? (order & 2 ? 0 : ~(bits_t)0) : KEY_BITS == 0 ? key - !(order & 2) : key;
+  return is_missing(bits) ? (order.na_first ? 0 : ~(bits_t)0)
+         : KEY_BITS == 0  ? key - !order.na_first
+                          : key;
 }
 
-static inline uint digit_of(bits_t bits, uint order, uint shift) {
-  return (uint)(key_of(bits, order) >> shift) % DIGITS;
+// Gives the number whose digits the passes sort by.
+static inline bits_t lead_of(bits_t bits, order_t order) {
+#if CELLS
+  const double value = as_double(bits);
+  return isnan(value) ? order.missing_cell : 1 + (uint)((value - order.start) * order.density);
+#else
+  return key_of(bits, order);
+#endif
+}
+
+static inline uint digit_of(bits_t bits, order_t order, uint shift) {
+  return (uint)(lead_of(bits, order) >> shift) % DIGITS;
 }

@@ -7,13 +7,13 @@
 #define SCATTER_PARAMETERS \
   global const bits_t *restrict in_keys, global bits_t *restrict out_keys, \
       global const int *restrict in_positions, global int *restrict out_positions, \
-      global const uint *restrict counts, position_t length, position_t chunk, \
-      position_t decreasing, position_t na_first, position_t shift, position_t is_first, \
-      position_t is_last
+      global const uint *restrict counts, global const bits_t *restrict line, position_t length, \
+      position_t chunk, position_t decreasing, position_t na_first, position_t shift, \
+      position_t is_first, position_t is_last
 
 #if GROUP_ITEMS != DIGITS
 KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
-  const uint order = ORDER(decreasing, na_first);
+  const order_t order = ORDER(decreasing, na_first, line);
   if (get_local_id(0) != 0) {
     return;
   }
@@ -81,7 +81,7 @@ static inline uint peers_of(uint digit, local uint *masks) {
 #endif
 
 KERNEL scatter(SLICE, SCATTER_PARAMETERS) {
-  const uint order = ORDER(decreasing, na_first);
+  const order_t order = ORDER(decreasing, na_first, line);
   local group_scan_t shared;
   local bits_t tile[TILE];
   local ushort ranks[TEAMS][DIGITS];

@@ -1,0 +1,219 @@
+# The jobs of jobs.R, as an R user writes them. jobs.py has the same work under the same names.
+#
+# `setup` makes the data, and `work` is timed. `size(a, b)` is `a`, or `b` when results are checked.
+# A function in `jit()` is timed as written, and through cl_jit(). The time is divided by `per`.
+# `bar` and `jit_bar` are the most that it may be, over that of the faster of `peers`.
+
+job <- function(name, setup, work, per = 1, bar = NA, jit_bar = NA, peers = c("cupy", "jax")) {
+  list(
+    name = name, setup = substitute(setup), work = substitute(work), per = per, bar = bar,
+    jit_bar = jit_bar, peers = peers
+  )
+}
+
+# nolint start: object_name_linter, object_usage_linter.
+
+logistic_job <- function(n, bar, jit_bar) {
+  eval(bquote(job(sprintf("logistic value and gradient, 1e%d x 50", log10(n)), {
+    X <- normal(size(.(n), 1e3), 50)
+    y <- (cl_runif(nrow(X)) < 0.5) + 0
+    start <- rnorm(50) / 10
+    logistic <- jit(function(b) {
+      eta <- drop(X %*% b)
+      list(sum(y * eta - log1p(exp(eta))), cl_collect(crossprod(X, y - plogis(eta))))
+    })
+  }, {
+    for (i in 1:50) result <- logistic(start + runif(1) / 100)
+    result
+  }, per = 50, bar = bar, jit_bar = jit_bar)))
+}
+
+list(
+  logistic_job(1e4, 0.8, 0.4),
+  logistic_job(1e6, 1, 0.6),
+  job("descent step, 1e4 x 20", {
+    X <- normal(1e4, 20)
+    y <- (cl_runif(1e4) < 0.5) + 0
+    descend <- jit(function(b) b + 1e-4 * drop(crossprod(X, y - plogis(drop(X %*% b)))))
+  }, {
+    b <- cl_array(numeric(20))
+    for (i in 1:500) b <- descend(b)
+    b
+  }, per = 500, bar = 1, jit_bar = 0.5, peers = "cupy"),
+  job("mixture EM step, 1e7", {
+    x <- cl_rnorm(size(1e7, 1e4))
+    improve <- jit(function(m, s, p) {
+      a <- p * dnorm(x, m[1], s[1])
+      b <- (1 - p) * dnorm(x, m[2], s[2])
+      w <- a / (a + b)
+      n1 <- sum(w)
+      n2 <- length(x) - n1
+      m <- c(sum(w * x) / n1, sum((1 - w) * x) / n2)
+      s <- sqrt(c(sum(w * (x - m[1])^2) / n1, sum((1 - w) * (x - m[2])^2) / n2))
+      list(m = m, s = s, p = n1 / length(x))
+    })
+  }, {
+    fit <- list(m = c(-1, 1), s = c(1, 1), p = 0.5)
+    for (i in 1:20) fit <- improve(fit$m, fit$s, fit$p)
+    fit
+  }, per = 20, jit_bar = 1),
+  job("heat step, 4096^2", {
+    u0 <- normal(size(4096, 200), size(4096, 200))
+    i <- 2:(nrow(u0) - 1)
+  }, {
+    u <- u0
+    for (k in 1:20) u[i, i] <- (u[i - 1, i] + u[i + 1, i] + u[i, i - 1] + u[i, i + 1]) / 4
+    u
+  }, per = 20, bar = 0.35),
+  job(
+    "kernel density, 1e5 x 1e5", x <- cl_rnorm(size(1e5, 1e3)),
+    rowMeans(exp(-outer(x, x, "-")^2 / 2)), bar = 1.3
+  ),
+  job("softmax of rows, 1e6 x 100", X <- normal(size(1e6, 1e4), 100), {
+    E <- exp(X - cl_apply(X, 1, max))
+    E / rowSums(E)
+  }, bar = 1),
+  job("row t statistics, 1e5 x 1000", X <- normal(size(1e5, 3e3), 1000), {
+    A <- X[, 1:500]
+    B <- X[, 501:1000]
+    a <- rowMeans(A)
+    b <- rowMeans(B)
+    (a - b) / sqrt((rowSums((A - a)^2) + rowSums((B - b)^2)) / 499 / 500)
+  }, bar = 1),
+  job("transpose, 10000^2", X <- normal(size(1e4, 300), size(1e4, 200)), t(X), bar = 0.85),
+  job("sort, 1e8", x <- cl_runif(size(1e8, 5e6)), sort(x), bar = 1),
+  job("sort, 1e5", x <- cl_runif(1e5), sort(x), bar = 1.5),
+  job("Black-Scholes, 1e8", {
+    S <- cl_runif(size(1e8, 1e4), 50, 150)
+    years <- cl_runif(length(S), 0.1, 2)
+  }, {
+    d <- (log(S / 100) + 0.07 * years) / (0.2 * sqrt(years))
+    S * pnorm(d) - 100 * exp(-0.05 * years) * pnorm(d - 0.2 * sqrt(years))
+  }, bar = 0.9),
+  job("fused map, 1e8", {
+    x <- cl_runif(size(1e8, 1e4))
+    y <- cl_runif(length(x))
+  }, exp(-x^2 / 2) * y + 1, bar = 1),
+  job("fused sum, 1e8", {
+    x <- cl_runif(size(1e8, 1e4))
+    y <- cl_runif(length(x))
+  }, sum(exp(-x^2 / 2) * y), bar = 0.9),
+  job("solve, 30^2", {
+    A <- normal(30, 30)
+    b <- cl_rnorm(30)
+  }, solve(A, b)),
+  job("Poisson regression step, 1e6 x 50", {
+    X <- normal(size(1e6, 1e4), 50)
+    y <- cl_rpois(nrow(X), 1) + 0
+    newton <- jit(function(b) {
+      mu <- exp(drop(X %*% b))
+      b + drop(solve(crossprod(X, X * mu), crossprod(X, y - mu)))
+    })
+  }, {
+    b <- cl_array(numeric(50))
+    for (i in 1:10) b <- newton(b)
+    b
+  }, per = 10, jit_bar = 1),
+  job("power iteration, 8192^2", {
+    A <- abs(normal(size(8192, 300), size(8192, 300)))
+    iterate <- jit(function(v) {
+      w <- drop(A %*% v)
+      w / sqrt(sum(w^2))
+    })
+  }, {
+    v <- cl_array(rep(1, nrow(A)))
+    for (i in 1:20) v <- iterate(v)
+    v
+  }, per = 20, jit_bar = 1),
+  job("ridge conjugate gradient step, 2e5 x 200", {
+    X <- normal(size(2e5, 3e3), 200)
+    r0 <- cl_rnorm(200)
+    iterate <- jit(function(b, r, p) {
+      q <- drop(crossprod(X, X %*% p)) + 10 * p
+      alpha <- sum(r^2) / sum(p * q)
+      s <- r - alpha * q
+      list(b = b + alpha * p, r = s, p = s + sum(s^2) / sum(r^2) * p)
+    })
+  }, {
+    state <- list(b = r0 * 0, r = r0, p = r0)
+    for (i in 1:10) state <- iterate(state$b, state$r, state$p)
+    state$b
+  }, per = 10, jit_bar = 1),
+  job("Sinkhorn step, 8192^2", {
+    K <- exp(-abs(normal(size(8192, 300), size(8192, 300))))
+    iterate <- jit(function(v) 1 / drop(crossprod(K, 1 / drop(K %*% v))))
+  }, {
+    v <- cl_array(rep(1, nrow(K)))
+    for (i in 1:20) v <- iterate(v)
+    v
+  }, per = 20, jit_bar = 1),
+  job("Asian option, 1e7 paths of 50 steps", {
+    n <- size(1e7, 1e4)
+    price <- jit(function(sigma) {
+      s <- 100
+      total <- 0
+      for (k in 1:50) {
+        s <- s * exp((0.05 - sigma^2 / 2) / 50 + sigma * sqrt(1 / 50) * cl_rnorm(n))
+        total <- total + s
+      }
+      mean(pmax(total / 50 - 100, 0)) * exp(-0.05)
+    })
+  }, price(0.2), jit_bar = 1),
+  job("Metropolis step, 1e7 chains", {
+    x0 <- cl_rnorm(size(1e7, 1e4))
+    log_density <- function(x) -x^4 / 4 + x^2
+    move <- jit(function(x, step) {
+      proposal <- x + step * cl_rnorm(length(x))
+      accepts <- log(cl_runif(length(x))) < log_density(proposal) - log_density(x)
+      list(x = ifelse(accepts, proposal, x), rate = mean(accepts))
+    })
+  }, {
+    state <- list(x = x0)
+    for (i in 1:20) state <- move(state$x, 0.8)
+    state
+  }, per = 20, jit_bar = 1),
+  job("mixture weights step, 1e6 x 20", {
+    L <- normal(size(1e6, 1e4), 20)
+    improve <- jit(function(weights) {
+      A <- sweep(L, 2, log(weights), "+")
+      top <- cl_apply(A, 1, max)
+      totals <- top + log(rowSums(exp(A - top)))
+      list(weights = as.vector(colMeans(exp(A - totals))), likelihood = sum(totals))
+    })
+  }, {
+    fit <- list(weights = rep(1 / 20, 20))
+    for (i in 1:20) fit <- improve(fit$weights)
+    fit
+  }, per = 20, jit_bar = 1),
+  job("standardised row norms, 1e6 x 100", {
+    X <- normal(size(1e6, 1e4), 100)
+    norms <- jit(function(X) {
+      centred <- sweep(X, 2, colMeans(X))
+      sqrt(rowSums(sweep(centred, 2, sqrt(colMeans(centred^2)), "/")^2))
+    })
+  }, norms(X), jit_bar = 1),
+  job("kernel regression, 3e4 x 3e4", {
+    x <- cl_runif(size(3e4, 1e3))
+    y <- sin(6 * x) + cl_rnorm(length(x))
+    smooth <- jit(function(h) {
+      K <- exp(-(outer(x, x, "-") / h)^2 / 2)
+      drop(K %*% y) / rowSums(K)
+    })
+  }, smooth(0.05), jit_bar = 1),
+  job("Adam step, 1e7", {
+    target <- cl_rnorm(size(1e7, 1e4))
+    zeros <- target * 0
+    update <- jit(function(b, m, v, k) {
+      g <- tanh(b - target)
+      m <- 0.9 * m + 0.1 * g
+      v <- 0.999 * v + 0.001 * g^2
+      list(b = b - 0.01 * m / (1 - 0.9^k) / (sqrt(v / (1 - 0.999^k)) + 1e-8), m = m, v = v)
+    })
+  }, {
+    state <- list(b = zeros, m = zeros, v = zeros)
+    for (k in as.double(1:20)) state <- update(state$b, state$m, state$v, k)
+    state
+  }, per = 20, jit_bar = 1)
+)
+
+# nolint end

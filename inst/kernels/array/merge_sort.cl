@@ -1,0 +1,137 @@
+// A stable sort in few launches. sort_tiles() sorts the keys of each `run` elements, with their
+// positions from 0. merge_runs() then merges `n_ways` neighbouring runs at a time.
+
+#include "keys.h"
+
+#if BUILDS_sort_tiles
+KERNEL sort_tiles(SLICE, global const bits_t *restrict values, global bits_t *out_keys,
+                  global int *out_positions, global bits_t *spare_keys, global int *spare_positions,
+                  position_t length, position_t run, position_t decreasing, position_t na_first) {
+  const order_t order = ORDER(decreasing, na_first, 0);
+  const uint begin = GROUP_ID * run;
+  const uint count = min(run, length - begin);
+#if CPU
+  // A radix sort. It starts in the buffers that make its last pass write the output.
+  uint counts[sizeof(bits_t)][DIGITS] = {0};
+  const bits_t first = key_of(values[begin], order);
+  bits_t differences = 0;
+  for (uint i = begin; i < begin + count; i++) {
+    const bits_t key = key_of(values[i], order);
+    differences |= key ^ first;
+    _Pragma("unroll") for (int d = 0; d < sizeof(bits_t); d++) counts[d][(uchar)(key >> 8 * d)]++;
+  }
+  bool is_spare = false;
+  for (int d = 0; d < sizeof(bits_t); d++) {
+    is_spare ^= (uchar)(differences >> 8 * d) != 0;
+  }
+  for (uint i = begin; i < begin + count; i++) {
+    (is_spare ? spare_keys : out_keys)[i] = key_of(values[i], order);
+    (is_spare ? spare_positions : out_positions)[i] = i;
+  }
+  for (int d = 0; d < sizeof(bits_t); d++) {
+    if ((uchar)(differences >> 8 * d) != 0) {
+      for (uint digit = 0, before = begin; digit < DIGITS; digit++) {
+        before += counts[d][digit];
+        counts[d][digit] = before - counts[d][digit];
+      }
+      for (uint i = begin; i < begin + count; i++) {
+        const bits_t key = (is_spare ? spare_keys : out_keys)[i];
+        const uint place = counts[d][(uchar)(key >> 8 * d)]++;
+        (is_spare ? out_keys : spare_keys)[place] = key;
+        (is_spare ? out_positions : spare_positions)[place] =
+            (is_spare ? spare_positions : out_positions)[i];
+      }
+      is_spare = !is_spare;
+    }
+  }
+#else
+  // Each element counts those that go before it.
+  local bits_t tile[GPU_RUN];
+  for (uint i = get_local_id(0); i < count; i += GROUP_ITEMS) {
+    tile[i] = key_of(values[begin + i], order);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = get_local_id(0); i < count; i += GROUP_ITEMS) {
+    const bits_t key = tile[i];
+    uint place = begin;
+#pragma unroll 8
+    for (uint j = 0; j < count; j++) {
+      place += j < i ? tile[j] <= key : tile[j] < key;
+    }
+    out_keys[place] = key;
+    out_positions[place] = begin + i;
+  }
+#endif
+}
+
+#else
+// Counts the keys of a sorted range that are below one, or also equal to it if that `comes_later`.
+static inline uint count_before(global const bits_t *keys, uint count, bits_t key,
+                                bool comes_later) {
+  uint below = 0;
+  while (count > 0) {
+    const uint middle = count / 2;
+    const bits_t other = keys[below + middle];
+    const bool is_before = comes_later ? other <= key : other < key;
+    below += is_before ? middle + 1 : 0;
+    count = is_before ? count - middle - 1 : middle;
+  }
+  return below;
+}
+
+// The last round has `n_missing` and no `out_keys`. It writes the positions from 1, or the values.
+#define PUT(place, i) \
+  if (out_keys) { \
+    out_keys[place] = in_keys[i]; \
+    out_positions[place] = in_positions[i]; \
+  } else if (out_values) { \
+    out_values[place] = values[in_positions[i]]; \
+  } else { \
+    out_positions[place] = in_positions[i] + 1; \
+  }
+
+KERNEL merge_runs(SLICE, global const bits_t *restrict in_keys,
+                  global const int *restrict in_positions, global bits_t *restrict out_keys,
+                  global int *restrict out_positions, global const bits_t *restrict values,
+                  global bits_t *restrict out_values, global int *restrict n_missing,
+                  position_t length, position_t run, position_t n_ways, position_t na_first) {
+  if (n_missing && GLOBAL_ID == 0) {
+    uint count = 0;
+    for (uint begin = 0; begin < length; begin += run) {
+      count += count_before(in_keys + begin, min(run, length - begin), na_first ? 0 : ~(bits_t)0,
+                            na_first);
+    }
+    *n_missing = na_first ? count : length - count;
+  }
+#if CPU
+  // A work-item takes one run of two, and goes through the other beside it.
+  const uint begin = GROUP_ID * run;
+  const uint first = begin / (n_ways * run) * n_ways * run;
+  const uint other = begin == first ? begin + run : first;
+  const uint other_end = min(other + run, length);
+  for (uint i = begin, j = other; i < min(begin + run, length);) {
+    const bool is_behind =
+        j < other_end && (other < begin ? in_keys[j] <= in_keys[i] : in_keys[j] < in_keys[i]);
+    if (!is_behind) {
+      PUT(first + (i - begin) + (j - other), i)
+    }
+    i += !is_behind;
+    j += is_behind;
+  }
+#else
+  const uint i = GLOBAL_ID;
+  if (i < length) {
+    const uint own = i / run * run;
+    const uint first = i / (n_ways * run) * n_ways * run;
+    const bits_t key = in_keys[i];
+    uint place = first + i - own;
+    for (uint begin = first; begin < min(first + n_ways * run, length); begin += run) {
+      place += begin == own
+                   ? 0
+                   : count_before(in_keys + begin, min(run, length - begin), key, begin < own);
+    }
+    PUT(place, i)
+  }
+#endif
+}
+#endif
