@@ -1,8 +1,8 @@
 # Reductions: to an array, or of a whole array to a few R numbers.
 
 #' Reduce rows, columns or a whole array, lazily
-#' @param x An array that is not empty, or for `"dot"` a list of two of one length and type.
-#' @param reducer String: `"sum"`, `"mean"`, `"dot"`, `"min"` or `"max"`.
+#' @param x An array that is not empty.
+#' @param reducer String: `"sum"`, `"mean"`, `"min"` or `"max"`.
 #' @param count Number: the results.
 #' @param of_rows A flag: whether each is of a row, or of neighbouring elements.
 #' @param skips_na A flag: whether a sum or mean leaves out NA and NaN.

@@ -97,6 +97,9 @@ operator_spec <- function(request) {
 #' @param flags A list of further operands, which are flags.
 #' @noRd
 apply_recycled <- function(name, operands, flags = NULL) {
+  if (.Call(ffi_first_is_longest, operands)) {
+    return(apply_operation(name, c(operands, flags)))
+  }
   operands <- lapply(operands, as_operand)
   lengths <- vapply(operands, length, 0)
   length <- common_length(lengths)

@@ -92,13 +92,18 @@ product_with.default <- function(other, x, y, name) { # nolint: object_name_lint
 #' @param x,y,name As for product_of().
 #' @noRd
 dense_product <- function(x, y, name) {
+  is_usual <- name != "tcrossprod" && is.null(getOption("ropencl.blas"))
+  column <- if (is_usual) .Call(ffi_linalg_matrix_vector, x, y, name == "crossprod")
+  if (!is.null(column)) {
+    return(column)
+  }
   operands <- as_reals(x, y)
   x <- operands[[1]]
   y <- operands[[2]] %||% x
   layout <- product_layout(x, y, name, is.null(operands[[2]]))
   backend <- backend_of(x)
   extents <- layout$shape[["dim"]]
-  if (min(extents) == 1 && layout$depth > 0 && backend != "only_clblast") {
+  if (min(extents) == 1 && layout$depth > 0 && layout$depth < 2^31 && backend != "only_clblast") {
     return(vector_product(x, y, name, layout))
   }
   apply_primitive(
@@ -107,22 +112,17 @@ dense_product <- function(x, y, name) {
   )
 }
 
-#' Multiply a matrix and a vector, as a reduction that fuses with what is around it
+#' Work out a product that has one row or one column, as that of a matrix and a vector
 #' @param x,y,name As for product_of(). They are arrays of one real type, and not empty.
-#' @param layout A list, from product_layout(), of a result with one row or one column.
+#' @param layout A list, from product_layout().
 #' @noRd
 vector_product <- function(x, y, name, layout) {
   extents <- layout$shape[["dim"]]
   is_left <- extents[[2]] == 1
-  of_rows <- if (is_left) name != "crossprod" else name == "tcrossprod"
-  count <- prod(extents)
-  vector <- if (is_left) y else x
-  repeated <- if (of_rows) {
-    view(vector, c(count, layout$depth), c(0, 1))
-  } else {
-    view(vector, c(layout$depth, count), c(1, 0))
-  }
-  reduction_of(list(if (is_left) x else y, repeated), "dot", count, of_rows, shape = layout$shape)
+  flips <- if (is_left) name == "crossprod" else name != "tcrossprod"
+  sides <- c(prod(extents), layout$depth)
+  matrix <- with_shape(if (is_left) x else y, matrix_shape(if (flips) rev(sides) else sides))
+  with_shape(.Call(ffi_linalg_matrix_vector, matrix, flat(if (is_left) y else x), flips), layout$shape)
 }
 
 #' Multiply two arrays of one real type

@@ -162,6 +162,19 @@ SEXP ffi_array_apply(SEXP operation, SEXP operands_, SEXP spec) {
   return result;
 }
 
+// Tells whether a list's first member is an array on a device, and each other is a vector of
+// numbers that is not empty and no longer.
+SEXP ffi_first_is_longest(SEXP operands) {
+  SEXP first = VECTOR_ELT(operands, 0);
+  bool holds = is_array(first) && vector_within(first) != R_NilValue;
+  for (R_xlen_t i = 1; holds && i < XLENGTH(operands); i++) {
+    SEXP other = VECTOR_ELT(operands, i);
+    holds = element_of_vector(other) != NO_ELEMENT && XLENGTH(other) > 0 &&
+            XLENGTH(other) <= XLENGTH(first);
+  }
+  return Rf_ScalarLogical(holds);
+}
+
 // Tells whether two values have the same attribute of that name.
 static bool have_same(SEXP x, SEXP y, SEXP attribute) {
   return R_compute_identical(Rf_getAttrib(x, attribute), Rf_getAttrib(y, attribute), 0);
@@ -170,7 +183,9 @@ static bool have_same(SEXP x, SEXP y, SEXP attribute) {
 // Tells whether the result of an operator is like the array `a`, whichever side that is on.
 static bool decides_spec(const operand_t *a, const operand_t *b) {
   const uint32_t others = attribute_kinds(b->value);
-  if (a->node == R_NilValue || (b->length != a->length && b->length != 1) ||
+  const bool recycles = b->length == a->length || b->length == 1 ||
+                        (b->length > 0 && a->length > 0 && a->length % b->length == 0);
+  if (a->node == R_NilValue || !recycles ||
       (attribute_kinds(a->value) | others) & HAS_OTHER_ATTRIBUTES) {
     return false;
   }

@@ -31,6 +31,7 @@
   X(ffi_defer_all, 1) \
   X(ffi_describe_node, 1) \
   X(ffi_dry_run, 1) \
+  X(ffi_first_is_longest, 1) \
   X(ffi_is_array, 1) \
   X(ffi_is_dry_run, 0) \
   X(ffi_is_recording, 0) \

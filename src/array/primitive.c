@@ -152,6 +152,7 @@ static SEXP update_arguments(SEXP node) {
 }
 
 // Lists the arguments of a reduction, by the names that reduction_of() in R has for them.
+// The `x` of a dot product is a list of two.
 static SEXP reduction_arguments(SEXP node) {
   const reduction_t *reduction = node_reduction(node);
   SEXP list = PROTECT(FIELDS("x", "reducer", "count", "of_rows", "skips_na"));

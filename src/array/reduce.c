@@ -136,16 +136,14 @@ SEXP ffi_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
 
 // Does the work of reduction_of().
 SEXP ffi_reduction_of(SEXP x, SEXP reducer, SEXP count_, SEXP of_rows, SEXP skips_na, SEXP shape) {
-  const bool is_pair = TYPEOF(x) == VECSXP;
-  SEXP operand = PROTECT(array_node(is_pair ? VECTOR_ELT(x, 0) : x));
-  SEXP other = PROTECT(is_pair ? array_node(VECTOR_ELT(x, 1)) : R_NilValue);
+  SEXP operand = PROTECT(array_node(x));
   const uint64_t count = as_count(count_, "The number of results", 1);
   const uint64_t length = node_data(operand)->length;
-  if (length == 0 || length % count != 0 || (is_pair && node_data(other)->length != length)) {
+  if (length == 0 || length % count != 0) {
     fail_changed_slots();
   }
-  SEXP node = admit_node(
-      reduction_new(operand, other, count, Rf_asLogical(of_rows), method_of(reducer, skips_na)));
-  UNPROTECT(2);
+  SEXP node = admit_node(reduction_new(operand, R_NilValue, count, Rf_asLogical(of_rows),
+                                       method_of(reducer, skips_na)));
+  UNPROTECT(1);
   return array_new(node, shape);
 }

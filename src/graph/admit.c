@@ -63,6 +63,17 @@ static void admit_fusing(SEXP node) {
   }
 }
 
+// Keeps the chain of kernels below a node short. It cuts that where the node's own kernel would, so
+// that a loop needs the same few kernels in every round.
+static void limit_depth(SEXP node) {
+  if (node_data(node)->notes.cost.depth >= MAX_DEPTH) {
+    schedule_shorten(node);
+  }
+  if (node_data(node)->notes.cost.depth >= MAX_DEPTH) {
+    schedule_compute(node);
+  }
+}
+
 // Takes in an operation. A table is read whole, and so must be stored.
 static void admit_operation(SEXP node) {
   for (size_t i = 0; i < node_data(node)->n_operands; i++) {
@@ -83,8 +94,10 @@ static void admit_part(SEXP node) {
                           data->length >= source->length / 2 && data->length <= source->length &&
                           !node_is_loaded(source) &&
                           allocator_has_room(node_context(node), 2 * node_bytes(source));
-  if (is_stencil || (source->notes.cost.depth >= MAX_DEPTH && repeats_work(node))) {
+  if (is_stencil) {
     schedule_compute(operand);
+  } else if (repeats_work(node)) {
+    limit_depth(operand);
   }
   admit_fusing(node);
   // A small part of an array should not keep all of it in use.
@@ -97,12 +110,15 @@ static void admit_part(SEXP node) {
 // Takes in a reduction, which waits so that it can fuse with what uses it.
 static void admit_reduction(SEXP node) {
   node_t *data = node_data(node);
-  cost_t below = {.retained_bytes = node_bytes(data)};
+  cost_t below = {0};
   for (size_t i = 0; i < data->n_operands; i++) {
     cost_add(&below, node_data(node_operand(node, i))->notes.cost);
   }
+  node_reduction(node)->held_bytes = below.retained_bytes;
+  below.retained_bytes = node_bytes(data);
   data->notes.cost = cost_of_loading(below);
-  if (below.depth >= MAX_DEPTH || node_reduction(node)->method.reports ||
+  limit_depth(node);
+  if (node_reduction(node)->method.reports ||
       !(defers_all || allocator_has_room(node_context(node), 2 * node_bytes(data)))) {
     schedule_compute(node);
   } else if (!defers_all) {

@@ -24,7 +24,7 @@ SEXP reduction_new(SEXP operand, SEXP other, uint64_t count, bool of_rows, metho
     node_set_operand(node, 1, other);
   }
   const uint64_t extent = source->length / count;
-  *node_reduction(node) = (reduction_t){extent, of_rows, source->type, method};
+  *node_reduction(node) = (reduction_t){extent, 0, of_rows, source->type, method};
   return node;
 }
 

@@ -38,7 +38,10 @@ typedef struct {
 typedef struct {
   // The elements that go into each result.
   uint64_t extent;
-  // Whether those are a row, or else neighbours.
+  // A bound on the memory that its operands hold. Its cost leaves that out, since it waits, and so
+  // runs when that memory is wanted.
+  uint64_t held_bytes;
+  // Whether the elements are a row, or else neighbours.
   bool of_rows;
   // The type of the elements.
   element_t domain;

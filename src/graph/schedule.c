@@ -368,6 +368,21 @@ void schedule_compute_into(SEXP node, const buffer_t *out) {
   }
 }
 
+void schedule_shorten(SEXP node) {
+  node_t *data = node_data(node);
+  sweep_t sweep;
+  const plan_t *plan = &sweep.variant.plan;
+  bool is_ready = false;
+  while (!is_ready && !data->is_stored && !node_has_parts(data)) {
+    if (!sweep_plan(&sweep, node)) {
+      cut(node);
+    } else if (!meet_needs(plan)) {
+      data->notes.cost.depth = (uint16_t)(plan->tally.n_hoisted + (data->kind == NODE_REDUCTION));
+      is_ready = true;
+    }
+  }
+}
+
 void schedule_later(SEXP node) {
   while (!node_data(node)->is_stored && !waiting_add(node)) {
     run_waiting(VECTOR_ELT(waiting_nodes(VECTOR_ELT(node, NODE_CONTEXT)), 0));

@@ -27,6 +27,9 @@ void schedule_fuse(variant_t *variant, SEXP node, SEXP other, uint64_t max_work)
 // Plans a node, after computing parts of it until the rest fits one kernel.
 void schedule_fit(plan_t *plan, SEXP node);
 
+// Computes all that a node's own kernel would need, and lowers its depth to what is left.
+void schedule_shorten(SEXP node);
+
 // Has a call or a reduction wait, after running the oldest that does if there are too many.
 void schedule_later(SEXP node);
 

@@ -4,6 +4,7 @@
 #include "../runtime/system/count.h"
 #include "../runtime/system/scope.h"
 #include "config.h"
+#include "reduction.h"
 
 // Calls may hold and need this much together, and this share of the memory limit.
 enum { MAX_WAITING_BYTES = 256 * 1024 * 1024, WAITING_SHARE = 16 };
@@ -67,9 +68,10 @@ bool waiting_lacks_room(SEXP context_, uint64_t bytes) {
 }
 
 bool waiting_holds_much(SEXP node, uint64_t bytes) {
-  const uint64_t held = node_data(node)->notes.cost.retained_bytes;
-  return bytes >= held / 16 && held > budget_of(node_context(node)) / MAX_WAITING &&
-         node_data(node)->kind != NODE_CALL;
+  const node_t *data = node_data(node);
+  const uint64_t held =
+      is_open_reduction(data) && !node_has_parts(data) ? node_reduction(node)->held_bytes : 0;
+  return bytes >= held / 16 && held > budget_of(node_context(node)) / MAX_WAITING;
 }
 
 // Copies the second of a pair of lists over the first.

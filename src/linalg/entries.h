@@ -11,6 +11,7 @@
   X(ffi_linalg_householder, 4) \
   X(ffi_linalg_is_lazy, 3) \
   X(ffi_linalg_lu, 3) \
+  X(ffi_linalg_matrix_vector, 3) \
   X(ffi_linalg_multiply, 6) \
   X(ffi_linalg_nearest, 5) \
   X(ffi_linalg_open_clblast, 1) \
