@@ -40,9 +40,9 @@ operand_code <- function(step, type) {
 #' @param ... Ignored.
 #' @noRd
 load_lines <- function(step, operands, cpu, ...) {
-  load <- if (!cpu) {
+  load <- if (!cpu || !step$is_linear) {
     "EACH_LANE v{k}[l] = a{k}[{p}[l]];"
-  } else if (step$position == 0 && is.null(step$loop)) {
+  } else if (step$position == 0) {
     "FIRST_LOAD(v{k}, a{k})"
   } else {
     "LOAD(v{k}, a{k}, {p})"
@@ -182,11 +182,16 @@ step_parameters <- function(step) {
   structure(types, names = paste0("a", step$k, suffixes, recycle0 = TRUE))
 }
 
-#' Give a variant's steps, each with its number `k`
+#' Give a variant's steps, each with its number `k` and whether its position `is_linear` in the lane
 #' @param variant A list of the `steps`.
 #' @noRd
 numbered_steps <- function(variant) {
-  Map(c, variant$steps, k = seq_along(variant$steps))
+  is_counter <- c(TRUE, vapply(variant$steps, `[[`, "", "kind") == "member")
+  is_linear <- is_counter | c(TRUE, vapply(variant$steps, function(step) {
+    step$kind == "position" && all(is_counter[step$operands + 1])
+  }, NA))
+  positions <- vapply(variant$steps, `[[`, 0L, "position")
+  Map(c, variant$steps, k = seq_along(variant$steps), is_linear = is_linear[positions + 1])
 }
 
 #' Write the lines of a step that gives values or positions

@@ -39,7 +39,7 @@ reducer_source <- function(step, number) {
     kernel_file("array", "reducers.h")
   )
   defining <- "^(#define |typedef \\w+ |\\} |static inline \\w+ |(?=merge_items))\\K\\w+(?=[ (;])"
-  defined <- unique(c("absorb", regmatches(lines, regexpr(defining, lines, perl = TRUE))))
+  defined <- unique(c("absorb", "absorb_lanes", regmatches(lines, regexpr(defining, lines, perl = TRUE))))
   gsub(paste0("\\b(", paste(defined, collapse = "|"), ")\\b"), paste0("\\1_", number), lines, perl = TRUE)
 }
 
@@ -49,7 +49,7 @@ reducer_names <- c("sum", "mean", "dot", "min", "max", "product", "extremes", "a
 # that, `after` it, and at the kernel's `end`. {n} is the number of its method, {m} its member, {x}
 # and {y} its operands, {has} the test that a lane counts, and {extent} its elements for each result.
 writing_lines <- local({
-  line_start <- "state_t_{n} s{k}[STATES]; START_STATES(s{k}, STATES, EMPTY_STATE_{n});"
+  line_start <- "lanes_t_{n} w{k}; start_lanes_{n}(&w{k});"
   line_end <- function(out) {
     c(
       "result_t_{n} v{k}[LANES];",
@@ -58,17 +58,18 @@ writing_lines <- local({
     )
   }
   list(
-    store = list(within = "EACH_LANE if ({has}) a{k}[{p}[l]] = {x};"),
+    store = list(within = "EACH_LANE if ({has}) a{k}[{p}[l]] = {x}[l];"),
     vector_store = list(within = c(
-      "if (IS_RUN({p}) && {has_last}) vstore8(VECTOR({v}), 0, a{k} + {p}[0]);",
-      "else EACH_LANE if ({has}) a{k}[{p}[l]] = {x};"
+      "if (IS_RUN({p}) && {has_last}) vstore8(VECTOR({x}), 0, a{k} + {p}[0]);",
+      "else EACH_LANE if ({has}) a{k}[{p}[l]] = {x}[l];"
     )),
     reduce = list(
-      before = line_start, after = line_end("a{k}"),
-      within = "EACH_LANE absorb_{n}(s{k} + l % STATES, {x}, {y}, 0, ALONG_LINES || MEMBER(l) < a{m});"
+      before = line_start,
+      within = "TAKE_IN({n}, w{k}, STATES, {x}, {y}, ALONG_LINES || MEMBER(l) < a{m})",
+      after = c("DECLARE_STATES({n}, s{k}, STATES, lane_state_{n}(&w{k}, i))", line_end("a{k}"))
     ),
     merge = list(
-      before = line_start, after = line_end("a{k}_1"),
+      before = "DECLARE_STATES({n}, s{k}, STATES, EMPTY_STATE_{n})", after = line_end("a{k}_1"),
       within = c(
         "state_t_{n} part{k}[LANES];",
         "EACH_LANE part{k}[l] = ((global const state_t_{n} *)a{k})[p0[l] + p{m}[l] * length];",
@@ -76,16 +77,13 @@ writing_lines <- local({
       )
     ),
     accumulate = list(
-      start = line_start, end = "WRITE_TOTAL({n}, a{k}, s{k}, {extent})",
-      within = "EACH_LANE absorb_{n}(s{k} + l % STATES, {x}, {y}, p0[l], {has});"
+      start = line_start, end = "WRITE_TOTAL({n}, a{k}, w{k}, {extent})",
+      within = "TAKE_IN({n}, w{k}, STATES, {x}, {y}, {has})"
     ),
     spread = list(
-      start = c(
-        "state_t_{n} s{k}[ROUNDS][OWN_STATES];",
-        "EACH_OWN_ROUND(a{m}) START_STATES(s{k}[round], OWN_STATES, EMPTY_STATE_{n});"
-      ),
-      within = "EACH_LANE absorb_{n}(s{k}[round] + l, {x}, {y}, 0, HAS_LINE(l));",
-      end = "WRITE_OWN_TOTALS({n}, a{k}, s{k}, a{m}, {extent})"
+      start = "lanes_t_{n} w{k}[ROUNDS]; EACH_OWN_ROUND(a{m}) start_lanes_{n}(w{k} + round);",
+      within = "TAKE_IN({n}, w{k}[round], LANES, {x}, {y}, HAS_LINE(l))",
+      end = "WRITE_OWN_TOTALS({n}, a{k}, w{k}, a{m}, {extent})"
     )
   )
 })
@@ -103,8 +101,8 @@ writer_lines <- function(writers, part, is_vector = FALSE) {
     last <- paste0("a", step$k, "_", 1:2 + (step$kind == "merge"))
     values <- paste0("v", rep_len(step$operands, 2))
     fill_in(writing_lines[[kind]][[part]], c(
-      k = step$k, n = step$number, m = step$member, p = paste0("p", step$position), v = values[[1]],
-      x = paste0(values[[1]], "[l]"), y = paste0(values[[2]], "[l]"), has = sprintf(has, "l"),
+      k = step$k, n = step$number, m = step$member, p = paste0("p", step$position),
+      x = values[[1]], y = values[[2]], has = sprintf(has, "l"),
       has_last = sprintf(has, "7"), extent = sprintf("((long)%s << 31) + %s", last[[1]], last[[2]])
     ))
   }))

@@ -8,7 +8,6 @@
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
 #include "../runtime/transfers/fill.h"
-#include "../runtime/transfers/mapping.h"
 #include "array.h"
 #include "entries.h"
 
@@ -31,8 +30,6 @@ SEXP ffi_work_buffer(SEXP context_, SEXP type_, SEXP length, SEXP is_zeroed) {
   buffer_t *buffer = work_buffer_new(context, type, as_count(length, "The length", 0));
   if (!is_dry_run && Rf_asLogical(is_zeroed)) {
     buffer_zero(buffer, context->queue);
-  } else if (!is_dry_run) {
-    block_prefer_huge_pages(context->queue, buffer->block);
   }
   return handle_new_child(buffer, context_);
 }

@@ -4,6 +4,7 @@
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
+#include "../runtime/transfers/mapping.h"
 
 #include <inttypes.h>
 
@@ -30,7 +31,9 @@ void dry_run_start(void) {
 buffer_t *work_buffer_new(context_t *context, type_t type, uint64_t length) {
   static uint64_t n_planned;
   if (!is_dry_run) {
-    return buffer_new(context, type, length, CL_MEM_READ_WRITE, context->queue);
+    buffer_t *buffer = buffer_new(context, type, length, CL_MEM_READ_WRITE, context->queue);
+    block_prefer_huge_pages(context->queue, buffer->block);
+    return buffer;
   }
   planned_buffer_t *planned = resource_new(sizeof *planned, KIND_BUFFER, context, NULL);
   planned->buffer.type = type;

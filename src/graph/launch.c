@@ -4,7 +4,6 @@
 #include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/scope.h"
-#include "../runtime/transfers/mapping.h"
 #include "dry_run.h"
 
 #include <string.h>
@@ -108,9 +107,6 @@ void launch_map(const variant_t *variant, const buffer_t *out) {
   if (variant->config.cpu) {
     const uint64_t usual = smaller(divide_up(CPU_CHUNK_WORK, work * chunk) * chunk, CPU_CHUNK);
     chunk = divide_up(length, usual * CPU_CHUNK * CPU_CHUNK) * usual;
-    if (out->block && out->block->holds_garbage) {
-      block_prefer_huge_pages(out->resource.context->queue, out->block);
-    }
   }
   launch_kernel(variant, divide_up(length, chunk), smaller(chunk, length) * work,
                 ARGUMENTS(buffer_argument("out", out), number_argument("length", length),

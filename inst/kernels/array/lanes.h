@@ -3,10 +3,8 @@
 
 #if WIDE
 typedef ulong position_t;
-typedef ulong8 positions_t;
 #else
 typedef uint position_t;
-typedef uint8 positions_t;
 #endif
 
 #define EACH_LANE _Pragma("unroll") for (int l = 0; l < LANES; l++)
@@ -26,8 +24,8 @@ typedef uint8 positions_t;
 // Unrolling a large function would only slow the compiler down.
 #define EACH_LANE_SLOWLY _Pragma("nounroll") for (int l = 0; l < LANES; l++)
 #define VECTOR(lanes) vload8(0, lanes)
-#define IS_RUN(positions) \
-  all(VECTOR(positions) - positions[0] == (positions_t)(0, 1, 2, 3, 4, 5, 6, 7))
+// Whether positions that go up in equal steps, until they stop at the last, are neighbours.
+#define IS_RUN(positions) (positions[1] == positions[0] + 1 && positions[7] == positions[0] + 7)
 #define LOAD(lanes, array, positions) \
   if (IS_RUN(positions)) { \
     vstore8(vload8(0, array + positions[0]), 0, lanes); \

@@ -239,6 +239,92 @@ static inline result_t finish(state_t s, long extent) {
 }
 #endif
 
+// What a work-item keeps for its lanes. absorb_lanes() takes in `count` of those, and has a state
+// for each of `n_states`. Those that are inside come first.
+#define ABSORB_LANES \
+  absorb_lanes(lanes_t *s, const value_t *x, const value_t *y, const position_t *at, \
+               const int *is_inside, int count, int n_states)
+
+#if CPU && WIDE_TOTALS && VALUE_BITS > 0 && (SUMS || REDUCER_dot)
+// PoCL makes no vectors of these by itself.
+typedef struct {
+  double8 high;
+  double8 low;
+  double8 huge;
+  long8 n_missing;
+} lanes_t;
+
+static inline void start_lanes(lanes_t *s) {
+  *s = (lanes_t){(double8)0, (double8)0, (double8)0, (long8)0};
+}
+
+// Gives the lanes as doubles, with 0 for those that are not inside.
+static inline double8 inside_lanes(const value_t *x, const int *is_inside, int count) {
+  double lanes[LANES];
+  EACH_LANE lanes[l] = TOTAL_OF(x[l % count]);
+  const double8 all = VECTOR(lanes);
+  if (count == LANES && is_inside[LANES - 1]) {
+    return all;
+  }
+  EACH_LANE lanes[l] = l < count && is_inside[l % count];
+  return VECTOR(lanes) != 0 ? all : 0;
+}
+
+static inline __attribute__((always_inline)) void ABSORB_LANES {
+  double8 terms = inside_lanes(x, is_inside, count);
+#if REDUCER_dot
+  s->high = fma(terms, inside_lanes(y, is_inside, count), s->high);
+#else
+#if SKIPS_NA
+  s->n_missing -= terms != terms;
+  terms = terms != terms ? 0 : terms;
+#endif
+#if KEEPS_HUGE
+  const double8 usual = fabs(terms) < 0x1p960 ? terms : 0;
+  s->huge += (terms - usual) * 0x1p-64;
+  terms = usual;
+#endif
+  TWO_SUM(double8, s->high, s->low, terms)
+#endif
+}
+
+static inline state_t lane_state(const lanes_t *s, int l) {
+#if REDUCER_dot
+  return ((const double *)&s->high)[l];
+#else
+  state_t state = {((const double *)&s->high)[l], ((const double *)&s->low)[l]};
+#if KEEPS_HUGE
+  state.huge = ((const double *)&s->huge)[l];
+#endif
+#if SKIPS_NA
+  state.n_missing = ((const long *)&s->n_missing)[l];
+#endif
+  return state;
+#endif
+}
+
+#else
+typedef struct {
+  state_t of[LANES];
+} lanes_t;
+
+static inline void start_lanes(lanes_t *s) {
+  EACH_LANE s->of[l] = EMPTY_STATE;
+}
+
+static inline __attribute__((always_inline)) void ABSORB_LANES {
+  EACH_LANE {
+    if (l < count) {
+      absorb(s->of + l % n_states, x[l], y[l], at[l], is_inside[l]);
+    }
+  }
+}
+
+static inline state_t lane_state(const lanes_t *s, int l) {
+  return s->of[l];
+}
+#endif
+
 // Merges `count` states that lie one after another.
 static inline state_t merge_lanes(const state_t *states, int count) {
   state_t state = states[0];

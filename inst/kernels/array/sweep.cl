@@ -10,8 +10,7 @@ enum {
   LINE_LANES = ALONG_LINES ? LANES : 1,
   MEMBER_LANES = ALONG_LINES ? 1 : LANES,
   // A CPU keeps a state for each lane, so that it can use vectors.
-  STATES = CPU ? LANES : 1,
-  OWN_STATES = CPU || !ALONG_LINES ? LANES : 1
+  STATES = CPU ? LANES : 1
 };
 
 #define LINE(l) (first + (l)*line_step)
@@ -33,8 +32,18 @@ enum {
                          round++, start += team * MEMBER_LANES)
 #endif
 
-#define START_STATES(states, count, empty) \
-  _Pragma("unroll") for (int i = 0; i < count; i++) states[i] = empty
+// Takes the lanes of the values `x` and `y` into the lanes_t `kept`, where they pass a test.
+#define TAKE_IN(n, kept, n_states, x, y, test) \
+  { \
+    int is_inside[LANES]; \
+    EACH_LANE is_inside[l] = test; \
+    absorb_lanes_##n(&kept, x, y, p0, is_inside, LANES, n_states); \
+  }
+
+// Declares an array of `count` states, each of which is an expression in `i`.
+#define DECLARE_STATES(n, states, count, each) \
+  state_t_##n states[count]; \
+  _Pragma("unroll") for (int i = 0; i < count; i++) states[i] = each;
 
 // The state of a line, or of lane l's, once its loop has ended.
 #define LINE_STATE(n, states) \
@@ -42,8 +51,9 @@ enum {
        ? states[l % STATES] \
        : merge_items_##n(merge_lanes_##n(states, STATES), scratch, rank, team, rank_stride))
 
-#define WRITE_TOTAL(n, out, states, extent) \
+#define WRITE_TOTAL(n, out, kept, extent) \
   { \
+    DECLARE_STATES(n, states, STATES, lane_state_##n(&kept, i)) \
     const state_t_##n state = \
         merge_items_##n(merge_lanes_##n(states, STATES), scratch, item, GROUP_ITEMS, 1); \
     if (item == 0) { \
@@ -51,11 +61,11 @@ enum {
     } \
   }
 
-#define WRITE_OWN_TOTALS(n, out, states, count, extent) \
+#define WRITE_OWN_TOTALS(n, out, kept, count, extent) \
   EACH_OWN_ROUND(count) { \
+    DECLARE_STATES(n, states, CELL_LANES, lane_state_##n(&kept[round], i)) \
     _Pragma("unroll") for (int l = 0; l < MEMBER_LANES; l++) { \
-      state_t_##n state = \
-          ALONG_LINES ? merge_lanes_##n(states[round], OWN_STATES) : states[round][l]; \
+      state_t_##n state = ALONG_LINES ? merge_lanes_##n(states, CELL_LANES) : states[l]; \
       if (MEMBER(l) - rank < count) { \
         state = merge_items_##n(state, scratch, slot, n_slots, slot_stride); \
       } \

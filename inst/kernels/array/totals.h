@@ -35,13 +35,18 @@ typedef float total_t;
 #define GAP_AMONG(a, b, result) (isnan(a) ? (a) : isnan(b) ? (b) : (result))
 
 // Adds x to the sum `high` + `low`, by Knuth's sum of two. `low` means nothing once `high` is not
-// finite. A sum in floats also counts `carries` of 2^100, so that it has the range of a double.
+// finite.
+#define TWO_SUM(T, high, low, x) \
+  const T sum = (high) + (x); \
+  const T taken = sum - (high); \
+  low += ((high) - (sum - taken)) + ((x)-taken); \
+  high = sum;
+
+// Does the same for a total. A sum in floats also counts `carries` of 2^100, so that it has the
+// range of a double.
 static inline void add_exactly(total_t *high, total_t *low, long *carries, total_t x) {
   const total_t before = *high;
-  const total_t sum = before + x;
-  const total_t taken = sum - *high;
-  *low += (*high - (sum - taken)) + (x - taken);
-  *high = sum;
+  TWO_SUM(total_t, *high, *low, x)
 #if !WIDE_TOTALS
   if (fabs(sum) >= 0x1p100f && isfinite(sum)) {
     const float whole = trunc(sum * 0x1p-100f);
