@@ -10,15 +10,6 @@ shape_of <- function(x) {
   .Call(ffi_array_shape, x)
 }
 
-#' Tell whether an array is a vector or has several dimensions, and has no names of any kind
-#' @param x An array, whose shape is read.
-#' @noRd
-has_bare_shape <- function(x) {
-  shape <- shape_of(x)
-  extents <- shape[["dim"]]
-  length(shape) == 0 || (length(shape) == 1 && length(extents) > 1 && is.null(names(extents)))
-}
-
 #' Make a shape of the attributes that are not `NULL`
 #' @param dim,dimnames,names The attributes, or `NULL`.
 #' @noRd

@@ -115,7 +115,7 @@ check_classless <- function(x) {
 #' @noRd
 subscript_values <- function(...) {
   # The usual cases are spelt out, since eval() is slow.
-  if (...length() %in% 1:2) {
+  if (...length() == 1 || ...length() == 2) {
     first <- if (missing(..1)) empty_subscript else ..1
     return(if (...length() == 1) list(first) else list(first, if (missing(..2)) empty_subscript else ..2))
   }

@@ -3,13 +3,14 @@
 #' @export
 `[.cl_array` <- function(x, ..., drop = TRUE) {
   indices <- subscript_values(...)
+  slice <- .Call(ffi_array_extract, x, indices, drop)
+  if (!is.null(slice)) {
+    return(slice)
+  }
   drops <- as_option(drop, "drop")
   check_classless(x)
-  ranges <- if (has_bare_shape(x)) ranges_of(x, indices)
   if (length(indices) == 0 || identical(indices, list(empty_subscript))) {
     x
-  } else if (!is.null(ranges)) {
-    .Call(ffi_array_slice, x, ranges, drops)
   } else if (length(indices) == 1) {
     extract_elements(x, linear_index(x, indices[[1]]), drops)
   } else {

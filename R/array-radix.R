@@ -13,7 +13,7 @@ sort_primitive <- list(
     check_countable(x)
     list(values = result_spec(length(x), type = cl_type(x)))
   },
-  lower = function(x, decreasing, na_first) sort_with(x)(x, decreasing, na_first, ordering = FALSE),
+  lower = function(x, decreasing, na_first) sort_values(x, decreasing, na_first, ordering = FALSE),
   derivative = NULL
 )
 
@@ -27,7 +27,7 @@ order_primitive <- list(
     result_spec(length(x), type = "integer")
   },
   lower = function(x, decreasing, na_first) {
-    sort_with(x)(x, decreasing, na_first, ordering = TRUE)$values
+    sort_values(x, decreasing, na_first, ordering = TRUE)$values
   },
   derivative = NULL
 )
@@ -199,7 +199,8 @@ sort_by_cells <- function(sort, max_digits) {
   if (!is_suited || .Call(ffi_is_dry_run)) {
     return(NULL)
   }
-  sample <- sort.int(as.vector(view(x, 1024, (length(x) %/% 1024 - 1) %/% 2 * 2 + 1)), method = "quick")
+  sample <- as.vector(view(x, 1024, (length(x) %/% 1024 - 1) %/% 2 * 2 + 1))
+  sample <- sort.int(sample, method = "quick")
   peak <- if (length(sample) > 512) 64 * length(x) / 1024 / min(diff(sample, 64)) else Inf
   digits_for <- function(width) max(ceiling(log2(peak * width / 64) / 8), 1)
   if (!isTRUE(digits_for(diff(range(sample, sample[1]))) <= max_digits)) {
@@ -220,11 +221,19 @@ sort_by_cells <- function(sort, max_digits) {
   }
 }
 
-#' Choose the function that sorts an array
-#' @param x An array that is not empty.
+# Up to this length, launches would be most of a radix sort's time.
+max_merge_sorted <- 2^17
+
+#' Sort an array, in the way that suits its length
+#' @param x,decreasing,na_first,ordering As for radix_sort().
+#' @return As for radix_sort().
 #' @noRd
-sort_with <- function(x) {
-  if (.Call(ffi_array_length, x) <= max_merge_sorted) merge_sort else radix_sort
+sort_values <- function(x, decreasing, na_first, ordering) {
+  if (.Call(ffi_array_length, x) <= max_merge_sorted) {
+    .Call(ffi_merge_sort, x, decreasing, na_first, ordering)
+  } else {
+    radix_sort(x, decreasing, na_first, ordering)
+  }
 }
 
 #' Sort a long array

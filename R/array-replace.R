@@ -10,7 +10,7 @@
   if (length(indices) == 0) indices <- list(empty_subscript)
   new <- as_operand(value)
   ranges <- ranges_of(x, indices)
-  if (!is.null(ranges) && length(new) > 0 && prod(ranges[3, ]) %% length(new) == 0) {
+  if (!is.null(ranges) && isTRUE(prod(ranges[3, ]) %% length(new) == 0)) {
     return(replace_slice(x, ranges, new))
   }
   new <- if (is_array(new) || length(new) != 1) flat(as_array_like(new, x)) else as.vector(new)
@@ -62,19 +62,20 @@ check_single <- function(i, extent) {
 #' @param value An array or an R vector, whose length divides the slice's.
 #' @noRd
 replace_slice <- function(x, ranges, value) {
+  own <- .Call(ffi_array_facts, x)
   if (!is_array(value) && length(value) == 1) {
-    type <- if (cl_type(x) == "float") "float" else widest_of(c(cl_type(x), typeof(value)))
-    value <- generate(paste0("as.", type), list(value), 1, context_of(x))
+    type <- if (own$type == "float") "float" else widest_of(c(own$type, typeof(value)))
+    value <- generate(paste0("as.", type), list(value), 1, own$context)
   }
   value <- as_array_like(value, x)
-  if (cl_type(value) != cl_type(x)) {
-    type <- widest_of(c(cl_type(x), cl_type(value)))
+  if (.Call(ffi_array_facts, value)$type != own$type) {
+    type <- widest_of(c(own$type, cl_type(value)))
     x <- cast(x, type)
     value <- cast(value, type)
   }
+  length <- .Call(ffi_array_length, value)
   count <- prod(ranges[3, ])
-  if (!length(value) %in% c(1, count)) value <- recycled(value, count)
-  .Call(ffi_array_update, x, ranges, value)
+  .Call(ffi_array_update, x, ranges, if (length == 1 || length == count) value else recycled(value, count))
 }
 
 #' Find each position's last place in a subscript, or 0 if it has none

@@ -67,7 +67,7 @@ named_subscript <- function(i, extent, labels, context) {
 #' @param indices A list of any R values: what was written between the brackets.
 #' @noRd
 ranges_of <- function(x, indices) {
-  .Call(ffi_ranges, indices, if (length(indices) == 1) .Call(ffi_array_length, x) else shape_of(x)[["dim"]])
+  .Call(ffi_array_ranges, x, indices)
 }
 
 #' Turn a numeric index into a subscript

@@ -84,3 +84,10 @@ build_variant <- function(variant) {
     ropencl_build_error = function(error) if (!variant$is_optional) stop(error)
   )
 }
+
+#' Start a variant's build, which build_variant() will finish
+#' @param variant A list: the variant. C code calls this.
+#' @noRd
+start_variant <- function(variant) {
+  build_ahead(variant$context, generated_spec(variant_source(variant), variant$context))
+}

@@ -15,7 +15,7 @@ position_lines <- function(step, code) {
 #' @param ... Ignored.
 #' @noRd
 member_lines <- function(step, ...) {
-  position_lines(step, "min(MEMBER(l), a{k} - 1)")
+  position_lines(step, "is_full ? MEMBER(l) : min(MEMBER(l), a{k} - 1)")
 }
 
 #' Write the lines of a quotient

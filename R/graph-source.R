@@ -84,15 +84,22 @@ codegen_flags <- function(context) {
   store$codegen_flags
 }
 
-#' Build generated source, and give its kernel
+#' Make the spec of the program that has some generated source
 #' @param lines A character vector: generated source.
-#' @param name A string: its kernel.
 #' @param context A live context: where it is built.
-#' @return A kernel's handle, for launch_direct() in C.
 #' @noRd
-build_generated <- function(lines, name, context) {
+generated_spec <- function(lines, context) {
   assembled <- assemble_source(source_unit(lines, "generated", NA), NULL, NULL)
   spec <- c(assembled, list(flags = codegen_flags(context), kind = "source"))
   spec$source <- spec$text
-  .Call(ffi_kernel_new, build_once(context, spec), name)
+  spec
+}
+
+#' Build generated source, and give its kernel
+#' @param lines,context As for generated_spec().
+#' @param name A string: its kernel.
+#' @return A kernel's handle, for launch_direct() in C.
+#' @noRd
+build_generated <- function(lines, name, context) {
+  .Call(ffi_kernel_new, build_once(context, generated_spec(lines, context)), name)
 }

@@ -23,7 +23,7 @@ staged_steps <- function(steps) {
 }
 
 #' Write a copy of reducers.h for one method, with a number after each of its names
-#' @param step A list: a step that has the method.
+#' @param step A list of the `method`, the `domain` and `type`, and whether each term `is_positive`.
 #' @param number Number: the method's place among those of the kernel.
 #' @noRd
 reducer_source <- function(step, number) {
@@ -33,6 +33,7 @@ reducer_source <- function(step, number) {
     paste("#define", c("SKIPS_NA", "WIDE_TOTALS", "IS_WHOLE", "REPORTS"), as.integer(
       method[c("skips_na", "is_wide", "is_whole", "reports")]
     )),
+    paste("#define IS_POSITIVE", as.integer(step$is_positive)),
     paste("#define value_t", c_types[[step$domain]]),
     paste("#define VALUE_BITS", real_bits[[step$domain]]),
     paste("#define result_t", if (method$reports) "report_t" else c_types[[step$type]]),
@@ -54,7 +55,7 @@ writing_lines <- local({
     c(
       "result_t_{n} v{k}[LANES];",
       "EACH_LANE v{k}[l] = finish_{n}(LINE_STATE({n}, s{k}), {extent});",
-      paste0("EACH_LANE if (OWNS_LINE(l)) ((global result_t_{n} *)", out, ")[p0[l]] = v{k}[l];")
+      paste0("EACH_LANE if (OWNS_LINE(l){is_first}) ((global result_t_{n} *)", out, ")[p0[l]] = v{k}[l];")
     )
   }
   list(
@@ -65,15 +66,15 @@ writing_lines <- local({
     )),
     reduce = list(
       before = line_start,
-      within = "TAKE_IN({n}, w{k}, STATES, {x}, {y}, ALONG_LINES || MEMBER(l) < a{m})",
+      within = "TAKE_IN({n}, w{k}, STATES, {x}, {y}, HAS_MEMBER(l, a{m}))",
       after = c("DECLARE_STATES({n}, s{k}, STATES, lane_state_{n}(&w{k}, i))", line_end("a{k}"))
     ),
     merge = list(
       before = "DECLARE_STATES({n}, s{k}, STATES, EMPTY_STATE_{n})", after = line_end("a{k}_1"),
       within = c(
         "state_t_{n} part{k}[LANES];",
-        "EACH_LANE part{k}[l] = ((global const state_t_{n} *)a{k})[p0[l] + p{m}[l] * length];",
-        "EACH_LANE if (MEMBER(l) < a{m}) merge_{n}(s{k} + l % STATES, part{k}[l]);"
+        "EACH_LANE part{k}[l] = ((global const state_t_{n} *)a{k})[{part}];",
+        "EACH_LANE if (HAS_MEMBER(l, a{m})) merge_{n}(s{k} + l % STATES, part{k}[l]);"
       )
     ),
     accumulate = list(
@@ -82,7 +83,7 @@ writing_lines <- local({
     ),
     spread = list(
       start = "lanes_t_{n} w{k}[ROUNDS]; EACH_OWN_ROUND(a{m}) start_lanes_{n}(w{k} + round);",
-      within = "TAKE_IN({n}, w{k}[round], LANES, {x}, {y}, HAS_LINE(l))",
+      within = "TAKE_IN({n}, w{k}[round], OWN_STATES, {x}, {y}, HAS_LINE(l))",
       end = "WRITE_OWN_TOTALS({n}, a{k}, w{k}, a{m}, {extent})"
     )
   )
@@ -95,12 +96,15 @@ writing_lines <- local({
 #' @noRd
 writer_lines <- function(writers, part, is_vector = FALSE) {
   unlist(lapply(writers, function(step) {
-    kind <- if (step$is_spread) "spread" else step$kind
+    kind <- if (step$is_spread && step$kind == "accumulate") "spread" else step$kind
+    is_shared <- kind == "merge" && !step$is_spread
     if (kind == "store" && is_vector) kind <- "vector_store"
     has <- if (step$member > 0) paste0("HAS_CELL(%s, a", step$member, ")") else "OWNS_LINE(%s)"
     last <- paste0("a", step$k, "_", 1:2 + (step$kind == "merge"))
     values <- paste0("v", rep_len(step$operands, 2))
     fill_in(writing_lines[[kind]][[part]], c(
+      part = if (is_shared) "p{m}[l]" else "p0[l] + p{m}[l] * length",
+      is_first = if (is_shared) " && p0[l] == 0" else "",
       k = step$k, n = step$number, m = step$member, p = paste0("p", step$position),
       x = values[[1]], y = values[[2]], has = sprintf(has, "l"),
       has_last = sprintf(has, "7"), extent = sprintf("((long)%s << 31) + %s", last[[1]], last[[2]])
@@ -145,13 +149,16 @@ loop_lines <- function(writers, steps, variant, functions) {
   is_inside <- !vapply(lapply(steps, `[[`, "loop"), is.null, NA)
   for (k in rev(which(is_inside))) if (is_needed[[k]]) is_needed[steps[[k]]$inputs] <- TRUE
   shared <- if (!variant$options[["ALONG_LINES"]]) broadcast_lines(steps[is_needed & !is_inside])
-  is_own <- variant$options[["TILED"]] || any(vapply(writers, `[[`, NA, "is_spread"))
+  is_own <- variant$options[["TILED"]] || any(vapply(writers, function(step) step$is_spread && step$kind == "accumulate", NA))
   extent <- paste0("a", writers[[1]]$member)
   body <- c(
     shared$within,
     unlist(lapply(steps[is_needed & is_inside], step_lines, steps, variant$cpu, functions)),
     writer_lines(writers, "within", variant$cpu)
   )
+  if (variant$options[["PEELS"]]) {
+    body <- c(sprintf("if (IS_FULL(%s)) {", extent), paste0("  ", c("const bool is_full = true;", body)), "} else {", paste0("  ", body), "}")
+  }
   c(
     writer_lines(writers, "before"), "{", shared$before, lanes_lines("CELL_LANES"),
     if (is_own) sprintf("EACH_OWN_ROUND(%s) {", extent) else sprintf("EACH_ROUND(%s) {", extent),
@@ -192,7 +199,10 @@ batch_lines <- function(steps, variant, functions) {
 sweep_source <- function(variant, template, functions) {
   steps <- staged_steps(numbered_steps(variant))
   reduces <- !vapply(lapply(steps, `[[`, "method"), is.null, NA)
-  methods <- lapply(steps[reduces], `[`, c("method", "domain", "type"))
+  methods <- lapply(steps[reduces], function(step) {
+    names <- vapply(steps[step$operands], function(term) term$operation$name %||% "", "")
+    c(step[c("method", "domain", "type")], is_positive = isTRUE(names %in% c("exp", "square", "abs")))
+  })
   distinct <- unique(methods)
   for (i in seq_along(methods)) {
     steps[reduces][[i]]$number <- Position(function(one) identical(one, methods[[i]]), distinct)

@@ -153,17 +153,16 @@ product_primitive <- list(
 #' @param extents Numeric vector: the result's rows and columns.
 #' @noRd
 fuses_into_gram <- function(x, y, name, extents, depth, backend) {
+  left <- if (name == "crossprod") c(depth, extents[[1]]) else c(extents[[1]], depth)
+  is_lazy <- c(.Call(ffi_linalg_is_lazy, x, left[[1]], left[[2]]), .Call(ffi_linalg_is_lazy, y, depth, extents[[2]]))
+  if (!any(is_lazy & extents == max(extents)) || depth < 64 * max(extents, 64) || min(extents) == 0) {
+    return(FALSE)
+  }
   config <- launch_config(context_of(x))
   # These fit a CPU's cache, and else 48 or 32 KB of local memory.
   widest <- if (config$cpu) 64 else if (startsWith(backend, "tensor")) 128 else 112
-  if (max(extents) > widest || min(extents) == 0 || depth < 64 * max(extents, 64) ||
-    backend == "only_clblast" || !config$group_items %in% c(1, 256)) {
-    return(FALSE)
-  }
-  left <- if (name == "crossprod") c(depth, extents[[1]]) else c(extents[[1]], depth)
-  is_lazy <- c(.Call(ffi_linalg_is_lazy, x, left[[1]], left[[2]]), .Call(ffi_linalg_is_lazy, y, depth, extents[[2]]))
   is_tall <- name == "crossprod" || identical(origin_of(x)$primitive$name, "view")
-  is_tall && any(is_lazy & extents == max(extents))
+  all(is_tall, max(extents) <= widest, backend != "only_clblast", config$group_items %in% c(1, 256))
 }
 
 #' Take the cross product of two tall matrices, which it reads once and does not store
@@ -175,9 +174,9 @@ fused_gram <- function(x, y, extents, depth, backend) {
   context <- context_of(x)
   side <- ceiling(max(extents) / 16) * 16
   length <- depth * max(extents)
-  grid <- launch_grid(depth, context, lanes = 1, per_unit = if (side > 64) 1 else 4, max_position = depth * (side + 1))
-  grid$lanes <- side / 16
-  grid$chunk <- min(grid$chunk, 2^14)
+  grid <- launch_grid(depth, context, lanes = side / 16, max_position = depth * (side + 1))
+  wanted <- grid$config$compute_units * getOption("t.gram", if (side > 64) 2 else 6)
+  grid$chunk <- min(max(ceiling(depth / wanted / 32) * 32, 256), 2^14)
   grid$n_groups <- ceiling(depth / grid$chunk)
   capability <- if (startsWith(backend, "tensor")) as.integer(sub("tensor_", "", backend)) else 0
   parts <- work_buffer(context, cl_type(x), prod(extents, grid$n_groups))

@@ -22,12 +22,26 @@ build_once <- function(context, spec) {
   if (length(cached) && is_live(cache$programs[[cached]])) {
     return(cache$programs[[cached]])
   }
-  program <- build_or_release(unbuilt_program(context, spec))
+  is_started <- vapply(cache$started, function(one) identical(program_spec(one), spec), NA)
+  program <- c(cache$started[is_started], list(NULL))[[1]]
+  cache$started <- cache$started[!is_started]
+  program <- build_or_release(program %||% unbuilt_program(context, spec))
   kept <- vapply(cache$programs, is_live, NA)
   cache$texts <- c(cache$texts[kept], spec$text)
   cache$flags <- c(cache$flags[kept], flags)
   cache$programs <- c(cache$programs[kept], list(program))
   program
+}
+
+#' Start a build that build_once() will soon be asked for, so that it runs beside others
+#' @param context,spec As for build_once().
+#' @noRd
+build_ahead <- function(context, spec) {
+  cache <- context_store(context)
+  if (!spec$text %in% cache$texts) {
+    program <- .Call(ffi_program_start, unbuilt_program(context, spec), spec$flags)
+    cache$started <- c(utils::tail(cache$started, 15), list(program))
+  }
 }
 
 #' Make a program from source, without building it

@@ -5,6 +5,12 @@
 #' @return A list of both, as sparse matrices or arrays.
 #' @noRd
 as_sparse_operands <- function(x, y) {
+  if (is_array(y) && is_sparse(x)) {
+    facts <- .Call(ffi_array_facts, y)
+    if (real_bits[[facts$type]] > 0 && identical(facts, .Call(ffi_array_facts, x@values))) {
+      return(list(x, y))
+    }
+  }
   like <- typed_part(if (is_sparse(x) || is_array(x)) x else y)
   operands <- lapply(
     list(x, y), function(one) if (is_matrix_package(one)) on_a_device(one, like) else one

@@ -27,7 +27,7 @@
 #'   files, options or the clock;
 #' * it takes more than 100,000 steps.
 #'
-#' A call in which a replay meets an error or a warning also runs as written, so that `f` sees it.
+#' If `f` handles conditions, a call whose replay meets an error or a warning also runs as written.
 #'
 #' @section Differences:
 #' Printing, by `print()`, `cat()` or `message()`, happens only while recording. Arithmetic on a sum
@@ -94,48 +94,55 @@ max_recordings <- 16
 #' @return A list of the `value` and whether that is `visible`, or `NULL` if it is to run as written.
 #' @noRd
 run_jitted <- function(state, given) {
-  force(given)
+  given
   # Within another's recording, it is a part of that.
   if (!is.null(session$recorder)) {
     return(NULL)
   }
   recordings <- .Call(ffi_weak_get, state$recordings)$list
-  settings <- jit_settings()
+  seed <- .GlobalEnv$.Random.seed
   for (k in seq_along(recordings)) {
     recording <- recordings[[k]]
-    outcome <- if (identical(recording$settings, settings)) replayed(recording$tape, given)
-    if (is.null(outcome)) next
-    if (k > 1) keep_recordings(state, c(recordings[k], recordings[-k]))
-    if (outcome$is_done) {
+    if (!identical(recording$settings, jit_settings())) next
+    outcome <- if (recording$catches) replay_or_give_up(recording$tape, given) else .Call(ffi_replay, recording$tape, given)
+    if (!is.null(outcome) && k > 1) keep_recordings(state, c(recordings[k], recordings[-k]))
+    if (!is.null(outcome) && outcome$is_done) {
       return(list(value = outcome$value, visible = recording$visible))
     }
-    if (!is.null(outcome$value)) {
-      tell_of(state, paste("the length or the names of", shown_call(outcome$value), "change with the data"))
-      recording$tape <- .Call(ffi_without_entries, recording$tape)
-      keep_recordings(state, c(list(recording), recordings[-k]))
+    if (!is.null(seed)) assign(".Random.seed", seed, .GlobalEnv)
+    if (!is.null(outcome)) {
+      return(if (!is.null(outcome$value)) distrust_first(state, outcome$value))
     }
-    return(NULL)
   }
   record_call(state, given)
+}
+
+#' Stop trusting the recording that was used last, and give `NULL`
+#' @param state An environment, as for run_jitted().
+#' @param label A call: the one whose outcome was not as recorded.
+#' @noRd
+distrust_first <- function(state, label) {
+  recordings <- .Call(ffi_weak_get, state$recordings)$list
+  recordings[[1]]$tape <- .Call(ffi_without_entries, recordings[[1]]$tape)
+  keep_recordings(state, recordings)
+  tell_of(state, paste("the length or the names of", shown_call(label), "change with the data"))
+  NULL
 }
 
 #' List what a recording depends on that is no input of its function
 #' @noRd
 jit_settings <- function() {
-  list(session$current$context, getOption("ropencl.blas"))
+  list(session$current$context, .Options$ropencl.blas)
 }
 
-#' Replay a recording, and undo its draws unless that succeeds
+#' Replay a recording of a function that may handle errors or warnings itself
 #' @param tape A list, from ffi_record_finish().
 #' @param given A list, as for run_jitted().
 #' @return What ffi_replay() gives. After an error or a warning, that is not done.
 #' @noRd
-replayed <- function(tape, given) {
-  seed <- .GlobalEnv$.Random.seed
+replay_or_give_up <- function(tape, given) {
   give_up <- function(condition) list(is_done = FALSE)
-  outcome <- tryCatch(.Call(ffi_replay, tape, given), error = give_up, warning = give_up)
-  if (!isTRUE(outcome$is_done) && !is.null(seed)) assign(".Random.seed", seed, .GlobalEnv)
-  outcome
+  tryCatch(.Call(ffi_replay, tape, given), error = give_up, warning = give_up)
 }
 
 #' Set a function's recordings. They are held in a way that R does not save.
@@ -185,7 +192,7 @@ record_call <- function(state, given) {
   }
   outcome <- record(given)
   if (!is.null(outcome$tape)) {
-    recording <- list(tape = outcome$tape, settings = jit_settings(), visible = outcome$visible)
+    recording <- c(outcome[c("tape", "visible", "catches")], list(settings = jit_settings()))
     keep_recordings(state, c(list(recording), .Call(ffi_weak_get, state$recordings)$list))
   }
   if (!is.null(outcome$reason)) tell_of(state, outcome$reason)

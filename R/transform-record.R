@@ -10,7 +10,7 @@ max_tape_entries <- 1e5
 #' Run a function while the tape records
 #' @param given A list, as for run_jitted().
 #' @return A list of its `value`, whether that is `visible`, the `tape` unless that is not to be kept,
-#'   and any `reason` not to trust it.
+#'   whether it `catches` conditions, and any `reason` not to trust it.
 #' @noRd
 record <- function(given) {
   recorder <- list2env(list(
@@ -46,7 +46,7 @@ record <- function(given) {
     value = .Call(ffi_plain_value, outcome$value, TRUE), visible = outcome$visible,
     # A warning may come only for these values, so the next call tries again.
     tape = if (is.null(recorder$has_warned) || !is.null(recorder$reason)) recorder$tape,
-    reason = recorder$reason
+    catches = isTRUE(recorder$catches), reason = recorder$reason
   )
 }
 

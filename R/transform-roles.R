@@ -41,6 +41,8 @@ pure_functions <- unique(c(
 # Those that a replay calls for what they do, and not for their value.
 always_called <- c("cl_compute", "cl_finish")
 
+handling_functions <- c("try", "tryCatch", "withCallingHandlers", "suppressWarnings")
+
 printing_functions <- c("print", "cat", "message", "writeLines", "str", "show", "flush.console")
 
 random_functions <- c(

@@ -107,6 +107,7 @@ traced_function <- function(recorder, fun, serial) {
   name <- installed_name(fun, recorder$name)
   role <- role_of(name)
   name <- as.vector(name)
+  if (isTRUE(name %in% handling_functions)) recorder$catches <- TRUE
   switch(role,
     pure = recording_function(recorder, fun, name, is_forced = name %in% always_called),
     printing = printing_function(recorder, fun, name),

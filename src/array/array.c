@@ -118,7 +118,7 @@ static SEXP note_attribute(SEXP name, SEXP value, void *data) {
   (void)value;
   uint32_t *kinds = data;
   if (name == R_DimSymbol || name == R_DimNamesSymbol || name == R_NamesSymbol) {
-    *kinds |= HAS_SHAPE;
+    *kinds |= name == R_DimSymbol ? HAS_DIM : HAS_NAMES;
   } else if (name != R_ClassSymbol) {
     *kinds |= HAS_OTHER_ATTRIBUTES;
   }

@@ -30,8 +30,9 @@ SEXP array_shape(SEXP x);
 // Calls a function, which must give NULL, for each attribute of any R value.
 void each_attribute(SEXP x, SEXP (*visit)(SEXP name, SEXP value, void *data), void *data);
 
-// Tells whether it has dimensions or names, and whether it has other attributes than the class.
-enum { HAS_SHAPE = 1, HAS_OTHER_ATTRIBUTES = 2 };
+// Tells whether it has dimensions, names of any kind, and other attributes than those and the
+// class.
+enum { HAS_DIM = 1, HAS_NAMES = 2, HAS_OTHER_ATTRIBUTES = 4 };
 uint32_t attribute_kinds(SEXP x);
 
 // Raises the error for an array whose dimensions are not those of its values.

@@ -3,7 +3,6 @@
 #include "../graph/dry_run.h"
 #include "../graph/schedule.h"
 #include "../graph/tape.h"
-#include "../graph/waiting.h"
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/scope.h"
@@ -48,9 +47,7 @@ SEXP ffi_array_compute_into(SEXP x, SEXP buffer_) {
 // Computes an array in a dry run, and gives the id of the buffer that would have its values.
 SEXP ffi_dry_run(SEXP x) {
   SEXP node = array_node(x);
-  dry_run_start();
-  waiting_restore_later(VECTOR_ELT(node, NODE_CONTEXT));
-  scope_defer(nodes_undo_stores, NULL);
+  schedule_start_dry_run(VECTOR_ELT(node, NODE_CONTEXT), false);
   schedule_compute(node);
   return Rf_ScalarString(dry_run_buffer_id(node_buffer(node)));
 }

@@ -11,6 +11,7 @@
   X(ffi_array_buffer, 1) \
   X(ffi_array_compute, 1) \
   X(ffi_array_compute_into, 2) \
+  X(ffi_array_extract, 3) \
   X(ffi_array_facts, 1) \
   X(ffi_array_fetch, 1) \
   X(ffi_array_gather, 2) \
@@ -18,6 +19,7 @@
   X(ffi_array_of_buffer, 3) \
   X(ffi_array_operate, 3) \
   X(ffi_array_place, 1) \
+  X(ffi_array_ranges, 2) \
   X(ffi_array_reshape, 2) \
   X(ffi_array_same, 2) \
   X(ffi_array_setup, 4) \
@@ -37,6 +39,7 @@
   X(ffi_is_recording, 0) \
   X(ffi_launch_config, 1) \
   X(ffi_launch_kernel, 4) \
+  X(ffi_merge_sort, 4) \
   X(ffi_operation_new, 1) \
   X(ffi_primitive_apply, 3) \
   X(ffi_ranges, 2) \

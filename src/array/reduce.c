@@ -3,6 +3,7 @@
 #include "../graph/dry_run.h"
 #include "../graph/reduction.h"
 #include "../graph/tape.h"
+#include "../runtime/objects/handle.h"
 #include "../runtime/system/argument.h"
 #include "../runtime/system/scalar.h"
 #include "../runtime/transfers/transfer.h"
@@ -84,7 +85,7 @@ static method_t method_of(SEXP reducer, SEXP skips_na) {
                     .skips_na = Rf_asLogical(skips_na) == TRUE};
 }
 
-// Reads the report that a stored reduction has.
+// Reads the report that a stored reduction has, and frees that.
 static report_t read_report(SEXP node) {
   const reduction_t *reduction = node_reduction(node);
   const bool is_wide = reduction->method.is_wide;
@@ -92,6 +93,7 @@ static report_t read_report(SEXP node) {
   // These few bytes are the launch's result, and so no download for cl_trace().
   uint64_t bytes[MAX_STATE_BYTES / sizeof(uint64_t)];
   transfer_read_scalars(node_buffer(node), 0, is_wide ? 32 : 24, STORAGE_RAW, bytes);
+  handle_release(&node_buffer(node)->resource);
   const scalar_t total = is_wide ? SCALAR_DOUBLE : SCALAR_FLOAT;
   double totals[2];
   int64_t counts[2];

@@ -5,11 +5,15 @@
 #include "../graph/admit.h"
 #include "../graph/view.h"
 #include "../runtime/system/count.h"
+#include "../runtime/system/fields.h"
 #include "array.h"
 #include "entries.h"
+#include "vector.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum { SCANNED_RUN = 256 };
 
 typedef struct {
   double extent, first, count, by;
@@ -32,20 +36,21 @@ static double number_at(SEXP i, R_xlen_t k) {
                                            : INTEGER_ELT(i, k);
 }
 
-// Tells whether each element of a numeric vector is `by` more than the one before.
+// Tells whether each element of a numeric vector is `by` more than the one before. A loop that
+// cannot stop early is quicker, so it takes a few at a time.
 static bool has_step(SEXP i, double by) {
   const R_xlen_t count = XLENGTH(i);
+  const double *reals = TYPEOF(i) == REALSXP ? REAL_RO(i) : NULL;
+  const int *integers = reals ? NULL : INTEGER_RO(i);
+  const int64_t step = (int64_t)by;
   bool holds = true;
-  if (TYPEOF(i) == REALSXP) {
-    const double *values = REAL_RO(i);
-    for (R_xlen_t k = 1; holds && k < count; k++) {
-      holds = values[k] == values[k - 1] + by;
+  for (R_xlen_t begin = 1; holds && begin < count; begin += SCANNED_RUN) {
+    const R_xlen_t end = smaller(begin + SCANNED_RUN, count);
+    for (R_xlen_t k = begin; reals && k < end; k++) {
+      holds &= reals[k] == reals[k - 1] + by;
     }
-  } else {
-    const int *values = INTEGER_RO(i);
-    const int64_t step = (int64_t)by;
-    for (R_xlen_t k = 1; holds && k < count; k++) {
-      holds = values[k] == values[k - 1] + step;
+    for (R_xlen_t k = begin; integers && k < end; k++) {
+      holds &= integers[k] == integers[k - 1] + step;
     }
   }
   return holds;
@@ -152,6 +157,36 @@ SEXP ffi_array_slice(SEXP x, SEXP ranges_, SEXP drops) {
     UNPROTECT(1);
   }
   UNPROTECT(2);
+  return slice;
+}
+
+// Tells whether an array has no attributes but its class and plain dimensions, of which it has none
+// or several.
+static bool is_bare(SEXP x) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  return vector_within(x) != R_NilValue &&
+         !(attribute_kinds(x) & (HAS_NAMES | HAS_OTHER_ATTRIBUTES)) && Rf_xlength(dim) != 1 &&
+         Rf_getAttrib(dim, R_NamesSymbol) == R_NilValue;
+}
+
+// Gives the ranges of an array's indices, as ffi_ranges() does.
+SEXP ffi_array_ranges(SEXP x, SEXP indices) {
+  SEXP extents = PROTECT(XLENGTH(indices) == 1 ? ffi_array_length(x)
+                                               : field(PROTECT(ffi_array_shape(x)), "dim"));
+  SEXP ranges = ffi_ranges(indices, extents);
+  UNPROTECT(XLENGTH(indices) == 1 ? 1 : 2);
+  return ranges;
+}
+
+// Does all the work of `[` if the indices are ranges and the array has no names. Else it gives
+// NULL.
+SEXP ffi_array_extract(SEXP x, SEXP indices, SEXP drops) {
+  const bool is_plain = XLENGTH(indices) > 0 && Rf_isLogical(drops) && XLENGTH(drops) == 1 &&
+                        Rf_asLogical(drops) != NA_LOGICAL && is_bare(x) &&
+                        !(XLENGTH(indices) == 1 && Rf_isObject(VECTOR_ELT(indices, 0)));
+  SEXP ranges = PROTECT(is_plain ? ffi_array_ranges(x, indices) : R_NilValue);
+  SEXP slice = ranges == R_NilValue ? ranges : ffi_array_slice(x, ranges, drops);
+  UNPROTECT(1);
   return slice;
 }
 

@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 bool is_dry_run;
+bool is_looking_ahead;
 
 // A buffer that has no memory. Addresses are used again, so it has a number too.
 typedef struct {
@@ -19,13 +20,14 @@ typedef struct {
 // Ends the dry run.
 static void end_dry_run(void *unused) {
   (void)unused;
-  is_dry_run = false;
+  is_dry_run = is_looking_ahead = false;
 }
 
-void dry_run_start(void) {
+void dry_run_start(bool looks_ahead) {
   check_not_dry_run();
   scope_defer(end_dry_run, NULL);
   is_dry_run = true;
+  is_looking_ahead = looks_ahead;
 }
 
 buffer_t *work_buffer_new(context_t *context, type_t type, uint64_t length) {
@@ -60,6 +62,9 @@ static SEXP describe_use(const kernel_arg_t *arg) {
 }
 
 void dry_run_report(SEXP what, const kernel_arg_t *args, size_t count) {
+  if (is_looking_ahead) {
+    return;
+  }
   PROTECT(what);
   SEXP report = PROTECT(FIELDS("what", "uses"));
   set_field(report, "what", what);

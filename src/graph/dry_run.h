@@ -1,4 +1,4 @@
-// Dry runs, in which cl_explain() finds out what would be launched.
+// Dry runs, in which cl_explain() or the scheduler finds out what would be launched.
 //
 // The scheduler and the lowerings do all that they would, but buffers get no memory and launches
 // are only reported. So what is shown cannot drift from what runs.
@@ -9,8 +9,11 @@
 
 extern bool is_dry_run;
 
+// Whether the dry run is there to start the builds of its kernels, and reports nothing.
+extern bool is_looking_ahead;
+
 // Starts a dry run, which ends with the scope.
-void dry_run_start(void);
+void dry_run_start(bool looks_ahead);
 
 // Makes a buffer for kernels to write, which holds garbage and belongs to the scope. In a dry run
 // it has no memory.

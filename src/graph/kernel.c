@@ -23,8 +23,8 @@ static const char *const takes_names[] = {
     [TAKES_BUFFER] = "buffer", [TAKES_MATRIX] = "matrix",   [TAKES_POSITION] = "position",
     [TAKES_LONG] = "long",     [TAKES_ELEMENT] = "element", NULL};
 
-// The members of an entry of the cache. Its steps keep alive the strings whose addresses
-// are in its key.
+// The members of an entry of the cache. Its kernel is R_MissingArg until that is built. Its steps
+// keep alive the strings whose addresses are in its key.
 enum { ENTRY_KEY, ENTRY_KERNEL, ENTRY_PARAMETERS, ENTRY_STEPS, ENTRY_MEMBERS };
 
 // The bytes that tell one variant from all others of its context, padded to whole words.
@@ -185,30 +185,32 @@ static SEXP read_parameters(SEXP description) {
   return raw;
 }
 
-// Makes a variant's entry. Except in a dry run, it builds the kernel and goes into the cache.
+// Makes a variant's entry, which has no kernel yet. It goes into the cache, unless this is a dry
+// run that only explains.
 static SEXP new_entry(const variant_t *variant, const kernel_key_t *key) {
   SEXP description = PROTECT(variant_describe(variant));
-  SEXP entry = PROTECT(Rf_allocVector(VECSXP, ENTRY_MEMBERS));
+  SEXP entry = scope_protect(Rf_allocVector(VECSXP, ENTRY_MEMBERS));
   SET_VECTOR_ELT(entry, ENTRY_STEPS, field(description, "steps"));
   SET_VECTOR_ELT(entry, ENTRY_PARAMETERS, read_parameters(description));
+  SET_VECTOR_ELT(entry, ENTRY_KERNEL, R_MissingArg);
   memcpy(RAW(SET_VECTOR_ELT(entry, ENTRY_KEY, Rf_allocVector(RAWSXP, (R_xlen_t)key->bytes))),
          key->words, key->bytes);
-  if (is_dry_run) {
-    scope_protect(entry);
-  } else {
-    SET_VECTOR_ELT(entry, ENTRY_KERNEL, call_package("build_variant", description));
+  if (!is_dry_run || is_looking_ahead) {
     SEXP cache = PROTECT(cache_of(variant->context));
     SET_VECTOR_ELT(cache, bucket_of(key), Rf_cons(entry, VECTOR_ELT(cache, bucket_of(key))));
     UNPROTECT(1);
   }
-  UNPROTECT(2);
+  if (is_looking_ahead) {
+    call_package("start_variant", description);
+  }
+  UNPROTECT(1);
   return entry;
 }
 
-bool variant_is_built(const variant_t *variant) {
+bool variant_is_new(const variant_t *variant) {
   kernel_key_t key;
   write_key(variant, &key);
-  return find_entry(variant->context, &key) != R_NilValue;
+  return find_entry(variant->context, &key) == R_NilValue;
 }
 
 built_t variant_build(const variant_t *variant) {
@@ -216,7 +218,12 @@ built_t variant_build(const variant_t *variant) {
   write_key(variant, &key);
   SEXP entry = find_entry(variant->context, &key);
   entry = entry != R_NilValue ? entry : new_entry(variant, &key);
-  SEXP kernel = VECTOR_ELT(entry, ENTRY_KERNEL);
+  if (VECTOR_ELT(entry, ENTRY_KERNEL) == R_MissingArg && !is_dry_run) {
+    SET_VECTOR_ELT(entry, ENTRY_KERNEL,
+                   call_package("build_variant", PROTECT(variant_describe(variant))));
+    UNPROTECT(1);
+  }
+  SEXP kernel = is_dry_run ? R_NilValue : VECTOR_ELT(entry, ENTRY_KERNEL);
   SEXP parameters = VECTOR_ELT(entry, ENTRY_PARAMETERS);
   return (built_t){
       kernel == R_NilValue ? NULL : handle_get(kernel, KIND_KERNEL, "The array's kernel"),

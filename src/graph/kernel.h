@@ -62,8 +62,8 @@ void variant_fit_plan(variant_t *variant, element_t type);
 // Describes a variant to the R code that writes its source.
 SEXP variant_describe(const variant_t *variant);
 
-// Tells whether the context has built a variant.
-bool variant_is_built(const variant_t *variant);
+// Tells whether the context has neither built a variant nor started to.
+bool variant_is_new(const variant_t *variant);
 
 // Gives a variant's kernel, which it builds if that is new to the context.
 built_t variant_build(const variant_t *variant);

@@ -22,6 +22,10 @@ enum {
   CPU_SHORT_RUN = 1 << 16,
   // A GPU reads at least this many neighbouring rows at once.
   MIN_ROWS = 8,
+  // The rows of a work-group stay in the cache if they are no longer than this.
+  CACHED_EXTENT = 256,
+  // A loop of so many rounds is worth a copy without tests of its end.
+  PEELED_ROUNDS = 8,
   // The totals that a work-item keeps at most, for each reduction.
   GPU_OWN_TOTALS = 16,
   CPU_OWN_TOTALS = 256,
@@ -58,7 +62,8 @@ static survey_t survey_of(const plan_t *plan) {
     if (step_writes(step)) {
       const uint64_t extent = step->member ? plan->bindings[step->member].extent : 0;
       found.extent = larger(found.extent, extent);
-      found.spread = larger(found.spread, step->is_spread ? extent : 0);
+      found.spread =
+          larger(found.spread, step->kind == STEP_ACCUMULATE && step->is_spread ? extent : 0);
       found.rereads |= step->member && follows_loop[k];
       found.accumulates |= step->kind == STEP_ACCUMULATE;
       is_in_loop[k] = false;
@@ -105,14 +110,18 @@ uint64_t max_own_totals(const launch_config_t *config) {
 static uint64_t team_for_lines(const launch_config_t *config, const plan_t *plan,
                                const survey_t *survey, size_t lanes) {
   const space_t *space = &plan->space;
+  const uint64_t items = config->compute_units * config->group_items;
+  // A larger team has fewer rows at a time, which then stay in the cache for the next loop.
+  const bool fits_cache = survey->rereads && survey->extent <= CACHED_EXTENT;
+  uint64_t team = !space->by_row || fits_cache
+                      ? smaller(divide_up(survey->extent, GPU_SHARE), space->by_row ? 8 : 32)
+                      : 1;
+  // But it reads shorter runs of each column, so it is only as large as fills the device.
   const uint64_t wanted =
-      config->compute_units * config->group_items * tune("t.groups", WANTED_GROUPS);
-  // A larger team has fewer lines at a time, which then stay in the cache for the next loop.
-  uint64_t team = !space->by_row    ? divide_up(survey->extent, GPU_SHARE)
-                  : survey->rereads ? smaller(divide_up(survey->extent, tune("t.reread", 32)),
-                                              tune("t.rereadmax", 16))
-                                    : 1;
-  team = larger(team, smaller(divide_up(wanted, space->n_lines), divide_up(survey->extent, lanes)));
+      space->by_row ? larger(smaller(divide_up(2 * WANTED_GROUPS * items, space->n_lines), 2),
+                             divide_up(tune("t.fill", 3) * items, space->n_lines))
+                    : divide_up(tune("t.groups", WANTED_GROUPS) * items, space->n_lines);
+  team = larger(team, smaller(wanted, divide_up(survey->extent, lanes)));
   team = larger(team, divide_up(survey->spread, tune("t.own", GPU_OWN_TOTALS / 2)));
   team = larger(team, divide_up(survey->extent * plan_work(plan), GPU_ITEM_WORK));
   return smaller(power_above(tune("t.team", team)), max_team(config, space));
@@ -120,34 +129,39 @@ static uint64_t team_for_lines(const launch_config_t *config, const plan_t *plan
 
 // Chooses the team of a GPU's kernel with tiles.
 static uint64_t team_for_tiles(const launch_config_t *config, const plan_t *plan,
-                               const survey_t *survey, size_t lanes) {
-  const space_t *space = &plan->space;
+                               const survey_t *survey) {
   // A transpose is read in runs of members and written in runs of rows, by the same few items.
-  const uint64_t team = !survey->accumulates ? tune("t.tteam", config->group_items / MIN_ROWS)
-                        : space->by_row
-                            ? divide_up(config->group_items, power_above(space->n_lines))
-                            : divide_up(survey->extent, lanes);
+  const uint64_t team = !survey->accumulates ? config->group_items / (2 * MIN_ROWS)
+                        : plan->space.by_row ? 1
+                                             : survey->extent;
   return smaller(power_above(team), config->group_items);
 }
 
 layout_t layout_start(const launch_config_t *config, const plan_t *plan, bool is_tiled) {
   const survey_t survey = survey_of(plan);
   layout_t layout = {.team = 1, .lanes = config->lanes, .is_tiled = is_tiled};
-  layout.along_lines = survey.extent == 0 ||
-                       (config->cpu && (plan->space.by_row || survey.extent < 2 * config->lanes));
+  layout.along_lines =
+      survey.extent == 0 || (config->cpu ? plan->space.by_row || survey.extent < 2 * config->lanes
+                                         : is_tiled && survey.accumulates);
   if (config->cpu) {
     return layout;
   }
   // Several lanes keep more loads in flight, which does nothing for a heavy kernel.
-  layout.lanes =
-      tune("t.lanes", survey.weight <= TINY_WEIGHT && survey.spread == 0 ? 2 * config->lanes
-                      : survey.weight <= LIGHT_WEIGHT                    ? config->lanes
-                      : plan->tally.has_pairs                            ? 2
-                                                                         : 1);
+  const bool is_tiny =
+      survey.weight <= TINY_WEIGHT && (is_tiled ? survey.accumulates : survey.spread == 0);
+  layout.lanes = tune("t.lanes", is_tiny                         ? 2 * config->lanes
+                                 : survey.weight <= LIGHT_WEIGHT ? config->lanes
+                                 : plan->tally.has_pairs         ? 2
+                                                                 : 1);
+  if (survey.extent > 0) {
+    layout.team = is_tiled ? team_for_tiles(config, plan, &survey)
+                           : team_for_lines(config, plan, &survey, layout.lanes);
+  }
+  const uint64_t own = divide_up(survey.extent, layout.team);
   if (!layout.along_lines) {
-    layout.team = (is_tiled ? team_for_tiles : team_for_lines)(config, plan, &survey, layout.lanes);
-    const uint64_t own = divide_up(survey.extent, layout.team);
     layout.lanes = smaller(layout.lanes, larger(power_above(own), 2));
+    layout.peels =
+        tune("t.peels", !is_tiled && layout.lanes > 1 && own >= PEELED_ROUNDS * layout.lanes);
   }
   return layout;
 }
@@ -157,7 +171,8 @@ bool layout_suits(const layout_t *layout, const launch_config_t *config, const p
   const uint64_t own = divide_up(survey.extent, layout->team) * (config->cpu ? config->lanes : 1);
   return layout->is_tiled ||
          ((survey.extent == 0 || config->cpu || !layout->along_lines) &&
-          survey.spread <= layout->team * (config->cpu ? CPU_OWN_TOTALS : GPU_OWN_TOTALS) &&
+          survey.spread <=
+              layout->team * (config->cpu ? CPU_OWN_TOTALS : tune("t.maxown", GPU_OWN_TOTALS)) &&
           (survey.extent == 0 ||
            own <= (config->cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK) / plan_work(plan)));
 }
@@ -167,7 +182,7 @@ static uint64_t rounds_for(const layout_t *layout, const launch_config_t *config
                            const survey_t *survey) {
   if (!config->cpu) {
     const uint64_t needed = divide_up(survey->spread, layout->team * layout->lanes);
-    return layout->is_tiled ? 1 : power_above(needed);
+    return layout->is_tiled ? tune("t.rounds", 1) : larger(needed, 1);
   }
   if (layout->along_lines) {
     return layout->is_tiled ? config->lanes : survey->spread > 64 ? CPU_OWN_TOTALS : 64;
@@ -188,17 +203,15 @@ void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t
       divide_up(layout->is_tiled ? smaller(tile, extent) : extent, layout->team) * line_lanes;
   const uint64_t n_batches = divide_up(plan->space.n_lines, batch);
   uint64_t per_part = divide_up(config->cpu ? CPU_SHARE : GPU_SHARE, own);
-  if (!config->cpu && (survey.extent > 0 ? !layout->is_tiled : !survey.accumulates)) {
+  if (!config->cpu && (!survey.accumulates || (survey.extent > 0 && !layout->is_tiled))) {
     per_part = 1;
-  }
-  if (!config->cpu && layout->is_tiled && !survey.accumulates) {
-    per_part = tune("t.tpart", per_part);
   }
   if (survey.accumulates || config->cpu) {
     // Each part leaves a total for every member, so those kernels get fewer.
     const uint64_t wanted =
-        config->compute_units *
-        (survey.spread > 0 ? tune("t.spread", WANTED_GROUPS / 2) : WANTED_GROUPS);
+        config->compute_units * (survey.spread > 0 && !(layout->is_tiled && plan->space.by_row)
+                                     ? tune("t.spread", WANTED_GROUPS / (layout->is_tiled ? 2 : 4))
+                                     : tune("t.groups", WANTED_GROUPS));
     per_part = larger(per_part, divide_up(n_batches, divide_up(wanted, layout->n_tiles)));
   }
   const uint64_t most = (config->cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK) / (own * plan_work(plan));

@@ -14,6 +14,8 @@ typedef struct {
   // The elements that one of them evaluates at once, and whether those are of different lines.
   size_t lanes;
   bool along_lines;
+  // Whether loops have a copy of their steps for the rounds in which all lanes are inside.
+  bool peels;
   // Whether a work-group takes only some members of its lines, so that it can finish none.
   bool is_tiled;
   // These are set by layout_finish(). A work-item has `rounds` times its lanes of a tile's members.

@@ -100,6 +100,9 @@ static void set_buffer(SEXP node, SEXP buffer) {
 
 void node_store(SEXP node, SEXP buffer) {
   node_t *data = node_data(node);
+  if (node_has_parts(data) && !is_dry_run) {
+    handle_release(&node_buffer(node)->resource);
+  }
   set_buffer(node, buffer);
   data->is_stored = true;
   data->notes.cost = (cost_t){1, sizeof(uint64_t), 1, 0, 0, node_bytes(data)};

@@ -67,13 +67,16 @@ typedef struct {
   uint64_t seen_pass;
   // What a tape knows it by, or 0.
   uint64_t serial;
+  // Whether only the replay that made it has it.
+  bool is_private;
   // For a reduction: whether it is a further pass of one function over the same array.
   bool is_further_pass;
   // How many reducing kernels have gone through it, and how many nodes have used it, each up to 2.
   uint8_t n_reductions;
   uint8_t n_uses;
-  // How many kernels have been built to cut down the graphs that led to it.
-  uint8_t n_cut_builds;
+  // How many different kernels have cut down the graphs that led to it, and a bit for each.
+  uint8_t n_cut_kinds;
+  uint32_t cut_kinds;
 } notes_t;
 
 // With a few operands this fits 128 bytes, past which R would call malloc() for each.

@@ -7,6 +7,10 @@
 // Up to this weight, a node that reads no buffer is as quick to work out as to load.
 enum { CHEAP_WEIGHT = 4 };
 
+// Each line may work out the same number for itself, if they are so few. It may merge the same
+// total if that makes no more steps than this in all.
+enum { MAX_SHARING_LINES = 1 << 12, MAX_SHARED_MERGE = 1 << 17 };
+
 // What a term of a view may take: a quotient, a remainder and a stride.
 enum { TERM_WEIGHT = 2, TERM_BYTES = 4 * SCALAR_BYTES };
 
@@ -99,11 +103,22 @@ static bool is_of_line(const plan_t *plan, const node_t *data, uint8_t position)
   return data->length == plan->space.n_lines && (position == 0 || data->length == 1);
 }
 
+bool plan_takes_merge(const plan_t *plan, SEXP node) {
+  const node_t *data = node_data(node);
+  const uint64_t n_lines = plan->space.n_lines;
+  return plan->space.max_extent > 0 &&
+         (data->length == n_lines ||
+          (data->length == 1 && n_lines * data->n_parts <= MAX_SHARED_MERGE));
+}
+
 // Tells whether a reduction can be finished by the work-items of the line that reads it.
 static bool can_inline(const plan_t *plan, SEXP node, uint8_t position) {
   const node_t *data = node_data(node);
   const reduction_t *reduction = node_reduction(node);
   const space_t *space = &plan->space;
+  if (data->n_parts > 0 && data->length == 1) {
+    return plan_takes_merge(plan, node);
+  }
   return is_of_line(plan, data, position) && space->max_extent > 0 &&
          (data->n_parts > 0 || (reduction->extent <= space->max_extent &&
                                 (reduction->of_rows == space->by_row || data->length == 1)));
@@ -149,11 +164,12 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
 static uint8_t visit_source(plan_t *plan, SEXP node, uint8_t position) {
   SEXP source = node_operand(node, 0);
   const bool repeats = repeats_work(node);
+  const bool is_scalar = node_data(source)->length == 1 && plan->space.n_lines <= MAX_SHARING_LINES;
   const bool hoists =
-      repeats && plan->space.hoists && is_of_line(plan, node_data(source), position);
+      repeats && plan->space.hoists && (is_scalar || is_of_line(plan, node_data(source), position));
   plan->tally.n_hoisted += hoists;
   plan->tally.cost.n_views += is_shifted(node);
-  return visit(plan, source, hoists ? 0 : position, repeats && !hoists);
+  return visit(plan, source, position, repeats && !hoists);
 }
 
 // Adds the steps of a gather.
@@ -224,7 +240,7 @@ static uint8_t add_reduction(plan_t *plan, SEXP node, step_kind_t kind, uint64_t
                  .domain = reduction->domain,
                  .member = n_members > 0 ? member_step(plan, n_members) : 0,
                  .method = reduction->method,
-                 .is_spread = kind == STEP_ACCUMULATE && data->length > 1};
+                 .is_spread = kind != STEP_REDUCE && data->length > 1};
   cost_t cost = BUFFER_COST;
   if (kind == STEP_MERGE) {
     cost_add(&cost, BUFFER_COST);
@@ -255,6 +271,12 @@ static uint8_t visited_step(plan_t *plan, SEXP node, uint8_t position) {
     if (plan->visits[i].node == node) {
       plan->tally.longest_shared = larger(data->length, plan->tally.longest_shared);
       if (plan->visits[i].position == position) {
+        SEXP heaviest = plan->tally.heaviest_shared;
+        if (position == 0 && data->length == plan->space.n_lines &&
+            i < plan->tally.n_earlier_visits &&
+            (!heaviest || data->notes.cost.weight > node_data(heaviest)->notes.cost.weight)) {
+          plan->tally.heaviest_shared = node;
+        }
         return plan->visits[i].step;
       }
     }
@@ -279,12 +301,13 @@ static uint8_t note_visit(plan_t *plan, SEXP node, uint8_t position, uint8_t ste
 // `is_loaded`, they come from its buffer even if it could fuse.
 static uint8_t visit(plan_t *plan, SEXP node, uint8_t position, bool is_loaded) {
   const node_t *data = node_data(node);
-  position = is_of_line(plan, data, position) ? 0 : position;
+  const bool is_inlined = is_open_reduction(data) && can_inline(plan, node, position);
+  position = is_inlined || is_of_line(plan, data, position) ? 0 : position;
   uint8_t step = visited_step(plan, node, position);
   if (step > 0 || plan->tally.is_too_large) {
     return step;
   }
-  if (is_open_reduction(data) && can_inline(plan, node, position)) {
+  if (is_inlined) {
     plan->tally.n_hoisted++;
     step = visit_reduction(plan, node);
   } else if (is_loaded || node_is_loaded(data)) {

@@ -21,6 +21,9 @@ bool plan_reduce(plan_t *plan, SEXP node);
 // This one reduces across the lines: to one result, or to one for each of their members.
 bool plan_accumulate(plan_t *plan, SEXP node);
 
+// Tells whether the plan can merge the partial results that a reduction has.
+bool plan_takes_merge(const plan_t *plan, SEXP node);
+
 // Tells whether the plan has a step that writes a node.
 bool plan_writes(const plan_t *plan, SEXP node);
 

@@ -17,7 +17,8 @@ SEXP reduction_new(SEXP operand, SEXP other, uint64_t count, bool of_rows, metho
       becomes_real ? context->fp64 : context->fast_fp64 || element_needs_fp64(source->type);
   method.is_whole = count == 1;
   SEXP node = node_new(
-      NODE_REDUCTION, is_extreme ? source->type : element_available(domain->real, context), count,
+      NODE_REDUCTION,
+      is_extreme || method.reports ? source->type : element_available(domain->real, context), count,
       VECTOR_ELT(operand, NODE_CONTEXT), other == R_NilValue ? 1 : 2, sizeof(reduction_t));
   node_set_operand(node, 0, operand);
   if (other != R_NilValue) {

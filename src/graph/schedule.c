@@ -12,7 +12,7 @@
 #include "sweep.h"
 #include "waiting.h"
 
-enum { MAX_CUT_BUILDS = 3 };
+enum { MAX_CUT_KINDS = 3 };
 
 // Elements that are more work than this are stored before they are reduced.
 enum { MAX_REDUCED_WORK = 1 << 15 };
@@ -32,7 +32,14 @@ static void start_running(void) {
   n_running++;
 }
 
-static void advance(SEXP node);
+// In these, `goal` is the node or the list of nodes that is wanted in the end, or R_NilValue.
+static void advance(SEXP node, SEXP goal);
+
+void schedule_start_dry_run(SEXP context, bool looks_ahead) {
+  dry_run_start(looks_ahead);
+  waiting_restore_later(context);
+  scope_defer(nodes_undo_stores, NULL);
+}
 
 // NOLINTBEGIN(misc-no-recursion): admit.c bounds a graph's depth
 
@@ -78,15 +85,14 @@ static void cut(SEXP node) {
   if (operand == R_NilValue) {
     fail("unsupported", "An array of so many dimensions cannot be rearranged on the device.");
   }
-  variant_t map;
-  map_start(&map, VECTOR_ELT(operand, NODE_CONTEXT));
-  schedule_fit(&map.plan, operand);
-  variant_fit_plan(&map, node_data(operand)->type);
-  const bool is_new = !variant_is_built(&map);
+  plan_t plan;
+  schedule_fit(&plan, operand);
   notes_t *notes = &node_data(node)->notes;
-  if (is_new && notes->n_cut_builds < MAX_CUT_BUILDS) {
-    notes->n_cut_builds++;
-  } else if (is_new && compute_shared(&map.plan)) {
+  const uint32_t kind = (uint32_t)1 << plan_hash(&plan) % 31;
+  if (!(notes->cut_kinds & kind) && notes->n_cut_kinds < MAX_CUT_KINDS) {
+    notes->n_cut_kinds++;
+    notes->cut_kinds |= kind;
+  } else if (!(notes->cut_kinds & kind) && compute_shared(&plan)) {
     return;
   }
   schedule_compute(operand);
@@ -100,7 +106,7 @@ void schedule_fit(plan_t *plan, SEXP node) {
 
 // Takes each of a list of nodes one step on. Reductions of rows and columns go first, since the
 // others can go along with those.
-static void advance_all(SEXP nodes) {
+static void advance_all(SEXP nodes, SEXP goal) {
   const size_t mark = scope_mark();
   const size_t count = (size_t)XLENGTH(nodes);
   bool *had_parts = scope_allocate(count, sizeof(bool));
@@ -117,14 +123,14 @@ static void advance_all(SEXP nodes) {
     const node_t *data = node_data(node);
     const bool is_margin = data->kind == NODE_REDUCTION && data->length > 1;
     if (is_margin == (i < count) && node_has_parts(data) == had_parts[i % count]) {
-      advance(node);
+      advance(node, goal);
     }
   }
   scope_unwind(mark);
 }
 
 // Takes the nodes that a plan needs one step on. Gives false if it needs none.
-static bool meet_needs(const plan_t *plan) {
+static bool meet_needs(const plan_t *plan, SEXP goal) {
   if (plan->tally.n_needs == 0) {
     return false;
   }
@@ -132,7 +138,7 @@ static bool meet_needs(const plan_t *plan) {
   for (size_t i = 0; i < plan->tally.n_needs; i++) {
     SET_VECTOR_ELT(needs, (R_xlen_t)i, plan->needs[i]);
   }
-  advance_all(needs);
+  advance_all(needs, goal);
   UNPROTECT(1);
   return true;
 }
@@ -148,7 +154,7 @@ static void plan_ready(plan_t *plan, SEXP node, SEXP other) {
           node_data(node)->notes.cost.weight > node_data(other)->notes.cost.weight;
       schedule_compute(is_heavier || node_is_loaded(node_data(other)) ? node : other);
     }
-  } while (meet_needs(plan));
+  } while (meet_needs(plan, R_NilValue));
 }
 
 // Stores a node if there is room, and tells whether that was new.
@@ -259,8 +265,20 @@ void schedule_make_room(context_t *context, uint64_t bytes) {
   }
 }
 
+// Starts the builds of all new kernels on the way to a goal, so that they run side by side.
+static void build_ahead(SEXP goal, SEXP context) {
+  const size_t mark = scope_mark();
+  schedule_start_dry_run(context, true);
+  if (TYPEOF(VECTOR_ELT(goal, NODE_DATA)) == RAWSXP) {
+    schedule_compute(goal);
+  } else {
+    schedule_compute_all(goal);
+  }
+  scope_unwind(mark);
+}
+
 // Does one thing towards a node that a sweep writes: what its kernel needs first, or that kernel.
-static void sweep_towards(SEXP node) {
+static void sweep_towards(SEXP node, SEXP goal) {
   SEXP context = VECTOR_ELT(node, NODE_CONTEXT);
   const node_t *data = node_data(node);
   const bool reduces = data->kind == NODE_REDUCTION && data->n_parts == 0;
@@ -270,7 +288,7 @@ static void sweep_towards(SEXP node) {
     cut(node);
     return;
   }
-  if (meet_needs(plan) || (reduces && store_before_reducing(plan, node))) {
+  if (meet_needs(plan, goal) || (reduces && store_before_reducing(plan, node))) {
     return;
   }
   SEXP waiting = waiting_nodes(context);
@@ -281,6 +299,12 @@ static void sweep_towards(SEXP node) {
       release_memory(context, node_bytes(data), plan)) {
     return;
   }
+  sweep_finish(&sweep);
+  // A CPU's compiler takes one program at a time.
+  if (!sweep.variant.config.cpu && !is_dry_run && goal != R_NilValue &&
+      variant_is_new(&sweep.variant) && Rf_GetOption1(Rf_install("t.serial")) == R_NilValue) {
+    build_ahead(goal, context);
+  }
   if (reduces && !data->notes.is_further_pass) {
     note_pass(plan);
   }
@@ -288,7 +312,7 @@ static void sweep_towards(SEXP node) {
 }
 
 // Takes a node one step on: to its values, or for a reduction perhaps to its partial results.
-static void advance(SEXP node) {
+static void advance(SEXP node, SEXP goal) {
   const node_t *data = node_data(node);
   const size_t mark = scope_mark();
   context_t *context = node_context(node);
@@ -310,7 +334,7 @@ static void advance(SEXP node) {
       waiting_remove(node);
       node_store(node, handle_new_child(out, VECTOR_ELT(node, NODE_CONTEXT)));
     } else {
-      sweep_towards(node);
+      sweep_towards(node, goal);
     }
   }
   UNPROTECT(1);
@@ -330,7 +354,7 @@ void schedule_compute(SEXP node) {
     PROTECT(node);
     make_room_for(node);
     while (!node_data(node)->is_stored) {
-      advance(node);
+      advance(node, node);
     }
     UNPROTECT(1);
   }
@@ -348,16 +372,16 @@ void schedule_fuse(variant_t *variant, SEXP node, SEXP other, uint64_t max_work)
   variant_fit_plan(variant, node_data(node)->type);
 }
 
-// NOLINTEND(misc-no-recursion)
-
 void schedule_compute_all(SEXP nodes) {
   for (R_xlen_t i = 0; i < XLENGTH(nodes); i++) {
     make_room_for(VECTOR_ELT(nodes, i));
   }
   // No node takes more than two steps.
-  advance_all(nodes);
-  advance_all(nodes);
+  advance_all(nodes, nodes);
+  advance_all(nodes, nodes);
 }
+
+// NOLINTEND(misc-no-recursion)
 
 void schedule_compute_into(SEXP node, const buffer_t *out) {
   if (out->length > 0) {
@@ -376,7 +400,7 @@ void schedule_shorten(SEXP node) {
   while (!is_ready && !data->is_stored && !node_has_parts(data)) {
     if (!sweep_plan(&sweep, node)) {
       cut(node);
-    } else if (!meet_needs(plan)) {
+    } else if (!meet_needs(plan, R_NilValue)) {
       data->notes.cost.depth = (uint16_t)(plan->tally.n_hoisted + (data->kind == NODE_REDUCTION));
       is_ready = true;
     }

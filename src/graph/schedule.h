@@ -30,6 +30,10 @@ void schedule_fit(plan_t *plan, SEXP node);
 // Computes all that a node's own kernel would need, and lowers its depth to what is left.
 void schedule_shorten(SEXP node);
 
+// Starts a dry run in a context, as dry_run_start() does. Its nodes are put back when the scope
+// ends.
+void schedule_start_dry_run(SEXP context, bool looks_ahead);
+
 // Has a call or a reduction wait, after running the oldest that does if there are too many.
 void schedule_later(SEXP node);
 

@@ -55,6 +55,15 @@ uint8_t plan_add(plan_t *plan, step_t step, binding_t binding, const uint64_t *n
   return (uint8_t)tally->n_steps;
 }
 
+uint32_t plan_hash(const plan_t *plan) {
+  uint32_t hash = 0;
+  for (size_t k = 1; k <= plan->tally.n_steps; k++) {
+    const step_t *step = &plan->steps[k];
+    hash = hash * 65599 + step->kind + 16U * step->operands[0] + 4096U * step->operands[1];
+  }
+  return hash;
+}
+
 kernel_arg_t plan_position(const plan_t *plan, uint64_t position) {
   return plan_is_wide(plan)
              ? (kernel_arg_t){.size = sizeof(uint64_t), .value.wide = {position}}

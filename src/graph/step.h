@@ -49,7 +49,7 @@ typedef struct {
   // For a step that writes: the member that it loops over, or 0.
   uint8_t member;
   method_t method;
-  // Whether a slice skips elements, or whether an accumulator has a result for each member.
+  // Whether a slice skips elements, or whether an accumulator or a merge has several results.
   bool is_spread;
   uint8_t n_operands;
   uint8_t operands[MAX_OPERANDS];
@@ -105,6 +105,9 @@ typedef struct {
   size_t n_hoisted;
   // The length of the longest node that it has met twice.
   uint64_t longest_shared;
+  // Of the lines' own nodes among the first so many visits, the costliest that it has met again.
+  size_t n_earlier_visits;
+  SEXP heaviest_shared;
   // Whether any step is paired, and whether any is in double precision.
   bool has_pairs;
   bool has_doubles;
@@ -157,6 +160,10 @@ static inline bool plan_is_wide(const plan_t *plan) {
 static inline uint64_t plan_work(const plan_t *plan) {
   return 4 + plan->tally.cost.weight + plan->tally.loop_work;
 }
+
+// Gives a number that mostly differs between plans of other shapes, and is the same in every
+// process.
+uint32_t plan_hash(const plan_t *plan);
 
 // Makes the argument for a `position_t`.
 kernel_arg_t plan_position(const plan_t *plan, uint64_t position);

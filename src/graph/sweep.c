@@ -1,5 +1,6 @@
 #include "sweep.h"
 
+#include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
 #include "../runtime/system/count.h"
 #include "dry_run.h"
@@ -10,11 +11,16 @@
 // Work on fewer elements than this takes no longer than a launch.
 enum { SMALL_LENGTH = 1 << 14 };
 
+// From this weight, working a node out takes longer than to store it and load it.
+enum { STORED_WEIGHT = 32 };
+
 // A transpose has tiles if both its sides are at least this long.
 enum { MIN_TILED_SIDE = 8 };
 
-// A CPU reads this many columns side by side at full speed. With more, it reads each in turn.
-enum { CPU_STREAMS = 32 };
+// The rows of a large matrix are reduced a column at a time if a CPU has more columns than it reads
+// well side by side, or if a GPU has so few rows for each compute unit that teams would read
+// little.
+enum { LARGE_LENGTH = 1 << 20, CPU_STREAMS = 32, FEW_ROWS = 256 };
 
 uint64_t swept_length(SEXP node) {
   const node_t *data = node_data(node);
@@ -32,7 +38,7 @@ static bool place(plan_t *plan, SEXP node, uint64_t max_totals) {
   const uint64_t n_members = length / space->n_lines;
   const bool is_tiled = max_totals == UINT64_MAX;
   if (data->kind == NODE_REDUCTION && data->n_parts > 0) {
-    return data->length == space->n_lines && space->max_extent > 0 && plan_reduce(plan, node);
+    return plan_takes_merge(plan, node) && plan_reduce(plan, node);
   }
   if (length % space->n_lines != 0 || (n_members > larger(space->max_extent, 1) && !is_tiled)) {
     return false;
@@ -129,12 +135,11 @@ static bool plan_reduction(sweep_t *sweep, SEXP node) {
   if (count == 1) {
     return plan_in(sweep, node, (space_t){.n_lines = reduction->extent, .by_row = true}, false);
   }
-  const bool has_many_streams =
-      config->cpu && reduction->of_rows &&
-      reduction->extent >
-          (Rf_GetOption1(Rf_install("t.streams")) == R_NilValue ? CPU_STREAMS : 100000) &&
-      sweep->variant.plan.tally.longest_buffer > CPU_STREAMS * larger(count, SMALL_LENGTH);
-  return (!has_many_streams &&
+  const bool is_large = sweep->variant.plan.tally.longest_buffer > LARGE_LENGTH;
+  const bool goes_across =
+      is_large && reduction->of_rows &&
+      (config->cpu ? reduction->extent > CPU_STREAMS : count < FEW_ROWS * config->compute_units);
+  return (!goes_across &&
           plan_in(sweep, node, space_of_lines(config, count, reduction->of_rows), false)) ||
          plan_in(sweep, node,
                  (space_t){.n_lines = reduction->extent, .by_row = !reduction->of_rows}, true);
@@ -160,8 +165,11 @@ bool sweep_plan(sweep_t *sweep, SEXP node) {
   if (!plan_flat(plan, node)) {
     return false;
   }
-  uint64_t lengths[MAX_BUFFERS];
-  const size_t count = lengths_of_needs(plan, lengths);
+  uint64_t lengths[MAX_BUFFERS + 1];
+  size_t count = lengths_of_needs(plan, lengths);
+  if (count > 0 && swept_length(node) <= SMALL_LENGTH) {
+    lengths[count++] = swept_length(node);
+  }
   if (plan_with_needs(sweep, node, lengths, count)) {
     return true;
   }
@@ -185,6 +193,13 @@ static bool has_one_extent(const plan_t *plan) {
   return count <= 1;
 }
 
+// Tells whether a node of a plan, which a later pass will need too, is quicker to load there.
+static bool is_worth_storing(const plan_t *plan, SEXP node) {
+  const node_t *data = node_data(node);
+  return data->notes.cost.weight >= STORED_WEIGHT && data->length <= plan->tally.longest_buffer &&
+         !plan_writes(plan, node) && allocator_has_room(node_context(node), 2 * node_bytes(data));
+}
+
 // Adds a node to a plan whose steps write their results, as sweep_join() does.
 static bool join_writing(sweep_t *sweep, SEXP node) {
   plan_t *plan = &sweep->variant.plan;
@@ -192,8 +207,12 @@ static bool join_writing(sweep_t *sweep, SEXP node) {
   const uint64_t length = swept_length(node);
   const node_t *data = node_data(node);
   // Reductions that only happen to be waiting would make a new kernel each time.
-  const bool saves_launch = (data->kind != NODE_REDUCTION || data->n_parts > 0) &&
-                            data->length == plan->space.n_lines && data->length <= SMALL_LENGTH;
+  const bool saves_launch = node_has_parts(data) ? plan->space.n_lines <= SMALL_LENGTH
+                                                 : data->kind != NODE_REDUCTION &&
+                                                       data->length == plan->space.n_lines &&
+                                                       data->length <= SMALL_LENGTH;
+  plan->tally.n_earlier_visits = before.n_visits;
+  plan->tally.heaviest_shared = NULL;
   plan->tally.longest_shared = 0;
   if (place(plan, node, max_totals_of(sweep, sweep->layout.is_tiled)) && plan->tally.n_needs == 0 &&
       plan->tally.loop_work == before.loop_work &&
@@ -203,7 +222,11 @@ static bool join_writing(sweep_t *sweep, SEXP node) {
       layout_suits(&sweep->layout, &sweep->variant.config, plan)) {
     return true;
   }
+  SEXP shared = plan->tally.n_needs > 0 ? plan->tally.heaviest_shared : NULL;
   plan->tally = before;
+  if (shared && is_worth_storing(plan, shared) && !plan_store(plan, shared)) {
+    plan->tally = before;
+  }
   return false;
 }
 
@@ -250,20 +273,30 @@ static buffer_t *output_of(const step_t *step, SEXP node, const layout_t *layout
                              (is_plain ? sizeof(double) : MAX_STATE_BYTES));
 }
 
-// Launches a sweep whose outputs have been made.
-static void launch_sweep(sweep_t *sweep) {
+void sweep_finish(sweep_t *sweep) {
   variant_t *variant = &sweep->variant;
-  const layout_t *layout = &sweep->layout;
+  layout_t *layout = &sweep->layout;
+  if (variant->plan.results[0] > 0) {
+    variant_fit_plan(variant, node_data(variant->plan.root)->type);
+    return;
+  }
+  layout_finish(layout, &variant->config, &variant->plan);
   variant->spec = (kernel_spec_t){"array/sweep.cl",
                                   "sweep",
                                   {{"BY_ROW", variant->plan.space.by_row},
                                    {"ALONG_LINES", layout->along_lines},
                                    {"TILED", layout->is_tiled},
-                                   {"ROUNDS", (int)layout->rounds}},
+                                   {"ROUNDS", (int)layout->rounds},
+                                   {"PEELS", layout->peels}},
                                   false};
   variant->wide_totals = variant->plan.tally.has_doubles;
   variant->config.lanes = layout->lanes;
-  variant->config.adjacent |= variant->plan.tally.has_pairs && layout->along_lines;
+  variant->config.adjacent |=
+      variant->plan.tally.has_pairs && layout->along_lines && !layout->is_tiled;
+}
+
+// Launches a sweep whose outputs have been made.
+static void launch_sweep(const variant_t *variant, const layout_t *layout) {
   uint64_t team_bits = 0;
   while ((uint64_t)1 << team_bits < layout->team) {
     team_bits++;
@@ -276,11 +309,10 @@ static void launch_sweep(sweep_t *sweep) {
 }
 
 // Launches the kernel that only stores one node, in the order of its elements.
-static void launch_flat(variant_t *map) {
+static void launch_flat(const variant_t *map) {
   SEXP node = map->plan.root;
   const node_t *data = node_data(node);
   waiting_remove(node);
-  variant_fit_plan(map, data->type);
   buffer_t *out =
       work_buffer_new(node_context(node), element_types[data->type].device, data->length);
   launch_map(map, out);
@@ -293,7 +325,6 @@ void sweep_launch(sweep_t *sweep) {
     launch_flat(&sweep->variant);
     return;
   }
-  layout_finish(&sweep->layout, &sweep->variant.config, plan);
   SEXP written = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)plan->tally.n_steps + 1));
   for (size_t k = 1; k <= plan->tally.n_steps; k++) {
     if (step_writes(&plan->steps[k])) {
@@ -303,7 +334,7 @@ void sweep_launch(sweep_t *sweep) {
       plan->tally.max_position = larger(plan->outputs[k]->length, plan->tally.max_position);
     }
   }
-  launch_sweep(sweep);
+  launch_sweep(&sweep->variant, &sweep->layout);
   for (size_t k = 1; k <= plan->tally.n_steps; k++) {
     SEXP node = VECTOR_ELT(written, (R_xlen_t)k);
     if (node != R_NilValue && !node_data(node)->is_stored) {

@@ -21,7 +21,10 @@ bool sweep_plan(sweep_t *sweep, SEXP node);
 // Adds another node, if that has all it needs and saves a pass or a launch. Tells whether it did.
 bool sweep_join(sweep_t *sweep, SEXP node);
 
-// Launches it. The nodes that it writes are then stored, or have their partial results.
+// Settles its variant, after which no node can join.
+void sweep_finish(sweep_t *sweep);
+
+// Launches it then. The nodes that it writes are then stored, or have their partial results.
 void sweep_launch(sweep_t *sweep);
 
 // Gives the length of what a node's kernel goes through: its own, or that of what it reduces.

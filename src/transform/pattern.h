@@ -12,6 +12,7 @@
 #if R_VERSION < R_Version(4, 5, 0)
 #define R_ClosureEnv CLOENV
 #define R_ClosureFormals FORMALS
+#define R_ParentEnv ENCLOS
 #endif
 
 typedef enum {
@@ -49,6 +50,8 @@ typedef struct {
 typedef struct {
   SEXP values;
   int *uses;
+  // The nodes that it has made, by slot, for garbage.h. A long replay lets R's collector have them.
+  SEXP made;
 } slots_t;
 
 // Makes a pattern with no attributes.

@@ -5,13 +5,22 @@
 #include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
 #include "entries.h"
+#include "garbage.h"
 #include "pattern.h"
 #include "recording.h"
 #include "value.h"
 
 #include <string.h>
 
-enum { ENTRIES_BETWEEN_CHECKS = 256 };
+enum { ENTRIES_BETWEEN_CHECKS = 256, MAX_MADE = 256 };
+
+// Tells whether a name has a value in an environment, or in one around that.
+static bool is_bound(SEXP name, SEXP env) {
+  while (env != R_EmptyEnv && !R_existsVarInFrame(env, name)) {
+    env = R_ParentEnv(env);
+  }
+  return env != R_EmptyEnv;
+}
 
 // Tells whether all of a recording's inputs fit, and fills their slots.
 static bool match_inputs(SEXP inputs, SEXP given, const slots_t *slots) {
@@ -21,9 +30,16 @@ static bool match_inputs(SEXP inputs, SEXP given, const slots_t *slots) {
     const uint32_t slot = (uint32_t)Rf_asInteger(VECTOR_ELT(input, INPUT_SLOT));
     SEXP env = PROTECT(slot > 0 ? R_ClosureEnv(slot_take(slots, slot)) : R_BaseEnv);
     SEXP name = VECTOR_ELT(input, INPUT_NAME);
-    SEXP value = PROTECT(Rf_asLogical(VECTOR_ELT(input, INPUT_IS_FUNCTION)) ? Rf_findFun(name, env)
-                                                                            : Rf_eval(name, env));
-    fits = pattern_match(VECTOR_ELT(input, INPUT_PATTERN), value, slots);
+    SEXP pattern = VECTOR_ELT(input, INPUT_PATTERN);
+    // R's own functions are far along the search path, and never go.
+    fits = slot == 0 ||
+           (pattern_head(pattern)->kind == PATTERN_CONSTANT && pattern_head(pattern)->slot > 0) ||
+           is_bound(name, env);
+    SEXP value =
+        PROTECT(!fits                                                ? R_NilValue
+                : Rf_asLogical(VECTOR_ELT(input, INPUT_IS_FUNCTION)) ? Rf_findFun(name, env)
+                                                                     : Rf_eval(name, env));
+    fits = fits && pattern_match(pattern, value, slots);
     UNPROTECT(2);
   }
   return fits;
@@ -41,6 +57,9 @@ static void make_node(SEXP entry, const slots_t *slots) {
     } else {
       node_set_operand(node, i, operand);
     }
+  }
+  if (head->slot < XLENGTH(slots->made)) {
+    node_data(SET_VECTOR_ELT(slots->made, head->slot, node))->notes.is_private = true;
   }
   admit_node(node);
 }
@@ -94,7 +113,9 @@ static SEXP run_entries(SEXP entries, SEXP env, const slots_t *slots) {
 // `value` is the label of any call whose outcome changed with the device's values.
 SEXP ffi_replay(SEXP recording, SEXP given) {
   SEXP uses = PROTECT(Rf_duplicate(VECTOR_ELT(recording, RECORDING_USES)));
-  const slots_t slots = {PROTECT(Rf_allocVector(VECSXP, XLENGTH(uses))), INTEGER(uses)};
+  const slots_t slots = {
+      PROTECT(Rf_allocVector(VECSXP, XLENGTH(uses))), INTEGER(uses),
+      PROTECT(Rf_allocVector(VECSXP, XLENGTH(uses) <= MAX_MADE ? XLENGTH(uses) : 0))};
   SEXP entries = VECTOR_ELT(recording, RECORDING_ENTRIES);
   SEXP outcome = R_NilValue;
   if (match_inputs(VECTOR_ELT(recording, RECORDING_INPUTS), given, &slots)) {
@@ -110,10 +131,11 @@ SEXP ffi_replay(SEXP recording, SEXP given) {
           is_done ? plain_value(pattern_fill(VECTOR_ELT(recording, RECORDING_RESULT), &slots), true)
           : stuck ? VECTOR_ELT(stuck, ENTRY_LABEL)
                   : R_NilValue);
+      garbage_free(slots.made);
       UNPROTECT(1);
     }
   }
-  UNPROTECT(2);
+  UNPROTECT(3);
   return outcome;
 }
 

@@ -8,6 +8,7 @@
 #include "../graph/tape.h"
 #include "../runtime/memory/allocator.h"
 #include "entries.h"
+#include "garbage.h"
 #include "pattern.h"
 
 // Tells whether any R value is a device value.
@@ -46,12 +47,18 @@ static SEXP plain_vector(SEXP x) {
     tracer_note_read(x);
     return tracer_values(x);
   }
-  return is_device_value(x) ? array_values(x, false) : x;
+  if (is_device_value(x)) {
+    return array_values(x, false);
+  }
+  if (vector_within(x) != R_NilValue && R_altrep_data1(vector_within(x)) != R_NilValue) {
+    garbage_spare(vector_any_node(vector_within(x)));
+  }
+  return x;
 }
 
 // Does the work of plain_value(), and gives the value itself if it is plain.
 static SEXP made_plain(SEXP x) {
-  if (!Rf_isVector(x)) {
+  if (!Rf_isVector(x) && TYPEOF(x) != S4SXP) {
     return x;
   }
   R_CheckStack();
@@ -73,7 +80,7 @@ static SEXP made_plain(SEXP x) {
     if (part != CAR(rest)) {
       REPROTECT(plain = is_own ? plain : Rf_shallow_duplicate(plain), index);
       is_own = true;
-      Rf_setAttrib(plain, TAG(rest), part);
+      set_attribute(plain, TAG(rest), part);
     }
     UNPROTECT(1);
   }

@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 // Gives a value in which no tracer or device value is left. It first computes the latter together,
-// and if that `is_result` of a function the arrays that can share their kernels.
+// and if that `is_result` of a function the arrays that can share their kernels. Its arrays are
+// spared, as in garbage.h.
 SEXP plain_value(SEXP x, bool is_result);
 
 #endif

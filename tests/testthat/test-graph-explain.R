@@ -57,15 +57,15 @@ test_that("work that is too large to run can still be explained", {
 
 test_that("a sort is planned as if its keys differed in every digit", {
   array_types_here()
-  x <- cl_array(c(3L, 1L, 2L))
-  positions <- cl_order(x)
-  passes <- rep(c("count_digits", "sum_counts", "scatter"), 2)
-  expect_identical(kernels_of(steps_of(positions)), c("count_digits", passes, "sort_ties"))
-  expect_identical(cl_collect(positions), c(2L, 3L, 1L))
+  values <- rep(c(3L, 1L, 2L), 5e4)
+  positions <- cl_order(cl_array(values))
+  passes <- rep(c("count_digits", "sum_counts", "scatter"), 4)
+  expect_identical(kernels_of(steps_of(positions)), passes)
+  expect_identical(cl_collect(positions), order(values))
 })
 
 test_that("work that ran at its call is named", {
   array_types_here()
   x <- cl_array(c(3L, 1L, 2L))
-  expect_match(cl_explain(x * sum(x)), "^// These ran at their calls.*: reduce_columns\n// 1. map")
+  expect_match(cl_explain(x * sum(x)), "^// These ran at their calls.*: sweep\n// 1. map")
 })

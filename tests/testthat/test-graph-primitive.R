@@ -68,7 +68,7 @@ test_that("a graph can be walked back to its inputs, even after it ran, within a
     below <- names_below(y)
   })
   expect_identical(
-    below, c("gather", "scan", "reduce_margin", "product", "view", "cholesky", "exp")
+    below, c("gather", "scan", "reduce", "product", "view", "cholesky", "exp")
   )
   expect_null(origin_of(y))
   m <- cl_collect(x)

@@ -55,7 +55,9 @@ static inline bits_t key_of(bits_t bits, order_t order) {
 static inline bits_t lead_of(bits_t bits, order_t order) {
 #if CELLS
   const double value = as_double(bits);
-  return isnan(value) ? order.missing_cell : 1 + (uint)((value - order.start) * order.density);
+  // Adding 2^52 rounds to a whole number, in the lowest bits.
+  const uint cell = as_ulong(fma(value - order.start, order.density, 0x1p52 + 1));
+  return isnan(value) ? order.missing_cell : cell;
 #else
   return key_of(bits, order);
 #endif

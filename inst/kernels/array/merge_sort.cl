@@ -1,5 +1,5 @@
 // A stable sort in few launches. sort_tiles() sorts the keys of each `run` elements, with their
-// positions from 0. merge_runs() then merges `n_ways` neighbouring runs at a time.
+// positions from 0. merge_runs() then merges WAYS neighbouring runs at a time.
 
 #include "keys.h"
 
@@ -94,19 +94,26 @@ KERNEL merge_runs(SLICE, global const bits_t *restrict in_keys,
                   global const int *restrict in_positions, global bits_t *restrict out_keys,
                   global int *restrict out_positions, global const bits_t *restrict values,
                   global bits_t *restrict out_values, global int *restrict n_missing,
-                  position_t length, position_t run, position_t n_ways, position_t na_first) {
-  if (n_missing && GLOBAL_ID == 0) {
-    uint count = 0;
-    for (uint begin = 0; begin < length; begin += run) {
-      count += count_before(in_keys + begin, min(run, length - begin), na_first ? 0 : ~(bits_t)0,
-                            na_first);
+                  position_t length, position_t run, position_t na_first) {
+  local uint count;
+  if (n_missing && GROUP_ID == 0) {
+    if (get_local_id(0) == 0) {
+      count = 0;
     }
-    *n_missing = na_first ? count : length - count;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint begin = get_local_id(0) * run; begin < length; begin += GROUP_ITEMS * run) {
+      atomic_add(&count, count_before(in_keys + begin, min(run, length - begin),
+                                      na_first ? 0 : ~(bits_t)0, na_first));
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0) {
+      *n_missing = na_first ? count : length - count;
+    }
   }
 #if CPU
   // A work-item takes one run of two, and goes through the other beside it.
   const uint begin = GROUP_ID * run;
-  const uint first = begin / (n_ways * run) * n_ways * run;
+  const uint first = begin / (WAYS * run) * WAYS * run;
   const uint other = begin == first ? begin + run : first;
   const uint other_end = min(other + run, length);
   for (uint i = begin, j = other; i < min(begin + run, length);) {
@@ -122,14 +129,22 @@ KERNEL merge_runs(SLICE, global const bits_t *restrict in_keys,
   const uint i = GLOBAL_ID;
   if (i < length) {
     const uint own = i / run * run;
-    const uint first = i / (n_ways * run) * n_ways * run;
+    const uint first = i / (WAYS * run) * WAYS * run;
     const bits_t key = in_keys[i];
-    uint place = first + i - own;
-    for (uint begin = first; begin < min(first + n_ways * run, length); begin += run) {
-      place += begin == own
-                   ? 0
-                   : count_before(in_keys + begin, min(run, length - begin), key, begin < own);
+    // The searches go side by side, so that their loads do. A run's length is a power of two.
+    uint counts[WAYS] = {0};
+    for (uint step = run; step > 0; step /= 2) {
+      _Pragma("unroll") for (uint w = 0; w < WAYS; w++) {
+        const uint begin = first + w * run;
+        const uint last = begin + counts[w] + step - 1;
+        const bits_t other = in_keys[min(last, length - 1)];
+        const bool is_before = begin < own ? other <= key : other < key;
+        counts[w] += is_before && last < min(begin + run, length) ? step : 0;
+      }
     }
+    uint place = first + i - own;
+    _Pragma("unroll") for (uint w = 0; w < WAYS; w++) place +=
+        first + w * run == own ? 0 : counts[w];
     PUT(place, i)
   }
 #endif

@@ -219,7 +219,7 @@ static inline result_t finish(state_t s, long extent) {
 // The position is from 1, or else 0. It is the third number of a report.
 typedef struct {
   value_t least;
-  position_t position;
+  ulong position;
 } state_t;
 #define EMPTY_STATE ((state_t){0, 0})
 
@@ -313,6 +313,19 @@ static inline void start_lanes(lanes_t *s) {
 }
 
 static inline __attribute__((always_inline)) void ABSORB_LANES {
+#if SUMS && IS_POSITIVE && VALUE_BITS == 64 && !SKIPS_NA && !IS_WHOLE
+  // Terms that cannot cancel lose only a rounding or two if a few are added up first.
+  if (n_states == 1) {
+    double sum = is_inside[0] ? x[0] : 0;
+    EACH_LANE {
+      if (l > 0 && l < count) {
+        sum += is_inside[l] ? x[l] : 0;
+      }
+    }
+    absorb(s->of, sum, sum, 0, true);
+    return;
+  }
+#endif
   EACH_LANE {
     if (l < count) {
       absorb(s->of + l % n_states, x[l], y[l], at[l], is_inside[l]);

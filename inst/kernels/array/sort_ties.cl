@@ -4,15 +4,21 @@
 
 #include "keys.h"
 
+// These give what lies `d` places from the element at hand.
 #if CPU
 #define LONGEST_RUN 32
-#define KEY_AT(j) key_of(in_keys[j], order)
-#define LEAD_AT(j) (lead_of(in_keys[j], order) >> shift)
+#define KEY_AT(d) key_of(in_keys[i + (d)], order)
 #else
 // A tile is staged with the keys on both sides of it.
 #define LONGEST_RUN 128
-#define KEY_AT(j) keys[(j) + LONGEST_RUN - base]
-#define LEAD_AT(j) (CELLS ? cells[((j) + LONGEST_RUN - base) * CELLS] : KEY_AT(j) >> shift)
+#define KEY_AT(d) keys[own + LONGEST_RUN + (d)]
+#endif
+#if CELLS
+typedef uint lead_t;
+#define LEAD_AT(d) cells[own + LONGEST_RUN + (d)]
+#else
+typedef bits_t lead_t;
+#define LEAD_AT(d) (KEY_AT(d) >> shift)
 #endif
 
 KERNEL sort_ties(SLICE, global const bits_t *restrict in_keys, global bits_t *restrict out_keys,
@@ -42,29 +48,32 @@ KERNEL sort_ties(SLICE, global const bits_t *restrict in_keys, global bits_t *re
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    for (position_t i = base + get_local_id(0); i < min(base + TILE, end); i += GROUP_ITEMS) {
-      const bits_t key = KEY_AT(i);
-      const bits_t lead = LEAD_AT(i);
-      const position_t reach = LONGEST_RUN / 2;
-      position_t place = i;
+    for (uint own = get_local_id(0); own < min((position_t)TILE, end - base); own += GROUP_ITEMS) {
+      const position_t i = base + own;
+      const bits_t key = KEY_AT(0);
+      const lead_t lead = LEAD_AT(0);
+      const int n_before = min(i, (position_t)LONGEST_RUN);
+      const int n_after = min(length - 1 - i, (position_t)LONGEST_RUN);
+      const int reach = LONGEST_RUN / 2;
       // Many ties are common, and two looks show most of them.
-      uint size = i >= reach && i + reach < length && LEAD_AT(i - reach) == lead &&
-                          LEAD_AT(i + reach) == lead
-                      ? LONGEST_RUN + 1
-                      : 1;
-      for (position_t j = i; size <= LONGEST_RUN && j > 0 && LEAD_AT(j - 1) == lead; j--, size++) {
-        place -= KEY_AT(j - 1) > key;
-      }
-      for (position_t j = i + 1; size <= LONGEST_RUN && j < length && LEAD_AT(j) == lead;
-           j++, size++) {
-        place += KEY_AT(j) < key;
-      }
-      if (size > LONGEST_RUN) {
-        place = i;
-        if (i > 0 && KEY_AT(i - 1) > key) {
-          atomic_or(unsorted, 1);
+      bool is_long = n_before >= reach && n_after >= reach && LEAD_AT(-reach) == lead &&
+                     LEAD_AT(reach) == lead;
+      int size = 1;
+      int move = 0;
+      for (int d = 1; !is_long; d++) {
+        const bool has_before = d <= n_before && LEAD_AT(-d) == lead;
+        const bool has_after = d <= n_after && LEAD_AT(d) == lead;
+        if (!has_before && !has_after) {
+          break;
         }
+        move += (has_after && KEY_AT(d) < key) - (has_before && KEY_AT(-d) > key);
+        size += has_before + has_after;
+        is_long = size > LONGEST_RUN;
       }
+      if (is_long && i > 0 && KEY_AT(-1) > key) {
+        atomic_or(unsorted, 1);
+      }
+      const position_t place = is_long ? i : i + move;
 #if ORDERING
       out_positions[place] = in_positions[i];
 #else

@@ -10,13 +10,17 @@ enum {
   LINE_LANES = ALONG_LINES ? LANES : 1,
   MEMBER_LANES = ALONG_LINES ? 1 : LANES,
   // A CPU keeps a state for each lane, so that it can use vectors.
-  STATES = CPU ? LANES : 1
+  STATES = CPU ? LANES : 1,
+  OWN_STATES = CPU || !ALONG_LINES ? LANES : 1
 };
 
 #define LINE(l) (first + (l)*line_step)
 #define MEMBER(l) (start + (ALONG_LINES ? 0 : (l)*team))
 #define HAS_LINE(l) (LINE(ALONG_LINES ? l : 0) < end)
-#define HAS_CELL(l, extent) (HAS_LINE(l) && MEMBER(l) < (extent))
+// A loop that PEELS has a copy of its steps for rounds that are `is_full`.
+#define IS_FULL(extent) (PEELS && MEMBER(CELL_LANES - 1) < (extent))
+#define HAS_MEMBER(l, extent) (is_full || MEMBER(l) < (extent))
+#define HAS_CELL(l, extent) (HAS_LINE(l) && HAS_MEMBER(l, extent))
 // One work-item acts for each line.
 #define OWNS_LINE(l) (HAS_LINE(l) && rank == 0 && tile == 0)
 
@@ -63,9 +67,9 @@ enum {
 
 #define WRITE_OWN_TOTALS(n, out, kept, count, extent) \
   EACH_OWN_ROUND(count) { \
-    DECLARE_STATES(n, states, CELL_LANES, lane_state_##n(&kept[round], i)) \
+    DECLARE_STATES(n, states, OWN_STATES, lane_state_##n(&kept[round], i)) \
     _Pragma("unroll") for (int l = 0; l < MEMBER_LANES; l++) { \
-      state_t_##n state = ALONG_LINES ? merge_lanes_##n(states, CELL_LANES) : states[l]; \
+      state_t_##n state = ALONG_LINES ? merge_lanes_##n(states, OWN_STATES) : states[l]; \
       if (MEMBER(l) - rank < count) { \
         state = merge_items_##n(state, scratch, slot, n_slots, slot_stride); \
       } \
@@ -80,7 +84,7 @@ KERNEL sweep(SLICE, FUSED_PARAMETERS position_t length, position_t chunk, positi
              position_t team_bits) {
   local ulong scratch[CPU ? 1 : 4 * GROUP_ITEMS];
   const uint item = get_local_id(0);
-  const uint bits = CPU || ALONG_LINES ? 0 : team_bits;
+  const uint bits = CPU || (ALONG_LINES && (!TILED || BY_ROW)) ? 0 : team_bits;
   const uint team = 1U << bits;
   const uint n_slots = (uint)GROUP_ITEMS >> bits;
   // Neighbouring work-items read neighbouring elements.
@@ -93,6 +97,7 @@ KERNEL sweep(SLICE, FUSED_PARAMETERS position_t length, position_t chunk, positi
   const position_t tile_start = (position_t)tile * team * MEMBER_LANES * ROUNDS + rank;
   const position_t line_step = ADJACENT ? 1 : n_slots;
   const position_t end = min((part + 1) * chunk, length);
+  const bool is_full = CPU && ALONG_LINES;
   FUSED_START;
   for (position_t base = part * chunk; base < end; base += n_slots * LINE_LANES) {
     const position_t first = base + slot * (ADJACENT ? LINE_LANES : 1);

@@ -52,8 +52,9 @@ KERNEL gram(SLICE, FUSED_PARAMETERS GRAM_PARAMETERS) {
 #else
 // There are 16 by 16 work-items, and LANES is SIDE / 16. The padding keeps a column's neighbours in
 // other banks.
-#define SLAB 16
-#define PITCH (CAPABILITY ? 20 : 17)
+#define HALVES (CAPABILITY && SIDE <= 64 ? 2 : 1)
+#define SLAB (16 * HALVES)
+#define PITCH (SLAB + (CAPABILITY ? 4 : 1))
 #if CAPABILITY
 #define CHUNK 1
 #include "ptx.h"
@@ -81,12 +82,15 @@ KERNEL gram(SLICE, FUSED_PARAMETERS GRAM_PARAMETERS) {
   real totals[LANES][LANES] = {0};
 #endif
   const position_t end = min((position_t)(GROUP_ID + 1) * chunk, depth);
-  real x[LANES];
-  real y[LANES];
+  real x[HALVES][LANES];
+  real y[HALVES][LANES];
   // Each round loads its slab while it multiplies the one before.
   for (position_t base = GROUP_ID * chunk; base < end + SLAB; base += SLAB) {
     if (base < end) {
-      evaluate(FUSED_ARGUMENTS base + low + high * depth, 16 * depth, length, x, y);
+      UNROLLED(h, HALVES) {
+        evaluate(FUSED_ARGUMENTS base + 16 * h + low + high * depth, 16 * depth, length, x[h],
+                 y[h]);
+      }
     }
     if (base > GROUP_ID * chunk) {
 #if CAPABILITY
@@ -112,8 +116,11 @@ KERNEL gram(SLICE, FUSED_PARAMETERS GRAM_PARAMETERS) {
 #endif
     }
     SYNC();
-    EACH_LANE a[high + 16 * l][low] = base + low < end ? x[l] : 0;
-    EACH_LANE b[high + 16 * l][low] = base + low < end ? y[l] : 0;
+    UNROLLED(h, HALVES) {
+      const uint k = 16 * h + low;
+      EACH_LANE a[high + 16 * l][k] = base + k < end ? x[h][l] : 0;
+      EACH_LANE b[high + 16 * l][k] = base + k < end ? y[h][l] : 0;
+    }
     SYNC();
   }
 #if CAPABILITY

@@ -12,6 +12,9 @@
 // Has the context release the driver's program.
 static void program_destroy(void *self) {
   const program_t *program = self;
+  if (program->build) {
+    build_release(program->build);
+  }
   context_retire(program->resource.context, KIND_PROGRAM, program->id);
 }
 
@@ -94,11 +97,20 @@ static SEXP build_outcome(cl_int status, SEXP handle) {
   return outcome;
 }
 
+// Starts to build a new program. ffi_program_build() then waits for that.
+SEXP ffi_program_start(SEXP program_, SEXP options) {
+  program_t *program = handle_get(program_, KIND_PROGRAM, "`program`");
+  program->build = build_start(program->id, CHAR(STRING_ELT(options, 0)));
+  return program_;
+}
+
 // Builds a program, or only compiles it unless `links`. Gives the list from build_outcome().
 SEXP ffi_program_build(SEXP program_, SEXP options, SEXP links_) {
   const program_t *program = handle_get(program_, KIND_PROGRAM, "`program`");
   const bool links = Rf_asLogical(links_) == TRUE;
-  const cl_int status = build_program(program->id, CHAR(STRING_ELT(options, 0)), links);
+  const cl_int status = program->build
+                            ? build_wait(program->build)
+                            : build_program(program->id, CHAR(STRING_ELT(options, 0)), links);
   check_build_status(program, status, links ? "clBuildProgram" : "clCompileProgram");
   return build_outcome(status, program_);
 }

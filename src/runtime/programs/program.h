@@ -9,6 +9,8 @@
 typedef struct {
   resource_t resource;
   cl_program id;
+  // Its build, if that was started ahead of time.
+  struct build_job *build;
 } program_t;
 
 // How an argument reaches the kernel.

@@ -13,7 +13,7 @@ enum { COMPILER_STACK_BYTES = 64 * 1024 * 1024 };
 
 typedef enum { STEP_BUILD, STEP_COMPILE, STEP_LINK } step_t;
 
-typedef struct {
+struct build_job {
   // Counts R's thread and the builder's. The last to release the job frees it.
   _Atomic int32_t owners;
   _Atomic bool done;
@@ -25,7 +25,8 @@ typedef struct {
   // Retained until the step has ended.
   cl_uint n_inputs;
   cl_program inputs[];
-} job_t;
+};
+typedef build_job_t job_t;
 
 static _Atomic size_t running;
 
@@ -97,16 +98,22 @@ static job_t *job_new(step_t step, const cl_program *inputs, size_t count, const
   return job;
 }
 
-// Starts the job on a thread, waits for it, and gives its status. After Ctrl-C the thread goes on,
-// and frees the job.
-static cl_int run_job(job_t *job) {
+// Starts the job on a thread. After Ctrl-C the thread goes on, and frees the job.
+static void start_job(job_t *job) {
   job->owners++;
   running++;
-  int saved = mute_compiler();
   if (!os_start_thread(run_build, job, COMPILER_STACK_BYTES)) {
     // There was no thread to be had, so this build cannot be interrupted.
     job->owners--;
     build(job);
+  }
+}
+
+// Waits for a job, which it first starts unless that `is_started`, and gives its status.
+static cl_int run_job(job_t *job, bool is_started) {
+  int saved = mute_compiler();
+  if (!is_started) {
+    start_job(job);
   }
   for (uint64_t generation = wake_generation(); !job->done; generation = wake_generation()) {
     wait_pause(generation);
@@ -121,14 +128,29 @@ static cl_int run_job(job_t *job) {
 }
 
 cl_int build_program(cl_program program, const char *options, bool links) {
-  return run_job(job_new(links ? STEP_BUILD : STEP_COMPILE, &program, 1, options));
+  return run_job(job_new(links ? STEP_BUILD : STEP_COMPILE, &program, 1, options), false);
+}
+
+build_job_t *build_start(cl_program program, const char *options) {
+  job_t *job = job_new(STEP_BUILD, &program, 1, options);
+  job->owners++;
+  start_job(job);
+  return job;
+}
+
+cl_int build_wait(build_job_t *job) {
+  return run_job(job, true);
+}
+
+void build_release(build_job_t *job) {
+  release_job(job);
 }
 
 cl_int link_programs(cl_context context, const cl_program *inputs, size_t count,
                      const char *options, cl_program *linked) {
   job_t *job = job_new(STEP_LINK, inputs, count, options);
   job->context = context;
-  const cl_int status = run_job(job);
+  const cl_int status = run_job(job, false);
   *linked = job->linked;
   job->linked = NULL;
   return status;

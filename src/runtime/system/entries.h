@@ -50,6 +50,7 @@
   X(ffi_program_from_il, 3) \
   X(ffi_program_link, 4) \
   X(ffi_program_new, 3) \
+  X(ffi_program_start, 2) \
   X(ffi_query, 5) \
   X(ffi_queue_new, 4) \
   X(ffi_read, 5) \
