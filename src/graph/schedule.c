@@ -265,6 +265,29 @@ void schedule_make_room(context_t *context, uint64_t bytes) {
   }
 }
 
+// Computes those of the nodes that a sweep has wanted which need no pass of their own. Gives false
+// if there is none.
+static bool compute_wanted(const sweep_t *sweep) {
+  SEXP ready = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)sweep->n_wanted));
+  R_xlen_t count = 0;
+  for (size_t i = 0; i < sweep->n_wanted; i++) {
+    plan_t plan;
+    bool is_ready = plan_build(&plan, sweep->wanted[i], R_NilValue);
+    for (size_t k = 0; k < plan.tally.n_needs; k++) {
+      is_ready = is_ready && node_has_parts(node_data(plan.needs[k]));
+    }
+    if (is_ready) {
+      SET_VECTOR_ELT(ready, count++, sweep->wanted[i]);
+    }
+  }
+  if (count > 0) {
+    advance_all(PROTECT(Rf_xlengthgets(ready, count)), R_NilValue);
+    UNPROTECT(1);
+  }
+  UNPROTECT(1);
+  return count > 0;
+}
+
 // Starts the builds of all new kernels on the way to a goal, so that they run side by side.
 static void build_ahead(SEXP goal, SEXP context) {
   const size_t mark = scope_mark();
@@ -294,6 +317,9 @@ static void sweep_towards(SEXP node, SEXP goal) {
   SEXP waiting = waiting_nodes(context);
   for (R_xlen_t i = 0; VECTOR_ELT(waiting, i) != R_NilValue; i++) {
     sweep_join(&sweep, VECTOR_ELT(waiting, i));
+  }
+  if (sweep.n_wanted > 0 && compute_wanted(&sweep)) {
+    return;
   }
   if (n_running == 1 && !is_dry_run && node_bytes(data) > SMALL_BYTES / 16 &&
       release_memory(context, node_bytes(data), plan)) {

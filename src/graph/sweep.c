@@ -158,6 +158,7 @@ bool sweep_plan(sweep_t *sweep, SEXP node) {
   const node_t *data = node_data(node);
   plan_t *plan = &sweep->variant.plan;
   map_start(&sweep->variant, VECTOR_ELT(node, NODE_CONTEXT));
+  sweep->n_wanted = 0;
   if (data->kind == NODE_REDUCTION && data->n_parts > 0) {
     plan_in(sweep, node, space_of_lines(&sweep->variant.config, data->length, true), false);
     return true;
@@ -221,6 +222,12 @@ static bool join_writing(sweep_t *sweep, SEXP node) {
       (!sweep->layout.is_tiled || has_one_extent(plan)) &&
       layout_suits(&sweep->layout, &sweep->variant.config, plan)) {
     return true;
+  }
+  for (size_t i = 0; i < plan->tally.n_needs && plan->tally.longest_shared > SMALL_LENGTH; i++) {
+    const node_t *need = node_data(plan->needs[i]);
+    if (!node_is_loaded(need) && need->length <= SMALL_LENGTH && sweep->n_wanted < MAX_BUFFERS) {
+      sweep->wanted[sweep->n_wanted++] = plan->needs[i];
+    }
   }
   SEXP shared = plan->tally.n_needs > 0 ? plan->tally.heaviest_shared : NULL;
   plan->tally = before;

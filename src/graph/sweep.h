@@ -12,6 +12,9 @@
 typedef struct {
   variant_t variant;
   layout_t layout;
+  // Short nodes that fuse, for lack of which others could not share its pass. There are `n_wanted`.
+  SEXP wanted[MAX_BUFFERS];
+  size_t n_wanted;
 } sweep_t;
 
 // Plans the kernel that takes a node one step towards its values, with all that can fuse into it.

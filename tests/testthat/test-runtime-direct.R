@@ -25,7 +25,7 @@ sliced_jobs <- function(small = FALSE) {
     sort = job("scatter", 0.1, sort(y %% 256L), sort(v %% 256L)),
     scan = job("scan", 0.1, cumsum(y %% 2L), cumsum(v %% 2L)),
     mask = job("compress", 0.1, y[y > 5L], v[v > 5L]),
-    sum = job("reduce_columns", 0.025, sum(y %% 3L), sum(v %% 3L)),
+    sum = job("sweep", 0.025, sum(y %% 3L), sum(v %% 3L)),
     loops = job("map", 0.02, cl_function(steps)(cl_array(starts)), steps(starts))
   )
 }
