@@ -141,8 +141,8 @@ host_generics <- list(
   base = c(
     "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "cut", "isSymmetric", "mtfrm", "seq", "xtfrm"
   ),
-  utils = c("edit", "relist"), stats = c("as.ts", "diffinv"), graphics = c("barplot", "boxplot"),
-  grDevices = "as.raster"
+  utils = c("bitstring", "edit", "relist"), stats = c("as.ts", "diffinv", "free1way"),
+  graphics = c("barplot", "boxplot"), grDevices = c("as.raster", "glyphJust")
 )
 
 # Those whose default does, unless the array stands for a time series or a table.
@@ -156,7 +156,8 @@ series_generics <- list(
 register_host_methods <- function() {
   register <- function(generics, method) {
     for (package in names(generics)) {
-      for (generic in generics[[package]]) {
+      # Some came with later versions of R.
+      for (generic in intersect(generics[[package]], getNamespaceExports(package))) {
         registerS3method(generic, "cl_array", method, asNamespace(package))
       }
     }

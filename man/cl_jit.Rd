@@ -44,7 +44,7 @@ files, options or the clock;
 \item it takes more than 100,000 steps.
 }
 
-A call in which a replay meets an error or a warning also runs as written, so that \code{f} sees it.
+If \code{f} handles conditions, a call whose replay meets an error or a warning also runs as written.
 }
 
 \section{Differences}{

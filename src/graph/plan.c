@@ -32,8 +32,12 @@ bool repeats_work(SEXP node) {
   if (data->kind != NODE_VIEW && data->kind != NODE_GATHER) {
     return false;
   }
-  const node_t *source = node_data(node_operand(node, 0));
-  return data->length / 2 >= source->length && !node_is_loaded(source) &&
+  SEXP operand = node_operand(node, 0);
+  const node_t *source = node_data(operand);
+  const bool only_loads =
+      node_is_loaded(source) ||
+      (source->kind == NODE_VIEW && node_is_loaded(node_data(node_operand(operand, 0))));
+  return data->length / 2 >= source->length && !only_loads &&
          (source->notes.cost.weight > CHEAP_WEIGHT || source->notes.cost.n_buffers > 0) &&
          allocator_has_room(node_context(node), 2 * node_bytes(source));
 }

@@ -86,3 +86,30 @@ test_that("repeats are found as R finds them", {
   )
   expect_calls(c(calls, quote(unique(x, MARGIN = 2))), x = m)
 })
+
+test_that("short and long sorts agree with R on both sides of each change of method", {
+  real <- real_type()
+  withr::local_seed(11)
+  lengths <- c(511, 513, 8193, if (is_thorough()) c(2^17, 2^17 + 1))
+  for (n in lengths) {
+    values <- sample(c(as_float(round(rnorm(n - 3), 2)), NA, NaN, -Inf))
+    x <- cl_array(values, real)
+    expect_identical(cl_collect(sort(x, decreasing = TRUE)), sort(values, decreasing = TRUE))
+    expect_identical(cl_collect(cl_order(x, na.last = FALSE)), order(values, na.last = FALSE))
+  }
+  expect_lte(sum(cl_trace(sort(x[1:500]))$kind == "launch"), 3)
+})
+
+test_that("doubles that are sorted by cells of their range come out in order", {
+  skip_without_fp64()
+  skip_on_cran()
+  withr::local_seed(12)
+  n <- min_cell_sorted
+  # The second has a peak that a sample misses, so that the sort starts again.
+  for (values in list(c(rnorm(n), NA), replace(runif(n), 2 * 1:200, 0.5 + 200:1 * 1e-15))) {
+    x <- cl_array(values)
+    expected <- order(values, decreasing = TRUE, na.last = FALSE)
+    expect_identical(cl_collect(cl_order(x, decreasing = TRUE, na.last = FALSE)), expected)
+    expect_identical(cl_collect(sort(x)), rev(stats::na.omit(values[expected])))
+  }
+})

@@ -45,7 +45,13 @@ test_that("several arguments are summarised together", {
   expect_same_on_device(sum, rep(.Machine$integer.max, 3))
   expect_same_on_device(function(x) var(x, use = "complete"), c(1L, NA, 4L))
   expect_warning(expect_identical(max(cl_array(integer())), -Inf), "no non-missing")
-  expect_identical(sum(cl_array(c(1L, NA)), na.rm = NA), sum(c(1L, NA), na.rm = NA))
+  # Later versions of R refuse this.
+  expected <- caught(sum(c(1L, NA), na.rm = NA))
+  if (inherits(expected, "error")) {
+    expect_refusal(sum(cl_array(c(1L, NA)), na.rm = NA), "argument", "na.rm")
+  } else {
+    expect_identical(sum(cl_array(c(1L, NA)), na.rm = NA), expected)
+  }
 })
 
 test_that("sums are compensated, variances stable, products kept in range, and repeats the same", {

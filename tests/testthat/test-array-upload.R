@@ -33,3 +33,21 @@ test_that("a data frame keeps its row names and the types of its columns", {
   expect_identical(cl_collect(cl_array(frame)), as.matrix(frame))
   expect_identical(cl_collect(cl_array(frame[0, ])), as.matrix(frame[0, ]))
 })
+
+test_that("an R vector that is used again and again stays on the device while it is the same", {
+  array_types_here()
+  local_context()
+  x <- cl_array(rep(1L, 3e5))
+  v <- seq_len(3e5) %% 7L
+  uploaded <- function() {
+    bytes <- bytes_of("upload", total <- sum(x * v))
+    expect_identical(total, sum(v))
+    bytes / 12e5
+  }
+  expect_identical(replicate(4, uploaded()), c(1, 1, 0, 0))
+  v[[12345]] <- 100L
+  expect_identical(replicate(2, uploaded()), c(1, 0))
+  v[2:3] <- v[3:2]
+  expect_identical(uploaded(), 1)
+  expect_lt(cl_gc()$in_use, 2 * 12e5)
+})

@@ -76,13 +76,19 @@ test_that("counts may be fractional, and are checked, as R's are", {
   t <- c(1, 4, 9, 16, 25)
   expect_cases(a = c(0, 0.5, 1, 1.5, 2.5, 4.5, 7, -0.5, -1, -1.5, -7, NA), alist(
     digest(rep(c(1, 2), a)), digest(rep.int(t, a)), digest(head(t, a)), digest(tail(t, a)),
-    digest(tail(1:5, a)), digest(diff(t, a)), digest(numeric(a)), digest(logical(a)),
+    digest(tail(1:5, a)), digest(numeric(a)), digest(logical(a)),
     digest(seq_len(a)), digest(1:a), digest(a:2), digest(rnorm(a) * 0)
   ))
   expect_cases(a = c(0L, 2L, -2L, NA, .Machine$integer.max), alist(
     digest(head(t, a)), digest(tail(t, a)), digest(diff(t, a))
   ))
-  expect_compiles(function(a) c(rep(c(a, 2), 1.5), tail(t, 2.5), tail(t, -3.5), diff(t, 2.5)), 1)
+  expect_compiles(function(a) c(rep(c(a, 2), 1.5), tail(t, 2.5), tail(t, -3.5)), 1)
+  # R 4.6 subtracts vectors of two lengths for a fractional lag. Earlier versions cut it, as we do.
+  expect_cases(a = c(0, 0.5, 1, 7, -0.5, -1, -1.5, -7, NA), alist(digest(diff(t, a))))
+  lagged <- function(a) c(sum(diff(t, a) * 2), diff(t, 2.5))
+  lags <- c(1.5, 2.5, 4.5)
+  expected <- cbind(vapply(trunc(lags), function(a) sum(diff(t, a) * 2), 0), 8, 12, 16)
+  expect_identical(cl_function(lagged)(lags), expected)
 })
 
 test_that("what takes one value notices a length that is known only when running", {

@@ -46,3 +46,16 @@ test_that("a system is singular just where R finds it so", {
     expect_like_r(solve(cl_array(diag(2^c(0, -70)), type), tol = 0), diag(2^c(0, 70)))
   })
 })
+
+test_that("a small system takes one launch, and pivots", {
+  real <- real_type()
+  withr::local_seed(7)
+  for (n in c(1, 2, 30, 61)) {
+    a <- matrix(as_float(rnorm(n^2) / 9), n) + 4 * diag(n)[n:1, ]
+    b <- as_float(rnorm(n))
+    system <- lapply(list(a, b), cl_array, real)
+    trace <- cl_trace(x <- solve(system[[1]], system[[2]]))
+    if (real == "double") expect_identical(trace$name[trace$kind == "launch"], "small_solve")
+    expect_equal(cl_collect(x), solve(a, b), tolerance = if (real == "double") 1e-13 else 1e-5)
+  }
+})
