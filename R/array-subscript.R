@@ -116,7 +116,7 @@ scattered_subscript <- function(i, extent, context) {
 #' @noRd
 as_positions <- function(i, last, context) {
   type <- position_type(last, context)
-  if (is_array(i)) cast(i, type) else upload(replace(i, which(i > last), NA), type, context)
+  if (is_array(i)) cast(i, type) else upload_as(replace(i, which(i > last), NA), type, context)
 }
 
 #' Turn an index of positions and zeros into a subscript of values

@@ -10,9 +10,10 @@ max_device_value <- 4096
 #' @param name String: which.
 #' @param arguments A list: its arguments.
 #' @param kinds Character vector: what ffi_is_traced() says of those.
+#' @param must_warn A flag: whether R's warnings may be caught, which the device would not give.
 #' @return The call's value, or `NULL` if it has no such form.
 #' @noRd
-device_form <- function(fun, name, arguments, kinds) {
+device_form <- function(fun, name, arguments, kinds, must_warn) {
   is_on_device <- kinds %in% c("array", "device")
   if (!any(is_on_device)) {
     return(NULL)
@@ -30,7 +31,7 @@ device_form <- function(fun, name, arguments, kinds) {
     return(beside_arrays(fun, name, arrays, kinds))
   }
   result <- if (is_on_device[[1]]) small_result(name, arrays)
-  if (is.null(result) && !"array" %in% kinds) result <- among_values(fun, name, arrays)
+  if (is.null(result) && !"array" %in% kinds && !must_warn) result <- among_values(fun, name, arrays)
   if (is_array(result)) .Call(ffi_device_value, result) else result
 }
 

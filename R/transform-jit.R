@@ -10,7 +10,8 @@
 #' for what is inside lists, and for the variables that `f` and the functions it calls find outside
 #' themselves. Everything else that `f` depends on is checked at each call: other values, functions,
 #' the current context, and any R number that its R code reads, as in `if (a > 0)` or `1:n`. A change
-#' makes a new recording. The last 16 are kept, and they hold no array.
+#' makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a row that
+#' fit none, only every 16th is recorded.
 #'
 #' All arguments that are given are evaluated at the call. [cl_runif()] and its kin draw anew each
 #' time, and obey [set.seed()].
@@ -31,7 +32,8 @@
 #'
 #' @section Differences:
 #' Printing, by `print()`, `cat()` or `message()`, happens only while recording. Arithmetic on a sum
-#' runs on the device, so [array-differences] applies to it.
+#' runs on the device, so [array-differences] applies to it: it gives no warning for a NaN, unless `f`
+#' handles warnings itself.
 #'
 #' The function survives [saveRDS()] and the journey to a worker, and records again there.
 #'
@@ -88,7 +90,8 @@ print.cl_jit <- function(x, ...) {
 max_recordings <- 16
 
 #' Replay or record a call of a function from cl_jit()
-#' @param state An environment: the function's `recordings`, and whether it `has_told` of a reason.
+#' @param state An environment: the function's `recordings`, the `n_misses` since its last replay,
+#'   and whether it `has_told` of a reason.
 #' @param given A list: the function, the list of its `...`, and for each other formal argument a list
 #'   of its value or else `NULL`.
 #' @return A list of the `value` and whether that is `visible`, or `NULL` if it is to run as written.
@@ -107,6 +110,7 @@ run_jitted <- function(state, given) {
     outcome <- if (recording$catches) replay_or_give_up(recording$tape, given) else .Call(ffi_replay, recording$tape, given)
     if (!is.null(outcome) && k > 1) keep_recordings(state, c(recordings[k], recordings[-k]))
     if (!is.null(outcome) && outcome$is_done) {
+      state$n_misses <- 0
       return(list(value = outcome$value, visible = recording$visible))
     }
     if (!is.null(seed)) assign(".Random.seed", seed, .GlobalEnv)
@@ -114,7 +118,7 @@ run_jitted <- function(state, given) {
       return(if (!is.null(outcome$value)) distrust_first(state, outcome$value))
     }
   }
-  record_call(state, given)
+  record_call(state, given, parent.frame(2))
 }
 
 #' Stop trusting the recording that was used last, and give `NULL`
@@ -125,7 +129,7 @@ distrust_first <- function(state, label) {
   recordings <- .Call(ffi_weak_get, state$recordings)$list
   recordings[[1]]$tape <- .Call(ffi_without_entries, recordings[[1]]$tape)
   keep_recordings(state, recordings)
-  tell_of(state, paste("the length or the names of", shown_call(label), "change with the data"))
+  tell_of(state, paste("the size, type or text of", shown_call(label), "changes with the data"))
   NULL
 }
 
@@ -182,15 +186,21 @@ shown_call <- function(call) {
 
 #' Record a call of a function from cl_jit(), and keep the recording
 #' @param state,given As for run_jitted().
+#' @param caller An environment: where it was called.
 #' @return As for run_jitted().
 #' @noRd
-record_call <- function(state, given) {
+record_call <- function(state, given, caller) {
+  # Recording takes longer than running, so a function that never repeats is seldom recorded.
+  state$n_misses <- sum(state$n_misses, 1)
+  if (state$n_misses > 4 * max_recordings && state$n_misses %% max_recordings != 0) {
+    return(NULL)
+  }
   reflective <- reflective_names(unjitted(given[[1]]))
   if (length(reflective)) {
     tell_of(state, paste0("`", reflective[[1]], "()` looks at its call"))
     return(NULL)
   }
-  outcome <- record(given)
+  outcome <- record(given, caller)
   if (!is.null(outcome$tape)) {
     recording <- c(outcome[c("tape", "visible", "catches")], list(settings = jit_settings()))
     keep_recordings(state, c(list(recording), .Call(ffi_weak_get, state$recordings)$list))

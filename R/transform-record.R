@@ -9,12 +9,14 @@ max_tape_entries <- 1e5
 
 #' Run a function while the tape records
 #' @param given A list, as for run_jitted().
+#' @param caller An environment: where the function was called.
 #' @return A list of its `value`, whether that is `visible`, the `tape` unless that is not to be kept,
 #'   whether it `catches` conditions, and any `reason` not to trust it.
 #' @noRd
-record <- function(given) {
+record <- function(given, caller) {
   recorder <- list2env(list(
-    is_on = TRUE, seed = .GlobalEnv$.Random.seed, labels = list(), first_frame = sys.nframe()
+    is_on = TRUE, seed = .GlobalEnv$.Random.seed, labels = list(), first_frame = sys.nframe(),
+    generics = character(), classes = character()
   ))
   recorder$replayable <- function(fun, arguments) replayable_call(recorder, fun, arguments)
   suspendInterrupts({
@@ -35,12 +37,14 @@ record <- function(given) {
   parts <- lapply(names(formals(given[[1]])), function(name) {
     if (name == "...") traced[[2]] else if (length(traced[[name]])) `names<-`(traced[[name]], name)
   })
-  made <- call_on(unjitted(traced[[1]]), "f", do.call(c, parts))
+  made <- call_on(unjitted(traced[[1]]), ".f", do.call(c, parts))
+  recorder$caller <- list2env(made$variables, parent = caller)
   outcome <- withCallingHandlers(
-    withVisible(eval(made$call, made$variables, baseenv())),
+    withVisible(eval(made$call, recorder$caller)),
     warning = function(warning) recorder$has_warned <- TRUE
   )
   check_seed(recorder)
+  if (recorder$is_on) note_absent_methods(recorder, environment(given[[1]]))
   if (recorder$is_on) finish_recording(recorder, outcome$value)
   list(
     value = .Call(ffi_plain_value, outcome$value, TRUE), visible = outcome$visible,
@@ -70,7 +74,7 @@ finish_recording <- function(recorder, value) {
   recorder$tape <- finished$tape
   if (!finished$is_trusted) {
     recorder$reason <- if (is.null(recorder$open_call)) {
-      "it gives a function, an environment or an array that a replay could not make"
+      "it gives a function, an environment, a call or an array that a replay could not make"
     } else {
       paste(shown_call(recorder$open_call), "failed, and may not for other values")
     }
@@ -96,10 +100,14 @@ distrust <- function(recorder, reason) {
 #' @noRd
 distrust_read <- function(recorder, slot) {
   made <- Find(function(label) slot >= label$first && slot < label$end, recorder$labels, right = TRUE)
-  frames <- seq_len(sys.nframe() - 2)[-seq_len(recorder$first_frame)]
-  own <- Position(function(k) !is_installed_function(sys.function(k)), frames, right = TRUE, nomatch = 0)
-  reader <- if (own < length(frames)) shown_call(sys.call(frames[[own + 1]])) else "its R code"
   value <- if (is.null(made)) "an array's values" else paste("the value of", shown_call(made$call))
+  parents <- sys.parents()
+  packages <- vapply(seq_along(parents), package_of_frame, "")
+  is_closure <- !vapply(lapply(seq_along(parents), sys.function), is.primitive, NA)
+  is_users <- packages == "" & is_closure & seq_along(parents) > recorder$first_frame
+  # The reader is a function of another package, which the user's innermost one has called.
+  readers <- which(parents == max(which(is_users), 0) & !packages %in% c("", "ropencl"))
+  reader <- if (length(readers)) shown_call(sys.call(max(readers))) else "its R code"
   distrust(recorder, paste(reader, "reads", value))
 }
 
@@ -123,8 +131,29 @@ traced_input <- function(recorder, value, serial, name, is_function) {
     what <- if (is.null(name)) "an argument" else shown_call(name)
     distrust(recorder, paste(what, "is or has an environment, which may change unseen"))
   }
-  if (!is.null(recorder$barred)) distrust(recorder, recorder$barred)
+  # Some of these look at their caller's frame, so they must be called as they are.
+  reason <- if (is.function(value)) attr(traced$value, "ropencl_barred")
+  if (!is.null(reason)) distrust(recorder, reason)
+  recorder$classes <- union(recorder$classes, classes_within(value))
   if (recorder$is_on) traced$value else value
+}
+
+#' List the S3 classes of a value, and of all that it holds as a list
+#' @param x Any R value: an input.
+#' @noRd
+classes_within <- function(x) {
+  own <- if (!isS4(x) && !is.function(x)) oldClass(x)
+  if (is.list(x)) unique(c(own, unlist(lapply(unclass(x), classes_within)))) else own
+}
+
+#' Make inputs of the S3 methods that do not exist, for the generics and classes that a recording met
+#' @param recorder An environment: the state of the recording.
+#' @param env An environment: that of its function.
+#' @noRd
+note_absent_methods <- function(recorder, env) {
+  for (name in outer(recorder$generics, recorder$classes, paste, sep = ".")) {
+    if (!exists(name, env)) traced_input(recorder, FALSE, 0, call("exists", name, env), FALSE)
+  }
 }
 
 #' Write a call whose function and arguments are variables
@@ -168,7 +197,7 @@ recorded <- function(recorder, made, label, is_forced, code) {
     return(value)
   }
   outcome <- .Call(ffi_record_end, mark, made$call, made$variables, value, label, isTRUE(made$is_own))
-  if (is.null(outer_call)) {
+  if (is.null(outer_call) && is.call(label)) {
     recorder$labels[[length(recorder$labels) + 1]] <- list(first = mark[[2]], end = outcome$next_slot, call = label)
   }
   if (outcome$has_failed) distrust(recorder, paste(shown_call(label), "reads an array's values"))
@@ -189,7 +218,7 @@ replayable_call <- function(recorder, fun, arguments) {
   made <- call_on(fun, ".fun", arguments)
   made$is_own <- TRUE
   on.exit(recorder$seed <- .GlobalEnv$.Random.seed)
-  recorded(recorder, made, recorder$open_call %||% made$call, TRUE, {
+  recorded(recorder, made, recorder$open_call %||% quote(ropencl), TRUE, {
     plain <- list2env(.Call(ffi_plain_value, made$variables, FALSE), parent = baseenv())
     .Call(ffi_record_paused, made$call, plain)
   })

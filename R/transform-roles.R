@@ -31,7 +31,7 @@ pure_functions <- unique(c(
   "proportions", "prop.table", "sort", "order", "rank", "unique", "duplicated", "tabulate",
   "findInterval", "na.omit", "beta", "lbeta", "choose", "lchoose", "factorial", "lfactorial",
   "psigamma", "besselI", "besselJ", "besselK", "besselY", "chol", "qr", "det", "prcomp", "mahalanobis",
-  "cov2cor", "toeplitz", "isTRUE", "isFALSE",
+  "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split", "relist",
   paste0("cl_", c(
     "apply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "rbeta", "rbinom",
     "rexp", "rgamma", "rnorm", "rpois", "runif", "sample", "seq", "solve", "sparse", "svds"
@@ -96,12 +96,12 @@ installed_name <- function(fun, guess) {
 
 #' Say how a recording treats a function
 #' @param name What installed_name() gave.
-#' @return A string: `"pure"`, `"printing"`, `"mapping"`, `"qualifying"`, `"barred"`, or `"neutral"`
+#' @return A string: `"pure"`, `"printing"`, `"mapping"`, `"matching"`, `"qualifying"`, `"barred"`, or `"neutral"`
 #'   for one that needs nothing, because the tape hears of all that it reads.
 #' @noRd
 role_of <- function(name) {
   roles <- list(
-    pure = pure_functions, printing = printing_functions, mapping = c("sapply", "vapply"),
+    pure = pure_functions, printing = printing_functions, mapping = c("lapply", "sapply", "vapply", "mapply", "Map", "replicate"), matching = "match.fun",
     qualifying = c("::", ":::"), barred = random_functions,
     neutral = c("cl_function", "cl_replicate", "cl_type", "cl_jit", "modifyList", "combn", "stderr")
   )

@@ -24,7 +24,8 @@ Arrays and R doubles are inputs, and new values need no new recording. That hold
 for what is inside lists, and for the variables that \code{f} and the functions it calls find outside
 themselves. Everything else that \code{f} depends on is checked at each call: other values, functions,
 the current context, and any R number that its R code reads, as in \verb{if (a > 0)} or \code{1:n}. A change
-makes a new recording. The last 16 are kept, and they hold no array.
+makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a row that
+fit none, only every 16th is recorded.
 
 All arguments that are given are evaluated at the call. \code{\link[=cl_runif]{cl_runif()}} and its kin draw anew each
 time, and obey \code{\link[=set.seed]{set.seed()}}.
@@ -50,7 +51,8 @@ If \code{f} handles conditions, a call whose replay meets an error or a warning 
 \section{Differences}{
 
 Printing, by \code{print()}, \code{cat()} or \code{message()}, happens only while recording. Arithmetic on a sum
-runs on the device, so \link{array-differences} applies to it.
+runs on the device, so \link{array-differences} applies to it: it gives no warning for a NaN, unless \code{f}
+handles warnings itself.
 
 The function survives \code{\link[=saveRDS]{saveRDS()}} and the journey to a worker, and records again there.
 }

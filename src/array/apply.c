@@ -116,7 +116,7 @@ static SEXP apply(SEXP operation_, const operand_t *operands, result_spec_t spec
   }
   admit_node(node);
   for (size_t i = 0; is_recording && spec.length > 0 && i < operation->arity; i++) {
-    if (operands[i].length == 1 && is_tracer(operands[i].value)) {
+    if (operands[i].length == 1 && tracer_serial(operands[i].value) > 0) {
       tape_bind(i, tracer_serial(operands[i].value));
     }
   }

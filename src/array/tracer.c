@@ -1,7 +1,10 @@
-// A tracer's first datum is the vector that it stands for, and its second a `tracer_t`.
+// A tracer's first datum is the vector that it stands for, and its second a `tracer_t`. R may
+// change a copy, which stands for the tracer that it was made from until then.
 #include "tracer.h"
 
 #include "../graph/tape.h"
+#include "array.h"
+#include "vector.h"
 
 #include <R_ext/Altrep.h>
 
@@ -10,6 +13,7 @@ typedef struct {
   // When it was last noted as read.
   uint64_t epoch;
   bool is_computed;
+  bool is_copy;
 } tracer_t;
 
 // By SEXPTYPE.
@@ -22,7 +26,7 @@ static tracer_t *tracer_data(SEXP x) {
 
 SEXP tracer_new(SEXP values, uint64_t serial, bool is_computed) {
   SEXP data = PROTECT(Rf_allocVector(RAWSXP, sizeof(tracer_t)));
-  *(tracer_t *)RAW(data) = (tracer_t){serial, UINT64_MAX, is_computed};
+  *(tracer_t *)RAW(data) = (tracer_t){serial, UINT64_MAX, is_computed, false};
   SEXP x = R_new_altrep(classes[TYPEOF(values)], values, data);
   // R then copies it before any change, to its values or to its attributes.
   MARK_NOT_MUTABLE(x);
@@ -33,6 +37,40 @@ SEXP tracer_new(SEXP values, uint64_t serial, bool is_computed) {
 bool is_tracer(SEXP x) {
   return ALTREP(x) && element_of_vector(x) != NO_ELEMENT &&
          R_altrep_inherits(x, classes[TYPEOF(x)]);
+}
+
+// Counts an attribute.
+static SEXP count_attribute(SEXP name, SEXP value, void *count) {
+  (void)name;
+  (void)value;
+  ++*(size_t *)count;
+  return NULL;
+}
+
+typedef struct {
+  SEXP original;
+  size_t count;
+  bool differs;
+} comparison_t;
+
+// Compares one attribute of a copy with its original's.
+static SEXP compare_attribute(SEXP name, SEXP value, void *data) {
+  comparison_t *comparison = data;
+  SEXP other = PROTECT(Rf_getAttrib(comparison->original, name));
+  comparison->differs |= value != other && !R_compute_identical(value, other, 0);
+  comparison->count--;
+  UNPROTECT(1);
+  return NULL;
+}
+
+bool tracer_is_unchanged(SEXP tracer) {
+  if (!tracer_data(tracer)->is_copy) {
+    return true;
+  }
+  comparison_t comparison = {.original = R_altrep_data1(tracer)};
+  each_attribute(comparison.original, count_attribute, &comparison.count);
+  each_attribute(tracer, compare_attribute, &comparison);
+  return is_tracer(comparison.original) && !comparison.differs && comparison.count == 0;
 }
 
 uint64_t tracer_serial(SEXP x) {
@@ -71,11 +109,14 @@ static bool only_notes;
 
 // Gives R the address of the values.
 static void *data_of(SEXP x, Rboolean writable) {
-  (void)writable;
   const bool gives_values = !only_notes;
   only_notes = false;
   tracer_note_read(x);
-  return gives_values ? (void *)DATAPTR_RO(R_altrep_data1(x)) : tracer_data(x);
+  if (gives_values && writable && tracer_data(x)->is_copy && is_tracer(R_altrep_data1(x))) {
+    R_set_altrep_data1(x, copy_values(tracer_values(x)));
+    tracer_data(x)->serial = 0;
+  }
+  return gives_values ? (void *)DATAPTR_RO(tracer_values(x)) : tracer_data(x);
 }
 
 // Gives the vector that a tracer stands for, to read it.
@@ -84,7 +125,22 @@ static SEXP values_to_read(SEXP x) {
     only_notes = true;
     (void)DATAPTR_RO(x);
   }
-  return R_altrep_data1(x);
+  return tracer_values(x);
+}
+
+// Copies a tracer for R, as that does before each assignment to a part. This is no read.
+static SEXP duplicate_of(SEXP x, Rboolean deep) {
+  (void)deep;
+  const tracer_t *data = tracer_data(x);
+  SEXP original = data->is_copy ? R_altrep_data1(x) : x;
+  if (!is_tracer(original) || tape_slot(data->serial) == 0) {
+    return NULL;
+  }
+  SEXP own = PROTECT(Rf_allocVector(RAWSXP, sizeof *data));
+  *(tracer_t *)RAW(own) = (tracer_t){data->serial, UINT64_MAX, data->is_computed, true};
+  SEXP copy = R_new_altrep(classes[TYPEOF(x)], original, own);
+  UNPROTECT(1);
+  return copy;
 }
 
 // Gives that address if the values have one.
@@ -110,6 +166,7 @@ static int logical_element(SEXP x, R_xlen_t i) {
 // Sets the methods that all three classes share, and gives the class.
 static R_altrep_class_t with_methods(R_altrep_class_t class) {
   R_set_altrep_Length_method(class, length_of);
+  R_set_altrep_Duplicate_method(class, duplicate_of);
   R_set_altvec_Dataptr_method(class, data_of);
   R_set_altvec_Dataptr_or_null_method(class, data_or_null);
   return class;

@@ -17,6 +17,9 @@ SEXP tracer_new(SEXP values, uint64_t serial, bool is_computed);
 // Tells whether any R value is a tracer.
 bool is_tracer(SEXP x);
 
+// Tells whether a tracer still has the values and attributes that it was made with.
+bool tracer_is_unchanged(SEXP tracer);
+
 // Gives a tracer's serial number, or 0 for any other R value.
 uint64_t tracer_serial(SEXP x);
 

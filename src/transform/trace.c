@@ -173,6 +173,17 @@ static SEXP untraced(SEXP x) {
   return copy;
 }
 
+// Tells whether a call, a pairlist or an expression holds anything that may change.
+static bool has_traced_part(SEXP x, tracing_t *tracing) {
+  SEXP parts = PROTECT(TYPEOF(x) == EXPRSXP ? x : Rf_PairToVectorList(x));
+  bool has_part = false;
+  for (R_xlen_t i = 0; !has_part && i < XLENGTH(parts); i++) {
+    has_part = !is_constant(abstract_value(VECTOR_ELT(parts, i), tracing));
+  }
+  UNPROTECT(1);
+  return has_part;
+}
+
 // Gives the pattern of a value that is neither a function nor a tracer, without its attributes.
 static SEXP abstract_body(SEXP x, tracing_t *tracing) {
   pattern_t head = {PATTERN_CONSTANT, 0, TYPEOF(x), Rf_xlength(x), Rf_isS4(x)};
@@ -182,6 +193,10 @@ static SEXP abstract_body(SEXP x, tracing_t *tracing) {
         node_data(is_array(x) ? array_node(x) : vector_node(vector_within(x)))->notes.serial);
     tracing->has_failed |= head.slot == 0;
     return pattern_new(head, R_NilValue);
+  }
+  if ((TYPEOF(x) == LANGSXP || TYPEOF(x) == LISTSXP || TYPEOF(x) == EXPRSXP) && !tracing->is_own &&
+      has_traced_part(x, tracing)) {
+    tracing->has_failed = true;
   }
   if (TYPEOF(x) != VECSXP) {
     head.kind = TYPEOF(x) == S4SXP ? PATTERN_OBJECT : PATTERN_CONSTANT;
@@ -199,7 +214,9 @@ static SEXP abstract_body(SEXP x, tracing_t *tracing) {
 SEXP abstract_value(SEXP x, tracing_t *tracing) {
   R_CheckStack();
   const bool is_opaque = Rf_isFunction(x) || TYPEOF(x) == EXTPTRSXP || TYPEOF(x) == ENVSXP;
-  const uint32_t slot = tape_use(is_opaque ? remembered(x, tracing) : tracer_serial(x));
+  const uint32_t slot = tape_use(is_opaque                                ? remembered(x, tracing)
+                                 : is_tracer(x) && tracer_is_unchanged(x) ? tracer_serial(x)
+                                                                          : 0);
   if (slot > 0) {
     return pattern_new((pattern_t){.kind = PATTERN_ANY, .slot = slot}, R_NilValue);
   }

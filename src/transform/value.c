@@ -45,7 +45,13 @@ static void find_nodes(SEXP x, SEXP head, bool is_result) {
 static SEXP plain_vector(SEXP x) {
   if (is_tracer(x)) {
     tracer_note_read(x);
-    return tracer_values(x);
+    if (tracer_is_unchanged(x)) {
+      return tracer_values(x);
+    }
+    SEXP copy = PROTECT(copy_values(tracer_values(x)));
+    SHALLOW_DUPLICATE_ATTRIB(copy, x);
+    UNPROTECT(1);
+    return copy;
   }
   if (is_device_value(x)) {
     return array_values(x, false);

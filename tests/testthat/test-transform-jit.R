@@ -138,7 +138,7 @@ test_that("where a replay cannot be trusted, it runs as written and says why onc
   path <- withr::local_tempfile()
   cases <- list(
     "the value of `sum(x) > 0`" = quote(if (sum(x) > 0) x else -x),
-    "`t.test(x)` reads" = quote(t.test(x)$statistic),
+    "`t.test.default(x)` reads" = quote(t.test(x)$statistic),
     "`runif()` uses R's generator" = quote(x * runif(1)),
     "`rnorm()` uses R's generator" = quote(x * stats::rnorm(1)),
     "`count <<- `" = quote(x * (count <<- count + 1)),
@@ -165,7 +165,7 @@ test_that("where a replay cannot be trusted, it runs as written and says why onc
   expect_jit(function(x) {
     ran()
     x[x > 0]
-  }, calls, 3, "the length or the names of `x[x > 0]` change")
+  }, calls, 3, "the size, type or text of `x[x > 0]` changes")
 })
 
 test_that("errors and warnings come as they would, and leave the function usable", {
@@ -174,7 +174,7 @@ test_that("errors and warnings come as they would, and leave the function usable
   expect_equal(cl_collect(f(x, 4)), diag(2) * 2 * log(3), tolerance = 1e-6)
   expect_refusal(f(x, -1), "numeric", "positive")
   expect_warning(f(x, 0.25), "NaN")
-  expect_refusal(f(x[1, ], 1:3), "argument", "square")
+  expect_refusal(f(x[1, , drop = FALSE], 2), "argument", "square")
   expect_equal(cl_collect(f(x, 9)), diag(2) * 3 * log(8), tolerance = 1e-6)
   expect_refusal(cl_jit(1), "argument", "a function")
 })
@@ -217,4 +217,57 @@ test_that("recordings are bounded, hold no array, and are not saved", {
   expect_identical(c(runs(f, 1:17), runs(f, 17:2), runs(f, 1)), c(17L, 0L, 1L))
   environment(f) <- list2env(list(ran = `environment<-`(ran, baseenv())), parent = baseenv())
   expect_identical(runs(unserialize(serialize(f, NULL)), c(1, 1)), 1L)
+})
+
+test_that("R's ways to take a vector apart, and to collect results, replay", {
+  withr::local_seed(8)
+  x <- some_reals(6)
+  family <- stats::poisson()
+  expect_jit(function(p) {
+    ran()
+    totals <- numeric(2)
+    for (i in 1:2) totals[i] <- sum(x^2 * p[i])
+    p[2] <- totals[1]
+    named <- p
+    attr(named, "unit") <- "m"
+    list(
+      totals, named, with(as.list(p), sum(x * a + b)), sapply(p, function(m) sum(x * m)),
+      mapply(function(m, k) max(x * m) + k, p, 1:2), Map(`*`, p, 2), vapply(p, exp, 0),
+      replicate(2, mean(cl_rnorm(3, type = cl_type(x)))), family$linkinv(x * p[1])
+    )
+  }, varied(c(a = rnorm(1), b = rnorm(1))))
+})
+
+test_that("ifelse() evaluates only the branches that R would, and handlers get R's warnings", {
+  x <- cl_array(1:3, real_type())
+  expect_jit(function(s) {
+    ran()
+    total <- sum(x * s)
+    c(ifelse(s > 0, log(s), if (s > 0) stop("no") else 0), ifelse(total > 7, total, -1))
+  }, lapply(c(1, 2, -1, -2), list), 2)
+  expect_jit(function(s) {
+    ran()
+    tryCatch(log(sum(x * s)), warning = function(warning) -Inf)
+  }, lapply(c(1, 2, -1, 3), list), 2)
+})
+
+test_that("nothing goes stale that is named in text, put in a call, or defined later", {
+  x <- cl_array(1:3, real_type())
+  gamma <- function(z) z * 100
+  f <- cl_jit(function(name) sum(match.fun(name)(x)))
+  expect_identical(observed(f("gamma"))$value, 600)
+  expect_jit(function(s) {
+    ran()
+    eval(call("identity", 1))
+    s
+  }, varied(k / 2), 3, "`eval()`")
+  label <- cl_jit(function(s) bquote(mu == .(sum(x * s))))
+  expect_identical(observed(lapply(c(1, 2), function(s) label(s)[[3]] + 0))$value, list(6, 12))
+  score <- function(object) UseMethod("score")
+  score.default <- function(object) sum(x) * object$m # nolint: object_name_linter.
+  f <- cl_jit(function(object) score(object))
+  object <- structure(list(m = 1), class = "a")
+  expect_identical(c(f(object), f(object)), c(6, 6))
+  score.a <- function(object) 0 # nolint: object_name_linter.
+  expect_identical(f(object), 0)
 })
