@@ -18,6 +18,8 @@ reference:
     contents: [cl_runif, cl_sample]
   - title: Linear algebra
     contents: [array-algebra, det, cl_dist, cl_sparse, cl_solve, cl_svds, cl_axpy]
+  - title: Whole jobs
+    contents: [cl_jit]
   - title: Compiled R functions
     contents: [cl_function]
   - title: Large data and clusters

@@ -73,13 +73,6 @@ cl_jit <- function(f) {
   structure(as.function(c(formals(f), code), environment(f)), class = c("cl_jit", "function"))
 }
 
-#' Give the function that a closure stands for, which is itself unless it is from cl_jit()
-#' @param fun A closure.
-#' @noRd
-unjitted <- function(fun) {
-  if (inherits(fun, "cl_jit")) as.function(c(formals(fun), list(body(fun)[[3]])), environment(fun)) else fun
-}
-
 #' @export
 print.cl_jit <- function(x, ...) {
   writeLines("<cl_jit>")
@@ -174,14 +167,6 @@ tell_of <- function(state, reason) {
       class = c("ropencl_jit_message", "message", "condition")
     ))
   }
-}
-
-#' Show a call in a message
-#' @param call A call or a name.
-#' @noRd
-shown_call <- function(call) {
-  text <- deparse(call, 80, nlines = 2)
-  paste0("`", text[[1]], if (length(text) > 1) " ...", "`")
 }
 
 #' Record a call of a function from cl_jit(), and keep the recording

@@ -118,3 +118,17 @@ reflective_names <- function(fun) {
   labelling <- if ("..." %in% names(formals(fun))) c("cbind", "rbind", "data.frame", "table")
   intersect(all.names(body(fun)), c("substitute", "match.call", "UseMethod", "NextMethod", labelling))
 }
+
+#' Give the function that a closure stands for, which is itself unless it is from cl_jit()
+#' @param fun A closure.
+#' @noRd
+unjitted <- function(fun) {
+  if (inherits(fun, "cl_jit")) as.function(c(formals(fun), list(body(fun)[[3]])), environment(fun)) else fun
+}
+
+#' Give the function that one stands for if it records calls, and any other value itself
+#' @param x Any R value.
+#' @noRd
+original_function <- function(x) {
+  (if (is.function(x)) attr(x, "ropencl_original")) %||% x
+}

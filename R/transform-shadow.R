@@ -85,13 +85,6 @@ binding_for <- function(recorder, name, env, serial, is_function) {
   }
 }
 
-#' Give the function that one stands for if it records calls, and any other value itself
-#' @param x Any R value.
-#' @noRd
-original_function <- function(x) {
-  (if (is.function(x)) attr(x, "ropencl_original")) %||% x
-}
-
 #' Give what stands for a function while recording
 #' @param recorder An environment: the state of the recording.
 #' @param fun A function: an input, or a part of one. C code calls this.

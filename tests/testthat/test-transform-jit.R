@@ -271,3 +271,16 @@ test_that("nothing goes stale that is named in text, put in a call, or defined l
   score.a <- function(object) 0 # nolint: object_name_linter.
   expect_identical(f(object), 0)
 })
+
+test_that("a function that was saved in format 1 runs, and records again", {
+  saved <- readRDS(test_path("fixtures", "jit-1.rds"))
+  x <- cl_array(c(1, 2, 4), real_type())
+  expect_identical(observed(c(saved(x), saved(x, 3), saved(x + 1, 1)))[1:2], list(value = c(14, 21, 10), n_runs = 2L))
+})
+
+test_that("it works on the pieces of cl_chunked()", {
+  array_types_here()
+  shift <- 2L
+  f <- cl_jit(function(x) sum(x > shift))
+  expect_identical(cl_chunked(1:1000, f, sum, size = 300), 998L)
+})
