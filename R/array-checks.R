@@ -117,7 +117,10 @@ subscript_values <- function(...) {
   # The usual cases are spelt out, since eval() is slow.
   if (...length() == 1 || ...length() == 2) {
     first <- if (missing(..1)) empty_subscript else ..1
-    return(if (...length() == 1) list(first) else list(first, if (missing(..2)) empty_subscript else ..2))
+    if (...length() == 1) {
+      return(list(first))
+    }
+    return(list(first, if (missing(..2)) empty_subscript else ..2))
   }
   frame <- environment()
   lapply(seq_len(...length()), function(k) {

@@ -30,8 +30,8 @@
 #'
 #' All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
 #' uses them, and share a pass if they are written before any is read. [cl_jit()] does the same for
-#' sums. An index may be an R value or an array, and is fastest if it is a range. An assignment makes
-#' a new array, so it takes time for every element.
+#' sums. An index may be an R value or an array, and is fastest if it is a range. An assignment
+#' makes a new array, so it takes time for every element.
 #' `outer()` and `sweep()` take any function that works on arrays. Sums are compensated, variances
 #' take two passes, and repeating a reduction on the same device gives the same bits.
 #'

@@ -16,7 +16,9 @@ margin_totals <- function(x, generic, skips_na, dims) {
   count <- prod(extents[kept])
   shape <- margin_shape(extents[kept], shape_of(x)$dimnames[kept])
   if (all(extents > 0)) {
-    return(reduction_of(summable(x), if (is_mean) "mean" else "sum", count, of_rows, skips_na, shape))
+    return(
+      reduction_of(summable(x), if (is_mean) "mean" else "sum", count, of_rows, skips_na, shape)
+    )
   }
   type <- if (cl_type(x) == "float") "as.float" else "as.double"
   generate(type, list(if (is_mean) NaN else 0), count, context_of(x), shape)

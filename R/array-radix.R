@@ -1,5 +1,5 @@
-# The passes of a stable radix sort, eight bits at a time. Their kernels are in digits.cl, scatter.cl
-# and sort_ties.cl.
+# The passes of a stable radix sort, eight bits at a time. Their kernels are in digits.cl,
+# scatter.cl and sort_ties.cl.
 
 #' Tell whether a context's kernels run on NVIDIA's warps, and may use PTX
 #' @param context A context: where they run.

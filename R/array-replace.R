@@ -75,7 +75,8 @@ replace_slice <- function(x, ranges, value) {
   }
   length <- .Call(ffi_array_length, value)
   count <- prod(ranges[3, ])
-  .Call(ffi_array_update, x, ranges, if (length == 1 || length == count) value else recycled(value, count))
+  if (length != 1 && length != count) value <- recycled(value, count)
+  .Call(ffi_array_update, x, ranges, value)
 }
 
 #' Find each position's last place in a subscript, or 0 if it has none

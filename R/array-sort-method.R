@@ -92,7 +92,8 @@ sort_by_keys <- function(sort, n_leading) {
 sort_by_cells <- function(sort, max_digits) {
   x <- sort$keys
   config <- sort$grid$config
-  is_suited <- sort$type == "double" && length(x) >= min_cell_sorted && !config$cpu && config$fast_fp64
+  is_suited <- sort$type == "double" && length(x) >= min_cell_sorted && !config$cpu &&
+    config$fast_fp64
   if (!is_suited || .Call(ffi_is_dry_run)) {
     return(NULL)
   }
@@ -109,7 +110,10 @@ sort_by_cells <- function(sort, max_digits) {
   if (!isTRUE(n_digits <= min(max_digits, 4) && is.finite(density))) {
     return(NULL)
   }
-  line <- c(if (sort$decreasing) c(ends$max, -density) else c(ends$min, density), (256^n_digits - 1) * !sort$na_first)
+  line <- c(
+    if (sort$decreasing) c(ends$max, -density) else c(ends$min, density),
+    (256^n_digits - 1) * !sort$na_first
+  )
   sort$line <- sort$made$line <- cl_buffer(line, context = sort$grid$context)
   on.exit(sort$line <- NULL)
   sort_by_digits(sort, 8 * seq_len(n_digits) - 8, finishes = FALSE)

@@ -71,10 +71,13 @@ run_compiled <- function(ready, arguments, count, may_fuse) {
     return(list(apply_operation(operation, operands, spec)))
   }
   if (is.null(variant$runnable)) {
-    variant$runnable <- list2env(list(translation = without_scopes(translation), context = context), parent = emptyenv())
+    variant$runnable <- list2env(
+      list(translation = without_scopes(translation), context = context), parent = emptyenv()
+    )
   }
   unname(apply_primitive(
-    compiled_primitive, variant = variant$runnable, operands = operands, count = count, work = translation$work()
+    compiled_primitive, variant = variant$runnable, operands = operands, count = count,
+    work = translation$work()
   ))
 }
 

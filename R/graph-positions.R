@@ -7,7 +7,9 @@
 #' @noRd
 position_lines <- function(step, code) {
   operands <- structure(sprintf("p%d[l]", step$operands), names = seq_along(step$operands))
-  fill_in(c("position_t p{k}[LANES];", paste0("EACH_LANE p{k}[l] = ", code, ";")), c(k = step$k, operands))
+  fill_in(
+    c("position_t p{k}[LANES];", paste0("EACH_LANE p{k}[l] = ", code, ";")), c(k = step$k, operands)
+  )
 }
 
 #' Write the lines that count the members of a line. Lanes past the end repeat the last.
@@ -44,7 +46,8 @@ sum_lines <- function(step, ...) {
 }
 
 #' Write the lines that give a digit's place in a slice, or 0, and say in `in{k}` whether it has one
-#' @param step A list: the step. If the slice `is_spread`, its operands are a quotient and its dividend.
+#' @param step A list: the step. If the slice `is_spread`, its operands are a quotient and its
+#'   dividend.
 #' @param ... Ignored.
 #' @noRd
 slice_lines <- function(step, ...) {

@@ -58,7 +58,10 @@ load_lines <- function(step, operands, cpu, ...) {
 select_lines <- function(step, operands, ...) {
   codes <- vapply(operands[1:2], operand_code, "", step$type)
   tests <- paste(c("1", sprintf("in%d[l]", step$operands[-(1:2)])), collapse = " & ")
-  c(values_line(step), paste0("EACH_LANE v", step$k, "[l] = ", tests, " ? ", codes[[2]], " : ", codes[[1]], ";"))
+  c(
+    values_line(step),
+    paste0("EACH_LANE v", step$k, "[l] = ", tests, " ? ", codes[[2]], " : ", codes[[1]], ";")
+  )
 }
 
 #' Write the lines of an operation
@@ -210,7 +213,9 @@ step_lines <- function(step, steps, cpu, functions) {
 parameter_macros <- function(steps) {
   parameters <- unlist(lapply(steps, step_parameters))
   c(
-    paste("#define FUSED_PARAMETERS", paste0(parameters, " ", names(parameters), ",", collapse = " ")),
+    paste(
+      "#define FUSED_PARAMETERS", paste0(parameters, " ", names(parameters), ",", collapse = " ")
+    ),
     paste("#define FUSED_ARGUMENTS", paste0(names(parameters), ",", collapse = " "))
   )
 }

@@ -40,22 +40,30 @@ reducer_source <- function(step, number) {
     kernel_file("array", "reducers.h")
   )
   defining <- "^(#define |typedef \\w+ |\\} |static inline \\w+ |(?=merge_items))\\K\\w+(?=[ (;])"
-  defined <- unique(c("absorb", "absorb_lanes", regmatches(lines, regexpr(defining, lines, perl = TRUE))))
-  gsub(paste0("\\b(", paste(defined, collapse = "|"), ")\\b"), paste0("\\1_", number), lines, perl = TRUE)
+  defined <- unique(
+    c("absorb", "absorb_lanes", regmatches(lines, regexpr(defining, lines, perl = TRUE)))
+  )
+  gsub(
+    paste0("\\b(", paste(defined, collapse = "|"), ")\\b"), paste0("\\1_", number), lines,
+    perl = TRUE
+  )
 }
 
 reducer_names <- c("sum", "mean", "dot", "min", "max", "product", "extremes", "argmin")
 
 # The lines of each kind of step that writes: at the kernel's `start`, `before` its loop, `within`
 # that, `after` it, and at the kernel's `end`. {n} is the number of its method, {m} its member, {x}
-# and {y} its operands, {has} the test that a lane counts, and {extent} its elements for each result.
+# and {y} its operands, {has} the test that a lane counts, and {extent} its elements for each
+# result.
 writing_lines <- local({
   line_start <- "lanes_t_{n} w{k}; start_lanes_{n}(&w{k});"
   line_end <- function(out) {
     c(
       "result_t_{n} v{k}[LANES];",
       "EACH_LANE v{k}[l] = finish_{n}(LINE_STATE({n}, s{k}), {extent});",
-      paste0("EACH_LANE if (OWNS_LINE(l){is_first}) ((global result_t_{n} *)", out, ")[p0[l]] = v{k}[l];")
+      paste0(
+        "EACH_LANE if (OWNS_LINE(l){is_first}) ((global result_t_{n} *)", out, ")[p0[l]] = v{k}[l];"
+      )
     )
   }
   list(
@@ -149,7 +157,8 @@ loop_lines <- function(writers, steps, variant, functions) {
   is_inside <- !vapply(lapply(steps, `[[`, "loop"), is.null, NA)
   for (k in rev(which(is_inside))) if (is_needed[[k]]) is_needed[steps[[k]]$inputs] <- TRUE
   shared <- if (!variant$options[["ALONG_LINES"]]) broadcast_lines(steps[is_needed & !is_inside])
-  is_own <- variant$options[["TILED"]] || any(vapply(writers, function(step) step$is_spread && step$kind == "accumulate", NA))
+  is_own <- variant$options[["TILED"]] ||
+    any(vapply(writers, function(step) step$is_spread && step$kind == "accumulate", NA))
   extent <- paste0("a", writers[[1]]$member)
   body <- c(
     shared$within,
@@ -157,7 +166,10 @@ loop_lines <- function(writers, steps, variant, functions) {
     writer_lines(writers, "within", variant$cpu)
   )
   if (variant$options[["PEELS"]]) {
-    body <- c(sprintf("if (IS_FULL(%s)) {", extent), paste0("  ", c("const bool is_full = true;", body)), "} else {", paste0("  ", body), "}")
+    body <- c(
+      sprintf("if (IS_FULL(%s)) {", extent), paste0("  ", c("const bool is_full = true;", body)),
+      "} else {", paste0("  ", body), "}"
+    )
   }
   c(
     writer_lines(writers, "before"), "{", shared$before, lanes_lines("CELL_LANES"),
@@ -201,7 +213,10 @@ sweep_source <- function(variant, template, functions) {
   reduces <- !vapply(lapply(steps, `[[`, "method"), is.null, NA)
   methods <- lapply(steps[reduces], function(step) {
     names <- vapply(steps[step$operands], function(term) term$operation$name %||% "", "")
-    c(step[c("method", "domain", "type")], is_positive = isTRUE(names %in% c("exp", "square", "abs")))
+    c(
+      step[c("method", "domain", "type")],
+      is_positive = isTRUE(names %in% c("exp", "square", "abs"))
+    )
   })
   distinct <- unique(methods)
   for (i in seq_along(methods)) {

@@ -6,8 +6,12 @@
 #' @noRd
 fuses_into_gram <- function(x, y, name, extents, depth, backend) {
   left <- if (name == "crossprod") c(depth, extents[[1]]) else c(extents[[1]], depth)
-  is_lazy <- c(.Call(ffi_linalg_is_lazy, x, left[[1]], left[[2]]), .Call(ffi_linalg_is_lazy, y, depth, extents[[2]]))
-  if (!any(is_lazy & extents == max(extents)) || depth < 64 * max(extents, 64) || min(extents) == 0) {
+  is_lazy <- c(
+    .Call(ffi_linalg_is_lazy, x, left[[1]], left[[2]]),
+    .Call(ffi_linalg_is_lazy, y, depth, extents[[2]])
+  )
+  is_worth_it <- any(is_lazy & extents == max(extents)) && depth >= 64 * max(extents, 64)
+  if (!is_worth_it || min(extents) == 0) {
     return(FALSE)
   }
   config <- launch_config(context_of(x))

@@ -19,8 +19,8 @@
 #' | | [cl_dist()], [cl_knn()] | arrays |
 #'
 #' `t(a) %*% b` and `a[1:9, ] %*% b` read `a` where it lies, and `crossprod(a)` does half the work.
-#' A product with a vector fuses with the expressions around it, so `crossprod(x, exp(x %*% b))` reads
-#' `x` once. So does `crossprod(x, x * w)`, for up to 64 columns and on most GPUs more.
+#' A product with a vector fuses with the expressions around it, so `crossprod(x, exp(x %*% b))`
+#' reads `x` once. So does `crossprod(x, x * w)`, for up to 64 columns and on most GPUs more.
 #'
 #' @section What runs where:
 #' Products, `chol`, `solve`, `qr` and the distances run on the device. `svd` and `prcomp` of a
@@ -124,7 +124,9 @@ vector_product <- function(x, y, name, layout) {
   flips <- if (is_left) name == "crossprod" else name != "tcrossprod"
   sides <- c(prod(extents), layout$depth)
   matrix <- with_shape(if (is_left) x else y, matrix_shape(if (flips) rev(sides) else sides))
-  with_shape(.Call(ffi_linalg_matrix_vector, matrix, flat(if (is_left) y else x), flips), layout$shape)
+  with_shape(
+    .Call(ffi_linalg_matrix_vector, matrix, flat(if (is_left) y else x), flips), layout$shape
+  )
 }
 
 #' Multiply two arrays of one real type

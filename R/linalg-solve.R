@@ -90,7 +90,10 @@ small_solve <- function(a, b, tol) {
   solution <- work_buffer(facts$context, facts$type, length(b))
   growth <- work_buffer(facts$context, facts$type, 2)
   launch_kernel(
-    kernel_spec("linalg/small_solve.cl", "small_solve", BITS = real_bits[[facts$type]], CAPACITY = small_solve_capacity),
+    kernel_spec(
+      "linalg/small_solve.cl", "small_solve", BITS = real_bits[[facts$type]],
+      CAPACITY = small_solve_capacity
+    ),
     launch_grid(1, facts$context),
     a = a, b = b, solution = solution, growth = growth, n = nrow(a), n_sides = ncol(b)
   )

@@ -31,7 +31,9 @@ device_form <- function(fun, name, arguments, kinds, must_warn) {
     return(beside_arrays(fun, name, arrays, kinds))
   }
   result <- if (is_on_device[[1]]) small_result(name, arrays)
-  if (is.null(result) && !"array" %in% kinds && !must_warn) result <- among_values(fun, name, arrays)
+  if (is.null(result) && !"array" %in% kinds && !must_warn) {
+    result <- among_values(fun, name, arrays)
+  }
   if (is_array(result)) .Call(ffi_device_value, result) else result
 }
 
@@ -69,7 +71,8 @@ small_result <- function(name, arrays) {
   if (is_float) x <- cast(x, "double")
   if (name == "[[") {
     ranges <- ranges_of(x, options)
-    return(if (!is.null(ranges) && all(ranges[3, ] == 1) && all(unlist(options) > 0)) .Call(ffi_array_slice, x, ranges, TRUE))
+    is_one <- !is.null(ranges) && all(ranges[3, ] == 1) && all(unlist(options) > 0)
+    return(if (is_one) .Call(ffi_array_slice, x, ranges, TRUE))
   }
   if (length(options) == 0 || identical(options, list(na.rm = FALSE)) || skips_na) {
     whole_result(name, x, skips_na, length(options) == 0)
@@ -107,7 +110,9 @@ whole_result <- function(name, x, skips_na, is_alone) {
 #' @return An array that has its value, or `NULL`.
 #' @noRd
 among_values <- function(fun, name, arrays) {
-  is_number <- vapply(arrays, function(x) typeof(x) %in% r_types && (is_array(x) || !is.object(x)), NA)
+  is_number <- vapply(
+    arrays, function(x) typeof(x) %in% r_types && (is_array(x) || !is.object(x)), NA
+  )
   if (!all(is_number) || !all(vapply(arrays, length, 0) %in% seq_len(max_device_value))) {
     return(NULL)
   }

@@ -9,9 +9,9 @@
 #' Arrays and R doubles are inputs, and new values need no new recording. That holds for arguments,
 #' for what is inside lists, and for the variables that `f` and the functions it calls find outside
 #' themselves. Everything else that `f` depends on is checked at each call: other values, functions,
-#' the current context, and any R number that its R code reads, as in `if (a > 0)` or `1:n`. A change
-#' makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a row that
-#' fit none, only every 16th is recorded.
+#' the current context, and any R number that its R code reads, as in `if (a > 0)` or `1:n`. A
+#' change makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a
+#' row that fit none, only every 16th is recorded.
 #'
 #' All arguments that are given are evaluated at the call. [cl_runif()] and its kin draw anew each
 #' time, and obey [set.seed()].
@@ -24,16 +24,16 @@
 #'   length of a result changes with the data, as that of `x[x > 0]` can;
 #' * R's own generator is used;
 #' * a variable outside is assigned, or an environment is read;
-#' * `f` looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or reads
-#'   files, options or the clock;
+#' * `f` looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or
+#'   reads files, options or the clock;
 #' * it takes more than 100,000 steps.
 #'
 #' If `f` handles conditions, a call whose replay meets an error or a warning also runs as written.
 #'
 #' @section Differences:
 #' Printing, by `print()`, `cat()` or `message()`, happens only while recording. Arithmetic on a sum
-#' runs on the device, so [array-differences] applies to it: it gives no warning for a NaN, unless `f`
-#' handles warnings itself.
+#' runs on the device, so [array-differences] applies to it: it gives no warning for a NaN, unless
+#' `f` handles warnings itself.
 #'
 #' The function survives [saveRDS()] and the journey to a worker, and records again there.
 #'
@@ -85,9 +85,10 @@ max_recordings <- 16
 #' Replay or record a call of a function from cl_jit()
 #' @param state An environment: the function's `recordings`, the `n_misses` since its last replay,
 #'   and whether it `has_told` of a reason.
-#' @param given A list: the function, the list of its `...`, and for each other formal argument a list
-#'   of its value or else `NULL`.
-#' @return A list of the `value` and whether that is `visible`, or `NULL` if it is to run as written.
+#' @param given A list: the function, the list of its `...`, and for each other formal argument a
+#'   list of its value or else `NULL`.
+#' @return A list of the `value` and whether that is `visible`, or `NULL` if it is to run as
+#'   written.
 #' @noRd
 run_jitted <- function(state, given) {
   given
@@ -100,7 +101,11 @@ run_jitted <- function(state, given) {
   for (k in seq_along(recordings)) {
     recording <- recordings[[k]]
     if (!identical(recording$settings, jit_settings())) next
-    outcome <- if (recording$catches) replay_or_give_up(recording$tape, given) else .Call(ffi_replay, recording$tape, given)
+    outcome <- if (recording$catches) {
+      replay_or_give_up(recording$tape, given)
+    } else {
+      .Call(ffi_replay, recording$tape, given)
+    }
     if (!is.null(outcome) && k > 1) keep_recordings(state, c(recordings[k], recordings[-k]))
     if (!is.null(outcome) && outcome$is_done) {
       state$n_misses <- 0

@@ -1,15 +1,15 @@
 # Records one call of a function, for cl_jit().
 #
-# The function really runs, on *tracers* in place of its R doubles. The tape, in C, hears of each new
-# node and of each read of a tracer or an array. A pure function of R that reads something goes on the
-# tape as a call, to be made again. A read by anything else becomes a guard, or if the device had a
-# part in the value it means that the recording cannot be trusted.
+# The function really runs, on *tracers* in place of its R doubles. The tape, in C, hears of each
+# new node and of each read of a tracer or an array. A pure function of R that reads something goes
+# on the tape as a call, to be made again. A read by anything else becomes a guard, or if the device
+# had a part in the value it means that the recording cannot be trusted.
 
 #' Run a function while the tape records
 #' @param given A list, as for run_jitted().
 #' @param caller An environment: where the function was called.
-#' @return A list of its `value`, whether that is `visible`, the `tape` unless that is not to be kept,
-#'   whether it `catches` conditions, and any `reason` not to trust it.
+#' @return A list of its `value`, whether that is `visible`, the `tape` unless that is not to be
+#'   kept, whether it `catches` conditions, and any `reason` not to trust it.
 #' @noRd
 record <- function(given, caller) {
   recorder <- list2env(list(
@@ -74,7 +74,9 @@ finish_recording <- function(recorder, value) {
 #' @param slot Number: the value's, or 0 if it has none.
 #' @noRd
 distrust_read <- function(recorder, slot) {
-  made <- Find(function(label) slot >= label$first && slot < label$end, recorder$labels, right = TRUE)
+  made <- Find(
+    function(label) slot >= label$first && slot < label$end, recorder$labels, right = TRUE
+  )
   value <- if (is.null(made)) "an array's values" else paste("the value of", shown_call(made$call))
   parents <- sys.parents()
   packages <- vapply(seq_along(parents), package_of_frame, "")
@@ -86,7 +88,8 @@ distrust_read <- function(recorder, slot) {
   distrust(recorder, paste(reader, "reads", value))
 }
 
-#' Make inputs of the S3 methods that do not exist, for the generics and classes that a recording met
+#' Make inputs of the S3 methods that do not exist, for the generics and classes that a recording
+#' met
 #' @param recorder An environment: the state of the recording.
 #' @param env An environment: that of its function.
 #' @noRd

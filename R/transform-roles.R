@@ -25,16 +25,18 @@ pure_functions <- unique(c(
   "seq_len", "append", "replace", "head", "tail", "diff", "unlist", "unname", "setNames", "names<-",
   "dim<-", "dimnames<-", "colnames<-", "rownames<-", "length<-", "attr<-", "structure", "matrix",
   "array", "t", "aperm", "drop", "diag", "diag<-", "outer", "%o%", "kronecker", "sweep", "scale",
-  "apply", "tapply", "as.vector", "as.numeric", "as.double", "as.integer", "as.logical", "as.matrix",
-  "as.array", "mean", "weighted.mean", "median", "quantile", "IQR", "sd", "mad", "anyNA", "which",
-  "which.min", "which.max", "rowSums", "colSums", "rowMeans", "colMeans", "marginSums", "rowsum",
-  "proportions", "prop.table", "sort", "order", "rank", "unique", "duplicated", "tabulate",
-  "findInterval", "na.omit", "beta", "lbeta", "choose", "lchoose", "factorial", "lfactorial",
-  "psigamma", "besselI", "besselJ", "besselK", "besselY", "chol", "qr", "det", "prcomp", "mahalanobis",
-  "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split", "relist",
+  "apply", "tapply", "as.vector", "as.numeric", "as.double", "as.integer", "as.logical",
+  "as.matrix", "as.array", "mean", "weighted.mean", "median", "quantile", "IQR", "sd", "mad",
+  "anyNA", "which", "which.min", "which.max", "rowSums", "colSums", "rowMeans", "colMeans",
+  "marginSums", "rowsum", "proportions", "prop.table", "sort", "order", "rank", "unique",
+  "duplicated", "tabulate", "findInterval", "na.omit", "beta", "lbeta", "choose", "lchoose",
+  "factorial", "lfactorial", "psigamma", "besselI", "besselJ", "besselK", "besselY", "chol", "qr",
+  "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
+  "relist",
   paste0("cl_", c(
-    "apply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "rbeta", "rbinom",
-    "rexp", "rgamma", "rnorm", "rpois", "runif", "sample", "seq", "solve", "sparse", "svds"
+    "apply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "rbeta",
+    "rbinom", "rexp", "rgamma", "rnorm", "rpois", "runif", "sample", "seq", "solve", "sparse",
+    "svds"
   ))
 ))
 
@@ -53,13 +55,14 @@ random_functions <- c(
 # The functions of base, stats and methods that have effects, or read more than their arguments.
 impure_pattern <- paste0("^(", paste(collapse = "|", c(
   "[Ss]ys[.].*", "system.*", "file.*", "dir.*", "list[.](files|dirs)", "unlink", "temp.*", "setwd",
-  "read.*", "write.*", "scan", "source", "load.*", "save.*", "dump", "dget", "dput", "sink", "stdin",
-  ".*[cC]onnection.*", "open.*", "close.*", "url", ".zfile", "pipe", "fifo", "seek",
-  "get(?!Element).*", "mget", "dynGet", "exists", "assign.*", "delayedAssign", "rm", "remove.*", "ls",
-  "objects", "eval.*", "parent[.].*", "(?!new[.]).*env(ironment)?(<-)?", ".*lock.*", "makeActiveBinding",
-  "attach.*", "detach", "library.*", "require.*", ".*Namespace.*", "set[A-Z](?!ames).*", "options",
-  "proc[.]time", "date", "commandArgs", "interactive", "gc.*", "reg[.]finalizer", "warning", "q", "quit",
-  "signalCondition", "browser", "trace.*", "[.](Call|External2?|C|Fortran|Internal|Primitive)"
+  "read.*", "write.*", "scan", "source", "load.*", "save.*", "dump", "dget", "dput", "sink",
+  "stdin", ".*[cC]onnection.*", "open.*", "close.*", "url", ".zfile", "pipe", "fifo", "seek",
+  "get(?!Element).*", "mget", "dynGet", "exists", "assign.*", "delayedAssign", "rm", "remove.*",
+  "ls", "objects", "eval.*", "parent[.].*", "(?!new[.]).*env(ironment)?(<-)?", ".*lock.*",
+  "makeActiveBinding", "attach.*", "detach", "library.*", "require.*", ".*Namespace.*",
+  "set[A-Z](?!ames).*", "options", "proc[.]time", "date", "commandArgs", "interactive", "gc.*",
+  "reg[.]finalizer", "warning", "q", "quit", "signalCondition", "browser", "trace.*",
+  "[.](Call|External2?|C|Fortran|Internal|Primitive)"
 )), ")$")
 
 #' Tell whether a function is a primitive, a generic, or made by one of R's own packages or this one
@@ -68,7 +71,9 @@ impure_pattern <- paste0("^(", paste(collapse = "|", c(
 is_installed_function <- function(fun) {
   env <- environment(fun)
   is.null(env) || isS4(fun) || inherits(fun, c("cl_function", "cl_kernel")) ||
-    any(vapply(lapply(intersect(own_packages, loadedNamespaces()), asNamespace), identical, NA, env))
+    any(
+      vapply(lapply(intersect(own_packages, loadedNamespaces()), asNamespace), identical, NA, env)
+    )
 }
 
 #' Find the name under which a package of `own_packages` exports a function
@@ -96,12 +101,13 @@ installed_name <- function(fun, guess) {
 
 #' Say how a recording treats a function
 #' @param name What installed_name() gave.
-#' @return A string: `"pure"`, `"printing"`, `"mapping"`, `"matching"`, `"qualifying"`, `"barred"`, or `"neutral"`
-#'   for one that needs nothing, because the tape hears of all that it reads.
+#' @return A string: `"pure"`, `"printing"`, `"mapping"`, `"matching"`, `"qualifying"`, `"barred"`,
+#'   or `"neutral"` for one that needs nothing, because the tape hears of all that it reads.
 #' @noRd
 role_of <- function(name) {
   roles <- list(
-    pure = pure_functions, printing = printing_functions, mapping = c("lapply", "sapply", "vapply", "mapply", "Map", "replicate"), matching = "match.fun",
+    pure = pure_functions, printing = printing_functions,
+    mapping = c("lapply", "sapply", "vapply", "mapply", "Map", "replicate"), matching = "match.fun",
     qualifying = c("::", ":::"), barred = random_functions,
     neutral = c("cl_function", "cl_replicate", "cl_type", "cl_jit", "modifyList", "combn", "stderr")
   )
@@ -116,14 +122,20 @@ role_of <- function(name) {
 #' @noRd
 reflective_names <- function(fun) {
   labelling <- if ("..." %in% names(formals(fun))) c("cbind", "rbind", "data.frame", "table")
-  intersect(all.names(body(fun)), c("substitute", "match.call", "UseMethod", "NextMethod", labelling))
+  intersect(
+    all.names(body(fun)), c("substitute", "match.call", "UseMethod", "NextMethod", labelling)
+  )
 }
 
 #' Give the function that a closure stands for, which is itself unless it is from cl_jit()
 #' @param fun A closure.
 #' @noRd
 unjitted <- function(fun) {
-  if (inherits(fun, "cl_jit")) as.function(c(formals(fun), list(body(fun)[[3]])), environment(fun)) else fun
+  if (inherits(fun, "cl_jit")) {
+    as.function(c(formals(fun), list(body(fun)[[3]])), environment(fun))
+  } else {
+    fun
+  }
 }
 
 #' Give the function that one stands for if it records calls, and any other value itself

@@ -15,7 +15,8 @@ max_listed_names <- 1000
 
 #' List the names that a closure may look up
 #'
-#' Those are the ones in its code, and its user's functions, which may be methods or be named in text.
+#' Those are the ones in its code, and its user's functions, which may be methods or be named in
+#' text.
 #' @param fun A closure.
 #' @noRd
 shadowed_names <- function(fun) {
@@ -27,12 +28,15 @@ shadowed_names <- function(fun) {
     }
   }
   own <- unique(c(words(formals(fun)), words(body(fun))))
-  own <- own[nzchar(own) & nchar(own, "bytes") < 200 & !grepl("^[.][.][0-9]+$", own, useBytes = TRUE)]
+  own <- own[nzchar(own) & nchar(own, "bytes") < 200]
+  own <- own[!grepl("^[.][.][0-9]+$", own, useBytes = TRUE)]
   env <- environment(fun)
   candidates <- c(own, paste0(own, "<-"))
   names <- c(candidates[vapply(candidates, exists, NA, env)], if ("<<-" %in% own) own)
   while (!identical(env, emptyenv()) && !isNamespace(env)) {
-    if (length(env) <= max_listed_names || identical(env, globalenv())) names <- c(names, names(env))
+    if (length(env) <= max_listed_names || identical(env, globalenv())) {
+      names <- c(names, names(env))
+    }
     env <- if (identical(env, globalenv())) emptyenv() else parent.env(env)
   }
   setdiff(names, syntax_names)

@@ -41,12 +41,21 @@ pure_call <- function(recorder, fun, name, arguments, code, is_forced, label, ca
   is_forced <- is_forced || any(vapply(arguments[kinds != "array"], has_own_methods, NA))
   recorded(recorder, made, label, is_forced, {
     form <- if (!is_forced) device_form(fun, name, arguments, kinds, isTRUE(recorder$catches))
-    # Taking a list apart, or making one, reads nothing.
-    moves_only <- name %in% c("[", "[[", "[<-", "[[<-", "c", "as.list", "names<-", "setNames") && any(vapply(arguments[seq_along(arguments) == 1 | name == "c"], is.list, NA))
     variables <- made$variables
-    if (is.null(form) && !moves_only && !"array" %in% kinds) variables <- .Call(ffi_plain_value, variables, FALSE)
+    if (is.null(form) && !"array" %in% kinds && !only_moves(name, arguments)) {
+      variables <- .Call(ffi_plain_value, variables, FALSE)
+    }
     form %||% eval(made$call, variables, caller)
   })
+}
+
+#' Tell whether a call only takes a list apart or makes one, and so reads none of the values
+#' @param name String: a pure function.
+#' @param arguments A list: its arguments.
+#' @noRd
+only_moves <- function(name, arguments) {
+  moves <- name %in% c("[", "[[", "[<-", "[[<-", "c", "as.list", "names<-", "setNames")
+  moves && any(vapply(arguments[seq_along(arguments) == 1 | name == "c"], is.list, NA))
 }
 
 #' Give an argument as a pure function is to get it: R's functions as themselves, and the user's as
@@ -77,10 +86,12 @@ has_own_methods <- function(x) {
 #' @noRd
 choice_arguments <- function(recorder, test, yes, no) {
   is_harmless <- function(code) {
-    !is.call(code) || (toString(code[[1]]) %in% c("(", "+", "-", "*", "/", "^") && all(vapply(as.list(code)[-1], is_harmless, NA)))
+    is_arithmetic <- is.call(code) && toString(code[[1]]) %in% c("(", "+", "-", "*", "/", "^")
+    !is.call(code) || (is_arithmetic && all(vapply(as.list(code)[-1], is_harmless, NA)))
   }
   kind <- .Call(ffi_is_traced, list(test))
-  if (kind == "array" || (kind != "plain" && is_harmless(substitute(yes)) && is_harmless(substitute(no)))) {
+  are_harmless <- is_harmless(substitute(yes)) && is_harmless(substitute(no))
+  if (kind == "array" || (kind != "plain" && are_harmless)) {
     return(list(test, yes, no))
   }
   # Reading this checks only which branches are taken.
@@ -121,7 +132,9 @@ printing_function <- function(recorder, fun, name) {
 #' @noRd
 mapping_function <- function(recorder, fun, name) {
   as_list <- recording_function(recorder, as.list, "as.list")
-  split_up <- function(x) if (is.double(x) && .Call(ffi_is_traced, list(x)) %in% c("tracer", "device")) as_list(x) else x
+  split_up <- function(x) {
+    if (is.double(x) && .Call(ffi_is_traced, list(x)) %in% c("tracer", "device")) as_list(x) else x
+  }
   simplified <- recording_function(recorder, sapply, "sapply")
   # nolint start: object_name_linter.
   each <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE) {
@@ -151,7 +164,11 @@ mapping_function <- function(recorder, fun, name) {
       several(f, ..., SIMPLIFY = FALSE)
     },
     replicate = function(n, expr, simplify = "array") {
-      each(integer(n), as.function(c(formals(function(...) NULL), list(substitute(expr))), parent.frame()), simplify = simplify)
+      each(
+        integer(n),
+        as.function(c(formals(function(...) NULL), list(substitute(expr))), parent.frame()),
+        simplify = simplify
+      )
     }
   ))
   # nolint end
@@ -181,7 +198,9 @@ matching_function <- function(recorder, fun, name) {
       return(FUN)
     }
     env <- parent.frame(2)
-    if (identical(env, recorder$caller)) distrust(recorder, "`match.fun()` looks in its caller's frame")
+    if (identical(env, recorder$caller)) {
+      distrust(recorder, "`match.fun()` looks in its caller's frame")
+    }
     get(as.character(FUN), env, mode = if (descend) "function" else "any")
   })
 }
@@ -190,7 +209,8 @@ matching_function <- function(recorder, fun, name) {
 #' @param recorder,fun,name As for printing_function(). A kernel has no name.
 #' @noRd
 barred_function <- function(recorder, fun, name) {
-  cause <- if (isTRUE(name %in% random_functions)) "uses R's generator" else "has effects or inputs that a replay would miss"
+  is_random <- isTRUE(name %in% random_functions)
+  cause <- if (is_random) "uses R's generator" else "has effects or inputs that a replay would miss"
   reason <- paste(if (is.null(name)) "a kernel" else paste0("`", name, "()`"), cause)
   structure(ropencl_original = fun, ropencl_barred = reason, function(...) {
     distrust(recorder, reason)

@@ -31,7 +31,9 @@ distrust <- function(recorder, reason) {
 #' @param recorder An environment: the state of the recording.
 #' @noRd
 check_seed <- function(recorder) {
-  if (!identical(recorder$seed, .GlobalEnv$.Random.seed)) distrust(recorder, "R's generator is used")
+  if (!identical(recorder$seed, .GlobalEnv$.Random.seed)) {
+    distrust(recorder, "R's generator is used")
+  }
 }
 
 #' Put an input on the tape, and give what stands for it
@@ -102,9 +104,13 @@ recorded <- function(recorder, made, label, is_forced, code) {
   if (!recorder$is_on) {
     return(value)
   }
-  outcome <- .Call(ffi_record_end, mark, made$call, made$variables, value, label, isTRUE(made$is_own))
+  outcome <- .Call(
+    ffi_record_end, mark, made$call, made$variables, value, label, isTRUE(made$is_own)
+  )
   if (is.null(outer_call) && is.call(label)) {
-    recorder$labels[[length(recorder$labels) + 1]] <- list(first = mark[[2]], end = outcome$next_slot, call = label)
+    recorder$labels[[length(recorder$labels) + 1]] <- list(
+      first = mark[[2]], end = outcome$next_slot, call = label
+    )
   }
   if (outcome$has_failed) distrust(recorder, paste(shown_call(label), "reads an array's values"))
   if (mark[[1]] > max_tape_entries) distrust(recorder, "it takes more than 100,000 steps")

@@ -59,7 +59,8 @@ check <- function(job, how) {
 
 #' Time a job, in a context that has built nothing for it
 #' @param job,how As for prepare().
-#' @return A list of the `median` and `first` ms, and the `peak` MB of device memory in a first call.
+#' @return A list of the `median` and `first` ms, and the `peak` MB of device memory in a first
+#'   call.
 measure <- function(job, how) {
   context <- cl_context()
   on.exit(cl_release(context))
@@ -107,11 +108,23 @@ ratios <- unlist(lapply(jobs, function(job) {
     if (!"--unchecked" %in% arguments) check(job, how)
     own <- measure(job, how)
     bar <- if (bench$on_gpu) job[[if (how == "jit") "jit_bar" else "bar"]] else NA
-    figures <- c(signif(c(own$median, peer), 3), round(own$median / peer, 2), bar, round(c(own$first, own$peak)))
-    cat(do.call(sprintf, c(list(layout, job$name, how), as.list(replace(figures, is.na(figures), "")))))
+    figures <- c(
+      signif(c(own$median, peer), 3), round(own$median / peer, 2), bar,
+      round(c(own$first, own$peak))
+    )
+    cat(
+      do.call(
+        sprintf, c(list(layout, job$name, how), as.list(replace(figures, is.na(figures), "")))
+      )
+    )
     own$median / peer
   }, 0)
   c(written = ratios[[1]], jit = ratios[[length(ways)]])
 }))
 means <- tapply(ratios, names(ratios), function(x) exp(mean(log(x), na.rm = TRUE)))
-cat(sprintf("Geometric mean of the ratios: %.2f as written, %.2f with cl_jit()\n", means[["written"]], means[["jit"]]))
+cat(
+  sprintf(
+    "Geometric mean of the ratios: %.2f as written, %.2f with cl_jit()\n", means[["written"]],
+    means[["jit"]]
+  )
+)

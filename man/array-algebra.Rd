@@ -160,6 +160,8 @@ logicals become doubles.
 
 
 \code{t(a) \%*\% b} and \code{a[1:9, ] \%*\% b} read \code{a} where it lies, and \code{crossprod(a)} does half the work.
+A product with a vector fuses with the expressions around it, so \code{crossprod(x, exp(x \%*\% b))}
+reads \code{x} once. So does \code{crossprod(x, x * w)}, for up to 64 columns and on most GPUs more.
 }
 \section{What runs where}{
 
@@ -180,7 +182,7 @@ memory is not counted, and it keeps its driver's context until R ends.
 \item The package's portable kernels, which also take over if one of the others fails to build.
 }
 
-\code{"portable"} and \code{"clblast"} force a choice.
+\code{"portable"} and \code{"clblast"} force a choice. Only the latter applies to the products that fuse.
 }
 
 \section{Differences from R}{

@@ -216,8 +216,10 @@ argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace(
 
 Products, factorisations and distances are in \link{array-algebra}.
 
-All but the copies and the sorts fuse with the expression below them. An index may be an R
-value or an array, and an assignment makes a new array, so it takes time for every element.
+All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
+uses them, and share a pass if they are written before any is read. \code{\link[=cl_jit]{cl_jit()}} does the same for
+sums. An index may be an R value or an array, and is fastest if it is a range. An assignment
+makes a new array, so it takes time for every element.
 \code{outer()} and \code{sweep()} take any function that works on arrays. Sums are compensated, variances
 take two passes, and repeating a reduction on the same device gives the same bits.
 

@@ -23,9 +23,9 @@ come back as the R values that \code{f} gives.
 Arrays and R doubles are inputs, and new values need no new recording. That holds for arguments,
 for what is inside lists, and for the variables that \code{f} and the functions it calls find outside
 themselves. Everything else that \code{f} depends on is checked at each call: other values, functions,
-the current context, and any R number that its R code reads, as in \verb{if (a > 0)} or \code{1:n}. A change
-makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a row that
-fit none, only every 16th is recorded.
+the current context, and any R number that its R code reads, as in \verb{if (a > 0)} or \code{1:n}. A
+change makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a
+row that fit none, only every 16th is recorded.
 
 All arguments that are given are evaluated at the call. \code{\link[=cl_runif]{cl_runif()}} and its kin draw anew each
 time, and obey \code{\link[=set.seed]{set.seed()}}.
@@ -40,8 +40,8 @@ Where a replay could give another answer, \code{f} runs as it is written, and on
 length of a result changes with the data, as that of \code{x[x > 0]} can;
 \item R's own generator is used;
 \item a variable outside is assigned, or an environment is read;
-\item \code{f} looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or reads
-files, options or the clock;
+\item \code{f} looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or
+reads files, options or the clock;
 \item it takes more than 100,000 steps.
 }
 
@@ -51,8 +51,8 @@ If \code{f} handles conditions, a call whose replay meets an error or a warning 
 \section{Differences}{
 
 Printing, by \code{print()}, \code{cat()} or \code{message()}, happens only while recording. Arithmetic on a sum
-runs on the device, so \link{array-differences} applies to it: it gives no warning for a NaN, unless \code{f}
-handles warnings itself.
+runs on the device, so \link{array-differences} applies to it: it gives no warning for a NaN, unless
+\code{f} handles warnings itself.
 
 The function survives \code{\link[=saveRDS]{saveRDS()}} and the journey to a worker, and records again there.
 }

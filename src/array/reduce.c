@@ -81,7 +81,7 @@ static SEXP (*const finishers[N_REDUCERS])(report_t) = {[REDUCE_SUM] = finish_su
 
 // Reads a reducer's name and whether it leaves out NA.
 static method_t method_of(SEXP reducer, SEXP skips_na) {
-  return (method_t){.reducer = (uint8_t)as_choice(reducer, "The reducer", reducer_names),
+  return (method_t){.reducer = as_choice(reducer, "The reducer", reducer_names) & 15U,
                     .skips_na = Rf_asLogical(skips_na) == TRUE};
 }
 

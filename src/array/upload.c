@@ -31,7 +31,7 @@ static SEXP uploads_new(const context_t *context) {
   (void)context;
   SEXP list = PROTECT(Rf_allocVector(VECSXP, N_UPLOADS + 1));
   const size_t bytes = N_UPLOADS * sizeof(upload_t);
-  memset(RAW(SET_VECTOR_ELT(list, N_UPLOADS, Rf_allocVector(RAWSXP, bytes))), 0, bytes);
+  memset(RAW(SET_VECTOR_ELT(list, N_UPLOADS, Rf_allocVector(RAWSXP, (R_xlen_t)bytes))), 0, bytes);
   UNPROTECT(1);
   return list;
 }

@@ -198,7 +198,7 @@ static void note_pass(const plan_t *plan) {
   for (size_t k = 1; k <= plan->tally.n_steps && !is_dry_run; k++) {
     if (plan->steps[k].kind == STEP_OPERATION) {
       notes_t *notes = &node_data(plan->bindings[k].source)->notes;
-      notes->n_reductions += notes->n_reductions < 2;
+      notes->n_reductions = notes->n_reductions > 0 ? 2 : 1;
     }
   }
 }

@@ -2,10 +2,11 @@
 # The functions in these tests start with ran(), which prints.
 observed <- function(code) {
   told <- character()
-  printed <- utils::capture.output(value <- withCallingHandlers(code, ropencl_jit_message = function(message) {
+  note <- function(message) {
     told <<- c(told, conditionMessage(message))
     invokeRestart("muffleMessage")
-  }))
+  }
+  printed <- utils::capture.output(value <- withCallingHandlers(code, ropencl_jit_message = note))
   list(value = value, n_runs = sum(printed == "ran"), told = told)
 }
 
@@ -23,8 +24,10 @@ spelt_out <- function(x) {
 }
 
 # Calls `f` and its jitted form on each list of arguments, with the same seed. The jitted form must
-# give the same, leave the same seed, run `f`'s code `n_runs` times, and say only what `told` matches.
-expect_jit <- function(f, calls, n_runs = 1, told = NULL, before = function(k) NULL, tolerance = 1e-12) {
+# give the same, leave the same seed, run `f`'s code `n_runs` times, and say only what `told`
+# matches.
+expect_jit <- function(f, calls, n_runs = 1, told = NULL, before = function(k) NULL,
+                       tolerance = 1e-12) {
   jitted <- cl_jit(f)
   run <- function(fun, k) {
     set.seed(k)
@@ -37,7 +40,9 @@ expect_jit <- function(f, calls, n_runs = 1, told = NULL, before = function(k) N
     expected <- run(f, k)$value
     before(k)
     actual <- run(jitted, k)
-    testthat::expect_equal(actual$value, expected, tolerance = if (has_doubles()) tolerance else 1e-5)
+    testthat::expect_equal(
+      actual$value, expected, tolerance = if (has_doubles()) tolerance else 1e-5
+    )
     testthat::expect_identical(rapply(actual$value, typeof), rapply(expected, typeof))
     actual
   })

@@ -36,7 +36,9 @@ test_that("a step of a stencil is one kernel, which is the same for every step",
   diffuse <- function(u, steps) {
     i <- 2:(nrow(u) - 1)
     j <- 2:(ncol(u) - 1)
-    for (k in seq_len(steps)) u[i, j] <- (u[i - 1, j] + u[i + 1, j] + u[i, j - 1] + u[i, j + 1]) %/% 4L
+    for (k in seq_len(steps)) {
+      u[i, j] <- (u[i - 1, j] + u[i + 1, j] + u[i, j - 1] + u[i, j + 1]) %/% 4L
+    }
     u
   }
   values <- matrix(seq_len(19 * 13) %% 11L * 1000L, 19)
@@ -48,7 +50,8 @@ test_that("a step of a stencil is one kernel, which is the same for every step",
 })
 
 test_that("an index that is nearly a range is not taken for one", {
-  for (i in list(c(1:300, 302:600), c(1, 2.5, 4), c(2L, NA, 4L), c(-1, -3), c(-2, -3), c(0, 1, 2))) {
+  indices <- list(c(1:300, 302:600), c(1, 2.5, 4), c(2L, NA, 4L), c(-1, -3), c(-2, -3), c(0, 1, 2))
+  for (i in indices) {
     expect_same_on_device(function(x) x[i], seq_len(600))
   }
 })

@@ -119,7 +119,8 @@ test_that("functions that read values themselves are called again", {
     ran()
     b <- solve(crossprod(x) + diag(3) * p, crossprod(x, y))
     list(
-      b, quantile(y, p, names = FALSE), sd(y), sort(y), cumsum(triple(y)), scale(x), chol(crossprod(x)),
+      b, quantile(y, p, names = FALSE), sd(y), sort(y), cumsum(triple(y)), scale(x),
+      chol(crossprod(x)),
       sapply(1:3, function(j) sum(x[, j])), cl_apply(x, 1, function(row) sum(row * p)),
       cl_apply(x, 2, max), outer(y, y, function(u, v) u * v + p)
     )
@@ -275,7 +276,10 @@ test_that("nothing goes stale that is named in text, put in a call, or defined l
 test_that("a function that was saved in format 1 runs, and records again", {
   saved <- readRDS(test_path("fixtures", "jit-1.rds"))
   x <- cl_array(c(1, 2, 4), real_type())
-  expect_identical(observed(c(saved(x), saved(x, 3), saved(x + 1, 1)))[1:2], list(value = c(14, 21, 10), n_runs = 2L))
+  expect_identical(
+    observed(c(saved(x), saved(x, 3), saved(x + 1, 1)))[1:2],
+    list(value = c(14, 21, 10), n_runs = 2L)
+  )
 })
 
 test_that("it works on the pieces of cl_chunked()", {
