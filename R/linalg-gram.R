@@ -31,7 +31,7 @@ fused_gram <- function(x, y, extents, depth, backend) {
   side <- ceiling(max(extents) / 16) * 16
   length <- depth * max(extents)
   grid <- launch_grid(depth, context, lanes = side / 16, max_position = depth * (side + 1))
-  wanted <- grid$config$compute_units * getOption("t.gram", if (side > 64) 2 else 6)
+  wanted <- grid$config$compute_units * (if (side > 64) 2 else 6)
   grid$chunk <- min(max(ceiling(depth / wanted / 32) * 32, 256), 2^14)
   grid$n_groups <- ceiling(depth / grid$chunk)
   capability <- if (startsWith(backend, "tensor")) as.integer(sub("tensor_", "", backend)) else 0

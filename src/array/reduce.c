@@ -109,9 +109,9 @@ static report_t read_report(SEXP node) {
 // Gives the report for no elements.
 static report_t empty_report(reducer_t reducer) {
   const bool is_extremes = reducer == REDUCE_EXTREMES;
-  return (report_t){.a = is_extremes ? INFINITY : reducer == REDUCE_PRODUCT,
-                    .b = is_extremes ? -INFINITY : 0,
-                    .is_real = true};
+  const double identity = reducer == REDUCE_PRODUCT ? 1 : 0;
+  return (report_t){
+      .a = is_extremes ? INFINITY : identity, .b = is_extremes ? -INFINITY : 0, .is_real = true};
 }
 
 // Does the work of summary_of().

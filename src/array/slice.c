@@ -133,7 +133,7 @@ SEXP ffi_array_slice(SEXP x, SEXP ranges_, SEXP drops) {
   double stride = 1;
   double length = 1;
   bool is_whole = true;
-  for (const range_t *range = ranges; range < ranges + rank; stride *= range++->extent) {
+  for (const range_t *range = ranges; range < ranges + rank; range++) {
     offset += (range->first - 1) * stride;
     length *= range->count;
     is_whole = is_whole && range->count == range->extent && range->by == 1;
@@ -143,6 +143,7 @@ SEXP ffi_array_slice(SEXP x, SEXP ranges_, SEXP drops) {
     if (rank > 1 && (range->count > 1 || !Rf_asLogical(drops))) {
       extents[n_kept++] = (int)range->count;
     }
+    stride *= range->extent;
   }
   SEXP slice = PROTECT(array_new(
       is_whole ? node

@@ -2,12 +2,6 @@
 
 #include "../runtime/system/count.h"
 
-#include <stdlib.h>
-static uint64_t tune(const char *name, uint64_t usual) {
-  SEXP option = Rf_GetOption1(Rf_install(name));
-  return option == R_NilValue ? usual : (uint64_t)Rf_asReal(option);
-}
-
 enum {
   // Work-groups for each compute unit: enough that none stands idle at the end.
   WANTED_GROUPS = 16,
@@ -119,12 +113,12 @@ static uint64_t team_for_lines(const launch_config_t *config, const plan_t *plan
   // But it reads shorter runs of each column, so it is only as large as fills the device.
   const uint64_t wanted =
       space->by_row ? larger(smaller(divide_up(2 * WANTED_GROUPS * items, space->n_lines), 2),
-                             divide_up(tune("t.fill", 3) * items, space->n_lines))
-                    : divide_up(tune("t.groups", WANTED_GROUPS) * items, space->n_lines);
+                             divide_up(3 * items, space->n_lines))
+                    : divide_up(WANTED_GROUPS * items, space->n_lines);
   team = larger(team, smaller(wanted, divide_up(survey->extent, lanes)));
-  team = larger(team, divide_up(survey->spread, tune("t.own", GPU_OWN_TOTALS / 2)));
+  team = larger(team, divide_up(survey->spread, GPU_OWN_TOTALS / 2));
   team = larger(team, divide_up(survey->extent * plan_work(plan), GPU_ITEM_WORK));
-  return smaller(power_above(tune("t.team", team)), max_team(config, space));
+  return smaller(power_above(team), max_team(config, space));
 }
 
 // Chooses the team of a GPU's kernel with tiles.
@@ -149,10 +143,10 @@ layout_t layout_start(const launch_config_t *config, const plan_t *plan, bool is
   // Several lanes keep more loads in flight, which does nothing for a heavy kernel.
   const bool is_tiny =
       survey.weight <= TINY_WEIGHT && (is_tiled ? survey.accumulates : survey.spread == 0);
-  layout.lanes = tune("t.lanes", is_tiny                         ? 2 * config->lanes
-                                 : survey.weight <= LIGHT_WEIGHT ? config->lanes
-                                 : plan->tally.has_pairs         ? 2
-                                                                 : 1);
+  layout.lanes = is_tiny                         ? 2 * config->lanes
+                 : survey.weight <= LIGHT_WEIGHT ? config->lanes
+                 : plan->tally.has_pairs         ? 2
+                                                 : 1;
   if (survey.extent > 0) {
     layout.team = is_tiled ? team_for_tiles(config, plan, &survey)
                            : team_for_lines(config, plan, &survey, layout.lanes);
@@ -160,8 +154,7 @@ layout_t layout_start(const launch_config_t *config, const plan_t *plan, bool is
   const uint64_t own = divide_up(survey.extent, layout.team);
   if (!layout.along_lines) {
     layout.lanes = smaller(layout.lanes, larger(power_above(own), 2));
-    layout.peels =
-        tune("t.peels", !is_tiled && layout.lanes > 1 && own >= PEELED_ROUNDS * layout.lanes);
+    layout.peels = !is_tiled && layout.lanes > 1 && own >= PEELED_ROUNDS * layout.lanes;
   }
   return layout;
 }
@@ -171,8 +164,7 @@ bool layout_suits(const layout_t *layout, const launch_config_t *config, const p
   const uint64_t own = divide_up(survey.extent, layout->team) * (config->cpu ? config->lanes : 1);
   return layout->is_tiled ||
          ((survey.extent == 0 || config->cpu || !layout->along_lines) &&
-          survey.spread <=
-              layout->team * (config->cpu ? CPU_OWN_TOTALS : tune("t.maxown", GPU_OWN_TOTALS)) &&
+          survey.spread <= layout->team * (config->cpu ? CPU_OWN_TOTALS : GPU_OWN_TOTALS) &&
           (survey.extent == 0 ||
            own <= (config->cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK) / plan_work(plan)));
 }
@@ -182,7 +174,7 @@ static uint64_t rounds_for(const layout_t *layout, const launch_config_t *config
                            const survey_t *survey) {
   if (!config->cpu) {
     const uint64_t needed = divide_up(survey->spread, layout->team * layout->lanes);
-    return layout->is_tiled ? tune("t.rounds", 1) : larger(needed, 1);
+    return layout->is_tiled ? 1 : larger(needed, 1);
   }
   if (layout->along_lines) {
     return layout->is_tiled ? config->lanes : survey->spread > 64 ? CPU_OWN_TOTALS : 64;
@@ -208,14 +200,13 @@ void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t
   }
   if (survey.accumulates || config->cpu) {
     // Each part leaves a total for every member, so those kernels get fewer.
-    const uint64_t wanted =
-        config->compute_units * (survey.spread > 0 && !(layout->is_tiled && plan->space.by_row)
-                                     ? tune("t.spread", WANTED_GROUPS / (layout->is_tiled ? 2 : 4))
-                                     : tune("t.groups", WANTED_GROUPS));
+    const bool wants_fewer = survey.spread > 0 && !(layout->is_tiled && plan->space.by_row);
+    const uint64_t fewer = !wants_fewer ? 1 : layout->is_tiled ? 2 : 4;
+    const uint64_t wanted = config->compute_units * WANTED_GROUPS / fewer;
     per_part = larger(per_part, divide_up(n_batches, divide_up(wanted, layout->n_tiles)));
   }
   const uint64_t most = (config->cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK) / (own * plan_work(plan));
-  per_part = smaller(smaller(per_part, larger(most, 1)), n_batches);
+  per_part = larger(smaller(smaller(per_part, most), n_batches), 1);
   layout->chunk = per_part * batch;
   layout->n_parts = divide_up(n_batches, per_part);
   layout->group_work = per_part * own * config->group_items * plan_work(plan);

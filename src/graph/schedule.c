@@ -328,7 +328,7 @@ static void sweep_towards(SEXP node, SEXP goal) {
   sweep_finish(&sweep);
   // A CPU's compiler takes one program at a time.
   if (!sweep.variant.config.cpu && !is_dry_run && goal != R_NilValue &&
-      variant_is_new(&sweep.variant) && Rf_GetOption1(Rf_install("t.serial")) == R_NilValue) {
+      variant_is_new(&sweep.variant)) {
     build_ahead(goal, context);
   }
   if (reduces && !data->notes.is_further_pass) {
