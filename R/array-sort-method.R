@@ -81,22 +81,15 @@ sort_by_keys <- function(sort, n_leading) {
   found$n_missing
 }
 
-#' Try to finish a sort of doubles by cutting their range into equal cells
+#' Choose how many digits number the cells of sort_by_cells()
 #'
-#' Most data has no sharp peak, so that takes fewer digits than to get past the exponent. A sample
-#' tells how many leave few enough values in a cell for sort_ties().
-#' @param sort An environment, from new_sort().
+#' A sample tells how many leave few enough values in a cell for sort_ties().
+#' @param x An array of doubles.
 #' @param max_digits Number: the most that are worth it.
-#' @return The number of missing values, or `NULL` if the sort is still to be done.
+#' @return A list of `n_digits`, the `density` of cells and what summary_of() says of the extremes,
+#'   or `NULL` if it would take more digits.
 #' @noRd
-sort_by_cells <- function(sort, max_digits) {
-  x <- sort$keys
-  config <- sort$grid$config
-  is_suited <- sort$type == "double" && length(x) >= min_cell_sorted && !config$cpu &&
-    config$fast_fp64
-  if (!is_suited || .Call(ffi_is_dry_run)) {
-    return(NULL)
-  }
+cells_for <- function(x, max_digits) {
   sample <- as.vector(view(x, 1024, (length(x) %/% 1024 - 1) %/% 2 * 2 + 1))
   sample <- sort.int(sample, method = "quick")
   peak <- if (length(sample) > 512) 64 * length(x) / 1024 / min(diff(sample, 64)) else Inf
@@ -107,17 +100,37 @@ sort_by_cells <- function(sort, max_digits) {
   ends <- summary_of(x, "extremes", is_first = FALSE)
   n_digits <- digits_for(ends$max - ends$min)
   density <- (256^n_digits - 4) / (ends$max - ends$min)
-  if (!isTRUE(n_digits <= min(max_digits, 4) && is.finite(density))) {
+  if (isTRUE(n_digits <= min(max_digits, 4) && is.finite(density))) {
+    c(list(n_digits = n_digits, density = density), ends)
+  }
+}
+
+#' Try to finish a sort of doubles by cutting their range into equal cells
+#'
+#' Most data has no sharp peak, so that takes fewer digits than to get past the exponent.
+#' @param sort An environment, from new_sort().
+#' @param max_digits Number: the most that are worth it.
+#' @return The number of missing values, or `NULL` if the sort is still to be done.
+#' @noRd
+sort_by_cells <- function(sort, max_digits) {
+  x <- sort$keys
+  config <- sort$grid$config
+  is_suited <- all(
+    sort$type == "double", length(x) >= min_cell_sorted, !config$cpu, config$fast_fp64,
+    !.Call(ffi_is_dry_run)
+  )
+  cells <- if (is_suited) cells_for(x, max_digits)
+  if (is.null(cells)) {
     return(NULL)
   }
   line <- c(
-    if (sort$decreasing) c(ends$max, -density) else c(ends$min, density),
-    (256^n_digits - 1) * !sort$na_first
+    if (sort$decreasing) c(cells$max, -cells$density) else c(cells$min, cells$density),
+    (256^cells$n_digits - 1) * !sort$na_first
   )
   sort$line <- sort$made$line <- cl_buffer(line, context = sort$grid$context)
   on.exit(sort$line <- NULL)
-  sort_by_digits(sort, 8 * seq_len(n_digits) - 8, finishes = FALSE)
+  sort_by_digits(sort, 8 * seq_len(cells$n_digits) - 8, finishes = FALSE)
   if (sort_ties(sort, 0)) {
-    if (ends$has_na || ends$has_nan) sum(is.na(x)) else 0
+    if (cells$has_na || cells$has_nan) sum(is.na(x)) else 0
   }
 }

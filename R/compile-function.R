@@ -257,13 +257,23 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   if (!is.matrix(whole)) fail_argument("x", "a matrix", x)
   margin <- as_whole_number(as_margins(whole, margin, "margin"), "margin", 1, 2)
   f <- original_function(as_function(f, "f", parent.frame()))
+  finish <- if (is_array(x)) identity else cl_collect
   reducer <- if (...length() == 0 && length(whole) > 0) reducer_for(f, cl_type(whole))
-  if (!is.null(reducer)) {
-    shape <- as_shape(names = dimnames(whole)[[margin]])
-    result <- reduction_of(whole, reducer, dim(whole)[[margin]], margin == 1, shape = shape)
-    return(if (is_array(x)) result else cl_collect(result))
+  if (is.null(reducer)) {
+    return(apply_compiled(whole, margin, caller_of(f, "x", list(...)), max_steps, finish))
   }
-  fun <- caller_of(f, "x", list(...))
+  shape <- as_shape(names = dimnames(whole)[[margin]])
+  finish(reduction_of(whole, reducer, dim(whole)[[margin]], margin == 1, shape = shape))
+}
+
+#' Compile a function, and call it on each row or column of a matrix
+#' @param whole An array: the matrix.
+#' @param margin Number: 1 for rows, and 2 for columns.
+#' @param fun A function of `x`.
+#' @param max_steps Number, as for cl_function().
+#' @param finish A function, through which each array of results goes.
+#' @noRd
+apply_compiled <- function(whole, margin, fun, max_steps, finish) {
   labels <- dimnames(whole)
   count <- dim(whole)[[margin]]
   input <- list(
@@ -285,7 +295,7 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
       shape <- result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))
       t(with_shape(result, shape))
     }
-    if (is_array(x)) result else cl_collect(result)
+    finish(result)
   })
 }
 

@@ -105,7 +105,7 @@ dense_product <- function(x, y, name) {
   layout <- product_layout(x, y, name, is.null(operands[[2]]))
   backend <- backend_of(x)
   extents <- layout$shape[["dim"]]
-  if (min(extents) == 1 && layout$depth > 0 && layout$depth < 2^31 && backend != "only_clblast") {
+  if (all(min(extents) == 1, layout$depth > 0, layout$depth < 2^31, backend != "only_clblast")) {
     return(vector_product(x, y, name, layout))
   }
   apply_primitive(

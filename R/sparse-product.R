@@ -1,15 +1,21 @@
 # Products in which at least one matrix is sparse.
 
+#' Tell whether operands are a sparse matrix and an array of one real type, in one context
+#' @param x,y Any R values.
+#' @noRd
+are_ready_operands <- function(x, y) {
+  facts <- if (is_array(y) && is_sparse(x)) .Call(ffi_array_facts, y)
+  !is.null(facts) && real_bits[[facts$type]] > 0 &&
+    identical(facts, .Call(ffi_array_facts, x@values))
+}
+
 #' Bring two operands, each sparse or dense, to one real type in one context
 #' @param x,y Any R values, of which one is on a device. `y` may be `NULL`.
 #' @return A list of both, as sparse matrices or arrays.
 #' @noRd
 as_sparse_operands <- function(x, y) {
-  if (is_array(y) && is_sparse(x)) {
-    facts <- .Call(ffi_array_facts, y)
-    if (real_bits[[facts$type]] > 0 && identical(facts, .Call(ffi_array_facts, x@values))) {
-      return(list(x, y))
-    }
+  if (are_ready_operands(x, y)) {
+    return(list(x, y))
   }
   like <- typed_part(if (is_sparse(x) || is_array(x)) x else y)
   operands <- lapply(

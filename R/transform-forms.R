@@ -25,12 +25,20 @@ device_form <- function(fun, name, arguments, kinds, must_warn) {
     return(NULL)
   }
   if (name == "cl_array" && identical(kinds, "device")) {
-    return(arrays[[1]])
+    arrays[[1]]
+  } else if (all(c("array", "device") %in% kinds)) {
+    beside_arrays(fun, name, arrays, kinds)
+  } else {
+    as_device_value(fun, name, arrays, kinds, must_warn)
   }
-  if ("array" %in% kinds && "device" %in% kinds) {
-    return(beside_arrays(fun, name, arrays, kinds))
-  }
-  result <- if (is_on_device[[1]]) small_result(name, arrays)
+}
+
+#' Call a function that gives an R value, and give a device value for that, or `NULL`
+#' @param fun,name,kinds,must_warn As for device_form().
+#' @param arrays A list: the arguments, with an array for each device value.
+#' @noRd
+as_device_value <- function(fun, name, arrays, kinds, must_warn) {
+  result <- if (kinds[[1]] %in% c("array", "device")) small_result(name, arrays)
   if (is.null(result) && !"array" %in% kinds && !must_warn) {
     result <- among_values(fun, name, arrays)
   }
@@ -70,22 +78,30 @@ small_result <- function(name, arrays) {
   }
   if (is_float) x <- cast(x, "double")
   if (name == "[[") {
-    ranges <- ranges_of(x, options)
-    is_one <- !is.null(ranges) && all(ranges[3, ] == 1) && all(unlist(options) > 0)
-    return(if (is_one) .Call(ffi_array_slice, x, ranges, TRUE))
-  }
-  if (length(options) == 0 || identical(options, list(na.rm = FALSE)) || skips_na) {
-    whole_result(name, x, skips_na, length(options) == 0)
+    element_result(x, options)
+  } else if (length(options) == 0) {
+    summary_result(name, x, FALSE) %||% copy_result(name, x)
+  } else if (skips_na || identical(options, list(na.rm = FALSE))) {
+    summary_result(name, x, skips_na)
   }
 }
 
-#' Give an array that has a summary or a copy of a whole array, or `NULL`
+#' Give an array that has one element of another, or `NULL`
+#' @param x An array.
+#' @param subscripts A list: what `[[` was given.
+#' @noRd
+element_result <- function(x, subscripts) {
+  ranges <- ranges_of(x, subscripts)
+  is_one <- !is.null(ranges) && all(ranges[3, ] == 1) && all(unlist(subscripts) > 0)
+  if (is_one) .Call(ffi_array_slice, x, ranges, TRUE)
+}
+
+#' Give an array that has a summary of a whole array, or `NULL`
 #' @param name String: the function.
 #' @param x An array that is not empty, and not of floats.
-#' @param skips_na,is_alone Flags: whether `na.rm` was `TRUE`, and whether it was left out.
+#' @param skips_na A flag: whether `na.rm` was `TRUE`.
 #' @noRd
-whole_result <- function(name, x, skips_na, is_alone) {
-  is_small <- is_alone && length(x) <= max_device_value
+summary_result <- function(name, x, skips_na) {
   switch(name,
     # The type of a sum of integers depends on its size.
     sum = if (is.double(x)) {
@@ -96,12 +112,22 @@ whole_result <- function(name, x, skips_na, is_alone) {
     mean = reduction_of(summable(x), "mean", skips_na = skips_na),
     # With nothing left, R warns.
     min = ,
-    max = if (!skips_na) reduction_of(if (is.logical(x)) cast(x, "integer") else x, name),
-    cl_collect = if (is_small) x,
-    as.vector = if (is_small && is.array(x)) flat(x) else if (is_small && is.null(names(x))) x,
-    as.numeric = ,
-    as.double = if (is_small) flat(cast(x, "double"))
+    max = if (!skips_na) reduction_of(if (is.logical(x)) cast(x, "integer") else x, name)
   )
+}
+
+#' Give an array that has the R copy of a small array, or `NULL`
+#' @param name,x As for summary_result().
+#' @noRd
+copy_result <- function(name, x) {
+  if (length(x) <= max_device_value) {
+    switch(name,
+      cl_collect = x,
+      as.vector = if (is.array(x)) flat(x) else if (is.null(names(x))) x,
+      as.numeric = ,
+      as.double = flat(cast(x, "double"))
+    )
+  }
 }
 
 #' Call a function on device values and small R values
@@ -110,27 +136,38 @@ whole_result <- function(name, x, skips_na, is_alone) {
 #' @return An array that has its value, or `NULL`.
 #' @noRd
 among_values <- function(fun, name, arrays) {
-  is_number <- vapply(
-    arrays, function(x) typeof(x) %in% r_types && (is_array(x) || !is.object(x)), NA
-  )
-  if (!all(is_number) || !all(vapply(arrays, length, 0) %in% seq_len(max_device_value))) {
+  if (!all(vapply(arrays, is_small_number, NA))) {
     return(NULL)
   }
   if (name %in% c("c", "min", "max") && !any(nzchar(names(arrays)))) {
     parts <- joined_in_place(arrays)
-    return(if (name == "c" || is.null(parts)) parts else whole_result(name, parts, FALSE, TRUE))
+    return(if (name == "c" || is.null(parts)) parts else summary_result(name, parts, FALSE))
   }
+  if (has_array_form(name, arrays)) {
+    made <- call_on(get0(name, topenv(), ifnotfound = fun), name, arrays)
+    eval(made$call, made$variables, baseenv())
+  }
+}
+
+#' Tell whether a value is an array, or numbers with no class, that could be a device value
+#' @param x Any R value.
+#' @noRd
+is_small_number <- function(x) {
+  typeof(x) %in% r_types && (is_array(x) || !is.object(x)) && length(x) > 0 &&
+    length(x) <= max_device_value
+}
+
+#' Tell whether a function gives an array that has the value which it gives for R's own vectors
+#' @param name,arrays As for among_values().
+#' @noRd
+has_array_form <- function(name, arrays) {
   is_first <- is_array(arrays[[1]])
-  has_form <- switch(name,
+  switch(name,
     # The type of its result depends on the branches that are taken.
     ifelse = is_first && is.double(arrays[[2]]) && is.double(arrays[[3]]),
     `[` = , `[<-` = , drop = , t = , unname = , log = , round = , signif = is_first,
     name %in% c(elementwise_functions, "%*%", "crossprod", "tcrossprod")
   )
-  if (has_form) {
-    made <- call_on(get0(name, topenv(), ifnotfound = fun), name, arrays)
-    eval(made$call, made$variables, baseenv())
-  }
 }
 
 #' Join a few short vectors in a way that fuses, or give `NULL` if they are many or have names

@@ -97,26 +97,38 @@ run_jitted <- function(state, given) {
     return(NULL)
   }
   recordings <- .Call(ffi_weak_get, state$recordings)$list
-  seed <- .GlobalEnv$.Random.seed
   for (k in seq_along(recordings)) {
-    recording <- recordings[[k]]
-    if (!identical(recording$settings, jit_settings())) next
-    outcome <- if (recording$catches) {
-      replay_or_give_up(recording$tape, given)
-    } else {
-      .Call(ffi_replay, recording$tape, given)
-    }
-    if (!is.null(outcome) && k > 1) keep_recordings(state, c(recordings[k], recordings[-k]))
-    if (!is.null(outcome) && outcome$is_done) {
-      state$n_misses <- 0
-      return(list(value = outcome$value, visible = recording$visible))
-    }
-    if (!is.null(seed)) assign(".Random.seed", seed, .GlobalEnv)
-    if (!is.null(outcome)) {
+    outcome <- replay(recordings[[k]], given)
+    if (is.null(outcome)) next
+    if (k > 1) keep_recordings(state, c(recordings[k], recordings[-k]))
+    if (!outcome$is_done) {
       return(if (!is.null(outcome$value)) distrust_first(state, outcome$value))
     }
+    state$n_misses <- 0
+    return(list(value = outcome$value, visible = recordings[[k]]$visible))
   }
   record_call(state, given, parent.frame(2))
+}
+
+#' Replay a recording. Unless that gets to its end, R's generator is put back.
+#' @param recording A list, from record_call().
+#' @param given A list, as for run_jitted().
+#' @return What ffi_replay() gives, which is `NULL` if the recording does not fit.
+#' @noRd
+replay <- function(recording, given) {
+  if (!identical(recording$settings, jit_settings())) {
+    return(NULL)
+  }
+  seed <- .GlobalEnv$.Random.seed
+  outcome <- if (recording$catches) {
+    replay_or_give_up(recording$tape, given)
+  } else {
+    .Call(ffi_replay, recording$tape, given)
+  }
+  if ((is.null(outcome) || !outcome$is_done) && !is.null(seed)) {
+    assign(".Random.seed", seed, .GlobalEnv)
+  }
+  outcome
 }
 
 #' Stop trusting the recording that was used last, and give `NULL`

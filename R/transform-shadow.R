@@ -32,14 +32,22 @@ shadowed_names <- function(fun) {
   own <- own[!grepl("^[.][.][0-9]+$", own, useBytes = TRUE)]
   env <- environment(fun)
   candidates <- c(own, paste0(own, "<-"))
-  names <- c(candidates[vapply(candidates, exists, NA, env)], if ("<<-" %in% own) own)
+  found <- c(candidates[vapply(candidates, exists, NA, env)], if ("<<-" %in% own) own)
+  setdiff(c(found, users_names(env)), syntax_names)
+}
+
+#' List the variables in the user's environments, from one outwards
+#' @param env An environment.
+#' @noRd
+users_names <- function(env) {
+  names <- character()
   while (!identical(env, emptyenv()) && !isNamespace(env)) {
     if (length(env) <= max_listed_names || identical(env, globalenv())) {
       names <- c(names, names(env))
     }
     env <- if (identical(env, globalenv())) emptyenv() else parent.env(env)
   }
-  setdiff(names, syntax_names)
+  names
 }
 
 #' Make the shadow of a closure

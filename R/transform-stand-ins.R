@@ -34,19 +34,26 @@ pure_call <- function(recorder, fun, name, arguments, code, is_forced, label, ca
   arguments[] <- lapply(arguments, passed_function, name, caller)
   made <- call_on(fun, name, arguments, code)
   kinds <- .Call(ffi_is_traced, arguments)
-  is_simple <- kinds == "plain" & vapply(arguments, function(x) is.atomic(x) && !is.object(x), NA)
-  if (!recorder$is_on || (all(is_simple) && !is_forced && !startsWith(name, "cl_"))) {
+  is_simple <- kinds == "plain" & vapply(arguments, is.atomic, NA)
+  is_constant <- all(is_simple, !vapply(arguments, is.object, NA), !startsWith(name, "cl_"))
+  if (!recorder$is_on || (is_constant && !is_forced)) {
     return(eval(made$call, made$variables, caller))
   }
   is_forced <- is_forced || any(vapply(arguments[kinds != "array"], has_own_methods, NA))
   recorded(recorder, made, label, is_forced, {
     form <- if (!is_forced) device_form(fun, name, arguments, kinds, isTRUE(recorder$catches))
-    variables <- made$variables
-    if (is.null(form) && !"array" %in% kinds && !only_moves(name, arguments)) {
-      variables <- .Call(ffi_plain_value, variables, FALSE)
-    }
-    form %||% eval(made$call, variables, caller)
+    form %||% plain_call(made, "array" %in% kinds || only_moves(name, arguments), caller)
   })
+}
+
+#' Make a call that has no form on the device
+#' @param made A list, from call_on().
+#' @param keeps_tracers A flag: whether its arguments go as they are, and not as plain R values.
+#' @param caller An environment: where it was made.
+#' @noRd
+plain_call <- function(made, keeps_tracers, caller) {
+  variables <- if (keeps_tracers) made$variables else .Call(ffi_plain_value, made$variables, FALSE)
+  eval(made$call, variables, caller)
 }
 
 #' Tell whether a call only takes a list apart or makes one, and so reads none of the values

@@ -28,7 +28,8 @@ logistic_job <- function(n, bar, jit_bar) {
   }, per = 50, bar = bar, jit_bar = jit_bar)))
 }
 
-list(
+# The jobs that have bars of their own.
+first_jobs <- list(
   logistic_job(1e4, 0.8, 0.4),
   logistic_job(1e6, 1, 0.6),
   job("descent step, 1e4 x 20", {
@@ -101,7 +102,11 @@ list(
   job("solve, 30^2", {
     A <- normal(30, 30)
     b <- cl_rnorm(30)
-  }, solve(A, b)),
+  }, solve(A, b))
+)
+
+# These and the next are to be level with the faster peer, under cl_jit().
+algebra_jobs <- list(
   job("Poisson regression step, 1e6 x 50", {
     X <- normal(size(1e6, 1e4), 50)
     y <- cl_rpois(nrow(X), 1) + 0
@@ -146,7 +151,10 @@ list(
     v <- cl_array(rep(1, nrow(K)))
     for (i in 1:20) v <- iterate(v)
     v
-  }, per = 20, jit_bar = 1),
+  }, per = 20, jit_bar = 1)
+)
+
+other_jobs <- list(
   job("Asian option, 1e7 paths of 50 steps", {
     n <- size(1e7, 1e4)
     price <- jit(function(sigma) {
@@ -217,3 +225,5 @@ list(
 )
 
 # nolint end
+
+c(first_jobs, algebra_jobs, other_jobs)
