@@ -42,7 +42,6 @@ static void note_uses(SEXP node) {
     if (node_operand(node, i) != R_NilValue) {
       notes_t *own = &node_data(node_operand(node, i))->notes;
       own->n_uses = own->n_uses > 0 ? 2 : 1;
-      notes->n_cut_kinds = (uint8_t)larger(own->n_cut_kinds, notes->n_cut_kinds);
       notes->cut_kinds |= own->cut_kinds;
     }
   }

@@ -10,12 +10,15 @@ launch_config_t launch_config_of(const context_t *context) {
   const traits_t *traits = queue_traits(context->queue);
   // A simulator is there to check the code that a GPU runs.
   if ((traits->cpu && !traits->simulator) || traits->max_group_items < MIN_GROUP_ITEMS) {
-    return (launch_config_t){true, CPU_LANES, true, 1, traits->compute_units};
+    return (launch_config_t){true, CPU_LANES, true, 1, traits->compute_units, false};
   }
   // A simulator takes its time over each work-item, however little there is to do.
-  launch_config_t config = {false, GPU_LANES, false,
+  launch_config_t config = {false,
+                            GPU_LANES,
+                            false,
                             traits->simulator ? 2 * MIN_GROUP_ITEMS : GPU_GROUP_ITEMS,
-                            traits->compute_units};
+                            traits->compute_units,
+                            !traits->simulator};
   while (config.group_items > traits->max_group_items) {
     config.group_items /= 2;
   }

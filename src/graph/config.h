@@ -14,6 +14,8 @@ typedef struct {
   bool adjacent;
   size_t group_items;
   uint64_t compute_units;
+  // Whether the driver builds several programs at once. Those that run on the host do not.
+  bool builds_ahead;
 } launch_config_t;
 
 // Gives the usual configuration for a context's device.

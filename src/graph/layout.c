@@ -23,6 +23,8 @@ enum {
   // The totals that a work-item keeps at most, for each reduction.
   GPU_OWN_TOTALS = 16,
   CPU_OWN_TOTALS = 256,
+  // The partial results of a reduction take at most this share of the memory limit.
+  PARTS_SHARE = 8,
   // Up to these weights, a GPU's kernel is little more than its loads, and is held up by them.
   TINY_WEIGHT = 6,
   LIGHT_WEIGHT = 40
@@ -182,7 +184,8 @@ static uint64_t rounds_for(const layout_t *layout, const launch_config_t *config
   return 2 * CPU_OWN_TOTALS / config->lanes;
 }
 
-void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t *plan) {
+void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t *plan,
+                   uint64_t memory_limit) {
   const survey_t survey = survey_of(plan);
   const uint64_t line_lanes = layout->along_lines ? layout->lanes : 1;
   layout->rounds = layout->is_tiled || survey.spread > 0 ? rounds_for(layout, config, &survey) : 1;
@@ -204,6 +207,10 @@ void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t
     const uint64_t fewer = !wants_fewer ? 1 : layout->is_tiled ? 2 : 4;
     const uint64_t wanted = config->compute_units * WANTED_GROUPS / fewer;
     per_part = larger(per_part, divide_up(n_batches, divide_up(wanted, layout->n_tiles)));
+  }
+  if (survey.spread > 0) {
+    const uint64_t max_parts = memory_limit / PARTS_SHARE / (survey.spread * MAX_STATE_BYTES);
+    per_part = larger(per_part, divide_up(n_batches, larger(max_parts, 1)));
   }
   const uint64_t most = (config->cpu ? CPU_ITEM_WORK : GPU_ITEM_WORK) / (own * plan_work(plan));
   per_part = larger(smaller(smaller(per_part, most), n_batches), 1);

@@ -1,7 +1,7 @@
 // How a sweep's lines and their members are shared out among work-items.
 //
-// The order in which elements are added up depends only on the first node of the sweep, its shape
-// and the device, so a repeat gives the same bits.
+// The order in which elements are added up depends only on the first node of the sweep, its shape,
+// the device and the memory limit, so a repeat gives the same bits.
 #ifndef ROPENCL_LAYOUT_H
 #define ROPENCL_LAYOUT_H
 
@@ -40,6 +40,7 @@ layout_t layout_start(const launch_config_t *config, const plan_t *plan, bool is
 bool layout_suits(const layout_t *layout, const launch_config_t *config, const plan_t *plan);
 
 // Cuts up the work of the whole plan.
-void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t *plan);
+void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t *plan,
+                   uint64_t memory_limit);
 
 #endif

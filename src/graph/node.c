@@ -4,7 +4,6 @@
 #include "../runtime/system/error.h"
 #include "dry_run.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool new_nodes_keep_operands;
@@ -153,5 +152,5 @@ buffer_t *node_buffer(SEXP node) {
 
 void fail_contexts(void) {
   call_package("fail_contexts", R_NilValue);
-  abort();
+  Rf_error("An error was not signalled.");
 }

@@ -74,8 +74,9 @@ typedef struct {
   // How many reducing kernels have gone through it, and how many nodes have used it, each up to 2.
   uint8_t n_reductions;
   uint8_t n_uses;
-  // How many different kernels have cut down the graphs that led to it, and a bit for each.
-  uint8_t n_cut_kinds;
+  // Whether the kernel of a cut has gone through it.
+  bool was_cut;
+  // A bit for each different kernel that has cut down the graphs that led to it.
   uint32_t cut_kinds;
 } notes_t;
 

@@ -20,16 +20,19 @@ enum { MAX_REDUCED_WORK = 1 << 15 };
 // How many nodes are being computed, one for another.
 static size_t n_running;
 
-// Counts a node that is no longer being computed.
-static void end_running(void *unused) {
-  (void)unused;
-  n_running--;
+// How many sweeps are computing what they want. Those below them want nothing, or two could wait
+// for each other.
+static size_t n_wanting;
+
+// Takes one from a counter.
+static void count_down(void *counter) {
+  --*(size_t *)counter;
 }
 
-// Counts a node as being computed, until the scope ends.
-static void start_running(void) {
-  scope_defer(end_running, NULL);
-  n_running++;
+// Adds one to a counter, until the scope ends.
+static void count_until_scope_ends(size_t *counter) {
+  scope_defer(count_down, counter);
+  ++*counter;
 }
 
 // In these, `goal` is the node or the list of nodes that is wanted in the end, or R_NilValue.
@@ -75,11 +78,25 @@ static SEXP heaviest_operand(SEXP node) {
   return heaviest;
 }
 
+// Notes that a plan is cut off, and tells whether an earlier cut worked out most of it too.
+static bool repeats_cut(const plan_t *plan) {
+  int balance = 0;
+  for (size_t k = 1; k <= plan->tally.n_steps && !is_dry_run; k++) {
+    if (plan->steps[k].kind == STEP_OPERATION) {
+      notes_t *notes = &node_data(plan->bindings[k].source)->notes;
+      balance += notes->was_cut ? 1 : -1;
+      notes->was_cut = true;
+    }
+  }
+  return balance > 0;
+}
+
 // Makes a node's graph smaller, by computing one of its operands or parts of that.
 //
 // A simple loop soon cuts its graph in the same way each time, with many rounds in one kernel. One
-// that updates several arrays from each other does not. Its shared nodes are then computed one by
-// one, since the graphs between those are the same in every round.
+// that updates several arrays from each other does not, and would redo those rounds for each
+// array. Its shared nodes are then computed one by one, since the graphs between those are the same
+// in every round.
 static void cut(SEXP node) {
   SEXP operand = heaviest_operand(node);
   if (operand == R_NilValue) {
@@ -88,14 +105,10 @@ static void cut(SEXP node) {
   plan_t plan;
   schedule_fit(&plan, operand);
   notes_t *notes = &node_data(node)->notes;
-  const uint32_t kind = (uint32_t)1 << plan_hash(&plan) % 31;
-  if (!(notes->cut_kinds & kind) && notes->n_cut_kinds < MAX_CUT_KINDS) {
-    notes->n_cut_kinds++;
-    notes->cut_kinds |= kind;
-  } else if (!(notes->cut_kinds & kind) && compute_shared(&plan)) {
-    return;
+  notes->cut_kinds |= repeats_cut(&plan) ? UINT32_MAX : (uint32_t)1 << plan_hash(&plan) % 31;
+  if (__builtin_popcount(notes->cut_kinds) <= MAX_CUT_KINDS || !compute_shared(&plan)) {
+    schedule_compute(operand);
   }
-  schedule_compute(operand);
 }
 
 void schedule_fit(plan_t *plan, SEXP node) {
@@ -242,7 +255,7 @@ static bool release_memory(SEXP context, uint64_t bytes, const plan_t *plan) {
   const bool runs_all = !plan && waiting_lacks_room(context, bytes);
   SEXP list = waiting_nodes(context);
   bool ran = false;
-  start_running();
+  count_until_scope_ends(&n_running);
   for (R_xlen_t i = MAX_WAITING; i-- > 0;) {
     SEXP node = VECTOR_ELT(list, i);
     if (node != R_NilValue && (runs_all || waiting_holds_much(node, bytes)) &&
@@ -281,8 +294,11 @@ static bool compute_wanted(const sweep_t *sweep) {
     }
   }
   if (count > 0) {
+    const size_t mark = scope_mark();
+    count_until_scope_ends(&n_wanting);
     advance_all(PROTECT(Rf_xlengthgets(ready, count)), R_NilValue);
     UNPROTECT(1);
+    scope_unwind(mark);
   }
   UNPROTECT(1);
   return count > 0;
@@ -318,7 +334,7 @@ static void sweep_towards(SEXP node, SEXP goal) {
   for (R_xlen_t i = 0; VECTOR_ELT(waiting, i) != R_NilValue; i++) {
     sweep_join(&sweep, VECTOR_ELT(waiting, i));
   }
-  if (sweep.n_wanted > 0 && compute_wanted(&sweep)) {
+  if (sweep.n_wanted > 0 && n_wanting == 0 && compute_wanted(&sweep)) {
     return;
   }
   if (n_running == 1 && !is_dry_run && node_bytes(data) > SMALL_BYTES / 16 &&
@@ -326,8 +342,7 @@ static void sweep_towards(SEXP node, SEXP goal) {
     return;
   }
   sweep_finish(&sweep);
-  // A CPU's compiler takes one program at a time.
-  if (!sweep.variant.config.cpu && !is_dry_run && goal != R_NilValue &&
+  if (sweep.variant.config.builds_ahead && !is_dry_run && goal != R_NilValue &&
       variant_is_new(&sweep.variant)) {
     build_ahead(goal, context);
   }
@@ -344,7 +359,7 @@ static void advance(SEXP node, SEXP goal) {
   context_t *context = node_context(node);
   const bool had_parts = node_has_parts(data);
   PROTECT(node);
-  start_running();
+  count_until_scope_ends(&n_running);
   while (!data->is_stored && node_has_parts(data) == had_parts) {
     if (data->kind == NODE_CALL) {
       run_call(node);

@@ -287,7 +287,8 @@ void sweep_finish(sweep_t *sweep) {
     variant_fit_plan(variant, node_data(variant->plan.root)->type);
     return;
   }
-  layout_finish(layout, &variant->config, &variant->plan);
+  layout_finish(layout, &variant->config, &variant->plan,
+                allocator_limit(array_context(variant->context)));
   variant->spec = (kernel_spec_t){"array/sweep.cl",
                                   "sweep",
                                   {{"BY_ROW", variant->plan.space.by_row},

@@ -146,3 +146,15 @@ test_that("scheduling takes a number of launches and builds that is linear in th
   expect_lte(sum(trace$kind == "launch"), count)
   expect_lte(sum(trace$kind == "build"), 4)
 })
+
+test_that("a loop of products in both directions runs, however long the chain of them gets", {
+  withr::local_seed(9)
+  balance <- function(k, v) {
+    for (i in 1:20) v <- 1 / drop(crossprod(k, 1 / drop(k %*% v)))
+    v
+  }
+  array_types_here()
+  n <- 30 + 2 * launch_config(cl_current())$compute_units
+  launches <- launches_of(balance, matrix(as_float(stats::runif(n * n)), n), rep(1, n))
+  expect_lte(nrow(launches), 80)
+})
