@@ -11,7 +11,8 @@
 #' | `"fallback"` | code with no device form read an array | that function | that moved |
 #'
 #' A fallback is a download that nobody asked for: see `ropencl.download` in [ropencl-options]. The
-#' one number that a sum gives is part of its launch.
+#' one number that a sum gives is part of its launch. Long work that is cut into short launches has
+#' one row.
 #'
 #' Elementwise work is lazy, as are small products and scans, so those show under the call that
 #' needs their values. Use [cl_compute()] to trace one alone. Each launch is timed by running it
@@ -67,9 +68,17 @@ cl_trace <- function(code) {
 trace_kinds <- c("build", "upload", "launch", "download", "fallback")
 
 #' Add a row to the trace
-#' @param step List: the step's `kind`, `name`, `bytes` and `seconds`. C code calls this.
+#' @param step List: the step's `kind`, `name`, `bytes` and `seconds`. C code calls this. A
+#'   `"slice"` continues the last launch.
 #' @noRd
 record_step <- function(step) {
+  if (step$kind == "slice") {
+    # Uploads may have run meanwhile.
+    at <- Position(function(row) row$name == step$name, session$steps, right = TRUE)
+    session$steps[[at]]$seconds <- session$steps[[at]]$seconds + step$seconds
+    session$steps[[at]]$end <- .Call(ffi_clock)
+    return(NULL)
+  }
   step$end <- .Call(ffi_clock)
   step$call <- call_text(user_frame())
   session$steps[[length(session$steps) + 1]] <- step

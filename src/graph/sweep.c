@@ -76,6 +76,24 @@ static bool plan_in(sweep_t *sweep, SEXP node, space_t space, bool is_tiled) {
   return layout_suits(&sweep->layout, &sweep->variant.config, plan);
 }
 
+// Tells whether a small node's plan reduces a few long lines, but needs a reduction across those.
+// Going across, one pass would do for both.
+static bool is_better_across(const sweep_t *sweep, SEXP node) {
+  const plan_t *plan = &sweep->variant.plan;
+  const uint64_t length = plan->tally.longest_buffer;
+  if (swept_length(node) > SMALL_LENGTH || length <= SMALL_LENGTH ||
+      plan->space.n_lines > max_own_totals(&sweep->variant.config)) {
+    return false;
+  }
+  for (size_t i = 0; i < plan->tally.n_needs; i++) {
+    const node_t *need = node_data(plan->needs[i]);
+    if (need->kind != NODE_RESULT && need->length * plan->space.n_lines == length) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Looks for a space in which the kernel can itself work out some of the nodes that it needs. It
 // tries lines as many as each of `lengths`.
 static bool plan_with_needs(sweep_t *sweep, SEXP node, const uint64_t *lengths, size_t count) {
@@ -83,7 +101,8 @@ static bool plan_with_needs(sweep_t *sweep, SEXP node, const uint64_t *lengths, 
   for (size_t i = 0; i < 2 * count; i++) {
     const space_t space = space_of_lines(&sweep->variant.config, lengths[i / 2], i % 2 == 0);
     if (space.by_row == (i % 2 == 0) && plan_in(sweep, node, space, false) &&
-        tally->n_hoisted > 0 && (tally->loop_work == 0 || sweep->layout.team == 1)) {
+        tally->n_hoisted > 0 && (tally->loop_work == 0 || sweep->layout.team == 1) &&
+        !is_better_across(sweep, node)) {
       return true;
     }
   }

@@ -1,5 +1,5 @@
-# Runs `f` on arrays and on R's values, and gives the launches of a second run on arrays. The first
-# may cut its launches, to time them.
+# Runs `f` on arrays and on R's values, and gives the launches of a second run on arrays, which
+# must give the same bits.
 launches_of <- function(f, ...) {
   values <- list(...)
   arrays <- lapply(values, function(x) cl_array(x, if (is.double(x)) real_type()))

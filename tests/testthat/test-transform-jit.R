@@ -80,7 +80,7 @@ test_that("draws are new at each call, and obey the seed", {
 test_that("sums stay on the device, so that work fuses across them", {
   skip_without_fp64()
   withr::local_seed(4)
-  x <- cl_rnorm(2e5)
+  x <- cl_rnorm(if (is_thorough()) 2e5 else 2e4)
   step <- function(m, s, p) {
     ran()
     a <- p * dnorm(x, m[1], s[1])
@@ -101,6 +101,7 @@ test_that("sums stay on the device, so that work fuses across them", {
 })
 
 test_that("summaries under replay give R's answer for missing, huge and float values", {
+  skip_without_device()
   f <- function(x) {
     ran()
     list(sum(x), mean(x), max(x), min(x), sum(x, na.rm = TRUE), mean(x, na.rm = TRUE), x * mean(x))

@@ -234,7 +234,7 @@ static command_t *submit_traced(const request_t *request, const char *name) {
   if (may_wait) {
     wait_for_command(command);
   }
-  trace_record("launch", name, bytes_used(request), start);
+  trace_record(request->continues ? "slice" : "launch", name, bytes_used(request), start);
   return command;
 }
 

@@ -54,6 +54,8 @@ typedef struct {
   uint64_t microseconds;
   // Whether nothing will ask the driver about this very command.
   bool may_share_event;
+  // Whether it is a later slice of the last launch, and so shares its row in a trace.
+  bool continues;
   // If set, may turn the driver's refusal into a better error.
   void (*explain)(cl_int status, const char *routine, void *data);
 } request_t;

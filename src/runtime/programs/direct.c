@@ -54,7 +54,8 @@ static command_t *submit_slice(slice_t *slice, double seconds) {
                        .keep_alive = slice->kernel,
                        .name = slice->kernel->name,
                        .microseconds = (uint64_t)(fmin(seconds, 1e3) * 1e6),
-                       .may_share_event = true};
+                       .may_share_event = true,
+                       .continues = slice->done > 0};
   for (size_t i = 0; i < slice->count; i++) {
     const kernel_arg_t *arg = &slice->args[i];
     if (arg->buffer) {
