@@ -11,7 +11,7 @@
 #' | Rounding | `round`, `signif` | an array |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite` | an array |
 #' | Choices | [ifelse()], [pmin()], [pmax()] | an array |
-#' | Distributions | `dnorm`, `pnorm`, `qnorm`, `dlogis`, `plogis`, `qlogis` | an array |
+#' | Distributions | `dnorm`, `pt`, `qgamma`, `choose` and the other [array-distributions] | an array |
 #' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `marginSums` | an array |
 #' | Shares | `proportions` | an array |
@@ -78,7 +78,7 @@ NULL
 #'   drops an array's names.
 #' * It hides R's implicit class from S3 dispatch, so another package's method for `numeric` or
 #'   `matrix` is passed over. Those of R's own packages are found.
-#' * R copies attributes to some results, such as that of `pgamma(x, 2)`. Such a result is an array
+#' * R copies attributes to some results, such as that of `ptukey(x, 2, 9)`. Such a result is an array
 #'   whose values are on the host, and go to the device at each use.
 #' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only
 #'   after [cl_collect()].
@@ -166,20 +166,3 @@ is.finite.cl_array <- is.na.cl_array
 
 #' @export
 is.infinite.cl_array <- is.na.cl_array
-
-#' Make the method of a density, distribution or quantile function
-#' @param name A string: a function of stats, with three numbers and then flags for arguments.
-#' @noRd
-distribution_method <- function(name) {
-  arguments <- formals(get(name, asNamespace("stats")))
-  symbols <- lapply(names(arguments), as.name)
-  flags <- Map(function(symbol) call("as_option", symbol, as.character(symbol)), symbols[-(1:3)])
-  body <- call(
-    "apply_recycled", name, as.call(c(quote(list), symbols[1:3])), as.call(c(quote(list), flags))
-  )
-  as.function(c(arguments, body), topenv())
-}
-
-local(for (name in c("dnorm", "pnorm", "qnorm", "dlogis", "plogis", "qlogis")) {
-  set_methods(name, 3, distribution_method(name))
-})

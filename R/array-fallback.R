@@ -57,7 +57,8 @@ frame_of_arguments <- function(method, name) {
   } else {
     !is.primitive(before) && identical(before, original_of(name))
   }
-  is_mask <- name %in% c("ifelse", "pmin", "pmax", "det")
+  own <- get0(name, topenv(), inherits = FALSE)
+  is_mask <- is.function(own) && !isS4(own)
   if (is_generic && !is_mask) method - 1 else method
 }
 

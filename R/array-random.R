@@ -19,7 +19,8 @@
 #' @param context A context, or a device for its context. The default is that of a parameter that is
 #'   an array.
 #' @return An array.
-#' @seealso [cl_sample()], and [kernel-headers] for your own kernels.
+#' @seealso [cl_rt()] for R's other distributions, [cl_sample()], and
+#'   [kernel-headers] for your own kernels.
 #' @examplesIf cl_available()
 #' set.seed(1)
 #' 4 * mean(cl_runif(1e4)^2 + cl_runif(1e4)^2 < 1)
@@ -216,14 +217,15 @@ where_valid <- function(is_valid, x) {
 }
 
 #' Draw from a discrete distribution
-#' @param name A string: a distribution, whose first parameter bounds its draws or nearly so.
+#' @param name A string: a distribution.
 #' @param n,parameters,type,context As for new_draws().
+#' @param bound Numeric vector: what its counts stay below, or nearly so. An array or `NULL` says
+#'   nothing.
 #' @noRd
-draw_counts <- function(name, n, parameters, type, context) {
+draw_counts <- function(name, n, parameters, type, context, bound = parameters[[1]]) {
   if (missing(n)) fail_missing("n")
   if (!is.null(type)) type <- as_choice(type, "type", c("integer", floating_types))
   draws <- new_draws(n, parameters, "float", context)
-  bound <- parameters[[1]]
   passes <- function(limit) !is_array(bound) && any(is.finite(bound) & bound > limit)
   types <- c(type, vapply(Filter(is_array, parameters), cl_type, ""))
   is_float_work <- "float" %in% types && !"double" %in% types && !passes(2^23)

@@ -11,17 +11,17 @@ translate_operation <- function(name, call, frame) {
   fun <- get(name, asNamespace("stats"))
   given <- as.list(call)[-1]
   if (!is.primitive(fun) || !is.null(names(given))) {
-    template <- args(fun) %||% function(e1, e2) NULL
-    given <- matched(template, call, frame)
-    # The flags and parameters of the distributions have constants for defaults.
-    defaults <- if (!is.primitive(fun)) formals(fun)[vapply(formals(fun), is.atomic, NA)]
-    given <- c(given, defaults[setdiff(names(defaults), names(given))])
-    given <- given[order(match(names(given), names(formals(template))))]
+    given <- matched(args(fun) %||% function(e1, e2) NULL, call, frame)
   }
+  form <- if (!is.null(function_forms[[name]])) {
+    form_taking(function_forms[[name]], names(given)) %||%
+      refuse(frame$unit, "`", name, "` has no device form with ", quoted(names(given)), ".")
+  }
+  if (!is.null(form)) given <- c(given, form$defaults)[form$arguments]
   if (name == "signif" && length(given) == 1) given <- c(given, 6)
   operands <- unname(translate_all(given, frame))
-  result <- dispatched(operate(frame$unit, name, operands), name, operands, frame)
-  if (startsWith(name, "as.")) shapeless(result) else result
+  result <- dispatched(operate(frame$unit, form$name %||% name, operands), name, operands, frame)
+  if (startsWith(name, "as.") || startsWith(name, "bitw")) shapeless(result) else result
 }
 
 #' @param expr An expression.
@@ -73,7 +73,8 @@ operate <- function(unit, name, operands) {
   if (!is.null(special)) {
     return(operate(unit, special, operands[1]))
   }
-  row <- operation_rows[[paste(name, length(operands))]] %||%
+  has_term <- isTRUE(operations[[name]]$has_term)
+  row <- operation_rows[[paste(name, length(operands) + has_term)]] %||%
     refuse(unit, "`", name, "` does not take ", length(operands), " arguments here.")
   if (name == "as.integer" && !is.null(operands[[1]]$length_of)) {
     return(operands[[1]])
@@ -91,9 +92,23 @@ operate <- function(unit, name, operands) {
   if (all(vapply(operands, is_literal, NA)) && !is.null(known())) {
     return(literal(known(), unit, kinds[[2]]))
   }
+  if (has_term) operands <- with_term(name, kinds[[1]], operands, unit)
   result <- apply_row(row, kinds[[1]], kinds[[2]], operands, unit)
   if (!is.null(tag)) result <- integer_result(result, tag, unit)
   replace(result, "known", list(known))
+}
+
+#' Add the term of a function's form to its operands
+#' @param name String: the form.
+#' @param domain String: the type that it works in.
+#' @param operands A list of scalars.
+#' @param unit An environment.
+#' @noRd
+with_term <- function(name, domain, operands, unit) {
+  row <- operations[[paste(name, "term", domain, sep = ".")]]
+  used <- 1 + seq_len(row$arity)
+  operands[used] <- lapply(operands[used], bound, unit)
+  c(operands, list(bound(apply_row(row, domain, domain, operands[used], unit), unit)))
 }
 
 #' @param name A string.
@@ -118,11 +133,12 @@ folder_for <- function(name, operands) {
   force(operands)
   function() {
     values <- lapply(operands, function(x) x$known())
-    if (name %in% c("pmin", "pmax")) names(values) <- c("", "", "na.rm")
+    form <- operations[[name]]
+    names(values) <- if (name %in% c("pmin", "pmax")) c("", "", "na.rm") else form[["arguments"]]
     fun <- switch(name,
       square = function(x) x^2,
       ifelse = function(test, yes, no) c(no, yes)[as.logical(test) + 1],
-      get0(name, asNamespace("stats"), mode = "function")
+      get0(form[["fun"]] %||% name, asNamespace("stats"), mode = "function")
     )
     if (all(lengths(values) == 1) && !is.null(fun)) suppressWarnings(do.call(fun, values))
   }

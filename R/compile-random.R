@@ -38,7 +38,23 @@ local(envir = prelude, {
       .where_valid(scale > 0, scale * pmax(x, .own_choose(scale == Inf, 1, 0)))
     )
   }
-  rchisq <- function(n, df) rgamma(n, .own_choose(is.finite(df), df / 2, NaN), scale = 2)
+  rchisq <- function(n, df, ncp = 0) .own_draw("chi_squared", n, df, ncp)
+  rt <- function(n, df, ncp = 0) .own_draw("t", n, df, ncp)
+  rf <- function(n, df1, df2, ncp = 0) .own_draw("f", n, df1, df2, ncp)
+  rcauchy <- function(n, location = 0, scale = 1) .own_draw("cauchy", n, location, scale)
+  rlogis <- function(n, location = 0, scale = 1) .own_draw("logistic", n, location, scale)
+  rweibull <- function(n, shape, scale = 1) .own_draw("weibull", n, shape, scale)
+  rgeom <- function(n, prob) .own_counts(.own_draw("geometric", n, prob), Inf, 38 / prob)
+  rhyper <- function(nn, m, n, k) .own_counts(.own_draw("hypergeometric", nn, m, n, k), k, k)
+  rnbinom <- function(n, size, prob, mu) {
+    if (missing(mu)) {
+      .nbinom(.own_draw("negative_binomial", n, size, prob, 0), size, size * (1 - prob) / prob)
+    } else {
+      if (!missing(prob)) stop("give `prob` or `mu`, not both")
+      .nbinom(.own_draw("negative_binomial", n, size, mu, 1), size, mu)
+    }
+  }
+  .nbinom <- function(x, size, mean) .own_counts(x, Inf, mean * (1 + 76 / size))
   rbeta <- function(n, shape1, shape2) .own_draw("beta", n, shape1, shape2)
   rpois <- function(n, lambda) .own_counts(.own_draw("poisson", n, lambda), Inf, lambda)
   rbinom <- function(n, size, prob) {
@@ -146,11 +162,9 @@ handlers[[".own_draw"]] <- function(call, frame) {
   size <- draw_size(values[[1]], unit)
   type <- if (name == "integer") "integer" else unit$real
   unit$n_draws <- unit$n_draws + 1
-  note_needs(
-    unit, c("philox.h", "uniform.h", "source.h", if (length(values) > 1) "draws.h"), unit$real
-  )
   parameters <- lapply(values[-1], resized, size$length, unit)
   row <- operations[[if (name == "integer") "draw_below" else paste0(name, ".", type)]]
+  note_needs(unit, c("philox.h", "uniform.h", "source.h", row$needs), unit$real)
   draw <- function(template, at) {
     unit$work <- unit$work + row$weight
     items <- lapply(parameters, function(x) retyped(x$element(at), type, unit))
@@ -179,7 +193,7 @@ handlers[[".own_draw"]] <- function(call, frame) {
       integer = "r_below(r_bits_at({key}, {at}){parameters})",
       uniform = ,
       normal = "r_{name}_pair_{T}(r_bits_at({key}, {at})).x",
-      "r_{name}_of_{T}(r_stream({key}, {at}){parameters})"
+      "r_draw_{name}_{T}(R_OWN_STREAM({key}, {at}){parameters})"
     ), c(key = key, at = at)), at)
   })
 }

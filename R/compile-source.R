@@ -198,7 +198,7 @@ kernel_source <- function(translation, config) {
   )
   fp64 <- config$fast_fp64 || translation$real == "double" || any(grepl("double", types))
   c(
-    math_source(translation$uses$rows, translation$uses$domains, fp64), "",
+    math_source(translation$uses$rows, translation$uses$domains, fp64, config$cpu), "",
     gsub("\\bFUNCTION_body", "compiled", lines)
   )
 }

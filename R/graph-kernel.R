@@ -62,8 +62,9 @@ variant_source <- function(variant) {
   applied <- Filter(function(step) step$kind == "operation", variant$steps)
   used <- with_used(lapply(applied, `[[`, "operation"), vapply(applied, `[[`, "", "domain"))
   functions <- unique(Filter(length, lapply(used$rows, `[[`, "source")))
+  fp64 <- variant$wide_totals || "double" %in% used$domains
   c(
-    math_source(used$rows, used$domains, variant$wide_totals || "double" %in% used$domains), "",
+    math_source(used$rows, used$domains, fp64, variant$cpu), "",
     unlist(Map(gsub, "\\bFUNCTION", function_name(seq_along(functions)), functions), FALSE, FALSE),
     paste("#define", macros), kernel_file("array", "lanes.h"), "",
     if (variant$name == "sweep") {

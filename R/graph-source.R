@@ -40,12 +40,16 @@ with_used <- function(rows, domains) {
   list(rows = c(below$rows, rows), domains = c(below$domains, domains))
 }
 
+# Versions of R differ on how near to a whole number a count must be.
+whole_tolerance <- if (suppressWarnings(stats::dpois(1 + 1e-8, 1)) > 0) "1e-7" else "1e-9"
+
 #' Write the source that some operations need
 #' @param rows A list of operations, or of lists with only their `needs`.
 #' @param domains Character vector: the type that each works in.
 #' @param fp64 A flag: whether the code may use double precision.
+#' @param cpu A flag: whether it is for a CPU.
 #' @noRd
-math_source <- function(rows, domains, fp64) {
+math_source <- function(rows, domains, fp64, cpu) {
   needed <- function(is_chosen) with_needed(unlist(lapply(rows[is_chosen], `[[`, "needs")))
   read <- function(files) unlist(lapply(files, kernel_file, folder = "math"))
   # A file that is written for `real` is read once for each precision.
@@ -61,6 +65,8 @@ math_source <- function(rows, domains, fp64) {
     # A fused multiply-add would round differently from R.
     "#pragma OPENCL FP_CONTRACT OFF",
     if (signif(1.66e308, 2) < 1.65e308) "#define SIGNIF_CUTS_EARLY",
+    if (cpu) "#define SLOW_BUILTINS",
+    if ("counts.h" %in% needed(seq_along(rows))) paste0("#define WHOLE_TOLERANCE K(", whole_tolerance, ")"),
     paste("#define FP64", as.integer(fp64)),
     read(c("missing.h", Filter(Negate(is_generic), needed(seq_along(rows))))),
     if (any(real_bits[domains] == 0)) read("integer.h"),

@@ -59,15 +59,6 @@ library_operation <- function(name, arity, needs, rule = "real", fixed = NA, wei
   new_operation(name, rule, code, fixed = fixed, needs = needs, weight = weight)
 }
 
-#' Define a density, distribution or quantile function
-#' @param name String: what R calls it, such as `"pnorm"`.
-#' @noRd
-distribution_operation <- function(name) {
-  flags <- rep("logical", if (startsWith(name, "d")) 1 else 2)
-  needs <- if (endsWith(name, "norm")) "normal.h" else "logistic.h"
-  library_operation(name, 3 + length(flags), needs, fixed = c(NA, NA, NA, flags), weight = 16)
-}
-
 #' Define `pmin()` or `pmax()`
 #' @param name String: which of those.
 #' @param comparison A string: the operator that holds if the second operand is the one to take.
@@ -77,30 +68,37 @@ choice_operation <- function(name, comparison) {
   new_operation(name, "number", code, fixed = c(NA, NA, "logical"), needs = "arithmetic.h")
 }
 
+# The parameters that each draw takes. The first six are in draws.h.
+draw_arities <- c(
+  uniform = 0, normal = 0, gamma = 1, beta = 2, poisson = 1, binomial = 2, cauchy = 2, logistic = 2,
+  weibull = 2, geometric = 1, chi_squared = 2, t = 2, f = 3, negative_binomial = 3,
+  hypergeometric = 3
+)
+
 #' Define the draws of a distribution, whose first three operands are the key
 #' @param name A string: a distribution.
 #' @param type A string: the real type to work in.
 #' @noRd
 draw_operation <- function(name, type) {
-  arity <- c(uniform = 0, normal = 0, gamma = 1, beta = 2, poisson = 1, binomial = 2)[[name]]
+  arity <- draw_arities[[name]]
+  file <- if (match(name, names(draw_arities)) > 6) "derived_draws.h" else "draws.h"
   source <- "(uint4)({1}, {2}, {3}, 0), {i}"
   code <- if (arity == 0) {
     paste0("r_", name, "_pair_{T}(r_bits_at(", source, "))")
   } else {
     parameters <- toString(paste0("{", 3 + seq_len(arity), "}"))
-    paste0("r_", name, "_of_{T}(r_stream(", source, "), ", parameters, ")")
+    paste0("r_draw_", name, "_{T}(R_OWN_STREAM(", source, "), ", parameters, ")")
   }
   new_operation(
     paste0(name, ".", type), type, code,
-    fixed = rep("integer", 3), needs = if (arity > 0) "draws.h" else "uniform.h",
+    fixed = rep("integer", 3), needs = if (arity > 0) file else "uniform.h",
     weight = if (arity > 0) 41 else if (name == "normal") 10 else 5, paired = arity == 0
   )
 }
 
 operations <- c(
   .mapply(draw_operation, expand.grid(
-    name = c("uniform", "normal", "gamma", "beta", "poisson", "binomial"),
-    type = floating_types, stringsAsFactors = FALSE
+    name = names(draw_arities), type = floating_types, stringsAsFactors = FALSE
   ), NULL),
   lapply(c("+", "-", "*"), arithmetic_operation),
   lapply(c("==", "!=", "<", "<=", ">", ">="), comparison_operation),
@@ -116,7 +114,7 @@ operations <- c(
     library_operation(name, 2, "rounding.h", rounding_rule(name), c(NA, "float"))
   }),
   lapply(c("gamma", "lgamma", "digamma", "trigamma"), library_operation, 1, "gamma.h"),
-  lapply(c("dnorm", "pnorm", "qnorm", "dlogis", "plogis", "qlogis"), distribution_operation),
+  function_operations(),
   list(
     new_operation("+", "number", "{1}"),
     new_operation("-", "number", "-{1}", "{1} == NA_int ? NA_int : -{1}"),
@@ -187,8 +185,10 @@ operation_rows <- list2env(`names<-`(
   operations, paste(names(operations), vapply(operations, `[[`, 0, "arity"))
 ))
 
+function_forms <- forms_by_function(operations)
+
 # Those that are R's functions of their very operands.
 operation_names <- setdiff(names(operations), c(
   "square", "seq", "count_below", "draw_below",
-  grep("[.](float|double)$", names(operations), value = TRUE)
+  grep("[.](float|double|scale|mu)$", names(operations), value = TRUE)
 ))

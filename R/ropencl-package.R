@@ -33,3 +33,16 @@
   .Call(ffi_array_setup, empty_array, wrappers, element_table, operations)
   register_host_methods()
 }
+
+# A mask of R's own function changes nothing for R's values, so library() need not list it. This
+# lists only what is masked from elsewhere.
+.onAttach <- function(libname, pkgname) {
+  own <- as.environment(paste0("package:", pkgname))
+  assign(".conflicts.OK", TRUE, own)
+  plain <- setdiff(ls(own), c(names(masks), getGenerics(own)@.Data))
+  for (place in setdiff(search(), paste0("package:", c(pkgname, "base", "stats", "methods")))) {
+    there <- as.environment(place)
+    names <- Filter(function(name) is.function(there[[name]]), intersect(plain, names(there)))
+    if (length(names)) packageStartupMessage(pkgname, " and ", place, " both have ", quoted(names), ".")
+  }
+}

@@ -14,7 +14,7 @@ elementwise_functions <- c(
   methods::getGroupMembers("Ops", recursive = TRUE), "!", "xor", "round", "signif", "log", "log2",
   "log10", "atan2", "pmin", "pmax", "ifelse", "is.na", "is.nan", "is.finite", "is.infinite",
   grep("^cum", methods::getGroupMembers("Math"), invert = TRUE, value = TRUE),
-  outer(c("d", "p", "q"), c("norm", "logis"), paste0)
+  names(function_forms)
 )
 
 # Those whose value depends only on their arguments, or also on the keys that arrays draw.
@@ -29,14 +29,13 @@ pure_functions <- unique(c(
   "as.matrix", "as.array", "mean", "weighted.mean", "median", "quantile", "IQR", "sd", "mad",
   "anyNA", "which", "which.min", "which.max", "rowSums", "colSums", "rowMeans", "colMeans",
   "marginSums", "rowsum", "proportions", "prop.table", "sort", "order", "rank", "unique",
-  "duplicated", "tabulate", "findInterval", "na.omit", "beta", "lbeta", "choose", "lchoose",
-  "factorial", "lfactorial", "psigamma", "besselI", "besselJ", "besselK", "besselY", "chol", "qr",
+  "duplicated", "tabulate", "findInterval", "na.omit",
+  "factorial", "lfactorial", "besselJ", "besselY", "chol", "qr",
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
   "relist",
   paste0("cl_", c(
-    "apply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "rbeta",
-    "rbinom", "rexp", "rgamma", "rnorm", "rpois", "runif", "sample", "seq", "solve", "sparse",
-    "svds"
+    "apply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "sample",
+    "seq", "solve", "sparse", "svds", paste0("r", distributions)
   ))
 ))
 

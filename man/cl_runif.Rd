@@ -68,5 +68,6 @@ cl_rpois(5, rates)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=cl_sample]{cl_sample()}}, and \link{kernel-headers} for your own kernels.
+\code{\link[=cl_rt]{cl_rt()}} for R's other distributions, \code{\link[=cl_sample]{cl_sample()}}, and
+\link{kernel-headers} for your own kernels.
 }

@@ -7,8 +7,8 @@ c_layers <- c(
   "graph", "array", "linalg", "transform", "."
 )
 r_layers <- c(
-  "runtime", "compat", "graph", "array", "linalg", "sparse", "transform", "compile", "scale",
-  "ropencl"
+  "runtime", "compat", "graph", "array", "linalg", "sparse", "stats", "transform", "compile",
+  "scale", "ropencl"
 )
 
 # A translator recurs through the constructs of its language.

@@ -1,6 +1,12 @@
 // Draws that take any number of random words. A parameter that R refuses gives NaN.
 // Needs uniform.h.
 
+// A method that rejects gives up after so many rounds. No round has a chance below a fifth.
+#define R_MAX_ROUNDS 500
+
+// The address of a new stream, for one draw.
+#define R_OWN_STREAM(key, position) ((r_stream_t[]){r_stream(key, position)})
+
 static inline real R(draw_uniform)(r_stream_t *stream) {
   return R(uniform_pair)(r_next_bits(stream)).x;
 }
@@ -15,7 +21,7 @@ static inline real R(gamma_parts)(r_stream_t *stream, real shape, real *log_unit
   *log_unit = shape < 1 ? log(R(draw_uniform)(stream)) : 0;
   const real d = (shape < 1 ? shape + 1 : shape) - K(1.0) / 3;
   const real c = 1 / (3 * sqrt(d));
-  for (;;) {
+  for (int round = 0; round < R_MAX_ROUNDS; round++) {
     const real z = R(draw_normal)(stream);
     const real u = R(draw_uniform)(stream);
     const real w = c * z;
@@ -26,6 +32,7 @@ static inline real R(gamma_parts)(r_stream_t *stream, real shape, real *log_unit
       return d * (1 + w) * (1 + w) * (1 + w);
     }
   }
+  return NAN;
 }
 
 static inline real R(draw_gamma)(r_stream_t *stream, real shape) {
@@ -80,7 +87,7 @@ static inline real R(log_poisson)(real k, real mean) {
 // Counts upwards until the chances add up to a uniform. Each chance is the last one times
 // ratio * (size - k + 1) / k, or with no size, ratio / k.
 static inline real R(count_up)(r_stream_t *stream, real first, real ratio, real size) {
-  for (;;) {
+  for (int round = 0; round < R_MAX_ROUNDS; round++) {
     real left = R(draw_uniform)(stream);
     real chance = first;
     for (real k = 0; k < 100 && chance > 0; k += 1) {
@@ -91,6 +98,7 @@ static inline real R(count_up)(r_stream_t *stream, real first, real ratio, real 
       chance *= ratio * (size < 0 ? 1 : size - k) / (k + 1);
     }
   }
+  return NAN;
 }
 
 // Rounds the sum down. A float adds the mean's whole part last, so that the fractions survive.
@@ -109,7 +117,7 @@ static inline real R(draw_poisson)(r_stream_t *stream, real mean) {
   }
   const real b = K(0.931) + K(2.53) * sqrt(mean);
   const real a = K(-0.059) + K(0.02483) * b;
-  for (;;) {
+  for (int round = 0; round < R_MAX_ROUNDS; round++) {
     const BY_PRECISION(float2, double2) units = R(uniform_pair)(r_next_bits(stream));
     const real u = units.x - K(0.5);
     const real edge = K(0.5) - fabs(u);
@@ -122,6 +130,7 @@ static inline real R(draw_poisson)(r_stream_t *stream, real mean) {
       return k;
     }
   }
+  return NAN;
 }
 
 // For a chance of at most a half.
@@ -134,7 +143,7 @@ static inline real R(rare_successes)(r_stream_t *stream, real size, real p) {
   const real b = K(1.15) + K(2.53) * spread;
   const real a = K(-0.0873) + K(0.0248) * b + K(0.01) * p;
   const real mode = floor((size + 1) * p);
-  for (;;) {
+  for (int round = 0; round < R_MAX_ROUNDS; round++) {
     const BY_PRECISION(float2, double2) units = R(uniform_pair)(r_next_bits(stream));
     const real u = units.x - K(0.5);
     const real edge = K(0.5) - fabs(u);
@@ -157,6 +166,7 @@ static inline real R(rare_successes)(r_stream_t *stream, real size, real p) {
       return k;
     }
   }
+  return NAN;
 }
 
 static inline real R(draw_binomial)(r_stream_t *stream, real size, real p) {
@@ -165,21 +175,4 @@ static inline real R(draw_binomial)(r_stream_t *stream, real size, real p) {
   }
   const real rare = R(rare_successes)(stream, size, fmin(p, 1 - p));
   return p > K(0.5) ? size - rare : rare;
-}
-
-// One draw from a stream that nothing else uses.
-static inline real R(gamma_of)(r_stream_t stream, real shape) {
-  return R(draw_gamma)(&stream, shape);
-}
-
-static inline real R(beta_of)(r_stream_t stream, real a, real b) {
-  return R(draw_beta)(&stream, a, b);
-}
-
-static inline real R(poisson_of)(r_stream_t stream, real mean) {
-  return R(draw_poisson)(&stream, mean);
-}
-
-static inline real R(binomial_of)(r_stream_t stream, real size, real p) {
-  return R(draw_binomial)(&stream, size, p);
 }

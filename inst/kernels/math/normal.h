@@ -1,5 +1,5 @@
-// The normal distribution.
-// Needs logistic.h.
+// The normal and log-normal distributions.
+// Needs probability.h.
 
 #undef LOG_SQRT_2PI
 #define LOG_SQRT_2PI K(0.91893853320467274178)
@@ -22,30 +22,74 @@ static inline real R(dnorm)(real x, real mean, real sd, int as_log) {
     return R(dnorm_at_limit)(x, mean, sd, as_log);
   }
   if (as_log) {
-    return -(LOG_SQRT_2PI + K(0.5) * square + log(sd));
+    return -(LOG_SQRT_2PI + K(0.5) * square + R(log)(sd));
   }
   // The square's rounding error would be magnified by its own size.
   const real scale = fma(fma(z, z, -square), K(-0.19947114020071633897), K(0.39894228040143267794));
-  return exp(-K(0.5) * square) * scale / sd;
+  return R(exp)(-K(0.5) * square) * scale / sd;
 }
 
-// The chance of more than z, which is from -40 to 40.
+// From tools/coefficients.R, from the highest power down.
+constant real R(tail_coefficients)[] = {
+#if REAL_BITS == 64
+    K(-1.49364795099550305e-10),
+    K(-1.68584819372788767e-09),
+    K(-4.17748385243342755e-10),
+    K(1.60519425142825242e-08),
+    K(1.74191251794589139e-08),
+    K(-7.87469443047083823e-08),
+    K(-1.59164393917949038e-07),
+    K(2.64684561264703553e-07),
+    K(1.02423689885654035e-06),
+    K(-6.24914168090065947e-07),
+    K(-5.92128942211502826e-06),
+    K(7.14580259219310141e-07),
+    K(3.51449881316034382e-05),
+    K(-1.90766851332021444e-06),
+    K(-2.31094986748548478e-04),
+    K(1.33344207551537130e-04),
+    K(1.63081846277896882e-03),
+    K(-3.47969235645077769e-03),
+    K(-7.54018896699662315e-03),
+    K(6.03965748903480815e-02),
+    K(-1.86521857959651760e-01),
+    K(3.87137400742226911e-01),
+    K(-6.07896641971892082e-01),
+    K(7.55285130415751405e-01)
+#else
+    K(-1.67331537087684087e-06), K(-1.57121554794737280e-04), K(1.33510242270240505e-04),
+    K(1.56333708388031452e-03),  K(-3.47983087624668822e-03), K(-7.51189196786699459e-03),
+    K(6.03966048280505860e-02),  K(-1.86526805964071729e-01), K(3.87137399148435535e-01),
+    K(-6.07896396589095112e-01), K(7.55285130415751516e-01)
+#endif
+};
+
+// Gives the chance of more than z, times exp(z^2 / 2), for z from 0 on.
+static inline real R(scaled_normal_tail)(real z) {
+  const real inverse = 1 / (z + 4);
+  const real t = fma(K(-8.0), inverse, K(1.0));
+  real series = 0;
+  _Pragma("unroll") for (int i = 0; i < BY_PRECISION(11, 24); i++) {
+    series = fma(series, t, R(tail_coefficients)[i]);
+  }
+  return series * inverse;
+}
+
+// Gives the chance of more than z, which is from -40 to 40.
 static inline real R(normal_tail)(real z) {
+#ifdef SLOW_BUILTINS
+  const real square = z * z;
+  const real scaled = R(scaled_normal_tail)(fabs(z));
+  const real tail = R(exp)(-K(0.5) * square) * fma(fma(z, z, -square), -K(0.5) * scaled, scaled);
+  return z > 0 ? tail : z < 0 ? 1 - tail : K(0.5);
+#else
   const real root_half = K(0.70710678118654752440);
   const real rest_of_root = BY_PRECISION(1.21016175e-8f, -4.8336466567264565e-17);
   const real t = z * root_half;
   const real rest = fma(z, rest_of_root, fma(z, root_half, -t));
   // In a small tail, the rounding error of t would be magnified by its square.
   return erfc(t) * fma(signbit(t) ? 0 : -t, rest, K(0.5));
-}
-
-// The tail is dnorm(z) / z times one plus this, for large z.
-static inline real R(tail_series)(real square) {
-  real series = 0;
-  for (int odd = 13; odd > 0; odd -= 2) {
-    series = -odd * (1 + series) / square;
-  }
-  return series;
+#endif
 }
 
 static inline real R(pnorm)(real x, real mean, real sd, int lower, int as_log) {
@@ -63,14 +107,10 @@ static inline real R(pnorm)(real x, real mean, real sd, int lower, int as_log) {
     return R(probability)((x >= mean) == (lower != 0), as_log);
   }
   const real size = fabs(z);
-  const real tail = size > 40 ? 0 : R(normal_tail)(size);
   if ((z > 0) == (lower != 0)) {
-    return log1p(-tail);
+    return size > 40 ? 0 : R(log1p)(-R(normal_tail)(size));
   }
-  if (size > BY_PRECISION(10, 30)) {
-    return -K(0.5) * size * size - log(size) - LOG_SQRT_2PI + log1p(R(tail_series)(size * size));
-  }
-  return log(tail);
+  return R(log)(R(scaled_normal_tail)(size)) - K(0.5) * size * size;
 }
 
 // Wichura's rational approximations (Applied Statistics algorithm AS 241): for the centre, the
@@ -111,13 +151,19 @@ static inline real R(tail_quantile)(real log_tail) {
   if (r <= 27) {
     return r <= 5 ? R(normal_ratio)(1, r - K(1.6)) : R(normal_ratio)(2, r - 5);
   }
-  // Past the approximations' range, each round of the series gains three digits or more.
+  // Past the approximations' range, each round gains three digits or more.
   real half_square = -log_tail;
   for (int pass = 0; pass < 5; pass++) {
-    half_square = -log_tail - K(0.5) * log(half_square) - K(1.26551212348464539649) +
-                  log1p(R(tail_series)(2 * half_square));
+    half_square =
+        R(log)(R(scaled_normal_tail)(K(1.41421356237309504880) * sqrt(half_square))) - log_tail;
   }
   return K(1.41421356237309504880) * sqrt(half_square);
+}
+
+// Gives about the z whose tail has that logarithm, to within 0.003, by Hastings' formula.
+static inline real R(rough_quantile)(real log_tail) {
+  const real t = sqrt(-log_tail) * K(1.41421356);
+  return t - (K(2.30753) + K(0.27061) * t) / (1 + t * (K(0.99229) + K(0.04481) * t));
 }
 
 static inline real R(qnorm)(real p, real mean, real sd, int lower, int as_log) {
@@ -125,18 +171,41 @@ static inline real R(qnorm)(real p, real mean, real sd, int lower, int as_log) {
     return p + mean + sd;
   }
   if (!R(is_inner_probability)(p, as_log)) {
-    return R(outer_quantile)(p, lower, as_log);
+    return R(end_quantile)(p, lower, as_log, -INFINITY, INFINITY);
   }
   if (sd <= 0) {
     return sd < 0 ? NAN : mean;
   }
-  const real q = (as_log ? exp(p) : p) - K(0.5);
+  const real q = (as_log ? R(exp)(p) : p) - K(0.5);
   real z = 0;
   if (fabs(q) <= K(0.425)) {
     z = q * R(normal_ratio)(0, K(0.180625) - q * q);
   } else {
-    const real log_tail = as_log ? (q < 0 ? p : R(log_complement)(p)) : log(q < 0 ? p : 1 - p);
+    const real log_tail = as_log ? (q < 0 ? p : R(log_complement)(p)) : R(log)(q < 0 ? p : 1 - p);
     z = copysign(R(tail_quantile)(log_tail), q);
   }
   return mean + sd * (lower ? z : -z);
+}
+
+static inline real R(dlnorm)(real x, real mean, real sd, int as_log) {
+  const real y = R(log)(x);
+  if (sd < 0 || (isinf(x) && y == mean)) {
+    return NAN;
+  }
+  if (sd == 0 || x <= 0) {
+    return sd == 0 && y == mean ? INFINITY : R(probability)(0, as_log);
+  }
+  const real z = (y - mean) / sd;
+  const real exponent = -(LOG_SQRT_2PI + K(0.5) * z * z + y);
+  return as_log ? exponent - R(log)(sd) : R(exp)(exponent) / sd;
+}
+
+static inline real R(plnorm)(real x, real mean, real sd, int lower, int as_log) {
+  return sd < 0  ? NAN
+         : x > 0 ? R(pnorm)(R(log)(x), mean, sd, lower, as_log)
+                 : R(end_probability)(0, lower, as_log);
+}
+
+static inline real R(qlnorm)(real p, real mean, real sd, int lower, int as_log) {
+  return R(exp)(R(qnorm)(p, mean, sd, lower, as_log));
 }

@@ -8,6 +8,11 @@
 #undef REAL_DECADES
 #undef REAL_NA
 #undef BY_PRECISION
+#undef REAL_MIN
+#undef REAL_FRACTION_BITS
+#undef real_word_t
+#undef REAL_TO_WORD
+#undef REAL_OF_WORD
 
 #if REAL_BITS == 64
 #define real double
@@ -18,6 +23,11 @@
 #define REAL_DECADES 308
 #define REAL_NA NA_double
 #define BY_PRECISION(for_float, for_double) for_double
+#define REAL_MIN DBL_MIN
+#define REAL_FRACTION_BITS 52
+#define real_word_t long
+#define REAL_TO_WORD as_long
+#define REAL_OF_WORD as_double
 #elif REAL_BITS == 32
 #define real float
 #define R(name) r_##name##_float
@@ -27,4 +37,9 @@
 #define REAL_DECADES 38
 #define REAL_NA NA_float
 #define BY_PRECISION(for_float, for_double) for_float
+#define REAL_MIN FLT_MIN
+#define REAL_FRACTION_BITS 23
+#define real_word_t int
+#define REAL_TO_WORD as_int
+#define REAL_OF_WORD as_float
 #endif

@@ -1,0 +1,109 @@
+#' Distributions and special functions on a device
+#'
+#' R's functions, with R's arguments. If any of the numbers is a [cl_array()], the result is an
+#' array, which fuses with the work around it. All of them also run in a [cl_function()].
+#'
+#' | Kind | Functions |
+#' |---|---|
+#' | Continuous | `d`, `p` and `q` of `beta`, `cauchy`, `chisq`, `exp`, `f`, `gamma`, `lnorm`, |
+#' | | `logis`, `norm`, `t`, `unif` and `weibull` |
+#' | Discrete | `d`, `p` and `q` of `binom`, `geom`, `hyper`, `nbinom` and `pois` |
+#' | Special | `beta`, `lbeta`, `choose`, `lchoose`, `psigamma`, `besselI`, `besselK` |
+#' | Bits | `bitwAnd`, `bitwOr`, `bitwXor`, `bitwNot`, `bitwShiftL`, `bitwShiftR` |
+#'
+#' A call with `ncp` runs in base R, on the values, and so does one with a prefix, such as
+#' `stats::dgamma(x, 2)`. [cl_runif()] and its kin draw from these distributions.
+#'
+#' What depends only on the parameters is worked out once for each of their values, not once for
+#' each element. So `sum(dgamma(x, 2.5, log = TRUE))` takes no `lgamma()` for each `x`.
+#'
+#' @section Accuracy:
+#' ACCURACY
+#'
+#' @examplesIf cl_available()
+#' counts <- cl_rnbinom(1e4, size = 3, mu = 8)
+#' sum(dnbinom(counts, size = 3, mu = 8, log = TRUE))
+#' cl_collect(pt(cl_array(c(-40, 0, 2)), df = 7, log.p = TRUE))
+#' @name array-distributions
+#' @eval paste(c("@aliases", plain_masks), collapse = " ")
+#' @evalNamespace paste0("export(", plain_masks, ")")
+NULL
+
+#' Apply a function that has forms in the table of operations
+#' @param fun String: its name.
+#' @param frame The environment of a call to it, in which a number is an array.
+#' @noRd
+apply_function <- function(fun, frame) {
+  forms <- function_forms[[fun]]
+  is_missing <- eval(missing_tests[[fun]], frame)
+  given <- names(is_missing)[!is_missing]
+  form <- form_taking(forms, given) %||% fail_on_array(paste0(fun, "(", toString(given), ")"))
+  values <- c(mget(given, frame), form$defaults)[form$arguments]
+  is_flag <- form$arguments %in% flag_arguments
+  flags <- Map(as_option, values[is_flag], form$arguments[is_flag], USE.NAMES = FALSE)
+  numbers <- unname(values[!is_flag])
+  if (form$rule == "integer") numbers <- lapply(numbers, bits_operand, fun)
+  apply_recycled(form$name, numbers, c(flags, if (form$has_term) list(term_of(form, numbers))))
+}
+
+#' Give an operand of a `bitw` function, whose result has no attributes
+#' @param x Any R value: the operand.
+#' @param fun String: the function.
+#' @noRd
+bits_operand <- function(x, fun) {
+  if (!is.numeric(x)) fail_on_array(paste0(fun, "() of ", typeof(x)))
+  if (is_array(x)) flat(x) else as.vector(x)
+}
+
+#' Make the array of a form's term, with as few elements as its parameters allow
+#' @param form An operation, from form_taking().
+#' @param numbers A list of arrays and R values: the first argument, and the parameters.
+#' @noRd
+term_of <- function(form, numbers) {
+  numbers <- lapply(numbers, as_operand)
+  arrays <- numbers[vapply(numbers, is_array, NA)]
+  types <- vapply(arrays, cl_type, "")
+  type <- if ("float" %in% types && !"double" %in% types) "float" else "double"
+  name <- paste(form$name, "term", type, sep = ".")
+  used <- 1 + seq_len(operations[[name]]$arity)
+  counts <- vapply(numbers, length, 0)
+  longest <- max(counts[used])
+  count <- if (all(longest %% counts[used] %in% 0) && all(counts > 0)) longest else common_length(counts)
+  generate(name, numbers[used], count, if (length(arrays)) context_of(arrays[[1]]))
+}
+
+# For each function, the code that tells which of its arguments a call lacks.
+missing_tests <- list2env(sapply(names(function_forms), simplify = FALSE, function(fun) {
+  symbols <- sapply(names(formals(original_of(fun))), as.name)
+  as.call(c(c, lapply(symbols, function(symbol) call("missing", symbol))))
+}))
+
+#' Make the mask of a function that has forms
+#' @param fun String: its name.
+#' @noRd
+function_mask <- function(fun) {
+  arguments <- formals(original_of(fun))
+  numbers <- setdiff(names(arguments), flag_arguments)
+  # R compares these two before it evaluates anything else.
+  both <- if (all(c("rate", "scale") %in% numbers)) {
+    quote(if (!missing(rate) && !missing(scale)) list(rate, scale))
+  }
+  is_on_device <- any_given(numbers, quote(is.object(x) && inherits(x, "cl_array")))
+  test <- bquote(if (.(is_on_device)) {
+    return(apply_function(.(fun), environment()))
+  })
+  or_original(fun, as.function(c(arguments, as.call(c(quote(`{`), both, test))), topenv()))
+}
+
+# Other packages may have methods for these, which are S4 generics. The rest are plain functions,
+# since each generic adds to the time that the package takes to load.
+generic_masks <- c(outer(c("d", "p", "q"), c("norm", "logis"), paste0))
+plain_masks <- sort(setdiff(names(function_forms), generic_masks), method = "radix")
+
+local({
+  for (fun in generic_masks) {
+    body <- call("apply_function", fun, quote(environment()))
+    set_methods(fun, 3, as.function(c(formals(original_of(fun)), body), topenv()))
+  }
+  for (fun in plain_masks) assign(fun, function_mask(fun), topenv())
+})
