@@ -209,9 +209,11 @@ static inline real R(df)(real x, real df1, real df2, int as_log, real term) {
   const R(ratio_t) f = R(f_ratio)(df1, df2);
   const real odds = f.flips ? f.factor / x : f.factor * x;
   const real y = 1 / (1 + odds);
-  const real fall = f.b == INFINITY
-                        ? R(deviance)(f.a, odds)
-                        : R(joint_deviance)(f.a, f.b, odds < INFINITY ? odds * y : 1, y);
+  const real gap = (f.flips ? (x - 1) / x : 1 - x) * (f.b == INFINITY ? 1 : y) * f.a;
+  const real means[] = {f.b == INFINITY ? odds : (f.a + f.b) * (odds < INFINITY ? odds * y : 1),
+                        (f.a + f.b) * y};
+  const real fall = R(deviance_of_gap)(f.a, means[0], gap) +
+                    (f.b == INFINITY ? 0 : R(deviance_of_gap)(f.b, means[1], -gap));
   return R(from_log)(term - fall + R(saddle)(R(normal_shape)(R(tail_slope)(f.a, f.b)), x).log_ratio,
                      as_log);
 }

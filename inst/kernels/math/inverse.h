@@ -8,8 +8,9 @@ typedef struct {
   real step;
 } R(root_t);
 
-// Gives the logarithm of the odds to start from, for a smaller tail of exp(target).
-static inline real R(first_log_odds)(real a, real b, real target, bool is_lower, real peak) {
+// Gives the logarithm of the odds to start from, for tails of exp(target) and, larger, exp(other).
+static inline real R(first_log_odds)(real a, real b, real target, real other, bool is_lower,
+                                     real peak) {
   const bool is_gamma = b == INFINITY;
   // Wilson and Hilferty's cube root, with a power to suit b.
   const real z = R(rough_quantile)(target);
@@ -19,7 +20,6 @@ static inline real R(first_log_odds)(real a, real b, real target, bool is_lower,
   const real guess = fabs(power) < K(1e-4) ? shift : R(log1p)(fmax(power * shift, K(-1.0))) / power;
   // Each tail is below the power of the odds that it tends to, and a gamma's upper one below
   // Chernoff's bound.
-  const real other = R(log_complement)(target);
   const real log_b = R(log1p)(a / b);
   const real log_a = R(log1p)(b / a);
   const real least =
@@ -40,20 +40,22 @@ static inline R(root_t)
   const bool is_given = p < (as_log ? -REAL_LOG_2 : K(0.5));
   const bool is_lower = is_given == (lower != 0);
   const real target = R(log_upper)(p, !is_given, as_log);
+  const real other = R(log_complement)(target);
   const real slope = R(tail_slope)(a, b);
   const real spread = 1 + sqrt(slope);
   const real bound = BY_PRECISION(1e30f, 1e280);
-  const real start = R(first_log_odds)(a, b, target, is_lower, peak);
+  const real start = R(first_log_odds)(a, b, target, other, is_lower, peak);
   R(root_t) root = {1, start};
   for (int i = 0; i < 60; i++) {
     const real odds = fmin(fmax(root.odds * R(exp)(root.step), 1 / bound), bound);
     const real y = b == INFINITY ? 1 : 1 / (1 + odds);
     const R(tail_t) tail = R(incomplete)(a, b, odds * y, y, peak, 0);
-    const real log_tail = R(tail_value)(tail, is_lower, true);
-    const real rate =
-        (is_lower ? slope : -slope) *
-        (tail.is_lower == is_lower ? 1 / tail.ratio : R(exp)(tail.log_term - log_tail));
-    const real newton = (target - log_tail) / rate;
+    // Past a bound, the logarithm of the tail on that side is a straight line.
+    const bool side = odds == 1 / bound || (odds < bound && is_lower);
+    const real log_tail = R(tail_value)(tail, side, true);
+    const real rate = (side ? slope : -slope) *
+                      (tail.is_lower == side ? 1 / tail.ratio : R(exp)(tail.log_term - log_tail));
+    const real newton = ((side == is_lower ? target : other) - log_tail) / rate;
     const real curvature =
         fmin(fmax(a * y - (b == INFINITY ? 1 : b * y) * odds - rate, -spread), spread);
     const real bend = fmax(newton * curvature, K(-0.999));

@@ -31,6 +31,11 @@ static inline real R(deviance)(real a, real x) {
   return a < 2 * REAL_MIN ? x : x > 0 && x < INFINITY ? usual : INFINITY;
 }
 
+// Does that for an x that has been rounded, where a - x is better known as `gap`.
+static inline real R(deviance_of_gap)(real a, real x, real gap) {
+  return R(deviance)(a, x) + (fabs(gap) < a / 4 ? gap / x * (gap - (a - x)) : 0);
+}
+
 // Those of Stirling's series, which are Bernoulli's numbers B(2k) / (2k * (2k - 1)), from the last.
 constant real R(stirling_coefficients)[] = {K(1.0) / 156,   K(-691.0) / 360360, K(1.0) / 1188,
                                             K(-1.0) / 1680, K(1.0) / 1260,      K(-1.0) / 360,
