@@ -109,14 +109,10 @@ static uint64_t team_for_lines(const launch_config_t *config, const plan_t *plan
   const uint64_t items = config->compute_units * config->group_items;
   // A larger team has fewer rows at a time, which then stay in the cache for the next loop.
   const bool fits_cache = survey->rereads && survey->extent <= CACHED_EXTENT;
-  uint64_t team = !space->by_row || fits_cache
-                      ? smaller(divide_up(survey->extent, GPU_SHARE), space->by_row ? 8 : 32)
-                      : 1;
+  const uint64_t most = divide_up(survey->extent, GPU_SHARE);
+  uint64_t team = !space->by_row ? most : fits_cache ? smaller(most, 8) : 1;
   // But it reads shorter runs of each column, so it is only as large as fills the device.
-  const uint64_t wanted =
-      space->by_row ? larger(smaller(divide_up(2 * WANTED_GROUPS * items, space->n_lines), 2),
-                             divide_up(3 * items, space->n_lines))
-                    : divide_up(WANTED_GROUPS * items, space->n_lines);
+  const uint64_t wanted = divide_up((space->by_row ? 3 : WANTED_GROUPS) * items, space->n_lines);
   team = larger(team, smaller(wanted, divide_up(survey->extent, lanes)));
   team = larger(team, divide_up(survey->spread, GPU_OWN_TOTALS / 2));
   team = larger(team, divide_up(survey->extent * plan_work(plan), GPU_ITEM_WORK));
@@ -206,7 +202,8 @@ void layout_finish(layout_t *layout, const launch_config_t *config, const plan_t
     const bool wants_fewer = survey.spread > 0 && !(layout->is_tiled && plan->space.by_row);
     const uint64_t fewer = !wants_fewer ? 1 : layout->is_tiled ? 2 : 4;
     const uint64_t wanted = config->compute_units * WANTED_GROUPS / fewer;
-    per_part = larger(per_part, divide_up(n_batches, divide_up(wanted, layout->n_tiles)));
+    // A few more than that would run alone at the end.
+    per_part = larger(per_part, divide_up(n_batches, larger(wanted / layout->n_tiles, 1)));
   }
   if (survey.spread > 0) {
     const uint64_t max_parts = memory_limit / PARTS_SHARE / (survey.spread * MAX_STATE_BYTES);

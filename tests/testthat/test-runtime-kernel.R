@@ -206,6 +206,8 @@ test_that("NULL is a null pointer, which has no length and no result", {
   expect_identical(as.list(event), list(extra = NULL, out = integer(3)))
   expect_refusal(kernel(NULL, NULL, NULL, NULL), "argument", "`extra`", "NULL", "`.global`")
   expect_null(kernel(NULL, NULL, NULL, NULL, .global = 1)$out)
+  # PoCL is still compiling, and reads the environment variables that the next test sets.
+  cl_finish()
   scratch <- cl_kernel("kernel void f(local int *part) {}")
   expect_refusal(scratch(NULL, .global = 1), "argument", "`part`", "no null pointer")
 })
