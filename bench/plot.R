@@ -1,23 +1,27 @@
-# Draws the README's plot from the table in docs/performance.md: every row with CuPy for its peer.
+# Draws the README's plot from the table of jobs in docs/performance.md.
 # Usage, from the project's root: Rscript bench/plot.R
 
-lines <- grep("^\\| ", readLines("docs/performance.md", encoding = "UTF-8"), value = TRUE)
-table <- utils::read.table(text = lines, sep = "|", header = TRUE, strip.white = TRUE, quote = "")
-table <- table[table$Peer == "CuPy", ]
-ratios <- sort(structure(
-  as.numeric(sub("\u00d7", "", table$Speed.up)), names = gsub("`", "", table$Work)
-))
-stopifnot(length(ratios) == nrow(table), length(ratios) > 0)
-
-dir.create("man/figures", showWarnings = FALSE)
-png("man/figures/speed.png", width = 900, height = 90 + 20 * length(ratios), res = 100)
-par(mar = c(3.5, 16, 0.5, 1), mgp = c(2.2, 0.7, 0), cex = 0.9)
-places <- barplot(
-  log2(ratios), horiz = TRUE, las = 1, border = NA, axes = FALSE, yaxs = "i",
-  col = ifelse(ratios < 1, "#D55E00", "#0072B2"), xlim = range(log2(ratios)) + c(-0.8, 0.8),
-  xlab = "Times as fast as CuPy, on an NVIDIA H100"
+lines <- readLines("docs/performance.md", encoding = "UTF-8")
+lines <- lines[-seq_len(grep("^\\| Job ", lines) + 1)]
+table <- utils::read.table(
+  text = gsub("\u00d7 \\|", "|", lines[seq_len(match("", lines) - 1)]), sep = "|", quote = "",
+  strip.white = TRUE, row.names = 2
 )
-ticks <- seq(floor(min(log2(ratios))), max(log2(ratios)))
-axis(1, ticks, 2^ticks)
-text(log2(ratios), places, signif(ratios, 2), pos = ifelse(ratios < 1, 2, 4), cex = 0.85)
+written <- table$V7
+best <- ifelse(is.na(table$V8), written, table$V8)
+stopifnot(length(best) > 0, !anyNA(best))
+order <- order(best)
+colours <- ifelse(best[order] < 1, "#D55E00", "#0072B2")
+
+png("man/figures/speed.png", width = 900, height = 110 + 20 * length(best), res = 100)
+par(mar = c(3.5, 19, 0.5, 1), mgp = c(2.2, 0.7, 0), cex = 0.9)
+places <- barplot(
+  log2(best[order]), names.arg = rownames(table)[order], horiz = TRUE, las = 1, border = NA,
+  axes = FALSE, col = colours, xlim = range(log2(c(best, written))) + c(-0.2, 0.3),
+  xlab = "Times as fast as the faster of JAX and CuPy, on an NVIDIA H200"
+)
+axis(1, -1:1, 2^(-1:1))
+has_jit <- !is.na(table$V8[order])
+points(log2(written[order])[has_jit], places[has_jit], pch = 21, bg = "white")
+legend("bottomright", "without cl_jit()", pch = 21, bty = "n")
 invisible(dev.off())
