@@ -25,8 +25,13 @@ function_form <- function(fun, numbers, needs, call = NULL, term = NULL, weight 
     paste0("isnan(", given, ")", collapse = " | "), " ? ", paste(given, collapse = " + "), " : ",
     toString(c(call, fields[-seq_along(numbers)])), ")"
   )
+  # Vectors would work out a likelihood's exponential too, only to drop it.
+  as_log <- if (identical(flags, "log") && !is.null(term)) fields[[length(numbers) + 1]]
+  shortcut <- if (!is.null(as_log)) c(as_log, sub(as_log, "1", code, fixed = TRUE))
   fixed <- c(rep(NA, length(numbers)), rep("logical", length(flags)))
-  form <- new_operation(name, "real", code, fixed = fixed, needs = needs, weight = weight)
+  form <- new_operation(
+    name, "real", code, fixed = fixed, shortcut = shortcut, needs = needs, weight = weight
+  )
   terms <- lapply(floating_types[!is.null(term)], function(type) {
     new_operation(paste(name, "term", type, sep = "."), type, term, needs = needs, weight = 16)
   })

@@ -27,8 +27,8 @@ type_rules <- local({
 #' @param builtin_arity Number: how many of the first operands that takes.
 #' @param builtin_input String: code for what the builtin gets in place of an operand {x}.
 #' @param fixed Character vector: the type that each operand always has, or `NA`.
-#' @param shortcut Two strings: a test of the second operand, and quicker code for when it holds.
-#'   It is used if that operand is the same for all elements. Or `NULL`.
+#' @param shortcut Two strings: a test of some operands, and quicker code for when it holds.
+#'   It is used if those operands are the same for all elements. Or `NULL`.
 #' @param needs Character vector: the files of inst/kernels/math that `real` calls. Those name the
 #'   files that they need in turn.
 #' @param source Character vector: C of its own, in which `FUNCTION` stands for {f}. Or `NULL`.
@@ -45,8 +45,7 @@ new_operation <- function(name, rule, real, integer = real, builtin = NULL, buil
                           source = NULL, uses = NULL, weight = 1, paired = FALSE, tables = NULL,
                           derivative = NULL) {
   code <- paste(real, integer)
-  numbers <- regmatches(code, gregexpr("(?<=\\{)[0-9]+(?=\\})", code, perl = TRUE))[[1]]
-  arity <- max(as.integer(numbers), 0L)
+  arity <- max(field_numbers(code), 0L)
   operation <- c(type_rules[[rule]], list(
     name = name, arity = arity, rule = rule, real = real, integer = integer, builtin = builtin,
     builtin_arity = builtin_arity, builtin_input = builtin_input,
@@ -56,6 +55,13 @@ new_operation <- function(name, rule, real, integer = real, builtin = NULL, buil
   ))
   # Kernels are cached under this, so an operation that is made again needs no new one.
   c(operation, key = paste(unlist(operation[names(operation) != "derivative"]), collapse = "\n"))
+}
+
+#' List the operands that some code names
+#' @param code String: an operation's code, or `NULL`.
+#' @noRd
+field_numbers <- function(code) {
+  as.integer(unlist(regmatches(code, gregexpr("(?<=\\{)[0-9]+(?=\\})", code, perl = TRUE))))
 }
 
 #' Make an operation of a C function, for as long as something has a use for it

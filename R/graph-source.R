@@ -58,7 +58,9 @@ math_source <- function(rows, domains, fp64, cpu) {
     files <- Filter(is_generic, needed(domains == type))
     if (length(files)) {
       precision <- c("#undef REAL_BITS", paste("#define REAL_BITS", real_bits[[type]]))
-      c(precision, read(c("precision.h", files)))
+      # A call that is not inlined keeps a CPU's loop from using vectors.
+      inlining <- if (cpu) c("#define inline inline __attribute__((always_inline))", "#undef inline")
+      c(precision, inlining[1], read(c("precision.h", files)), inlining[2])
     }
   }
   c(

@@ -76,7 +76,7 @@ operation_lines <- function(step, operands, cpu, functions) {
   own_function <- function_name(match(list(operation$source), functions))
   fields <- c(i = position_code(step), n = paste0("a", step$k), f = own_function)
   assign <- function(fields, code = NULL) {
-    each <- if (operation$weight > 8 && is.null(code)) "EACH_LANE_SLOWLY" else "EACH_LANE"
+    each <- if (operation$weight > 8) "EACH_LANE_SLOWLY" else "EACH_LANE"
     value <- operation_code(operation, step$domain, step$type, codes, fields, code)
     paste0(each, " v", step$k, "[l] = ", value, ";")
   }
@@ -87,7 +87,8 @@ operation_lines <- function(step, operands, cpu, functions) {
   } else {
     assign(fields)
   }
-  if (!is.null(operation$shortcut) && operands[[2]]$kind == "constant") {
+  tested <- field_numbers(operation$shortcut[1])
+  if (length(tested) && all(vapply(operands[tested], `[[`, "", "kind") == "constant")) {
     test <- operation_code(operation, step$domain, step$type, codes, NULL, operation$shortcut[[1]])
     quick <- assign(fields, operation$shortcut[[2]])
     lines <- c(

@@ -52,7 +52,7 @@ apply_function <- function(fun, frame) {
 #' @noRd
 bits_operand <- function(x, fun) {
   if (!is.numeric(x)) fail_on_array(paste0(fun, "() of ", typeof(x)))
-  if (is_array(x)) flat(x) else as.vector(x)
+  if (is_array(x)) flat(x) else as.integer(x)
 }
 
 #' Make the array of a form's term, with as few elements as its parameters allow

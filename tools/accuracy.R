@@ -102,7 +102,7 @@ measure <- function(kind, family, x, cases, lower, as_log) {
 }
 
 options(width = 160)
-rounded <- function(x) cl_collect(cl_array(x, type))
+rounded <- function(x) cl_collect(cl_array(ifelse(abs(x) > 1 / smallest, Inf, x), type))
 results <- do.call(rbind, lapply(grep(arguments[[2]], names(families)), function(k) {
   family <- names(families)[[k]]
   grid <- exact$tail_cases(family, families[[k]], tails, rounded, smallest)

@@ -25,6 +25,7 @@ log_densities <- list(
     odds <- x * df1 / df2
     df1 / 2 * log(odds) - (df1 + df2) / 2 * log1p(odds) - log_beta(df1 / 2, df2 / 2) - log(x)
   },
+  cauchy = function(x, location, scale) -log(pi * scale) - log1p(((x - location) / scale)^2),
   weibull = function(x, shape, scale) {
     z <- precise(Rmpfr::asNumeric(x / scale))
     log(shape / scale) + (shape - 1) * log(z) - z^shape

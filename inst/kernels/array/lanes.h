@@ -21,8 +21,9 @@ typedef uint position_t;
 
 #if CPU
 #define STORE_LANES(lanes, target) vstore8(vload8(0, lanes), 0, target)
-// Unrolling a large function would only slow the compiler down.
-#define EACH_LANE_SLOWLY _Pragma("nounroll") for (int l = 0; l < LANES; l++)
+// Unrolling a large function would only slow the compiler down. One with no loop can use vectors.
+#define EACH_LANE_SLOWLY \
+  _Pragma("clang loop unroll(disable) vectorize_width(8)") for (int l = 0; l < LANES; l++)
 #define VECTOR(lanes) vload8(0, lanes)
 // Whether positions that go up in equal steps, until they stop at the last, are neighbours.
 #define IS_RUN(positions) (positions[1] == positions[0] + 1 && positions[7] == positions[0] + 7)

@@ -17,9 +17,9 @@ static inline real R(punif)(real x, real low, real high, int lower, int as_log) 
 
 static inline real R(qunif)(real p, real low, real high, int lower, int as_log) {
   const real share = as_log ? (lower ? R(exp)(p) : -R(expm1)(p)) : lower ? p : 1 - p;
-  return !R(is_probability)(p, as_log) || high < low ? NAN
-         : high == low                               ? low
-                                                     : low + share * (high - low);
+  return !R(is_probability)(p, as_log) || high < low || isinf(low) || isinf(high) ? NAN
+         : high == low                                                            ? low
+                       : low + share * (high - low);
 }
 
 static inline real R(dexp)(real x, real rate, int as_log) {
@@ -69,7 +69,10 @@ static inline real R(qweibull)(real p, real shape, real scale, int lower, int as
 static inline real R(dcauchy)(real x, real location, real scale, int as_log) {
   const real z = (x - location) / scale;
   const real divisor = REAL_PI * scale * (1 + z * z);
-  return scale <= 0 ? NAN : as_log ? -R(log)(divisor) : 1 / divisor;
+  return scale <= 0           ? NAN
+         : !as_log            ? 1 / divisor
+         : divisor < INFINITY ? -R(log)(divisor)
+                              : -R(log)(REAL_PI * scale) - 2 * R(log)(fabs(z));
 }
 
 // Gives the angle of the point (x, y), where both are from 0 on, in half turns.
@@ -117,8 +120,8 @@ static inline real R(cotangent)(real turns) {
 
 static inline real R(qcauchy)(real p, real location, real scale, int lower, int as_log) {
   const real given = as_log ? R(exp)(p) : p;
-  const real z = R(cotangent)(given < K(0.5) ? given : as_log ? -R(expm1)(p) : 1 - p);
-  return scale < 0 || !R(is_probability)(p, as_log) ? NAN
-         : scale == 0                               ? location
+  const real z = R(cotangent)(given < K(0.5) ? given : as_log ? 0 - R(expm1)(p) : 1 - p);
+  return scale < 0 || scale == INFINITY || !R(is_probability)(p, as_log) ? NAN
+         : scale == 0                                                    ? location
                       : location + scale * ((given < K(0.5)) == (lower != 0) ? -z : z);
 }

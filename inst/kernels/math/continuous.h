@@ -1,6 +1,6 @@
 // The gamma, beta, t and F distributions. No argument is NaN. A `term` is what depends only on the
 // parameters, from the function that is named beside it.
-// Needs inverse.h.
+// Needs inverse.h, closed_form.h.
 
 // Gives a shape that saddle() can take.
 static inline real R(normal_shape)(real shape) {
@@ -19,17 +19,17 @@ static inline real R(dgamma)(real x, real shape, real scale, int as_log, real te
   if (y > 0 && y < INFINITY && x > 0 && term > -INFINITY) {
     return value;
   }
-  return shape < 0 || scale <= 0 || (isinf(x) && isinf(scale) && x > 0 && shape > 0) ? NAN
-         : x != 0 || shape > 1 ? R(probability)(0, as_log)
-         : shape < 1           ? INFINITY
-         : as_log              ? -R(log)(scale)
-                               : 1 / scale;
+  return shape < 0 || scale <= 0 ? NAN
+         : x != 0 || shape > 1   ? R(probability)(0, as_log)
+         : shape < 1             ? INFINITY
+         : as_log                ? -R(log)(scale)
+                                 : 1 / scale;
 }
 
 // The term is log_peak(shape).
 static inline real R(pgamma)(real x, real shape, real scale, int lower, int as_log, real term) {
   x /= scale;
-  if (shape < 0 || scale <= 0 || isnan(x)) {
+  if (shape < 0 || scale <= 0 || isnan(x) || (shape == INFINITY && x > 0 && x < 1)) {
     return NAN;
   }
   if (x <= 0 || x == INFINITY || shape == 0 || shape == INFINITY) {
@@ -43,10 +43,10 @@ static inline real R(qgamma)(real p, real shape, real scale, int lower, int as_l
   if (!R(is_inner_probability)(p, as_log)) {
     return R(end_quantile)(p, lower, as_log, 0, INFINITY);
   }
-  if (shape <= 0 || scale < 0 || shape == INFINITY) {
-    return shape < 0 || scale < 0 ? NAN : shape;
+  if (shape <= 0 || scale <= 0 || shape == INFINITY) {
+    return shape < 0 || scale <= 0 ? NAN : shape;
   }
-  return scale * R(root_odds)(R(incomplete_root)(p, shape, INFINITY, term, lower, as_log));
+  return scale * R(root_odds)(R(incomplete_root)(p, shape, INFINITY, term, NAN, lower, as_log));
 }
 
 // Gives where a beta distribution with a shape of 0 or infinity has all its mass. With two shapes
@@ -104,9 +104,9 @@ static inline real R(qbeta)(real p, real a, real b, int lower, int as_log, real 
   const real even = as_log ? -REAL_LOG_2 : K(0.5);
   if (!R(is_usual_beta)(a, b) || (a == b && p == even)) {
     const real point = R(is_usual_beta)(a, b) ? -1 : R(beta_point)(a, b);
-    return point >= 0 ? point : p == even ? K(0.5) : (p > even) == (lower != 0);
+    return point >= 0 ? point : p == even ? K(0.5) : p > even;
   }
-  const real odds = R(root_odds)(R(incomplete_root)(p, a, b, term, lower, as_log));
+  const real odds = R(root_odds)(R(incomplete_root)(p, a, b, term, NAN, lower, as_log));
   return odds < 1 ? odds / (1 + odds) : 1 - 1 / (1 + odds);
 }
 
@@ -170,9 +170,18 @@ static inline real R(qt)(real p, real df, int lower, int as_log, real term) {
   }
   const real both =
       p < even ? (as_log ? p + REAL_LOG_2 : 2 * p) : 2 * (as_log ? -R(expm1)(p) : 1 - p);
-  const R(root_t) root =
-      R(incomplete_root)(both, K(0.5), R(shape_of_df)(df), term, false, as_log && p < even);
-  const real size = sqrt(root.odds) * sqrt(df > MAX_DF ? 2 : df) * R(exp)(root.step / 2);
+  const bool is_log = as_log && p < even;
+  const real tail = (is_log ? R(exp)(both) : both) / 2;
+  real size = df == 1 ? R(cotangent)(tail) : (1 - 2 * tail) / sqrt(2 * tail * (1 - tail));
+  if ((df != 1 && df != 2) || tail < REAL_MIN) {
+    // Gaver and Kafadar's approximation (1984).
+    const real z = R(qnorm)(tail, 0, 1, true, false);
+    const real odds = R(expm1)(z * z * ((df - K(1.5)) / (df - 1)) / (df - 1));
+    const real guess = df > 2 && df <= MAX_DF ? R(log)(odds) : NAN;
+    const R(root_t) root =
+        R(incomplete_root)(both, K(0.5), R(shape_of_df)(df), term, guess, false, is_log);
+    size = sqrt(root.odds) * sqrt(df > MAX_DF ? 2 : df) * R(exp)(root.step / 2);
+  }
   return (p < even) == (lower != 0) ? -size : size;
 }
 
@@ -202,9 +211,11 @@ static inline real R(f_peak)(real df1, real df2) {
 static inline real R(df)(real x, real df1, real df2, int as_log, real term) {
   if (df1 <= 0 || df2 <= 0 || x <= 0 || x == INFINITY || (df1 > MAX_DF && df2 > MAX_DF)) {
     const bool is_pole = x == 0 ? df1 < 2 : x == 1;
-    return df1 <= 0 || df2 <= 0 ? NAN
-           : is_pole            ? INFINITY
-                                : R(probability)(x == 0 && df1 == 2, as_log);
+    const bool has_no_limit =
+        x == INFINITY && (df1 == INFINITY ? df2 < 2 : df1 < 2 && df2 < INFINITY);
+    return df1 <= 0 || df2 <= 0 || has_no_limit ? NAN
+           : is_pole                            ? INFINITY
+                                                : R(probability)(x == 0 && df1 == 2, as_log);
   }
   const R(ratio_t) f = R(f_ratio)(df1, df2);
   const real odds = f.flips ? f.factor / x : f.factor * x;
@@ -238,7 +249,8 @@ static inline real R(qf)(real p, real df1, real df2, int lower, int as_log, real
            : R(is_inner_probability)(p, as_log) ? 1
                                                 : R(end_quantile)(p, lower, as_log, 0, INFINITY);
   }
-  const R(root_t) root = R(incomplete_root)(p, f.a, f.b, term, f.flips ? !lower : lower, as_log);
+  const R(root_t) root =
+      R(incomplete_root)(p, f.a, f.b, term, NAN, f.flips ? !lower : lower, as_log);
   const real ratio = root.odds / f.factor * R(exp)(root.step);
   return f.flips ? 1 / ratio : ratio;
 }

@@ -47,10 +47,11 @@ static inline real R(dbinom)(real x, real size, real p, int as_log, real term) {
     return NAN;
   }
   const bool is_possible = R(is_count)(x) && rest >= 0;
-  return R(from_log)(!is_possible           ? -INFINITY
-                     : size < INFINITY      ? value
-                     : count == 0 && p == 0 ? 0
-                                            : -INFINITY,
+  return R(from_log)(!is_possible                  ? -INFINITY
+                     : size < INFINITY             ? value
+                     : count > 0 && p > 0 && p < 1 ? NAN
+                     : count == 0 && p == 0        ? 0
+                                                   : -INFINITY,
                      as_log);
 }
 
@@ -74,7 +75,8 @@ static inline real R(pbinom)(real x, real size, real p, int lower, int as_log, r
 }
 
 static inline real R(qbinom)(real p, real size, real chance, int lower, int as_log, real term) {
-  if (!R(is_count)(size) || size != floor(size) || chance < 0 || chance > 1) {
+  size = rint(size);
+  if (size < 0 || size == INFINITY || chance < 0 || chance > 1) {
     return NAN;
   }
   if (!R(is_inner_probability)(p, as_log) || chance == 0 || chance == 1) {
@@ -121,8 +123,11 @@ static inline real R(nbinom_peak)(real count, real size, real term) {
 static inline real R(dnbinom)(real x, real size, real given, int has_mean, int as_log, real term) {
   const R(nbinom_t) d = R(nbinom)(size, given, has_mean);
   const real count = rint(x);
-  if (!d.is_valid || !R(is_count)(x) || size == 0 || d.q == INFINITY) {
-    return d.is_valid ? R(probability)(count == 0 && R(is_count)(x) && size == 0, as_log) : NAN;
+  const bool is_undefined = R(is_count)(x) && has_mean && size == 0 && given == 0 && count > 0;
+  if (!d.is_valid || is_undefined || !R(is_count)(x) || size == 0 || d.q == INFINITY) {
+    return d.is_valid && !is_undefined
+               ? R(probability)(count == 0 && R(is_count)(x) && size == 0, as_log)
+               : NAN;
   }
   const bool is_poisson = d.size == INFINITY;
   const real fall =
@@ -140,7 +145,7 @@ static inline real R(nbinom_tail)(real count, R(nbinom_t) d, int lower, int as_l
 static inline real R(pnbinom)(real x, real size, real given, int has_mean, int lower, int as_log,
                               real term) {
   const R(nbinom_t) d = R(nbinom)(size, given, has_mean);
-  if (!d.is_valid || d.q == INFINITY) {
+  if (!d.is_valid || d.q == INFINITY || (size == INFINITY && !has_mean)) {
     return NAN;
   }
   if (x < 0 || x == INFINITY || size == 0 || d.q == 0) {
@@ -152,11 +157,14 @@ static inline real R(pnbinom)(real x, real size, real given, int has_mean, int l
 static inline real R(qnbinom)(real p, real size, real given, int has_mean, int lower, int as_log,
                               real term) {
   const R(nbinom_t) d = R(nbinom)(size, given, has_mean);
-  if (!d.is_valid || size == 0 || d.q == 0 || d.q == INFINITY) {
-    return size == 0 && (given == 0 || d.is_valid) ? 0 : d.is_valid && d.q == 0 ? 0 : NAN;
+  if (!d.is_valid || size == 0 || d.q == 0 || (has_mean && size == INFINITY && given == INFINITY)) {
+    const bool is_zero =
+        has_mean ? size == 0 || given == 0 : (size == 0 && given == 0) || d.is_valid;
+    return is_zero && (size < INFINITY || !has_mean || R(is_probability)(p, as_log)) ? 0 : NAN;
   }
-  if (!R(is_inner_probability)(p, as_log)) {
-    return R(end_quantile)(p, lower, as_log, 0, INFINITY);
+  if (!R(is_inner_probability)(p, as_log) || d.q == INFINITY) {
+    return R(end_quantile)(p, lower, as_log, 0, INFINITY) +
+           (R(is_inner_probability)(p, as_log) ? INFINITY : 0);
   }
   const real mean = has_mean ? given : size * d.q / d.p;
   const real sd = sqrt(mean / d.p);

@@ -77,8 +77,11 @@ static inline real R(exp_of_log)(real x, real y) {
   return x == 1 || y == 1 ? x : value > 0 && value < INFINITY ? fma(value, rest, value) : value;
 }
 #define r_builtin_or(builtin, own) own
+// Before a short loop with a large body.
+#define R_AS_VECTOR _Pragma("clang loop unroll(disable) vectorize_width(4)")
 #else
 #define r_builtin_or(builtin, own) builtin
+#define R_AS_VECTOR _Pragma("nounroll")
 #endif
 
 static inline real R(exp)(real x) {

@@ -50,25 +50,26 @@ static inline real R(urn_peak)(real m, real n, real k) {
 
 // Gives the logarithm of the chance of a count in the support, without the term.
 static inline real R(log_urn_chance)(real count, R(urn_t) urn) {
-  real total = 0;
-  _Pragma("nounroll") for (int i = 0; i < 4; i++) {
+  real parts[4];
+  R_AS_VECTOR for (int i = 0; i < 4; i++) {
     const real colour = i < 2 ? urn.white : urn.black;
     const real taken = i < 2 ? count : urn.drawn - count;
     const real cell = i % 2 ? colour - taken : taken;
-    total += R(log_peak_of_count)(cell) - R(deviance)(cell, colour * (i % 2 ? urn.q : urn.p));
+    parts[i] = R(log_peak_of_count)(cell) - R(deviance)(cell, colour * (i % 2 ? urn.q : urn.p));
   }
-  return total;
+  return (parts[0] + parts[1]) + (parts[2] + parts[3]);
 }
 
 static inline real R(dhyper)(real x, real m, real n, real k, int as_log, real term) {
   const R(urn_t) urn = R(urn)(m, n, k);
   const real count = rint(x);
-  if (!urn.is_valid || !R(is_count)(m) || !R(is_count)(n) || !R(is_count)(k)) {
+  if (m < 0 || n < 0 || k < 0 || k > m + n || !R(is_whole)(m) || !R(is_whole)(n) ||
+      !R(is_whole)(k)) {
     return NAN;
   }
   const bool is_possible = R(is_count)(x) && count >= urn.least && count <= urn.greatest;
-  if (!is_possible || urn.least == urn.greatest) {
-    return R(probability)(is_possible, as_log);
+  if (!is_possible || !urn.is_valid || urn.least == urn.greatest) {
+    return is_possible && !urn.is_valid && k > 0 ? NAN : R(probability)(is_possible, as_log);
   }
   return R(from_log)(term + R(log_urn_chance)(count, urn), as_log);
 }
@@ -137,7 +138,9 @@ static inline real R(phyper)(real x, real m, real n, real k, int lower, int as_l
 static inline real R(qhyper)(real p, real m, real n, real k, int lower, int as_log, real term) {
   const R(urn_t) urn = R(urn)(m, n, k);
   if (!urn.is_valid || !R(is_inner_probability)(p, as_log)) {
-    return urn.is_valid ? R(end_quantile)(p, lower, as_log, urn.least, urn.greatest) : NAN;
+    return urn.is_valid && p > -INFINITY
+               ? R(end_quantile)(p, lower, as_log, urn.least, urn.greatest)
+               : NAN;
   }
   const real skew = (urn.black - urn.white) * (urn.q - urn.p) / (urn.black + urn.white) / urn.sd;
   R(search_t)

@@ -31,12 +31,12 @@ static inline real R(first_log_odds)(real a, real b, real target, real other, bo
   return R(log)(is_gamma ? a : a / b) + fmin(fmax(guess, least), greatest);
 }
 
-// Finds the quantile of an inner probability.
+// Finds the quantile of an inner probability. `guess` is the logarithm of odds near it, or NaN.
 //
 // The logarithm of either tail is concave in the log odds, so Newton's method cannot go astray.
 // Each step allows for the curvature as if that grew exponentially, as it does in a gamma's tail.
 static inline R(root_t)
-    R(incomplete_root)(real p, real a, real b, real peak, int lower, int as_log) {
+    R(incomplete_root)(real p, real a, real b, real peak, real guess, int lower, int as_log) {
   const bool is_given = p < (as_log ? -REAL_LOG_2 : K(0.5));
   const bool is_lower = is_given == (lower != 0);
   const real target = R(log_upper)(p, !is_given, as_log);
@@ -44,7 +44,8 @@ static inline R(root_t)
   const real slope = R(tail_slope)(a, b);
   const real spread = 1 + sqrt(slope);
   const real bound = BY_PRECISION(1e30f, 1e280);
-  const real start = R(first_log_odds)(a, b, target, other, is_lower, peak);
+  const real start =
+      fabs(guess) < INFINITY ? guess : R(first_log_odds)(a, b, target, other, is_lower, peak);
   R(root_t) root = {1, start};
   for (int i = 0; i < 60; i++) {
     const real odds = fmin(fmax(root.odds * R(exp)(root.step), 1 / bound), bound);

@@ -138,9 +138,9 @@ constant real R(normal_coefficients)[6][8] = {
 static inline real R(normal_ratio)(int region, real x) {
   real above = 0;
   real below = 0;
-  for (int i = 0; i < 8; i++) {
-    above = above * x + R(normal_coefficients)[2 * region][i];
-    below = below * x + R(normal_coefficients)[2 * region + 1][i];
+  _Pragma("unroll") for (int i = 0; i < 8; i++) {
+    above = fma(above, x, R(normal_coefficients)[2 * region][i]);
+    below = fma(below, x, R(normal_coefficients)[2 * region + 1][i]);
   }
   return above / below;
 }
@@ -153,7 +153,7 @@ static inline real R(tail_quantile)(real log_tail) {
   }
   // Past the approximations' range, each round gains three digits or more.
   real half_square = -log_tail;
-  for (int pass = 0; pass < 5; pass++) {
+  _Pragma("nounroll") for (int pass = 0; pass < 5; pass++) {
     half_square =
         R(log)(R(scaled_normal_tail)(K(1.41421356237309504880) * sqrt(half_square))) - log_tail;
   }

@@ -85,11 +85,11 @@ static inline real R(log_peak)(real a) {
 // Gives the greatest logarithm of a binomial chance of a successes and b failures. An infinite b
 // gives that of Poisson's.
 static inline real R(log_joint_peak)(real a, real b) {
-  real total = 0;
-  _Pragma("nounroll") for (int i = b < INFINITY ? 0 : 2; i < 3; i++) {
-    total += (i == 0 ? -1 : 1) * R(log_peak)(i == 0 ? a + b : i == 1 ? b : a);
+  real peaks[4];
+  R_AS_VECTOR for (int i = 0; i < r_builtin_or(3, 4); i++) {
+    peaks[i] = R(log_peak)(i == 0 ? a : i == 1 ? b : a + b);
   }
-  return total;
+  return b < INFINITY ? peaks[0] + (peaks[1] - peaks[2]) : peaks[0];
 }
 
 // Gives how far that logarithm is below its peak, where the two have the chances x and y.
