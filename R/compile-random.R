@@ -193,7 +193,7 @@ handlers[[".own_draw"]] <- function(call, frame) {
       integer = "r_below(r_bits_at({key}, {at}){parameters})",
       uniform = ,
       normal = "r_{name}_pair_{T}(r_bits_at({key}, {at})).x",
-      "r_draw_{name}_{T}(R_OWN_STREAM({key}, {at}){parameters})"
+      "r_{name}_of_{T}(r_stream({key}, {at}){parameters})"
     ), c(key = key, at = at)), at)
   })
 }

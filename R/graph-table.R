@@ -87,7 +87,7 @@ draw_operation <- function(name, type) {
     paste0("r_", name, "_pair_{T}(r_bits_at(", source, "))")
   } else {
     parameters <- toString(paste0("{", 3 + seq_len(arity), "}"))
-    paste0("r_draw_", name, "_{T}(R_OWN_STREAM(", source, "), ", parameters, ")")
+    paste0("r_", name, "_of_{T}(r_stream(", source, "), ", parameters, ")")
   }
   new_operation(
     paste0(name, ".", type), type, code,

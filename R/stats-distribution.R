@@ -18,7 +18,30 @@
 #' each element. So `sum(dgamma(x, 2.5, log = TRUE))` takes no `lgamma()` for each `x`.
 #'
 #' @section Accuracy:
-#' ACCURACY
+#' These are the greatest relative errors that were measured on PoCL, in both tails and on the log
+#' scale. For the logarithm of a density below 1 in size, the error is absolute.
+#'
+#' | | `double` | `float` |
+#' |---|---|---|
+#' | Shapes, sizes and degrees of freedom | 0.001 to 1e7 | 0.02 to 1000 |
+#' | Least tail | 1e-300 | 1e-30 |
+#' | Densities | 1e-12 | 3e-5 |
+#' | Distribution functions | 1e-10 | 4e-5 |
+#' | Continuous quantiles | 1e-10 | 1e-4 |
+#' | Discrete quantiles | exact | a count or 1e-4 |
+#'
+#' They are against base R, or against 200-bit arithmetic where R differs by more than that. R 4.2
+#' does so mostly in `qf()` and `qhyper()`, in densities with a parameter of 1e5 or more, and in
+#' the logarithms of far tails of `pbeta()` and `pnbinom()`. As in R, a product such as
+#' `size * prob` is rounded, which at a size of 1e7 moves a far tail by up to 1e-11. A discrete
+#' quantile takes a tail that misses `p` by about 1e-14 to reach it, so `qpois(ppois(k, m), m)` is
+#' `k`. The special functions are within 1e-11 of R's, and 1e-4 in `float`.
+#'
+#' @section Differences from R:
+#' * There is no warning for a NaN, or for a count that is not whole.
+#' * A few functions give their limit at an infinite parameter, where R gives NaN. `pbeta()` is 1
+#'   from 1 on, whatever the shapes.
+#' * `besselI()` takes an `x` above 1e5, and `psigamma()` a negative `x` at any order up to 100.
 #'
 #' @examplesIf cl_available()
 #' counts <- cl_rnbinom(1e4, size = 3, mu = 8)
@@ -84,15 +107,15 @@ missing_tests <- list2env(sapply(names(function_forms), simplify = FALSE, functi
 function_mask <- function(fun) {
   arguments <- formals(original_of(fun))
   numbers <- setdiff(names(arguments), flag_arguments)
-  # R compares these two before it evaluates anything else.
-  both <- if (all(c("rate", "scale") %in% numbers)) {
-    quote(if (!missing(rate) && !missing(scale)) list(rate, scale))
-  }
   is_on_device <- any_given(numbers, quote(is.object(x) && inherits(x, "cl_array")))
+  # Given both of these, R warns before it evaluates anything else.
+  if (all(c("rate", "scale") %in% numbers)) {
+    is_on_device <- bquote((missing(rate) || missing(scale)) && (.(is_on_device)))
+  }
   test <- bquote(if (.(is_on_device)) {
     return(apply_function(.(fun), environment()))
   })
-  or_original(fun, as.function(c(arguments, as.call(c(quote(`{`), both, test))), topenv()))
+  or_original(fun, as.function(c(arguments, call("{", test)), topenv()))
 }
 
 # Other packages may have methods for these, which are S4 generics. The rest are plain functions,

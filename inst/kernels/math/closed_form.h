@@ -69,10 +69,10 @@ static inline real R(qweibull)(real p, real shape, real scale, int lower, int as
 static inline real R(dcauchy)(real x, real location, real scale, int as_log) {
   const real z = (x - location) / scale;
   const real divisor = REAL_PI * scale * (1 + z * z);
-  return scale <= 0           ? NAN
-         : !as_log            ? 1 / divisor
-         : divisor < INFINITY ? -R(log)(divisor)
-                              : -R(log)(REAL_PI * scale) - 2 * R(log)(fabs(z));
+  return scale <= 0                                ? NAN
+         : !as_log                                 ? 1 / divisor
+         : divisor < INFINITY || scale == INFINITY ? -R(log)(divisor)
+                                                   : -R(log)(REAL_PI * scale) - 2 * R(log)(fabs(z));
 }
 
 // Gives the angle of the point (x, y), where both are from 0 on, in half turns.

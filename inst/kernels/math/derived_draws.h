@@ -20,7 +20,7 @@ static inline real R(draw_logistic)(r_stream_t *stream, real location, real scal
 
 static inline real R(draw_weibull)(r_stream_t *stream, real shape, real scale) {
   const real value = R(qweibull)(R(draw_uniform)(stream), shape, scale, false, false);
-  return scale == 0 && !isnan(shape) ? 0 : isfinite(shape) && isfinite(scale) ? value : NAN;
+  return scale == 0 ? 0 : isfinite(shape) && isfinite(scale) ? value : NAN;
 }
 
 static inline real R(draw_geometric)(r_stream_t *stream, real p) {
@@ -104,3 +104,13 @@ static inline real R(draw_hypergeometric)(r_stream_t *stream, real m, real n, re
   }
   return NAN;
 }
+
+R_DRAW_OF_2(cauchy)
+R_DRAW_OF_2(logistic)
+R_DRAW_OF_2(weibull)
+R_DRAW_OF_1(geometric)
+R_DRAW_OF_2(chi_squared)
+R_DRAW_OF_2(t)
+R_DRAW_OF_3(f)
+R_DRAW_OF_3(negative_binomial)
+R_DRAW_OF_3(hypergeometric)

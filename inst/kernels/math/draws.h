@@ -4,9 +4,6 @@
 // A method that rejects gives up after so many rounds. No round has a chance below a fifth.
 #define R_MAX_ROUNDS 500
 
-// The address of a new stream, for one draw.
-#define R_OWN_STREAM(key, position) ((r_stream_t[]){r_stream(key, position)})
-
 static inline real R(draw_uniform)(r_stream_t *stream) {
   return R(uniform_pair)(r_next_bits(stream)).x;
 }
@@ -176,3 +173,17 @@ static inline real R(draw_binomial)(r_stream_t *stream, real size, real p) {
   const real rare = R(rare_successes)(stream, size, fmin(p, 1 - p));
   return p > K(0.5) ? size - rare : rare;
 }
+
+// Defines one draw from a stream that nothing else uses, for each number of parameters.
+#define R_ONE_DRAW(name, parameters, arguments) \
+  static inline real R(name##_of) parameters { \
+    return R(draw_##name) arguments; \
+  }
+#define R_DRAW_OF_1(name) R_ONE_DRAW(name, (r_stream_t s, real a), (&s, a))
+#define R_DRAW_OF_2(name) R_ONE_DRAW(name, (r_stream_t s, real a, real b), (&s, a, b))
+#define R_DRAW_OF_3(name) R_ONE_DRAW(name, (r_stream_t s, real a, real b, real c), (&s, a, b, c))
+
+R_DRAW_OF_1(gamma)
+R_DRAW_OF_2(beta)
+R_DRAW_OF_1(poisson)
+R_DRAW_OF_2(binomial)
