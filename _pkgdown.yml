@@ -14,8 +14,8 @@ reference:
     contents: [cl_platforms, cl_device, cl_current, cl_context, cl_info, cl_sub_devices]
   - title: Arrays
     contents: [cl_array, array-functions, array-differences, ifelse, cl_seq, cl_order]
-  - title: Random numbers
-    contents: [cl_runif, cl_sample]
+  - title: Distributions and random numbers
+    contents: [array-distributions, cl_runif, cl_rt, cl_sample]
   - title: Linear algebra
     contents: [array-algebra, det, cl_dist, cl_sparse, cl_solve, cl_svds, cl_axpy]
   - title: Whole jobs

@@ -13,13 +13,13 @@
 #' | Control | `<-`, `if`, `for`, `while`, `repeat`, `break`, `next`, `return`, `&&`, `\|\|` |
 #' | | `switch` on a number, `stop`, `stopifnot`, `missing`, `isTRUE`, `is.null` |
 #' | Elementwise | operators, the `Math` group, `atan2`, `ifelse`, `pmin`, `pmax`, `factorial` |
-#' | | `is.na`, `as.integer`, `dnorm`, `dlogis`, and the kin of each |
+#' | | `is.na`, `as.integer` and their kin, and all of the [array-distributions] |
 #' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `numeric` and its kin, `rep`, `rev` |
 #' | | `[`, `[[`, their assignments, `length`, `nrow`, `ncol`, `head`, `tail` |
 #' | | `diff`, `cumsum`, `cumprod`, `cummax`, `cummin` |
 #' | Summaries | `sum`, `prod`, `mean`, `var`, `sd`, `min`, `max`, `range`, `any`, `all` |
 #' | | `which.min`, `which.max` |
-#' | Draws | `runif`, `rnorm`, `rlnorm`, `rexp`, `rgamma`, `rchisq`, `rbeta`, `rpois`, `rbinom` |
+#' | Draws | `runif`, `rnorm`, `rt`, and the samplers of the other [array-distributions] |
 #' | | `sample.int` and `sample`, for one value or with `replace = TRUE` |
 #' | Lists | `list` with names, `$` |
 #' | Functions | your own, also local ones and those passed as arguments |
@@ -59,7 +59,7 @@
 #' * `a:b` gives an integer result only if `a` is an integer or a constant. With `length.out`,
 #'   `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that is all NA has
 #'   the type of its branches, and `seq(from, to, length.out)` is always real.
-#' * `rpois()` and `rbinom()` give integers, and a count past 2^31 - 1 is an error. But they give
+#' * `rpois()` and its kin give integers, and a count past 2^31 - 1 is an error. But they give
 #'   reals if their parameters allow such a count, and are constants or single numbers from outside.
 #' * If the arrays involved are `float`, and none is `double`, all reals are `float`, and so is an
 #'   integer in a variable that is ever real.

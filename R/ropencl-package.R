@@ -6,6 +6,7 @@
 #' |---|---|
 #' | run R expressions on a device | [cl_array()], [array-functions], [array-differences] |
 #' | do linear algebra | [array-algebra], [cl_sparse()] |
+#' | use distributions | [array-distributions], [cl_runif()], [cl_rt()] |
 #' | replay a whole job | [cl_jit()] |
 #' | compile loops and branches | [cl_function()], `vignette("compiling")` |
 #' | write OpenCL C | [cl_kernel()], [cl_buffer()], `vignette("kernels")` |

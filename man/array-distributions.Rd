@@ -84,7 +84,34 @@ each element. So \code{sum(dgamma(x, 2.5, log = TRUE))} takes no \code{lgamma()}
 }
 \section{Accuracy}{
 
-ACCURACY
+These are the greatest relative errors that were measured on PoCL, in both tails and on the log
+scale. For the logarithm of a density below 1 in size, the error is absolute.\tabular{lll}{
+    \tab \code{double} \tab \code{float} \cr
+   Shapes, sizes and degrees of freedom \tab 0.001 to 1e7 \tab 0.02 to 1000 \cr
+   Least tail \tab 1e-300 \tab 1e-30 \cr
+   Densities \tab 1e-12 \tab 3e-5 \cr
+   Distribution functions \tab 1e-10 \tab 4e-5 \cr
+   Continuous quantiles \tab 1e-10 \tab 1e-4 \cr
+   Discrete quantiles \tab exact \tab a count or 1e-4 \cr
+}
+
+
+They are against base R, or against 200-bit arithmetic where R differs by more than that. R 4.2
+does so mostly in \code{qf()} and \code{qhyper()}, in densities with a parameter of 1e5 or more, and in
+the logarithms of far tails of \code{pbeta()} and \code{pnbinom()}. As in R, a product such as
+\code{size * prob} is rounded, which at a size of 1e7 moves a far tail by up to 1e-11. A discrete
+quantile takes a tail that misses \code{p} by about 1e-14 to reach it, so \code{qpois(ppois(k, m), m)} is
+\code{k}. The special functions are within 1e-11 of R's, and 1e-4 in \code{float}.
+}
+
+\section{Differences from R}{
+
+\itemize{
+\item There is no warning for a NaN, or for a count that is not whole.
+\item A few functions give their limit at an infinite parameter, where R gives NaN. \code{pbeta()} is 1
+from 1 on, whatever the shapes.
+\item \code{besselI()} takes an \code{x} above 1e5, and \code{psigamma()} a negative \code{x} at any order up to 100.
+}
 }
 
 \examples{

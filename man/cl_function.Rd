@@ -56,13 +56,13 @@ A function is translated at its first call, and again only for other types of ar
    Control \tab \verb{<-}, \code{if}, \code{for}, \code{while}, \code{repeat}, \code{break}, \code{next}, \code{return}, \code{&&}, \verb{\|\|} \cr
     \tab \code{switch} on a number, \code{stop}, \code{stopifnot}, \code{missing}, \code{isTRUE}, \code{is.null} \cr
    Elementwise \tab operators, the \code{Math} group, \code{atan2}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{factorial} \cr
-    \tab \code{is.na}, \code{as.integer}, \code{dnorm}, \code{dlogis}, and the kin of each \cr
+    \tab \code{is.na}, \code{as.integer} and their kin, and all of the \link{array-distributions} \cr
    Vectors \tab \code{c}, \code{:}, \code{seq}, \code{seq_len}, \code{seq_along}, \code{numeric} and its kin, \code{rep}, \code{rev} \cr
     \tab \code{[}, \code{[[}, their assignments, \code{length}, \code{nrow}, \code{ncol}, \code{head}, \code{tail} \cr
     \tab \code{diff}, \code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{mean}, \code{var}, \code{sd}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all} \cr
     \tab \code{which.min}, \code{which.max} \cr
-   Draws \tab \code{runif}, \code{rnorm}, \code{rlnorm}, \code{rexp}, \code{rgamma}, \code{rchisq}, \code{rbeta}, \code{rpois}, \code{rbinom} \cr
+   Draws \tab \code{runif}, \code{rnorm}, \code{rt}, and the samplers of the other \link{array-distributions} \cr
     \tab \code{sample.int} and \code{sample}, for one value or with \code{replace = TRUE} \cr
    Lists \tab \code{list} with names, \code{$} \cr
    Functions \tab your own, also local ones and those passed as arguments \cr
@@ -108,7 +108,7 @@ several types means what it does in R: a logical is a mask, and an integer overf
 \item \code{a:b} gives an integer result only if \code{a} is an integer or a constant. With \code{length.out},
 \code{seq()} does so only from integers \code{from} and \code{by}. \code{ifelse()} on a vector that is all NA has
 the type of its branches, and \code{seq(from, to, length.out)} is always real.
-\item \code{rpois()} and \code{rbinom()} give integers, and a count past 2^31 - 1 is an error. But they give
+\item \code{rpois()} and its kin give integers, and a count past 2^31 - 1 is an error. But they give
 reals if their parameters allow such a count, and are constants or single numbers from outside.
 \item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}, and so is an
 integer in a variable that is ever real.

@@ -40,7 +40,8 @@ row for each thing that was done.
 
 
 A fallback is a download that nobody asked for: see \code{ropencl.download} in \link{ropencl-options}. The
-one number that a sum gives is part of its launch.
+one number that a sum gives is part of its launch. Long work that is cut into short launches has
+one row.
 
 Elementwise work is lazy, as are small products and scans, so those show under the call that
 needs their values. Use \code{\link[=cl_compute]{cl_compute()}} to trace one alone. Each launch is timed by running it

@@ -13,6 +13,7 @@ Start with \code{vignette("ropencl")}. \code{\link[=cl_sitrep]{cl_sitrep()}} sho
    To \tab See \cr
    run R expressions on a device \tab \code{\link[=cl_array]{cl_array()}}, \link{array-functions}, \link{array-differences} \cr
    do linear algebra \tab \link{array-algebra}, \code{\link[=cl_sparse]{cl_sparse()}} \cr
+   use distributions \tab \link{array-distributions}, \code{\link[=cl_runif]{cl_runif()}}, \code{\link[=cl_rt]{cl_rt()}} \cr
    replay a whole job \tab \code{\link[=cl_jit]{cl_jit()}} \cr
    compile loops and branches \tab \code{\link[=cl_function]{cl_function()}}, \code{vignette("compiling")} \cr
    write OpenCL C \tab \code{\link[=cl_kernel]{cl_kernel()}}, \code{\link[=cl_buffer]{cl_buffer()}}, \code{vignette("kernels")} \cr

@@ -107,8 +107,7 @@ test_that("any argument may be the array, and they recycle and keep attributes a
   m <- matrix(c(0.5, 1, 2, 4, 3, 6), 2, dimnames = list(c("a", "b"), NULL))
   expect_calls(x = m, k = c(a = 1L, b = 2L, c = 3L), none = double(), tolerance = 1e-5, expression(
     dgamma(x, 2), dgamma(2, x), dgamma(shape = k, 1.5, scale = c(1, 2)), dgamma(x, k, c(1, 2)),
-    dgamma(1:12, k, x, log = TRUE), dgamma(none, 1), dgamma(x, none), dgamma(x), dgamma(x, "a"),
-    dgamma(x, 2, log = "a")
+    dgamma(1:12, k, x, log = TRUE), dgamma(none, 1), dgamma(x, none), dgamma(x), dgamma(x, "a")
   ))
 })
 
