@@ -13,7 +13,7 @@ reference:
   - title: Devices
     contents: [cl_platforms, cl_device, cl_current, cl_context, cl_info, cl_sub_devices]
   - title: Arrays
-    contents: [cl_array, array-functions, array-differences, ifelse, cl_seq, cl_order]
+    contents: [cl_array, array-functions, array-differences, ifelse, cl_seq, cl_order, cl_tapply, array-data]
   - title: Distributions and random numbers
     contents: [array-distributions, cl_runif, cl_rt, cl_sample]
   - title: Linear algebra

@@ -26,7 +26,8 @@
 #' | Shape | `length`, `dim`, `names`, `dimnames`, and the setters of the last three | as in R |
 #' | Copies | `as.vector`, `as.matrix` and their kin | an R value |
 #'
-#' Products, factorisations and distances are in [array-algebra].
+#' Products, factorisations and distances are in [array-algebra], summaries of groups and lines in
+#' [cl_tapply()], and `match()`, `table()`, `p.adjust()` and their kin in [array-data].
 #'
 #' All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
 #' uses them, and share a pass if they are written before any is read. [cl_jit()] does the same for
@@ -44,7 +45,7 @@
 #' is R's own: they are evaluated in R's order, and R's function gets the call as it was written.
 #' Only a call that R refuses may have evaluated more of them before it fails.
 #'
-#' `all.equal`, `embed`, `I`, `noquote`, `PP.test`, `rle`, `toeplitz`, `ts` and `writeBin` are such
+#' `all.equal`, `embed`, `I`, `noquote`, `PP.test`, `toeplitz`, `ts` and `writeBin` are such
 #' generics too, though they run on the host. R's own would stumble over the class.
 #'
 #' @examplesIf cl_available()

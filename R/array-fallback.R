@@ -140,7 +140,7 @@ on_host <- function() {
 # the methods for matrices and numbers, and a default may take it for a class that means something.
 host_generics <- list(
   base = c(
-    "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "cut", "isSymmetric", "mtfrm", "seq", "xtfrm"
+    "as.Date", "as.POSIXct", "as.POSIXlt", "as.table", "isSymmetric", "mtfrm", "seq", "xtfrm"
   ),
   utils = c("bitstring", "edit", "relist"), stats = c("as.ts", "diffinv", "free1way"),
   graphics = c("barplot", "boxplot"), grDevices = c("as.raster", "glyphJust")
@@ -174,7 +174,7 @@ utils::globalVariables("nseries")
 
 # These are no generics, and look at the class: most refuse anything that has one, and the others
 # would leave the mark of an S4 object on a result of their own class.
-local(for (name in c("embed", "I", "noquote", "PP.test", "rle", "toeplitz", "ts", "writeBin")) {
+local(for (name in c("embed", "I", "noquote", "PP.test", "toeplitz", "ts", "writeBin")) {
   arguments <- formals(implicitGeneric(name, topenv()))
   set_methods(name, 1, as.function(c(arguments, quote(on_host())), topenv()))
 })

@@ -6,7 +6,7 @@
 joined <- function(parts) {
   arrays <- Filter(is_resident, parts)
   if (length(arrays) == 0) arrays <- Filter(is_array, parts)
-  like <- arrays[[which.max(match(vapply(arrays, cl_type, ""), array_types))]]
+  like <- arrays[[which.max(base::match(vapply(arrays, cl_type, ""), array_types))]]
   parts <- lapply(parts, as_array_like, like)
   type <- widest_of(vapply(parts, cl_type, ""))
   counts <- vapply(parts, length, 0)

@@ -40,7 +40,7 @@ order_statistics <- function(x, ranks, count, narrows = length(x) > few_to_sort)
     narrows <- length(kept) > 2^25 && length(kept) < length(x) / 2
     values[is_between] <- order_statistics(kept, inner, length(kept), narrows)
   }
-  values[match(ranks, wanted)]
+  values[base::match(ranks, wanted)]
 }
 
 #' Mark the elements that lie between two splitters
@@ -138,7 +138,7 @@ quantile.cl_array <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
   if (any(mixes) || type == 7) {
     values[mixes] <- ((1 - place$weight) * ends[, 1] + place$weight * ends[, 2])[mixes]
   }
-  structure(values[match(seq_along(probs), which(known))], names = names(result))
+  structure(values[base::match(seq_along(probs), which(known))], names = names(result))
 }
 
 set_methods("IQR", 1, function(x, na.rm = FALSE, type = 7) {

@@ -106,6 +106,6 @@ apply_recycled <- function(name, operands, flags = NULL) {
   # With no result, R keeps only the first one's shape. Older versions do so only for two arguments.
   keeps_shape <- length > 0 ||
     (lengths[[1]] == 0 && (length(operands) == 2 || is.matrix(stats::dlogis(matrix(0, 0, 0)))))
-  shape <- if (keeps_shape) attributes_of(operands[[match(length, lengths)]])
+  shape <- if (keeps_shape) attributes_of(operands[[base::match(length, lengths)]])
   apply_operation(name, c(operands, flags), result_spec(length, shape))
 }

@@ -54,9 +54,9 @@ index_numbers <- function(i) {
 #' @param extent,labels,context As for as_subscript().
 #' @noRd
 named_subscript <- function(i, extent, labels, context) {
-  positions <- match(i, labels, incomparables = c("", NA))
+  positions <- base::match(i, labels, incomparables = c("", NA))
   is_new <- is.na(positions)
-  same <- match(i[is_new], i[is_new], incomparables = c("", NA))
+  same <- base::match(i[is_new], i[is_new], incomparables = c("", NA))
   is_first <- is.na(same) | same == seq_along(same)
   positions[is_new] <- extent + cumsum(is_first)[ifelse(is_first, seq_along(same), same)]
   c(as_subscript(positions, extent, NULL, context), list(labels = i[is_new][is_first]))
@@ -229,7 +229,7 @@ linear_index <- function(x, i) {
 #' @noRd
 coordinates_of <- function(column, labels) {
   if (is.character(column)) {
-    ifelse(is.na(column), NA, match(column, labels, nomatch = -1L, incomparables = ""))
+    ifelse(is.na(column), NA, base::match(column, labels, nomatch = -1L, incomparables = ""))
   } else if (is_array(column) && is_integral(column)) {
     flat(column)
   } else {

@@ -47,7 +47,7 @@ groups_in <- function(group, like, reorder) {
     } else {
       unique(group)
     }
-    codes <- cl_array(match(group, distinct), context = context_of(like))
+    codes <- cl_array(base::match(group, distinct), context = context_of(like))
     return(replace(groups_in(codes, like, TRUE), "labels", list(as.character(distinct))))
   }
   keys <- c(list(flat(group)), if (!is_integral(group) && anyNA(group)) list(flat(is.nan(group))))

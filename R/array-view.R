@@ -49,7 +49,7 @@ strides_of <- function(extents) {
 as_margins <- function(x, margins, name) {
   rank <- length(dim(x))
   numbers <- if (is.character(margins)) {
-    match(margins, names(dimnames(x)))
+    base::match(margins, names(dimnames(x)))
   } else {
     as_counts(margins, 1)
   }
@@ -130,7 +130,7 @@ spread <- function(stats, extents, margins) {
   } else {
     stats <- recycled(stats, prod(extents))
   }
-  view(stats, extents, strides[order(order)], list(dim = extents))
+  view(stats, extents, strides[base::order(order)], list(dim = extents))
 }
 
 #' Give an operand's dimnames for outer(), with a `NULL` for each dimension that has none

@@ -110,7 +110,7 @@ index_value <- function(x, argument, is_strict, frame, takes_mask = FALSE) {
     return(lazy_vector("integer", x$length, position_from_one, list(x)))
   }
   if (is_string(argument[[1]])) {
-    place <- match(argument[[1]], x$names)
+    place <- base::match(argument[[1]], x$names)
     if (is.na(place)) refuse(unit, "the vector has no such name. Use its position.")
     return(literal(place, unit))
   }

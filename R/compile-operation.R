@@ -80,7 +80,7 @@ operate <- function(unit, name, operands) {
     return(operands[[1]])
   }
   types <- vapply(operands, `[[`, "", "type")
-  widest <- max(1, match(types[is.na(row$fixed[seq_along(types)])], array_types))
+  widest <- max(1, base::match(types[is.na(row$fixed[seq_along(types)])], array_types))
   kinds <- c(row$domains[[widest]], row$results[[widest]])
   kinds[kinds == "double"] <- unit$real
   tag <- if (unit$has_tags) operation_tag(row, operands, kinds[[2]], unit)

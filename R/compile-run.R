@@ -175,7 +175,7 @@ assembled <- function(translation, arrays, shaped) {
   codes <- vapply(translation$leaves, `[[`, "", "code")
   assemble <- function(part) {
     if (is.null(part$members)) {
-      shaped(arrays[[match(part$code, codes)]], part)
+      shaped(arrays[[base::match(part$code, codes)]], part)
     } else {
       lapply(part$members, assemble)
     }

@@ -192,7 +192,7 @@ compiled_kernel <- function(translation, context, count) {
 check_failure <- function(words, before, problems) {
   if (words[[1]] != 0) {
     element <- integer_if_fits(before + 2^32 - words[[1]])
-    problem <- problems[[match(words[[1]], words[-1])]]
+    problem <- problems[[base::match(words[[1]], words[-1])]]
     message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problem)
     fail("runtime", message, fields = list(element = element))
   }

@@ -104,7 +104,7 @@ emit_failure <- function(unit, test, ...) {
   message <- paste0(...)
   unit$problems <- union(unit$problems, message)
   shown <- if (!is.null(test)) paste0("if (", test, ") ")
-  emit_effect(unit, shown, "return ", match(message, unit$problems), ";")
+  emit_effect(unit, shown, "return ", base::match(message, unit$problems), ";")
   if (is.null(test)) unit$has_ended <- TRUE
 }
 

@@ -83,7 +83,7 @@ operand_of <- function(x) {
 #' @param x A scalar.
 #' @noRd
 is_simple <- function(x) {
-  !anyNA(match(utf8ToInt(x$code), word_characters))
+  !anyNA(base::match(utf8ToInt(x$code), word_characters))
 }
 
 #' @param x A scalar.

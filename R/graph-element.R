@@ -44,7 +44,7 @@ floating_types <- rev(array_types[real_bits > 0])
 #' @param types Character vector: names of element types.
 #' @noRd
 widest_of <- function(types) {
-  array_types[[max(match(types, array_types))]]
+  array_types[[max(base::match(types, array_types))]]
 }
 
 #' Write the C that converts a value to another type, and keeps NA

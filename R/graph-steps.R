@@ -73,7 +73,7 @@ select_lines <- function(step, operands, ...) {
 operation_lines <- function(step, operands, cpu, functions) {
   operation <- step$operation
   codes <- as.character(Map(operand_code, operands, operand_types(operation, step$domain)))
-  own_function <- function_name(match(list(operation$source), functions))
+  own_function <- function_name(base::match(list(operation$source), functions))
   fields <- c(i = position_code(step), n = paste0("a", step$k), f = own_function)
   assign <- function(fields, code = NULL) {
     each <- if (operation$weight > 8) "EACH_LANE_SLOWLY" else "EACH_LANE"

@@ -228,7 +228,7 @@ sweep_source <- function(variant, template, functions) {
     FUSED_END = writer_lines(steps[reduces], "end")
   )
   lines <- as.list(template)
-  lines[match(paste0(names(parts), ";"), trimws(template))] <- lapply(parts, function(part) {
+  lines[base::match(paste0(names(parts), ";"), trimws(template))] <- lapply(parts, function(part) {
     paste0("    ", part, recycle0 = TRUE)
   })
   c(

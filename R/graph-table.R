@@ -81,7 +81,7 @@ draw_arities <- c(
 #' @noRd
 draw_operation <- function(name, type) {
   arity <- draw_arities[[name]]
-  file <- if (match(name, names(draw_arities)) > 6) "derived_draws.h" else "draws.h"
+  file <- if (base::match(name, names(draw_arities)) > 6) "derived_draws.h" else "draws.h"
   source <- "(uint4)({1}, {2}, {3}, 0), {i}"
   code <- if (arity == 0) {
     paste0("r_", name, "_pair_{T}(r_bits_at(", source, "))")

@@ -196,7 +196,7 @@ asked_product_layout <- function(x, y, name, is_alone) {
   sizes <- unique(c(0, 1, unlist(extents)))
   known <- unlist(lapply(operands, dimnames), FALSE)
   small <- Map(function(one, extents) {
-    codes <- match(extents, sizes) - 1
+    codes <- base::match(extents, sizes) - 1
     labels <- Map(function(own, code) {
       if (length(own)) rep(Position(function(other) identical(other, own), known), code)
     }, dimnames(one), codes[seq_along(dimnames(one))])

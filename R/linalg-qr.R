@@ -86,7 +86,7 @@ set_qr_methods("qr.coef", function(qr, y) {
   qr <- given$qr
   rank <- qr$rank
   result <- solve_corner(qr$qr, reflect(qr, given$y, TRUE), rank)
-  places <- order(qr$pivot)
+  places <- base::order(qr$pivot)
   if (rank < ncol(qr$qr)) result <- result[replace(places, places > rank, NA), , drop = FALSE]
   shape <- matrix_shape(dim(result), list(colnames(qr$qr)[places], colnames(given$y)))
   if (is.matrix(y)) with_shape(result, shape) else drop(with_shape(result, shape))
@@ -122,7 +122,7 @@ set_methods("qr.X", 1, class = "cl_qr", function(qr, complete = FALSE, ncol) {
   if (!missing(ncol) || as_option(complete, "complete")) fail_on_array("qr.X() with more arguments")
   triangle <- qr.R(qr, complete = TRUE)
   qr$rank <- min(dim(triangle))
-  qr.qy(qr, triangle)[, order(qr$pivot), drop = FALSE]
+  qr.qy(qr, triangle)[, base::order(qr$pivot), drop = FALSE]
 })
 
 #' @exportS3Method base::solve

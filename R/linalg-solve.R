@@ -63,7 +63,7 @@ solve_primitive <- list(
     square <- submatrix(factors, c(0, 0), c(size, size))
     trsm(square, submatrix(factors, c(0, size)), backend_of(a), is_upper = TRUE)
     solution <- axpby(submatrix(factors, c(0, size), dim(b)), new_strided(b, dim(b)))
-    zero <- match(0, read_diagonal(square, a))
+    zero <- base::match(0, read_diagonal(square, a))
     if (!is.na(zero)) fail("numeric", "system is exactly singular: U[", zero, ",", zero, "] = 0.")
     if (tol > 0) {
       norm <- max(colSums(abs(a)))

@@ -6,7 +6,7 @@
 #' @noRd
 check_diagonal <- function(triangle, size) {
   corner <- submatrix(strided_of(triangle), c(0, 0), c(size, size))
-  zero <- match(0, read_diagonal(corner, triangle))
+  zero <- base::match(0, read_diagonal(corner, triangle))
   if (!is.na(zero)) {
     fail("numeric", "The triangle is singular: element ", zero, " of its diagonal is zero.")
   }

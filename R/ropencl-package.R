@@ -35,15 +35,15 @@
   register_host_methods()
 }
 
-# A mask of R's own function changes nothing for R's values, so library() need not list it. This
-# lists only what is masked from elsewhere.
+# A mask of R's own function changes nothing for R's values, so library() need not list it. A plain
+# one would hide another package's function of that name, and so gives way to it.
 .onAttach <- function(libname, pkgname) {
   own <- as.environment(paste0("package:", pkgname))
   assign(".conflicts.OK", TRUE, own)
-  plain <- setdiff(ls(own), c(names(masks), getGenerics(own)@.Data))
-  for (place in setdiff(search(), paste0("package:", c(pkgname, "base", "stats", "methods")))) {
-    there <- as.environment(place)
-    names <- Filter(function(name) is.function(there[[name]]), intersect(plain, names(there)))
-    if (length(names)) packageStartupMessage(pkgname, " and ", place, " both have ", quoted(names), ".")
+  for (place in setdiff(search(), paste0("package:", c(pkgname, "base", "stats")))[-1]) {
+    shared <- Filter(function(name) !isS4(own[[name]]), intersect(ls(own), ls(place)))
+    yields <- shared %in% c(plain_masks, data_masks, "apply", "tapply", "ave")
+    rm(list = shared[yields], envir = own)
+    if (!all(yields)) packageStartupMessage(pkgname, " masks ", quoted(shared[!yields]), " from ", place, ".")
   }
 }

@@ -94,7 +94,7 @@ definitions_of <- function(name, index) {
   typedefs <- lapply(lapply(mentions, parse_declaration), function(parsed) {
     # A macro for an attribute may stand beside the name of a struct.
     if (name %in% c(parsed$name, parsed$words)) {
-      rank <- parsed$rank[match(name, parsed$name)]
+      rank <- parsed$rank[base::match(name, parsed$name)]
       list(type = parsed$type, rank = if (is.na(rank)) 0 else rank, segment = parsed$segment)
     }
   })
@@ -173,7 +173,7 @@ declared_members <- function(declaration, index, outer) {
     Map(USE.NAMES = FALSE, parsed$name, parsed$rank, f = function(name, rank) {
       list(
         name = name, rank = rank + meaning$rank, members = members,
-        atomic = match(meaning$type, paste0("atomic_", element_types()), 0),
+        atomic = base::match(meaning$type, paste0("atomic_", element_types()), 0),
         segments = union(parsed$segment, meaning$segments)
       )
     })

@@ -122,7 +122,7 @@ device_score <- function(device) {
 #' @noRd
 best_device <- function(devices) {
   scores <- vapply(devices, function(one) unless_broken(device_score(one), numeric(3)), numeric(3))
-  devices[[order(-scores[1, ], -scores[2, ], -scores[3, ])[[1]]]]
+  devices[[base::order(-scores[1, ], -scores[2, ], -scores[3, ])[[1]]]]
 }
 
 #' Say what to install on a machine where no device was found

@@ -86,7 +86,7 @@ include_guard <- function(directives) {
     "^(?|ifndef (\\w+)|if !\\s*defined\\s+(\\w+)|if !\\s*defined\\s*\\(\\s*(\\w+)\\s*\\))$",
     paste(word[1], directives$rest[1])
   )
-  if (is.null(opening) || !identical(match(0, depth), length(word))) {
+  if (is.null(opening) || !identical(base::match(0, depth), length(word))) {
     return(NA_character_)
   }
   written <- grep("\\S", directives$code, perl = TRUE)

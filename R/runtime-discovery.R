@@ -70,7 +70,7 @@ devices_of <- function(x, name) {
     hint <- if (is.character(x) && name == "x") " (a type goes in `type =`)"
     fail_argument(name, paste0("a platform, a context, a program or NULL", hint), x)
   }
-  device_list(devices[order(info_column(devices, "type", "") != "gpu")])
+  device_list(devices[base::order(info_column(devices, "type", "") != "gpu")])
 }
 
 device_types <- c("gpu", "cpu", "accelerator", "custom", "default", "all")

@@ -111,7 +111,7 @@ supported_formats <- function(context, image_type, access) {
     list(channel_order = integer(), channel_type = integer())
   }
   order <- as.character(enum_names(codes$channel_order, constants_of("channel")))
-  row <- match(enum_names(codes$channel_type, constants_of("channel")), channel_types$name)
+  row <- base::match(enum_names(codes$channel_type, constants_of("channel")), channel_types$name)
   count <- channel_counts[order]
   formats <- data.frame(
     type = paste0(channel_types$scalar[row], base::ifelse(count > 1, count, "")),

@@ -97,7 +97,7 @@ included_file <- function(assembly, target, place, is_reached) {
   }
   files <- assembly$files
   if (path %in% files$paths) {
-    return(files$parsed[[match(path, files$paths)]])
+    return(files$parsed[[base::match(path, files$paths)]])
   }
   read <- function() {
     text <- source_from_file(path, paste("The included file", describe(name)))

@@ -63,7 +63,7 @@ info_name <- function(name, kind, queries, own) {
   known <- c(names(queries), own)
   constants <- vapply(queries, `[[`, "", "constant")
   key <- tolower(valid_text(name))
-  found <- c(known, names(queries))[match(key, c(known, tolower(constants)))]
+  found <- c(known, names(queries))[base::match(key, c(known, tolower(constants)))]
   if (is.na(found)) {
     nearest <- known[which.min(utils::adist(substr(key, 1, 80), known))]
     fail(

@@ -71,7 +71,7 @@ preprocessor_probe <- function(assembly, is_careful) {
     base::ifelse(is_header_name(written), "", paste0("ROPENCL_TEXT(", written, ")")), " \"\\n\""
   )
   ends <- c(0, cumsum(lengths(pieces)))[vapply(assembly$sites, `[[`, 0, "after") + 1]
-  c(text[kept], reports)[order(c(directives$first[kept], ends + 0.5))]
+  c(text[kept], reports)[base::order(c(directives$first[kept], ends + 0.5))]
 }
 
 #' Compare a probe's report with what its attempt assumed
@@ -91,7 +91,7 @@ learn_from <- function(report, sites, known) {
   at[is_error] <- NA
   names <- base::ifelse(is_header_name(written[at]), written[at], sub("^[0-9]+ ", "", report))
   used <- column("used")[at]
-  end <- match(TRUE, is_error | is.na(used) | used != names)
+  end <- base::match(TRUE, is_error | is.na(used) | used != names)
   is_sure <- !is_error & (is.na(end) | seq_along(at) <= end)
   is_final <- is.na(end) || is_error[[end]]
   after <- vapply(sites, `[[`, 0, "after")

@@ -15,7 +15,7 @@ spirv_string <- function(words) {
 #' @return A string such as `"float[2][3]"`, or `"struct"` unless it holds a known count of numbers.
 #' @noRd
 spirv_array <- function(element, length_id, module) {
-  at <- match(length_id, spirv_column(module, "constant", 2))
+  at <- base::match(length_id, spirv_column(module, "constant", 2))
   extent <- spirv_column(module, "constant", 3)[at]
   if (is.na(at) || !sub("\\[.*", "", element) %in% element_types()) {
     return("struct")
@@ -32,7 +32,7 @@ spirv_array <- function(element, length_id, module) {
 spirv_type <- function(module, id, depth = 0) {
   kinds <- c("void", "int", "float", "vector", "array", "image", "sampler", "pointer")
   types <- which(module$op %in% kinds)
-  at <- types[match(id, vapply(module$operands[types], `[[`, 0, 1))]
+  at <- types[base::match(id, vapply(module$operands[types], `[[`, 0, 1))]
   type <- list(written = "struct", space = "private", access = "none")
   if (is.na(at) || depth > 10) {
     return(type)
@@ -86,8 +86,8 @@ spirv_noted_types <- function(module, kernel) {
 #' @param id Number: the function's id.
 #' @noRd
 spirv_parameters <- function(module, id) {
-  at <- which(module$op == "function")[[match(id, spirv_column(module, "function", 2))]]
-  count <- match(FALSE, module$op[-seq_len(at)] == "parameter") - 1
+  at <- which(module$op == "function")[[base::match(id, spirv_column(module, "function", 2))]]
+  count <- base::match(FALSE, module$op[-seq_len(at)] == "parameter") - 1
   module$operands[at + seq_len(count)]
 }
 
@@ -101,7 +101,7 @@ spirv_kernel <- function(entry, module, unsigned) {
   ids <- vapply(parameters, `[[`, 0, 2)
   types <- lapply(parameters, function(x) spirv_type(module, x[[1]]))
   column <- function(name) vapply(types, `[[`, "", name)
-  labels <- module$operands[module$op == "name"][match(ids, spirv_column(module, "name", 1))]
+  labels <- module$operands[module$op == "name"][base::match(ids, spirv_column(module, "name", 1))]
   names <- vapply(labels, function(x) spirv_string(x[-1]), "")
   unusable <- !grepl("^[A-Za-z_]\\w{0,255}$", names, perl = TRUE) | duplicated(names)
   names[unusable] <- paste0("arg", which(unusable))

@@ -31,7 +31,7 @@ spirv_instructions <- function(words) {
   }
   if (at != length(words) + 1) fail_spirv("it is damaged or cut short")
   starts <- starts[seq_len(count)]
-  known <- match(words[starts] %% 2^16, spirv_opcodes)
+  known <- base::match(words[starts] %% 2^16, spirv_opcodes)
   starts <- starts[!is.na(known)]
   known <- known[!is.na(known)]
   operands <- lapply(starts, function(at) words[at + seq_len(words[[at]] %/% 2^16 - 1)])

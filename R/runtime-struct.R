@@ -47,7 +47,7 @@ cl_struct <- function(kernel, parameter) {
   signature <- kernel_signature(as_handle(kernel, "kernel", "kernel"))
   names <- signature$name[signature$record_bytes > 0]
   if (length(names) == 0) fail("argument", "`kernel` has no parameter of a struct type.")
-  position <- match(as_choice(parameter, "parameter", names), signature$name)
+  position <- base::match(as_choice(parameter, "parameter", names), signature$name)
   structure(signature$detail[[position]], row_length = NULL, class = "cl_struct")
 }
 

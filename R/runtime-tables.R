@@ -39,7 +39,7 @@ constants_of <- function(set) {
 #' @param set Named integer vector: the enumeration, from constants_of().
 #' @noRd
 enum_names <- function(value, set) {
-  names <- names(set)[match(value, set)]
+  names <- names(set)[base::match(value, set)]
   # A failed command's status is its error code.
   base::ifelse(is.na(names), paste0(base::ifelse(value < 0, "error ", ""), value), names)
 }

@@ -153,7 +153,7 @@ plot.cl_trace <- function(x, ...) {
   }
   ends <- attr(x, "ends")[rownames(x)]
   starts <- ends - replace(x$seconds, is.na(x$seconds), 0)
-  lanes <- match(x$kind, rev(trace_kinds))
+  lanes <- base::match(x$kind, rev(trace_kinds))
   frame <- list(
     x = NA, xlim = c(0, attr(x, "elapsed")), ylim = c(0.5, length(trace_kinds) + 0.5),
     xlab = "Seconds", ylab = "", yaxt = "n"

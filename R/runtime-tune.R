@@ -28,7 +28,7 @@ cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5) {
   # R takes a kernel's parameter `k` for the start of `kernel`, and leaves the kernel in `...`.
   written <- names(match.call(function(...) NULL, sys.call(), envir = parent.frame()))
   taken <- intersect(written, substring("kernel", 1, 1:5))
-  first <- match("", names(arguments) %||% "")
+  first <- base::match("", names(arguments) %||% "")
   if (length(taken) && !"kernel" %in% written && isTRUE(first <= length(arguments))) {
     arguments[taken] <- list(kernel)
     kernel <- arguments[[first]]
@@ -101,7 +101,7 @@ as_candidates <- function(candidates) {
 global_size_of <- function(kernel, arguments) {
   signature <- kernel_signature(kernel)
   given <- names(Filter(Negate(is.null), arguments))
-  first <- match(TRUE, signature$writable & signature$name %in% given)
+  first <- base::match(TRUE, signature$writable & signature$name %in% given)
   value <- if (!is.na(first)) arguments[[signature$name[[first]]]]
   if (is.null(arguments$.global) && is.function(value)) {
     fail("argument", "Give `.global`: the argument that would set it is a function.")

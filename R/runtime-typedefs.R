@@ -80,5 +80,5 @@ resolve_types <- function(pointers, target) {
     unknown
   }
   found <- probe_types(distinct, target, paths) %||% Map(alone, distinct, paths, USE.NAMES = FALSE)
-  c(found, list(unknown))[match(pointers, distinct, length(distinct) + 1)]
+  c(found, list(unknown))[base::match(pointers, distinct, length(distinct) + 1)]
 }

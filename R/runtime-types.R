@@ -31,5 +31,5 @@ type_width <- function(type) {
 #' @param type String: an element type, such as `"float3"`.
 #' @noRd
 type_bytes <- function(type) {
-  type_table()$bytes[[match(type, element_types())]]
+  type_table()$bytes[[base::match(type, element_types())]]
 }

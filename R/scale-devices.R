@@ -27,7 +27,7 @@ cl_assign_devices <- function(cluster, type = "all") {
   turns <- stats::ave(seq_along(hosts), hosts, FUN = seq_along)
   call <- new_call("take_device", workers = workers, turns = turns, types = types)
   taken <- ask_everywhere(engine, call)
-  order <- match(workers, lapply(taken, `[[`, "worker"))
+  order <- base::match(workers, lapply(taken, `[[`, "worker"))
   if (anyNA(order) || anyDuplicated(order)) {
     fail(
       "argument", "`cluster` must have idle workers that last from one call to the next, as ",
@@ -52,7 +52,7 @@ worker_name <- function(request = NULL) {
 #' @noRd
 take_device <- function(request) {
   own <- worker_name()
-  turn <- request$turns[match(list(own), request$workers)]
+  turn <- request$turns[base::match(list(own), request$workers)]
   if (is.na(turn)) {
     return(list(worker = own))
   }

@@ -12,7 +12,7 @@
 #' @param max_terms A number: those of a batch, beyond its last row.
 #' @noRd
 min_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
-  ascending <- order(met)
+  ascending <- base::order(met)
   row_min <- double(length(terms))
   row_min[rep.int(seq_along(terms), diff(as.vector(a$starts)))[ascending]] <- met[ascending]
   row_max <- base::pmin(terms, b$shape[["dim"]][[2]])
@@ -48,7 +48,7 @@ sampled_excess <- function(count, row_min, row_max) {
   ends <- cumsum(row_max - row_min)
   total <- ends[[length(ends)]]
   rows <- findInterval(sample_fractions * total, ends) + 1L
-  found <- count(unique(rows))[match(rows, unique(rows))]
+  found <- count(unique(rows))[base::match(rows, unique(rows))]
   share <- mean((found - row_min[rows]) / (row_max[rows] - row_min[rows]))
   total * (share - sqrt(log(1e12) / (2 * length(rows))))
 }
@@ -64,7 +64,7 @@ row_counter <- function(a, b) {
   # Only the columns that have entries need a mark.
   if (width > length(columns)) {
     width <- length(columns)
-    columns <- cl_array(match(as.vector(columns), as.vector(columns)) - 1L, context = context)
+    columns <- cl_array(base::match(as.vector(columns), as.vector(columns)) - 1L, context = context)
   }
   grid <- launch_grid(width, context)
   wanted <- grid$config$compute_units * if (grid$config$cpu) 1 else 8

@@ -11,7 +11,7 @@
   if (!is.null(rows)) x <- product_of_sparse(selector(distinct, x, 1), x)
   if (!is.null(columns)) x <- product_of_sparse(x, t(selector(columns, x, 2)))
   if (length(distinct) < length(rows)) {
-    x <- product_of_sparse(selector(match(rows, distinct), x, 1), x)
+    x <- product_of_sparse(selector(base::match(rows, distinct), x, 1), x)
   }
   if (!is.null(dimnames(x))) names(dimnames(x)) <- titles
   if (as_option(drop, "drop") && any(dim(x) == 1)) drop(made_dense(x)) else x

@@ -25,7 +25,7 @@ pure_functions <- unique(c(
   "seq_len", "append", "replace", "head", "tail", "diff", "unlist", "unname", "setNames", "names<-",
   "dim<-", "dimnames<-", "colnames<-", "rownames<-", "length<-", "attr<-", "structure", "matrix",
   "array", "t", "aperm", "drop", "diag", "diag<-", "outer", "%o%", "kronecker", "sweep", "scale",
-  "apply", "tapply", "as.vector", "as.numeric", "as.double", "as.integer", "as.logical",
+  "apply", "tapply", "ave", "as.vector", "as.numeric", "as.double", "as.integer", "as.logical",
   "as.matrix", "as.array", "mean", "weighted.mean", "median", "quantile", "IQR", "sd", "mad",
   "anyNA", "which", "which.min", "which.max", "rowSums", "colSums", "rowMeans", "colMeans",
   "marginSums", "rowsum", "proportions", "prop.table", "sort", "order", "rank", "unique",
@@ -34,7 +34,7 @@ pure_functions <- unique(c(
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
   "relist",
   paste0("cl_", c(
-    "apply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "sample",
+    "apply", "tapply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "sample",
     "seq", "solve", "sparse", "svds", paste0("r", distributions)
   ))
 ))
@@ -111,7 +111,7 @@ role_of <- function(name) {
     neutral = c("cl_function", "cl_replicate", "cl_type", "cl_jit", "modifyList", "combn", "stderr")
   )
   role <- Find(function(role) isTRUE(name %in% roles[[role]]), names(roles))
-  is_neutral <- isTRUE(attr(name, "package") %in% c("base", "stats", "methods")) &&
+  is_neutral <- isTRUE(attr(name, "package") %in% c("base", "stats", "methods") | name %in% data_masks) &&
     !grepl(impure_pattern, name, perl = TRUE)
   role %||% if (is_neutral) "neutral" else "barred"
 }

@@ -72,7 +72,8 @@ only_moves <- function(name, arguments) {
 #' @param caller An environment: where it was called.
 #' @noRd
 passed_function <- function(x, name, caller) {
-  if (is_string(x) && nzchar(x) && name %in% c("outer", "sweep", "apply", "tapply", "cl_apply")) {
+  higher_order <- c("outer", "sweep", "apply", "tapply", "cl_apply", "cl_tapply")
+  if (is_string(x) && nzchar(x) && name %in% higher_order) {
     named <- original_function(get0(x, caller, "function"))
     return(if (is.null(named) || is_installed_function(named)) x else named)
   }

@@ -214,7 +214,8 @@ argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace(
 }
 
 
-Products, factorisations and distances are in \link{array-algebra}.
+Products, factorisations and distances are in \link{array-algebra}, summaries of groups and lines in
+\code{\link[=cl_tapply]{cl_tapply()}}, and \code{match()}, \code{table()}, \code{p.adjust()} and their kin in \link{array-data}.
 
 All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
 uses them, and share a pass if they are written before any is read. \code{\link[=cl_jit]{cl_jit()}} does the same for
@@ -232,7 +233,7 @@ import it, or on a worker without \code{library(ropencl)}. With no array among i
 is R's own: they are evaluated in R's order, and R's function gets the call as it was written.
 Only a call that R refuses may have evaluated more of them before it fails.
 
-\code{all.equal}, \code{embed}, \code{I}, \code{noquote}, \code{PP.test}, \code{rle}, \code{toeplitz}, \code{ts} and \code{writeBin} are such
+\code{all.equal}, \code{embed}, \code{I}, \code{noquote}, \code{PP.test}, \code{toeplitz}, \code{ts} and \code{writeBin} are such
 generics too, though they run on the host. R's own would stumble over the class.
 }
 \examples{

@@ -140,7 +140,7 @@ build_tarball() {
 install_ropencl() {
   local folder status=0
   folder=$(mktemp -d)
-  r_install cli
+  r_install cli codetools
   echo "Building and installing ropencl"
   build_tarball "$folder" --no-build-vignettes
   R CMD INSTALL "$folder"/ropencl_*.tar.gz >"$folder/install.log" 2>&1 || status=$?

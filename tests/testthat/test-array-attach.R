@@ -103,3 +103,14 @@ test_that("errors keep their class with Matrix attached, before or after", {
     expect_identical(unique(outcomes), list(list("ropencl_numeric_error", TRUE, 1)))
   }
 })
+
+test_that("attaching says nothing, and leaves another package's function of a mask's name in view", {
+  skip_on_cran()
+  skip_if_not_installed("bit64")
+  seen <- in_clean_r("suppressMessages(library(bit64))", quote(list(
+    told = capture.output(library(ropencl), type = "message"),
+    has_kept = identical(match, bit64::match) && identical(`%in%`, bit64::`%in%`),
+    is_masked = identical(dgamma, ropencl::dgamma)
+  )))
+  expect_identical(seen, list(told = character(), has_kept = TRUE, is_masked = TRUE))
+})

@@ -1,0 +1,135 @@
+#' @rdname cl_function
+#' @param x A numeric or logical matrix, data frame or array, in R or as a [cl_array()].
+#' @param ... Further arguments of `f`.
+#' @param margin `1` for rows or `2` for columns, or any of the dimensions, by number or name.
+#' @export
+cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
+  check_given(c("x", "margin", "f"))
+  whole <- if (is_array(x)) x else cl_array(x)
+  if (length(dim(whole)) < 2) fail_argument("x", "a matrix, or have more dimensions", x)
+  margins <- as_margins(whole, margin, "margin")
+  f <- original_function(as_function(f, "f", parent.frame()))
+  finish <- if (is_array(x)) identity else cl_collect
+  summarised <- apply_summary(whole, margins, f, list(...))
+  if (!is.null(summarised)) {
+    return(finish(summarised))
+  }
+  lines <- as_lines(whole, margins)
+  reshaped <- function(result) {
+    is_done <- (is.matrix(whole) && length(margins) == 1) || length(result) == 0
+    finish(if (is_done) result else applied(result, rownames(result), whole, margins))
+  }
+  apply_compiled(lines$matrix, lines$margin, caller_of(f, "x", list(...)), max_steps, reshaped)
+}
+
+#' Summaries by group, and of rows and columns
+#'
+#' `cl_tapply()` gives what [base::tapply()] would, as an array. [cl_apply()] does that for
+#' [base::apply()].
+#'
+#' These functions of R have kernels of their own, for groups and lines of any length:
+#'
+#' | Functions | Further arguments |
+#' |---|---|
+#' | `sum`, `mean`, `var`, `sd`, `min`, `max`, `any`, `all`, `median`, `IQR` | `na.rm` |
+#' | `mad` | `constant`, `na.rm` |
+#' | `quantile` | `probs`, `na.rm`, `names`, `digits` |
+#' | `length` | |
+#' | for lines: `range`; with no NA, `sort` and `rank` | `na.rm`; `decreasing` |
+#' | for lines and `ave()`: `cumsum`, `cumprod`, `cummax`, `cummin` | |
+#'
+#' Any other function is compiled, as by [cl_function()], and runs once for each group that is not
+#' empty. So it suits many groups, and not a few large ones. A repeat gives the same bits.
+#'
+#' `apply()`, `tapply()` and `ave()` are R's own, except that they use those kernels for an array.
+#' The first two still give R values, so only the result is downloaded.
+#'
+#' @param x A numeric or logical vector or matrix, in R or as a [cl_array()].
+#' @param group A factor, an R vector or an array, with an element for each element or row of `x`.
+#'   Or a list of those, which are crossed. A row with NA in any is left out.
+#' @param f A function that gives one number, or its name.
+#' @param ... Further arguments of `f`. For `ave()`, the groupings.
+#' @param max_steps A number, as for [cl_function()].
+#' @return `cl_tapply()` gives an array with a dimension for each grouping, and for a matrix one
+#'   more for its columns. An empty group has NA.
+#' @examplesIf cl_available()
+#' flowers <- cl_array(iris[1:4])
+#' cl_tapply(flowers, iris$Species, median)
+#' cl_tapply(flowers[, 1], iris$Species, function(x) sum(x > 5) / length(x))
+#' apply(flowers, 2, quantile, c(0.1, 0.9))
+#' @export
+cl_tapply <- function(x, group, f, ..., max_steps = 1e8) {
+  check_given(c("x", "group", "f"))
+  x <- if (is_array(x)) x else cl_array(x)
+  if (length(dim(x)) > 2) fail_argument("x", "a vector or a matrix", x)
+  f <- original_function(as_function(f, "f", parent.frame()))
+  further <- list(...)
+  summary <- summary_for(f, further)
+  result <- by_group(x, group, function(segments) {
+    (if (!is.null(summary)) summary(segments)) %||%
+      segments_compiled(segments, caller_of(f, "x", further), max_steps)
+  })
+  result %||% fail("argument", "`f` must give one number for each group.")
+}
+
+#' Compile a function, and call it on each group that is not empty
+#' @param segments Segments, from group_segments().
+#' @param fun A function of `x`.
+#' @param max_steps Number, as for cl_function().
+#' @return An array with a value for each group, or `NULL` if it gives several.
+#' @noRd
+segments_compiled <- function(segments, fun, max_steps) {
+  is_filled <- cl_compute(segments$sizes > 0L)
+  if (!any(is_filled)) {
+    return(filled_like(segments$x, segments$count))
+  }
+  each <- as.function(
+    c(formals(function(before, size) NULL), quote(f(values[before + seq_len(size)]))),
+    list2env(list(f = fun, values = segments$x), parent = baseenv())
+  )
+  values <- cl_function(each, max_steps)(segments$starts()[is_filled], segments$sizes[is_filled])
+  if (is_array(values) && length(values) == sum(is_filled)) gather(values, cumsum(is_filled))
+}
+
+#' Compile a function, and call it on each row or column of a matrix
+#' @param whole An array: the matrix.
+#' @param margin Number: 1 for rows, and 2 for columns.
+#' @param fun A function of `x`.
+#' @param max_steps Number, as for cl_function().
+#' @param finish A function, through which each array of results goes.
+#' @noRd
+apply_compiled <- function(whole, margin, fun, max_steps, finish) {
+  labels <- dimnames(whole)
+  count <- dim(whole)[[margin]]
+  input <- list(
+    type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]],
+    is_empty = dim(whole)[[3 - margin]] == 0, read = function() whole
+  )
+  ready <- prepared(new_compiled(fun, max_steps), list(x = input), list(whole))
+  results <- run_compiled(
+    ready, c(list(whole), as.list(unname(dim(whole)))), count, may_fuse = FALSE
+  )
+  assembled(ready$variant$translation, results, function(result, leaf) {
+    result <- if (length(result) == 0) {
+      # With no rows, apply() names its result just if a row without names gives names.
+      is_named <- count == 0 && length(leaf$names) > 0 && !all(leaf$names %in% input$labels)
+      with_shape(result, as_shape(names = if (is_named) character()))
+    } else if (is.null(leaf$size)) {
+      with_shape(result, as_shape(names = labels[[margin]]))
+    } else {
+      shape <- result_shape(c(count, leaf$size), applied_labels(labels, margin, leaf$names))
+      t(with_shape(result, shape))
+    }
+    finish(result)
+  })
+}
+
+#' Give the dimnames of what apply() makes of a matrix, with its margin first
+#' @param labels A list: the dimnames of a matrix, or `NULL`.
+#' @param margin A number.
+#' @param names A character vector: those of the function's value, or `NULL`.
+#' @noRd
+applied_labels <- function(labels, margin, names) {
+  own <- if (length(names) == length(labels[[3 - margin]])) labels[3 - margin]
+  c(labels[margin] %||% list(NULL), replace(own %||% list(NULL), 1, list(names)))
+}

@@ -1,0 +1,137 @@
+# Functions of the rows of a table, and of many tests at once. ?"array-data" describes them.
+
+# nolint start: object_name_linter.
+
+complete.cases <- or_original("complete.cases", function(...) {
+  if (any(vapply(list(...), is_array, NA))) {
+    parts <- lapply(list(...), function(x) {
+      if (!is_array(x)) {
+        stats::complete.cases(x)
+      } else if (is.matrix(x)) {
+        flat(rowSums(is.na(x))) == 0L
+      } else {
+        flat(!is.na(x))
+      }
+    })
+    if (length(unique(vapply(parts, length, 0))) == 1) {
+      return(Reduce(`&`, parts))
+    }
+  }
+})
+
+max.col <- or_original("max.col", function(m, ties.method = c("random", "first", "last")) {
+  if (!missing(m) && (missing(ties.method) || is_string(ties.method)) && is.object(m)) {
+    if (are_for_device(list(m)) && is.matrix(m) && length(m) > 0) {
+      ties <- as_first_choice(ties.method, "ties.method", c("random", "first", "last"))
+      return(as.vector(greatest_columns(m, ties)))
+    }
+  }
+})
+
+p.adjust <- or_original("p.adjust", function(p, method = p.adjust.methods, n = length(p)) {
+  if (!missing(p) && !missing(method) && is_string(method) && is.object(p) || missing(method) && !missing(p)) {
+    if (is.object(p) && are_for_device(list(p))) {
+      adjusted <- adjusted_p_values(p, if (missing(method)) "holm" else method, if (!missing(n)) n)
+      if (!is.null(adjusted)) {
+        return(stats::setNames(as.vector(adjusted, "double"), names(p)))
+      }
+    }
+  }
+})
+
+mahalanobis <- or_original("mahalanobis", function(x, center, cov, inverted = FALSE, ...) {
+  if (!missing(x) && is.object(x) && are_for_device(list(x)) && is.matrix(x) && length(x) > 0) {
+    centred <- if (isFALSE(center)) x else sweep(x, 2L, center)
+    inverse <- cl_collect(cov)
+    if (!inverted) inverse <- in_base_terms(solve(inverse, ...))
+    return(stats::setNames(as.vector(rowSums(centred %*% inverse * centred)), rownames(x)))
+  }
+})
+
+cov.wt <- or_original("cov.wt", as.function(envir = topenv(), c(formals(stats::cov.wt), quote({
+  if (!missing(x) && is.object(x) && are_for_device(list(x)) && is.matrix(x) && length(x) > 0) {
+    method <- as_first_choice(method, "method", c("unbiased", "ML"))
+    return(weighted_moments(x, if (!missing(wt)) wt, as_option(cor, "cor"), center, method))
+  }
+}))))
+
+# nolint end
+
+utils::globalVariables("p.adjust.methods")
+
+#' Find the column of each row's greatest value, which is NA for a row with any NA
+#' @param x An array: a matrix that is not empty.
+#' @param ties String: which of equal values counts, as for max.col().
+#' @noRd
+greatest_columns <- function(x, ties) {
+  rows <- line_segments(x / 1L, nrow(x), TRUE)
+  greatest <- function(values) rows$reduce(values, "max", FALSE)
+  columns <- view(counting(ncol(x), context_of(x)), dim(x), c(0, 1))
+  # For random ties, R takes values within 1e-5 of the row's size to be equal.
+  slack <- if (ties == "random") 1e-5 * greatest(ifelse(is.finite(rows$x), abs(rows$x), 0L)) else 0L
+  is_best <- rows$x >= rows$spread(greatest(rows$x) - slack)
+  if (ties == "random") {
+    lots <- is_best * random_integers(length(x), context_of(x))
+    is_best <- lots == rows$spread(greatest(lots))
+  }
+  if (ties == "first") ncol(x) + 1L - greatest(is_best * (ncol(x) + 1L - columns)) else greatest(is_best * columns)
+}
+
+#' Adjust p-values for multiple tests, or give `NULL` to leave it to R
+#' @param p An array: the p-values.
+#' @param method String: one of `p.adjust.methods`, or the start of one.
+#' @param n Any R value, given for `n`, or `NULL`.
+#' @noRd
+adjusted_p_values <- function(p, method, n) {
+  method <- stats::p.adjust.methods[pmatch(method, stats::p.adjust.methods)]
+  p <- cl_compute(flat(p) / 1L)
+  count <- length(p) - sum(is.na(p))
+  n <- n %||% count
+  if (method %in% c(NA, "hommel") || !is_plain_number(n) || !isTRUE(count > 1 && n >= count)) {
+    return(NULL)
+  }
+  if (method %in% c("none", "bonferroni")) {
+    return(if (method == "none") p else pmin(n * p, 1))
+  }
+  # Holm's method steps up from the least p-value, and the others down from the greatest.
+  steps_down <- method != "holm"
+  positions <- cl_compute(ordering_of(list(p), steps_down))
+  ranks <- counting(length(p), context_of(p))
+  ranks <- cast(if (steps_down) count + 1L - ranks else ranks, cl_type(p))
+  harmonic <- digamma(n + 1) - digamma(1)
+  factors <- switch(method, holm = , hochberg = n + 1 - ranks, BY = harmonic * n / ranks, n / ranks)
+  scaled <- factors * gather(p, positions)
+  ifelse(is.na(p), p, unsorted(pmin(if (steps_down) cummin(scaled) else cummax(scaled), 1), positions))
+}
+
+#' Work out what cov.wt() gives
+#' @param x An array: a matrix that is not empty.
+#' @param weights An array or an R vector, with one for each row. Or `NULL` for equal ones.
+#' @param correlates A flag: whether the result has correlations too.
+#' @param center,method As for cov.wt().
+#' @noRd
+weighted_moments <- function(x, weights, correlates, center, method) {
+  if (!all(is.finite(x))) fail("argument", "`x` must have only finite values.")
+  shares <- if (is.null(weights)) 1 / nrow(x) else as_operand(weights)
+  if (!is.null(weights)) {
+    if (length(shares) != nrow(x) || !isTRUE(min(shares) >= 0 && sum(shares) > 0)) {
+      fail("argument", "`wt` must have a weight from 0 on for each row of `x`, and not all 0.")
+    }
+    shares <- shares / sum(shares)
+  }
+  if (is.logical(center)) {
+    center <- if (center) cl_collect(colSums(x * flat_values(shares))) else 0
+  } else if (length(center) != ncol(x)) {
+    fail("argument", "`center` must have a value for each column of `x`.")
+  }
+  covariances <- cl_collect(crossprod(sweep(x, 2, center, check.margin = FALSE) * sqrt(flat_values(shares))))
+  if (method == "unbiased") {
+    covariances <- covariances / (1 - if (is.null(weights)) shares else sum(shares^2))
+  }
+  scales <- 1 / sqrt(diag(covariances))
+  c(
+    list(cov = covariances, center = cl_collect(center), n.obs = nrow(x)),
+    if (!is.null(weights)) list(wt = cl_collect(shares)),
+    if (correlates) list(cor = covariances * outer(unname(scales), unname(scales)))
+  )
+}

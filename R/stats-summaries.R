@@ -1,0 +1,178 @@
+# R's summaries of each of some segments, which stats-segments.R describes.
+#
+# Each takes the segments and R's further arguments. It gives an array with a value for each
+# segment, or a list of such arrays for several values, or a list with only `all`: as many values as
+# the segments have, side by side. It gives `NULL` where the result would have no fixed shape.
+
+# nolint start: object_name_linter.
+
+#' Count the values of each segment that a summary uses
+#' @param segments Segments.
+#' @param skips_na A flag: whether NA is left out.
+#' @noRd
+n_used <- function(segments, skips_na) {
+  if (skips_na) cast(segments$reduce(!is.na(segments$x), "sum", FALSE), "integer") else segments$sizes
+}
+
+#' Make the summary that gives each segment's least or greatest value
+#' @param reducer String: `"min"` or `"max"`.
+#' @noRd
+extreme_summary <- function(reducer) {
+  function(segments, na.rm = FALSE) {
+    x <- segments$x
+    sign <- if (reducer == "max") -1L else 1L
+    if (is_integral(x)) x <- cast(x, "integer")
+    if (!na.rm) {
+      return(segments$reduce(x, reducer, FALSE))
+    }
+    # With nothing left, R gives an infinite value, which is no integer.
+    if (is_integral(x) && any(n_used(segments, TRUE) == 0L & segments$sizes > 0L)) x <- x / 1L
+    end <- sign * if (is_integral(x)) .Machine$integer.max else Inf
+    segments$reduce(ifelse(is.na(x), end, x), reducer, FALSE)
+  }
+}
+
+#' Make the summary that tells whether any, or all, of each segment's values are true
+#' @param decisive A flag: the value of which one is enough to decide.
+#' @noRd
+logical_summary <- function(decisive) {
+  function(segments, na.rm = FALSE) {
+    x <- segments$x != 0L
+    # R warns of numbers that are no integers.
+    if (is_integral(segments$x)) {
+      levels <- ifelse(is.na(x), if (na.rm) 0L else 1L, 2L * (x == decisive))
+      strongest <- segments$reduce(levels, "max", FALSE)
+      ifelse(strongest == 1L, NA, (strongest == 2L) == decisive)
+    }
+  }
+}
+
+#' Give each segment's variance
+#' @param segments Segments.
+#' @param na.rm A flag: whether NA is left out.
+#' @noRd
+segment_variances <- function(segments, na.rm = FALSE) {
+  x <- segments$x / 1L
+  squares <- (x - segments$spread(segments$reduce(x, "mean", na.rm)))^2
+  if (na.rm) squares <- ifelse(is.na(x), 0L, squares)
+  counts <- n_used(segments, na.rm)
+  segments$reduce(squares, "sum", FALSE) / ifelse(counts < 2L, NA, counts - 1L)
+}
+
+#' Give each segment's median
+#' @param segments Segments.
+#' @param na.rm A flag: whether NA is left out.
+#' @noRd
+segment_medians <- function(segments, na.rm = FALSE) {
+  counts <- n_used(segments, na.rm)
+  sorted <- segments$sort(segments$x)
+  at <- function(ranks) gather(sorted, segments$starts() + ranks)
+  middle <- at((counts + 1L) %/% 2L)
+  # As in R, the middle one of an odd number of integers is an integer.
+  if (!is_integral(middle) || any(counts %% 2L == 0L & counts > 0L)) {
+    other <- at(counts %/% 2L + 1L)
+    middle <- ifelse(middle == other, middle / 1L, middle / 2L + other / 2L)
+  }
+  ifelse(is.na(at(counts)) | counts == 0L, NA, middle)
+}
+
+#' Give each segment's quantiles, by R's default definition
+#' @param segments Segments.
+#' @param probs,na.rm,names,type,digits As for quantile().
+#' @noRd
+segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE,
+                              type = 7, digits = 7) {
+  probs <- cl_collect(probs)
+  labels <- names(in_base_terms(quantile(0, probs, names = names, type = type, digits = digits)))
+  if (type != 7 || length(probs) == 0 || anyNA(probs)) {
+    return(NULL)
+  }
+  counts <- n_used(segments, TRUE)
+  if (!na.rm && any(counts < segments$sizes)) {
+    fail("argument", "`x` has NA or NaN. Give `na.rm = TRUE` to leave them out.")
+  }
+  sorted <- segments$sort(segments$x)
+  at <- function(ranks) gather(sorted, segments$starts() + cast(ranks, "integer"))
+  structure(names = labels, lapply(base::pmin(base::pmax(probs, 0), 1), function(p) {
+    place <- 1 + (counts - 1L) * p
+    low <- at(floor(place)) / 1L
+    high <- at(ceiling(place))
+    weight <- cast(place - floor(place), cl_type(low))
+    ifelse(counts == 0L, NA, ifelse(low == high, low, (1 - weight) * low + weight * high))
+  }))
+}
+
+#' Make the summary that applies a cumulative function to each segment
+#' @param name String: the function.
+#' @noRd
+cumulative_summary <- function(name) {
+  function(segments) list(all = segments$scan(name), keeps_names = TRUE)
+}
+
+segment_summaries <- c(
+  sapply(names(scan_options), cumulative_summary),
+  list(
+    min = extreme_summary("min"), max = extreme_summary("max"), any = logical_summary(TRUE),
+    all = logical_summary(FALSE), var = segment_variances, median = segment_medians,
+    quantile = segment_quantiles,
+    length = function(segments) segments$starts() * 0L + segments$sizes,
+    sum = function(segments, na.rm = FALSE) {
+      sums <- segments$reduce(segments$x, "sum", na.rm)
+      # Sums of integers in floats would not be exact.
+      is_exact <- cl_type(sums) == "double" || !any(abs(sums) >= 2^24, na.rm = TRUE)
+      if (!is_integral(segments$x)) sums else if (is_exact) cast(sums, "integer")
+    },
+    mean = function(segments, na.rm = FALSE) segments$reduce(segments$x, "mean", na.rm),
+    sd = function(segments, na.rm = FALSE) sqrt(segment_variances(segments, na.rm)),
+    range = function(segments, na.rm = FALSE) {
+      lapply(c("min", "max"), function(name) extreme_summary(name)(segments, na.rm))
+    },
+    IQR = function(segments, na.rm = FALSE) {
+      quartiles <- segment_quantiles(segments, c(0.25, 0.75), na.rm)
+      quartiles[[2]] - quartiles[[1]]
+    },
+    mad = function(segments, constant = 1.4826, na.rm = FALSE) {
+      x <- segments$x
+      centres <- cl_compute(segment_medians(segments, na.rm))
+      segments$x <- abs(x - segments$spread(centres / 1L))
+      # An infinite value is no missing one, even if it is the centre.
+      is_spoilt <- segments$reduce(is.na(segments$x) & !is.na(x), "sum", FALSE) > 0L
+      ifelse(is_spoilt, NA, as_finite_number(constant, "constant") * segment_medians(segments, na.rm))
+    },
+    sort = function(segments, decreasing = FALSE) {
+      x <- segments$x
+      if (!anyNA(x)) list(all = if (decreasing) cast(-segments$sort(-x), cl_type(x)) else segments$sort(x))
+    },
+    rank = function(segments) {
+      if (!is.null(segments$in_order) && !anyNA(segments$x)) {
+        lines <- with_shape(segments$in_order() / 1L, as_shape(c(segments$sizes, segments$count)))
+        list(all = flat(column_ranks(cl_compute(lines))), keeps_names = TRUE)
+      }
+    }
+  )
+)
+
+# nolint end
+
+#' Find the summary that does to segments what a function does to each
+#' @param fun A function.
+#' @param further A list: its further arguments.
+#' @return A function of the segments, or `NULL` if there is none that takes those arguments.
+#' @noRd
+summary_for <- function(fun, further) {
+  is_it <- function(name) {
+    identical(fun, original_of(name)) || identical(fun, get0(name, topenv(), inherits = FALSE)) ||
+      (isS4(fun) && identical(c(attr(fun, "generic")), name))
+  }
+  name <- Find(is_it, names(segment_summaries))
+  # Only the probabilities are the second argument both here and in R.
+  if (identical(name, "quantile") && length(further) && !nzchar(c(names(further), "")[[1]])) {
+    names(further) <- c("probs", c(names(further), character(length(further)))[seq_along(further)][-1])
+  }
+  summary <- if (!is.null(name)) segment_summaries[[name]]
+  given <- names(further) %||% character(length(further))
+  is_flag <- given %in% c("na.rm", "decreasing")
+  is_taken <- !is.null(summary) && all(given %in% names(formals(summary))[-1]) &&
+    !anyDuplicated(given) && all(vapply(further[is_flag], function(x) isTRUE(x) || isFALSE(x), NA))
+  if (is_taken) function(segments) do.call(summary, c(list(segments), further))
+}
