@@ -98,9 +98,10 @@ tapply <- or_original("tapply", as.function(c(formals(base::tapply), quote({
 #' @rdname cl_tapply
 #' @export
 ave <- or_original("ave", function(x, ..., FUN = mean) {
-  if (!missing(x) && !missing(..1) && is_summary_of(list(...), if (!missing(FUN)) FUN, x)) {
-    summary <- if (is.function(FUN)) summary_for(FUN, list())
-    result <- if (!is.null(summary)) spread_by_group(x, list(...), summary)
+  groups <- if (!missing(x) && !missing(..1)) Filter(Negate(is.function), list(...))
+  if (length(groups) == max(...length(), 1) && is_summary_of(groups, if (!missing(FUN)) FUN, x)) {
+    summary <- summary_for(FUN, list())
+    result <- if (!is.null(summary)) spread_by_group(x, groups, summary)
     if (!is.null(result)) {
       return(result)
     }

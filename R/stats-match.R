@@ -75,10 +75,8 @@ match <- or_original("match", function(x, table, nomatch = NA_integer_, incompar
 
 # This is called so often that it does R's work itself, in R's words.
 `%in%` <- function(x, table) {
-  if (!missing(x) && !missing(table) && (is.object(x) | is.object(table))) {
-    if (are_for_device(list(x, table))) {
-      return(places_in(x, table, 0L) > 0L)
-    }
+  if ((is.object(x) || is.object(table)) && are_for_device(list(x, table))) {
+    return(places_in(x, table, 0L) > 0L)
   }
   match <- base::match
   match(x, table, nomatch = 0L) > 0L
@@ -95,9 +93,10 @@ order <- or_original("order", as.function(envir = topenv(), c(formals(base::orde
 }))))
 
 table <- or_original("table", as.function(envir = topenv(), c(formals(base::table), quote({
-  if (missing(exclude) && missing(useNA) && any(vapply(list(...), is_array, NA))) {
+  groups <- if (missing(exclude) && missing(useNA)) list(...)
+  if (any(vapply(groups, is_array, NA))) {
     labels <- if (missing(dnn)) table_labels(substitute(list(...)), deparse.level) else dnn
-    counts <- counts_of(list(...), labels)
+    counts <- counts_of(groups, labels)
     if (!is.null(counts)) {
       return(counts)
     }

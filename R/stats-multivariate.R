@@ -3,8 +3,9 @@
 # nolint start: object_name_linter.
 
 complete.cases <- or_original("complete.cases", function(...) {
-  if (any(vapply(list(...), is_array, NA))) {
-    parts <- lapply(list(...), function(x) {
+  given <- list(...)
+  if (any(vapply(given, is_array, NA))) {
+    parts <- lapply(given, function(x) {
       if (!is_array(x)) {
         stats::complete.cases(x)
       } else if (is.matrix(x)) {
@@ -29,12 +30,11 @@ max.col <- or_original("max.col", function(m, ties.method = c("random", "first",
 })
 
 p.adjust <- or_original("p.adjust", function(p, method = p.adjust.methods, n = length(p)) {
-  if (!missing(p) && !missing(method) && is_string(method) && is.object(p) || missing(method) && !missing(p)) {
-    if (is.object(p) && are_for_device(list(p))) {
-      adjusted <- adjusted_p_values(p, if (missing(method)) "holm" else method, if (!missing(n)) n)
-      if (!is.null(adjusted)) {
-        return(stats::setNames(as.vector(adjusted, "double"), names(p)))
-      }
+  chosen <- if (missing(method)) "holm" else method
+  if (is_string(chosen) && !missing(p) && is.object(p) && are_for_device(list(p))) {
+    adjusted <- adjusted_p_values(p, chosen, if (!missing(n)) n)
+    if (!is.null(adjusted)) {
+      return(stats::setNames(as.vector(adjusted, "double"), names(p)))
     }
   }
 })

@@ -33,7 +33,8 @@ print(trace)
 print(table(found = adjusted < 0.05, changed = is_changed))
 
 stopifnot(
-  sum(trace$kind %in% c("download", "fallback")) == 1,
+  # A sort reads back a few bytes, to choose its passes.
+  sum(trace$bytes[trace$kind %in% c("download", "fallback")]) < 8 * n_genes + 100,
   all.equal(adjusted, adjusted_p_values(cl_collect(counts), apply), tolerance = 1e-3)
 )
 cat("Agrees with base R.\n")
