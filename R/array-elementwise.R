@@ -11,7 +11,7 @@
 #' | Rounding | `round`, `signif` | an array |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite` | an array |
 #' | Choices | [ifelse()], [pmin()], [pmax()] | an array |
-#' | Distributions | `dnorm`, `pt`, `qgamma`, `choose` and the other [array-distributions] | an array |
+#' | Distributions | `dnorm`, `pt`, `choose` and the other [array-distributions] | an array |
 #' | Arranging | `t`, `aperm`, `sweep`, `outer`, `drop` | an array |
 #' | Margins | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `marginSums` | an array |
 #' | Shares | `proportions` | an array |
@@ -79,8 +79,8 @@ NULL
 #'   drops an array's names.
 #' * It hides R's implicit class from S3 dispatch, so another package's method for `numeric` or
 #'   `matrix` is passed over. Those of R's own packages are found.
-#' * R copies attributes to some results, such as that of `ptukey(x, 2, 9)`. Such a result is an array
-#'   whose values are on the host, and go to the device at each use.
+#' * R copies attributes to some results, such as that of `besselJ(x, 2)`. Such a result is an
+#'   array whose values are on the host, and go to the device at each use.
 #' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only
 #'   after [cl_collect()].
 #' * `unclass()` and `class<-` leave R's mark of an S4 object. `isS4()` and `identical()` see it,

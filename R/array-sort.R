@@ -1,7 +1,7 @@
 #' Order the elements of device arrays
 #'
-#' As [order()] with `method = "radix"`: ties keep their order. `order()` itself cannot dispatch,
-#' and would download the array. It takes up to 2^31 - 1 elements.
+#' As [order()] with `method = "radix"`: ties keep their order. The result stays on the device,
+#' where that of `order()` is an R vector. It takes up to 2^31 - 1 elements.
 #'
 #' @param ... Arrays and R vectors of one length, with at least one array. Later ones break ties.
 #' @param decreasing A flag, or one for each of `...`.

@@ -73,8 +73,7 @@ operate <- function(unit, name, operands) {
   if (!is.null(special)) {
     return(operate(unit, special, operands[1]))
   }
-  has_term <- isTRUE(operations[[name]]$has_term)
-  row <- operation_rows[[paste(name, length(operands) + has_term)]] %||%
+  row <- operation_rows[[paste(name, length(operands) + isTRUE(operations[[name]]$has_term))]] %||%
     refuse(unit, "`", name, "` does not take ", length(operands), " arguments here.")
   if (name == "as.integer" && !is.null(operands[[1]]$length_of)) {
     return(operands[[1]])
@@ -92,20 +91,23 @@ operate <- function(unit, name, operands) {
   if (all(vapply(operands, is_literal, NA)) && !is.null(known())) {
     return(literal(known(), unit, kinds[[2]]))
   }
-  if (has_term) operands <- with_term(name, kinds[[1]], operands, unit)
+  operands <- with_term(name, kinds[[1]], operands, unit)
   result <- apply_row(row, kinds[[1]], kinds[[2]], operands, unit)
   if (!is.null(tag)) result <- integer_result(result, tag, unit)
   replace(result, "known", list(known))
 }
 
-#' Add the term of a function's form to its operands
-#' @param name String: the form.
+#' Add the term of a function's form to its operands, if it has one
+#' @param name String: an operation.
 #' @param domain String: the type that it works in.
 #' @param operands A list of scalars.
 #' @param unit An environment.
 #' @noRd
 with_term <- function(name, domain, operands, unit) {
   row <- operations[[paste(name, "term", domain, sep = ".")]]
+  if (is.null(row)) {
+    return(operands)
+  }
   used <- 1 + seq_len(row$arity)
   operands[used] <- lapply(operands[used], bound, unit)
   c(operands, list(bound(apply_row(row, domain, domain, operands[used], unit), unit)))

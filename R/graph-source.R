@@ -41,7 +41,12 @@ with_used <- function(rows, domains) {
 }
 
 # Versions of R differ on how near to a whole number a count must be.
-whole_tolerance <- if (suppressWarnings(stats::dpois(1 + 1e-8, 1)) > 0) "1e-7" else "1e-9"
+whole_tolerance <- paste(
+  "#define WHOLE_TOLERANCE",
+  if (suppressWarnings(stats::dpois(1 + 1e-8, 1)) > 0) "K(1e-7)" else "K(1e-9)"
+)
+
+always_inline <- c("#define inline inline __attribute__((always_inline))", "#undef inline")
 
 #' Write the source that some operations need
 #' @param rows A list of operations, or of lists with only their `needs`.
@@ -59,7 +64,7 @@ math_source <- function(rows, domains, fp64, cpu) {
     if (length(files)) {
       precision <- c("#undef REAL_BITS", paste("#define REAL_BITS", real_bits[[type]]))
       # A call that is not inlined keeps a CPU's loop from using vectors.
-      inlining <- if (cpu) c("#define inline inline __attribute__((always_inline))", "#undef inline")
+      inlining <- if (cpu) always_inline
       c(precision, inlining[1], read(c("precision.h", files)), inlining[2])
     }
   }
@@ -68,7 +73,7 @@ math_source <- function(rows, domains, fp64, cpu) {
     "#pragma OPENCL FP_CONTRACT OFF",
     if (signif(1.66e308, 2) < 1.65e308) "#define SIGNIF_CUTS_EARLY",
     if (cpu) "#define SLOW_BUILTINS",
-    if ("counts.h" %in% needed(seq_along(rows))) paste0("#define WHOLE_TOLERANCE K(", whole_tolerance, ")"),
+    if ("counts.h" %in% needed(seq_along(rows))) whole_tolerance,
     paste("#define FP64", as.integer(fp64)),
     read(c("missing.h", Filter(Negate(is_generic), needed(seq_along(rows))))),
     if (any(real_bits[domains] == 0)) read("integer.h"),

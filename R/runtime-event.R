@@ -90,7 +90,8 @@ names.cl_event <- function(x) {
 `[[.cl_event` <- function(x, i) {
   signature <- event_signature(x)
   writable <- which(signature$writable)
-  position <- writable[if (is_string(i)) base::match(i, signature$name[writable]) else as_counts(i, 1)]
+  place <- if (is_string(i)) base::match(i, signature$name[writable]) else as_counts(i, 1)
+  position <- writable[place]
   if (length(position) != 1 || is.na(position)) {
     fail(
       "argument", "This event has no result ", describe(i), ". A launch has one for each writable ",

@@ -15,7 +15,9 @@ as_lines <- function(x, margins) {
   labels <- list(NULL, if (length(others) == 1) dimnames(x)[[others]])
   sides <- if (by_row) 1:2 else 2:1
   arranged <- aperm(x, unlist(list(margins, others)[sides]))
-  list(matrix = with_shape(arranged, matrix_shape(extents[sides], labels[sides])), margin = sides[[1]])
+  list(
+    matrix = with_shape(arranged, matrix_shape(extents[sides], labels[sides])), margin = sides[[1]]
+  )
 }
 
 #' Give the values for each slice the shape that apply() would
@@ -34,7 +36,9 @@ applied <- function(values, labels, x, margins) {
   own[1] <- list(labels)
   all <- c(if (size > 1) own, kept %||% vector("list", length(margins)))
   is_named <- !is.null(kept) || (size > 1 && !is.null(labels))
-  with_shape(values, as_shape(as.integer(c(if (size > 1) size, dim(x)[margins])), if (is_named) all))
+  with_shape(
+    values, as_shape(as.integer(c(if (size > 1) size, dim(x)[margins])), if (is_named) all)
+  )
 }
 
 #' Apply one of R's summaries to the slices of an array, or give `NULL` if it has no such form
@@ -43,22 +47,23 @@ applied <- function(values, labels, x, margins) {
 #' @param further A list: its further arguments.
 #' @noRd
 apply_summary <- function(x, margins, fun, further) {
-  summary <- if (length(x) > 0) summary_for(fun, further)
-  lines <- if (!is.null(summary)) as_lines(x, margins)
-  # var() of a matrix is no one number, and rank() and sort() keep other names.
-  if (is.null(lines) || (length(dim(x)) - length(margins) > 1 && identical(c(fun), c(var)))) {
+  # var() of a matrix is no one number.
+  is_covariance <- length(dim(x)) - length(margins) > 1 && is_function_named(fun, "var")
+  summary <- if (length(x) > 0 && !is_covariance) summary_for(fun, further)
+  if (is.null(summary)) {
     return(NULL)
   }
+  lines <- as_lines(x, margins)
   count <- dim(lines$matrix)[[lines$margin]]
   result <- summary(line_segments(lines$matrix, count, lines$margin == 1))
-  if (is.null(result) || is_array(result)) {
-    return(if (!is.null(result)) applied(result, NULL, x, margins))
+  if (is_array(result)) {
+    applied(result, NULL, x, margins)
+  } else if (!is.null(result[["all"]])) {
+    labels <- if (isTRUE(result$keeps_names)) dimnames(lines$matrix)[[3 - lines$margin]]
+    applied(result$all, labels, x, margins)
+  } else if (!is.null(result)) {
+    applied(do.call(rbind, unname(result)), names(result), x, margins)
   }
-  if (is.null(result[["all"]])) {
-    return(applied(do.call(rbind, unname(result)), names(result), x, margins))
-  }
-  labels <- if (isTRUE(result$keeps_names)) dimnames(lines$matrix)[[3 - lines$margin]]
-  applied(result$all, labels, x, margins)
 }
 
 # nolint start: object_name_linter.
@@ -71,7 +76,7 @@ apply <- or_original("apply", function(X, MARGIN, FUN, ..., simplify = TRUE) {
     # R evaluates these two first.
     fun <- FUN
     is_simplified <- missing(simplify) || isTRUE(simplify)
-    if (is_simplified && is.object(X) && is_array(X) && !missing(MARGIN)) {
+    if (is.object(X) && is_simplified && !missing(MARGIN)) {
       result <- summarised_slices(X, MARGIN, as_called(fun, parent.frame()), list(...))
       if (!is.null(result)) {
         return(cl_collect(result))
@@ -91,11 +96,13 @@ as_called <- function(fun, frame) {
 }
 
 #' Call apply_summary() if the margins are ones that it takes, and else give `NULL`
-#' @param x An array.
+#' @param x Any R value, given for `X`.
 #' @param margin Any R value, given for `MARGIN`.
 #' @param fun,further As for apply_summary().
 #' @noRd
 summarised_slices <- function(x, margin, fun, further) {
-  margins <- tryCatch(as_margins(x, margin, "MARGIN"), ropencl_error = function(error) NULL)
-  if (length(margins) > 0 && length(other_attributes(x)) == 0) apply_summary(x, margins, fun, further)
+  margins <- if (is_array(x) && length(other_attributes(x)) == 0) {
+    tryCatch(as_margins(x, margin, "MARGIN"), ropencl_error = function(error) NULL)
+  }
+  if (length(margins) > 0) apply_summary(x, margins, fun, further)
 }

@@ -63,7 +63,10 @@ apply_function <- function(fun, frame) {
   form <- form_taking(forms, given) %||% fail_on_array(paste0(fun, "(", toString(given), ")"))
   values <- c(mget(given, frame), form$defaults)[form$arguments]
   is_flag <- form$arguments %in% flag_arguments
-  flags <- Map(as_option, values[is_flag], form$arguments[is_flag], USE.NAMES = FALSE)
+  flags <- Map(USE.NAMES = FALSE, function(x, name) {
+    # The distributions cut a flag down to a whole number.
+    as_option(if (is.double(x) && name != "expon.scaled") trunc(x) else x, name)
+  }, values[is_flag], form$arguments[is_flag])
   numbers <- unname(values[!is_flag])
   if (form$rule == "integer") numbers <- lapply(numbers, bits_operand, fun)
   apply_recycled(form$name, numbers, c(flags, if (form$has_term) list(term_of(form, numbers))))
@@ -91,7 +94,8 @@ term_of <- function(form, numbers) {
   used <- 1 + seq_len(operations[[name]]$arity)
   counts <- vapply(numbers, length, 0)
   longest <- max(counts[used])
-  count <- if (all(longest %% counts[used] %in% 0) && all(counts > 0)) longest else common_length(counts)
+  repeats_evenly <- all(counts > 0) && all(longest %% counts[used] == 0)
+  count <- if (repeats_evenly) longest else common_length(counts)
   generate(name, numbers[used], count, if (length(arrays)) context_of(arrays[[1]]))
 }
 

@@ -30,7 +30,8 @@ group_codes <- function(group, like) {
 distinct_values <- function(x) {
   ends <- if (cl_type(x) == "integer") suppressWarnings(as.double(range(x, na.rm = TRUE)))
   if (length(ends) && all(is.finite(ends)) && diff(ends) < min(length(x), 2^24)) {
-    return(cl_compute(which(tally(x - as.integer(ends[[1]]) + 1L, diff(ends) + 1) > 0L) - 1L + as.integer(ends[[1]])))
+    least <- as.integer(ends[[1]])
+    return(cl_compute(which(tally(x - least + 1L, diff(ends) + 1) > 0L) - 1L + least))
   }
   sorted <- sort(x)
   if (length(sorted) == 0) sorted else cl_compute(compress(sorted, starts_of_runs(list(sorted))))
@@ -141,7 +142,9 @@ tapply_summary <- function(x, index, summary, default) {
 #' @noRd
 spread_by_group <- function(x, groups, summary) {
   if (length(groups) == 1 && is.list(groups[[1]])) groups <- groups[[1]]
-  is_usual <- all(vapply(groups, function(group) is.atomic(group) && length(group) == length(x), NA))
+  is_usual <- all(
+    vapply(groups, function(group) is.atomic(group) && length(group) == length(x), NA)
+  )
   groups <- if (is_usual) crossed_groups(groups, flat(x))
   if (is.null(groups) || prod(lengths(groups$levels)) == 0) {
     return(NULL)

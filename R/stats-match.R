@@ -11,8 +11,8 @@
 #' | `p.adjust`, `mad`, `weighted.mean`, `mahalanobis`, `cov.wt` | an R value |
 #'
 #' Only the result is downloaded. [cl_order()] and [findInterval()] give arrays in place of the R
-#' values of `order()` and `cut()`. Text, `incomparables`, `exclude`, `useNA` and Hommel's method run
-#' in base R, on the values. `max.col()` breaks ties with other random numbers than R's.
+#' values of `order()` and `cut()`. Text, `incomparables`, `exclude`, `useNA` and Hommel's method
+#' run in base R, on the values. `max.col()` breaks ties with other random numbers than R's.
 #'
 #' If a package that is attached before ropencl exports one of these names, or one of
 #' [array-distributions] or [cl_tapply()], ropencl leaves that function in view. `ropencl::match()`
@@ -75,7 +75,7 @@ match <- or_original("match", function(x, table, nomatch = NA_integer_, incompar
 
 # This is called so often that it does R's work itself, in R's words.
 `%in%` <- function(x, table) {
-  if ((is.object(x) || is.object(table)) && are_for_device(list(x, table))) {
+  if (nargs() == 2 && (is.object(x) || is.object(table)) && are_for_device(list(x, table))) {
     return(places_in(x, table, 0L) > 0L)
   }
   match <- base::match
@@ -87,7 +87,9 @@ match <- or_original("match", function(x, table, nomatch = NA_integer_, incompar
 order <- or_original("order", as.function(envir = topenv(), c(formals(base::order), quote({
   for (key in list(...)) {
     if (is.object(key) && are_for_device(list(...)) && length(decreasing) == 1) {
-      return(cl_collect(cl_order(..., decreasing = decreasing, na.last = na.last, method = method[[1]])))
+      return(
+        cl_collect(cl_order(..., decreasing = decreasing, na.last = na.last, method = method[[1]]))
+      )
     }
   }
 }))))
@@ -122,7 +124,9 @@ cut.cl_array <- function(x, breaks, labels = NULL, include.lowest = FALSE, right
     return(on_host())
   }
   codes <- intervals(x, edges, include.lowest, FALSE, right)
-  `attributes<-`(as.vector(ifelse(codes == 0L | codes == length(edges), NA, codes)), attributes(like))
+  `attributes<-`(
+    as.vector(ifelse(codes == 0L | codes == length(edges), NA, codes)), attributes(like)
+  )
 }
 
 # nolint end

@@ -21,11 +21,9 @@ complete.cases <- or_original("complete.cases", function(...) {
 })
 
 max.col <- or_original("max.col", function(m, ties.method = c("random", "first", "last")) {
-  if (!missing(m) && (missing(ties.method) || is_string(ties.method)) && is.object(m)) {
-    if (are_for_device(list(m)) && is.matrix(m) && length(m) > 0) {
-      ties <- as_first_choice(ties.method, "ties.method", c("random", "first", "last"))
-      return(as.vector(greatest_columns(m, ties)))
-    }
+  if (!missing(m) && (missing(ties.method) || is_string(ties.method)) && is_filled_matrix(m)) {
+    ties <- as_first_choice(ties.method, "ties.method", c("random", "first", "last"))
+    return(as.vector(greatest_columns(m, ties)))
   }
 })
 
@@ -40,7 +38,7 @@ p.adjust <- or_original("p.adjust", function(p, method = p.adjust.methods, n = l
 })
 
 mahalanobis <- or_original("mahalanobis", function(x, center, cov, inverted = FALSE, ...) {
-  if (!missing(x) && is.object(x) && are_for_device(list(x)) && is.matrix(x) && length(x) > 0) {
+  if (!missing(x) && is_filled_matrix(x)) {
     centred <- if (isFALSE(center)) x else sweep(x, 2L, center)
     inverse <- cl_collect(cov)
     if (!inverted) inverse <- in_base_terms(solve(inverse, ...))
@@ -49,7 +47,7 @@ mahalanobis <- or_original("mahalanobis", function(x, center, cov, inverted = FA
 })
 
 cov.wt <- or_original("cov.wt", as.function(envir = topenv(), c(formals(stats::cov.wt), quote({
-  if (!missing(x) && is.object(x) && are_for_device(list(x)) && is.matrix(x) && length(x) > 0) {
+  if (!missing(x) && is_filled_matrix(x)) {
     method <- as_first_choice(method, "method", c("unbiased", "ML"))
     return(weighted_moments(x, if (!missing(wt)) wt, as_option(cor, "cor"), center, method))
   }
@@ -58,6 +56,13 @@ cov.wt <- or_original("cov.wt", as.function(envir = topenv(), c(formals(stats::c
 # nolint end
 
 utils::globalVariables("p.adjust.methods")
+
+#' Tell whether a value is a matrix on a device, and not empty
+#' @param x Any R value.
+#' @noRd
+is_filled_matrix <- function(x) {
+  is.object(x) && are_for_device(list(x)) && is.matrix(x) && length(x) > 0
+}
 
 #' Find the column of each row's greatest value, which is NA for a row with any NA
 #' @param x An array: a matrix that is not empty.
@@ -74,7 +79,8 @@ greatest_columns <- function(x, ties) {
     lots <- is_best * random_integers(length(x), context_of(x))
     is_best <- lots == rows$spread(greatest(lots))
   }
-  if (ties == "first") ncol(x) + 1L - greatest(is_best * (ncol(x) + 1L - columns)) else greatest(is_best * columns)
+  counted <- function(places) if (ties == "first") ncol(x) + 1L - places else places
+  counted(greatest(is_best * counted(columns)))
 }
 
 #' Adjust p-values for multiple tests, or give `NULL` to leave it to R
@@ -87,7 +93,7 @@ adjusted_p_values <- function(p, method, n) {
   p <- cl_compute(flat(p) / 1L)
   count <- length(p) - sum(is.na(p))
   n <- n %||% count
-  if (method %in% c(NA, "hommel") || !is_plain_number(n) || !isTRUE(count > 1 && n >= count)) {
+  if (!is_plain_number(n) || !isTRUE(method != "hommel" & count > 1 & n >= count)) {
     return(NULL)
   }
   if (method %in% c("none", "bonferroni")) {
@@ -101,7 +107,8 @@ adjusted_p_values <- function(p, method, n) {
   harmonic <- digamma(n + 1) - digamma(1)
   factors <- switch(method, holm = , hochberg = n + 1 - ranks, BY = harmonic * n / ranks, n / ranks)
   scaled <- factors * gather(p, positions)
-  ifelse(is.na(p), p, unsorted(pmin(if (steps_down) cummin(scaled) else cummax(scaled), 1), positions))
+  monotone <- if (steps_down) cummin(scaled) else cummax(scaled)
+  ifelse(is.na(p), p, unsorted(pmin(monotone, 1), positions))
 }
 
 #' Work out what cov.wt() gives
@@ -114,7 +121,7 @@ weighted_moments <- function(x, weights, correlates, center, method) {
   if (!all(is.finite(x))) fail("argument", "`x` must have only finite values.")
   shares <- if (is.null(weights)) 1 / nrow(x) else as_operand(weights)
   if (!is.null(weights)) {
-    if (length(shares) != nrow(x) || !isTRUE(min(shares) >= 0 && sum(shares) > 0)) {
+    if (length(shares) != nrow(x) || !isTRUE(min(shares) >= 0 & sum(shares) > 0)) {
       fail("argument", "`wt` must have a weight from 0 on for each row of `x`, and not all 0.")
     }
     shares <- shares / sum(shares)
@@ -124,7 +131,8 @@ weighted_moments <- function(x, weights, correlates, center, method) {
   } else if (length(center) != ncol(x)) {
     fail("argument", "`center` must have a value for each column of `x`.")
   }
-  covariances <- cl_collect(crossprod(sweep(x, 2, center, check.margin = FALSE) * sqrt(flat_values(shares))))
+  centred <- sweep(x, 2, center, check.margin = FALSE)
+  covariances <- cl_collect(crossprod(centred * sqrt(flat_values(shares))))
   if (method == "unbiased") {
     covariances <- covariances / (1 - if (is.null(weights)) shares else sum(shares^2))
   }

@@ -17,7 +17,9 @@
 #' @export
 cl_rt <- function(n, df, ncp, type = NULL, context = cl_current()) {
   check_given(c("n", "df"))
-  draws <- new_draws(n, list(df, if (missing(ncp)) 0 else ncp), type, if (!missing(context)) context)
+  draws <- new_draws(
+    n, list(df, if (missing(ncp)) 0 else ncp), type, if (!missing(context)) context
+  )
   draw("t", draws, draws$parameters)
 }
 

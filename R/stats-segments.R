@@ -9,6 +9,7 @@
 # | `spread`  | a function of one value for each segment: gives values like `x`               |
 # | `sort`    | a function of values like `x`: sorts each segment, and puts them side by side |
 # | `scan`    | a function of a cumulative function's name: gives its results, side by side   |
+# | `in_order` | for lines, a function: gives `x` with the segments side by side              |
 
 #' Make segments of the rows or the columns of a matrix
 #' @param x An array that is not empty: the matrix's values.
@@ -74,7 +75,8 @@ group_segments <- function(x, codes, n_groups) {
       terms <- if (skips_na) ifelse(is.na(values), 0L, values) else values
       total <- function(terms, name) gather(cumulative(terms, name, is_first), ends)
       totals <- if (is_sum) total(terms / 1L, "cumsum") else total(terms, paste0("cum", reducer))
-      if (reducer == "mean") totals / if (skips_na) total(!is.na(values), "cumsum") else sizes else totals
+      counts <- if (skips_na && reducer == "mean") total(!is.na(values), "cumsum") else sizes
+      if (reducer == "mean") totals / counts else totals
     },
     spread = function(values) gather(values, for_columns(sorted, n_groups)),
     sort = function(values) sorted_by(cumsum(is_first), cl_compute(values)),

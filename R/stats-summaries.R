@@ -11,7 +11,10 @@
 #' @param skips_na A flag: whether NA is left out.
 #' @noRd
 n_used <- function(segments, skips_na) {
-  if (skips_na) cast(segments$reduce(!is.na(segments$x), "sum", FALSE), "integer") else segments$sizes
+  if (!skips_na) {
+    return(segments$sizes)
+  }
+  cast(segments$reduce(!is.na(segments$x), "sum", FALSE), "integer")
 }
 
 #' Make the summary that gives each segment's least or greatest value
@@ -137,11 +140,15 @@ segment_summaries <- c(
       segments$x <- abs(x - segments$spread(centres / 1L))
       # An infinite value is no missing one, even if it is the centre.
       is_spoilt <- segments$reduce(is.na(segments$x) & !is.na(x), "sum", FALSE) > 0L
-      ifelse(is_spoilt, NA, as_finite_number(constant, "constant") * segment_medians(segments, na.rm))
+      ifelse(
+        is_spoilt, NA, as_finite_number(constant, "constant") * segment_medians(segments, na.rm)
+      )
     },
     sort = function(segments, decreasing = FALSE) {
       x <- segments$x
-      if (!anyNA(x)) list(all = if (decreasing) cast(-segments$sort(-x), cl_type(x)) else segments$sort(x))
+      if (!anyNA(x)) {
+        list(all = if (decreasing) cast(-segments$sort(-x), cl_type(x)) else segments$sort(x))
+      }
     },
     rank = function(segments) {
       if (!is.null(segments$in_order) && !anyNA(segments$x)) {
@@ -154,23 +161,26 @@ segment_summaries <- c(
 
 # nolint end
 
+#' Tell whether a function is R's own of some name, or a mask or generic for that
+#' @param fun Any R value.
+#' @param name String: a function of base or stats.
+#' @noRd
+is_function_named <- function(fun, name) {
+  identical(fun, original_of(name)) || (isS4(fun) && identical(c(attr(fun, "generic")), name))
+}
+
 #' Find the summary that does to segments what a function does to each
 #' @param fun A function.
 #' @param further A list: its further arguments.
 #' @return A function of the segments, or `NULL` if there is none that takes those arguments.
 #' @noRd
 summary_for <- function(fun, further) {
-  is_it <- function(name) {
-    identical(fun, original_of(name)) || identical(fun, get0(name, topenv(), inherits = FALSE)) ||
-      (isS4(fun) && identical(c(attr(fun, "generic")), name))
-  }
-  name <- Find(is_it, names(segment_summaries))
-  # Only the probabilities are the second argument both here and in R.
-  if (identical(name, "quantile") && length(further) && !nzchar(c(names(further), "")[[1]])) {
-    names(further) <- c("probs", c(names(further), character(length(further)))[seq_along(further)][-1])
-  }
+  name <- Find(function(name) is_function_named(fun, name), names(segment_summaries))
   summary <- if (!is.null(name)) segment_summaries[[name]]
   given <- names(further) %||% character(length(further))
+  # Only the probabilities are the second argument both here and in R.
+  if (identical(name, "quantile")) given[base::match("", given, 0)] <- "probs"
+  names(further) <- given
   is_flag <- given %in% c("na.rm", "decreasing")
   is_taken <- !is.null(summary) && all(given %in% names(formals(summary))[-1]) &&
     !anyDuplicated(given) && all(vapply(further[is_flag], function(x) isTRUE(x) || isFALSE(x), NA))

@@ -34,8 +34,8 @@ pure_functions <- unique(c(
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
   "relist",
   paste0("cl_", c(
-    "apply", "tapply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order", "sample",
-    "seq", "solve", "sparse", "svds", paste0("r", distributions)
+    "apply", "tapply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order",
+    "sample", "seq", "solve", "sparse", "svds", paste0("r", distributions)
   ))
 ))
 
@@ -111,8 +111,8 @@ role_of <- function(name) {
     neutral = c("cl_function", "cl_replicate", "cl_type", "cl_jit", "modifyList", "combn", "stderr")
   )
   role <- Find(function(role) isTRUE(name %in% roles[[role]]), names(roles))
-  is_neutral <- isTRUE(attr(name, "package") %in% c("base", "stats", "methods") | name %in% data_masks) &&
-    !grepl(impure_pattern, name, perl = TRUE)
+  is_of_r <- attr(name, "package") %in% c("base", "stats", "methods") | name %in% data_masks
+  is_neutral <- isTRUE(is_of_r) && !grepl(impure_pattern, name, perl = TRUE)
   role %||% if (is_neutral) "neutral" else "barred"
 }
 

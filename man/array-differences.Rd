@@ -18,8 +18,8 @@ see it too, and \code{Matrix::Matrix()} makes one column of an array without a w
 drops an array's names.
 \item It hides R's implicit class from S3 dispatch, so another package's method for \code{numeric} or
 \code{matrix} is passed over. Those of R's own packages are found.
-\item R copies attributes to some results, such as that of \code{ptukey(x, 2, 9)}. Such a result is an array
-whose values are on the host, and go to the device at each use.
+\item R copies attributes to some results, such as that of \code{besselJ(x, 2)}. Such a result is an
+array whose values are on the host, and go to the device at each use.
 \item An array that stands for a table or a time series, as \code{x * ts(y)} does, has its class only
 after \code{\link[=cl_collect]{cl_collect()}}.
 \item \code{unclass()} and \verb{class<-} leave R's mark of an S4 object. \code{isS4()} and \code{identical()} see it,

@@ -197,7 +197,7 @@ argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace(
    Rounding \tab \code{round}, \code{signif} \tab an array \cr
    Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite} \tab an array \cr
    Choices \tab \code{\link[=ifelse]{ifelse()}}, \code{\link[=pmin]{pmin()}}, \code{\link[=pmax]{pmax()}} \tab an array \cr
-   Distributions \tab \code{dnorm}, \code{pt}, \code{qgamma}, \code{choose} and the other \link{array-distributions} \tab an array \cr
+   Distributions \tab \code{dnorm}, \code{pt}, \code{choose} and the other \link{array-distributions} \tab an array \cr
    Arranging \tab \code{t}, \code{aperm}, \code{sweep}, \code{outer}, \code{drop} \tab an array \cr
    Margins \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{marginSums} \tab an array \cr
    Shares \tab \code{proportions} \tab an array \cr

@@ -19,8 +19,8 @@ cl_order(..., decreasing = FALSE, na.last = TRUE, method = "radix")
 An integer array of positions.
 }
 \description{
-As \code{\link[=order]{order()}} with \code{method = "radix"}: ties keep their order. \code{order()} itself cannot dispatch,
-and would download the array. It takes up to 2^31 - 1 elements.
+As \code{\link[=order]{order()}} with \code{method = "radix"}: ties keep their order. The result stays on the device,
+where that of \code{order()} is an R vector. It takes up to 2^31 - 1 elements.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

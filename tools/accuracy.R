@@ -15,7 +15,9 @@ families <- exact$parameter_grids(
   c(1, 2, 5, 17, 60, 210, 1000, if (!is_float) c(1e5, 1e7)),
   c(if (!is_float) 1e-8, 1e-3, 0.1, 0.3, 0.5, 0.77, 0.999)
 )
-tails <- c(if (!is_float) 10^-c(300, 200, 100), 10^-c(30, 12, 5), 0.0011, 0.0016, 0.03, 0.11, 0.27, 0.49)
+tails <- c(
+  if (!is_float) 10^-c(300, 200, 100), 10^-c(30, 12, 5), 0.0011, 0.0016, 0.03, 0.11, 0.27, 0.49
+)
 smallest <- min(tails) / 10
 tolerances <- if (is_float) c(d = 1e-4, p = 1e-4, q = 1e-4) else c(d = 1e-12, p = 1e-10, q = 1e-10)
 
@@ -42,7 +44,9 @@ log_tail <- function(family, x, cases, lower) {
     x < switch(family, beta = 1, binom = cases$size, Inf)
   if (!is.null(exact$log_tails[[family]]) && any(is_inside)) {
     given <- lapply(c(list(x[is_inside]), cases[is_inside, , drop = FALSE]), exact$precise)
-    values[is_inside] <- Rmpfr::asNumeric(do.call(exact$log_tails[[family]], c(given, lower = lower)))
+    values[is_inside] <- Rmpfr::asNumeric(
+      do.call(exact$log_tails[[family]], c(given, lower = lower))
+    )
   }
   values
 }
@@ -59,19 +63,25 @@ true_errors <- function(kind, family, actual, x, cases, lower, as_log) {
     } else {
       do.call(exact$log_densities[[family]], lapply(c(list(x), cases), exact$precise))
     }
-    return(errors_of(actual, Rmpfr::asNumeric(if (as_log) logs else exp(logs)), kind == "d" && as_log))
+    return(
+      errors_of(actual, Rmpfr::asNumeric(if (as_log) logs else exp(logs)), kind == "d" && as_log)
+    )
   }
   # A quantile is within the tolerance if the tails on both sides of it enclose the probability.
   is_count <- family %in% exact$discrete_families
   margin <- pmax(abs(actual) * tolerances[["q"]], smallest)
-  sides <- if (is_count && !is_float) list(actual - 1, actual) else list(actual - margin, actual + margin)
+  sides <- list(actual - margin, actual + margin)
+  if (is_count && !is_float) sides <- list(actual - 1, actual)
   if (is_count) sides <- lapply(list(sides[[1]] - is_float / 2, sides[[2]] + is_float), floor)
   sides[[1]][actual == Inf] <- 1 / smallest
   sides[[2]][actual == -Inf] <- -1 / smallest
   target <- if (as_log) x else log(x)
   # The probability is itself rounded.
-  slack <- (if (is_float) 6e-8 else 1.2e-16) * (!as_log) + abs(target) * tolerances[["d"]] * is_count
-  gaps <- lapply(sides, function(at) (log_tail(family, at, cases, lower) - target) * (2 * lower - 1))
+  rounding <- if (as_log) 0 else if (is_float) 6e-8 else 1.2e-16
+  slack <- rounding + abs(target) * tolerances[["d"]] * is_count
+  gaps <- lapply(
+    sides, function(at) (log_tail(family, at, cases, lower) - target) * (2 * lower - 1)
+  )
   ifelse(gaps[[1]] <= slack & gaps[[2]] >= -slack, 0, Inf)
 }
 

@@ -104,7 +104,7 @@ test_that("errors keep their class with Matrix attached, before or after", {
   }
 })
 
-test_that("attaching says nothing, and leaves another package's function of a mask's name in view", {
+test_that("attaching says nothing, and a plain mask gives way to another package's function", {
   skip_on_cran()
   skip_if_not_installed("bit64")
   seen <- in_clean_r("suppressMessages(library(bit64))", quote(list(

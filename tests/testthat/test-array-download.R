@@ -11,20 +11,20 @@ test_that("a large fallback is reported once for each function, with its size", 
   expected <- "`padded\\(\\)`.*1000000 values \\(4 MB\\)"
   expect_message(padded(x), expected, class = "ropencl_download_message")
   expect_silent(padded(large_array()))
-  expect_message(order(large_array()), "`order()`", fixed = TRUE)
+  expect_message(xtfrm(large_array()), "`xtfrm()`", fixed = TRUE)
   expect_message(stats::var(large_array()), "`var()`", fixed = TRUE)
   expect_message(large_array() * 1i, "`*`", fixed = TRUE)
   y <- large_array()
   expect_message(model.frame(y ~ 1), "`model.frame()`", fixed = TRUE)
   expect_silent(rev(letters[cl_full(1L, 1e6 - 1)]))
   withr::local_options(ropencl.download = "allow")
-  expect_silent(match(large_array(), 1))
+  expect_silent(base::match(large_array(), 1))
 })
 
 test_that("it can be forbidden, but asking never is", {
   x <- large_array()
   withr::local_options(ropencl.download = "error")
-  for (call in expression(c(0L, x), match(x, 1), sapply(x, abs), x == "1", max(0L, x), paste(x))) {
+  for (call in expression(c(0L, x), pmatch(x, 1), sapply(x, abs), x == "1", max(0L, x), paste(x))) {
     expect_refusal(eval(call), "unsupported", "ropencl.download", "1000000")
   }
   path <- withr::local_tempfile()

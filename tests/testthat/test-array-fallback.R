@@ -25,8 +25,9 @@ test_that("arguments without a device form give R's answer", {
   expect_r_answers(m = m, s = crossprod(m), turn = matrix(c(0, 1, -1, 0), 2), expression(
     cor(m, method = "kendall"), dist(m, "canberra"), chol(s, pivot = TRUE), eigen(turn),
     qr(m, LAPACK = TRUE), qr.coef(qr(m, LAPACK = TRUE), m), qr.X(qr(m), complete = TRUE),
-    unique(c(m), incomparables = 1), duplicated(m, MARGIN = 1:2), diff(m[, 1], 1.5),
-    mean(m, na.rm = 1), subset(m, m[, 1] > 1, select = b:c), base::qr.solve(m, 1:4), is.qr(qr(m))
+    unique(c(m), incomparables = 1), duplicated(m, MARGIN = 1:2), mean(m, na.rm = 1),
+    suppressWarnings(diff(m[, 1], 1.5)),
+    subset(m, m[, 1] > 1, select = b:c), base::qr.solve(m, 1:4), is.qr(qr(m))
   ))
 })
 

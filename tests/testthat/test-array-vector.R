@@ -36,7 +36,9 @@ test_that("values are downloaded once, and work on the device then uploads nothi
   array_types_here()
   x <- cl_compute(cl_seq(1, 5000) + 1L)
   expect_identical(downloaded_bytes(c(0L, x)), 20000)
-  expect_identical(downloaded_bytes(list(c(0L, x), rev(letters[x]), match(x, 3), cl_collect(x))), 0)
+  expect_identical(
+    downloaded_bytes(list(c(0L, x), rev(letters[x]), base::match(x, 3), cl_collect(x))), 0
+  )
   expect_identical(bytes_of("upload", expect_identical(sum(x), sum(2:5001))), 0)
   # A copy's download serves the original too.
   y <- x * 2L
@@ -105,7 +107,7 @@ test_that("a result that R copied the class to is an array, of any type", {
   array_types_here()
   other <- cl_context()
   x <- cl_array(c(a = 1, b = 2), "float", context = other)
-  p <- pgamma(x, 2)
+  p <- stats::pgamma(x, 2)
   expected <- pgamma(c(a = 1, b = 2), 2)
   expect_identical(cl_collect(p), expected)
   expect_output(print(p), "double[2] on the host", fixed = TRUE)
@@ -153,7 +155,8 @@ test_that("reading element by element soon fetches all, and no value twice", {
 test_that("a download holds one host copy, which goes with the array", {
   array_types_here()
   skip_on_cran()
-  cells <- function() gc()["Vcells", "used"]
+  # The first collection runs finalizers, and the second frees what those held.
+  cells <- function() replicate(2, gc()["Vcells", "used"])[[2]]
   x <- cl_compute(cl_seq(1, 4e5, type = "float"))
   before <- cells()
   for (i in 1:2) is.unsorted(c(0, x))

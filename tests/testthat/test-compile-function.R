@@ -95,7 +95,7 @@ test_that("cl_apply() passes any further arguments, and shows them by name", {
   m <- rbind(1:2, NA)
   g <- function(v, k, x, n) sum(v) * k + x - n
   expect_identical(cl_apply(m, 1, g, 2L, 3L, n = 1L), apply(m, 1, g, 2L, 3L, n = 1L))
-  expect_stops(cl_apply(m, 1, max, na.rm = TRUE), 2L, "f(x, na.rm = na.rm)")
+  expect_stops(cl_apply(m, 1, max, NA, na.rm = TRUE), 2L, "na.rm = na.rm)")
 })
 
 test_that("cl_apply() on empty input gives what apply() does", {

@@ -32,11 +32,11 @@ test_that("a launch's time is its own, and the trace waits for it", {
 test_that("a fallback names its function, and no call shows an array's values", {
   array_types_here()
   x <- cl_array(c(3L, 1L, 2L))
-  trace <- cl_trace(list(order(x), as.vector(x + 1L), do.call("mean", list(x * 2L))))
+  trace <- cl_trace(list(paste(x), as.vector(x + 1L), do.call("mean", list(x * 2L))))
   moves <- trace[trace$kind %in% c("fallback", "download"), ]
   expect_identical(moves$kind, c("fallback", "download"))
-  expect_identical(moves$call, c("order(x)", "as.vector(x + 1L)"))
-  expect_identical(moves$name[[1]], "order")
+  expect_identical(moves$call, c("paste(x)", "as.vector(x + 1L)"))
+  expect_identical(moves$name[[1]], "paste")
   expect_identical(trace$call[[nrow(trace)]], "mean(cl_array)")
   expect_output(print(trace), "fallback +1 +12 B.*Read on the host by.*order")
   withr::local_pdf(NULL)

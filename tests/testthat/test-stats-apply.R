@@ -85,12 +85,17 @@ test_that("summaries by group are tapply()'s, with empty and missing groups", {
   for (call in summary_calls()[-2]) {
     expected <- suppressWarnings(do.call(tapply, c(list(values, numbers), call)))
     expect_summary(do.call(cl_tapply, c(list(x, cl_array(numbers)), call)), expected, "one")
-    expected <- suppressWarnings(do.call(tapply, c(list(values, list(a = levelled, b = numbers)), call)))
+    expected <- suppressWarnings(
+      do.call(tapply, c(list(values, list(a = levelled, b = numbers)), call))
+    )
     actual <- do.call(cl_tapply, c(list(x, list(a = levelled, b = cl_array(numbers))), call))
     expect_summary(actual, expected, "two")
   }
   halves <- c(NaN, NA, rep_len(c(0.5, -0, 0, 1e30), 298))
-  expect_like_r(cl_tapply(x, cl_array(as_float(halves), real_type()), length), tapply(values, as_float(halves), length))
+  expect_like_r(
+    cl_tapply(x, cl_array(as_float(halves), real_type()), length),
+    tapply(values, as_float(halves), length)
+  )
 })
 
 test_that("a matrix gets a row for each group, and any other function is compiled", {
@@ -103,7 +108,9 @@ test_that("a matrix gets a row for each group, and any other function is compile
   x <- cl_array(m[, 1], real_type())
   expect_refusal(cl_tapply(x, 1:2, sum), "argument", "`group`", "each row")
   expect_refusal(cl_tapply(x, group, range), "argument", "one number")
-  expect_like_r(cl_tapply(x[0], factor(character(), "a"), sum), tapply(double(), factor(character(), "a"), sum))
+  expect_like_r(
+    cl_tapply(x[0], factor(character(), "a"), sum), tapply(double(), factor(character(), "a"), sum)
+  )
 })
 
 test_that("tapply() and ave() use those kernels, and give what they do for R's values", {

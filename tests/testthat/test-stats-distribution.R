@@ -13,7 +13,7 @@ rev_rows <- function(frame) frame[rev(seq_len(nrow(frame))), , drop = FALSE]
 expect_function <- function(fun, numbers, flags, tolerance, floor = 0) {
   expected <- suppressWarnings(do.call(getExportedValue("stats", fun), c(numbers, flags)))
   actual <- do.call(fun, c(lapply(numbers, cl_array, real_type()), flags))
-  if (!has_doubles()) expected[which(abs(expected) > 3e38)] <- expected[which(abs(expected) > 3e38)] * Inf
+  if (!has_doubles()) expected <- ifelse(abs(expected) > 3e38, expected * Inf, expected)
   expect_like_r(actual, expected, tolerance, floor, paste(fun, toString(flags)))
 }
 
@@ -116,7 +116,9 @@ test_that("the type is that of the arrays, and a constant parameter's term is wo
   expect_identical(cl_type(dgamma(x, 2.5, log = TRUE)), "float")
   expect_identical(cl_type(dgamma(x, cl_array(2L))), "float")
   schedule <- utils::capture.output(cl_explain(dgamma(cl_runif(1e6, type = "float"), 2.5)))
-  expect_match(grep("^// 1[.]", schedule, value = TRUE), "writes temporary 1 (float[1])", fixed = TRUE)
+  expect_match(
+    grep("^// 1[.]", schedule, value = TRUE), "writes temporary 1 (float[1])", fixed = TRUE
+  )
 })
 
 test_that("a noncentral distribution runs in base R", {

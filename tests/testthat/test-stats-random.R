@@ -20,7 +20,9 @@ test_that("each sampler fits its distribution, whatever the seed", {
     parameters <- sampler_cases[[k]]
     draws <- lapply(seeds, function(seed) {
       arrays <- lapply(parameters, cl_array, real_type())
-      matrix(cl_collect(withr::with_seed(seed, do.call(paste0("cl_r", family), c(3 * n, arrays)))), 3)
+      matrix(
+        cl_collect(withr::with_seed(seed, do.call(paste0("cl_r", family), c(3 * n, arrays)))), 3
+      )
     })
     for (case in 1:3) {
       tail_at <- function(x) {
@@ -65,7 +67,9 @@ test_that("parameters that R refuses give NA, and degenerate ones R's one value"
     # With an infinite size R goes by the greatest double, and its urns may hold infinitely many.
     is_kept <- !family %in% c("nbinom", "hyper") | rowSums(grid == Inf, na.rm = TRUE) == 0
     expect_identical(is.na(actual)[is_kept], is.na(in_r[, 1])[is_kept], info = family)
-    expect_like_r(as.double(actual[is_fixed & is_kept]), as.double(in_r[is_fixed & is_kept, 1]), info = family)
+    expect_like_r(
+      as.double(actual[is_fixed & is_kept]), as.double(in_r[is_fixed & is_kept, 1]), info = family
+    )
   }
 })
 
