@@ -6,6 +6,13 @@
 
 flag_arguments <- c("log", "lower.tail", "log.p", "expon.scaled")
 
+#' Give the formal arguments of one of R's functions, as a list
+#' @param fun String: a function of base or stats.
+#' @noRd
+formals_in_r <- function(fun) {
+  as.list(formals(get(fun, asNamespace("stats"))))
+}
+
 #' Define one form of a function, and its term
 #' @param fun String: a function of base or stats.
 #' @param numbers Character vector: those of its arguments that are operands, without its flags.
@@ -17,7 +24,7 @@ flag_arguments <- c("log", "lower.tail", "log.p", "expon.scaled")
 #' @return A list of operations.
 #' @noRd
 function_form <- function(fun, numbers, needs, call = NULL, term = NULL, weight = 16, name = fun) {
-  flags <- intersect(names(formals(original_of(fun))), flag_arguments)
+  flags <- intersect(names(formals_in_r(fun)), flag_arguments)
   fields <- sprintf("{%d}", seq_len(length(numbers) + length(flags) + !is.null(term)))
   given <- fields[seq_along(numbers)]
   if (is.null(call)) call <- paste0("r_", fun, "_{T}(", toString(given))
@@ -52,7 +59,7 @@ distribution_forms <- function(family, parameters, needs, terms = NA, as = NULL,
   forms <- Map(function(kind, term, weight) {
     fun <- paste0(kind, family)
     call <- if (!is.null(as)) paste0("r_", kind, as[[1]], "_{T}({1}, ", as[[2]])
-    numbers <- c(names(formals(original_of(fun)))[[1]], parameters)
+    numbers <- c(names(formals_in_r(fun))[[1]], parameters)
     function_form(fun, numbers, needs, call, if (!is.na(term)) term, weight, paste0(fun, suffix))
   }, c("d", "p", "q"), rep_len(terms, 2)[c(1, 2, 2)], weights)
   do.call(c, unname(forms))
@@ -63,7 +70,7 @@ distribution_forms <- function(family, parameters, needs, terms = NA, as = NULL,
 #' @param code String: its value where no operand is NA.
 #' @noRd
 bitwise_form <- function(fun, code) {
-  arguments <- names(formals(original_of(fun)))
+  arguments <- names(formals_in_r(fun))
   is_na <- paste0("{", seq_along(arguments), "} == NA_int", collapse = " || ")
   form <- new_operation(fun, "integer", paste0(is_na, " ? NA_int : (", code, ")"))
   list(c(form, list(fun = fun, arguments = arguments, has_term = FALSE)))
@@ -146,7 +153,7 @@ form_taking <- function(forms, given) {
 #' @noRd
 forms_by_function <- function(operations) {
   forms <- lapply(Filter(function(row) !is.null(row[["fun"]]), operations), function(form) {
-    c(form, list(defaults = Filter(is.atomic, as.list(formals(original_of(form$fun))))))
+    c(form, list(defaults = Filter(is.atomic, formals_in_r(form$fun))))
   })
   list2env(split(unname(forms), vapply(forms, `[[`, "", "fun")))
 }

@@ -47,7 +47,7 @@ are_for_device <- function(values) {
 #' @param x,table Arrays or R numbers, of which at least one is an array.
 #' @param nomatch One R integer: what a value that is not there gets.
 #' @noRd
-places_in <- function(x, table, nomatch) {
+first_places <- function(x, table, nomatch) {
   like <- leading_array(list(x, table))
   x <- flat(as_array_like(x, like))
   table <- flat(as_array_like(table, like))
@@ -68,7 +68,7 @@ places_in <- function(x, table, nomatch) {
 match <- or_original("match", function(x, table, nomatch = NA_integer_, incomparables = NULL) {
   if (!missing(x) && !missing(table) && (is.object(x) | is.object(table))) {
     if (are_for_device(list(x, table)) && is_plain_number(nomatch) && is.null(incomparables)) {
-      return(places_in(x, table, as.integer(nomatch)))
+      return(first_places(x, table, as.integer(nomatch)))
     }
   }
 })
@@ -76,7 +76,7 @@ match <- or_original("match", function(x, table, nomatch = NA_integer_, incompar
 # This is called so often that it does R's work itself, in R's words.
 `%in%` <- function(x, table) {
   if (nargs() == 2 && (is.object(x) || is.object(table)) && are_for_device(list(x, table))) {
-    return(places_in(x, table, 0L) > 0L)
+    return(first_places(x, table, 0L) > 0L)
   }
   match <- base::match
   match(x, table, nomatch = 0L) > 0L

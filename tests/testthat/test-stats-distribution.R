@@ -76,8 +76,9 @@ test_that("missing, infinite, degenerate and fractional arguments give what they
     for (fun in paste0(c("d", "p", "q"), names(grids)[[k]])) {
       for (flags in if (startsWith(fun, "d")) list(list(), list(log = TRUE)) else both_flags) {
         in_r <- suppressWarnings(do.call(fun, c(cases, flags)))
-        # Some of R's have no limit at an infinite parameter, and its pbeta() is below 1 at 1.
-        is_kept <- !(is_infinite & is.nan(in_r)) & !(fun == "pbeta" & cases[[1]] >= 1) %in% TRUE
+        # Some of R's have no limit at an infinite parameter, and an old pbeta() misses mass there.
+        is_end <- fun == "pbeta" & getRversion() < "4.5" & (cases[[1]] == 0 | cases[[1]] >= 1)
+        is_kept <- !(is_infinite & is.nan(in_r)) & !is_end %in% TRUE
         tolerance <- if (has_doubles()) 1e-10 else 1e-4
         expect_function(fun, lapply(cases, `[`, is_kept), flags, tolerance, tolerance / 100)
       }

@@ -85,7 +85,7 @@ static inline real R(dbeta)(real x, real a, real b, int as_log, real term) {
 
 // The term is log_joint_peak(a, b).
 static inline real R(pbeta)(real x, real a, real b, int lower, int as_log, real term) {
-  if (a < 0 || b < 0 || x <= 0 || x >= 1) {
+  if (a < 0 || b < 0 || x < 0 || x >= 1 || (x == 0 && R(is_usual_beta)(a, b))) {
     return a < 0 || b < 0 ? NAN : R(end_probability)(x >= 1, lower, as_log);
   }
   if (!R(is_usual_beta)(a, b)) {

@@ -47,11 +47,10 @@ static inline real R(dbinom)(real x, real size, real p, int as_log, real term) {
     return NAN;
   }
   const bool is_possible = R(is_count)(x) && rest >= 0;
-  return R(from_log)(!is_possible                  ? -INFINITY
-                     : size < INFINITY             ? value
-                     : count > 0 && p > 0 && p < 1 ? NAN
-                     : count == 0 && p == 0        ? 0
-                                                   : -INFINITY,
+  return R(from_log)(!is_possible           ? -INFINITY
+                     : size < INFINITY      ? value
+                     : count == 0 && p == 0 ? 0
+                                            : -INFINITY,
                      as_log);
 }
 
