@@ -56,6 +56,7 @@ setMethod("Summary", "cl_array", function(x, ..., na.rm = FALSE) {
 
 #' @export
 mean.cl_array <- function(x, trim = 0, na.rm = FALSE, ...) {
+  if (is.logical(trim)) fail_argument("trim", "a number (NA is left out by `na.rm =`)", trim)
   if (as_finite_number(trim, "trim") > 0) {
     return(trimmed_mean(x, trim, as_flag(na.rm, "na.rm")))
   }

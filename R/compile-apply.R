@@ -38,15 +38,17 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
 #' | for lines: `range`; with no NA, `sort` and `rank` | `na.rm`; `decreasing` |
 #' | for lines and `ave()`: `cumsum`, `cumprod`, `cummax`, `cummin` | |
 #'
-#' Any other function is compiled, as by [cl_function()], and runs once for each group that is not
-#' empty. So it suits many groups, and not a few large ones. A repeat gives the same bits.
+#' `cl_tapply()` compiles any other function, as [cl_function()] does, and runs it once for each
+#' group that is not empty. That suits many groups, and not a few large ones. A repeat gives the
+#' same bits.
 #'
 #' `apply()`, `tapply()` and `ave()` are R's own, except that they use those kernels for an array.
-#' The first two still give R values, so only the result is downloaded.
+#' The first two still give R values, so only the result is downloaded. Other functions run in R.
 #'
 #' @param x A numeric or logical vector or matrix, in R or as a [cl_array()].
 #' @param group A factor, an R vector or an array, with an element for each element or row of `x`.
-#'   Or a list of those, which are crossed. A row with NA in any is left out.
+#'   Or a list of those, which are crossed. A row with NA in any is left out. The levels of a
+#'   `float` array show the digits that it holds, such as `"0.100000001490116"`.
 #' @param f A function that gives one number, or its name.
 #' @param ... Further arguments of `f`. For `ave()`, the groupings.
 #' @param max_steps A number, as for [cl_function()].

@@ -59,8 +59,8 @@ apply_summary <- function(x, margins, fun, further) {
   if (is_array(result)) {
     applied(result, NULL, x, margins)
   } else if (!is.null(result[["all"]])) {
-    labels <- if (isTRUE(result$keeps_names)) dimnames(lines$matrix)[[3 - lines$margin]]
-    applied(result$all, labels, x, margins)
+    labels <- dimnames(lines$matrix)[[3 - lines$margin]]
+    applied(result$all, if (!is.null(labels)) result$names(labels), x, margins)
   } else if (!is.null(result)) {
     applied(do.call(rbind, unname(result)), names(result), x, margins)
   }

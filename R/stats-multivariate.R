@@ -38,11 +38,13 @@ p.adjust <- or_original("p.adjust", function(p, method = p.adjust.methods, n = l
 })
 
 mahalanobis <- or_original("mahalanobis", function(x, center, cov, inverted = FALSE, ...) {
-  if (!missing(x) && is_filled_matrix(x)) {
-    centred <- if (isFALSE(center)) x else sweep(x, 2L, center)
+  # A vector is one point.
+  points <- if (!missing(x)) if (is_array(x) && is.null(dim(x))) t(x) else x
+  if (is_filled_matrix(points)) {
+    centred <- if (isFALSE(center)) points else sweep(points, 2L, center)
     inverse <- cl_collect(cov)
     if (!inverted) inverse <- in_base_terms(solve(inverse, ...))
-    return(stats::setNames(as.vector(rowSums(centred %*% inverse * centred)), rownames(x)))
+    return(stats::setNames(as.vector(rowSums(centred %*% inverse * centred)), rownames(points)))
   }
 })
 

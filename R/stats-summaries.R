@@ -1,8 +1,9 @@
 # R's summaries of each of some segments, which stats-segments.R describes.
 #
 # Each takes the segments and R's further arguments. It gives an array with a value for each
-# segment, or a list of such arrays for several values, or a list with only `all`: as many values as
-# the segments have, side by side. It gives `NULL` where the result would have no fixed shape.
+# segment, or a list of such arrays for several values, or a list with `all`: as many values as the
+# segments have, side by side, and `names`: a function that gives their names from those before. It
+# gives `NULL` where the result would have no fixed shape.
 
 # nolint start: object_name_linter.
 
@@ -47,6 +48,19 @@ logical_summary <- function(decisive) {
       strongest <- segments$reduce(levels, "max", FALSE)
       ifelse(strongest == 1L, NA, (strongest == 2L) == decisive)
     }
+  }
+}
+
+#' Give sums of integers R's type, which is double if one is too large for an integer
+#' @param sums An array of reals.
+#' @return An array, or `NULL` if they are floats that may not be exact.
+#' @noRd
+whole_sums <- function(sums) {
+  is_double <- cl_type(sums) == "double"
+  if (!any(abs(sums) >= if (is_double) 2^31 else 2^24, na.rm = TRUE)) {
+    cast(sums, "integer")
+  } else if (is_double) {
+    sums
   }
 }
 
@@ -105,11 +119,25 @@ segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, 
   }))
 }
 
+#' Give the names that all lines have once they are sorted, or `NULL` if those differ
+#' @param segments Segments of lines with no NA.
+#' @param labels Character vector: the names that they have now.
+#' @param decreasing A flag, as for sort().
+#' @noRd
+sorted_names <- function(segments, labels, decreasing) {
+  lines <- with_shape(segments$in_order(), as_shape(c(segments$sizes, segments$count)))
+  if (decreasing) lines <- -lines
+  order <- base::order(as.vector(lines[, 1]))
+  before <- lines[order[-length(order)], , drop = FALSE]
+  after <- lines[order[-1], , drop = FALSE]
+  if (length(order) == 1 || all(before < after | before == after & diff(order) > 0)) labels[order]
+}
+
 #' Make the summary that applies a cumulative function to each segment
 #' @param name String: the function.
 #' @noRd
 cumulative_summary <- function(name) {
-  function(segments) list(all = segments$scan(name), keeps_names = TRUE)
+  function(segments) list(all = segments$scan(name), names = identity)
 }
 
 segment_summaries <- c(
@@ -121,9 +149,7 @@ segment_summaries <- c(
     length = function(segments) segments$starts() * 0L + segments$sizes,
     sum = function(segments, na.rm = FALSE) {
       sums <- segments$reduce(segments$x, "sum", na.rm)
-      # Sums of integers in floats would not be exact.
-      is_exact <- cl_type(sums) == "double" || !any(abs(sums) >= 2^24, na.rm = TRUE)
-      if (!is_integral(segments$x)) sums else if (is_exact) cast(sums, "integer")
+      if (is_integral(segments$x)) whole_sums(cl_compute(sums)) else sums
     },
     mean = function(segments, na.rm = FALSE) segments$reduce(segments$x, "mean", na.rm),
     sd = function(segments, na.rm = FALSE) sqrt(segment_variances(segments, na.rm)),
@@ -147,13 +173,14 @@ segment_summaries <- c(
     sort = function(segments, decreasing = FALSE) {
       x <- segments$x
       if (!anyNA(x)) {
-        list(all = if (decreasing) cast(-segments$sort(-x), cl_type(x)) else segments$sort(x))
+        sorted <- if (decreasing) cast(-segments$sort(-x), cl_type(x)) else segments$sort(x)
+        list(all = sorted, names = function(labels) sorted_names(segments, labels, decreasing))
       }
     },
     rank = function(segments) {
       if (!is.null(segments$in_order) && !anyNA(segments$x)) {
         lines <- with_shape(segments$in_order() / 1L, as_shape(c(segments$sizes, segments$count)))
-        list(all = flat(column_ranks(cl_compute(lines))), keeps_names = TRUE)
+        list(all = flat(column_ranks(cl_compute(lines))), names = identity)
       }
     }
   )

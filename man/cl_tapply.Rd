@@ -20,7 +20,8 @@ ave(x, ..., FUN = mean)
 \item{x}{A numeric or logical vector or matrix, in R or as a \code{\link[=cl_array]{cl_array()}}.}
 
 \item{group}{A factor, an R vector or an array, with an element for each element or row of \code{x}.
-Or a list of those, which are crossed. A row with NA in any is left out.}
+Or a list of those, which are crossed. A row with NA in any is left out. The levels of a
+\code{float} array show the digits that it holds, such as \code{"0.100000001490116"}.}
 
 \item{f}{A function that gives one number, or its name.}
 
@@ -50,11 +51,12 @@ These functions of R have kernels of their own, for groups and lines of any leng
 }
 
 
-Any other function is compiled, as by \code{\link[=cl_function]{cl_function()}}, and runs once for each group that is not
-empty. So it suits many groups, and not a few large ones. A repeat gives the same bits.
+\code{cl_tapply()} compiles any other function, as \code{\link[=cl_function]{cl_function()}} does, and runs it once for each
+group that is not empty. That suits many groups, and not a few large ones. A repeat gives the
+same bits.
 
 \code{apply()}, \code{tapply()} and \code{ave()} are R's own, except that they use those kernels for an array.
-The first two still give R values, so only the result is downloaded.
+The first two still give R values, so only the result is downloaded. Other functions run in R.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -43,6 +43,10 @@ test_that("lines of any length are sorted", {
       cl_collect(cl_apply(t(x), 2, sort, decreasing = TRUE)), apply(m, 1, sort, decreasing = TRUE)
     )
   }
+  for (last in c(3, 5, 0)) {
+    m <- rbind(c(a = 2, b = 1, c = 4), c(3, 2, last))
+    expect_like_r(apply(cl_array(m, real_type()), 1, sort), apply(m, 1, sort))
+  }
   m <- matrix(eighths(40), 4)
   expect_like_r(cl_apply(cl_array(m, real_type()), 1, rank), apply(m, 1, rank))
 })
@@ -57,6 +61,8 @@ test_that("integers and logicals keep R's types", {
     }
   }
   expect_identical(cl_apply(m, 2, sum), c(3L, NA, -2L))
+  large <- c(2000000000L, 2000000000L, 1L)
+  expect_like_r(tapply(cl_array(large), c(1, 1, 2), sum), tapply(large, c(1, 1, 2), sum))
   expect_identical(cl_apply(m > 0, 1, all), apply(m > 0, 1, all))
 })
 
@@ -123,6 +129,7 @@ test_that("tapply() and ave() use those kernels, and give what they do for R's v
   ))
   x <- cl_array(values, real_type())
   expect_false(is_array(tapply(x, group, mean)))
+  expect_refusal(tapply(x, group, mean, TRUE), "argument", "`trim`")
   expect_equal(lapply(tapply(x, group, range), cl_collect), lapply(tapply(values, group, range), c))
 })
 
