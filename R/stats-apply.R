@@ -35,7 +35,7 @@ applied <- function(values, labels, x, margins) {
   own <- if (length(others) > 0 && length(labels) == length(others[[1]])) others[1] else list(NULL)
   own[1] <- list(labels)
   all <- c(if (size > 1) own, kept %||% vector("list", length(margins)))
-  is_named <- !is.null(kept) || (size > 1 && !is.null(labels))
+  is_named <- if (size > 1) !is.null(names(all)) || any(lengths(all) > 0) else !is.null(kept)
   with_shape(
     values, as_shape(as.integer(c(if (size > 1) size, dim(x)[margins])), if (is_named) all)
   )

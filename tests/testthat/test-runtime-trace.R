@@ -38,7 +38,7 @@ test_that("a fallback names its function, and no call shows an array's values", 
   expect_identical(moves$call, c("paste(x)", "as.vector(x + 1L)"))
   expect_identical(moves$name[[1]], "paste")
   expect_identical(trace$call[[nrow(trace)]], "mean(cl_array)")
-  expect_output(print(trace), "fallback +1 +12 B.*Read on the host by.*order")
+  expect_output(print(trace), "fallback +1 +12 B.*Read on the host by.*paste")
   withr::local_pdf(NULL)
   for (one in list(trace, moves, trace[0, ])) expect_identical(plot(one, main = "Job"), one)
   expect_output(print(trace[c("kind", "bytes")]), "kind +bytes")
