@@ -15,7 +15,8 @@
 #' @param x A numeric matrix, data frame or [cl_array()]. A vector is one column.
 #' @param y,query The same, with as many columns, matched by position. A vector with an element for
 #'   each column of `x` is one point. `NULL` stands for `x`.
-#' @param method A string: `"euclidean"`, `"manhattan"`, `"maximum"` or `"minkowski"`.
+#' @param method A string: `"euclidean"`, `"manhattan"`, `"maximum"`, `"minkowski"`, `"canberra"`
+#'   or `"binary"`. The last takes an infinite value for NA, without R's warning.
 #' @param p A number above 0: the power of `"minkowski"`.
 #' @param k A whole number of neighbours, up to the rows of `x`.
 #' @return
@@ -167,7 +168,6 @@ as_metric <- function(method, p, points) {
   name <- as_abbreviated_choice(
     if (identical(method, "euclidian")) "euclidean" else method, "method", names
   )
-  if (name %in% c("canberra", "binary")) fail_on_array(paste0("method = \"", name, "\""))
   power <- if (name == "minkowski") as_finite_number(p, "p") else 2
   if (power <= 0) fail_argument("p", "above 0", p)
   kind <- if (name == "minkowski" && power %in% 1:2) c("manhattan", "euclidean")[[power]] else name
@@ -179,6 +179,8 @@ as_metric <- function(method, p, points) {
     option = toupper(kind), power = power, takes_powers = kind == "minkowski",
     has_missing = ncol(points[[1]]) == 0 || !all(is.finite(extremes)), is_scaled = range == "scaled"
   )
+  # These keep their counts where the others keep those two.
+  if (kind %in% c("canberra", "binary")) kernel[c("has_missing", "is_scaled")] <- TRUE
   list(name = name, x = points[[1]], y = points[[length(points)]], type = type, kernel = kernel)
 }
 

@@ -38,17 +38,18 @@ set_methods("var", 2, order = c(
 moments <- function(x, y, use, method, correlates) {
   use <- as_abbreviated_choice(use, "use", uses)
   method <- as_first_choice(method, "method", c("pearson", "kendall", "spearman"))
-  if (method == "kendall") fail_on_array("method = \"kendall\"")
   sides <- Filter(Negate(is.null), as_reals(x, y))
   has_matrix <- any(vapply(sides, is.matrix, NA))
   if (!has_matrix && is.null(y)) fail("argument", "Give both `x` and `y`, or a matrix for `x`.")
   sides <- lapply(sides, as_real_matrix)
   check_observations(sides, use)
-  by_ranks <- method == "spearman"
+  by_ranks <- method != "pearson"
   is_pairwise <- use == "pairwise.complete.obs"
   if (use %in% c("complete.obs", "na.or.complete")) sides <- complete_rows(sides, use)
   compute <- function(sides) {
-    if (is_pairwise) {
+    if (method == "kendall" && (correlates || !is_pairwise)) {
+      concordances(sides, is_pairwise, correlates)
+    } else if (is_pairwise) {
       pairwise_moments(sides, by_ranks, correlates)
     } else {
       column_moments(if (by_ranks) lapply(sides, column_ranks) else sides, correlates)

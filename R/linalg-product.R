@@ -28,8 +28,8 @@
 #' small triangle to R's LAPACK. A squarer matrix goes to LAPACK whole, as does that of `eigen`. So
 #' for a tall `x`, `eigen(crossprod(x))` does its large part on the device.
 #'
-#' `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, complex eigenvalues, Kendall's correlation, and the
-#' Canberra and binary distances run in base R, and give R values.
+#' `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, and complex eigenvalues run in base R, and give R
+#' values. Kendall's correlation compares all pairs of rows, as R's does.
 #'
 #' `options(ropencl.blas = "auto")`, the default, takes the first of these that applies:
 #'

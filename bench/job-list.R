@@ -224,6 +224,24 @@ other_jobs <- list(
   }, per = 20, jit_bar = 1)
 )
 
+grouped_job <- function(n_groups, bar) {
+  eval(bquote(job(sprintf("grouped sum, 1e8 in 1e%d", log10(n_groups)), {
+    x <- cl_runif(size(1e8, 1e4))
+    group <- cl_sample(.(as.integer(n_groups)), length(x), replace = TRUE)
+  }, rowsum(x, group), bar = bar)))
+}
+
+statistics_jobs <- list(
+  job(
+    "row medians, 1e5 x 1000", X <- normal(size(1e5, 50), 1000), apply(X, 1, median), bar = 0.6
+  ),
+  grouped_job(1e2, 0.1),
+  grouped_job(1e6, 3),
+  job("pgamma, 1e7", x <- cl_runif(size(1e7, 1e4), 0, 10), pgamma(x, 3.5), bar = 1),
+  job("pt, 1e7", x <- cl_rnorm(size(1e7, 1e4)), pt(x, 7), bar = 0.5),
+  job("qgamma, 1e7", p <- cl_runif(size(1e7, 1e4)), qgamma(p, 3.5), bar = 1, peers = "cupy")
+)
+
 # nolint end
 
-c(first_jobs, algebra_jobs, other_jobs)
+c(first_jobs, algebra_jobs, other_jobs, statistics_jobs)

@@ -11,7 +11,7 @@ jobs <- Filter(function(job) grepl(pattern, job$name), source("bench/job-list.R"
 
 # In these, a job runs in base R. It draws what the device does, so that the results are the same.
 in_base_r <- c(
-  lapply(mget(c("cl_rnorm", "cl_runif", "cl_rpois"), inherits = TRUE), function(draw) {
+  lapply(mget(c("cl_rnorm", "cl_runif", "cl_rpois", "cl_sample"), inherits = TRUE), function(draw) {
     function(...) cl_collect(draw(...))
   }),
   list(cl_array = identity, cl_apply = apply)

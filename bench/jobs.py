@@ -119,6 +119,15 @@ def black_scholes(m, S, T):
     return S * special(m).ndtr(d) - 100 * m.exp(-0.05 * T) * special(m).ndtr(d - 0.2 * m.sqrt(T))
 
 
+def grouped_sum(m, x, group, count: int):
+    return jax.ops.segment_sum(x, group, count) if m is jnp else cp.bincount(group, x, count)
+
+
+def t_tail(m, x):
+    tail = special(m).betainc(3.5, 0.5, 7 / (7 + x * x)) / 2
+    return m.where(x > 0, 1 - tail, tail)
+
+
 def newton(m, b, X, y):
     mu = m.exp(X @ b)
     return (b + m.linalg.solve(X.T @ (X * mu[:, None]), X.T @ (y - mu)),)
@@ -225,3 +234,11 @@ job("mixture weights step, 1e6 x 20", lambda: [np.full(20, 0.05), normal(10**6, 
 job("standardised row norms, 1e6 x 100", lambda: [normal(10**6, 100)], row_norms)
 job("kernel regression, 3e4 x 3e4", lambda: [uniform(30000), normal(30000), 0.05], smooth)
 job("Adam step, 1e7", lambda: [cp.zeros(10**7)] * 3 + [1.0, normal(10**7)], adam, 20, 4)
+job("row medians, 1e5 x 1000", lambda: [normal(10**5, 1000)], lambda m, X: m.median(X, 1))
+for e in (2, 6):
+    job(f"grouped sum, 1e8 in 1e{e}",
+        lambda: [uniform(10**8), cp.random.randint(0, 10**e, 10**8, dtype=cp.int32)],
+        lambda m, x, group: grouped_sum(m, x, group, 10**e))
+job("pgamma, 1e7", lambda: [uniform(10**7) * 10], lambda m, x: special(m).gammainc(3.5, x))
+job("pt, 1e7", lambda: [normal(10**7)], t_tail)
+job("qgamma, 1e7", lambda: [uniform(10**7)], lambda m, p: special(m).gammaincinv(3.5, p), peers=("cupy",))

@@ -170,8 +170,8 @@ matrix that is about twice as tall as wide, or the reverse, factor it there, and
 small triangle to R's LAPACK. A squarer matrix goes to LAPACK whole, as does that of \code{eigen}. So
 for a tall \code{x}, \code{eigen(crossprod(x))} does its large part on the device.
 
-\code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)}, complex eigenvalues, Kendall's correlation, and the
-Canberra and binary distances run in base R, and give R values.
+\code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)}, and complex eigenvalues run in base R, and give R
+values. Kendall's correlation compares all pairs of rows, as R's does.
 
 \code{options(ropencl.blas = "auto")}, the default, takes the first of these that applies:
 \enumerate{

@@ -15,7 +15,8 @@ cl_knn(x, query = NULL, k = 1, method = "euclidean", p = 2)
 \item{y, query}{The same, with as many columns, matched by position. A vector with an element for
 each column of \code{x} is one point. \code{NULL} stands for \code{x}.}
 
-\item{method}{A string: \code{"euclidean"}, \code{"manhattan"}, \code{"maximum"} or \code{"minkowski"}.}
+\item{method}{A string: \code{"euclidean"}, \code{"manhattan"}, \code{"maximum"}, \code{"minkowski"}, \code{"canberra"}
+or \code{"binary"}. The last takes an infinite value for NA, without R's warning.}
 
 \item{p}{A number above 0: the power of \code{"minkowski"}.}
 

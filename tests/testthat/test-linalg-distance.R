@@ -23,6 +23,18 @@ test_that("distances are R's, for each method, with NA and Inf", {
   expect_identical(hclust(dist(cl_array(clean)))$merge, hclust(dist(clean))$merge)
 })
 
+test_that("the Canberra and binary distances leave out pairs of zeros, as R's do", {
+  withr::local_seed(66)
+  type <- real_type()
+  m <- matrix(sample(c(0, 0, 0, 1, -2, 0.5, NA, Inf), 19 * 21, TRUE), 19)
+  m[1:2, ] <- 0
+  m[3, ] <- NA
+  for (method in c("canberra", "binary")) {
+    expected <- c(suppressWarnings(dist(m, method)))
+    expect_like_r(c(dist(cl_array(m, type), method)), expected, 8 * epsilon_for(type), info = method)
+  }
+})
+
 test_that("a difference of 0 or Inf does not disturb the powers of other points", {
   skip_without_fp64()
   withr::local_seed(2)
@@ -81,5 +93,5 @@ test_that("bad arguments are named", {
   expect_refusal(cl_knn(x, diag(2)), "argument", "`query`", "3 columns")
   expect_refusal(cl_dist(x, method = "m"), "argument", "`method`")
   expect_refusal(cl_dist(x, method = "minkowski", p = 0), "argument", "`p`")
-  expect_refusal(cl_dist(x, method = "canberra"), "unsupported", "canberra")
+  expect_refusal(cl_dist(x, method = "cosine"), "argument", "canberra")
 })

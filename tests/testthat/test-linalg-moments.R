@@ -63,3 +63,16 @@ test_that("moments of very large values are R's", {
     cov(gappy)[c(1, 5, 9)], attr(scale(x), "scaled:center")
   ))
 })
+
+test_that("Kendall's correlation is R's, with ties, NA and infinite values", {
+  m <- cbind(a = c(2, 1, 4, 0, Inf, Inf), b = c(1, 3, 3, 9, 2, -1), c = c(5, NA, 2, 2, 0, 7))
+  expect_algebra(m = m, expression(
+    cor(m, method = "kendall"), cov(m, method = "kendall"), cor(m[, 1], m[, 2], method = "k"),
+    cor(m, m[, 2:3], "pairwise", "kendall"), cor(m, use = "complete", method = "kendall"),
+    cor(m[, 2], m[, 2] * 0, method = "kendall"), cov(m, use = "pairwise", method = "kendall"),
+    cor(unname(m)[1, , drop = FALSE], method = "kendall")
+  ))
+  skip_on_cran()
+  withr::local_seed(8)
+  expect_algebra(x = round(stats::rnorm(4500), 1), expression(cor(x, rev(x) + x, method = "k")))
+})

@@ -1,5 +1,5 @@
 // What the kernels share that combine each row of `a` with each row of `b`: as a product, or by one
-// of the four metrics. A work-group takes `split_depth` of their `full_depth`. For a distance,
+// of the six metrics. A work-group takes `split_depth` of their `full_depth`. For a distance,
 // `alpha` is the power. With a `part` above 0 only the upper triangle is needed, and below 0 the
 // lower.
 #include "matrix.h"
@@ -17,7 +17,7 @@
 #ifndef SCALED
 #define SCALED 0
 #endif
-#define DISTANCE (EUCLIDEAN || MANHATTAN || MAXIMUM || MINKOWSKI)
+#define DISTANCE (EUCLIDEAN || MANHATTAN || MAXIMUM || MINKOWSKI || CANBERRA || BINARY)
 
 // With AVX-512, PoCL 3.1's pow() of eight doubles mixes up the lanes that have special values.
 #if CPU
@@ -45,9 +45,26 @@
 #endif
 
 // T is `real` or a vector of them. With HAS_MISSING, differences that are NaN are counted and left
-// out.
+// out. Two metrics also leave out a pair of zeros, and count the other pairs in `peak`.
 #if !DISTANCE
 #define COMBINE(T, total, n_missing, peak, x, y) total = fma(x, y, total)
+#elif CANBERRA
+#define COMBINE(T, total, n_missing, peak, x, y) \
+  { \
+    const T d = fabs(x - y); \
+    const T share = isinf(d) ? (T)1 : d / (fabs(x) + fabs(y)); \
+    total += isnan(share) ? (T)0 : share; \
+    peak += isnan(share) ? (T)0 : (T)1; \
+  }
+#elif BINARY
+#define COMBINE(T, total, n_missing, peak, x, y) \
+  { \
+    const T is_used = isfinite((T)(x)) && isfinite((T)(y)) ? (T)1 : (T)0; \
+    const T n_on = ((T)(x) != 0 ? is_used : (T)0) + ((T)(y) != 0 ? is_used : (T)0); \
+    n_missing += 1 - is_used; \
+    total += n_on == 1 ? (T)1 : (T)0; \
+    peak += n_on > 0 ? (T)1 : (T)0; \
+  }
 #elif HAS_MISSING
 #define COMBINE(T, total, n_missing, peak, x, y) \
   { \
@@ -65,7 +82,11 @@
 #endif
 
 static inline real finished(real total, real n_missing, real peak, long depth, real alpha) {
-#if HAS_MISSING
+#if CANBERRA
+  return peak == 0 ? JOIN(NA_, value_t) : total / (peak / depth);
+#elif BINARY
+  return n_missing == depth ? JOIN(NA_, value_t) : peak == 0 ? 0 : total / peak;
+#elif HAS_MISSING
   if (n_missing == depth) {
     return JOIN(NA_, value_t);
   }

@@ -31,8 +31,7 @@ static inline real R(log_debye)(real x, real nu, real radius, real sign) {
          R(log)(total * sqrt((sign > 0 ? 1 / REAL_PI : REAL_PI) / 2 / radius));
 }
 
-// Gives K at the orders mu and mu + 1, for mu from -0.5 to 0.5 and x up to 2, by Temme's series
-// (1975).
+// Gives K at the orders mu and mu + 1, for mu from -0.5 to 0.5 and x up to 2, by Temme's series.
 static inline void R(temme_series)(real x, real mu, real *values) {
   // The first value is even in mu, so a tiny one stands for 0.
   mu = fabs(mu) < REAL_EPSILON / 1024 ? REAL_EPSILON / 1024 : mu;
@@ -64,7 +63,7 @@ static inline void R(temme_series)(real x, real mu, real *values) {
   values[1] = 2 * values[1] / x;
 }
 
-// Gives those two times exp(x), for x from 2 on, by the backward recurrence of the same paper.
+// Gives those two times exp(x), for x from 2 on, by Temme's backward recurrence.
 static inline void R(temme_recurrence)(real x, real mu, real *values) {
   real ratio = 0;
   real total = 1;

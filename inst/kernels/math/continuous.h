@@ -174,7 +174,7 @@ static inline real R(qt)(real p, real df, int lower, int as_log, real term) {
   const real tail = (is_log ? R(exp)(both) : both) / 2;
   real size = df == 1 ? R(cotangent)(tail) : (1 - 2 * tail) / sqrt(2 * tail * (1 - tail));
   if ((df != 1 && df != 2) || tail < REAL_MIN) {
-    // Gaver and Kafadar's approximation (1984).
+    // Gaver and Kafadar's approximation.
     const real z = R(qnorm)(tail, 0, 1, true, false);
     const real odds = R(expm1)(z * z * ((df - K(1.5)) / (df - 1)) / (df - 1));
     const real guess = df > 2 && df <= MAX_DF ? R(log)(odds) : NAN;

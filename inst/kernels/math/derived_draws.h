@@ -79,7 +79,7 @@ static inline real R(draw_negative_binomial)(r_stream_t *stream, real size, real
   return R(draw_poisson)(stream, mean * square * R(exp)(exponent));
 }
 
-// Stadlober's ratio of uniforms (1990), which takes the same few rounds for any urn.
+// Stadlober's ratio of uniforms, which takes the same few rounds for any urn.
 static inline real R(draw_hypergeometric)(r_stream_t *stream, real m, real n, real k) {
   const R(urn_t) urn = R(urn)(m, n, k);
   if (!urn.is_valid || urn.least == urn.greatest) {

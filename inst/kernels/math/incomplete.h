@@ -53,7 +53,7 @@ static inline real R(log_tail_of_small_shape)(real a, real b, real x, real mean,
 }
 
 // Gives the lower tail over the density of the log odds, by the continued fraction of DiDonato and
-// Morris (1992). `gap` is a - (a + b) * x, from 0 on. The arguments stay finite if a shape is not.
+// Morris. `gap` is a - (a + b) * x, from 0 on. The arguments stay finite if a shape is not.
 static inline real R(tail_fraction)(real inverse_a, real bx, real x, real y, real gap) {
   const real growth = fma(bx, inverse_a, x);
   real shrink = 1 / (1 + inverse_a);

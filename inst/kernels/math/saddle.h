@@ -1,4 +1,4 @@
-// The parts of a density in Loader's saddle-point form (2000), none of which cancel. For any count
+// The parts of a density in Loader's saddle-point form, none of which cancel. For any count
 // a from 0 on, whole or not, the logarithm of Poisson's chance is log_peak(a) - deviance(a, mean).
 // Needs elementary.h.
 
