@@ -44,7 +44,7 @@
     shared <- Filter(function(name) !isS4(own[[name]]), intersect(ls(own), ls(place)))
     yields <- shared %in% c(plain_masks, data_masks, "apply", "tapply", "ave")
     rm(list = shared[yields], envir = own)
-    if (!all(yields)) {
+    if (!all(yields) && isTRUE(dynGet("warn.conflicts", FALSE))) {
       packageStartupMessage(pkgname, " masks ", quoted(shared[!yields]), " from ", place, ".")
     }
   }

@@ -39,8 +39,8 @@
 #'
 #' @section Differences from R:
 #' * There is no warning for a NaN, or for a count that is not whole.
-#' * A few functions give their limit at an infinite parameter, where R gives NaN. `pbeta()` counts a
-#'   point mass at 0 or 1, as R does from 4.5.
+#' * A few functions give their limit at an infinite parameter, where R gives NaN. `pbeta()` counts
+#'   a point mass at 0 or 1, as R does from 4.5.
 #' * `besselI()` takes an `x` above 1e5, and `psigamma()` a negative `x` at any order up to 100.
 #'
 #' @examplesIf cl_available()

@@ -7,12 +7,13 @@
 #' | Functions | Result |
 #' |---|---|
 #' | `match`, `%in%`, `complete.cases` | an array |
-#' | `order`, `table`, `cut`, `rle`, `ecdf`, `max.col` | an R value |
+#' | `order`, `table`, `cut`, `rle`, `ecdf` | an R value |
 #' | `p.adjust`, `mad`, `weighted.mean`, `mahalanobis`, `cov.wt` | an R value |
 #'
 #' Only the result is downloaded. [cl_order()] and [findInterval()] give arrays in place of the R
 #' values of `order()` and `cut()`. Text, `incomparables`, `exclude`, `useNA` and Hommel's method
-#' run in base R, on the values. `max.col()` breaks ties with other random numbers than R's.
+#' run in base R, on the values. So does `max.col()`, since R would take an export of that name for
+#' a method of `max()`: `cl_apply(m, 1, which.max)` stays on the device.
 #'
 #' If a package that is attached before ropencl exports one of these names, or one of
 #' [array-distributions] or [cl_tapply()], ropencl leaves that function in view. `ropencl::match()`
@@ -29,8 +30,7 @@
 NULL
 
 data_masks <- c(
-  "%in%", "complete.cases", "cov.wt", "ecdf", "mahalanobis", "match", "max.col", "order",
-  "p.adjust", "table"
+  "%in%", "complete.cases", "cov.wt", "ecdf", "mahalanobis", "match", "order", "p.adjust", "table"
 )
 
 #' Tell whether some values are numbers with no class or arrays, and at least one is an array
@@ -130,6 +130,9 @@ cut.cl_array <- function(x, breaks, labels = NULL, include.lowest = FALSE, right
 }
 
 # nolint end
+
+# R's default for `dnn` calls a function that is local to table().
+utils::globalVariables("list.names")
 
 #' Give the names that table() takes from its arguments
 #' @param call A call of `list()` on those.

@@ -108,8 +108,8 @@ quantile takes a tail that misses \code{p} by about 1e-14 to reach it, so \code{
 
 \itemize{
 \item There is no warning for a NaN, or for a count that is not whole.
-\item A few functions give their limit at an infinite parameter, where R gives NaN. \code{pbeta()} counts a
-point mass at 0 or 1, as R does from 4.5.
+\item A few functions give their limit at an infinite parameter, where R gives NaN. \code{pbeta()} counts
+a point mass at 0 or 1, as R does from 4.5.
 \item \code{besselI()} takes an \code{x} above 1e5, and \code{psigamma()} a negative \code{x} at any order up to 100.
 }
 }

@@ -31,7 +31,7 @@ test_that("the Canberra and binary distances leave out pairs of zeros, as R's do
   m[3, ] <- NA
   for (method in c("canberra", "binary")) {
     expected <- c(suppressWarnings(dist(m, method)))
-    expect_like_r(c(dist(cl_array(m, type), method)), expected, 8 * epsilon_for(type), info = method)
+    expect_like_r(c(dist(cl_array(m, type), method)), expected, 8 * epsilon_for(type), 0, method)
   }
 })
 
