@@ -113,6 +113,7 @@ test_that("any argument may be the array, and they recycle and keep attributes a
 })
 
 test_that("the type is that of the arrays, and a constant parameter's term is worked out once", {
+  array_types_here()
   x <- cl_runif(5, type = "float")
   expect_identical(cl_type(dgamma(x, 2.5, log = TRUE)), "float")
   expect_identical(cl_type(dgamma(x, cl_array(2L))), "float")
