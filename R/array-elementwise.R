@@ -95,7 +95,7 @@ NULL
 #' * There is no warning for integer overflow or for a NaN that is produced. The values are R's.
 #' * A computed NA may be NaN. `is.na()` agrees with R.
 #' * Maths functions and sums differ in the last digits. There is no long double, so a partial sum
-#'   past 1e308 overflows in `cumsum()`, `rowsum()` and the sums and means of rows and columns.
+#'   past 1e308 overflows in `cumsum()` and the sums and means of rows and columns.
 #'   `%%` is exact where R's loses accuracy, and so are special functions at the ends of the range.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.

@@ -1,4 +1,5 @@
-# Scatters: each element names a bin, and the bin counts it or notes its place. See tally.cl.
+# Scatters: each element names a bin, which counts it, notes its place or adds up its value. See
+# tally.cl and bin_sums.cl.
 
 # Up to this many bins, each work-group first counts in local memory.
 max_local_bins <- 4096
@@ -52,6 +53,74 @@ scatter_primitive <- list(
       )
     }
     table
+  },
+  derivative = NULL
+)
+
+#' Add up the values that name each bin, exactly, and round once
+#' @param x An array that is not empty: the values. No bin gets 2^31 of them.
+#' @param bins An integer array like `x`: their bins, from 1. Any other value is passed over.
+#' @param count Number: the bins, below 2^31.
+#' @param divisors An integer array: what to divide each sum by before it is rounded, or `NULL`.
+#' @return An array of reals.
+#' @noRd
+bin_sums <- function(x, bins, count, divisors = NULL) {
+  x <- if (is_integral(x)) cast(x, "integer") else flat(x)
+  if (count > bin_table(x)$bins) {
+    x <- cl_compute(x)
+    bins <- cl_compute(bins)
+  }
+  divisors <- divisors %||% recycled(counting(1, context_of(x)), count)
+  apply_primitive(bin_sums_primitive, x = x, bins = bins, divisors = divisors)
+}
+
+#' Lay out the table of exact sums, which takes no more memory than the values, or 4 MB
+#' @param x An array of integers or reals: the values.
+#' @return A list of the `unit_bits` below 1, the `cells` of a bin, and the `bins` of one pass.
+#' @noRd
+bin_table <- function(x) {
+  bits <- real_bits[[cl_type(x)]]
+  range <- switch(as.character(bits), `64` = c(1074, 1024), `32` = c(149, 128), c(0, 31))
+  # Besides the range, there are 31 bits for the number of terms, and a sign.
+  cells <- ceiling((sum(range) + 32) / 32) + 4
+  size <- min(max(length(x) * max(bits / 32, 1), 2^20), 2^30)
+  list(unit_bits = range[[1]], cells = cells, bins = size %/% cells)
+}
+
+#' Add up values in bins, in as many passes as the table needs
+#' @param x,bins,divisors As for bin_sums(), with a divisor for each bin.
+#' @noRd
+bin_sums_primitive <- list(
+  name = "bin_sums",
+  result = function(x, bins, divisors) result_spec(length(divisors), type = cl_type(x / 1L)),
+  lower = function(x, bins, divisors) {
+    context <- context_of(x)
+    count <- length(divisors)
+    layout <- bin_table(x)
+    kernel <- function(name) {
+      kernel_spec("array/bin_sums.cl", name, N_CELLS = layout$cells, UNIT_BITS = layout$unit_bits)
+    }
+    type <- cl_type(x / 1L)
+    out <- work_buffer(context, c_types[[type]], count)
+    table <- work_buffer(context, "int", min(count, layout$bins) * layout$cells, zeroed = TRUE)
+    on.exit(cl_release(table))
+    grid <- launch_grid(length(x), context, per_unit = 8)
+    for (before in seq(0, count - 1, layout$bins)) {
+      n_bins <- min(count - before, layout$bins)
+      launch_kernel(
+        kernel("add_to_bins"), grid,
+        .fused = list(x, bins), table = table, length = grid$length, chunk = grid$chunk,
+        before = before, n_bins = n_bins
+      )
+      own <- view(divisors, n_bins, 1, offset = before)
+      bin_grid <- launch_grid(n_bins, context, lanes = 1, max_position = count)
+      launch_kernel(
+        kernel("round_bins"), bin_grid,
+        .fused = list(cast(own, type), own), table = table, out = out, length = n_bins,
+        chunk = bin_grid$chunk, before = before
+      )
+    }
+    out
   },
   derivative = NULL
 )

@@ -87,7 +87,7 @@ segments_compiled <- function(segments, fun, max_steps) {
   }
   each <- as.function(
     c(formals(function(before, size) NULL), quote(f(values[before + seq_len(size)]))),
-    list2env(list(f = fun, values = segments$x), parent = baseenv())
+    list2env(list(f = fun, values = segments$in_order()), parent = baseenv())
   )
   values <- cl_function(each, max_steps)(segments$starts()[is_filled], segments$sizes[is_filled])
   if (is_array(values) && length(values) == sum(is_filled)) gather(values, cumsum(is_filled))

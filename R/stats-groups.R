@@ -3,7 +3,7 @@
 #' Number the values of one grouping, as as.factor() would
 #' @param group A factor, an R vector or an array.
 #' @param like An array, on whose device the codes will be.
-#' @return A list of the integer array of `codes`, and the `levels`.
+#' @return A list of the integer array of `codes`, the `levels`, and their `sizes` if known.
 #' @noRd
 group_codes <- function(group, like) {
   if (!is_resident(group) || length(group) == 0) {
@@ -12,35 +12,24 @@ group_codes <- function(group, like) {
     return(list(codes = codes, levels = levels(group)))
   }
   group <- flat(group)
-  distinct <- distinct_values(group)
+  distinct <- distinct_codes(group)
   # as.factor() makes a level of NaN, and one of numbers that print alike.
   has_nan <- !is_integral(group) && any(is.nan(group))
-  labels <- c(as.character(as.vector(distinct)), if (has_nan) "NaN")
-  codes <- count_below(group, distinct) + 1L
+  labels <- c(as.character(distinct$values), if (has_nan) "NaN")
+  codes <- distinct$codes
   if (has_nan) codes <- ifelse(is.nan(group), length(labels), codes)
   if (!is_integral(group) && anyDuplicated(labels)) {
     codes <- gather(as_array_like(base::match(labels, unique(labels)), codes), codes)
+    labels <- unique(labels)
   }
-  list(codes = codes, levels = unique(labels))
-}
-
-#' Give the different values of an array that are not missing, in order
-#' @param x A flat array that is not empty.
-#' @noRd
-distinct_values <- function(x) {
-  ends <- if (cl_type(x) == "integer") suppressWarnings(as.double(range(x, na.rm = TRUE)))
-  if (length(ends) && all(is.finite(ends)) && diff(ends) < min(length(x), 2^24)) {
-    least <- as.integer(ends[[1]])
-    return(cl_compute(which(tally(x - least + 1L, diff(ends) + 1) > 0L) - 1L + least))
-  }
-  sorted <- sort(x)
-  if (length(sorted) == 0) sorted else cl_compute(compress(sorted, starts_of_runs(list(sorted))))
+  list(codes = codes, levels = labels, sizes = distinct$sizes)
 }
 
 #' Cross one or more groupings
 #' @param group What group_codes() takes, or a list of those.
 #' @param x An array, with a row for each of their elements.
-#' @return A list of the integer array of `codes`, and the list of each grouping's `levels`.
+#' @return A list of the integer arrays of the rows' `codes` and the cells' `sizes`, and the list of
+#'   each grouping's `levels`.
 #' @noRd
 crossed_groups <- function(group, x) {
   groups <- if (is.list(group)) as.list(group) else list(group)
@@ -49,13 +38,15 @@ crossed_groups <- function(group, x) {
   }
   groups <- lapply(groups, group_codes, x)
   levels <- lapply(groups, `[[`, "levels")
-  if (prod(lengths(levels), NCOL(x)) > .Machine$integer.max) {
+  if ((prod(lengths(levels)) + 1) * NCOL(x) > .Machine$integer.max) {
     fail("argument", "`group` makes more than 2^31 - 1 cells.")
   }
   codes <- Reduce(function(later, one) (later - 1L) * length(one$levels) + one$codes,
     rev(groups)[-1], groups[[length(groups)]]$codes
   )
-  list(codes = cl_compute(codes), levels = levels)
+  codes <- cl_compute(codes)
+  sizes <- (if (length(groups) == 1) groups[[1]]$sizes) %||% tally(codes, prod(lengths(levels)))
+  list(codes = codes, sizes = sizes, levels = levels)
 }
 
 #' Give a function's value for each group, as tapply() would, with a last dimension for any columns
@@ -74,7 +65,7 @@ by_group <- function(x, group, summarise, default = NA) {
   if (length(x) == 0 || prod(extents) == 0) {
     return(with_shape(recycled(as_array_like(default, x), prod(extents)), shape))
   }
-  segments <- group_segments(x, groups$codes, prod(lengths(groups$levels)))
+  segments <- group_segments(x, groups$codes, groups$sizes)
   values <- summarise(segments)
   if (is.list(values) && length(values) == 1 && is.null(values[["all"]])) values <- values[[1]]
   if (is_array(values)) with_shape(cl_compute(ifelse(segments$sizes == 0L, default, values)), shape)
@@ -149,12 +140,12 @@ spread_by_group <- function(x, groups, summary) {
   if (is.null(groups) || prod(lengths(groups$levels)) == 0) {
     return(NULL)
   }
-  segments <- group_segments(flat(x), groups$codes, prod(lengths(groups$levels)))
+  segments <- group_segments(flat(x), groups$codes, groups$sizes)
   result <- summary(segments)
   values <- if (is_array(result)) {
     gather(result, groups$codes)
   } else if (!is.null(result[["all"]])) {
-    unsorted(result$all, segments$positions)
+    unsorted(result$all, segments$positions())
   }
   if (!is.null(values)) with_shape(ifelse(is.na(groups$codes), flat(x), values), attributes_of(x))
 }

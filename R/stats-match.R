@@ -159,7 +159,7 @@ counts_of <- function(groups, labels) {
   without_nan <- function(x) if (is.double(x)) replace(x, is.nan(x), NA) else x
   groups <- crossed_groups(lapply(groups, without_nan), flat(leading_array(groups)))
   extents <- unname(lengths(groups$levels))
-  cells <- if (prod(extents) > 0) as.vector(tally(groups$codes, prod(extents))) else integer()
+  cells <- if (prod(extents) > 0) as.vector(groups$sizes) else integer()
   structure(array(cells, extents, `names<-`(groups$levels, labels)), class = "table")
 }
 

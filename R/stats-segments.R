@@ -9,7 +9,7 @@
 # | `spread`  | a function of one value for each segment: gives values like `x`               |
 # | `sort`    | a function of values like `x`: sorts each segment, and puts them side by side |
 # | `scan`    | a function of a cumulative function's name: gives its results, side by side   |
-# | `in_order` | for lines, a function: gives `x` with the segments side by side              |
+# | `in_order` | a function: gives `x` with the segments side by side                         |
 
 #' Make segments of the rows or the columns of a matrix
 #' @param x An array that is not empty: the matrix's values.
@@ -44,48 +44,50 @@ line_segments <- function(x, count, by_row) {
 }
 
 #' Make segments of the groups of a vector, or of each column of a matrix in turn
+#'
+#' Sums and means need no sort, so the rows are put in order only when something asks for that.
 #' @param x An array that is not empty: the values.
 #' @param codes An integer array: the group of each row, from 1, or NA for none.
-#' @param n_groups Number: the groups.
-#' @return Segments, with the `positions` in `x` that put them side by side. Rows of no group come
-#'   after those of each column's groups.
+#' @param sizes An integer array: the rows in each group.
+#' @return Segments, with a function that gives the `positions` in `x` that put them side by side.
+#'   Rows of no group come after those of each column's groups.
 #' @noRd
-group_segments <- function(x, codes, n_groups) {
-  context <- context_of(x)
+group_segments <- function(x, codes, sizes) {
   rows <- length(codes)
   columns <- length(x) %/% rows
-  # Repeats values for each column, moved on by a step.
-  for_columns <- function(values, step) {
-    moves <- view(counting(columns, context, 0, step), c(length(values), columns), c(0, 1))
-    if (columns == 1) values else recycled(values, length(moves)) + moves
+  count <- length(sizes) * columns
+  cells <- for_columns(codes, columns, length(sizes))
+  all_sizes <- recycled(sizes, count)
+  delayedAssign("order", cl_compute(ordering_of(list(codes))))
+  delayedAssign("ends", cl_compute(for_columns(cumsum(sizes), columns, rows)))
+  delayedAssign("is_first", cl_compute(starts_of_runs(list(cl_compute(gather(codes, order))))))
+  side_by_side <- function(values) cl_compute(gather(values, for_columns(order, columns, rows)))
+  scan <- function(values, name) {
+    cumulative(side_by_side(values), name, recycled(is_first, length(x)))
   }
-  order <- cl_compute(ordering_of(list(codes)))
-  sorted <- cl_compute(gather(codes, order))
-  sizes <- cl_compute(tally(sorted, n_groups))
-  ends <- cl_compute(for_columns(cumsum(sizes), rows))
-  sizes <- recycled(sizes, length(ends))
-  is_first <- recycled(starts_of_runs(list(sorted)), length(x))
-  positions <- for_columns(order, rows)
-  values <- cl_compute(gather(flat(x), positions))
   list(
-    x = values, count = length(ends), sizes = sizes, positions = positions,
-    starts = function() ends - sizes,
+    x = flat(x), count = count, sizes = all_sizes, starts = function() ends - all_sizes,
     reduce = function(values, reducer, skips_na) {
-      is_sum <- reducer %in% c("sum", "mean")
-      terms <- if (skips_na) ifelse(is.na(values), 0L, values) else values
-      total <- function(terms, name) gather(cumulative(terms, name, is_first), ends)
-      totals <- if (is_sum) total(terms / 1L, "cumsum") else total(terms, paste0("cum", reducer))
-      counts <- if (skips_na && reducer == "mean") total(!is.na(values), "cumsum") else sizes
-      if (reducer == "mean") totals / counts else totals
+      if (reducer %in% c("min", "max")) {
+        return(gather(scan(values, paste0("cum", reducer)), ends))
+      }
+      bins <- if (skips_na) ifelse(is.na(values), NA, cells) else cells
+      divisors <- if (reducer == "mean") (if (skips_na) tally(bins, count) else all_sizes)
+      bin_sums(values, bins, count, divisors)
     },
-    spread = function(values) gather(values, for_columns(sorted, n_groups)),
-    sort = function(values) sorted_by(cumsum(is_first), cl_compute(values)),
-    scan = function(name) cumulative(values, name, is_first)
+    spread = function(values) gather(values, cells),
+    sort = function(values) {
+      last <- length(sizes) + 1L
+      sorted_by(for_columns(ifelse(is.na(codes), last, codes), columns, last), cl_compute(values))
+    },
+    scan = function(name) scan(flat(x), name),
+    in_order = function() side_by_side(flat(x)),
+    positions = function() for_columns(order, columns, rows)
   )
 }
 
-#' Sort values within runs of any length, by two sorts of them all
-#' @param runs An integer array that does not fall: the run of each value.
+#' Sort values by their run, and within it, by two sorts of them all
+#' @param runs An array: the run of each value.
 #' @param values An array.
 #' @noRd
 sorted_by <- function(runs, values) {

@@ -146,7 +146,9 @@ segment_summaries <- c(
     min = extreme_summary("min"), max = extreme_summary("max"), any = logical_summary(TRUE),
     all = logical_summary(FALSE), var = segment_variances, median = segment_medians,
     quantile = segment_quantiles,
-    length = function(segments) segments$starts() * 0L + segments$sizes,
+    length = function(segments) {
+      recycled(as_array_like(segments$sizes, segments$x), segments$count)
+    },
     sum = function(segments, na.rm = FALSE) {
       sums <- segments$reduce(segments$x, "sum", na.rm)
       if (is_integral(segments$x)) whole_sums(cl_compute(sums)) else sums
@@ -178,7 +180,7 @@ segment_summaries <- c(
       }
     },
     rank = function(segments) {
-      if (!is.null(segments$in_order) && !anyNA(segments$x)) {
+      if (!is_array(segments$sizes) && !anyNA(segments$x)) {
         lines <- with_shape(segments$in_order() / 1L, as_shape(c(segments$sizes, segments$count)))
         list(all = flat(column_ranks(cl_compute(lines))), names = identity)
       }
