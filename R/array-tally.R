@@ -85,13 +85,20 @@ distinct_codes <- function(x) {
     }
     taken <- which(sizes > 0L)
     return(list(
-      values = as.vector(taken) - 1L + least, codes = gather(cumsum(sizes > 0L), codes),
+      values = as.vector(taken) - 1L + least, codes = recoded(codes, cumsum(sizes > 0L)),
       sizes = gather(sizes, taken)
     ))
   }
   values <- sort(x)
   if (length(values) > 0) values <- cl_compute(compress(values, starts_of_runs(list(values))))
   list(values = as.vector(values), codes = count_below(x, values) + 1L)
+}
+
+#' Replace codes by their entries in a table, and keep NA
+#' @param codes,table Integer arrays.
+#' @noRd
+recoded <- function(codes, table) {
+  ifelse(is.na(codes), NA, gather(table, codes))
 }
 
 #' Number the groups of rowsum(), of which NA and NaN are two

@@ -31,16 +31,17 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
 #'
 #' | Functions | Further arguments |
 #' |---|---|
-#' | `sum`, `mean`, `var`, `sd`, `min`, `max`, `any`, `all`, `median`, `IQR` | `na.rm` |
+#' | `sum`, `mean`, `var`, `sd`, `min`, `max`, `any`, `all`, `median` | `na.rm` |
+#' | `IQR` | `na.rm`, `type` |
 #' | `mad` | `constant`, `na.rm` |
-#' | `quantile` | `probs`, `na.rm`, `names`, `digits` |
+#' | `quantile` | `probs`, `na.rm`, `names`, `type`, `digits` |
 #' | `length` | |
 #' | for lines: `range`; with no NA, `sort` and `rank` | `na.rm`; `decreasing` |
 #' | for lines and `ave()`: `cumsum`, `cumprod`, `cummax`, `cummin` | |
 #'
 #' `cl_tapply()` compiles any other function, as [cl_function()] does, and runs it once for each
 #' group that is not empty. That suits many groups, and not a few large ones. A repeat gives the
-#' same bits.
+#' same bits. The sum or mean of a group, as in `rowsum()`, is exact until it is rounded once.
 #'
 #' `apply()`, `tapply()` and `ave()` are R's own, except that they use those kernels for an array.
 #' The first two still give R values, so only the result is downloaded. Other functions run in R.

@@ -31,6 +31,23 @@ set_methods("var", 2, order = c(
 
 # nolint end
 
+#' Work out covariances or correlations by one method
+#' @param method String: `"pearson"`, `"kendall"` or `"spearman"`.
+#' @param sides A list of one or two arrays: matrices with the same rows.
+#' @param is_pairwise,correlates Flags: whether each pair of columns has its own rows, and whether
+#'   these are correlations.
+#' @noRd
+moments_by <- function(method, sides, is_pairwise, correlates) {
+  by_ranks <- method != "pearson"
+  if (method == "kendall" && (correlates || !is_pairwise)) {
+    concordances(sides, is_pairwise, correlates)
+  } else if (is_pairwise) {
+    pairwise_moments(sides, by_ranks, correlates)
+  } else {
+    column_moments(if (by_ranks) lapply(sides, column_ranks) else sides, correlates)
+  }
+}
+
 #' Work out covariances or correlations, as cov() and cor() do
 #' @param x,y,use,method Any R values, given for these arguments of cov().
 #' @param correlates A flag: whether they are correlations.
@@ -43,20 +60,11 @@ moments <- function(x, y, use, method, correlates) {
   if (!has_matrix && is.null(y)) fail("argument", "Give both `x` and `y`, or a matrix for `x`.")
   sides <- lapply(sides, as_real_matrix)
   check_observations(sides, use)
-  by_ranks <- method != "pearson"
   is_pairwise <- use == "pairwise.complete.obs"
   if (use %in% c("complete.obs", "na.or.complete")) sides <- complete_rows(sides, use)
-  compute <- function(sides) {
-    if (method == "kendall" && (correlates || !is_pairwise)) {
-      concordances(sides, is_pairwise, correlates)
-    } else if (is_pairwise) {
-      pairwise_moments(sides, by_ranks, correlates)
-    } else {
-      column_moments(if (by_ranks) lapply(sides, column_ranks) else sides, correlates)
-    }
-  }
+  compute <- function(sides) moments_by(method, sides, is_pairwise, correlates)
   # Ranks are small, and unit_columns() sees to its own range.
-  is_safe <- by_ranks || (correlates && !is_pairwise)
+  is_safe <- method != "pearson" || (correlates && !is_pairwise)
   result <- if (is_safe) compute(sides) else without_overflow(compute, sides, correlates)
   labels <- list(colnames(sides[[1]]), colnames(sides[[length(sides)]]))
   if (has_matrix) with_shape(result, matrix_shape(dim(result), labels)) else as.vector(result)

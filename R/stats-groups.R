@@ -19,7 +19,7 @@ group_codes <- function(group, like) {
   codes <- distinct$codes
   if (has_nan) codes <- ifelse(is.nan(group), length(labels), codes)
   if (!is_integral(group) && anyDuplicated(labels)) {
-    codes <- gather(as_array_like(base::match(labels, unique(labels)), codes), codes)
+    codes <- recoded(codes, as_array_like(base::match(labels, unique(labels)), codes))
     labels <- unique(labels)
   }
   list(codes = codes, levels = labels, sizes = distinct$sizes)

@@ -7,13 +7,12 @@
 #' | Functions | Result |
 #' |---|---|
 #' | `match`, `%in%`, `complete.cases` | an array |
-#' | `order`, `table`, `cut`, `rle`, `ecdf` | an R value |
+#' | `order`, `table`, `cut`, `rle`, `ecdf`, `max.col` | an R value |
 #' | `p.adjust`, `mad`, `weighted.mean`, `mahalanobis`, `cov.wt` | an R value |
 #'
 #' Only the result is downloaded. [cl_order()] and [findInterval()] give arrays in place of the R
 #' values of `order()` and `cut()`. Text, `incomparables`, `exclude`, `useNA` and Hommel's method
-#' run in base R, on the values. So does `max.col()`, since R would take an export of that name for
-#' a method of `max()`: `cl_apply(m, 1, which.max)` stays on the device.
+#' run in base R, on the values. `max.col()` breaks ties with other random numbers than R's.
 #'
 #' If a package that is attached before ropencl exports one of these names, or one of
 #' [array-distributions] or [cl_tapply()], ropencl leaves that function in view. `ropencl::match()`
@@ -27,10 +26,12 @@
 #' @name array-data
 #' @eval paste(c("@aliases", data_masks), collapse = " ")
 #' @evalNamespace paste0("export(\"", data_masks, "\")")
+#' @rawNamespace S3method(max,col)
 NULL
 
 data_masks <- c(
-  "%in%", "complete.cases", "cov.wt", "ecdf", "mahalanobis", "match", "order", "p.adjust", "table"
+  "%in%", "complete.cases", "cov.wt", "ecdf", "mahalanobis", "match", "max.col", "order",
+  "p.adjust", "table"
 )
 
 #' Tell whether some values are numbers with no class or arrays, and at least one is an array

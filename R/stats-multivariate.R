@@ -20,6 +20,18 @@ complete.cases <- or_original("complete.cases", function(...) {
   }
 })
 
+# R takes any function of this name, its own too, for a method of max(). R CMD check wants such a
+# one to be registered, and to have `...`.
+max.col <- or_original("max.col", function(m, ties.method = c("random", "first", "last"), ...) {
+  if (...length() > 0) {
+    return(blaming(sys.call(), base::max.col(m, ties.method, ...)))
+  }
+  if (!missing(m) && (missing(ties.method) || is_string(ties.method)) && is_filled_matrix(m)) {
+    ties <- as_first_choice(ties.method, "ties.method", c("random", "first", "last"))
+    return(as.vector(greatest_columns(m, ties)))
+  }
+})
+
 p.adjust <- or_original("p.adjust", function(p, method = p.adjust.methods, n = length(p)) {
   chosen <- if (missing(method)) "holm" else method
   if (is_string(chosen) && !missing(p) && is.object(p) && are_for_device(list(p))) {
@@ -57,6 +69,25 @@ utils::globalVariables("p.adjust.methods")
 #' @noRd
 is_filled_matrix <- function(x) {
   is.object(x) && are_for_device(list(x)) && is.matrix(x) && length(x) > 0
+}
+
+#' Find the column of each row's greatest value, which is NA for a row with any NA
+#' @param x An array: a matrix that is not empty.
+#' @param ties String: which of equal values counts, as for max.col().
+#' @noRd
+greatest_columns <- function(x, ties) {
+  rows <- line_segments(x / 1L, nrow(x), TRUE)
+  greatest <- function(values) rows$reduce(values, "max", FALSE)
+  columns <- view(counting(ncol(x), context_of(x)), dim(x), c(0, 1))
+  # For random ties, R takes values within 1e-5 of the row's size to be equal.
+  slack <- if (ties == "random") 1e-5 * greatest(ifelse(is.finite(rows$x), abs(rows$x), 0L)) else 0L
+  is_best <- rows$x >= rows$spread(greatest(rows$x) - slack)
+  if (ties == "random") {
+    lots <- is_best * random_integers(length(x), context_of(x))
+    is_best <- lots == rows$spread(greatest(lots))
+  }
+  counted <- function(places) if (ties == "first") ncol(x) + 1L - places else places
+  counted(greatest(is_best * counted(columns)))
 }
 
 #' Adjust p-values for multiple tests, or give `NULL` to leave it to R

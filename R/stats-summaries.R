@@ -93,7 +93,7 @@ segment_medians <- function(segments, na.rm = FALSE) {
   ifelse(is.na(at(counts)) | counts == 0L, NA, middle)
 }
 
-#' Give each segment's quantiles, by R's default definition
+#' Give each segment's quantiles
 #' @param segments Segments.
 #' @param probs,na.rm,names,type,digits As for quantile().
 #' @noRd
@@ -101,7 +101,7 @@ segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, 
                               type = 7, digits = 7) {
   probs <- cl_collect(probs)
   labels <- names(in_base_terms(quantile(0, probs, names = names, type = type, digits = digits)))
-  if (type != 7 || length(probs) == 0 || anyNA(probs)) {
+  if (length(probs) == 0 || anyNA(probs) || (type != 7 && cl_type(segments$x) == "logical")) {
     return(NULL)
   }
   counts <- n_used(segments, TRUE)
@@ -109,14 +109,28 @@ segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, 
     fail("argument", "`x` has NA or NaN. Give `na.rm = TRUE` to leave them out.")
   }
   sorted <- segments$sort(segments$x)
-  at <- function(ranks) gather(sorted, segments$starts() + cast(ranks, "integer"))
-  structure(names = labels, lapply(base::pmin(base::pmax(probs, 0), 1), function(p) {
-    place <- 1 + (counts - 1L) * p
-    low <- at(floor(place)) / 1L
-    high <- at(ceiling(place))
-    weight <- cast(place - floor(place), cl_type(low))
-    ifelse(counts == 0L, NA, ifelse(low == high, low, (1 - weight) * low + weight * high))
-  }))
+  # R works out the ranks for each count that occurs, since rounding decides some of them.
+  distinct <- distinct_codes(cl_compute(counts))
+  each <- function(values, type) {
+    gather(cl_array(values, type, context_of(sorted)), distinct$codes)
+  }
+  at <- function(ranks) {
+    ranks <- each(base::pmin(base::pmax(ranks, 1), distinct$values), "integer")
+    ifelse(ranks == 0L, NA, gather(sorted, segments$starts() + ranks))
+  }
+  quantiles <- lapply(base::pmin(base::pmax(probs, 0), 1), function(p) {
+    place <- quantile_places(p, distinct$values, type)
+    low <- at(place$rank + (place$weight == 1))
+    high <- at(place$rank + (place$weight > 0))
+    # Only the default definition makes doubles of integers that it need not mix.
+    if (type != 7 && is_integral(low) && !any(low != high, na.rm = TRUE)) {
+      return(low)
+    }
+    low <- low / 1L
+    weight <- each(place$weight, cl_type(low))
+    ifelse(low == high, low, (1 - weight) * low + weight * high)
+  })
+  structure(quantiles, names = labels)
 }
 
 #' Give the names that all lines have once they are sorted, or `NULL` if those differ
@@ -158,8 +172,9 @@ segment_summaries <- c(
     range = function(segments, na.rm = FALSE) {
       lapply(c("min", "max"), function(name) extreme_summary(name)(segments, na.rm))
     },
-    IQR = function(segments, na.rm = FALSE) {
-      quartiles <- segment_quantiles(segments, c(0.25, 0.75), na.rm)
+    IQR = function(segments, na.rm = FALSE, type = 7) {
+      segments$x <- segments$x / 1L
+      quartiles <- segment_quantiles(segments, c(0.25, 0.75), na.rm, type = type)
       quartiles[[2]] - quartiles[[1]]
     },
     mad = function(segments, constant = 1.4826, na.rm = FALSE) {

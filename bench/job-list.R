@@ -237,6 +237,13 @@ statistics_jobs <- list(
   ),
   grouped_job(1e2, 0.1),
   grouped_job(1e6, 3),
+  job("k-means step, 1e6 x 32, k = 100", {
+    X <- normal(size(1e6, 500), 32)
+    C <- X[1:100, ]
+  }, {
+    nearest <- drop(cl_knn(C, X, 1)$index)
+    rowsum(X, nearest) / tabulate(nearest, 100)
+  }, bar = 0.7),
   job("pgamma, 1e7", x <- cl_runif(size(1e7, 1e4), 0, 10), pgamma(x, 3.5), bar = 1),
   job("pt, 1e7", x <- cl_rnorm(size(1e7, 1e4)), pt(x, 7), bar = 0.5),
   job("qgamma, 1e7", p <- cl_runif(size(1e7, 1e4)), qgamma(p, 3.5), bar = 1, peers = "cupy")

@@ -14,7 +14,10 @@ in_base_r <- c(
   lapply(mget(c("cl_rnorm", "cl_runif", "cl_rpois", "cl_sample"), inherits = TRUE), function(draw) {
     function(...) cl_collect(draw(...))
   }),
-  list(cl_array = identity, cl_apply = apply)
+  list(cl_array = identity, cl_apply = apply, cl_knn = function(data, query, k) {
+    stopifnot(k == 1)
+    list(index = max.col(sweep(2 * tcrossprod(query, data), 2, rowSums(data^2)), "first"))
+  })
 )
 
 #' Apply a function to each array in a value

@@ -123,6 +123,15 @@ def grouped_sum(m, x, group, count: int):
     return jax.ops.segment_sum(x, group, count) if m is jnp else cp.bincount(group, x, count)
 
 
+def kmeans(m, X, C):
+    nearest = ((C * C).sum(1) - 2 * X @ C.T).argmin(1)
+    if m is jnp:
+        return jax.ops.segment_sum(X, nearest, 100) / jnp.bincount(nearest, length=100)[:, None]
+    sums = cp.zeros(C.shape)
+    cp.add.at(sums, nearest, X)
+    return sums / cp.bincount(nearest, minlength=100)[:, None]
+
+
 def t_tail(m, x):
     tail = special(m).betainc(3.5, 0.5, 7 / (7 + x * x)) / 2
     return m.where(x > 0, 1 - tail, tail)
@@ -239,6 +248,7 @@ for e in (2, 6):
     job(f"grouped sum, 1e8 in 1e{e}",
         lambda: [uniform(10**8), cp.random.randint(0, 10**e, 10**8, dtype=cp.int32)],
         lambda m, x, group: grouped_sum(m, x, group, 10**e))
+job("k-means step, 1e6 x 32, k = 100", lambda: [X := normal(10**6, 32), X[:100].copy()], kmeans)
 job("pgamma, 1e7", lambda: [uniform(10**7) * 10], lambda m, x: special(m).gammainc(3.5, x))
 job("pt, 1e7", lambda: [normal(10**7)], t_tail)
 job("qgamma, 1e7", lambda: [uniform(10**7)], lambda m, p: special(m).gammaincinv(3.5, p), peers=("cupy",))

@@ -8,6 +8,7 @@
 \alias{ecdf}
 \alias{mahalanobis}
 \alias{match}
+\alias{max.col}
 \alias{order}
 \alias{p.adjust}
 \alias{table}
@@ -19,15 +20,14 @@ R's functions, with R's arguments. They work on the device if the data is a \cod
 \tabular{ll}{
    Functions \tab Result \cr
    \code{match}, \code{\%in\%}, \code{complete.cases} \tab an array \cr
-   \code{order}, \code{table}, \code{cut}, \code{rle}, \code{ecdf} \tab an R value \cr
+   \code{order}, \code{table}, \code{cut}, \code{rle}, \code{ecdf}, \code{max.col} \tab an R value \cr
    \code{p.adjust}, \code{mad}, \code{weighted.mean}, \code{mahalanobis}, \code{cov.wt} \tab an R value \cr
 }
 
 
 Only the result is downloaded. \code{\link[=cl_order]{cl_order()}} and \code{\link[=findInterval]{findInterval()}} give arrays in place of the R
 values of \code{order()} and \code{cut()}. Text, \code{incomparables}, \code{exclude}, \code{useNA} and Hommel's method
-run in base R, on the values. So does \code{max.col()}, since R would take an export of that name for
-a method of \code{max()}: \code{cl_apply(m, 1, which.max)} stays on the device.
+run in base R, on the values. \code{max.col()} breaks ties with other random numbers than R's.
 
 If a package that is attached before ropencl exports one of these names, or one of
 \link{array-distributions} or \code{\link[=cl_tapply]{cl_tapply()}}, ropencl leaves that function in view. \code{ropencl::match()}

@@ -102,6 +102,10 @@ test_that("summaries by group are tapply()'s, with empty and missing groups", {
     cl_tapply(x, cl_array(as_float(halves), real_type()), length),
     tapply(values, as_float(halves), length)
   )
+  if (has_doubles()) {
+    alike <- c(0.3, NA, 0.1 + 0.2, 1)
+    expect_like_r(cl_tapply(1:4, cl_array(alike), sum), tapply(1:4, alike, sum))
+  }
 })
 
 test_that("a matrix gets a row for each group, and any other function is compiled", {
@@ -142,4 +146,22 @@ test_that("grouped sums give the same bits on every run", {
   sums <- replicate(3, cl_collect(cl_tapply(x, group, sum)), simplify = FALSE)
   expect_identical(sums[2:3], sums[c(1, 1)])
   expect_summary(sums[[1]], tapply(cl_collect(x), cl_collect(group), sum), "sums")
+})
+
+test_that("all nine kinds of quantile are R's, for lines and groups of several lengths", {
+  withr::local_seed(7)
+  array_types_here()
+  m <- matrix(sample(c(1:30, NA, NA), 5 * 100, TRUE), 5)
+  m[1, ] <- 100:1
+  probs <- c(0, 0.07, 0.25, 0.5, 1)
+  for (type in if (is_thorough()) 1:9 else 2) {
+    for (values in list(m, m / 8)) {
+      x <- if (is.integer(values)) cl_array(values) else cl_array(values, real_type())
+      trace <- cl_trace(actual <- apply(x, 1, quantile, probs, type = type, na.rm = TRUE))
+      expect_summary(actual, apply(values, 1, quantile, probs, type = type, na.rm = TRUE), type)
+      expect_false("fallback" %in% trace$kind)
+    }
+    expected <- tapply(values, row(m) %% 3, IQR, type = type, na.rm = TRUE)
+    expect_summary(cl_tapply(c(x), c(row(m)) %% 3, IQR, type = type, na.rm = TRUE), expected, type)
+  }
 })

@@ -48,9 +48,13 @@ test_that("the functions of a table's rows are R's", {
   m <- as.matrix(mtcars[1:9, c("cyl", "wt", "gear")])
   gaps <- rbind(c(1, 3, 3), c(NA, 0, 9), c(-Inf, -Inf, -Inf), c(5, 2, 4))
   expect_data(m = m, gaps = gaps, w = c(1:8, 0), expression(
-    complete.cases(gaps, c(1, 2, NA, 4)), mahalanobis(m, c(6, 3, 4), diag(3) + 1), cov.wt(m),
+    complete.cases(gaps, c(1, 2, NA, 4)), max.col(gaps, "first"), max.col(gaps, "last"),
+    max.col(m[-c(3, 8, 9), ]), mahalanobis(m, c(6, 3, 4), diag(3) + 1), cov.wt(m),
     cov.wt(m, w, cor = TRUE, center = 1:3, method = "ML"), weighted.mean(m[, 2], w), mad(m),
     mahalanobis(m[1, ], 1:3, diag(3))
   ))
+  picks <- withr::with_seed(1, max.col(cl_array(matrix(c(1L, 0L, 1L), 600, 3, byrow = TRUE))))
+  expect_gt(stats::binom.test(tabulate(picks)[-2])$p.value, 1e-3)
+  expect_false(2 %in% picks)
   expect_refusal(cov.wt(cl_array(m), 1:2), "argument", "`wt`")
 })
