@@ -96,7 +96,8 @@ NULL
 #' * A computed NA may be NaN. `is.na()` agrees with R.
 #' * Maths functions and sums differ in the last digits. There is no long double, so a partial sum
 #'   past 1e308 overflows in `cumsum()` and the sums and means of rows and columns.
-#'   `%%` is exact where R's loses accuracy, and so are special functions at the ends of the range.
+#'   `%%` and `rowsum()` are exact where R's lose accuracy, and so are special functions at the ends
+#'   of the range.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
 #' * [cl_runif()] and its kin obey [set.seed()], but draw other numbers than R's generators.

@@ -14,11 +14,12 @@ rowsum.cl_array <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
   if (!is.numeric(x) || length(dim(x)) > 2) {
     fail("argument", "`x` must be a numeric vector or matrix.")
   }
+  check_given("group")
   if (length(group) != NROW(x)) {
     fail("argument", "`group` must have an element for each row of `x`.")
   }
-  if (NROW(x) == 0) {
-    return(of_empty(rowsum, x, group))
+  if (length(x) == 0) {
+    return(of_empty(rowsum, x, group, reorder))
   }
   has_missing <- anyNA(group)
   if (has_missing) signal_warning("missing values for 'group'")
@@ -48,11 +49,11 @@ sums_by_group <- function(x, codes, extents) {
     bins <- for_columns(codes, extents[[2]], extents[[1]])
     return(cast(bin_sums(x, bins, prod(extents)), cl_type(x)))
   }
-  # R gives NA once a partial sum of integers overflows, so those are added in the order of the rows.
+  # R gives NA once a partial sum of integers overflows, so those are added in the rows' order.
   order <- cl_compute(ordering_of(list(codes)))
   starts <- recycled(cl_compute(starts_of_runs(list(gather(codes, order)))), length(x))
-  running <- cumulative(gather(x, for_columns(order, extents[[2]], length(codes))), "cumsum", starts)
-  gather(running, for_columns(cumsum(tally(codes, extents[[1]])), extents[[2]], length(codes)))
+  in_rows <- function(values, rows) gather(values, for_columns(rows, extents[[2]], length(codes)))
+  in_rows(cumulative(in_rows(x, order), "cumsum", starts), cumsum(tally(codes, extents[[1]])))
 }
 
 #' Repeat whole numbers for each of some columns, moved on by a step each time
@@ -71,8 +72,8 @@ for_columns <- function(values, columns, step) {
 
 #' Number the different values of an array that are not missing, in order
 #' @param x A flat array that is not empty.
-#' @return A list of the R vector of those `values`, the integer array of each element's `codes`, and
-#'   the array of the values' `sizes` if they were counted.
+#' @return A list of the R vector of those `values`, the integer array of each element's `codes`,
+#'   and the array of the values' `sizes` if they were counted.
 #' @noRd
 distinct_codes <- function(x) {
   ends <- if (cl_type(x) == "integer") suppressWarnings(as.double(range(x, na.rm = TRUE)))
@@ -111,7 +112,7 @@ recoded <- function(codes, table) {
 groups_in <- function(group, like, reorder, has_missing) {
   if (!is_array(group)) {
     values <- unique(group)
-    if (reorder) values <- sort(values, na.last = TRUE, method = "quick")
+    if (reorder) values <- in_base_terms(sort(values, na.last = TRUE, method = "quick"))
     codes <- cl_array(base::match(group, values), context = context_of(like))
     return(list(codes = codes, labels = as.character(values)))
   }

@@ -12,7 +12,8 @@
 #'
 #' Only the result is downloaded. [cl_order()] and [findInterval()] give arrays in place of the R
 #' values of `order()` and `cut()`. Text, `incomparables`, `exclude`, `useNA` and Hommel's method
-#' run in base R, on the values. `max.col()` breaks ties with other random numbers than R's.
+#' run in base R, on the values. `max.col()` breaks ties with other random numbers than R's. A
+#' value ties only if it is near its row's greatest, where R's result can depend on their order.
 #'
 #' If a package that is attached before ropencl exports one of these names, or one of
 #' [array-distributions] or [cl_tapply()], ropencl leaves that function in view. `ropencl::match()`

@@ -82,7 +82,8 @@ greatest_columns <- function(x, ties) {
   # For random ties, R takes values within 1e-5 of the row's size to be equal.
   slack <- if (ties == "random") 1e-5 * greatest(ifelse(is.finite(rows$x), abs(rows$x), 0L)) else 0L
   is_best <- rows$x >= rows$spread(greatest(rows$x) - slack)
-  if (ties == "random") {
+  # As in R, no random number is drawn unless there is a tie.
+  if (ties == "random" && any(rows$reduce(is_best, "sum", FALSE) > 1L, na.rm = TRUE)) {
     lots <- is_best * random_integers(length(x), context_of(x))
     is_best <- lots == rows$spread(greatest(lots))
   }

@@ -93,21 +93,12 @@ segment_medians <- function(segments, na.rm = FALSE) {
   ifelse(is.na(at(counts)) | counts == 0L, NA, middle)
 }
 
-#' Give each segment's quantiles
+#' Sort each segment, and give a list with an array for each probability
 #' @param segments Segments.
-#' @param probs,na.rm,names,type,digits As for quantile().
+#' @param counts An integer array: the values of each that are not NA.
+#' @param probs,type As for quantile_places().
 #' @noRd
-segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE,
-                              type = 7, digits = 7) {
-  probs <- cl_collect(probs)
-  labels <- names(in_base_terms(quantile(0, probs, names = names, type = type, digits = digits)))
-  if (length(probs) == 0 || anyNA(probs) || (type != 7 && cl_type(segments$x) == "logical")) {
-    return(NULL)
-  }
-  counts <- n_used(segments, TRUE)
-  if (!na.rm && any(counts < segments$sizes)) {
-    fail("argument", "`x` has NA or NaN. Give `na.rm = TRUE` to leave them out.")
-  }
+selected_quantiles <- function(segments, counts, probs, type) {
   sorted <- segments$sort(segments$x)
   # R works out the ranks for each count that occurs, since rounding decides some of them.
   distinct <- distinct_codes(cl_compute(counts))
@@ -118,7 +109,7 @@ segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, 
     ranks <- each(base::pmin(base::pmax(ranks, 1), distinct$values), "integer")
     ifelse(ranks == 0L, NA, gather(sorted, segments$starts() + ranks))
   }
-  quantiles <- lapply(base::pmin(base::pmax(probs, 0), 1), function(p) {
+  lapply(probs, function(p) {
     place <- quantile_places(p, distinct$values, type)
     low <- at(place$rank + (place$weight == 1))
     high <- at(place$rank + (place$weight > 0))
@@ -130,7 +121,26 @@ segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, 
     weight <- each(place$weight, cl_type(low))
     ifelse(low == high, low, (1 - weight) * low + weight * high)
   })
-  structure(quantiles, names = labels)
+}
+
+#' Give each segment's quantiles
+#' @param segments Segments.
+#' @param probs,na.rm,names,type,digits As for quantile().
+#' @noRd
+segment_quantiles <- function(segments, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE,
+                              type = 7, digits = 7) {
+  type <- as_whole_number(type, "type", 1, 9)
+  probs <- cl_collect(probs)
+  labels <- names(in_base_terms(quantile(0, probs, names = names, type = type, digits = digits)))
+  if (length(probs) == 0 || anyNA(probs) || (type != 7 && cl_type(segments$x) == "logical")) {
+    return(NULL)
+  }
+  counts <- n_used(segments, TRUE)
+  if (!na.rm && any(counts < segments$sizes)) {
+    fail("argument", "`x` has NA or NaN. Give `na.rm = TRUE` to leave them out.")
+  }
+  probs <- base::pmin(base::pmax(probs, 0), 1)
+  structure(selected_quantiles(segments, counts, probs, type), names = labels)
 }
 
 #' Give the names that all lines have once they are sorted, or `NULL` if those differ
@@ -222,8 +232,10 @@ summary_for <- function(fun, further) {
   name <- Find(function(name) is_function_named(fun, name), names(segment_summaries))
   summary <- if (!is.null(name)) segment_summaries[[name]]
   given <- names(further) %||% character(length(further))
-  # Only the probabilities are the second argument both here and in R.
-  if (identical(name, "quantile")) given[base::match("", given, 0)] <- "probs"
+  # Only these have their arguments in the same order as R's.
+  if (isTRUE(name %in% c("IQR", "median", "quantile", "sd", "sort"))) {
+    given[given == ""] <- setdiff(names(formals(summary))[-1], given)[seq_len(sum(given == ""))]
+  }
   names(further) <- given
   is_flag <- given %in% c("na.rm", "decreasing")
   is_taken <- !is.null(summary) && all(given %in% names(formals(summary))[-1]) &&

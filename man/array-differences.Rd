@@ -39,7 +39,8 @@ pass a missing argument on as an empty index, and R evaluates an index that is a
 \item A computed NA may be NaN. \code{is.na()} agrees with R.
 \item Maths functions and sums differ in the last digits. There is no long double, so a partial sum
 past 1e308 overflows in \code{cumsum()} and the sums and means of rows and columns.
-\code{\%\%} is exact where R's loses accuracy, and so are special functions at the ends of the range.
+\code{\%\%} and \code{rowsum()} are exact where R's lose accuracy, and so are special functions at the ends
+of the range.
 \item Types cannot depend on the data: \code{ifelse()} gives the wider type of its branches.
 \item Without fp64, what R makes double is \code{float}, with one warning for each process.
 \item \code{\link[=cl_runif]{cl_runif()}} and its kin obey \code{\link[=set.seed]{set.seed()}}, but draw other numbers than R's generators.

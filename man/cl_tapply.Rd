@@ -42,9 +42,10 @@ more for its columns. An empty group has NA.
 \details{
 These functions of R have kernels of their own, for groups and lines of any length:\tabular{ll}{
    Functions \tab Further arguments \cr
-   \code{sum}, \code{mean}, \code{var}, \code{sd}, \code{min}, \code{max}, \code{any}, \code{all}, \code{median}, \code{IQR} \tab \code{na.rm} \cr
+   \code{sum}, \code{mean}, \code{var}, \code{sd}, \code{min}, \code{max}, \code{any}, \code{all}, \code{median} \tab \code{na.rm} \cr
+   \code{IQR} \tab \code{na.rm}, \code{type} \cr
    \code{mad} \tab \code{constant}, \code{na.rm} \cr
-   \code{quantile} \tab \code{probs}, \code{na.rm}, \code{names}, \code{digits} \cr
+   \code{quantile} \tab \code{probs}, \code{na.rm}, \code{names}, \code{type}, \code{digits} \cr
    \code{length} \tab  \cr
    for lines: \code{range}; with no NA, \code{sort} and \code{rank} \tab \code{na.rm}; \code{decreasing} \cr
    for lines and \code{ave()}: \code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin} \tab  \cr
@@ -53,7 +54,7 @@ These functions of R have kernels of their own, for groups and lines of any leng
 
 \code{cl_tapply()} compiles any other function, as \code{\link[=cl_function]{cl_function()}} does, and runs it once for each
 group that is not empty. That suits many groups, and not a few large ones. A repeat gives the
-same bits.
+same bits. The sum or mean of a group, as in \code{rowsum()}, is exact until it is rounded once.
 
 \code{apply()}, \code{tapply()} and \code{ave()} are R's own, except that they use those kernels for an array.
 The first two still give R values, so only the result is downloaded. Other functions run in R.

@@ -36,7 +36,8 @@ test_that("rowsum() has R's groups for missing values, and its NA for partial su
   expect_calls(x = 1:7, g = g, h = c(5L, 5L, 5L, 2L, 2L, NA, 3L), large = large, expression(
     rowsum(x, g), rowsum(x, g, FALSE), rowsum(x, h), rowsum(x, h, FALSE), rowsum(x, h > 2L),
     rowsum(cbind(x, large), h), rowsum(large[4:7], h[4:7], na.rm = TRUE),
-    rowsum(x[1:3], g[c(3, 1, 7)])
+    rowsum(x[1:3], g[c(3, 1, 7)]), rowsum(cbind(g)[, FALSE], c(2, 1, 1:5), FALSE), rowsum(x),
+    rowsum(x, as.list(1:7))
   ))
 })
 

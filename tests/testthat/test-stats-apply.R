@@ -3,7 +3,7 @@ summary_calls <- function() {
     list(median), list(quantile, c(0.1, 0.5), na.rm = TRUE), list(var, na.rm = TRUE), list(max),
     list(sum), list(mean, na.rm = TRUE), list(min, na.rm = TRUE), list(sd), list(mad),
     list(median, na.rm = TRUE), list(stats::mad, na.rm = TRUE, constant = 1), list(length),
-    list(IQR, na.rm = TRUE)
+    list(IQR, TRUE, 6)
   )
   if (is_thorough()) calls else calls[1:4]
 }
@@ -30,6 +30,7 @@ test_that("R's summaries of rows and columns are apply()'s, and stay on the devi
     }
   }
   expect_refusal(cl_apply(x, 1, quantile), "argument", "na.rm")
+  expect_refusal(cl_apply(x, 1, IQR, TRUE, type = 0), "argument", "`type`")
 })
 
 test_that("lines of any length are sorted", {

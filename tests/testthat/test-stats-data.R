@@ -56,5 +56,22 @@ test_that("the functions of a table's rows are R's", {
   picks <- withr::with_seed(1, max.col(cl_array(matrix(c(1L, 0L, 1L), 600, 3, byrow = TRUE))))
   expect_gt(stats::binom.test(tabulate(picks)[-2])$p.value, 1e-3)
   expect_false(2 %in% picks)
+  next_draw <- function(m) withr::with_seed(2, c(max.col(m), stats::runif(1)))
+  untied <- rbind(1:3, 3:1, c(2L, 9L, 4L))
+  expect_identical(next_draw(cl_array(untied)), next_draw(untied))
   expect_refusal(cov.wt(cl_array(m), 1:2), "argument", "`wt`")
+})
+
+test_that("cl_jit() replays these, and a sum by group, on new values", {
+  withr::local_seed(8)
+  array_types_here()
+  f <- function(x) {
+    list(max.col(x, "first"), sum(round(x) %in% 0:1), rowsum(x, c(1, 1, 2, 2, 3)))
+  }
+  replayed <- cl_jit(f)
+  for (round in 1:3) {
+    m <- matrix(sample(-20:20, 15) / 8, 5)
+    expect_silent(actual <- replayed(cl_array(m, real_type())))
+    expect_identical(lapply(actual, cl_collect), f(m))
+  }
 })
