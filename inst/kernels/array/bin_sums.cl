@@ -76,6 +76,25 @@ static inline long significand_of(value_t x, uint *place) {
 #endif
 }
 
+// Adds a value to a bin's words.
+static inline void add_value(global int *table, uint n_bins, local uint *cells, local int *words,
+                             uint bin, value_t x) {
+  uint place;
+  const long whole = significand_of(x, &place);
+  int digit = as_int((uint)whole << place % 32);
+  long rest = (whole >> (32 - place % 32)) + (digit < 0);
+  for (uint k = place / 32; k < N_CELLS && (digit != 0 || rest != 0); k++) {
+    if (digit != 0) {
+      rest += add_digit(table, n_bins, cells, words, bin, k, digit);
+    }
+    digit = as_int((uint)rest);
+    rest = (rest - digit) >> 32;
+  }
+}
+
+// A CPU's atomics wait for memory one at a time. So it reads the cells of this many values first.
+#define BATCH 64
+
 // The second array has each value's bin, from 1. The table is for `n_bins` of them, after `before`.
 KERNEL add_to_bins(SLICE, FUSED_PARAMETERS global int *table, position_t length, position_t chunk,
                    position_t before, position_t n_bins) {
@@ -90,26 +109,41 @@ KERNEL add_to_bins(SLICE, FUSED_PARAMETERS global int *table, position_t length,
 #endif
   const position_t begin = GROUP_ID * chunk;
   const position_t end = min(begin + chunk, length);
+#if CPU
+  value_t held[BATCH + LANES];
+  uint held_bins[BATCH + LANES];
+  uint n_held = 0;
+#endif
   EACH_TILE(first, begin, end) {
     value_t values[LANES];
     int bins[LANES];
     evaluate(FUSED_ARGUMENTS first, LANE_STEP, length, values, bins);
     EACH_LANE {
       const uint bin = as_uint(bins[l]) - 1 - (uint)before;
-      if (first + l * LANE_STEP < end && bin < n_bins) {
-        uint place;
-        const long whole = significand_of(values[l], &place);
-        int digit = as_int((uint)whole << place % 32);
-        long rest = (whole >> (32 - place % 32)) + (digit < 0);
-        for (uint k = place / 32; k < N_CELLS && (digit != 0 || rest != 0); k++) {
-          if (digit != 0) {
-            rest += add_digit(table, n_bins, cells, words, bin, k, digit);
-          }
-          digit = as_int((uint)rest);
-          rest = (rest - digit) >> 32;
-        }
+      const int is_taken = (first + l * LANE_STEP < end) & (bin < n_bins);
+#if CPU
+      held[n_held] = values[l];
+      held_bins[n_held] = bin;
+      n_held += is_taken;
+#else
+      if (is_taken) {
+        add_value(table, n_bins, cells, words, bin, values[l]);
       }
+#endif
     }
+#if CPU
+    if (n_held >= BATCH || end - first <= LANES) {
+      for (uint i = 0; i < n_held && n_bins > SLOT_BINS; i++) {
+        uint place;
+        significand_of(held[i], &place);
+        (void)((volatile global int *)table)[CELL(held_bins[i], place / 32)];
+      }
+      for (uint i = 0; i < n_held; i++) {
+        add_value(table, n_bins, cells, words, held_bins[i], held[i]);
+      }
+      n_held = 0;
+    }
+#endif
   }
 #if !CPU
   barrier(CLK_LOCAL_MEM_FENCE);
