@@ -37,6 +37,7 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
 #' | `quantile` | `probs`, `na.rm`, `names`, `type`, `digits` |
 #' | `length` | |
 #' | for lines: `range`; with no NA, `sort` and `rank` | `na.rm`; `decreasing` |
+#' | for lines: `which.min`, `which.max` | |
 #' | for lines and `ave()`: `cumsum`, `cumprod`, `cummax`, `cummin` | |
 #'
 #' `cl_tapply()` compiles any other function, as [cl_function()] does, and runs it once for each

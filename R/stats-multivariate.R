@@ -78,7 +78,7 @@ is_filled_matrix <- function(x) {
 greatest_columns <- function(x, ties) {
   rows <- line_segments(x / 1L, nrow(x), TRUE)
   greatest <- function(values) rows$reduce(values, "max", FALSE)
-  columns <- view(counting(ncol(x), context_of(x)), dim(x), c(0, 1))
+  columns <- rows$places()
   # For random ties, R takes values within 1e-5 of the row's size to be equal.
   slack <- if (ties == "random") 1e-5 * greatest(ifelse(is.finite(rows$x), abs(rows$x), 0L)) else 0L
   is_best <- rows$x >= rows$spread(greatest(rows$x) - slack)

@@ -9,6 +9,7 @@
 # | `spread`  | a function of one value for each segment: gives values like `x`               |
 # | `sort`    | a function of values like `x`: sorts each segment, and puts them side by side |
 # | `scan`    | a function of a cumulative function's name: gives its results, side by side   |
+# | `places`  | for lines, a function: gives each value's place in its line, like `x`          |
 # | `in_order` | a function: gives `x` with the segments side by side                         |
 
 #' Make segments of the rows or the columns of a matrix
@@ -38,6 +39,10 @@ line_segments <- function(x, count, by_row) {
     },
     scan = function(name) {
       cumulative(side_by_side(flat(x)), name, recycled(counting(size, context) == 1L, length(x)))
+    },
+    places = function() {
+      places <- counting(size, context)
+      if (by_row) view(places, c(count, size), c(0, 1)) else recycled(places, length(x))
     },
     in_order = function() side_by_side(flat(x))
   )

@@ -36,6 +36,24 @@ extreme_summary <- function(reducer) {
   }
 }
 
+#' Make the summary that gives the first place of each line's least or greatest value
+#' @param reducer String: `"min"` or `"max"`.
+#' @noRd
+place_summary <- function(reducer) {
+  function(segments) {
+    if (is.null(segments$places)) {
+      return(NULL)
+    }
+    segments$x <- cl_compute(segments$x)
+    is_extreme <- segments$x == segments$spread(extreme_summary(reducer)(segments, TRUE))
+    none <- .Machine$integer.max
+    places <- ifelse(is_extreme & !is.na(is_extreme), segments$places(), none)
+    places <- cl_compute(segments$reduce(places, "min", FALSE))
+    # R gives no number for a line that is all NA.
+    if (all(places < none)) places
+  }
+}
+
 #' Make the summary that tells whether any, or all, of each segment's values are true
 #' @param decisive A flag: the value of which one is enough to decide.
 #' @noRd
@@ -169,7 +187,8 @@ segment_summaries <- c(
   list(
     min = extreme_summary("min"), max = extreme_summary("max"), any = logical_summary(TRUE),
     all = logical_summary(FALSE), var = segment_variances, median = segment_medians,
-    quantile = segment_quantiles,
+    quantile = segment_quantiles, which.min = place_summary("min"),
+    which.max = place_summary("max"),
     length = function(segments) {
       recycled(as_array_like(segments$sizes, segments$x), segments$count)
     },
@@ -205,7 +224,7 @@ segment_summaries <- c(
       }
     },
     rank = function(segments) {
-      if (!is_array(segments$sizes) && !anyNA(segments$x)) {
+      if (!is.null(segments$places) && !anyNA(segments$x)) {
         lines <- with_shape(segments$in_order() / 1L, as_shape(c(segments$sizes, segments$count)))
         list(all = flat(column_ranks(cl_compute(lines))), names = identity)
       }

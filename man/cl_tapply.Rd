@@ -48,6 +48,7 @@ These functions of R have kernels of their own, for groups and lines of any leng
    \code{quantile} \tab \code{probs}, \code{na.rm}, \code{names}, \code{type}, \code{digits} \cr
    \code{length} \tab  \cr
    for lines: \code{range}; with no NA, \code{sort} and \code{rank} \tab \code{na.rm}; \code{decreasing} \cr
+   for lines: \code{which.min}, \code{which.max} \tab  \cr
    for lines and \code{ave()}: \code{cumsum}, \code{cumprod}, \code{cummax}, \code{cummin} \tab  \cr
 }
 

@@ -166,3 +166,14 @@ test_that("all nine kinds of quantile are R's, for lines and groups of several l
     expect_summary(cl_tapply(c(x), c(row(m)) %% 3, IQR, type = type, na.rm = TRUE), expected, type)
   }
 })
+
+test_that("which.min() and which.max() of lines give the first of equals, and pass over NA", {
+  array_types_here()
+  m <- rbind(a = c(p = 2, q = NA, r = 2), b = c(NaN, Inf, -Inf), c = c(NA, -Inf, -Inf), d = 3:1)
+  expect_calls(m = m, whole = cbind(c(5L, NA, 5L), c(7L, 7L, 1L)), expression(
+    apply(m, 1, which.min), apply(m, 2, which.max), apply(m, 1, which.max),
+    apply(whole, 2, which.max), apply(whole > 5L, 1, which.min)
+  ))
+  m[2, ] <- NA
+  expect_identical(apply(cl_array(m, real_type()), 1, which.min), apply(m, 1, which.min))
+})
