@@ -49,3 +49,8 @@ local_globals <- function(..., frame = parent.frame()) {
   names <- ...names()
   withr::defer(rm(list = names, envir = globalenv()), frame)
 }
+
+# Without fp64 each new worker warns of that once, which has a test of its own.
+on_new_workers <- function(code) {
+  if (has_doubles()) code else suppressWarnings(code, classes = "ropencl_precision_warning")
+}

@@ -14,7 +14,8 @@ for (engine in engines) {
       )
     })
     right <- list(3L * 1:3, m %*% 1:3, 4:5)
-    back <- workers$call(global_function(function(use, sent) list(use(sent), sent)), use, sent)
+    with_sent <- global_function(function(use, sent) list(use(sent), sent))
+    back <- on_new_workers(workers$call(with_sent, use, sent))
     expect_identical(lapply(back[[1]], cl_collect), right)
     expect_identical(lapply(use(back[[2]]), cl_collect), right)
 
@@ -67,7 +68,7 @@ test_that("a task takes along what it names, and its conditions come back", {
   compiled <- cl_function(global_function(function(n) n + shift))
   on_workers <- function(f, ...) cl_chunked(1:5, f, size = 1, cluster = cluster, ...)
   expect_identical(on_workers(global_function(function(piece) shifted(piece))), 11:15)
-  expect_identical(on_workers(compiled), 11:15)
+  expect_identical(on_new_workers(on_workers(compiled)), 11:15)
   expect_identical(on_workers(function(piece, by) piece + by, by = cl_array(2L)), 3:7)
   expect_identical(on_workers(global_function(function(piece) cl_type(piece))), rep("integer", 5))
   withr::with_options(list(ropencl.memory_limit = 1e5), {
@@ -91,7 +92,8 @@ test_that("a compiled function's global variables go with a future", {
   array_types_here()
   local_workers("future", 1)
   local_globals(shift = 10L, shifted = cl_function(global_function(function(n) n + shift)))
-  expect_identical(future::value(future::future(shifted(1:2), envir = globalenv())), 11:12)
+  value <- on_new_workers(future::value(future::future(shifted(1:2), envir = globalenv())))
+  expect_identical(value, 11:12)
 })
 
 test_that("mirai's clusters serve too", {
