@@ -58,9 +58,8 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
 #'   more for its columns. An empty group has NA.
 #' @examplesIf cl_available()
 #' flowers <- cl_array(iris[1:4])
-#' cl_tapply(flowers, iris$Species, median)
-#' cl_tapply(flowers[, 1], iris$Species, function(x) sum(x > 5) / length(x))
-#' apply(flowers, 2, quantile, c(0.1, 0.9))
+#' cl_tapply(flowers, iris$Species, mean)
+#' apply(flowers, 2, median)
 #' @export
 cl_tapply <- function(x, group, f, ..., max_steps = 1e8) {
   check_given(c("x", "group", "f"))

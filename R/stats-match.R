@@ -23,7 +23,6 @@
 #' x <- cl_rpois(1e4, 3)
 #' table(x)
 #' mean(x %in% c(2, 3, 5, 7))
-#' head(p.adjust(ppois(x, 3, lower.tail = FALSE), "BH"))
 #' @name array-data
 #' @eval paste(c("@aliases", data_masks), collapse = " ")
 #' @evalNamespace paste0("export(\"", data_masks, "\")")

@@ -39,6 +39,5 @@ and so on are still there.
 x <- cl_rpois(1e4, 3)
 table(x)
 mean(x \%in\% c(2, 3, 5, 7))
-head(p.adjust(ppois(x, 3, lower.tail = FALSE), "BH"))
 \dontshow{\}) # examplesIf}
 }

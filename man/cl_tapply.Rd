@@ -63,8 +63,7 @@ The first two still give R values, so only the result is downloaded. Other funct
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 flowers <- cl_array(iris[1:4])
-cl_tapply(flowers, iris$Species, median)
-cl_tapply(flowers[, 1], iris$Species, function(x) sum(x > 5) / length(x))
-apply(flowers, 2, quantile, c(0.1, 0.9))
+cl_tapply(flowers, iris$Species, mean)
+apply(flowers, 2, median)
 \dontshow{\}) # examplesIf}
 }
