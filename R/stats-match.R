@@ -20,9 +20,9 @@
 #' and so on are still there.
 #'
 #' @examplesIf cl_available()
-#' x <- cl_rpois(1e4, 3)
+#' x <- cl_array(as.integer(mtcars$carb))
 #' table(x)
-#' mean(x %in% c(2, 3, 5, 7))
+#' head(order(x, decreasing = TRUE))
 #' @name array-data
 #' @eval paste(c("@aliases", data_masks), collapse = " ")
 #' @evalNamespace paste0("export(\"", data_masks, "\")")

@@ -36,8 +36,8 @@ and so on are still there.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-x <- cl_rpois(1e4, 3)
+x <- cl_array(as.integer(mtcars$carb))
 table(x)
-mean(x \%in\% c(2, 3, 5, 7))
+head(order(x, decreasing = TRUE))
 \dontshow{\}) # examplesIf}
 }
