@@ -26,7 +26,8 @@ time_each <- function(calls, data, times, warmup = times) {
 #' @param settings A list, from settings().
 #' @return A named vector of CuPy's median seconds, or `NULL` with no GPU or no CuPy.
 cupy_times <- function(script, settings) {
-  if (on_gpu && system2("python3", c("-c", "'import cupy'"), stderr = FALSE) == 0) {
+  is_wanted <- on_gpu && !getOption("bench.alone", FALSE)
+  if (is_wanted && system2("python3", c("-c", "'import cupy'"), stderr = FALSE) == 0) {
     arguments <- c("-B", file.path("bench", script), sprintf("%.0f", unlist(settings[1:2])))
     lines <- utils::read.table(text = system2("python3", arguments, stdout = TRUE))
     c(tapply(lines[[2]], lines[[1]], min))
