@@ -1,7 +1,7 @@
 # Scatters: each element names a bin, which counts it, notes its place or adds up its value. See
 # tally.cl and bin_sums.cl.
 
-# Up to this many bins, each work-group first counts in local memory.
+# Up to this many bins, most of a work-group's updates stay in its local memory.
 max_local_bins <- 4096
 
 #' Count how often each bin is named
@@ -17,6 +17,13 @@ tally <- function(bins, count) {
   first <- cast(tally(view(bins, half, 1), count), position_type(length(bins), context_of(bins)))
   first + tally(view(bins, length(bins) - half, 1, offset = half), count)
 }
+
+set_methods("tabulate", 1, function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
+  if (!is.numeric(bin)) fail("argument", "`bin` must be numeric, but is logical.")
+  if (missing(nbins)) nbins <- max(bin, 1L, na.rm = TRUE)
+  count <- as_truncated_count(nbins, "nbins", .Machine$integer.max)
+  tally(cast(bin, "integer"), count)
+})
 
 #' Find the last place in an array that names each position, or 0 if none does
 #' @param positions An array of integers or doubles, from 1.
@@ -38,14 +45,13 @@ scatter_primitive <- list(
     context <- context_of(bins)
     table <- work_buffer(context, "int", count, zeroed = TRUE)
     if (length(bins) > 0 && count > 0) {
-      counts <- keeps == "counts"
+      shares <- count > max_local_bins
       kernel <- kernel_spec(
         "array/tally.cl", "tally",
-        LAST_PLACES = !counts, LOCAL_BINS = max_local_bins * (counts && count <= max_local_bins)
+        LAST_PLACES = keeps != "counts", SHARES = shares, N_SLOTS = max_local_bins / (1 + shares)
       )
       grid <- launch_grid(
-        length(bins), context,
-        per_unit = if (counts) 8 else 16, max_position = max(length(bins), count)
+        length(bins), context, per_unit = 8, max_position = max(length(bins), count)
       )
       launch_kernel(
         kernel, grid,
@@ -81,8 +87,9 @@ bin_sums <- function(x, bins, count, divisors = NULL) {
 bin_table <- function(x) {
   bits <- real_bits[[cl_type(x)]]
   range <- switch(as.character(bits), `64` = c(1074, 1024), `32` = c(149, 128), c(0, 31))
-  # Besides the range, there are 31 bits for the number of terms, and a sign.
-  cells <- ceiling((sum(range) + 32) / 32) + 4
+  # Besides the range, there are 31 bits for the number of terms, and a sign. Four cells count what
+  # is not finite, and the kernel wants whole planes of four, with one to spare.
+  cells <- 4 * ceiling(((sum(range) + 32) / 32 + 5) / 4)
   size <- min(max(length(x) * max(bits / 32, 1), 2^20), 2^30)
   list(unit_bits = range[[1]], cells = cells, bins = size %/% cells)
 }
@@ -97,18 +104,20 @@ bin_sums_primitive <- list(
     context <- context_of(x)
     count <- length(divisors)
     layout <- bin_table(x)
-    kernel <- function(name) {
-      kernel_spec("array/bin_sums.cl", name, N_CELLS = layout$cells, UNIT_BITS = layout$unit_bits)
+    kernel <- function(name, ...) {
+      kernel_spec(
+        "array/bin_sums.cl", name, N_CELLS = layout$cells, UNIT_BITS = layout$unit_bits, ...
+      )
     }
     type <- cl_type(x / 1L)
     out <- work_buffer(context, c_types[[type]], count)
     table <- work_buffer(context, "int", min(count, layout$bins) * layout$cells, zeroed = TRUE)
     on.exit(cl_release(table))
-    grid <- launch_grid(length(x), context, per_unit = 8)
+    grid <- launch_grid(length(x), context)
     for (before in seq(0, count - 1, layout$bins)) {
       n_bins <- min(count - before, layout$bins)
       launch_kernel(
-        kernel("add_to_bins"), grid,
+        kernel("add_to_bins", HAS_TEAM = !grid$config$cpu && count > max_local_bins), grid,
         .fused = list(x, bins), table = table, length = grid$length, chunk = grid$chunk,
         before = before, n_bins = n_bins
       )

@@ -151,7 +151,8 @@ sort.cl_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
   sorted <- apply_primitive(
     sort_primitive, x = x, decreasing = decreasing, na_first = isFALSE(last)
   )
-  result <- view(sorted$values, length(x) - if (is.na(last)) sorted$n_missing else 0, 1)
+  result <- sorted$values
+  if (is.na(last) && sorted$n_missing > 0) result <- view(result, length(x) - sorted$n_missing, 1)
   if (length(dim(x)) == 1 && length(result) > 1) dim(result) <- length(result)
   result
 }

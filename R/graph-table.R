@@ -104,7 +104,7 @@ operations <- c(
   lapply(c("==", "!=", "<", "<=", ">", ">="), comparison_operation),
   lapply(array_types, function(type) new_operation(paste0("as.", type), type, "{1}")),
   lapply(c(
-    "sqrt", "exp", "expm1", "log", "log10", "log2", "log1p", "cos", "cosh", "sin", "sinh",
+    "sqrt", "expm1", "log", "log10", "log2", "log1p", "cos", "cosh", "sin", "sinh",
     "tan", "tanh", "acos", "acosh", "asin", "asinh", "atan", "atanh"
   ), builtin_operation),
   Map(function(name, builtin) {
@@ -116,6 +116,9 @@ operations <- c(
   lapply(c("gamma", "lgamma", "digamma", "trigamma"), library_operation, 1, "gamma.h"),
   function_operations(),
   list(
+    new_operation(
+      "exp", "real", "r_exp_or_{T}({1}, {r})", builtin = "exp", needs = "exp.h", weight = 3
+    ),
     new_operation("+", "number", "{1}"),
     new_operation("-", "number", "-{1}", "{1} == NA_int ? NA_int : -{1}"),
     new_operation("/", "real", "{1} / {2}",

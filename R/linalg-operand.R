@@ -45,10 +45,10 @@ as_real_matrix <- function(x) {
   if (is.matrix(x)) {
     return(x)
   }
-  labels <- if (!is.null(names(x))) list(if (length(x) > 0) names(x), NULL)
-  with_shape(
-    x, c(changed_shape(length(x), list(), `dim<-`, c(length(x), 1)), as_shape(NULL, labels))
-  )
+  count <- length(x)
+  check_extents(count)
+  labels <- if (!is.null(names(x))) list(if (count > 0) names(x), NULL)
+  with_shape(x, as_shape(as.integer(c(count, 1)), labels))
 }
 
 #' Make the shape of a matrix

@@ -10,7 +10,7 @@
 #' @noRd
 new_prefetcher <- function(x, type, context, free) {
   ahead <- NULL
-  baseline <- cl_memory(context)$in_use
+  baseline <- last <- cl_memory(context)$in_use
   list(
     prepare = function(before, count) {
       if (count > 0 && !is_on_device(x) && 4 * count * row_bytes(x) <= free) {
@@ -22,10 +22,13 @@ new_prefetcher <- function(x, type, context, free) {
       sent <- if (identical(ahead$rows, c(before, count))) ahead$sent
       ahead <<- NULL
       # A collection in the middle of a piece would age it, and only a full one would then free it.
-      if (cl_memory(context)$in_use - baseline >= min(free / 4, max_piece_bytes / 2)) {
+      # So there must be room for several times what the last piece left behind.
+      in_use <- cl_memory(context)$in_use
+      if (in_use - baseline >= min(free - 4.5 * (in_use - last), max_piece_bytes / 2)) {
         collect_garbage(FALSE)
-        baseline <<- cl_memory(context)$in_use
+        baseline <<- in_use <- cl_memory(context)$in_use
       }
+      last <<- in_use
       sent <- sent %||% sent_rows(x, before, count, type, context)
       if (is_on_device(sent)) sent else piece_from(sent, x, before, count, type)
     }

@@ -57,19 +57,50 @@ NULL
 #' @param frame The environment of a call to it, in which a number is an array.
 #' @noRd
 apply_function <- function(fun, frame) {
-  forms <- function_forms[[fun]]
-  is_missing <- eval(missing_tests[[fun]], frame)
-  given <- names(is_missing)[!is_missing]
-  form <- form_taking(forms, given) %||% fail_on_array(paste0(fun, "(", toString(given), ")"))
-  values <- c(mget(given, frame), form$defaults)[form$arguments]
-  is_flag <- form$arguments %in% flag_arguments
-  flags <- Map(USE.NAMES = FALSE, function(x, name) {
-    # The distributions cut a flag down to a whole number.
-    as_option(if (is.double(x) && name != "expon.scaled") trunc(x) else x, name)
-  }, values[is_flag], form$arguments[is_flag])
-  numbers <- unname(values[!is_flag])
+  pattern <- eval(missing_tests[[fun]], frame)
+  reading <- readings[[fun]][pattern][[1]] %||% new_reading(fun, pattern)
+  form <- reading$form
+  numbers <- eval(reading$numbers, frame)
+  flags <- eval(reading$flags, frame)
   if (form$rule == "integer") numbers <- lapply(numbers, bits_operand, fun)
   apply_recycled(form$name, numbers, c(flags, if (form$has_term) list(term_of(form, numbers))))
+}
+
+# For each function, a list of what new_reading() has given for each pattern.
+readings <- new.env()
+
+#' Work out how to read the arguments of a function's calls, and keep that
+#' @param fun String: the function.
+#' @param pattern Number: 1, and a bit for each argument that the calls lack.
+#' @return A list of their `form`, and of the code that lists their `numbers` and their `flags`.
+#' @noRd
+new_reading <- function(fun, pattern) {
+  names <- names(formals(original_of(fun)))
+  given <- names[intToBits(pattern - 1)[seq_along(names)] == 0]
+  form <- form_taking(function_forms[[fun]], given) %||%
+    fail_on_array(paste0(fun, "(", toString(given), ")"))
+  is_flag <- form$arguments %in% flag_arguments
+  code <- Map(USE.NAMES = FALSE, function(name, is_flag) {
+    if (!name %in% given) {
+      form$defaults[[name]]
+    } else if (is_flag) {
+      as.call(list(as_function_flag, as.name(name), name))
+    } else {
+      as.name(name)
+    }
+  }, form$arguments, is_flag)
+  readings[[fun]] <- as.list(readings[[fun]])
+  readings[[fun]][[pattern]] <- list(
+    form = form, numbers = as.call(c(list, code[!is_flag])), flags = as.call(c(list, code[is_flag]))
+  )
+}
+
+#' Read a flag of a function that has forms. The distributions cut one down to a whole number.
+#' @param x Any R value, given for the argument.
+#' @param name String: that argument.
+#' @noRd
+as_function_flag <- function(x, name) {
+  as_option(if (is.double(x) && name != "expon.scaled") trunc(x) else x, name)
 }
 
 #' Give an operand of a `bitw` function, whose result has no attributes
@@ -99,10 +130,11 @@ term_of <- function(form, numbers) {
   generate(name, numbers[used], count, if (length(arrays)) context_of(arrays[[1]]))
 }
 
-# For each function, the code that tells which of its arguments a call lacks.
+# For each function, the code that gives the pattern of the arguments that a call lacks.
 missing_tests <- list2env(sapply(names(function_forms), simplify = FALSE, function(fun) {
-  symbols <- sapply(names(formals(original_of(fun))), as.name)
-  as.call(c(c, lapply(symbols, function(symbol) call("missing", symbol))))
+  symbols <- lapply(names(formals(original_of(fun))), as.name)
+  bit <- function(k) as.call(list(`*`, 2^(k - 1), call("missing", symbols[[k]])))
+  as.call(c(sum, 1, lapply(seq_along(symbols), bit)))
 }))
 
 #' Make the mask of a function that has forms

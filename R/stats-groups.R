@@ -1,30 +1,5 @@
 # tapply() and ave() on arrays, for R's summaries. cl_tapply() also compiles any other function.
 
-#' Number the values of one grouping, as as.factor() would
-#' @param group A factor, an R vector or an array.
-#' @param like An array, on whose device the codes will be.
-#' @return A list of the integer array of `codes`, the `levels`, and their `sizes` if known.
-#' @noRd
-group_codes <- function(group, like) {
-  if (!is_resident(group) || length(group) == 0) {
-    group <- in_base_terms(as.factor(cl_collect(group)))
-    codes <- cl_array(as.integer(group), context = context_of(like))
-    return(list(codes = codes, levels = levels(group)))
-  }
-  group <- flat(group)
-  distinct <- distinct_codes(group)
-  # as.factor() makes a level of NaN, and one of numbers that print alike.
-  has_nan <- !is_integral(group) && any(is.nan(group))
-  labels <- c(as.character(distinct$values), if (has_nan) "NaN")
-  codes <- distinct$codes
-  if (has_nan) codes <- ifelse(is.nan(group), length(labels), codes)
-  if (!is_integral(group) && anyDuplicated(labels)) {
-    codes <- recoded(codes, as_array_like(base::match(labels, unique(labels)), codes))
-    labels <- unique(labels)
-  }
-  list(codes = codes, levels = labels, sizes = distinct$sizes)
-}
-
 #' Cross one or more groupings
 #' @param group What group_codes() takes, or a list of those.
 #' @param x An array, with a row for each of their elements.

@@ -54,8 +54,9 @@ line_segments <- function(x, count, by_row) {
 #' @param x An array that is not empty: the values.
 #' @param codes An integer array: the group of each row, from 1, or NA for none.
 #' @param sizes An integer array: the rows in each group.
-#' @return Segments, with a function that gives the `positions` in `x` that put them side by side.
-#'   Rows of no group come after those of each column's groups.
+#' @return Segments, with a function that gives the `positions` in `x` that put them side by side,
+#'   and one that takes the `last_of` each from values so placed. Rows of no group come after those
+#'   of each column's groups.
 #' @noRd
 group_segments <- function(x, codes, sizes) {
   rows <- length(codes)
@@ -86,9 +87,24 @@ group_segments <- function(x, codes, sizes) {
       sorted_by(for_columns(ifelse(is.na(codes), last, codes), columns, last), cl_compute(values))
     },
     scan = function(name) scan(flat(x), name),
+    last_of = function(values) gather(values, ends),
     in_order = function() side_by_side(flat(x)),
     positions = function() for_columns(order, columns, rows)
   )
+}
+
+#' Repeat whole numbers for each of some columns, moved on by a step each time
+#' @param values An array.
+#' @param columns,step Numbers.
+#' @noRd
+for_columns <- function(values, columns, step) {
+  if (columns == 1) {
+    return(values)
+  }
+  moves <- counting(columns, context_of(values), 0, step)
+  type <- position_type(columns * step, context_of(values))
+  recycled(cast(values, type), length(values) * columns) +
+    view(moves, c(length(values), columns), c(0, 1))
 }
 
 #' Sort values by their run, and within it, by two sorts of them all

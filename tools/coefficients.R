@@ -41,3 +41,8 @@ show_table("tail_coefficients, for floats", interpolant(scaled_tail, 11))
 
 counts <- precise(1:9)
 show_table("small_peaks", c(precise(0), counts * log(counts) - counts - lgamma(counts + 1)))
+
+# (exp(r) - 1 - r) / r^2, for r within log(2) / 2 of 0.
+radius <- log(precise(2)) / 2
+exp_rest <- function(t) (expm1(radius * t) - radius * t) / (radius * t)^2
+show_table("exp_coefficients", interpolant(exp_rest, 10) / radius^(9:0))

@@ -18,6 +18,8 @@ enum {
   MIN_ROWS = 8,
   // The rows of a work-group stay in the cache if they are no longer than this.
   CACHED_EXTENT = 256,
+  // A loop of so many members is held up by its arithmetic, if it finds all it reads in the cache.
+  REUSED_EXTENT = 4096,
   // A loop of so many rounds is worth a copy without tests of its end.
   PEELED_ROUNDS = 8,
   // The totals that a work-item keeps at most, for each reduction.
@@ -40,6 +42,8 @@ typedef struct {
   // Whether a loop reads what another has worked out.
   bool rereads;
   bool accumulates;
+  // Whether the loops are long, and go over the same few values again and again, as over outer().
+  bool reuses;
 } survey_t;
 
 // Goes through a plan's steps.
@@ -69,6 +73,8 @@ static survey_t survey_of(const plan_t *plan) {
     }
   }
   found.weight = found.extent > 0 ? found.weight : plan->tally.cost.weight;
+  found.reuses = found.extent >= REUSED_EXTENT &&
+                 plan->tally.longest_buffer / plan->space.n_lines < found.extent / GPU_SHARE;
   return found;
 }
 
@@ -112,9 +118,10 @@ static uint64_t team_for_lines(const launch_config_t *config, const plan_t *plan
   const uint64_t most = divide_up(survey->extent, GPU_SHARE);
   uint64_t team = !space->by_row ? most : fits_cache ? smaller(most, 8) : 1;
   // But it reads shorter runs of each column, so it is only as large as fills the device.
-  const uint64_t wanted = divide_up((space->by_row ? 3 : WANTED_GROUPS) * items, space->n_lines);
+  const uint64_t n_groups = space->by_row && !survey->reuses ? 3 : WANTED_GROUPS;
+  const uint64_t wanted = divide_up(n_groups * items, space->n_lines);
   team = larger(team, smaller(wanted, divide_up(survey->extent, lanes)));
-  team = larger(team, divide_up(survey->spread, GPU_OWN_TOTALS / 2));
+  team = larger(team, divide_up(survey->spread, 2 * larger(lanes, config->lanes)));
   team = larger(team, divide_up(survey->extent * plan_work(plan), GPU_ITEM_WORK));
   return smaller(power_above(team), max_team(config, space));
 }
@@ -139,9 +146,10 @@ layout_t layout_start(const launch_config_t *config, const plan_t *plan, bool is
     return layout;
   }
   // Several lanes keep more loads in flight, which does nothing for a heavy kernel.
-  const bool is_tiny =
-      survey.weight <= TINY_WEIGHT && (is_tiled ? survey.accumulates : survey.spread == 0);
-  layout.lanes = is_tiny                         ? 2 * config->lanes
+  const bool is_tiny = survey.weight <= TINY_WEIGHT &&
+                       (is_tiled ? survey.accumulates : survey.spread == 0 || survey.rereads);
+  const bool overlaps = !is_tiled && survey.reuses && survey.weight <= 2 * TINY_WEIGHT;
+  layout.lanes = is_tiny || overlaps             ? 2 * config->lanes
                  : survey.weight <= LIGHT_WEIGHT ? config->lanes
                  : plan->tally.has_pairs         ? 2
                                                  : 1;

@@ -175,3 +175,13 @@ test_that("digamma() and trigamma() overflow to Inf just below zero", {
   expect_like_r(trigamma(cl_array(-c(1e-160, 1e-300))), trigamma(-c(1e-160, 1e-300)))
   expect_like_r(digamma(cl_array(-1e-310)), digamma(-1e-310))
 })
+
+test_that("exp() is within one unit in the last place of R's, up to both ends of its range", {
+  skip_without_fp64()
+  withr::local_seed(9)
+  x <- c(runif(2000, -2, 2), runif(2000, -750, 709), 709.78, -708.4, -745.1, 1e-300, 0)
+  unit <- pmax(2^(floor(log2(exp(x))) - 52), 2^-1074)
+  expect_lte(max(abs(as.vector(exp(cl_array(x))) - exp(x)) / unit), 1)
+  far <- c(709.79, 767.9, 768, 1e10, 1e300, Inf, -745.2, -767.9, -768, -1e10, -Inf, NA, NaN)
+  expect_identical(as.vector(exp(cl_array(far))), exp(far))
+})

@@ -6,15 +6,17 @@
 //
 // add_to_bins() adds to a table of zeros. round_bins() gives the sums, and leaves zeros again.
 
-#define N_WORDS (N_CELLS - 4)
+#define N_WORDS (N_CELLS - 5)
 #define NA_CELL N_WORDS
 #define NAN_CELL (N_WORDS + 1)
 #define PLUS_CELL (N_WORDS + 2)
 #define MINUS_CELL (N_WORDS + 3)
 
-// Most data use about four words. A CPU wants those in one line of its cache, and a GPU wants the
-// rest to take no room in its own.
-#define CELL(bin, k) (CPU ? (bin)*N_CELLS + (k) : (k)*n_bins + (bin))
+// Most data use about four words, which should share a line of the cache. A GPU wants the rest to
+// take no room there, so its table is planes of four cells for each bin. With one cell left out
+// first, doubles from 2^-30 to 2^45 lie in one plane.
+#define CELL(bin, k) \
+  (CPU ? (bin)*N_CELLS + (k) : (((k) + 1) / 4 * n_bins + (bin)) * 4 + ((k) + 1) % 4)
 
 #if BUILDS_add_to_bins
 // A work-group first adds in local slots, which go to the first cells that ask for them. So few
@@ -23,6 +25,12 @@
 #define N_SLOTS (5 * SLOT_BINS)
 #define SLOT(bin, k) (((k) < N_WORDS ? (k) % 4 : 4) * SLOT_BINS + (bin) % SLOT_BINS)
 #define NO_CELL UINT_MAX
+
+// Where most additions miss the slots, a value HAS_TEAM of work-items, with one for each digit. A
+// GPU then takes those to its cache together.
+#define N_DIGITS (VALUE_BITS / 32 + 1)
+#define TEAM (HAS_TEAM ? N_DIGITS : 1)
+#define N_TEAMS (GROUP_ITEMS / TEAM)
 
 // Gives what an addition to a word carries into the next.
 static inline int carry_of(int before, int digit) {
@@ -33,7 +41,7 @@ static inline int carry_of(int before, int digit) {
 // Adds a digit to one cell of a bin, and gives the carry.
 static inline int add_digit(global int *table, uint n_bins, local uint *cells, local int *words,
                             uint bin, uint k, int digit) {
-  const uint cell = CELL(bin, k);
+  const uint cell = bin * N_CELLS + k;
   const uint slot = SLOT(bin, k);
 #if CPU
   if (cells[slot] == cell || cells[slot] == NO_CELL) {
@@ -48,7 +56,7 @@ static inline int add_digit(global int *table, uint n_bins, local uint *cells, l
     return carry_of(atomic_add(words + slot, digit), digit);
   }
 #endif
-  return carry_of(atomic_add(table + cell, digit), digit);
+  return carry_of(atomic_add(table + CELL(bin, k), digit), digit);
 }
 
 // Gives a value as a whole number, and the `place` in a sum of that number's lowest bit.
@@ -76,19 +84,31 @@ static inline long significand_of(value_t x, uint *place) {
 #endif
 }
 
-// Adds a value to a bin's words.
+// Adds a value to a bin's words, or in a team, this work-item's digit of it.
 static inline void add_value(global int *table, uint n_bins, local uint *cells, local int *words,
                              uint bin, value_t x) {
   uint place;
   const long whole = significand_of(x, &place);
   int digit = as_int((uint)whole << place % 32);
   long rest = (whole >> (32 - place % 32)) + (digit < 0);
-  for (uint k = place / 32; k < N_CELLS && (digit != 0 || rest != 0); k++) {
+  uint k = place / 32;
+#if TEAM > 1
+  const uint rank = (uint)get_local_id(0) % TEAM;
+  const int second = as_int((uint)rest);
+  digit = rank == 0 ? digit : rank == 1 ? second : (rest - second) >> 32;
+  rest = 0;
+  k += rank;
+#endif
+  // Work-items that left a loop at different times would stay apart, so only rare carries have one.
+  _Pragma("unroll") for (int i = 0; i < (TEAM > 1 ? 2 : N_DIGITS); i++, k++) {
     if (digit != 0) {
       rest += add_digit(table, n_bins, cells, words, bin, k, digit);
     }
     digit = as_int((uint)rest);
     rest = (rest - digit) >> 32;
+  }
+  for (; digit != 0 && k < N_WORDS; k++) {
+    digit = add_digit(table, n_bins, cells, words, bin, k, digit);
   }
 }
 
@@ -114,13 +134,20 @@ KERNEL add_to_bins(SLICE, FUSED_PARAMETERS global int *table, position_t length,
   uint held_bins[BATCH + LANES];
   uint n_held = 0;
 #endif
-  EACH_TILE(first, begin, end) {
+  const uint team = (uint)get_local_id(0) / TEAM;
+  const uint step = ADJACENT ? 1 : N_TEAMS;
+  for (position_t base = begin; base < end; base += N_TEAMS * LANES) {
+    const position_t first = base + team * (ADJACENT ? LANES : 1);
     value_t values[LANES];
     int bins[LANES];
-    evaluate(FUSED_ARGUMENTS first, LANE_STEP, length, values, bins);
+    evaluate(FUSED_ARGUMENTS first, step, length, values, bins);
+#if TEAM > 1
+    // This keeps a team's work-items in step.
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
     EACH_LANE {
       const uint bin = as_uint(bins[l]) - 1 - (uint)before;
-      const int is_taken = (first + l * LANE_STEP < end) & (bin < n_bins);
+      const int is_taken = (first + l * step < end) & (bin < n_bins) & (team < N_TEAMS);
 #if CPU
       held[n_held] = values[l];
       held_bins[n_held] = bin;
@@ -150,8 +177,9 @@ KERNEL add_to_bins(SLICE, FUSED_PARAMETERS global int *table, position_t length,
 #endif
   for (uint slot = get_local_id(0); slot < N_SLOTS; slot += GROUP_ITEMS) {
     int digit = words[slot];
-    for (uint cell = cells[slot]; digit != 0; cell += CELL(0, 1)) {
-      digit = carry_of(atomic_add(table + cell, digit), digit);
+    const uint bin = cells[slot] / N_CELLS;
+    for (uint k = cells[slot] % N_CELLS; digit != 0; k++) {
+      digit = carry_of(atomic_add(table + CELL(bin, k), digit), digit);
     }
   }
 }
@@ -216,7 +244,7 @@ KERNEL round_bins(SLICE, FUSED_PARAMETERS global int *table, global value_t *res
       const int is_nan = table[CELL(bin, NAN_CELL)] || (is_plus && is_minus) || divisors[l] == 0;
       const value_t sum = is_plus ? INFINITY : is_minus ? -INFINITY : sign < 0 ? -size : size;
       out[before + bin] = table[CELL(bin, NA_CELL)] ? JOIN(NA_, value_t) : is_nan ? NAN : sum;
-      for (int k = N_WORDS; k < N_CELLS; k++) {
+      for (int k = NA_CELL; k <= MINUS_CELL; k++) {
         table[CELL(bin, k)] = 0;
       }
     }

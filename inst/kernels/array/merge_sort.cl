@@ -45,18 +45,37 @@ KERNEL sort_tiles(SLICE, global const bits_t *restrict values, global bits_t *ou
     }
   }
 #else
-  // Each element counts those that go before it.
+  // Each element counts those that go before it: one by one in its own block, which sorts that, and
+  // by bisection in the others.
+  enum { BLOCK = 32 };
   local bits_t tile[GPU_RUN];
-  for (uint i = get_local_id(0); i < count; i += GROUP_ITEMS) {
-    tile[i] = key_of(values[begin + i], order);
+  local bits_t blocks[GPU_RUN];
+  local uchar ranks[GPU_RUN];
+  for (uint i = get_local_id(0); i < GPU_RUN; i += GROUP_ITEMS) {
+    tile[i] = i < count ? key_of(values[begin + i], order) : ~(bits_t)0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = get_local_id(0); i < GPU_RUN; i += GROUP_ITEMS) {
+    const uint own = i / BLOCK * BLOCK;
+    uint rank = 0;
+    _Pragma("unroll 8") for (uint j = own; j < own + BLOCK; j++) {
+      rank += j < i ? tile[j] <= tile[i] : tile[j] < tile[i];
+    }
+    blocks[own + rank] = tile[i];
+    ranks[i] = rank;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (uint i = get_local_id(0); i < count; i += GROUP_ITEMS) {
     const bits_t key = tile[i];
-    uint place = begin;
-#pragma unroll 8
-    for (uint j = 0; j < count; j++) {
-      place += j < i ? tile[j] <= key : tile[j] < key;
+    uint place = begin + ranks[i];
+    _Pragma("unroll 4") for (uint block = 0; block < GPU_RUN; block += BLOCK) {
+      uint below = 0;
+      _Pragma("unroll") for (uint span = BLOCK; span > 0; span /= 2) {
+        const uint step = max(span / 2, 1U);
+        const bits_t other = blocks[block + below + step - 1];
+        below += (block < i ? other <= key : other < key) ? step : 0;
+      }
+      place += block == i / BLOCK * BLOCK ? 0 : below;
     }
     out_keys[place] = key;
     out_positions[place] = begin + i;

@@ -24,8 +24,9 @@ struct allocator {
   uint64_t max_block_bytes;
   // R's collector runs before `in_use` grows past this, and the pool is trimmed to fit under it.
   uint64_t trigger;
-  // Large blocks handed out since the last collection, and how long a young one last took.
-  uint64_t n_large;
+  // Large blocks handed out since the last collection, with the smaller ones that were made as
+  // fractions, and how long a young collection last took.
+  double n_large;
   double collection_seconds;
   bool exact_sizes;
 };
@@ -33,8 +34,10 @@ struct allocator {
 // How much garbage may gather between collections in memory that R needs too.
 static const uint64_t HOST_SLACK = (uint64_t)1 << 30;
 
-// A discrete device takes about this long to make a block of this size or more.
+// A discrete device takes about this long to make a large block, and its share of that for one
+// down to the small size.
 static const uint64_t LARGE_BYTES = (uint64_t)1 << 20;
+static const uint64_t SMALL_BYTES = (uint64_t)1 << 16;
 static const double CREATION_SECONDS = 150e-6;
 
 // Gives the bytes that are left under a bound, or 0 if it has been passed.
@@ -105,12 +108,12 @@ static void collect_young(allocator_t *allocator) {
   allocator->n_large = 0;
 }
 
-// Tells whether to collect before making a large block. A loop's garbage may be far from the
+// Tells whether to collect before making a block. A loop's garbage may be far from the
 // trigger, and still cost more to replace than to collect.
 static bool collection_pays(const context_t *context, uint64_t bytes) {
   const allocator_t *allocator = context->allocator;
-  return bytes >= LARGE_BYTES && !context->shares_host_memory &&
-         (double)allocator->n_large * CREATION_SECONDS > 2 * allocator->collection_seconds;
+  return bytes >= SMALL_BYTES && !context->shares_host_memory &&
+         allocator->n_large * CREATION_SECONDS > 2 * allocator->collection_seconds;
 }
 
 // Tells whether freeing memory would return at once. It blocks, out of Ctrl-C's reach, while a
@@ -286,7 +289,7 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const memory_desc
     collect_young(allocator);
     block = reuse(context, bytes, desc, queue, limit);
   }
-  allocator->n_large += bytes >= LARGE_BYTES;
+  allocator->n_large += bytes >= LARGE_BYTES ? 1 : block ? 0 : (double)bytes / (double)LARGE_BYTES;
   if (!block) {
     shrink_pool_for(context, bytes, limit);
     block = create(context, bytes, desc);

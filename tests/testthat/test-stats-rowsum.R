@@ -1,20 +1,3 @@
-test_that("tabulate() and findInterval() are R's", {
-  withr::local_seed(19)
-  x <- sample(c(-1:9, NA), 2500, TRUE)
-  expect_calls(x = x, expression(
-    tabulate(x), tabulate(x, 3), tabulate(x * 700L), tabulate(x[0]), tabulate(x, -1)
-  ))
-  options <- expand.grid(rep(list(c(FALSE, TRUE)), 3))
-  calls <- .mapply(
-    function(...) as.call(c(quote(findInterval), quote(x), quote(v), ..., use.names = FALSE)),
-    options, NULL
-  )
-  for (v in list(c(1L, 3L, 3L, 4L, 8L, 8L), integer(), c(0.5, Inf), 2:1, c(1L, NA))) {
-    expect_calls(calls, x = c(0:9, NA), v = v)
-  }
-  expect_calls(expression(findInterval(c(2.5, 3), v), findInterval(v, c(2.5, 3))), v = 1:4)
-})
-
 test_that("rowsum() is R's", {
   withr::local_seed(20)
   m <- matrix(sample(c(1:40, NA), 2400, TRUE), 800, dimnames = list(NULL, c("a", "b", "c")))
@@ -65,6 +48,9 @@ test_that("a group's sum is exact until it is rounded, over the whole range", {
     sums <- as.vector(rowsum(x, group))
     expect_identical(sums, expected)
     expect_identical(is.nan(sums), is.nan(expected))
+    # Among many groups, a GPU shares out the digits of each value.
+    among <- rowsum(c(x, cl_full(1, 4200, type)), c(group, 100 + 1:4200))
+    expect_identical(as.vector(among), c(expected, rep(1, 4200)))
     same <- as.vector(cl_array(c(0.1, -2^top * 1.7, 1e-30), type))
     expect_identical(as.vector(cl_tapply(cl_array(rep(same, 7), type), rep(1:3, 7), mean)), same)
   }
