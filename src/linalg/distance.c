@@ -15,12 +15,22 @@ enum { DIFFERENCE_WORK = 2, POWER_WORK = 64 };
 // So many distances are held at once in a search.
 enum { CPU_BLOCK = 1 << 19, GPU_BLOCK = 1 << 23, MAX_QUERIES = 1 << 14, MIN_SLICE = 32 };
 
+// A GPU searches without storing distances if it has this many queries for each compute unit, and
+// they are so short that they stay in its cache. One launch takes about so many coordinates of
+// the points.
+enum { UNIT_QUERIES = 256, MAX_CACHED_DEPTH = 64, BATCH = 16, LAUNCH_TERMS = 1 << 18 };
+
+// Reads a list from as_metric() in R.
+static distance_t distance_of(SEXP metric) {
+  return (distance_t){field_text(metric, "option"), field_flag(metric, "has_missing"),
+                      field_flag(metric, "is_scaled"), field_flag(metric, "is_packed"),
+                      field_flag(metric, "takes_powers") ? POWER_WORK : DIFFERENCE_WORK};
+}
+
 // Writes the distances between the rows of two matrices. `metric` is from as_metric() in R.
 static void measure(const target_t *target, matrix_t x, matrix_t y, matrix_t out, SEXP metric,
                     part_t part) {
-  const distance_t distance = {field_text(metric, "option"), field_flag(metric, "has_missing"),
-                               field_flag(metric, "is_scaled"), field_flag(metric, "is_packed"),
-                               field_flag(metric, "takes_powers") ? POWER_WORK : DIFFERENCE_WORK};
+  const distance_t distance = distance_of(metric);
   measure_rows(target, (product_t){x, y, out, field_number(metric, "power"), 0, part}, &distance);
 }
 
@@ -80,7 +90,8 @@ static void search(const target_t *target, matrix_t x, matrix_t queries, const h
   const size_t mark = scope_mark();
   const int64_t block = target->config.cpu ? CPU_BLOCK : GPU_BLOCK;
   const int64_t at_once = smaller(x.rows, larger(block / queries.rows, 1));
-  const int64_t items = (int64_t)target->config.compute_units * (target->config.cpu ? 2 : 256);
+  const int64_t items =
+      (int64_t)target->config.compute_units * (target->config.cpu ? 2 : UNIT_QUERIES);
   int64_t slices = 1;
   // The last merge has one work-item for each query, so it must stay the smaller part.
   while (2 * slices * queries.rows <= items && 4 * slices * slices * result->k <= x.rows &&
@@ -101,18 +112,56 @@ static void search(const target_t *target, matrix_t x, matrix_t queries, const h
   scope_unwind(mark);
 }
 
+// Finds the nearest points for many short queries, and stores no other distance.
+static void search_directly(const target_t *target, matrix_t x, matrix_t queries,
+                            const heaps_t *result, SEXP metric) {
+  const distance_t distance = distance_of(metric);
+  const kernel_spec_t spec = {
+      "linalg/nearest.cl", "search", {{"BATCH", BATCH}, {"MAX_DEPTH", MAX_CACHED_DEPTH}}, false};
+  const int64_t items = group_items_for(target, 128);
+  const int64_t n_launches = divide_up(x.rows * x.columns, LAUNCH_TERMS);
+  for (int64_t i = 0; i < n_launches; i++) {
+    const int64_t first = x.rows * i / n_launches;
+    const int64_t count = x.rows * (i + 1) / n_launches - first;
+    const int64_t work = count * (x.columns * distance.term_work + 16) + 64 * result->k;
+    launch_on(target, for_distance(spec, &distance),
+              (groups_t){divide_up(queries.rows, items), items, items * work},
+              ARGUMENTS(matrix_argument("a", queries),
+                        matrix_argument("b", row_range(x, first, first + count)),
+                        matrix_argument("heap", result->distances),
+                        buffer_argument("ranks", result->indices),
+                        number_argument("n_queries", queries.rows),
+                        number_argument("n_candidates", count), number_argument("depth", x.columns),
+                        number_argument("alpha", field_number(metric, "power")),
+                        number_argument("k", result->k), number_argument("before", first),
+                        number_argument("sorts", i == n_launches - 1)));
+  }
+}
+
+// Tells whether search_directly() suits some work.
+static bool is_direct(const target_t *target, matrix_t x, matrix_t queries, SEXP metric) {
+  return !target->config.cpu && !field_flag(metric, "takes_powers") && x.columns > 0 &&
+         x.columns <= MAX_CACHED_DEPTH &&
+         queries.rows >= (int64_t)target->config.compute_units * UNIT_QUERIES;
+}
+
 // Writes each query's nearest points. `indices` is a buffer of `int`, laid out as `distances`.
 SEXP ffi_linalg_nearest(SEXP x_, SEXP queries_, SEXP distances_, SEXP indices, SEXP metric) {
   const target_t target = target_of(distances_, R_NilValue);
   const matrix_t x = matrix_of(x_, &target);
   const matrix_t queries = matrix_of(queries_, &target);
   const matrix_t distances = matrix_of(distances_, &target);
-  const int64_t at_once = target.config.cpu ? MAX_QUERIES / 16 : MAX_QUERIES;
+  const bool direct = is_direct(&target, x, queries, metric);
+  // Few points leave room for more queries.
+  const int64_t at_once = direct              ? queries.rows
+                          : target.config.cpu ? MAX_QUERIES / 16
+                                              : larger(MAX_QUERIES, GPU_BLOCK / x.rows);
   for (int64_t first = 0; first < queries.rows; first += at_once) {
     const int64_t end = smaller(first + at_once, queries.rows);
     const heaps_t result = {row_range(distances, first, end),
                             handle_get(indices, KIND_BUFFER, "The indices"), distances.columns, 1};
-    search(&target, x, row_range(queries, first, end), &result, metric);
+    (direct ? search_directly : search)(&target, x, row_range(queries, first, end), &result,
+                                        metric);
   }
   return R_NilValue;
 }

@@ -109,8 +109,7 @@ static bool run_tiling(const target_t *target, const product_t *p, const tiling_
   return is_launched;
 }
 
-// Adds to a kernel the options of a distance, if there is one.
-static kernel_spec_t for_distance(kernel_spec_t spec, const distance_t *distance) {
+kernel_spec_t for_distance(kernel_spec_t spec, const distance_t *distance) {
   option_t *next = spec.options;
   while (next->name) {
     next++;

@@ -2,6 +2,7 @@
 #ifndef ROPENCL_PRODUCT_H
 #define ROPENCL_PRODUCT_H
 
+#include "kernel.h"
 #include "problem.h"
 
 // What makes a product's kernel work out distances: see product.h among the kernels.
@@ -14,6 +15,9 @@ typedef struct {
   // The operations for each term.
   int64_t term_work;
 } distance_t;
+
+// Adds to a kernel the options of a distance, if there is one.
+kernel_spec_t for_distance(kernel_spec_t spec, const distance_t *distance);
 
 // Runs a product on the target's back end, or on the portable kernels where that cannot.
 void multiply(const target_t *target, product_t product);

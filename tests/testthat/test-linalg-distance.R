@@ -77,6 +77,28 @@ test_that("neighbours are those of a full sort", {
   expect_identical(dim(cl_knn(x, x[0, ], 2)$index), c(0L, 2L))
 })
 
+test_that("many queries find their neighbours among few points and among many", {
+  withr::local_seed(67)
+  array_types_here()
+  n_queries <- 256 * cl_info(cl_device(), "max_compute_units") + 3
+  cases <- list(list(37, 1, "euclidean"), list(5, 5, "euclidean"), list(50, 3, "canberra"))
+  if (is_thorough()) cases <- c(cases, list(list(4200, 2, "manhattan")))
+  for (case in cases) {
+    depth <- if (case[[1]] > 100) 64 else 3
+    x <- matrix(sample(c(0, 1, 3), case[[1]] * depth, TRUE), ncol = depth)
+    x[2, ] <- NA
+    kinds <- matrix(sample(c(0, 1, 3), 9 * depth, TRUE), 9)
+    rows <- sample(9, n_queries, TRUE)
+    found <- cl_knn(cl_array(x), kinds[rows, ], case[[2]], case[[3]])
+    all <- apply(kinds, 1, function(point) apply(x, 1, function(one) {
+      dist(rbind(point, one), case[[3]])
+    }))
+    nearest <- function(f) t(apply(all, 2, f, na.last = TRUE))[rows, 1:case[[2]], drop = FALSE]
+    expect_identical(cl_collect(found$index), nearest(order))
+    expect_residual(found$distance, nearest(sort), 16, real_type())
+  }
+})
+
 test_that("a search does not hold all distances", {
   skip_on_cran()
   array_types_here()

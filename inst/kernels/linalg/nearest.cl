@@ -1,10 +1,9 @@
 // Keeps the k nearest points for each query, in heaps whose root is the farthest. A work-item has
 // one heap, for one query and one slice of the candidates.
 //
-// `a` has the candidates' distances, a row for each query. `before` is the index before the first
-// candidate's, or -1 if `indices` has them, laid out as `a`. Element e of slice s is in column
-// e * n_slices + s of `heap`, and at the same place in `ranks`.
-#include "matrix.h"
+// Element e of slice s is in column e * n_slices + s of `heap`, and at the same place in `ranks`.
+// `before` is the index before the first candidate's.
+#include "product.h"
 
 typedef struct {
   real distance;
@@ -20,6 +19,7 @@ static inline bool is_nearer(point_t a, point_t b) {
 #define POINT(e) ((point_t){heap[(e)*step], ranks[(e)*step]})
 #define SET_POINT(e, point) (heap[(e)*step] = point.distance, ranks[(e)*step] = point.index)
 
+// Puts a point in the place of a heap's root.
 static inline void replace_root(global real *heap, global int *ranks, long step, long count,
                                 point_t point) {
   long place = 0;
@@ -35,6 +35,26 @@ static inline void replace_root(global real *heap, global int *ranks, long step,
   SET_POINT(place, point);
 }
 
+// Fills a heap with empty places.
+static inline void empty_heap(global real *heap, global int *ranks, long step, long count) {
+  for (long e = 0; e < count; e++) {
+    SET_POINT(e, ((point_t){NAN, -1}));
+  }
+}
+
+// Sorts a heap, with the nearest point first.
+static inline void sort_heap(global real *heap, global int *ranks, long step, long count) {
+  while (--count > 0) {
+    const point_t last = POINT(count);
+    const point_t root = POINT(0);
+    SET_POINT(count, root);
+    replace_root(heap, ranks, step, count, last);
+  }
+}
+
+#if BUILDS_nearest
+// `a` has the candidates' distances, a row for each query. If `before` is -1, `indices` has their
+// indices, laid out as `a`.
 KERNEL nearest(SLICE, INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks,
                long n_queries, long n_candidates, long k, long n_slices, long before,
                long starts_empty, long sorts) {
@@ -46,9 +66,7 @@ KERNEL nearest(SLICE, INPUT(a), global const int *indices, OUTPUT(heap), global 
   const long step = n_slices * heap_at.z;
   ranks += &AT(heap, query, slice) - heap;
   heap = &AT(heap, query, slice);
-  for (long e = 0; starts_empty && e < k; e++) {
-    SET_POINT(e, ((point_t){NAN, -1}));
-  }
+  empty_heap(heap, ranks, step, starts_empty ? k : 0);
   point_t root = POINT(0);
   for (long first = slice; first < n_candidates; first += 8 * n_slices) {
     real distances[8];
@@ -64,10 +82,52 @@ KERNEL nearest(SLICE, INPUT(a), global const int *indices, OUTPUT(heap), global 
       }
     }
   }
-  for (long count = k - 1; sorts && count > 0; count--) {
-    const point_t last = POINT(count);
-    root = POINT(0);
-    SET_POINT(count, root);
-    replace_root(heap, ranks, step, count, last);
+  sort_heap(heap, ranks, step, sorts ? k : 0);
+}
+
+#else
+// Works out the distances itself, between the queries in `a` and the candidates in `b`, so that
+// none is stored. It has one slice. A work-group holds a BATCH of candidates at a time.
+KERNEL search(SLICE, INPUT(a), INPUT(b), OUTPUT(heap), global int *ranks, long n_queries,
+              long n_candidates, long depth, real alpha, long k, long before, long sorts) {
+  local real4 batch[MAX_DEPTH][BATCH / 4];
+  const bool has_query = GLOBAL_ID < n_queries;
+  const long query = has_query ? GLOBAL_ID : 0;
+  const long step = heap_at.z;
+  ranks += &AT(heap, query, 0) - heap;
+  heap = &AT(heap, query, 0);
+  empty_heap(heap, ranks, step, has_query && before == 0 ? k : 0);
+  point_t root = has_query ? POINT(0) : (point_t){0, 0};
+  for (int first = 0; first < n_candidates; first += BATCH) {
+    SYNC();
+    for (uint i = get_local_id(0); i < depth * BATCH; i += GROUP_ITEMS) {
+      ((local real *)batch)[i] = AT(b, min((long)first + i % BATCH, n_candidates - 1), i / BATCH);
+    }
+    SYNC();
+    global const real *own = &AT(a, query, 0);
+    real totals[BATCH] = {0};
+    real n_missing[BATCH] = {0};
+    real peaks[BATCH] = {0};
+    _Pragma("unroll 4") for (int d = 0; d < (int)depth; d++, own += a_at.z) {
+      const real x = *own;
+      real others[BATCH];
+      UNROLLED(i, BATCH / 4) vstore4(batch[d][i], i, others);
+      UNROLLED(l, BATCH) COMBINE(real, totals[l], n_missing[l], peaks[l], x, others[l]);
+    }
+    UNROLLED(l, BATCH) {
+      const point_t point = {finished(totals[l], n_missing[l], peaks[l], depth, alpha),
+                             (int)before + first + l + 1};
+      const bool is_kept = has_query && first + l < n_candidates && is_nearer(point, root);
+      root = is_kept ? point : root;
+      if (k > 1 && is_kept) {
+        replace_root(heap, ranks, step, k, point);
+        root = POINT(0);
+      }
+    }
+  }
+  if (has_query) {
+    SET_POINT(0, root);
+    sort_heap(heap, ranks, step, sorts ? k : 0);
   }
 }
+#endif
