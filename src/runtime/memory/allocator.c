@@ -24,9 +24,11 @@ struct allocator {
   uint64_t max_block_bytes;
   // R's collector runs before `in_use` grows past this, and the pool is trimmed to fit under it.
   uint64_t trigger;
-  // Large blocks handed out since the last collection, with the smaller ones that were made as
-  // fractions, and how long a young collection last took.
-  double n_large;
+  // Since the last collection: the large blocks that were handed out, and the bytes of the smaller
+  // ones that were made.
+  uint64_t n_large;
+  uint64_t small_bytes;
+  // How long a young collection last took.
   double collection_seconds;
   bool exact_sizes;
 };
@@ -105,15 +107,17 @@ static void collect_young(allocator_t *allocator) {
   collect(false);
   // R makes some of these full ones, which say nothing about the next.
   allocator->collection_seconds = fmin(os_clock() - start, 2 * allocator->collection_seconds);
-  allocator->n_large = 0;
+  allocator->n_large = allocator->small_bytes = 0;
 }
 
 // Tells whether to collect before making a block. A loop's garbage may be far from the
 // trigger, and still cost more to replace than to collect.
 static bool collection_pays(const context_t *context, uint64_t bytes) {
   const allocator_t *allocator = context->allocator;
+  const uint64_t count =
+      bytes >= LARGE_BYTES ? allocator->n_large : allocator->small_bytes / LARGE_BYTES;
   return bytes >= SMALL_BYTES && !context->shares_host_memory &&
-         allocator->n_large * CREATION_SECONDS > 2 * allocator->collection_seconds;
+         (double)count * CREATION_SECONDS > 2 * allocator->collection_seconds;
 }
 
 // Tells whether freeing memory would return at once. It blocks, out of Ctrl-C's reach, while a
@@ -289,7 +293,8 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const memory_desc
     collect_young(allocator);
     block = reuse(context, bytes, desc, queue, limit);
   }
-  allocator->n_large += bytes >= LARGE_BYTES ? 1 : block ? 0 : (double)bytes / (double)LARGE_BYTES;
+  allocator->n_large += bytes >= LARGE_BYTES;
+  allocator->small_bytes += !block && bytes < LARGE_BYTES ? bytes : 0;
   if (!block) {
     shrink_pool_for(context, bytes, limit);
     block = create(context, bytes, desc);
