@@ -83,6 +83,8 @@ NULL
 #'   array whose values are on the host, and go to the device at each use.
 #' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only
 #'   after [cl_collect()].
+#' * `dput()` and `deparse()` show the class, and may show only 7 digits. `format()` and `print()` of
+#'   `unclass(x)` may ignore `digits` likewise, if they are the first to need the values.
 #' * `unclass()` and `class<-` leave R's mark of an S4 object. `isS4()` and `identical()` see it,
 #'   and R passes over the new class's `print()` method at the prompt. Collect an array before you,
 #'   or a constructor such as `survival::Surv()`, give it a class.
@@ -99,6 +101,8 @@ NULL
 #'   `%%` and `rowsum()` are exact where R's lose accuracy, and so are special functions at the ends
 #'   of the range.
 #' * Types cannot depend on the data: `ifelse()` gives the wider type of its branches.
+#' * An R number beside a `float` array is rounded to a float first, as in `x - mean(x)`. One beyond
+#'   a float's range becomes infinite or 0. `cl_array(x, "double")` keeps its digits.
 #' * Without fp64, what R makes double is `float`, with one warning for each process.
 #' * [cl_runif()] and its kin obey [set.seed()], but draw other numbers than R's generators.
 #'

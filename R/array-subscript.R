@@ -192,7 +192,10 @@ array_subscripts <- function(x, indices) {
       fail("argument", "subscript out of bounds: index ", k, " is text, but there are no dimnames.")
     }
     if (subscript$last > extents[[k]] || isTRUE(subscript$least <= -2^31)) {
-      fail("argument", "subscript out of bounds: index ", k, " goes past ", extents[[k]], ".")
+      fail(
+        "argument", "subscript out of bounds: the index for dimension ", k, " goes past ",
+        extents[[k]], "."
+      )
     }
     without_mask(subscript, extents[[k]])
   })

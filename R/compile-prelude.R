@@ -115,7 +115,7 @@ set_intrinsic(
 )
 
 set_intrinsic(".own_lacking", function(unit) {
-  refuse(unit, "its second argument has no device form. Write that out, or name `na.rm`.")
+  refuse(unit, "of its further arguments, only `na.rm`, given by name, has a device form.")
 })
 
 set_intrinsic(".own_no_matrix", function(unit, x) {

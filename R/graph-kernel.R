@@ -1,5 +1,9 @@
 # Reads, writes and builds the package's own kernels. A *variant* is one form of a kernel, as a list
 # from variant_describe() in C.
+#
+# All this may run while R reads an array in the middle of sprintf() or of a radix sort, and neither
+# can be entered twice. So nothing that writes source or lowers a primitive may call sprintf(),
+# order(), or what sorts with that, as split() and factor() do.
 
 #' Give the lines of a kernel's file
 #' @param kernel A list with its `file`: a variant, or one from kernel_spec().

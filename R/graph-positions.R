@@ -6,7 +6,7 @@
 #'   positions that its operands give.
 #' @noRd
 position_lines <- function(step, code) {
-  operands <- structure(sprintf("p%d[l]", step$operands), names = seq_along(step$operands))
+  operands <- structure(paste0("p", step$operands, "[l]", recycle0 = TRUE), names = seq_along(step$operands))
   fill_in(
     c("position_t p{k}[LANES];", paste0("EACH_LANE p{k}[l] = ", code, ";")), c(k = step$k, operands)
   )
@@ -41,7 +41,8 @@ remainder_lines <- function(step, ...) {
 #' @param ... Ignored.
 #' @noRd
 sum_lines <- function(step, ...) {
-  terms <- sprintf("{%d} * a{k}_%1$d", seq_along(step$operands))
+  places <- seq_along(step$operands)
+  terms <- paste0("{", places, "} * a{k}_", places, recycle0 = TRUE)
   position_lines(step, paste(c("a{k}", terms), collapse = " + "))
 }
 

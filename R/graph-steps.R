@@ -57,7 +57,8 @@ load_lines <- function(step, operands, cpu, ...) {
 #' @noRd
 select_lines <- function(step, operands, ...) {
   codes <- vapply(operands[1:2], operand_code, "", step$type)
-  tests <- paste(c("1", sprintf("in%d[l]", step$operands[-(1:2)])), collapse = " & ")
+  slices <- paste0("in", step$operands[-(1:2)], "[l]", recycle0 = TRUE)
+  tests <- paste(c("1", slices), collapse = " & ")
   c(
     values_line(step),
     paste0("EACH_LANE v", step$k, "[l] = ", tests, " ? ", codes[[2]], " : ", codes[[1]], ";")

@@ -107,15 +107,19 @@ writer_lines <- function(writers, part, is_vector = FALSE) {
     kind <- if (step$is_spread && step$kind == "accumulate") "spread" else step$kind
     is_shared <- kind == "merge" && !step$is_spread
     if (kind == "store" && is_vector) kind <- "vector_store"
-    has <- if (step$member > 0) paste0("HAS_CELL(%s, a", step$member, ")") else "OWNS_LINE(%s)"
+    has <- if (step$member > 0) {
+      paste0("HAS_CELL(", c("l", "7"), ", a", step$member, ")")
+    } else {
+      c("OWNS_LINE(l)", "OWNS_LINE(7)")
+    }
     last <- paste0("a", step$k, "_", 1:2 + (step$kind == "merge"))
     values <- paste0("v", rep_len(step$operands, 2))
     fill_in(writing_lines[[kind]][[part]], c(
       part = if (is_shared) "p{m}[l]" else "p0[l] + p{m}[l] * length",
       is_first = if (is_shared) " && p0[l] == 0" else "",
       k = step$k, n = step$number, m = step$member, p = paste0("p", step$position),
-      x = values[[1]], y = values[[2]], has = sprintf(has, "l"),
-      has_last = sprintf(has, "7"), extent = sprintf("((long)%s << 31) + %s", last[[1]], last[[2]])
+      x = values[[1]], y = values[[2]], has = has[[1]], has_last = has[[2]],
+      extent = paste0("((long)", last[[1]], " << 31) + ", last[[2]])
     ))
   }))
 }
@@ -140,9 +144,10 @@ broadcast_lines <- function(steps) {
       structure(types, names = paste0(names(types), step$k))
     }
   })))
+  name <- names(arrays)
   list(
-    before = sprintf("const %s line_%s = %2$s[0];", arrays, names(arrays)),
-    within = sprintf("%s %s[LANES]; EACH_LANE %2$s[l] = line_%2$s;", arrays, names(arrays))
+    before = paste0("const ", arrays, " line_", name, " = ", name, "[0];"),
+    within = paste0(arrays, " ", name, "[LANES]; EACH_LANE ", name, "[l] = line_", name, ";")
   )
 }
 
@@ -167,13 +172,13 @@ loop_lines <- function(writers, steps, variant, functions) {
   )
   if (variant$options[["PEELS"]]) {
     body <- c(
-      sprintf("if (IS_FULL(%s)) {", extent), paste0("  ", c("const bool is_full = true;", body)),
-      "} else {", paste0("  ", body), "}"
+      paste0("if (IS_FULL(", extent, ")) {"),
+      paste0("  ", c("const bool is_full = true;", body)), "} else {", paste0("  ", body), "}"
     )
   }
   c(
     writer_lines(writers, "before"), "{", shared$before, lanes_lines("CELL_LANES"),
-    if (is_own) sprintf("EACH_OWN_ROUND(%s) {", extent) else sprintf("EACH_ROUND(%s) {", extent),
+    paste0(if (is_own) "EACH_OWN_ROUND(" else "EACH_ROUND(", extent, ") {"),
     paste0("  ", body), "}", lanes_lines("LINE_LANES"), "}", writer_lines(writers, "after")
   )
 }
@@ -197,7 +202,9 @@ batch_lines <- function(steps, variant, functions) {
   c(lanes_lines("LINE_LANES"), unlist(lapply(0:max(stages), function(stage) {
     is_looped <- stages == stage & members > 0
     c(
-      lapply(split(steps[is_looped], members[is_looped]), loop_lines, steps, variant, functions),
+      lapply(unique(members[is_looped]), function(member) {
+        loop_lines(steps[is_looped & members == member], steps, variant, functions)
+      }),
       lapply(steps[stages == stage & is_of_line], own_lines)
     )
   }), use.names = FALSE))

@@ -21,7 +21,8 @@
 #' `ropencl_jit_message` names the call that caused it:
 #'
 #' * R code reads a value that the device computed, as `if (sum(x) > 0)` and `t.test(x)` do, or the
-#'   length of a result changes with the data, as that of `x[x > 0]` can;
+#'   length or the names of a result change with the values, as those of `x[x > 0]`, `rowsum()` and
+#'   `quantile(x, p)` can;
 #' * R's own generator is used;
 #' * a variable outside is assigned, or an environment is read;
 #' * `f` looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or
@@ -32,8 +33,8 @@
 #'
 #' @section Differences:
 #' Printing, by `print()`, `cat()` or `message()`, happens only while recording. Arithmetic on a sum
-#' runs on the device, so [array-differences] applies to it: it gives no warning for a NaN, unless
-#' `f` handles warnings itself.
+#' runs on the device, so [array-differences] applies to it: it gives no warning for a NaN or for
+#' integer overflow, unless `f` handles warnings itself.
 #'
 #' The function survives [saveRDS()] and the journey to a worker, and records again there.
 #'
@@ -139,7 +140,7 @@ distrust_first <- function(state, label) {
   recordings <- .Call(ffi_weak_get, state$recordings)$list
   recordings[[1]]$tape <- .Call(ffi_without_entries, recordings[[1]]$tape)
   keep_recordings(state, recordings)
-  tell_of(state, paste("the size, type or text of", shown_call(label), "changes with the data"))
+  tell_of(state, paste("the size, type or text of", shown_call(label), "changes with its values"))
   NULL
 }
 

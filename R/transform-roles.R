@@ -33,7 +33,7 @@ pure_functions <- unique(c(
   "max.col", "p.adjust", "cov.wt", "rle",
   "factorial", "lfactorial", "besselJ", "besselY", "chol", "qr",
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
-  "relist",
+  "relist", "format", "formatC", "prettyNum", "toString", "sprintf", "paste", "paste0", "deparse",
   paste0("cl_", c(
     "apply", "tapply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order",
     "sample", "seq", "solve", "sparse", "svds", paste0("r", distributions)

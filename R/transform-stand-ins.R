@@ -127,7 +127,9 @@ printing_function <- function(recorder, fun, name) {
     if (name == "writeLines") target <- target %||% arguments[2][[1]]
     is_screen <- is.null(target) || identical(target, "") || inherits(target, "terminal")
     if (!is_screen) distrust(recorder, paste0("`", name, "()` writes to a file"))
-    outcome <- .Call(ffi_record_paused, quote(withVisible(fun(...))), environment())
+    # R would forget its `digits` if a value had to be computed while it prints.
+    code <- quote(withVisible(do.call(fun, .Call(ffi_plain_value, arguments, FALSE), TRUE)))
+    outcome <- .Call(ffi_record_paused, code, environment())
     if (outcome$visible) outcome$value else invisible(outcome$value)
   })
 }

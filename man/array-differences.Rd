@@ -22,6 +22,8 @@ drops an array's names.
 array whose values are on the host, and go to the device at each use.
 \item An array that stands for a table or a time series, as \code{x * ts(y)} does, has its class only
 after \code{\link[=cl_collect]{cl_collect()}}.
+\item \code{dput()} and \code{deparse()} show the class, and may show only 7 digits. \code{format()} and \code{print()} of
+\code{unclass(x)} may ignore \code{digits} likewise, if they are the first to need the values.
 \item \code{unclass()} and \verb{class<-} leave R's mark of an S4 object. \code{isS4()} and \code{identical()} see it,
 and R passes over the new class's \code{print()} method at the prompt. Collect an array before you,
 or a constructor such as \code{survival::Surv()}, give it a class.
@@ -42,6 +44,8 @@ past 1e308 overflows in \code{cumsum()} and the sums and means of rows and colum
 \code{\%\%} and \code{rowsum()} are exact where R's lose accuracy, and so are special functions at the ends
 of the range.
 \item Types cannot depend on the data: \code{ifelse()} gives the wider type of its branches.
+\item An R number beside a \code{float} array is rounded to a float first, as in \code{x - mean(x)}. One beyond
+a float's range becomes infinite or 0. \code{cl_array(x, "double")} keeps its digits.
 \item Without fp64, what R makes double is \code{float}, with one warning for each process.
 \item \code{\link[=cl_runif]{cl_runif()}} and its kin obey \code{\link[=set.seed]{set.seed()}}, but draw other numbers than R's generators.
 }

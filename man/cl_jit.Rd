@@ -37,7 +37,8 @@ Where a replay could give another answer, \code{f} runs as it is written, and on
 \code{ropencl_jit_message} names the call that caused it:
 \itemize{
 \item R code reads a value that the device computed, as \verb{if (sum(x) > 0)} and \code{t.test(x)} do, or the
-length of a result changes with the data, as that of \code{x[x > 0]} can;
+length or the names of a result change with the values, as those of \code{x[x > 0]}, \code{rowsum()} and
+\code{quantile(x, p)} can;
 \item R's own generator is used;
 \item a variable outside is assigned, or an environment is read;
 \item \code{f} looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or
@@ -51,8 +52,8 @@ If \code{f} handles conditions, a call whose replay meets an error or a warning 
 \section{Differences}{
 
 Printing, by \code{print()}, \code{cat()} or \code{message()}, happens only while recording. Arithmetic on a sum
-runs on the device, so \link{array-differences} applies to it: it gives no warning for a NaN, unless
-\code{f} handles warnings itself.
+runs on the device, so \link{array-differences} applies to it: it gives no warning for a NaN or for
+integer overflow, unless \code{f} handles warnings itself.
 
 The function survives \code{\link[=saveRDS]{saveRDS()}} and the journey to a worker, and records again there.
 }

@@ -236,3 +236,22 @@ test_that("a class can extend arrays, or hold one", {
   expect_identical(list(x@tag, sum(x + 1L), sum(holder(x = x)@x)), list("a", 9L, 6L))
   expect_identical(holder(n = 1)@n, 1)
 })
+
+test_that("R's own buffers survive the kernels that are built while R reads an array", {
+  array_types_here()
+  m <- matrix(c(1, 2, 3, 4) / 8, 2)
+  cases <- alist(
+    colMeans(m), t(m) + 1, `[<-`(m, 1, 2, 0), cumsum(m[c(2, 4, 1)]), m %*% m, c(m, 1),
+    m / rowSums(m)
+  )
+  readers <- list(
+    function(x) sprintf("%s is %.3f", "it", x), function(x) sort(x, method = "radix")
+  )
+  for (k in seq_along(readers)) {
+    local_context()
+    for (case in if (k == 1) cases else cases[1]) {
+      lazy <- unclass(eval(case, list(m = cl_array(m, real_type()))))
+      expect_identical(readers[[k]](asS4(lazy, FALSE, FALSE)), readers[[k]](eval(case)))
+    }
+  }
+})
