@@ -83,8 +83,8 @@ NULL
 #'   array whose values are on the host, and go to the device at each use.
 #' * An array that stands for a table or a time series, as `x * ts(y)` does, has its class only
 #'   after [cl_collect()].
-#' * `dput()` and `deparse()` show the class, and may show only 7 digits. `format()` and `print()` of
-#'   `unclass(x)` may ignore `digits` likewise, if they are the first to need the values.
+#' * `dput()` and `deparse()` show the class, and may show only 7 digits. `format()` and `print()`
+#'   of `unclass(x)` may ignore `digits` likewise, if they are the first to need the values.
 #' * `unclass()` and `class<-` leave R's mark of an S4 object. `isS4()` and `identical()` see it,
 #'   and R passes over the new class's `print()` method at the prompt. Collect an array before you,
 #'   or a constructor such as `survival::Surv()`, give it a class.

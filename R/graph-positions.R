@@ -6,7 +6,8 @@
 #'   positions that its operands give.
 #' @noRd
 position_lines <- function(step, code) {
-  operands <- structure(paste0("p", step$operands, "[l]", recycle0 = TRUE), names = seq_along(step$operands))
+  operands <- paste0("p", step$operands, "[l]", recycle0 = TRUE)
+  names(operands) <- seq_along(operands)
   fill_in(
     c("position_t p{k}[LANES];", paste0("EACH_LANE p{k}[l] = ", code, ";")), c(k = step$k, operands)
   )

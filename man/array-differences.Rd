@@ -22,8 +22,8 @@ drops an array's names.
 array whose values are on the host, and go to the device at each use.
 \item An array that stands for a table or a time series, as \code{x * ts(y)} does, has its class only
 after \code{\link[=cl_collect]{cl_collect()}}.
-\item \code{dput()} and \code{deparse()} show the class, and may show only 7 digits. \code{format()} and \code{print()} of
-\code{unclass(x)} may ignore \code{digits} likewise, if they are the first to need the values.
+\item \code{dput()} and \code{deparse()} show the class, and may show only 7 digits. \code{format()} and \code{print()}
+of \code{unclass(x)} may ignore \code{digits} likewise, if they are the first to need the values.
 \item \code{unclass()} and \verb{class<-} leave R's mark of an S4 object. \code{isS4()} and \code{identical()} see it,
 and R passes over the new class's \code{print()} method at the prompt. Collect an array before you,
 or a constructor such as \code{survival::Surv()}, give it a class.

@@ -90,9 +90,9 @@ test_that("many queries find their neighbours among few points and among many", 
     kinds <- matrix(sample(c(0, 1, 3), 9 * depth, TRUE), 9)
     rows <- sample(9, n_queries, TRUE)
     found <- cl_knn(cl_array(x), kinds[rows, ], case[[2]], case[[3]])
-    all <- apply(kinds, 1, function(point) apply(x, 1, function(one) {
-      dist(rbind(point, one), case[[3]])
-    }))
+    all <- apply(kinds, 1, function(point) {
+      apply(x, 1, function(one) dist(rbind(point, one), case[[3]]))
+    })
     nearest <- function(f) t(apply(all, 2, f, na.last = TRUE))[rows, 1:case[[2]], drop = FALSE]
     expect_identical(cl_collect(found$index), nearest(order))
     expect_residual(found$distance, nearest(sort), 16, real_type())
