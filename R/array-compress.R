@@ -13,7 +13,6 @@ compress <- function(x, mask) {
   if (count == 0) {
     return(filled_like(x, 0))
   }
-  starts <- cl_buffer(starts, "ulong", context = context_of(x))
   apply_primitive(compress_primitive, x = x, mask = mask, starts = starts, count = count)
 }
 
@@ -55,11 +54,15 @@ compress_primitive <- list(
   lower = function(x, mask, starts, count) {
     grid <- mask_grid(mask)
     kept <- work_buffer(grid$context, c_types[[cl_type(x)]], count)
+    starts <- cl_buffer(starts, "ulong", context = grid$context)
     launch_kernel(
       kernel_spec("array/compress.cl", "compress"), grid,
       .fused = list(x, mask), starts = starts, out = kept, length = grid$length, chunk = grid$chunk
     )
     kept
   },
-  derivative = NULL
+  derivative = function(g, r, wants, x, mask, starts, count) {
+    is_kept <- mask & !is.na(mask)
+    list(x = ifelse(is_kept, gather(g, cumsum(is_kept)), 0L))
+  }
 )

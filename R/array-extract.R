@@ -116,8 +116,11 @@ single_indices <- function(indices) {
   })
 }
 
-#' @export
-`[[.cl_array` <- function(x, ..., exact = TRUE, drop = TRUE) {
+#' Find the position of the element that `[[` takes
+#' @param x An array.
+#' @param ...,exact Any R values, given for the indices and for `exact`.
+#' @noRd
+single_position <- function(x, ..., exact = TRUE) {
   indices <- single_indices(subscript_values(...))
   # R finds the position by its own rules, in a sequence that takes no memory.
   positions <- `attributes<-`(seq_len(.Call(ffi_array_length, x)), shape_of(x))
@@ -133,6 +136,12 @@ single_indices <- function(indices) {
       toString(vapply(indices, describe, "")), "."
     )
   }
+  position
+}
+
+#' @export
+`[[.cl_array` <- function(x, ..., exact = TRUE, drop = TRUE) {
+  position <- single_position(x, ..., exact = exact)
   if (.Call(ffi_array_place, x) == "device" || !is.atomic(x)) {
     as.vector(flat(x)[position])
   } else {

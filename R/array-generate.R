@@ -183,3 +183,10 @@ counting <- function(length, context, first = 1, by = 1) {
     "seq", as.list(as.vector(steps, position_type(max(abs(steps)), context))), length, context
   )
 }
+
+#' Make an array of one R number, without an upload
+#' @param request A list of the `value`, its `type` and its `context`. C code calls this.
+#' @noRd
+number_operand <- function(request) {
+  generate(paste0("as.", request$type), list(request$value), 1, request$context)
+}

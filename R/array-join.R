@@ -39,7 +39,11 @@ join_primitive <- list(
     }
     result
   },
-  derivative = NULL
+  derivative = function(g, r, wants, parts) {
+    counts <- vapply(parts, length, 0)
+    part <- function(part, count, end) if (wants(part)) view(g, count, 1, offset = end - count)
+    list(parts = Map(part, unname(parts), counts, cumsum(counts)))
+  }
 )
 
 #' Make a raw vector of a value's shape, for base R to work out names on

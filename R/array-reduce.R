@@ -1,11 +1,12 @@
 # Reductions: to an array, or of a whole array to a few R numbers.
 
 #' Reduce rows, columns or a whole array, lazily
-#' @param x An array that is not empty.
-#' @param reducer String: `"sum"`, `"mean"`, `"min"` or `"max"`.
+#' @param x An array that is not empty, or for a dot product a list of two of one type.
+#' @param reducer String: `"sum"`, `"mean"`, `"min"`, `"max"` or `"dot"`.
 #' @param count Number: the results.
 #' @param of_rows A flag: whether each is of a row, or of neighbouring elements.
-#' @param skips_na A flag: whether a sum or mean leaves out NA and NaN.
+#' @param skips_na A flag: whether a sum or mean leaves out NA and NaN, or a dot product each
+#'   term with a factor of 0.
 #' @param shape A list: the result's attributes.
 #' @noRd
 reduction_of <- function(x, reducer, count = 1, of_rows = FALSE, skips_na = FALSE, shape = NULL) {
@@ -19,6 +20,17 @@ reduction_of <- function(x, reducer, count = 1, of_rows = FALSE, skips_na = FALS
 #' @param is_first A flag: `FALSE` for a further pass of one function.
 #' @noRd
 summary_of <- function(x, reducer, skips_na = FALSE, is_first = TRUE) {
+  if (is.null(session$levels)) {
+    return(.Call(ffi_reduce, x, reducer, skips_na, is_first))
+  }
+  # No call around this one may go on a tape while a function is differentiated.
+  replayable(read_summary, x, reducer, skips_na, is_first)
+}
+
+#' Do the work of summary_of()
+#' @param x,reducer,skips_na,is_first As there.
+#' @noRd
+read_summary <- function(x, reducer, skips_na, is_first) {
   .Call(ffi_reduce, x, reducer, skips_na, is_first)
 }
 

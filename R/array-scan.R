@@ -41,5 +41,5 @@ scan_primitive <- list(
     }
     result
   },
-  derivative = NULL
+  derivative = "array-adjoint.R"
 )

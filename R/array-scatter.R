@@ -131,5 +131,8 @@ bin_sums_primitive <- list(
     }
     out
   },
-  derivative = NULL
+  derivative = function(g, r, wants, x, bins, divisors) {
+    is_used <- !is.na(bins) & bins >= 1L & bins <= length(g)
+    list(x = ifelse(is_used, gather(times(g, 1 / cast(divisors, cl_type(g))), bins), 0L))
+  }
 )

@@ -19,7 +19,7 @@ sort_primitive <- list(
     list(values = result_spec(length(x), type = cl_type(x)))
   },
   lower = function(x, decreasing, na_first) sort_values(x, decreasing, na_first, ordering = FALSE),
-  derivative = NULL
+  derivative = "array-adjoint.R"
 )
 
 #' Find the positions that sort an array

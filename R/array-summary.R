@@ -65,7 +65,7 @@ mean.cl_array <- function(x, trim = 0, na.rm = FALSE, ...) {
 
 #' @export
 anyNA.cl_array <- function(x, recursive = FALSE) {
-  anyNA(extremes_of(x))
+  if (is.null(session$levels)) anyNA(extremes_of(x)) else any(is.na(x))
 }
 
 set_methods("sd", 1, function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm, "na.rm"))))

@@ -38,7 +38,7 @@ type_rules <- local({
 #' @param paired A flag: whether the code gives a vector of two, for the pair of elements {i}.
 #' @param tables Numeric vector: the operands that are whole arrays. Each stands for its address, a
 #'   comma, and its length.
-#' @param derivative As for a primitive: see graph-primitive.R.
+#' @param derivative A list, as graph-derivatives.R describes, or `NULL` if it has none.
 #' @noRd
 new_operation <- function(name, rule, real, integer = real, builtin = NULL, builtin_arity = 1,
                           builtin_input = "{x}", fixed = NA, shortcut = NULL, needs = NULL,

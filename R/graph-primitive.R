@@ -11,13 +11,16 @@
 #   runs when the scheduler chooses, and also in the dry runs of cl_explain().
 # * `is_eager`: `TRUE` if `lower` must run at the call, because it may raise an error or give R
 #   values. Those are further members of its list.
-# * `derivative`: a function that writes it in other primitives, or `NULL` if it has none.
+# * `derivative`: `NULL` if it has none. Else a function that takes, before those arguments, the
+#   derivative `g` of some number in one of its results, that result `r`, and a function that tells
+#   whether it `wants` an operand's. It gives the number's derivatives in a list like the arguments.
+#   array-adjoint.R has those of the fused primitives, and of those that name it here.
 
 fused_primitives <- list(
-  view = list(name = "view", derivative = NULL),
-  gather = list(name = "gather", derivative = NULL),
-  update = list(name = "update", derivative = NULL),
-  reduce = list(name = "reduce", derivative = NULL)
+  view = list(name = "view"),
+  gather = list(name = "gather"),
+  update = list(name = "update"),
+  reduce = list(name = "reduce")
 )
 
 #' Describe a result that is an array

@@ -115,6 +115,7 @@ operations <- c(
   }),
   lapply(c("gamma", "lgamma", "digamma", "trigamma"), library_operation, 1, "gamma.h"),
   function_operations(),
+  slope_operations(),
   list(
     new_operation(
       "exp", "real", "r_exp_or_{T}({1}, {r})", builtin = "exp", needs = "exp.h", weight = 3
@@ -129,6 +130,9 @@ operations <- c(
       builtin = "pow", builtin_arity = 2, needs = "arithmetic.h", weight = 8,
       shortcut = c("r_is_simple_power_{T}({2})", "r_simple_power_{T}({1}, {2})")
     ),
+    new_operation("times", "real", "{1} == 0 || {2} == 0 ? 0 : {1} * {2}"),
+    # Its operand, with no derivative.
+    new_operation("constant", "same", "{1}"),
     new_operation("square", "real", "{1} * {1}"),
     new_operation("%%", "number", "r_modulo_{T}({1}, {2})", needs = "arithmetic.h", weight = 6),
     new_operation("%/%", "number", "r_quotient_{T}({1}, {2})", needs = "arithmetic.h", weight = 3),
@@ -181,6 +185,9 @@ operations <- c(
     )
   )
 )
+operations <- with_derivatives(
+  operations, c(basic_derivatives(), distribution_derivatives(operations), slope_derivatives())
+)
 names(operations) <- vapply(operations, `[[`, "", "name")
 
 # The same by name and arity, such as "log 2".
@@ -192,6 +199,6 @@ function_forms <- forms_by_function(operations)
 
 # Those that are R's functions of their very operands.
 operation_names <- setdiff(names(operations), c(
-  "square", "seq", "count_below", "draw_below",
-  grep("[.](float|double|scale|mu)$", names(operations), value = TRUE)
+  "square", "seq", "count_below", "draw_below", "times", "constant",
+  grep("[.](float|double|scale|mu|slope|curvature)$", names(operations), value = TRUE)
 ))

@@ -56,6 +56,38 @@ cl_knn <- function(x, query = NULL, k = 1, method = "euclidean", p = 2) {
   list(index = found$index, distance = cast(found$distance, metric$type))
 }
 
+#' Take the cotangent of distances back to one point of each pair
+#' @param g,r Arrays: that cotangent, and the distances.
+#' @param own,other Flat arrays: the two points, with a row for each pair.
+#' @param metric A list: the `kernel` of as_metric().
+#' @noRd
+pair_cotangent <- function(g, r, own, other, metric) {
+  difference <- own - other
+  size <- abs(own) + abs(other)
+  by_pair <- function(is_counted) {
+    reduction_of(cast(is_counted, cl_type(own)), "sum", length(r), TRUE, skips_na = TRUE)
+  }
+  is_used <- switch(metric$option,
+    MAXIMUM = abs(difference) == r, CANBERRA = size > 0,
+    if (metric$has_missing) !is.na(difference)
+  )
+  weight <- ifelse(r == 0, 0L, if (metric$option == "EUCLIDEAN") times(g, 1 / r) else g)
+  partial <- switch(metric$option,
+    EUCLIDEAN = difference,
+    MINKOWSKI = times(sign(difference), (abs(difference) / r)^(metric$power - 1)),
+    CANBERRA = (sign(difference) - abs(difference) / size * sign(own)) / size,
+    BINARY = filled_like(own, length(own), 0),
+    sign(difference)
+  )
+  if (!is.null(is_used)) {
+    # A sum is scaled up for the columns that it leaves out, and equal maxima share.
+    whole <- if (metric$option == "MAXIMUM") 1 else length(own) / length(r)
+    weight <- times(weight, whole / by_pair(is_used))
+    partial <- ifelse(is_used & !is.na(is_used), partial, 0L)
+  }
+  times(recycled(weight, length(own)), partial)
+}
+
 #' Find the distance of each row of one matrix from each row of another
 #' @param x,y Matrices of one real type. `y` is `NULL` for `x`.
 #' @param metric A list: the `kernel` of as_metric().
@@ -74,7 +106,20 @@ distance_primitive <- list(
     }
     result$buffer
   },
-  derivative = NULL
+  derivative = function(g, r, wants, x, y, metric) {
+    other <- y %||% x
+    extents <- c(nrow(x), nrow(other), ncol(x))
+    strides <- list(c(1, 0, nrow(x)), c(0, 1, nrow(other)))
+    points <- list(x, other)
+    pairs <- Map(view, points, list(extents), strides)
+    found <- lapply(1:2, function(k) {
+      if (wants(points[[k]])) {
+        own <- pair_cotangent(g, r, pairs[[k]], pairs[[3 - k]], metric)
+        unviewed(own, length(points[[k]]), extents, strides[[k]])
+      }
+    })
+    if (is.null(y)) list(x = found[[1]] + found[[2]]) else list(x = found[[1]], y = found[[2]])
+  }
 )
 
 #' Find the distances within a matrix, as an R vector in the order of dist()
@@ -111,7 +156,21 @@ nearest_primitive <- list(
     .Call(ffi_linalg_nearest, strided_of(x), strided_of(query), distances, indices, metric)
     list(index = indices, distance = distances$buffer)
   },
-  derivative = NULL
+  derivative = function(g, r, wants, x, query, k, metric) {
+    index <- apply_primitive(nearest_primitive, x = x, query = query, k = k, metric = metric)$index
+    extents <- c(nrow(query), k, ncol(x))
+    columns <- counting(ncol(x), context_of(x), 0, nrow(x))
+    positions <- recycled(index, prod(extents)) + view(columns, extents, c(0, 0, 1))
+    strides <- c(1, 0, nrow(query))
+    found <- gather(x, positions)
+    own <- view(query, extents, strides)
+    list(
+      x = if (wants(x)) scattered(pair_cotangent(g, r, found, own, metric), positions, length(x)),
+      query = if (wants(query)) {
+        unviewed(pair_cotangent(g, r, own, found, metric), length(query), extents, strides)
+      }
+    )
+  }
 )
 
 #' @importFrom stats dist
@@ -171,7 +230,7 @@ as_metric <- function(method, p, points) {
   power <- if (name == "minkowski") as_finite_number(p, "p") else 2
   if (power <= 0) fail_argument("p", "above 0", p)
   kind <- if (name == "minkowski" && power %in% 1:2) c("manhattan", "euclidean")[[power]] else name
-  extremes <- unlist(lapply(points, extremes_of))
+  extremes <- unlist(lapply(lapply(points, held_constant), extremes_of))
   type <- cl_type(points[[1]])
   range <- range_remedy(points[[1]], kind, extremes)
   if (range == "doubles") points <- lapply(points, cast, "double")

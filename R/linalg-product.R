@@ -149,7 +149,24 @@ product_primitive <- list(
     b <- strided_of(y, c(depth, extents[[2]]), name == "tcrossprod")
     gemm(a, b, new_strided(x, extents), backend)$buffer
   },
-  derivative = NULL
+  derivative = function(g, r, wants, x, y, name, shape, depth, backend) {
+    extents <- shape[["dim"]]
+    g <- with_shape(g, matrix_shape(extents))
+    # An NA that is left out later has a cotangent of 0, and must add nothing.
+    finite <- function(x, extents, flips) {
+      with_shape(ifelse(is.finite(x), x, 0L), matrix_shape(if (flips) rev(extents) else extents))
+    }
+    a <- finite(x, c(extents[[1]], depth), name == "crossprod")
+    b <- finite(y, c(depth, extents[[2]]), name == "tcrossprod")
+    list(
+      x = if (wants(x)) {
+        switch(name, `%*%` = tcrossprod(g, b), crossprod = tcrossprod(b, g), g %*% b)
+      },
+      y = if (wants(y)) {
+        switch(name, `%*%` = crossprod(a, g), crossprod = a %*% g, crossprod(g, a))
+      }
+    )
+  }
 )
 
 #' Work out the size and names of a product

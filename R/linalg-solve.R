@@ -75,7 +75,11 @@ solve_primitive <- list(
     }
     solution$buffer
   },
-  derivative = NULL
+  derivative = function(g, r, wants, a, b, tol) {
+    shape <- matrix_shape(dim(b))
+    back <- apply_primitive(solve_primitive, a = t(a), b = with_shape(g, shape), tol = 0)
+    list(b = back, a = if (wants(a)) -tcrossprod(with_shape(back, shape), with_shape(r, shape)))
+  }
 )
 
 # The elements that fit the 32 KB of local memory which every device has.
@@ -199,3 +203,21 @@ det <- or_original("det", function(x, ...) {
     return(as.vector(exp(parts$modulus)) * parts$sign) # nolint
   }
 })
+
+#' Find the logarithm of a determinant's `modulus` as an array, and its `sign` as an R integer
+#' @param x An array: a square matrix of reals that is not empty.
+#' @noRd
+log_determinant_primitive <- list(
+  name = "log_determinant",
+  is_eager = TRUE,
+  result = function(x) list(modulus = result_spec(1, type = cl_type(x))),
+  lower = function(x) {
+    found <- determinant(x)
+    modulus <- cl_buffer(c(found$modulus), c_types[[cl_type(x)]], context = context_of(x))
+    list(modulus = modulus, sign = found$sign)
+  },
+  derivative = function(g, r, wants, x) {
+    inverse <- apply_primitive(solve_primitive, a = t(x), b = identity_like(x, nrow(x)), tol = 0)
+    list(x = times(g, inverse))
+  }
+)

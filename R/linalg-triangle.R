@@ -4,12 +4,27 @@
 #' @param triangle A matrix of reals: the system.
 #' @param size Number: the rows and columns of its corner that is the triangle.
 #' @noRd
-check_diagonal <- function(triangle, size) {
-  corner <- submatrix(strided_of(triangle), c(0, 0), c(size, size))
-  zero <- base::match(0, read_diagonal(corner, triangle))
-  if (!is.na(zero)) {
-    fail("numeric", "The triangle is singular: element ", zero, " of its diagonal is zero.")
-  }
+check_diagonal_primitive <- list(
+  name = "check_diagonal",
+  is_eager = TRUE,
+  result = function(triangle, size) NULL,
+  lower = function(triangle, size) {
+    corner <- submatrix(strided_of(triangle), c(0, 0), c(size, size))
+    zero <- base::match(0, read_diagonal(corner, triangle))
+    if (!is.na(zero)) {
+      fail("numeric", "The triangle is singular: element ", zero, " of its diagonal is zero.")
+    }
+  },
+  derivative = function(...) list()
+)
+
+#' Make one triangle of a square matrix, with zeros in the other
+#' @param x An array: the matrix.
+#' @param is_upper A flag: whether that is the upper one.
+#' @noRd
+triangle_of <- function(x, is_upper) {
+  is_inside <- compare_row_to_column(if (is_upper) `<=` else `>=`, dim(x), context_of(x))
+  with_shape(ifelse(is_inside, x, 0L), matrix_shape(dim(x)))
 }
 
 #' Find the upper Cholesky factor, or raise the error that there is none
@@ -31,7 +46,22 @@ cholesky_primitive <- list(
     }
     factor$buffer
   },
-  derivative = NULL
+  derivative = function(g, r, wants, x) {
+    shape <- matrix_shape(dim(x))
+    factor <- with_shape(r, shape)
+    divided <- function(b) {
+      apply_primitive(
+        triangular_solve_primitive,
+        triangle = factor, b = b, is_upper = TRUE, flips = FALSE, backend = backend_of(b)
+      )
+    }
+    compared <- function(operator) compare_row_to_column(operator, dim(x), context_of(x))
+    # The symmetric matrix that has this one's upper triangle, between the inverses of the factor.
+    inner <- tcrossprod(triangle_of(with_shape(g, shape), TRUE), factor)
+    inner <- with_shape(ifelse(compared(`<=`), inner, t(inner)), shape)
+    both <- divided(t(divided(inner)))
+    list(x = ifelse(compared(`<`), both, ifelse(compared(`==`), both / 2, 0L)))
+  }
 )
 
 #' Solve a triangular system
@@ -50,7 +80,20 @@ triangular_solve_primitive <- list(
     if (flips) corner <- transposed(corner)
     trsm(corner, mutable_copy(list(b)), backend, is_upper != flips)$buffer
   },
-  derivative = NULL
+  derivative = function(g, r, wants, triangle, b, is_upper, flips, backend) {
+    shape <- matrix_shape(dim(b))
+    back <- apply_primitive(
+      triangular_solve_primitive,
+      triangle = triangle, b = with_shape(g, shape), is_upper = is_upper, flips = !flips,
+      backend = backend
+    )
+    r <- with_shape(r, shape)
+    list(b = back, triangle = if (wants(triangle)) {
+      corner <- -triangle_of(if (flips) tcrossprod(r, back) else tcrossprod(back, r), is_upper)
+      ranges <- rbind(dim(triangle), 1, nrow(b), 1)
+      replace_slice(filled_like(triangle, length(triangle), 0), ranges, corner)
+    })
+  }
 )
 
 #' Solve the system in a matrix's corner, for as many of the first rows of another
@@ -59,7 +102,7 @@ triangular_solve_primitive <- list(
 #' @param is_upper,flips As for `triangular_solve_primitive`.
 #' @noRd
 solve_corner <- function(triangle, b, size, is_upper = TRUE, flips = FALSE) {
-  check_diagonal(triangle, size)
+  apply_primitive(check_diagonal_primitive, triangle = triangle, size = size)
   apply_primitive(
     triangular_solve_primitive,
     triangle = triangle, b = top_rows(b, size), is_upper = is_upper, flips = flips,

@@ -72,10 +72,9 @@ product_with.sparseVector <- product_with.Matrix
 #' @param dense,shape,flips,flips_result As for `sparse_product_primitive`.
 #' @noRd
 times_dense <- function(x, dense, shape, flips = FALSE, flips_result = FALSE) {
-  memo <- memo_of(x)
   apply_primitive(
     sparse_product_primitive,
-    parts = memo$parts, plans = plans_in(memo), dense = dense, shape = shape, flips = flips,
+    parts = parts_of(x), sparse = x, dense = dense, shape = shape, flips = flips,
     flips_result = flips_result
   )
 }
@@ -89,7 +88,7 @@ plans_in <- function(memo) {
 
 #' Multiply compressed rows and a dense matrix
 #' @param parts A list, from parts_of().
-#' @param plans An environment, from plans_in().
+#' @param sparse A sparse matrix: the one that has those parts, and keeps its plans.
 #' @param dense An array of their type: the second factor.
 #' @param shape A list: the result's attributes, with its `dim`.
 #' @param flips,flips_result Flags: whether the second factor is the transpose of `dense`, and
@@ -97,17 +96,29 @@ plans_in <- function(memo) {
 #' @noRd
 sparse_product_primitive <- list(
   name = "sparse_product",
-  result = function(parts, plans, dense, shape, flips, flips_result) {
+  result = function(parts, sparse, dense, shape, flips, flips_result) {
     result_spec(prod(shape[["dim"]]), shape, type = cl_type(dense))
   },
-  lower = function(parts, plans, dense, shape, flips, flips_result) {
+  lower = function(parts, sparse, dense, shape, flips, flips_result) {
     result <- new_strided(dense, shape[["dim"]])
     if (flips_result) result <- transposed(result)
     dense <- strided_of(dense, c(parts$shape[["dim"]][[2]], result$columns), flips)
-    .Call(ffi_sparse_multiply, parts, plans, dense, result)
+    .Call(ffi_sparse_multiply, parts, plans_in(memo_of(sparse)), dense, result)
     result$buffer
   },
-  derivative = NULL
+  derivative = function(g, r, wants, parts, sparse, dense, shape, flips, flips_result) {
+    g <- with_shape(g, matrix_shape(shape[["dim"]]))
+    extents <- c(ncol(sparse), length(dense) / ncol(sparse))
+    own <- matrix_shape(if (flips) rev(extents) else extents)
+    rows_of <- function(x, flips, rows) (if (flips) t(x) else x)[rows + 1L, , drop = FALSE]
+    list(
+      dense = if (wants(dense)) times_dense(t(sparse), g, own, flips_result, flips),
+      parts = list(NULL, NULL, if (wants(parts$values)) {
+        left <- rows_of(g, flips_result, entry_rows(parts))
+        summed(times(left, rows_of(with_shape(dense, own), flips, parts$columns)), nrow(left), TRUE)
+      })
+    )
+  }
 )
 
 #' Multiply a sparse matrix and a vector

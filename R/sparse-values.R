@@ -34,7 +34,7 @@ scaled <- function(operands, k, name) {
     fail("argument", count, " values do not recycle over a matrix of ", format_dim(dim(x)), ".")
   }
   apply_to <- function(own, other) do.call(name, if (k == 1) list(own, other) else list(other, own))
-  if (count == 1) other <- as.vector(other)
+  if (count == 1 && is.null(session$levels)) other <- as.vector(other)
   keeps_zero <- apply_to(0, other) == 0
   if (!isTRUE(all(keeps_zero))) {
     culprit <- other[[which.max(is.na(keeps_zero) | !keeps_zero)]]

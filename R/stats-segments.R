@@ -145,5 +145,11 @@ sort_lines_primitive <- list(
     )
     out
   },
-  derivative = NULL
+  derivative = function(g, r, wants, x, count, by_row) {
+    extents <- c(length(x) %/% count, count)
+    lines <- view(counting(count, context_of(x)), extents, c(0, 1))
+    values <- view(held_constant(x), extents, if (by_row) c(count, 1) else c(1, extents[[1]]))
+    g <- unsorted(g, ordering_of(list(lines, cl_compute(values))))
+    list(x = if (by_row) view(g, rev(extents), c(extents[[1]], 1)) else g)
+  }
 )

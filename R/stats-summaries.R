@@ -239,6 +239,7 @@ segment_summaries <- c(
 #' @param name String: a function of base or stats.
 #' @noRd
 is_function_named <- function(fun, name) {
+  fun <- attr(fun, "ropencl_original") %||% fun
   identical(fun, original_of(name)) || (isS4(fun) && identical(c(attr(fun, "generic")), name))
 }
 

@@ -1,4 +1,5 @@
 // Makes the node for an elementwise operation on arrays and R values.
+#include "../graph/activity.h"
 #include "../graph/admit.h"
 #include "../graph/operation.h"
 #include "../graph/tape.h"
@@ -66,9 +67,20 @@ static element_t widest_type(const operation_t *operation, const operand_t *oper
   return is_single ? element_types[of_all].single : of_all;
 }
 
+// Makes the node of one R number.
+static SEXP number_node(SEXP value, element_t type, SEXP context) {
+  SEXP request = PROTECT(FIELDS("value", "type", "context"));
+  set_field(request, "value", value);
+  set_field(request, "type", element_types[type].name);
+  set_field(request, "context", context);
+  SEXP node = array_node(PROTECT(call_package("number_operand", request)));
+  UNPROTECT(2);
+  return node;
+}
+
 // Gives a node its operand `i`: as a constant, or as a node that is uploaded and recycled as
 // needed.
-static void attach(SEXP node, size_t i, const operand_t *operand) {
+static void attach(SEXP node, size_t i, const operand_t *operand, bool is_active) {
   const node_t *data = node_data(node);
   const operation_t *operation = node_operation(node);
   if (operation->is_table[i]) {
@@ -79,13 +91,16 @@ static void attach(SEXP node, size_t i, const operand_t *operand) {
     node_constants(node)[i] = NA_REAL;
     return;
   }
-  if (operand->node == R_NilValue && operand->length == 1) {
+  const bool is_number = operand->node == R_NilValue && operand->length == 1;
+  // A derivative would not know that a constant changes from one replay to the next.
+  if (is_number && !(is_active && is_recording && is_tracer(operand->value))) {
     node_constants(node)[i] = Rf_asReal(tracer_values(operand->value));
     return;
   }
   const element_t wanted = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
-  SEXP source = operand->node != R_NilValue
-                    ? operand->node
+  SEXP source = operand->node != R_NilValue ? operand->node
+                : is_number
+                    ? number_node(operand->value, wanted, VECTOR_ELT(node, NODE_CONTEXT))
                     : upload_values(operand->value, wanted < operand->type ? wanted : operand->type,
                                     VECTOR_ELT(node, NODE_CONTEXT));
   if (operand->length != data->length) {
@@ -111,12 +126,16 @@ static SEXP apply(SEXP operation_, const operand_t *operands, result_spec_t spec
   SET_VECTOR_ELT(node, NODE_DEFINITION, operation_);
   node_data(node)->domain = element_available(operation->domain[widest], context);
   node_data(node)->loop_work = spec.loop_work;
+  bool is_active = false;
+  for (size_t i = 0; open_levels != 0 && i < operation->arity; i++) {
+    is_active |= operands[i].node != R_NilValue && node_is_active(operands[i].node);
+  }
   for (size_t i = 0; i < operation->arity; i++) {
-    attach(node, i, &operands[i]);
+    attach(node, i, &operands[i], is_active);
   }
   admit_node(node);
   for (size_t i = 0; is_recording && spec.length > 0 && i < operation->arity; i++) {
-    if (operands[i].length == 1 && tracer_serial(operands[i].value) > 0) {
+    if (!is_active && operands[i].length == 1 && tracer_serial(operands[i].value) > 0) {
       tape_bind(i, tracer_serial(operands[i].value));
     }
   }

@@ -1,4 +1,5 @@
 // The entry points that ask the scheduler for an array's values, or for how it would get them.
+#include "../graph/activity.h"
 #include "../graph/admit.h"
 #include "../graph/dry_run.h"
 #include "../graph/schedule.h"
@@ -25,6 +26,7 @@ SEXP ffi_array_buffer(SEXP x) {
   check_not_dry_run();
   SEXP node = array_node(x);
   node_context(node);
+  activity_check_read(node);
   if (is_recording) {
     tape_note_read(tape_slot(node_data(node)->notes.serial), R_NilValue);
   }
@@ -40,6 +42,7 @@ SEXP ffi_array_compute_into(SEXP x, SEXP buffer_) {
       !type_equal(buffer->type, element_types[node_data(node)->type].device)) {
     fail("argument", "`buffer` has another type or length than the array.");
   }
+  activity_check_read(node);
   schedule_compute_into(node, buffer);
   return buffer_;
 }

@@ -1,4 +1,5 @@
 // Applies primitives to arrays, and shows R code the graph that this makes.
+#include "../graph/activity.h"
 #include "../graph/admit.h"
 #include "../graph/call.h"
 #include "../graph/dry_run.h"
@@ -40,14 +41,21 @@ SEXP ffi_primitive_apply(SEXP primitive, SEXP arguments_, SEXP specs_) {
   if (is_eager) {
     check_not_dry_run();
   }
-  if (specs_ == R_NilValue) {
-    return primitive_lower(primitive, arguments_);
-  }
-  const bool is_single = Rf_isNumeric(field(specs_, "length"));
-  SEXP specs = PROTECT(is_single ? list_of(specs_) : specs_);
   SEXP arguments = PROTECT(Rf_shallow_duplicate(arguments_));
   SEXP head = PROTECT(Rf_cons(R_NilValue, R_NilValue));
   take_operands(arguments, head, 1);
+  // The R values of an eager primitive would lose a derivative unseen.
+  const bool may_lose = is_eager && field(primitive, "derivative") == R_NilValue;
+  for (SEXP rest = CDR(head); may_lose && rest != R_NilValue; rest = CDR(rest)) {
+    activity_check_read(CAR(rest));
+  }
+  if (specs_ == R_NilValue) {
+    SEXP outcome = primitive_lower(primitive, arguments);
+    UNPROTECT(2);
+    return outcome;
+  }
+  const bool is_single = Rf_isNumeric(field(specs_, "length"));
+  SEXP specs = PROTECT(is_single ? list_of(specs_) : specs_);
   SEXP context = CDR(head) != R_NilValue ? VECTOR_ELT(CADR(head), NODE_CONTEXT)
                                          : field(VECTOR_ELT(specs, 0), "context");
   array_context(context);

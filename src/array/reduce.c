@@ -1,4 +1,5 @@
 // Makes reductions of arrays, and reads what those of a whole array report.
+#include "../graph/activity.h"
 #include "../graph/admit.h"
 #include "../graph/dry_run.h"
 #include "../graph/reduction.h"
@@ -125,6 +126,11 @@ SEXP ffi_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
   tape_pause();
   method_t method = method_of(reducer, skips_na);
   method.reports = true;
+  // A position has no derivative to lose.
+  if (method.reducer != REDUCE_ARGMIN) {
+    activity_check_read(operand);
+  }
+  activity_suspend();
   report_t report = empty_report(method.reducer);
   if (node_data(operand)->length > 0) {
     SEXP node = PROTECT(reduction_new(operand, R_NilValue, 1, false, method));
@@ -138,14 +144,16 @@ SEXP ffi_reduce(SEXP x, SEXP reducer, SEXP skips_na, SEXP is_first) {
 
 // Does the work of reduction_of().
 SEXP ffi_reduction_of(SEXP x, SEXP reducer, SEXP count_, SEXP of_rows, SEXP skips_na, SEXP shape) {
-  SEXP operand = PROTECT(array_node(x));
+  const bool is_dot = TYPEOF(x) == VECSXP;
+  SEXP operand = PROTECT(array_node(is_dot ? VECTOR_ELT(x, 0) : x));
+  SEXP other = PROTECT(is_dot ? array_node(VECTOR_ELT(x, 1)) : R_NilValue);
   const uint64_t count = as_count(count_, "The number of results", 1);
   const uint64_t length = node_data(operand)->length;
-  if (length == 0 || length % count != 0) {
+  if (length == 0 || length % count != 0 || (is_dot && node_data(other)->length != length)) {
     fail_changed_slots();
   }
-  SEXP node = admit_node(reduction_new(operand, R_NilValue, count, Rf_asLogical(of_rows),
-                                       method_of(reducer, skips_na)));
-  UNPROTECT(1);
+  SEXP node = admit_node(
+      reduction_new(operand, other, count, Rf_asLogical(of_rows), method_of(reducer, skips_na)));
+  UNPROTECT(2);
   return array_new(node, shape);
 }

@@ -94,7 +94,12 @@ void tracer_note_read(SEXP tracer) {
   tracer_t *data = tracer_data(tracer);
   if (is_unnoted(tracer)) {
     data->epoch = tape_epoch;
-    tape_note_read(tape_slot(data->serial), data->is_computed ? R_NilValue : tracer_values(tracer));
+    const uint32_t slot = tape_slot(data->serial);
+    if (data->is_computed && tape_guards_computed && tape_depth == 0 && slot > 0) {
+      tape_add_computed_guard(slot, tracer_values(tracer), false);
+    } else {
+      tape_note_read(slot, data->is_computed ? R_NilValue : tracer_values(tracer));
+    }
   }
 }
 

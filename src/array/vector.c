@@ -2,6 +2,7 @@
 // second is NULL until the host has to do with it, and then its mirror: what the host has of it.
 #include "vector.h"
 
+#include "../graph/activity.h"
 #include "../graph/tape.h"
 #include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
@@ -232,10 +233,29 @@ static SEXP fetch_window(void *data) {
   return R_NilValue;
 }
 
+// Puts the values of a short node on the tape, as those that a replay must find too.
+static SEXP guard_values(void *node) {
+  const node_t *data = node_data(node);
+  SEXP values = PROTECT(download_asked(node));
+  tape_add_computed_guard(tape_slot(data->notes.serial), values,
+                          !element_types[data->type].is_real);
+  UNPROTECT(1);
+  return R_NilValue;
+}
+
 void vector_note_read(SEXP vector) {
-  if (is_recording) {
-    SEXP node = R_altrep_data1(vector);
-    tape_note_read(node == R_NilValue ? 0 : tape_slot(node_data(node)->notes.serial), R_NilValue);
+  static uint64_t last_guarded;
+  SEXP node = R_altrep_data1(vector);
+  activity_check_read(node);
+  if (!is_recording) {
+    return;
+  }
+  const uint32_t slot = node == R_NilValue ? 0 : tape_slot(node_data(node)->notes.serial);
+  if (!tape_guards_computed || tape_depth > 0 || slot == 0 || length_of(vector) > SHORT_LENGTH) {
+    tape_note_read(slot, R_NilValue);
+  } else if (last_guarded != node_data(node)->notes.serial) {
+    last_guarded = node_data(node)->notes.serial;
+    scope_run(guard_values, node);
   }
 }
 
@@ -272,8 +292,9 @@ static const void *data_or_null(SEXP x) {
 // Gives the address of an element on the host, which lasts until the next read.
 static const void *element_at(SEXP x, R_xlen_t i) {
   const R_xlen_t first = i / WINDOW * WINDOW;
-  if (is_recording || (vector_host(x) == R_NilValue && (member(x, MIRROR_WINDOW) == R_NilValue ||
-                                                        mirror_of(x)->window_first != first))) {
+  if (is_recording || open_levels != 0 ||
+      (vector_host(x) == R_NilValue &&
+       (member(x, MIRROR_WINDOW) == R_NilValue || mirror_of(x)->window_first != first))) {
     wanted_window = first;
     (void)DATAPTR_RO(x);
   }

@@ -2,6 +2,7 @@
 
 #include "../runtime/memory/allocator.h"
 #include "../runtime/system/count.h"
+#include "activity.h"
 #include "call.h"
 #include "plan.h"
 #include "schedule.h"
@@ -131,6 +132,7 @@ SEXP admit_node(SEXP node) {
   if (is_recording) {
     tape_add_node(node);
   }
+  activity_inherit(node);
   const node_kind_t kind = node_data(node)->kind;
   (kind == NODE_OPERATION   ? admit_operation
    : kind == NODE_REDUCTION ? admit_reduction
@@ -149,7 +151,9 @@ SEXP admit_call(SEXP call, SEXP results, bool is_eager) {
     // A lowering may store an operand that fuses.
     below->retained_bytes += node_is_loaded(operand) ? 0 : node_bytes(operand);
   }
+  activity_inherit(call);
   for (R_xlen_t i = 0; i < XLENGTH(results); i++) {
+    activity_inherit(VECTOR_ELT(results, i));
     node_data(VECTOR_ELT(results, i))->notes.cost = cost_of_loading(*below);
   }
   if (!is_eager && below->depth < MAX_DEPTH) {

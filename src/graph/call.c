@@ -5,6 +5,7 @@
 #include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
+#include "activity.h"
 #include "tape.h"
 
 SEXP call_new(SEXP primitive, SEXP arguments, SEXP operands, SEXP specs, SEXP context) {
@@ -65,6 +66,7 @@ SEXP primitive_lower(SEXP primitive, SEXP arguments) {
     scope_defer(resume_keeping, NULL);
   }
   tape_pause();
+  activity_suspend();
   SEXP lower = field(primitive, "lower");
   SEXP names = Rf_getAttrib(arguments, R_NamesSymbol);
   SEXP code = PROTECT(Rf_lcons(lower, PROTECT(Rf_allocList((int)XLENGTH(arguments)))));

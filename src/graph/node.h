@@ -76,6 +76,9 @@ typedef struct {
   uint8_t n_uses;
   // Whether the kernel of a cut has gone through it.
   bool was_cut;
+  // Its levels, and its place among the active nodes from 1: see activity.h.
+  uint8_t levels;
+  uint32_t place;
   // A bit for each different kernel that has cut down the graphs that led to it.
   uint32_t cut_kinds;
 } notes_t;

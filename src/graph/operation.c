@@ -36,6 +36,7 @@ SEXP operation_new(SEXP definition) {
   data->weight = (uint32_t)field_number(definition, "weight");
   data->positional = field_flag(definition, "positional");
   data->paired = field_flag(definition, "paired");
+  data->is_flat = field_flag(definition, "is_flat");
   for (size_t i = 0; i < arity; i++) {
     data->is_table[i] = LOGICAL_ELT(field(definition, "is_table"), (R_xlen_t)i);
   }

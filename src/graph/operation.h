@@ -21,6 +21,8 @@ typedef struct {
   bool positional;
   // Whether neighbouring elements share most of their work.
   bool paired;
+  // Whether its derivative is 0 in all its operands.
+  bool is_flat;
   // Whether each operand is a table, which every element sees whole.
   bool is_table[MAX_OPERANDS];
   // The type that each operand always has, or NO_ELEMENT for the domain.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 bool is_recording;
+bool tape_guards_computed;
 size_t tape_depth;
 uint64_t tape_epoch;
 
@@ -155,4 +156,10 @@ void tape_note_read(uint32_t slot, SEXP values) {
     read_epoch = tape_epoch;
     tape_add((entry_t){.kind = ENTRY_READ}, R_NilValue);
   }
+}
+
+void tape_add_computed_guard(uint32_t slot, SEXP values, bool is_branch) {
+  tape_note_read(slot, values);
+  entry_head(tape_entry(n_entries - 1))->is_computed = !is_branch;
+  SET_VECTOR_ELT(tape_entry(n_entries - 1), ENTRY_LABEL, Rf_ScalarLogical(TRUE));
 }

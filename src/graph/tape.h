@@ -39,6 +39,9 @@ extern bool is_recording;
 // How many recorded calls are going on, one within another. Each may yet take over its entries.
 extern size_t tape_depth;
 
+// Whether a read of what the device computed is a guard too, outside any recorded call.
+extern bool tape_guards_computed;
+
 // Counts the starts and ends of those. A tracer is noted once between two of them.
 extern uint64_t tape_epoch;
 
@@ -84,6 +87,10 @@ void tape_add_node(SEXP node);
 
 // Has constant `i` of the node that was recorded last come from the value of a serial number.
 void tape_bind(size_t i, uint64_t serial);
+
+// Notes that R code reads a slot whose `values` the device computed. A replay that finds others
+// tries the next recording if they are those of a `branch`, and else is no longer trusted.
+void tape_add_computed_guard(uint32_t slot, SEXP values, bool is_branch);
 
 // Notes that R code reads a slot. `values` are those of an R value that the device had no part in,
 // and else R_NilValue. This allocates, and may run R code.

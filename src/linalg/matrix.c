@@ -1,6 +1,7 @@
 #include "matrix.h"
 
 #include "../array/array.h"
+#include "../graph/activity.h"
 #include "../graph/dry_run.h"
 #include "../graph/schedule.h"
 #include "../runtime/objects/handle.h"
@@ -74,6 +75,7 @@ static bool find_in_operand(SEXP node, matrix_t *m) {
 SEXP ffi_linalg_strided(SEXP x, SEXP rows, SEXP columns) {
   SEXP node = array_node(x);
   node_context(node);
+  activity_check_read(node);
   matrix_t m = {NULL, 0, (int64_t)Rf_asReal(rows), (int64_t)Rf_asReal(columns), 1, 0};
   m.column_step = m.rows;
   SEXP source = PROTECT(find_in_operand(node, &m) ? node_operand(node, 0) : node);

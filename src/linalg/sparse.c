@@ -1,5 +1,6 @@
 // Products of compressed rows with dense matrices: see sparse.cl.
 #include "../array/array.h"
+#include "../graph/activity.h"
 #include "../graph/dry_run.h"
 #include "../graph/schedule.h"
 #include "../runtime/objects/handle.h"
@@ -21,6 +22,7 @@ static const buffer_t *part(SEXP parts, const char *name, const target_t *target
   if (node_context(node) != target->context) {
     fail_contexts();
   }
+  activity_check_read(node);
   schedule_compute(node);
   return node_buffer(node);
 }

@@ -1,13 +1,20 @@
-// The routines of cl_jit() that R calls, as in the runtime's entries.h.
+// The routines of cl_jit() and cl_grad() that R calls, as in the runtime's entries.h.
 #ifndef ROPENCL_TRANSFORM_ENTRIES_H
 #define ROPENCL_TRANSFORM_ENTRIES_H
 
 #include "../runtime/system/entries.h"
 
 #define TRANSFORM_ENTRIES(X) \
+  X(ffi_active_place, 2) \
   X(ffi_device_value, 1) \
   X(ffi_device_value_array, 1) \
+  X(ffi_eval_passive, 2) \
+  X(ffi_holds_active, 1) \
+  X(ffi_is_stale, 1) \
   X(ffi_is_traced, 1) \
+  X(ffi_level_close, 1) \
+  X(ffi_level_end, 1) \
+  X(ffi_level_open, 2) \
   X(ffi_plain_value, 2) \
   X(ffi_record_begin, 1) \
   X(ffi_record_end, 6) \

@@ -1,4 +1,5 @@
 // Runs a recording on new inputs.
+#include "../array/download.h"
 #include "../array/vector.h"
 #include "../graph/admit.h"
 #include "../graph/tape.h"
@@ -81,7 +82,8 @@ static bool make_call(SEXP entry, SEXP parent, const slots_t *slots) {
 
 // Tells whether a slot has the values that R code read. Its type and length have been matched.
 static bool guard_holds(SEXP entry, const slots_t *slots) {
-  SEXP now = PROTECT(slot_take(slots, entry_head(entry)->slot));
+  SEXP held = PROTECT(slot_take(slots, entry_head(entry)->slot));
+  SEXP now = TYPEOF(held) == VECSXP ? download_asked(held) : held;
   SEXP then = VECTOR_ELT(entry, ENTRY_SUBJECT);
   const bool holds = now == then || memcmp(DATAPTR_RO(now), DATAPTR_RO(then),
                                            (size_t)XLENGTH(now) * vector_element_bytes(now)) == 0;

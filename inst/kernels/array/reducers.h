@@ -19,6 +19,9 @@ typedef struct {
 #define AS_RESULT(x) r_float_of_double(x)
 #endif
 
+// A dot product that SKIPS_NA leaves out each term with a factor of 0, whatever the other is.
+#define HAS_TERM(x, y) (!SKIPS_NA || ((x) != 0 && (y) != 0))
+
 #define ABSORB absorb(state_t *s, value_t x, value_t y, position_t at, bool is_inside)
 
 #if SUMS && VALUE_BITS == 0
@@ -53,7 +56,7 @@ typedef double state_t;
 #define EMPTY_STATE 0.0
 
 static inline void ABSORB {
-  *s = is_inside ? fma((double)x, (double)y, *s) : *s;
+  *s = is_inside && HAS_TERM(x, y) ? fma((double)x, (double)y, *s) : *s;
 }
 
 static inline void merge(state_t *s, state_t other) {
@@ -90,7 +93,7 @@ typedef struct {
 
 static inline void ABSORB {
 #if REDUCER_dot
-  x *= y;
+  x = HAS_TERM(x, y) ? x * y : 0;
 #elif SKIPS_NA
   s->n_missing += is_inside && IS_NA(x);
   is_inside = is_inside && !IS_NA(x);
@@ -273,7 +276,9 @@ static inline double8 inside_lanes(const value_t *x, const int *is_inside, int c
 static inline __attribute__((always_inline)) void ABSORB_LANES {
   double8 terms = inside_lanes(x, is_inside, count);
 #if REDUCER_dot
-  s->high = fma(terms, inside_lanes(y, is_inside, count), s->high);
+  const double8 factors = inside_lanes(y, is_inside, count);
+  const double8 sums = fma(terms, factors, s->high);
+  s->high = !SKIPS_NA ? sums : terms != 0 && factors != 0 ? sums : s->high;
 #else
 #if SKIPS_NA
   s->n_missing -= terms != terms;
