@@ -19,7 +19,7 @@ reference:
   - title: Linear algebra
     contents: [array-algebra, det, cl_dist, cl_sparse, cl_solve, cl_svds, cl_axpy]
   - title: Whole jobs
-    contents: [cl_jit]
+    contents: [cl_jit, cl_grad]
   - title: Compiled R functions
     contents: [cl_function]
   - title: Large data and clusters

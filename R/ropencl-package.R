@@ -8,6 +8,7 @@
 #' | do linear algebra | [array-algebra], [cl_sparse()] |
 #' | use distributions | [array-distributions], [cl_runif()], [cl_rt()] |
 #' | replay a whole job | [cl_jit()] |
+#' | fit a model, with exact gradients | [cl_objective()], [cl_grad()] |
 #' | compile loops and branches | [cl_function()], `vignette("compiling")` |
 #' | write OpenCL C | [cl_kernel()], [cl_buffer()], `vignette("kernels")` |
 #' | use large data or clusters | [cl_chunked()], `vignette("scaling")` |

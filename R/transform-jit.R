@@ -93,8 +93,8 @@ max_recordings <- 16
 #' @noRd
 run_jitted <- function(state, given) {
   given
-  # Within another's recording, it is a part of that.
-  if (!is.null(session$recorder)) {
+  # Within another's recording, or a differentiation, it is a part of that.
+  if (!is.null(session$recorder) || !is.null(session$levels)) {
     return(NULL)
   }
   recordings <- .Call(ffi_weak_get, state$recordings)$list
@@ -140,7 +140,8 @@ distrust_first <- function(state, label) {
   recordings <- .Call(ffi_weak_get, state$recordings)$list
   recordings[[1]]$tape <- .Call(ffi_without_entries, recordings[[1]]$tape)
   keep_recordings(state, recordings)
-  tell_of(state, paste("the size, type or text of", shown_call(label), "changes with its values"))
+  what <- if (is.call(label)) paste("the size, type or text of", shown_call(label)) else "a step"
+  tell_of(state, paste(what, "changes with its values"))
   NULL
 }
 

@@ -109,7 +109,10 @@ role_of <- function(name) {
     pure = pure_functions, printing = printing_functions,
     mapping = c("lapply", "sapply", "vapply", "mapply", "Map", "replicate"), matching = "match.fun",
     qualifying = c("::", ":::"), barred = random_functions,
-    neutral = c("cl_function", "cl_replicate", "cl_type", "cl_jit", "modifyList", "combn", "stderr")
+    neutral = c(
+      "cl_function", "cl_replicate", "cl_type", "cl_jit", "cl_grad", "cl_hessian", "run_derivative",
+      "modifyList", "combn", "stderr"
+    )
   )
   role <- Find(function(role) isTRUE(name %in% roles[[role]]), names(roles))
   is_of_r <- attr(name, "package") %in% c("base", "stats", "methods") | name %in% data_masks

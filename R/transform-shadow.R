@@ -57,12 +57,24 @@ users_names <- function(env) {
 #' @noRd
 shadow_of <- function(recorder, fun, serial) {
   fun <- unjitted(fun)
+  with_bindings(fun, shadowed_names(fun), function(name, is_function) {
+    binding_for(recorder, name, environment(fun), serial, is_function)
+  })
+}
+
+#' Copy a closure, with active bindings in front of its environment
+#' @param fun A closure.
+#' @param names Character vector: the names that get those.
+#' @param binding A function of a name, and of whether only a function is looked for. It gives the
+#'   function of that binding.
+#' @noRd
+with_bindings <- function(fun, names, binding) {
   # R passes over a variable when it looks for a function, and must not get past the bindings.
   functions <- new.env(parent = environment(fun))
   variables <- new.env(parent = functions)
-  for (name in shadowed_names(fun)) {
-    makeActiveBinding(name, binding_for(recorder, name, environment(fun), serial, TRUE), functions)
-    makeActiveBinding(name, binding_for(recorder, name, environment(fun), serial, FALSE), variables)
+  for (name in names) {
+    makeActiveBinding(name, binding(name, TRUE), functions)
+    makeActiveBinding(name, binding(name, FALSE), variables)
   }
   shadow <- as.function(c(formals(fun), list(body(fun))), variables)
   `attributes<-`(shadow, attributes(fun))

@@ -32,6 +32,12 @@ recording_function <- function(recorder, fun, name, is_forced = name %in% always
 #' @noRd
 pure_call <- function(recorder, fun, name, arguments, code, is_forced, label, caller) {
   arguments[] <- lapply(arguments, passed_function, name, caller)
+  # Its derivative will need its nodes, so no call may take their place on the tape.
+  if (.Call(ffi_holds_active, arguments)) {
+    arguments[] <- lapply(arguments, function(x) .Call(ffi_device_value_array, x))
+    made <- call_on(fun, name, arguments, code)
+    return(eval(made$call, made$variables, caller))
+  }
   made <- call_on(fun, name, arguments, code)
   kinds <- .Call(ffi_is_traced, arguments)
   is_simple <- kinds == "plain" & vapply(arguments, is.atomic, NA)

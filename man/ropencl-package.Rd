@@ -15,6 +15,7 @@ Start with \code{vignette("ropencl")}. \code{\link[=cl_sitrep]{cl_sitrep()}} sho
    do linear algebra \tab \link{array-algebra}, \code{\link[=cl_sparse]{cl_sparse()}} \cr
    use distributions \tab \link{array-distributions}, \code{\link[=cl_runif]{cl_runif()}}, \code{\link[=cl_rt]{cl_rt()}} \cr
    replay a whole job \tab \code{\link[=cl_jit]{cl_jit()}} \cr
+   fit a model, with exact gradients \tab \code{\link[=cl_objective]{cl_objective()}}, \code{\link[=cl_grad]{cl_grad()}} \cr
    compile loops and branches \tab \code{\link[=cl_function]{cl_function()}}, \code{vignette("compiling")} \cr
    write OpenCL C \tab \code{\link[=cl_kernel]{cl_kernel()}}, \code{\link[=cl_buffer]{cl_buffer()}}, \code{vignette("kernels")} \cr
    use large data or clusters \tab \code{\link[=cl_chunked]{cl_chunked()}}, \code{vignette("scaling")} \cr

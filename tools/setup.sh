@@ -82,7 +82,7 @@ r_install() {
   [[ -z $(missing_r_packages "$@") ]] || explain_and_stop "Could not install: $missing"
 }
 
-test_packages=(testthat withr processx bit64 Matrix future mirai vctrs)
+test_packages=(testthat withr processx bit64 MASS Matrix survival future mirai vctrs)
 
 # Prints the folder of a conda-forge environment, which is kept. The first argument is its name.
 conda_environment() {
