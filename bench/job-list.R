@@ -2,6 +2,7 @@
 #
 # `setup` makes the data, and `work` is timed. `size(a, b)` is `a`, or `b` when results are checked.
 # A function in `jit()` is timed as written, and through cl_jit(). The time is divided by `per`.
+# A `tolerance` is for a gradient, which base R gets by differences.
 # `bar` and `jit_bar` are the most that it may be, over that of the faster of `peers`.
 
 job <- function(name, setup, work, per = 1, bar = NA, jit_bar = NA, peers = c("cupy", "jax")) {
@@ -249,6 +250,76 @@ statistics_jobs <- list(
   job("qgamma, 1e7", p <- cl_runif(size(1e7, 1e4)), qgamma(p, 3.5), bar = 1, peers = "cupy")
 )
 
+# Gives a job for a model's value and gradient, and one for its value alone. `setup` makes the
+# `loss` and its `start`.
+model_jobs <- function(name, setup, per, bar = 1, peers = "jax") {
+  one <- function(name, evaluate, ...) {
+    eval(bquote(job(name, {
+      .(setup)
+      evaluate <- .(evaluate)
+    }, {
+      for (i in seq_len(.(per))) result <- evaluate(start + runif(1) / 100)
+      result
+    }, per = per, ...)))
+  }
+  both <- quote(with(cl_objective(loss), function(point) list(fn(point), gr(point))))
+  list(
+    c(one(paste("objective:", name), both, bar = bar, peers = peers), tolerance = 1e-6),
+    one(paste("value alone:", name), quote(cl_jit(loss)), peers = "jax")
+  )
+}
+
+logistic_model <- function(n, bar) {
+  model_jobs(sprintf("logistic, 1e%d x 50", log10(n)), bquote({
+    X <- normal(size(.(n), 1e3), 50)
+    y <- (cl_runif(nrow(X)) < 0.5) + 0
+    start <- rnorm(50) / 10
+    loss <- function(b) {
+      eta <- drop(X %*% b)
+      sum(y * eta - log1p(exp(eta)))
+    }
+  }), 50, bar, c("cupy", "jax"))
+}
+
+gradient_jobs <- c(
+  logistic_model(1e4, 0.4), logistic_model(1e6, 0.6),
+  model_jobs("negative binomial, 1e6 x 50", quote({
+    X <- normal(size(1e6, 1e3), 50)
+    y <- cl_rpois(nrow(X), 3) + 0
+    start <- rnorm(51) / 10
+    loss <- function(p) -sum(dnbinom(y, exp(p[1]), mu = exp(drop(X %*% p[-1])), log = TRUE))
+  }), 20),
+  model_jobs("group effects, 1e6 in 1e4", quote({
+    start <- rnorm(size(1e4, 20) + 1) / 10
+    y <- cl_rnorm(size(1e6, 1e3))
+    group <- cl_sample(length(start) - 1L, length(y), replace = TRUE)
+    loss <- function(p) {
+      u <- p[-1]
+      -sum(dnorm(y, u[group], log = TRUE)) - sum(dnorm(u, 0, exp(p[1]), log = TRUE))
+    }
+  }), 20),
+  model_jobs("network, 1e5 x 100 x 128", quote({
+    X <- normal(size(1e5, 300), size(100, 4))
+    y <- cl_rnorm(nrow(X))
+    width <- size(128L, 3L)
+    start <- rnorm((ncol(X) + 1) * width) / 10
+    first <- seq_len(ncol(X) * width)
+    last <- length(first) + seq_len(width)
+    loss <- function(p) mean((tanh(X %*% matrix(p[first], ncol(X))) %*% p[last] - y)^2)
+  }), 10),
+  model_jobs("Gaussian process, 4096", quote({
+    x <- cl_runif(size(4096, 200), 0, 10)
+    y <- sin(x) + cl_rnorm(length(x)) / 3
+    start <- c(0, 0, -1)
+    loss <- function(p) {
+      K <- exp(p[1] - (outer(x, x, "-") / exp(p[2]))^2 / 2)
+      diag(K) <- diag(K) + exp(2 * p[3])
+      root <- chol(K)
+      sum(backsolve(root, y, transpose = TRUE)^2) / 2 + sum(log(diag(root)))
+    }
+  }), 2)
+)
+
 # nolint end
 
-c(first_jobs, algebra_jobs, other_jobs, statistics_jobs)
+c(first_jobs, algebra_jobs, other_jobs, statistics_jobs, gradient_jobs)

@@ -14,7 +14,12 @@ in_base_r <- c(
   lapply(mget(c("cl_rnorm", "cl_runif", "cl_rpois", "cl_sample"), inherits = TRUE), function(draw) {
     function(...) cl_collect(draw(...))
   }),
-  list(cl_array = identity, cl_apply = apply, cl_knn = function(data, query, k) {
+  cl_objective = function(f) {
+    step <- function(x, i, by) f(replace(x, i, x[[i]] + by))
+    slope <- function(i, x) (step(x, i, 1e-5) - step(x, i, -1e-5)) / 2e-5
+    list(fn = f, gr = function(x) vapply(seq_along(x), slope, 0, x))
+  },
+  list(cl_jit = identity, cl_array = identity, cl_apply = apply, cl_knn = function(data, query, k) {
     stopifnot(k == 1)
     list(index = max.col(sweep(2 * tcrossprod(query, data), 2, rowSums(data^2)), "first"))
   })
@@ -56,7 +61,7 @@ check <- function(job, how) {
     work <- prepare(job, how, TRUE)
     list(each_array(work(), cl_collect), each_array(work(), cl_collect))
   })
-  same <- all.equal(results[[1]], results[[2]], tolerance = 1e-9)
+  same <- all.equal(results[[1]], results[[2]], tolerance = max(job$tolerance, 1e-9))
   if (!isTRUE(same)) stop(job$name, ", ", how, ": ", toString(same), call. = FALSE)
 }
 

@@ -252,3 +252,40 @@ job("k-means step, 1e6 x 32, k = 100", lambda: [X := normal(10**6, 32), X[:100].
 job("pgamma, 1e7", lambda: [uniform(10**7) * 10], lambda m, x: special(m).gammainc(3.5, x))
 job("pt, 1e7", lambda: [normal(10**7)], t_tail)
 job("qgamma, 1e7", lambda: [uniform(10**7)], lambda m, p: special(m).gammaincinv(3.5, p), peers=("cupy",))
+
+
+def model(name: str, data, loss, steps: int, by_hand=None) -> None:
+    """Times a loss with its gradient, and alone. CuPy needs the gradient written by hand."""
+    both = lambda m, *a: jax.value_and_grad(loss)(*a) if m is jnp else by_hand(m, *a)
+    job(f"objective: {name}", data, both, steps, on_host=True, peers=("cupy", "jax") if by_hand else ("jax",))
+    job(f"value alone: {name}", data, lambda m, *a: (loss(*a),), steps, on_host=True, peers=("jax",))
+
+
+def counts_loss(p, X, y):
+    size, eta, lgamma = jnp.exp(p[0]), X @ p[1:], jax.scipy.special.gammaln
+    total = jnp.log(size + jnp.exp(eta))
+    return -(lgamma(y + size) - lgamma(size) - lgamma(y + 1) + size * (p[0] - total) + y * (eta - total)).sum()
+
+
+def groups_loss(p, y, group):
+    density = jax.scipy.stats.norm.logpdf
+    return -density(y, p[1:][group]).sum() - density(p[1:], 0, jnp.exp(p[0])).sum()
+
+
+def process_loss(p, x, y):
+    K = jnp.exp(p[0] - ((x[:, None] - x) / jnp.exp(p[1])) ** 2 / 2) + jnp.exp(2 * p[2]) * jnp.eye(len(x))
+    root = jnp.linalg.cholesky(K)
+    return (jax.scipy.linalg.solve_triangular(root, y, lower=True) ** 2).sum() / 2 + jnp.log(jnp.diag(root)).sum()
+
+
+for e in (4, 6):
+    model(f"logistic, 1e{e} x 50", lambda: [np.random.randn(50) / 10, normal(10**e, 50), labels(10**e)],
+          lambda b, X, y: (y * (X @ b) - jnp.log1p(jnp.exp(X @ b))).sum(), 50, logistic)
+model("negative binomial, 1e6 x 50",
+      lambda: [np.random.randn(51) / 10, normal(10**6, 50), cp.random.poisson(3, 10**6) * 1.0], counts_loss, 20)
+model("group effects, 1e6 in 1e4",
+      lambda: [np.random.randn(10001) / 10, normal(10**6), cp.random.randint(0, 10**4, 10**6, dtype=cp.int32)],
+      groups_loss, 20)
+model("network, 1e5 x 100 x 128", lambda: [np.random.randn(101 * 128) / 10, normal(10**5, 100), normal(10**5)],
+      lambda p, X, y: ((jnp.tanh(X @ p[:12800].reshape(100, 128)) @ p[12800:] - y) ** 2).mean(), 10)
+model("Gaussian process, 4096", lambda: [np.array([0, 0, -1.0]), uniform(4096) * 10, normal(4096)], process_loss, 2)

@@ -1,5 +1,5 @@
-# A Gaussian-process fit: the length scale by maximum likelihood, then predictions with their
-# standard deviations. The same functions run on R's matrices for the check.
+# A Gaussian-process fit: the length scale by maximum likelihood with exact gradients, then
+# predictions with their standard deviations. The same functions run on R's matrices for the check.
 # Usage: Rscript gaussian-process.R [points]
 
 library(ropencl, warn.conflicts = FALSE)
@@ -38,14 +38,16 @@ predictions <- function(x, y, scale) {
 
 x <- cl_array(inputs)
 y <- cl_array(outputs)
-best <- optimize(function(scale) fit(x, y, scale)$log_likelihood, c(0.1, 5), maximum = TRUE)
-found <- cl_collect(predictions(x, y, best$maximum))
-cat("Length scale", format(best$maximum), "with log-likelihood", format(best$objective), "\n")
+objective <- cl_objective(function(scale) -fit(x, y, scale)$log_likelihood)
+best <- nlminb(1, objective$fn, objective$gr, lower = 0.1, upper = 5)
+found <- cl_collect(predictions(x, y, best$par))
+cat("Length scale", format(best$par), "with log-likelihood", format(-best$objective), "\n")
 print(cbind(at = grid, truth = sin(grid), found), digits = 3)
 
 tolerance <- if (cl_type(x) == "double") 1e-9 else 1e-3
+in_r <- optimize(function(scale) -fit(inputs, outputs, scale)$log_likelihood, c(0.1, 5), tol = 1e-8)
 stopifnot(
-  all.equal(best$objective, fit(inputs, outputs, best$maximum)$log_likelihood, tolerance),
-  all.equal(found, predictions(inputs, outputs, best$maximum), tolerance)
+  all.equal(best$objective, in_r$objective, tolerance),
+  all.equal(found, predictions(inputs, outputs, best$par), tolerance)
 )
 cat("Agrees with base R.\n")

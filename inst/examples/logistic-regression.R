@@ -1,5 +1,5 @@
-# Logistic regression by Newton's method, with standard errors, checked against glm(). The data stay
-# on the device, and only the small system for each step comes back.
+# Logistic regression from its likelihood alone, with standard errors, checked against glm(). The
+# data stay on the device, and only the derivatives for each step come back.
 # Usage: Rscript logistic-regression.R [rows]
 
 library(ropencl, warn.conflicts = FALSE)
@@ -11,17 +11,19 @@ outcome <- rbinom(n, 1, plogis(design %*% c(-0.5, 1, -1, 0.5, 0)))
 x <- cl_array(design)
 y <- cl_array(outcome)
 tolerance <- if (cl_type(x) == "double") 1e-8 else 1e-4
-beta <- numeric(ncol(x))
+objective <- cl_objective(function(beta) {
+  eta <- drop(x %*% beta)
+  sum(log1p(exp(eta)) - y * eta)
+})
+beta <- setNames(numeric(ncol(x)), colnames(x))
 for (step in 1:25) {
-  p <- plogis(drop(x %*% beta))
-  information <- cl_collect(crossprod(x * sqrt(p * (1 - p))))
-  change <- drop(solve(information, cl_collect(crossprod(x, y - p))))
-  beta <- beta + change
+  change <- solve(objective$he(beta), objective$gr(beta))
+  beta <- beta - change
   if (max(abs(change)) < tolerance) break
 }
 stopifnot("Newton's method did not converge" = max(abs(change)) < tolerance)
-estimates <- cbind(estimate = beta, error = sqrt(diag(solve(information))))
-deviance <- -2 * sum(log(ifelse(y == 1, p, 1 - p)))
+estimates <- cbind(estimate = beta, error = sqrt(diag(solve(objective$he(beta)))))
+deviance <- 2 * objective$fn(beta)
 print(estimates, digits = 4)
 cat("Deviance", format(deviance), "after", step, "steps.\n")
 
