@@ -96,7 +96,7 @@ draw_operation <- function(name, type) {
   )
 }
 
-operations <- c(
+operations <- with_derivatives(c(
   .mapply(draw_operation, expand.grid(
     name = names(draw_arities), type = floating_types, stringsAsFactors = FALSE
   ), NULL),
@@ -184,10 +184,7 @@ operations <- c(
       needs = "step.h", weight = 4
     )
   )
-)
-operations <- with_derivatives(
-  operations, c(basic_derivatives(), distribution_derivatives(operations), slope_derivatives())
-)
+), c(basic_derivatives(), distribution_derivatives(function_operations()), slope_derivatives()))
 names(operations) <- vapply(operations, `[[`, "", "name")
 
 # The same by name and arity, such as "log 2".

@@ -197,8 +197,9 @@ product_layout <- function(x, y, name, is_alone) {
 #' @param kept A numeric vector: the dimension of each that is not summed over.
 #' @noRd
 product_labels <- function(x, y, kept = 1:2) {
-  labels <- function(one, k) shape_of(one)$dimnames[k] %||% list(NULL)
-  c(labels(x, kept[[1]]), labels(y, kept[[2]]))
+  left <- shape_of(x)$dimnames[kept[[1]]]
+  right <- shape_of(y)$dimnames[kept[[2]]]
+  c(if (is.null(left)) list(NULL) else left, if (is.null(right)) list(NULL) else right)
 }
 
 #' Ask base R for the layout of a product that is not of the usual kinds

@@ -5,7 +5,7 @@
 #' @param x Any R value that has numbers.
 #' @param others A list that has an active array.
 #' @noRd
-beside <- function(x, others) {
+array_beside <- function(x, others) {
   x <- .Call(ffi_device_value_array, x)
   like <- Find(function(one) .Call(ffi_holds_active, one), c(list(x), others))
   if (is_array(x)) x else as_array_like(x, .Call(ffi_device_value_array, like))
@@ -35,6 +35,13 @@ active_unlist <- function(x, is_named) {
   }
   labels <- names(unlist(outline(x)))
   with_shape(joined(leaves), as_shape(names = labels))
+}
+
+#' Give the values of an active array, or of all vectors within a list, as a flat array
+#' @param x That array or list.
+#' @noRd
+active_values <- function(x) {
+  if (is.list(x)) active_unlist(x, FALSE) else flat(.Call(ffi_device_value_array, x))
 }
 
 #' Join vectors, or make a list if any is one, as c() does
@@ -76,7 +83,7 @@ assignment_form <- function(name) {
       is_split <- name == "[<-" && .Call(ffi_holds_active, value)
       fun(x %||% list(), ..., value = if (is_split) active_elements(value) else value)
     } else {
-      fun(beside(x, list(value)), ..., value = value)
+      fun(array_beside(x, list(value)), ..., value = value)
     }
   }
 }
@@ -87,8 +94,7 @@ assignment_form <- function(name) {
 summary_form <- function(summarise) {
   force(summarise)
   function(..., na.rm = FALSE) { # nolint: object_name_linter.
-    x <- if (...length() == 1) beside(..1, NULL) else active_unlist(list(...), FALSE)
-    summarise(flat(x), as_option(na.rm, "na.rm"))
+    summarise(active_values(if (...length() == 1) ..1 else list(...)), as_option(na.rm, "na.rm"))
   }
 }
 
@@ -128,7 +134,7 @@ active_moments <- function(x, y, use, method, correlates) {
     fail_no_derivative("A covariance that is pairwise or of ranks")
   }
   given <- Filter(Negate(is.null), list(x, y))
-  sides <- lapply(given, function(side) as_real_matrix(beside(side, given)))
+  sides <- lapply(given, function(side) as_real_matrix(array_beside(side, given)))
   check_observations(sides, use)
   if (use %in% c("complete.obs", "na.or.complete")) sides <- complete_rows(sides, use)
   if (correlates) sides <- lapply(sides, function(x) active_scale(x, TRUE, TRUE))
@@ -141,7 +147,7 @@ active_moments <- function(x, y, use, method, correlates) {
 #' @param x,center,scale Any R values, given for these arguments.
 #' @noRd
 active_scale <- function(x, center = TRUE, scale = TRUE) {
-  x <- as_real_matrix(beside(x, list(center, scale)))
+  x <- as_real_matrix(array_beside(x, list(center, scale)))
   if (is.logical(center)) center <- if (center) colMeans(x, na.rm = TRUE)
   if (!is.null(center)) x <- x - by_column(center, x)
   if (is.logical(scale)) {
@@ -173,7 +179,7 @@ unpacked_distances <- function(x) {
 #' @noRd
 first_form <- function(form) {
   force(form)
-  function(x, ...) form(beside(x, list(...)), ...)
+  function(x, ...) form(array_beside(x, list(...)), ...)
 }
 
 #' Convert a list or an active array, as as.vector() does
@@ -186,7 +192,7 @@ active_vector <- function(x, mode = "any") {
   } else if (mode == "list") {
     active_elements(x)
   } else {
-    flat(beside(x, NULL))
+    active_values(x)
   }
 }
 
@@ -196,9 +202,9 @@ active_vector <- function(x, mode = "any") {
 #' @noRd
 active_matrix <- function(x, ...) {
   if (is.list(x)) {
-    return(do.call(cbind, lapply(x, beside, x)))
+    return(do.call(cbind, lapply(x, array_beside, x)))
   }
-  x <- beside(x, NULL)
+  x <- array_beside(x, NULL)
   if (is.null(attr(x, "Size"))) as_real_matrix(x) else unpacked_distances(x)
 }
 
@@ -217,14 +223,14 @@ class_forms <- sapply(c("class", "inherits", "is", "is.object", "is.vector"), fu
 # nolint start: object_name_linter.
 
 conversion_forms <- list(
-  as.double = function(x, ...) if (is.list(x)) active_unlist(x, FALSE) else flat(beside(x, NULL)),
+  as.double = function(x, ...) active_values(x),
   as.integer = first_form(function(x, ...) as.integer(cast(x, "integer"))),
   as.logical = first_form(function(x, ...) as.logical(x != 0)),
   as.array = first_form(function(x, ...) {
     if (is.array(x)) x else shaped_by(array, x, length(x), if (length(names(x))) list(names(x)))
   }),
   cl_collect = identity,
-  anyNA = function(x, ...) any(is.na(if (is.list(x)) active_unlist(x, FALSE) else beside(x, NULL))),
+  anyNA = function(x, ...) any(is.na(active_values(x))),
   toeplitz = first_form(function(x) {
     with_shape(x[c(toeplitz(seq_along(x)))], matrix_shape(rep(length(x), 2)))
   }),
@@ -239,14 +245,14 @@ rearranging_forms <- list(
   },
   matrix = function(data, nrow, ncol, byrow = FALSE, dimnames = NULL) {
     extents <- c(if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
-    x <- do.call(shaped_by, c(list(matrix, beside(data, NULL), dimnames = dimnames), extents))
+    x <- do.call(shaped_by, c(list(matrix, array_beside(data, NULL), dimnames = dimnames), extents))
     if (byrow) view(x, dim(x), c(dim(x)[[2]], 1), shape_of(x)) else x
   },
   array = function(data, ...) {
-    if (is.list(data)) array(data, ...) else shaped_by(array, beside(data, NULL), ...)
+    if (is.list(data)) array(data, ...) else shaped_by(array, array_beside(data, NULL), ...)
   },
   `[[` = function(x, ...) {
-    if (is.list(x)) x[[...]] else view(beside(x, NULL), 1, 1, offset = single_position(x, ...) - 1)
+    if (is.list(x)) x[[...]] else view(active_values(x), 1, 1, offset = single_position(x, ...) - 1)
   },
   `[<-` = assignment_form("[<-"), `[[<-` = assignment_form("[[<-"),
   relist = function(flesh, skeleton = attr(flesh, "skeleton")) {
@@ -258,7 +264,7 @@ rearranging_forms <- list(
     places <- embed(`dim<-`(seq_along(x), dim(x)), dimension)
     with_shape(x[c(places)], shape_of(places))
   }),
-  `diag<-` = function(x, value) `diag<-`(beside(x, list(value)), value = value),
+  `diag<-` = function(x, value) `diag<-`(array_beside(x, list(value)), value = value),
   rapply = function(...) fail_no_derivative("`rapply()`")
 )
 
@@ -281,8 +287,8 @@ summary_forms <- list(
     reduction_of(x, "mean", skips_na = as_option(na.rm, "na.rm"))
   }),
   weighted.mean = function(x, w = 1, ..., na.rm = FALSE) {
-    x <- flat(beside(x, list(w)))
-    w <- recycled(beside(w, list(x)), length(x))
+    x <- flat(array_beside(x, list(w)))
+    w <- recycled(array_beside(w, list(x)), length(x))
     if (na.rm) w <- ifelse(is.na(x), 0L, w)
     reduction_of(times(x, w), "sum") / reduction_of(w, "sum")
   },

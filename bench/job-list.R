@@ -265,7 +265,7 @@ model_jobs <- function(name, setup, per, bar = 1, peers = "jax") {
   both <- quote(with(cl_objective(loss), function(point) list(fn(point), gr(point))))
   list(
     c(one(paste("objective:", name), both, bar = bar, peers = peers), tolerance = 1e-6),
-    one(paste("value alone:", name), quote(cl_jit(loss)), peers = "jax")
+    one(paste("value alone:", name), quote(cl_jit(function(p) loss(cl_array(p)))), peers = "jax")
   )
 }
 

@@ -70,14 +70,14 @@ void level_add_input(size_t level, SEXP node) {
 }
 
 void level_close(size_t level) {
-  open_levels &= ~(1U << level);
+  open_levels &= (uint8_t) ~(1U << level);
 }
 
 void level_end(size_t level) {
   level_close(level);
   for (SEXP rest = CDR(nodes); rest != R_NilValue; rest = CDR(rest)) {
     notes_t *notes = &node_data(CAR(rest))->notes;
-    notes->levels = level == 0 ? STALE_LEVEL : notes->levels & ~(1U << level);
+    notes->levels = (uint8_t)(level == 0 ? STALE_LEVEL : notes->levels & ~(1U << level));
     notes->place = level == 0 ? 0 : notes->place;
   }
   if (level == 0) {
