@@ -26,7 +26,7 @@ work <- c(
 )
 work <- work[grepl(pattern, names(work))]
 host <- c(list(units = stats::runif(n)), lapply(names(families), function(family) {
-  as.double(do.call(paste0("r", family), c(n, families[[family]])))
+  rep_len(as.double(do.call(paste0("r", family), c(min(n, 1e6), families[[family]]))), n)
 }))
 names(host)[-1] <- paste0("x_", names(families))
 device <- lapply(host, cl_array)
