@@ -29,7 +29,8 @@ lifted <- function(x, guess) {
   own <- if (name %in% followed_functions) {
     lifted_closure(original_of(name))
   } else {
-    lifted_syntax(x, name) %||% lifted_printing(x, name) %||% lifted_call(x, original, name)
+    lifted_syntax(x, name) %||% lifted_printing(x, name) %||%
+      lifted_generic(x, original, name) %||% lifted_call(x, original, name)
   }
   if (is.null(own)) x else structure(own, ropencl_original = original, ropencl_lifted = TRUE)
 }
@@ -139,6 +140,23 @@ lifted_printing <- function(fun, name) {
         return(fun(...))
       }
       .Call(ffi_eval_passive, quote(fun(...)), environment())
+    }
+  }
+}
+
+#' Make what stands for an S4 generic that is none of R's functions, or give `NULL` for any other
+#'
+#' It refuses an active array, whose class would choose another method than that of the R value.
+#' @param fun,original,name As for lifted_call().
+#' @noRd
+lifted_generic <- function(fun, original, name) {
+  force(fun)
+  if (isS4(original) && !exists(name, asNamespace("stats"))) {
+    function(...) {
+      if (any(vapply(list(...), function(x) !is.list(x) && .Call(ffi_holds_active, x), NA))) {
+        fail_no_derivative(paste0("The S4 generic `", name, "()`"))
+      }
+      fun(...)
     }
   }
 }

@@ -31,8 +31,9 @@ differentiate <- function(run, values, context, use) {
     if (!is.null(session$levels$error)) stop(session$levels$error)
     check_fresh(output)
     .Call(ffi_level_close, level)
+    settle <- settling(output, level)
     # The function may have kept its own nodes, which go stale. Results must be others.
-    lapply(use(output, function(g) pull_back(output, g, inputs, level)), function(x) {
+    lapply(use(output, function(g) pull_back(output, g, inputs, level, settle)), function(x) {
       if (.Call(ffi_active_place, x, level) > 0) new_input(x, context) else x
     })
   })
@@ -127,14 +128,57 @@ hessian_of <- function(run, values, context, ...) {
   })
 }
 
+# A graph with more operations than this on short arrays is taken for that of a loop.
+max_fused_operations <- 128
+
+#' Compute a loop's short arrays one by one, and give a function that does so for a cotangent
+#'
+#' Fused, each round would work out the values that it needs in its own way, with a new kernel.
+#' @param output,level As for pull_back().
+#' @return That function. It does nothing unless the graph is a long one.
+#' @noRd
+settling <- function(output, level) {
+  is_short <- function(x) is_array(x) && length(x) <= max_device_value
+  nodes <- vector("list", .Call(ffi_active_place, output, level))
+  note <- function(x) {
+    place <- .Call(ffi_active_place, x, level)
+    if (place > 0) nodes[[place]] <<- x else if (is.list(x)) lapply(x, note)
+  }
+  note(output)
+  for (place in rev(seq_along(nodes))) {
+    origin <- if (!is.null(nodes[[place]])) origin_of(nodes[[place]])
+    note(origin$arguments)
+    if (is.null(origin$primitive$arity)) nodes[place] <- list(NULL)
+  }
+  nodes <- Filter(is_short, nodes)
+  if (length(nodes) <= max_fused_operations) {
+    return(identity)
+  }
+  settle <- function(x) {
+    if (is_short(x)) replayable(computed_now, x)
+    x
+  }
+  lapply(nodes, settle)
+  settle
+}
+
+#' Queue an array's work, and give `NULL`
+#' @param x An array.
+#' @noRd
+computed_now <- function(x) {
+  cl_compute(x)
+  NULL
+}
+
 #' Take a cotangent back through a graph, from its newest node to its oldest
 #' @param output Any R value: a function's result.
 #' @param g Its cotangent.
 #' @param inputs A list of the arrays that the function was given.
 #' @param level Number: that of the differentiation.
+#' @param settle A function, from settling().
 #' @return A list of the inputs' cotangents, in their shapes.
 #' @noRd
-pull_back <- function(output, g, inputs, level) {
+pull_back <- function(output, g, inputs, level, settle) {
   place_of <- function(x) .Call(ffi_active_place, x, level)
   wants <- function(x) place_of(x) > 0
   places <- vapply(inputs, place_of, 0L)
@@ -144,7 +188,7 @@ pull_back <- function(output, g, inputs, level) {
     if (is.list(g)) {
       Map(add, if (is.null(names(g))) x[seq_along(g)] else x[names(g)], g)
     } else if (place > 0) {
-      pending[place] <<- list(with_cotangent(pending[[place]], x, g))
+      pending[place] <<- list(with_cotangent(pending[[place]], x, g, settle))
     }
   }
   add(output, g)
@@ -164,13 +208,14 @@ pull_back <- function(output, g, inputs, level) {
 #' Add a cotangent to those that an array has so far
 #' @param item A list of the array `x` and their sum `g`, or `NULL` if there is none.
 #' @param x,g The array, and the new cotangent or `NULL`.
+#' @param settle A function, from settling().
 #' @noRd
-with_cotangent <- function(item, x, g) {
+with_cotangent <- function(item, x, g, settle) {
   if (is.null(g) || identical(g, 0)) {
     return(item)
   }
   if (is_array(g)) g <- cast(flat(g), cl_type(x))
-  list(x = x, g = if (is.null(item)) g else item$g + g)
+  list(x = x, g = settle(if (is.null(item)) g else item$g + g))
 }
 
 #' Take a cotangent back through one node

@@ -43,6 +43,27 @@ test_that("gradients follow ordinary R", {
   expect_output(expect_identical(cl_grad(noisy)(3), 6), "at 3.0")
 })
 
+test_that("a long recursion needs few kernels, also when it is replayed", {
+  skip_without_fp64()
+  skip_on_cran()
+  local_context()
+  series <- sin(1:150)
+  f <- function(p) {
+    state <- total <- 0
+    for (value in series) {
+      state <- p[1] * state + p[2] * value
+      total <- total + state^2
+    }
+    total
+  }
+  objective <- cl_objective(f)
+  for (at in list(c(0.5, 2), c(0.3, 1))) {
+    steps <- cl_trace(found <- objective$gr(at))
+    expect_equal(found, differences(f, at), tolerance = 1e-7)
+    expect_lt(sum(steps$kind == "build"), 30)
+  }
+})
+
 test_that("gradients nest without mixing their variables", {
   skip_without_fp64()
   expect_identical(cl_grad(cl_grad(function(x) x^3))(2), 12)
@@ -67,6 +88,10 @@ test_that("a value that escapes the graph is an error, and never a zero", {
   refused(function(x) cl_read(cl_buffer(x))[[1]], "cl_buffer")
   refused(function(x) sum(dbinom(1, x, 0.5)), "`dbinom()`", "`size`")
   refused(function(x) sum(cl_function(function(v) v^2)(x)), "compiled function")
+  where <- environment()
+  suppressMessages(setGeneric("penalty", function(x) standardGeneric("penalty"), where = where))
+  withr::defer(removeGeneric("penalty", where))
+  refused(function(x) where$penalty(x), "S4 generic")
   kept <- NULL
   remembering <- function(x) {
     if (is.null(kept)) kept <<- sum(x^2)
