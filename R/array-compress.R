@@ -45,7 +45,7 @@ count_kept_primitive <- list(
 
 #' Move the marked elements of an array together
 #' @param x,mask As for compress().
-#' @param starts A buffer of `ulong`: what `count_kept_primitive` gave.
+#' @param starts Numeric vector: what `count_kept_primitive` gave.
 #' @param count Number: the last of those.
 #' @noRd
 compress_primitive <- list(
@@ -54,7 +54,11 @@ compress_primitive <- list(
   lower = function(x, mask, starts, count) {
     grid <- mask_grid(mask)
     kept <- work_buffer(grid$context, c_types[[cl_type(x)]], count)
-    starts <- cl_buffer(starts, "ulong", context = grid$context)
+    starts <- if (.Call(ffi_is_dry_run)) {
+      work_buffer(grid$context, "ulong", length(starts))
+    } else {
+      cl_buffer(starts, "ulong", context = grid$context)
+    }
     launch_kernel(
       kernel_spec("array/compress.cl", "compress"), grid,
       .fused = list(x, mask), starts = starts, out = kept, length = grid$length, chunk = grid$chunk

@@ -115,7 +115,7 @@ set_intrinsic(
 )
 
 set_intrinsic(".own_lacking", function(unit) {
-  refuse(unit, "of its further arguments, only `na.rm`, given by name, has a device form.")
+  refuse(unit, "its second argument, or a later one, has no device form. Only `na.rm =` has one.")
 })
 
 set_intrinsic(".own_no_matrix", function(unit, x) {
