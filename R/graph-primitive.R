@@ -39,9 +39,6 @@ result_spec <- function(length, shape = NULL, context = NULL, type = NULL) {
 #' @return An array, or a named list of its results.
 #' @noRd
 apply_primitive <- function(.primitive, ...) {
-  if (is.null(session$recorder)) {
-    return(.Call(ffi_primitive_apply, .primitive, list(...), .primitive$result(...)))
-  }
   replayable(run_primitive, .primitive, list(...), .primitive$result(...))
 }
 

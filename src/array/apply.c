@@ -67,17 +67,6 @@ static element_t widest_type(const operation_t *operation, const operand_t *oper
   return is_single ? element_types[of_all].single : of_all;
 }
 
-// Makes the node of one R number.
-static SEXP number_node(SEXP value, element_t type, SEXP context) {
-  SEXP request = PROTECT(FIELDS("value", "type", "context"));
-  set_field(request, "value", value);
-  set_field(request, "type", element_types[type].name);
-  set_field(request, "context", context);
-  SEXP node = array_node(PROTECT(call_package("number_operand", request)));
-  UNPROTECT(2);
-  return node;
-}
-
 // Gives a node its operand `i`: as a constant, or as a node that is uploaded and recycled as
 // needed.
 static void attach(SEXP node, size_t i, const operand_t *operand, bool is_active) {
@@ -98,11 +87,12 @@ static void attach(SEXP node, size_t i, const operand_t *operand, bool is_active
     return;
   }
   const element_t wanted = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
-  SEXP source = operand->node != R_NilValue ? operand->node
-                : is_number
-                    ? number_node(operand->value, wanted, VECTOR_ELT(node, NODE_CONTEXT))
-                    : upload_values(operand->value, wanted < operand->type ? wanted : operand->type,
-                                    VECTOR_ELT(node, NODE_CONTEXT));
+  SEXP source =
+      operand->node != R_NilValue ? operand->node
+      : is_number
+          ? node_made_by("number_operand", operand->value, wanted, VECTOR_ELT(node, NODE_CONTEXT))
+          : upload_values(operand->value, wanted < operand->type ? wanted : operand->type,
+                          VECTOR_ELT(node, NODE_CONTEXT));
   if (operand->length != data->length) {
     source = admit_node(
         view_new(source, data->length, 0, &(term_t){operand->length, 1}, operand->length > 1));

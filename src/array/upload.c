@@ -5,8 +5,6 @@
 #include "../graph/config.h"
 #include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
-#include "../runtime/system/error.h"
-#include "../runtime/system/fields.h"
 #include "../runtime/transfers/transfer.h"
 #include "digest.h"
 #include "vector.h"
@@ -75,14 +73,7 @@ static SEXP upload_anew(SEXP values, element_t type, SEXP context) {
                                              array_context(context)->queue),
                             context);
   }
-  SEXP request = PROTECT(FIELDS("value", "type", "context"));
-  set_field(request, "value", values);
-  set_field(request, "type", element_types[type].name);
-  set_field(request, "context", context);
-  SEXP array = PROTECT(call_package("upload_converted", request));
-  SEXP buffer = VECTOR_ELT(vector_node(vector_within(array)), NODE_BUFFER);
-  UNPROTECT(2);
-  return buffer;
+  return VECTOR_ELT(node_made_by("upload_converted", values, type, context), NODE_BUFFER);
 }
 
 // Gives the handle of a buffer with a vector's values, which may be one that was kept.

@@ -144,14 +144,18 @@ static void check_saved(SEXP x) {
   }
 }
 
-SEXP upload_values(SEXP values, element_t type, SEXP context) {
+SEXP node_made_by(const char *function, SEXP values, element_t type, SEXP context) {
   SEXP request = PROTECT(FIELDS("value", "type", "context"));
   set_field(request, "value", values);
   set_field(request, "type", element_types[type].name);
   set_field(request, "context", context);
-  SEXP node = R_altrep_data1(vector_within(call_package("upload_operand", request)));
+  SEXP node = R_altrep_data1(vector_within(call_package(function, request)));
   UNPROTECT(1);
   return node;
+}
+
+SEXP upload_values(SEXP values, element_t type, SEXP context) {
+  return node_made_by("upload_operand", values, type, context);
 }
 
 SEXP vector_node(SEXP vector) {

@@ -42,6 +42,9 @@ SEXP vector_host(SEXP vector);
 // Uploads an ordinary vector and gives its node. R_NilValue stands for the current context.
 SEXP upload_values(SEXP values, element_t type, SEXP context);
 
+// Has a function of the package make an array of values, with a type and a context. Gives its node.
+SEXP node_made_by(const char *function, SEXP values, element_t type, SEXP context);
+
 // Gives the values of an ordinary vector in a new one, without attributes.
 SEXP copy_values(SEXP values);
 
