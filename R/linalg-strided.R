@@ -98,10 +98,11 @@ gemm <- function(a, b, c, backend, alpha = 1, beta = 0) {
 #' @param triangle,b Lists from strided(): the system, and its right-hand sides.
 #' @param backend String: what runs its products, from backend_for().
 #' @param is_upper,is_unit Flags: which triangle is read, and whether its diagonal is taken as ones.
+#' @param keeps_upper A flag: whether `b` is an upper triangle like the system, which saves work.
 #' @return `b`.
 #' @noRd
-trsm <- function(triangle, b, backend, is_upper, is_unit = FALSE) {
-  .Call(ffi_linalg_substitute, triangle, b, is_upper, is_unit, backend)
+trsm <- function(triangle, b, backend, is_upper, is_unit = FALSE, keeps_upper = FALSE) {
+  .Call(ffi_linalg_substitute, triangle, b, is_upper, is_unit, keeps_upper, backend)
   b
 }
 

@@ -49,44 +49,76 @@ cholesky_primitive <- list(
   derivative = function(g, r, wants, x) {
     shape <- matrix_shape(dim(x))
     factor <- with_shape(r, shape)
-    divided <- function(b) {
-      apply_primitive(
-        triangular_solve_primitive,
-        triangle = factor, b = b, is_upper = TRUE, flips = FALSE, backend = backend_of(b)
-      )
-    }
     compared <- function(operator) compare_row_to_column(operator, dim(x), context_of(x))
-    # The symmetric matrix that has this one's upper triangle, between the inverses of the factor.
-    inner <- tcrossprod(triangle_of(with_shape(g, shape), TRUE), factor)
-    inner <- with_shape(ifelse(compared(`<=`), inner, t(inner)), shape)
-    both <- divided(t(divided(inner)))
-    list(x = ifelse(compared(`<`), both, ifelse(compared(`==`), both / 2, 0L)))
+    folded <- function(m) {
+      with_shape(ifelse(compared(`<`), m, ifelse(compared(`==`), m / 2, 0L)), shape)
+    }
+    # That symmetric matrix stands between the inverses of the factor. It is a triangle plus the
+    # transpose of that, so only the triangle is taken through.
+    inner <- upper_product(triangle_of(with_shape(g, shape), TRUE), factor)
+    half <- triangular_solve(factor, t(triangular_solve(factor, folded(inner), keeps_upper = TRUE)))
+    list(x = folded(half + t(half)))
   }
 )
 
-#' Solve a triangular system
+#' Make the symmetric matrix whose upper triangle is that of `tcrossprod(x, y)`
+#' @param x,y Square matrices of one size and real type. `y` has zeros below its diagonal.
+#' @noRd
+upper_product <- function(x, y) {
+  apply_primitive(upper_product_primitive, x = x, y = y, backend = backend_of(x))
+}
+
+#' Do the work of upper_product()
+#' @param x,y As for that.
+#' @param backend String: what runs it, from backend_of().
+#' @noRd
+upper_product_primitive <- list(
+  name = "upper_product",
+  result = function(x, y, backend) result_spec(length(x), matrix_shape(dim(x)), type = cl_type(x)),
+  lower = function(x, y, backend) {
+    product <- new_strided(x, dim(x))
+    .Call(ffi_linalg_multiply_upper, strided_of(x), strided_of(y), product, backend)
+    product$buffer
+  },
+  derivative = function(g, r, wants, x, y, backend) {
+    g <- with_shape(g, matrix_shape(dim(x)))
+    is_diagonal <- compare_row_to_column(`==`, dim(x), context_of(x))
+    g <- triangle_of(with_shape(ifelse(is_diagonal, g, g + t(g)), shape_of(g)), TRUE)
+    list(x = if (wants(x)) g %*% y, y = if (wants(y)) crossprod(g, x))
+  }
+)
+
+#' Solve a triangular system that is known not to be singular
 #' @param triangle A matrix of reals, whose corner with the rows of `b` is the system.
 #' @param b A matrix of that type: the right-hand sides.
 #' @param is_upper,flips Flags: which triangle is read, and whether its transpose is the system.
+#' @param keeps_upper A flag, as for trsm().
+#' @noRd
+triangular_solve <- function(triangle, b, is_upper = TRUE, flips = FALSE, keeps_upper = FALSE) {
+  apply_primitive(
+    triangular_solve_primitive,
+    triangle = triangle, b = b, is_upper = is_upper, flips = flips, keeps_upper = keeps_upper,
+    backend = backend_of(b)
+  )
+}
+
+#' Do the work of triangular_solve()
+#' @param triangle,b,is_upper,flips,keeps_upper As for that.
 #' @param backend String: what runs its products, from backend_of().
 #' @noRd
 triangular_solve_primitive <- list(
   name = "triangular_solve",
-  result = function(triangle, b, is_upper, flips, backend) {
+  result = function(triangle, b, ...) {
     result_spec(length(b), matrix_shape(dim(b)), type = cl_type(b))
   },
-  lower = function(triangle, b, is_upper, flips, backend) {
+  lower = function(triangle, b, is_upper, flips, keeps_upper, backend) {
     corner <- submatrix(strided_of(triangle), c(0, 0), rep(nrow(b), 2))
     if (flips) corner <- transposed(corner)
-    trsm(corner, mutable_copy(list(b)), backend, is_upper != flips)$buffer
+    trsm(corner, mutable_copy(list(b)), backend, is_upper != flips, FALSE, keeps_upper)$buffer
   },
-  derivative = function(g, r, wants, triangle, b, is_upper, flips, backend) {
+  derivative = function(g, r, wants, triangle, b, is_upper, flips, ...) {
     shape <- matrix_shape(dim(b))
-    back <- apply_primitive(
-      triangular_solve_primitive,
-      triangle = triangle, b = with_shape(g, shape), is_upper = is_upper, flips = !flips,
-      backend = backend
-    )
+    back <- triangular_solve(triangle, with_shape(g, shape), is_upper, !flips)
     r <- with_shape(r, shape)
     list(b = back, triangle = if (wants(triangle)) {
       corner <- -triangle_of(if (flips) tcrossprod(r, back) else tcrossprod(back, r), is_upper)
@@ -99,15 +131,11 @@ triangular_solve_primitive <- list(
 #' Solve the system in a matrix's corner, for as many of the first rows of another
 #' @param triangle,b Matrices of one real type: the system, and its right-hand sides.
 #' @param size Number: the rows of the system.
-#' @param is_upper,flips As for `triangular_solve_primitive`.
+#' @param ... Further arguments of triangular_solve().
 #' @noRd
-solve_corner <- function(triangle, b, size, is_upper = TRUE, flips = FALSE) {
+solve_corner <- function(triangle, b, size, ...) {
   apply_primitive(check_diagonal_primitive, triangle = triangle, size = size)
-  apply_primitive(
-    triangular_solve_primitive,
-    triangle = triangle, b = top_rows(b, size), is_upper = is_upper, flips = flips,
-    backend = backend_of(b)
-  )
+  triangular_solve(triangle, top_rows(b, size), ...)
 }
 
 #' @export
@@ -123,7 +151,8 @@ chol.cl_array <- function(x, pivot = FALSE, ...) {
 set_methods("chol2inv", 1, function(x, size = NCOL(x), LINPACK = FALSE, ...) {
   factor <- as_real_matrix(x)
   size <- as_whole_number(size, "size", 1, min(dim(factor)))
-  tcrossprod(solve_corner(factor, identity_like(factor, size), size))
+  inverse <- solve_corner(factor, identity_like(factor, size), size, keeps_upper = TRUE)
+  upper_product(inverse, inverse)
 })
 
 set_methods("backsolve", 2, function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...) {

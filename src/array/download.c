@@ -11,6 +11,7 @@
 #include "../runtime/system/fields.h"
 #include "../runtime/system/scope.h"
 #include "../runtime/system/trace.h"
+#include "../runtime/transfers/bounce.h"
 #include "../runtime/transfers/host.h"
 #include "../runtime/transfers/transfer.h"
 
@@ -113,6 +114,33 @@ SEXP download_asked(SEXP node) {
   void *memory = NULL;
   SEXP values = PROTECT(host_new(type->storage, type->device, data->length, &memory));
   read_buffer(node_buffer(node), data->type, 0, data->length, memory, R_NilValue);
+  UNPROTECT(1);
+  return values;
+}
+
+SEXP download_together(SEXP nodes) {
+  const size_t count = (size_t)XLENGTH(nodes);
+  SEXP values = PROTECT(Rf_allocVector(VECSXP, XLENGTH(nodes)));
+  read_t *reads = scope_allocate(count, sizeof *reads);
+  size_t n_reads = 0;
+  uint64_t bytes = 0;
+  for (R_xlen_t i = 0; i < XLENGTH(nodes) && !is_dry_run; i++) {
+    SEXP node = VECTOR_ELT(nodes, i);
+    const node_t *data = node_data(node);
+    const element_type_t *type = &element_types[data->type];
+    const uint64_t padded = divide_up(node_bytes(data), sizeof(uint64_t)) * sizeof(uint64_t);
+    if (data->is_stored && padded > 0 && bytes + padded <= BOUNCE_BYTES &&
+        node_buffer(node)->length == data->length &&
+        node_context(node) == node_context(VECTOR_ELT(nodes, 0))) {
+      read_t *read = &reads[n_reads++];
+      *read = (read_t){node_buffer(node), type->storage, NULL};
+      SET_VECTOR_ELT(values, i, host_new(type->storage, type->device, data->length, &read->memory));
+      bytes += padded;
+    }
+  }
+  if (n_reads > 0) {
+    transfer_read_together(reads, n_reads);
+  }
   UNPROTECT(1);
   return values;
 }

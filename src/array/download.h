@@ -12,4 +12,8 @@ SEXP download_unasked(SEXP node, uint64_t first, uint64_t count, SEXP known);
 // Gives all of a node's values, and stores the node. Needs a scope.
 SEXP download_asked(SEXP node);
 
+// Gives a list of the values of a list of nodes, read with one wait. It has NULL for those that are
+// not stored, or would make the read a long one. Needs a scope.
+SEXP download_together(SEXP nodes);
+
 #endif

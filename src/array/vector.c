@@ -106,6 +106,13 @@ SEXP vector_host(SEXP vector) {
   return member(vector, MIRROR_VALUES);
 }
 
+void vector_take_host(SEXP vector, SEXP values) {
+  mirror_of(vector);
+  set_member(vector, MIRROR_VALUES, values);
+  set_member(vector, MIRROR_WINDOW, R_NilValue);
+  set_member(vector, MIRROR_ORIGIN, R_NilValue);
+}
+
 // Gives a vector's length.
 static R_xlen_t length_of(SEXP x) {
   SEXP node = R_altrep_data1(x);

@@ -39,6 +39,9 @@ element_t vector_type(SEXP vector);
 // Gives the ordinary vector that has its values on the host, or R_NilValue. Nothing may change it.
 SEXP vector_host(SEXP vector);
 
+// Gives a vector that has nothing on the host its node's values, in an ordinary vector.
+void vector_take_host(SEXP vector, SEXP values);
+
 // Uploads an ordinary vector and gives its node. R_NilValue stands for the current context.
 SEXP upload_values(SEXP values, element_t type, SEXP context);
 

@@ -15,6 +15,9 @@ enum { MAX_DEPTH = 16 };
 // A node that reads through so many views is taken for the step of a stencil.
 enum { STENCIL_VIEWS = 3 };
 
+// The graph of a long loop may keep so many of the arrays of its rounds, or else so many bytes.
+enum { MAX_LOOP_BUFFERS = 4, MAX_LOOP_BYTES = 256 * 1024 * 1024 };
+
 static bool defers_all;
 
 bool admit_defer_all(bool defers) {
@@ -32,7 +35,9 @@ static bool retains_too_much(SEXP node, const cost_t *cost) {
   const context_t *context = node_context(node);
   const uint64_t limit = allocator_limit(context);
   const uint64_t bytes = node_bytes(node_data(node));
-  return cost->retained_bytes > limit / 3 && cost->retained_bytes > 2 * bytes &&
+  const bool hoards = node_data(node)->notes.cut_kinds != 0 && cost->n_buffers > MAX_LOOP_BUFFERS &&
+                      cost->retained_bytes > MAX_LOOP_BYTES;
+  return (hoards || cost->retained_bytes > limit / 3) && cost->retained_bytes > 2 * bytes &&
          allocator_has_room(context, bytes);
 }
 

@@ -13,13 +13,14 @@
   X(ffi_linalg_lu, 3) \
   X(ffi_linalg_matrix_vector, 3) \
   X(ffi_linalg_multiply, 6) \
+  X(ffi_linalg_multiply_upper, 4) \
   X(ffi_linalg_nearest, 5) \
   X(ffi_linalg_open_clblast, 1) \
   X(ffi_linalg_overlap, 2) \
   X(ffi_linalg_pairwise, 5) \
   X(ffi_linalg_reflect, 6) \
   X(ffi_linalg_strided, 3) \
-  X(ffi_linalg_substitute, 5) \
+  X(ffi_linalg_substitute, 6) \
   X(ffi_sparse_multiply, 4)
 
 LINALG_ENTRIES(DECLARE_ENTRY)

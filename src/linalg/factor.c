@@ -14,24 +14,28 @@ enum { PANEL = 16, WIDEST = 1024 };
 
 // NOLINTBEGIN(misc-no-recursion): each level halves the count, or is a loop's
 
-// Factors a square of at most LEAF rows, in one launch.
+// Factors a leaf, in one launch.
 static void factor_leaf(const target_t *target, matrix_t a, int64_t done, buffer_t *status) {
-  launch_on(target, (kernel_spec_t){"linalg/cholesky.cl", "cholesky", {{"LEAF", LEAF}}, false},
-            (groups_t){1, 256, a.rows * a.rows * a.rows},
-            ARGUMENTS(matrix_argument("a", a), buffer_argument("status", status),
-                      number_argument("rows", a.rows), number_argument("done", done)));
+  const int own = target->config.cpu ? CPU_OWN_ROWS : GPU_OWN_ROWS;
+  const int side = leaf_rows(target) / own;
+  launch_on(
+      target,
+      (kernel_spec_t){"linalg/cholesky.cl", "cholesky", {{"SIDE", side}, {"OWN", own}}, false},
+      (groups_t){1, (int64_t)side * side, a.rows * a.rows * a.rows / 6 + 1},
+      ARGUMENTS(matrix_argument("a", a), buffer_argument("status", status),
+                number_argument("rows", a.rows), number_argument("done", done)));
 }
 
 // Factors some rows of the whole, from their diagonal to the last column, with `done` above them.
 static void cholesky(const target_t *target, matrix_t a, int64_t done, buffer_t *status) {
   const bool by_host = suits_host(target, (double)(a.rows * a.rows) * (double)a.rows / 6);
-  if (by_host || a.rows <= LEAF) {
+  if (by_host || a.rows <= leaf_rows(target)) {
     (by_host ? host_cholesky : factor_leaf)(target, column_range(a, 0, a.rows), done, status);
     substitute(target, (triangle_t){transposed(column_range(a, 0, a.rows)), false, false},
                corner_from(a, 0, a.rows));
     return;
   }
-  const int64_t cut = first_half(a.rows, LEAF);
+  const int64_t cut = first_half(a.rows, leaf_rows(target));
   cholesky(target, row_range(a, 0, cut), done, status);
   const matrix_t solved = transposed(block_of(a, 0, cut, cut, a.columns - cut));
   const matrix_t rest = corner_from(a, cut, cut);

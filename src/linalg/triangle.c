@@ -1,10 +1,25 @@
 #include "triangle.h"
 
 #include "../runtime/system/count.h"
+#include "axpby.h"
 #include "entries.h"
 #include "kernel.h"
 #include "lapack.h"
 #include "product.h"
+
+// A GPU's work-group has at least so many rows of items, however few rows it solves for.
+enum { MIN_ROW_ITEMS = 4 };
+
+// A product with a triangle has at most so many panels, each a multiple of this width.
+enum { N_PANELS = 8, PANEL_UNIT = 256 };
+
+int leaf_rows(const target_t *target) {
+  const int64_t items = group_items_for(target, 256);
+  return target->config.cpu ? CPU_OWN_ROWS
+                            : GPU_OWN_ROWS * (items == 256  ? 16
+                                              : items >= 64 ? 8
+                                                            : MIN_ROW_ITEMS);
+}
 
 // Gives a matrix with its rows in reverse order.
 static matrix_t upside_down(matrix_t m) {
@@ -13,31 +28,44 @@ static matrix_t upside_down(matrix_t m) {
   return m;
 }
 
-// Solves for at most LEAF rows, in one launch.
+// Solves for a leaf, in one launch.
 static void substitute_leaf(const target_t *target, triangle_t t, matrix_t b) {
   if (t.is_upper) {
     t.matrix = transposed(upside_down(transposed(upside_down(t.matrix))));
     b = upside_down(b);
   }
-  const int64_t chunk = target->config.cpu ? 256 : group_items_for(target, 64);
-  launch_on(target, (kernel_spec_t){"linalg/substitute.cl", "substitute", {{"LEAF", LEAF}}, false},
-            (groups_t){divide_up(b.columns, chunk), 64, chunk * LEAF * LEAF / 2},
+  const bool cpu = target->config.cpu;
+  const int64_t items = group_items_for(target, 256);
+  const int max_chunk = cpu ? 1 : (int)items / MIN_ROW_ITEMS;
+  const int64_t row_items = b.rows <= (int64_t)GPU_OWN_ROWS * MIN_ROW_ITEMS
+                                ? MIN_ROW_ITEMS
+                                : 2 * first_half(b.rows, GPU_OWN_ROWS) / GPU_OWN_ROWS;
+  const int64_t chunk = cpu ? 256 : items / row_items;
+  const kernel_spec_t spec = {"linalg/substitute.cl",
+                              "substitute",
+                              {{"LEAF", leaf_rows(target)},
+                               {"OWN", cpu ? CPU_OWN_ROWS : GPU_OWN_ROWS},
+                               {"MAX_CHUNK", max_chunk}},
+                              false};
+  launch_on(target, spec,
+            (groups_t){divide_up(b.columns, chunk), items, chunk * b.rows * b.rows / 2},
             ARGUMENTS(matrix_argument("t", t.matrix), matrix_argument("b", b),
                       number_argument("rows", b.rows), number_argument("columns", b.columns),
                       number_argument("chunk", chunk), number_argument("is_unit", t.is_unit)));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): each level halves the rows
-void substitute(const target_t *target, triangle_t t, matrix_t b) {
+// Does as substitute(). If `keeps_upper`, both matrices are upper triangles, and so is the
+// solution. NOLINTNEXTLINE(misc-no-recursion): each level halves the rows
+static void substitute_part(const target_t *target, triangle_t t, matrix_t b, bool keeps_upper) {
   const double terms = (double)(b.rows * b.rows) * (double)b.columns / 2;
   if (is_empty(b) || (suits_host(target, terms) && host_substitute(target, &t, b))) {
     return;
   }
-  if (b.rows <= LEAF) {
+  if (b.rows <= leaf_rows(target)) {
     substitute_leaf(target, t, b);
     return;
   }
-  const int64_t cut = first_half(b.rows, LEAF);
+  const int64_t cut = first_half(b.rows, leaf_rows(target));
   const int64_t begins[] = {0, cut};
   const int64_t counts[] = {cut, b.rows - cut};
   const size_t first = t.is_upper;
@@ -48,18 +76,43 @@ void substitute(const target_t *target, triangle_t t, matrix_t b) {
     halves[i] = row_range(b, begins[i], begins[i] + counts[i]);
     corners[i].matrix = block_of(t.matrix, begins[i], begins[i], counts[i], counts[i]);
   }
-  substitute(target, corners[first], halves[first]);
+  const int64_t n_zeros = keeps_upper ? cut : 0;
+  const matrix_t known = corner_from(halves[first], 0, n_zeros);
+  substitute_part(target, corners[first], known, keeps_upper);
   subtract_product(target,
                    block_of(t.matrix, begins[second], begins[first], counts[second], counts[first]),
-                   halves[first], halves[second]);
-  substitute(target, corners[second], halves[second]);
+                   known, corner_from(halves[second], 0, n_zeros));
+  substitute_part(target, corners[second], halves[second], keeps_upper);
+}
+
+void substitute(const target_t *target, triangle_t t, matrix_t b) {
+  substitute_part(target, t, b, false);
 }
 
 // Does the work of trsm() in R.
-SEXP ffi_linalg_substitute(SEXP t, SEXP b, SEXP is_upper, SEXP is_unit, SEXP backend) {
+SEXP ffi_linalg_substitute(SEXP t, SEXP b, SEXP is_upper, SEXP is_unit, SEXP keeps_upper,
+                           SEXP backend) {
   const target_t target = target_of(b, backend);
-  substitute(&target,
-             (triangle_t){matrix_of(t, &target), Rf_asLogical(is_upper), Rf_asLogical(is_unit)},
-             matrix_of(b, &target));
+  substitute_part(
+      &target, (triangle_t){matrix_of(t, &target), Rf_asLogical(is_upper), Rf_asLogical(is_unit)},
+      matrix_of(b, &target), Rf_asLogical(keeps_upper));
+  return R_NilValue;
+}
+
+// Sets the square `c` to the symmetric matrix whose upper triangle is that of a b'. `b` has zeros
+// below its diagonal, which are skipped a panel at a time.
+SEXP ffi_linalg_multiply_upper(SEXP a_, SEXP b_, SEXP c_, SEXP backend) {
+  const target_t target = target_of(c_, backend);
+  const matrix_t a = matrix_of(a_, &target);
+  const matrix_t b = matrix_of(b_, &target);
+  const matrix_t c = matrix_of(c_, &target);
+  const int64_t width = divide_up(c.rows, (int64_t)N_PANELS * PANEL_UNIT) * PANEL_UNIT;
+  for (int64_t first = 0; first < c.rows; first += width) {
+    const int64_t end = smaller(first + width, c.rows);
+    multiply(&target, (product_t){corner_from(row_range(a, 0, end), 0, first),
+                                  corner_from(row_range(b, first, end), 0, first),
+                                  block_of(c, 0, first, end, end - first), 1, 0, PART_ALL});
+  }
+  mirror(&target, c);
   return R_NilValue;
 }

@@ -4,8 +4,11 @@
 
 #include "problem.h"
 
-// The most rows that one launch solves for, or factors.
-enum { LEAF = 32 };
+// The rows that one work-item holds, in the kernels that solve for or factor a *leaf*.
+enum { GPU_OWN_ROWS = 8, CPU_OWN_ROWS = 32 };
+
+// Gives the most rows of a leaf, which one launch takes. A GPU's items stand in a square for that.
+int leaf_rows(const target_t *target);
 
 // Replaces b by the x of t x = b.
 void substitute(const target_t *target, triangle_t t, matrix_t b);

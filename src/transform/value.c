@@ -26,8 +26,9 @@ static bool is_worth_computing(SEXP node) {
 
 // NOLINTBEGIN(misc-no-recursion): R checks the stack
 
-// Adds the nodes within a value that are not stored to a pairlist, after its head.
-static void find_nodes(SEXP x, SEXP head, bool is_result) {
+// Adds the nodes within a value that are not stored to a pairlist, after its head. `unread` gets
+// the vectors of its device values likewise.
+static void find_nodes(SEXP x, SEXP head, SEXP unread, bool is_result) {
   R_CheckStack();
   SEXP vector = vector_within(x);
   if (vector != R_NilValue && vector_host(vector) == R_NilValue) {
@@ -35,9 +36,12 @@ static void find_nodes(SEXP x, SEXP head, bool is_result) {
     if (!node_data(node)->is_stored && (!is_array(x) || (is_result && is_worth_computing(node)))) {
       SETCDR(head, Rf_cons(node, CDR(head)));
     }
+    if (!is_array(x)) {
+      SETCDR(unread, Rf_cons(vector, CDR(unread)));
+    }
   }
   for (R_xlen_t i = TYPEOF(x) == VECSXP ? XLENGTH(x) : 0; i-- > 0;) {
-    find_nodes(VECTOR_ELT(x, i), head, is_result);
+    find_nodes(VECTOR_ELT(x, i), head, unread, is_result);
   }
 }
 
@@ -96,17 +100,37 @@ static SEXP made_plain(SEXP x) {
 
 // NOLINTEND(misc-no-recursion)
 
+// Brings the short ones among a list of vectors to the host, with one wait for all.
+static void fetch_together(SEXP vectors) {
+  SEXP nodes = PROTECT(Rf_allocVector(VECSXP, XLENGTH(vectors)));
+  for (R_xlen_t i = 0; i < XLENGTH(vectors); i++) {
+    SET_VECTOR_ELT(nodes, i, vector_node(VECTOR_ELT(vectors, i)));
+  }
+  SEXP values = PROTECT(download_together(nodes));
+  for (R_xlen_t i = 0; i < XLENGTH(vectors); i++) {
+    if (VECTOR_ELT(values, i) != R_NilValue && vector_host(VECTOR_ELT(vectors, i)) == R_NilValue) {
+      vector_take_host(VECTOR_ELT(vectors, i), VECTOR_ELT(values, i));
+    }
+  }
+  UNPROTECT(2);
+}
+
 SEXP plain_value(SEXP x, bool is_result) {
   PROTECT(x);
   SEXP head = PROTECT(Rf_cons(R_NilValue, R_NilValue));
-  find_nodes(x, head, is_result);
+  SEXP unread = PROTECT(Rf_cons(R_NilValue, R_NilValue));
+  find_nodes(x, head, unread, is_result);
   // One alone is left to fuse with what uses it, or is computed as it is read.
   if (Rf_length(CDR(head)) > 1) {
     schedule_compute_all(PROTECT(Rf_PairToVectorList(CDR(head))));
     UNPROTECT(1);
   }
+  if (Rf_length(CDR(unread)) > 1) {
+    fetch_together(PROTECT(Rf_PairToVectorList(CDR(unread))));
+    UNPROTECT(1);
+  }
   x = made_plain(x);
-  UNPROTECT(2);
+  UNPROTECT(3);
   return x;
 }
 

@@ -1,27 +1,59 @@
-// One work-group factors the upper triangle of at most LEAF `rows`, with `done` before them.
+// One work-group factors the upper triangle of at most SIDE times OWN `rows`, with `done` before
+// them. Its items stand in a square, and each holds every SIDE-th row and column in registers.
 // `status` gets the order of the first minor that is not positive.
 #include "matrix.h"
 
+#define EACH_UPPER(i, j) EACH(i, OWN) EACH(j, OWN) if (i <= j)
+
 KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long rows, long done) {
-  local real own[LEAF][LEAF + 1];
-  const int count = rows;
-#define EACH_UPPER(i, j) \
-  for (int at = get_local_id(0), i, j; i = at % LEAF, j = at / LEAF, j < count; at += GROUP_ITEMS) \
-    if (i <= j)
-  EACH_UPPER(i, j) own[j][i] = AT(a, i, j);
+  local real lines[2][SIDE * OWN];
+  local real pivots[SIDE * OWN];
+  const int row = get_local_id(0) % SIDE;
+  const int column = get_local_id(0) / SIDE;
+#define IS_INSIDE(i, j) (row + SIDE * i <= column + SIDE * j && column + SIDE * j < rows)
+  real own[OWN][OWN];
+  EACH_UPPER(i, j) own[i][j] = IS_INSIDE(i, j) ? AT(a, row + SIDE * i, column + SIDE * j) : 0;
+  int minor = 0;
   // Rows are divided by their roots at the end, so a step needs one barrier.
-  for (int k = 0; k < count; k++) {
-    SYNC();
-    const real pivot = own[k][k];
-    if (get_local_id(0) == 0 && !(pivot > 0) && *status == 0) {
-      *status = done + k + 1;
-    }
-    EACH_UPPER(i, j) {
-      if (i > k) {
-        own[j][i] = fma(-own[i][k] / pivot, own[j][k], own[j][i]);
+  EACH(block, OWN) {
+    _Pragma("nounroll") for (int k = block * SIDE; k < min(block * SIDE + SIDE, (int)rows); k++) {
+      local real *line = lines[k % 2];
+      EACH(j, OWN) {
+        if (j >= block && row == k % SIDE) {
+          line[column + SIDE * j] = own[block][j];
+        }
+      }
+      SYNC();
+      const real pivot = line[k];
+      const real reciprocal = 1 / pivot;
+      minor = minor > 0 || pivot > 0 ? minor : k + 1;
+      if (get_local_id(0) == 0) {
+        pivots[k] = pivot;
+      }
+      EACH(i, OWN) {
+        if (i > block || (i == block && row > k % SIDE)) {
+          const real factor = quotient(line[row + SIDE * i], pivot, reciprocal);
+          EACH(j, OWN) {
+            if (j >= i) {
+              own[i][j] = fma(-factor, line[column + SIDE * j], own[i][j]);
+            }
+          }
+        }
       }
     }
   }
   SYNC();
-  EACH_UPPER(i, j) AT(a, i, j) = i == j ? sqrt(own[i][i]) : own[j][i] / sqrt(own[i][i]);
+  if (get_local_id(0) == 0 && minor > 0 && *status == 0) {
+    *status = done + minor;
+  }
+  EACH(i, OWN) {
+    const real root = row + SIDE * i < rows ? sqrt(pivots[row + SIDE * i]) : 1;
+    const real reciprocal = 1 / root;
+    EACH(j, OWN) {
+      if (i <= j && IS_INSIDE(i, j)) {
+        AT(a, row + SIDE * i, column + SIDE * j) =
+            i == j && row == column ? root : quotient(own[i][j], root, reciprocal);
+      }
+    }
+  }
 }

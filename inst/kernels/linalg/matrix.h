@@ -36,3 +36,11 @@ typedef real sum_t;
 static inline long divide_up(long a, long b) {
   return (a + b - 1) / b;
 }
+
+// Divides by a number whose reciprocal is known, which is several times as fast on a GPU. One step
+// of Newton's method gives the rounded quotient, unless something is out of range.
+static inline real quotient(real x, real divisor, real reciprocal) {
+  const real rough = x * reciprocal;
+  const real refined = fma(fma(-rough, divisor, x), reciprocal, rough);
+  return isfinite(refined) ? refined : x / divisor;
+}

@@ -1,34 +1,67 @@
-// Solves t x = b in place, for a lower triangle of at most LEAF rows. A work-item takes whole
-// columns, and a work-group `chunk` of them. With `is_unit` the diagonal is taken as ones. With
-// steps below zero, this serves an upper triangle.
+// Solves t x = b in place, for a lower triangle of at most LEAF rows. A work-group takes `chunk`
+// columns, and each of its items OWN neighbouring rows of one. In each step, one row of items
+// solves for its own, and those below take that out of theirs. With `is_unit` the diagonal is taken
+// as ones. With steps below zero, this serves an upper triangle.
 #include "matrix.h"
+
+// The columns of the triangle for a step go through registers, which are filled a step ahead.
+#define SHARE (LEAF * OWN / GROUP_ITEMS)
+#define FETCH(step) \
+  EACH(p, SHARE) { \
+    const int i = (id + p * GROUP_ITEMS) % LEAF; \
+    const int k = (id + p * GROUP_ITEMS) / LEAF + (step)*OWN; \
+    ahead[p] = i < rows && i >= k + is_unit ? AT(t, i, k) : i == k; \
+  }
 
 KERNEL substitute(SLICE, OVERLAPPING_INPUT(t), OUTPUT(b), long rows, long columns, long chunk,
                   long is_unit) {
-  local real triangle[LEAF][LEAF];
-  EACH(p, LEAF * LEAF / GROUP_ITEMS) {
-    const int at = get_local_id(0) + p * GROUP_ITEMS;
-    const int i = at % LEAF;
-    const int k = at / LEAF;
-    triangle[k][i] = i < rows && i >= k + is_unit ? AT(t, i, k) : i == k;
+  local real panel[OWN * LEAF];
+  local real reciprocals[LEAF];
+  local real solved[OWN][MAX_CHUNK];
+  const int id = get_local_id(0);
+  const int width = CPU ? 1 : chunk;
+  const int first = id / width * OWN;
+  const int lane = id % width;
+  real ahead[SHARE];
+  FETCH(0)
+  for (int i = id; i < LEAF; i += GROUP_ITEMS) {
+    reciprocals[i] = i < rows && !is_unit ? 1 / AT(t, i, i) : 1;
   }
-  SYNC();
-  EACH_OWN(j, chunk, columns) {
-    real x[LEAF];
-    EACH(i, LEAF) x[i] = i < rows ? AT(b, i, j) : 0;
-    EACH(k, LEAF) {
-      if (!is_unit) {
-        x[k] /= triangle[k][k];
+  for (int turn = 0; turn < (CPU ? min(chunk, (long)(columns - GROUP_ID * chunk)) : 1); turn++) {
+    const long j = GROUP_ID * chunk + turn + lane;
+    real x[OWN];
+    EACH(i, OWN) x[i] = first + i < rows && j < columns ? AT(b, first + i, j) : 0;
+    for (int done = 0; done < rows; done += OWN) {
+      SYNC();
+      if (turn == 0) {
+        EACH(p, SHARE) panel[id + p * GROUP_ITEMS] = ahead[p];
       }
-      EACH(i, LEAF) {
-        if (i > k) {
-          x[i] = fma(-triangle[k][i], x[k], x[i]);
+      if (done + OWN < rows) {
+        FETCH(done / OWN + 1)
+      }
+      SYNC();
+      if (first == done) {
+        EACH(k, OWN) {
+          x[k] = quotient(x[k], panel[k * LEAF + first + k], reciprocals[first + k]);
+          solved[k][lane] = x[k];
+          EACH(i, OWN) {
+            if (i > k) {
+              x[i] = fma(-panel[k * LEAF + first + i], x[k], x[i]);
+            }
+          }
+        }
+      }
+      SYNC();
+      if (first > done && first < rows) {
+        EACH(k, OWN) {
+          const real known = solved[k][lane];
+          EACH(i, OWN) x[i] = fma(-panel[k * LEAF + first + i], known, x[i]);
         }
       }
     }
-    EACH(i, LEAF) {
-      if (i < rows) {
-        AT(b, i, j) = x[i];
+    EACH(i, OWN) {
+      if (first + i < rows && j < columns) {
+        AT(b, first + i, j) = x[i];
       }
     }
   }

@@ -28,7 +28,8 @@ struct allocator {
   // ones that were made.
   uint64_t n_large;
   uint64_t small_bytes;
-  // How long a young collection last took.
+  // How long a young collection is taken to last. That starts low and rises towards what they take,
+  // so that a short job holds little garbage.
   double collection_seconds;
   bool exact_sizes;
 };
@@ -104,9 +105,12 @@ static void collect_all(context_t *context) {
 // Collects R's young generation, and notes how long that takes.
 static void collect_young(allocator_t *allocator) {
   const double start = os_clock();
+  const uint64_t before = allocator->in_use;
   collect(false);
-  // R makes some of these full ones, which say nothing about the next.
-  allocator->collection_seconds = fmin(os_clock() - start, 2 * allocator->collection_seconds);
+  // R makes some of these full ones, which say nothing about the next. One that frees little came
+  // too soon, and has moved live blocks to where only a rarer collection finds them.
+  const double growth = allocator->in_use > before - before / 4 ? 4 : 1.25;
+  allocator->collection_seconds = fmin(os_clock() - start, growth * allocator->collection_seconds);
   allocator->n_large = allocator->small_bytes = 0;
 }
 
@@ -162,7 +166,7 @@ void allocator_init(context_t *context) {
     allocator->max_block_bytes = smaller(allocator->max_block_bytes, traits->max_buffer_bytes);
     allocator->exact_sizes |= traits->simulator;
   }
-  allocator->collection_seconds = 1e-3;
+  allocator->collection_seconds = 2 * CREATION_SECONDS;
   set_trigger(context, 0);
 }
 

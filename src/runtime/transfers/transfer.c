@@ -199,6 +199,32 @@ void transfer_read_scalars(buffer_t *buffer, size_t offset, size_t count, storag
             reading(buffer, type, storage, "`x`", buffer->resource.context->queue), memory);
 }
 
+void transfer_read_together(const read_t *reads, size_t count) {
+  context_t *context = reads->buffer->resource.context;
+  idle_callback_run(context->queue);
+  bounce_t *bounce = bounce_for_reading(context->queue, BOUNCE_BYTES);
+  command_t **copies = scope_allocate(count, sizeof(command_t *));
+  for (size_t pass = 0; pass < 2; pass++) {
+    uint64_t *place = bounce->memory;
+    for (size_t i = 0; i < count; i++) {
+      const buffer_t *buffer = reads[i].buffer;
+      span_t span = reading(buffer, buffer->type, reads[i].storage, "`x`", context->queue);
+      span.offset = buffer->origin;
+      span.target = reads[i].memory;
+      if (pass == 0) {
+        copies[i] = object_hold(span_copy(&span, 0, buffer->length, place, bounce));
+      } else {
+        const double start = trace_start();
+        wait_and_check(context, copies[i]);
+        span_convert(&span, 0, buffer->length, place);
+        trace_transfer("download", buffer->type, buffer->length, start);
+      }
+      place += divide_up(buffer->length * type_bytes(buffer->type), sizeof *place);
+    }
+  }
+  commands_check(context);
+}
+
 buffer_t *buffer_of_values(const host_t *host, type_t type, cl_mem_flags access, queue_t *queue) {
   const uint64_t length = host_elements(host, type);
   allocator_expect(queue->resource.context, length * type_bytes(type));

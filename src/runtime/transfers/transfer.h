@@ -33,6 +33,17 @@ SEXP transfer_read(buffer_t *buffer, size_t offset, size_t count, storage_t stor
 void transfer_read_scalars(buffer_t *buffer, size_t offset, size_t count, storage_t storage,
                            void *memory);
 
+// All of a buffer whose elements have no padding, and the memory that it is read into.
+typedef struct {
+  buffer_t *buffer;
+  storage_t storage;
+  void *memory;
+} read_t;
+
+// Does several reads of one context with one wait. They have at most BOUNCE_BYTES together, with
+// each counted as whole words.
+void transfer_read_together(const read_t *reads, size_t count);
+
 // Adds a row to the trace for `count` elements, as trace_step() does.
 void trace_transfer(const char *kind, type_t type, size_t count, double start);
 
