@@ -42,7 +42,12 @@ new_strided <- function(like, extents) {
 #' @param extents Numeric vector: the rows and columns that they fill.
 #' @noRd
 mutable_copy <- function(parts, extents = dim(parts[[1]])) {
-  strided(join_primitive$lower(parts), extents)
+  if (length(parts) > 1) {
+    return(strided(join_primitive$lower(parts), extents))
+  }
+  # No one else has this node, and the scheduler gives it the kernel that suits it, as a transpose.
+  copy <- apply_operation(paste0("as.", cl_type(parts[[1]])), parts)
+  strided_of(copy, extents)
 }
 
 #' Give a strided matrix's rows and columns

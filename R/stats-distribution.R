@@ -117,17 +117,25 @@ bits_operand <- function(x, fun) {
 #' @param numbers A list of arrays and R values: the first argument, and the parameters.
 #' @noRd
 term_of <- function(form, numbers) {
-  numbers <- lapply(numbers, as_operand)
-  arrays <- numbers[vapply(numbers, is_array, NA)]
-  types <- vapply(arrays, cl_type, "")
-  type <- if ("float" %in% types && !"double" %in% types) "float" else "double"
-  name <- paste(form$name, "term", type, sep = ".")
+  types <- context <- NULL
+  counts <- numeric(length(numbers))
+  for (k in seq_along(numbers)) {
+    x <- numbers[[k]]
+    if (is_array(x)) {
+      facts <- .Call(ffi_array_facts, x)
+      types <- c(types, facts$type)
+      context <- context %||% facts$context
+    } else if (!is.double(x) || !is.null(attributes(x))) {
+      numbers[[k]] <- x <- host_operand(x)
+    }
+    counts[[k]] <- length(x)
+  }
+  is_float <- any(types == "float") && !any(types == "double")
+  name <- paste0(form$name, if (is_float) ".term.float" else ".term.double")
   used <- 1 + seq_len(operations[[name]]$arity)
-  counts <- vapply(numbers, length, 0)
   longest <- max(counts[used])
   repeats_evenly <- all(counts > 0) && all(longest %% counts[used] == 0)
-  count <- if (repeats_evenly) longest else common_length(counts)
-  generate(name, numbers[used], count, if (length(arrays)) context_of(arrays[[1]]))
+  generate(name, numbers[used], if (repeats_evenly) longest else common_length(counts), context)
 }
 
 # For each function, the code that gives the pattern of the arguments that a call lacks.

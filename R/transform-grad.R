@@ -87,8 +87,9 @@ cl_objective <- function(f, ...) {
   at <- do.call(function(...) function(fun, point) fun(point, ...), data, quote = TRUE)
   last <- NULL
   part <- function(name, point) {
-    point <- plain_point(point)
-    is_kept <- !is.null(last) && last$name != name && identical(last$point, point)
+    if (is.list(point) || is.object(point)) point <- plain_point(point)
+    is_kept <- !is.null(last) && last$name != name && identical(last$point, point, FALSE, FALSE)
+    if (!is_kept) point <- plain_point(point)
     found <- if (is_kept) last$found else at(both, point)
     last <<- if (!is_kept) list(name = name, point = point, found = found)
     found[[name]]

@@ -104,6 +104,10 @@ void node_store(SEXP node, SEXP buffer) {
   }
   set_buffer(node, buffer);
   data->is_stored = true;
+  if (data->kind != NODE_CALL && !is_dry_run) {
+    buffer_t *memory = node_buffer(node);
+    memory->n_nodes = memory->n_nodes > 0 ? 2 : 1;
+  }
   data->notes.cost = (cost_t){1, sizeof(uint64_t), 1, 0, 0, node_bytes(data)};
 }
 

@@ -29,6 +29,8 @@ typedef struct {
   uint32_t n_slots;
   // Whether a call's outcome depends on what the device computed.
   bool is_computed;
+  // Whether a call is of the package's own, through replayable() in R.
+  bool is_own;
   // For a node: the slots of its operands, or of the R values that give its constants, or 0.
   uint32_t operands[MAX_OPERANDS];
 } entry_t;

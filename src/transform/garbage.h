@@ -5,6 +5,9 @@
 
 #include <Rinternals.h>
 
+// Notes that a node is private to the replay. So is its call, if it is the result of one.
+void garbage_claim(SEXP node);
+
 // Notes that a node is needed after the replay, with all that it is made from.
 void garbage_spare(SEXP node);
 

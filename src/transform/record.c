@@ -102,7 +102,10 @@ static SEXP take_over(size_t begin, SEXP call, SEXP variables, SEXP value, SEXP 
     return NULL;
   }
   tape_drop(begin, end);
-  entry_t head = {.kind = ENTRY_CALL, .slot = tape_next_slot(), .is_computed = tracing.is_computed};
+  entry_t head = {.kind = ENTRY_CALL,
+                  .slot = tape_next_slot(),
+                  .is_computed = tracing.is_computed,
+                  .is_own = is_own};
   tape_pause();
   SEXP pair = PROTECT(trace_value(value, &tracing));
   head.n_slots = tape_next_slot() - head.slot;

@@ -46,6 +46,13 @@ static bool match_inputs(SEXP inputs, SEXP given, const slots_t *slots) {
   return fits;
 }
 
+// Notes that only this replay has the node in a slot, unless the replay is too long for that.
+static void keep_private(SEXP node, uint32_t slot, const slots_t *slots) {
+  if (slot < XLENGTH(slots->made)) {
+    garbage_claim(SET_VECTOR_ELT(slots->made, slot, node));
+  }
+}
+
 // Makes an entry's node.
 static void make_node(SEXP entry, const slots_t *slots) {
   const entry_t *head = entry_head(entry);
@@ -59,16 +66,15 @@ static void make_node(SEXP entry, const slots_t *slots) {
       node_set_operand(node, i, operand);
     }
   }
-  if (head->slot < XLENGTH(slots->made)) {
-    node_data(SET_VECTOR_ELT(slots->made, head->slot, node))->notes.is_private = true;
-  }
+  keep_private(node, head->slot, slots);
   admit_node(node);
 }
 
 // Makes an entry's call, with variables in front of an environment. Tells whether its outcome fits.
 static bool make_call(SEXP entry, SEXP parent, const slots_t *slots) {
-  SEXP values =
-      PROTECT(plain_value(pattern_fill(VECTOR_ELT(entry, ENTRY_ARGUMENTS), slots), false));
+  const entry_t *head = entry_head(entry);
+  SEXP values = PROTECT(plain_value(pattern_fill(VECTOR_ELT(entry, ENTRY_ARGUMENTS), slots),
+                                    head->is_own ? FOR_OWN_CALL : FOR_CALL));
   SEXP names = Rf_getAttrib(values, R_NamesSymbol);
   SEXP env = PROTECT(R_NewEnv(parent, FALSE, 0));
   for (R_xlen_t i = 0; i < XLENGTH(values); i++) {
@@ -76,6 +82,12 @@ static bool make_call(SEXP entry, SEXP parent, const slots_t *slots) {
   }
   SEXP outcome = PROTECT(Rf_eval(VECTOR_ELT(entry, ENTRY_SUBJECT), env));
   const bool fits = pattern_match(VECTOR_ELT(entry, ENTRY_OUTCOME), outcome, slots);
+  for (uint32_t k = head->slot; fits && head->is_own && k < head->slot + head->n_slots; k++) {
+    SEXP node = VECTOR_ELT(slots->values, k);
+    if (TYPEOF(node) == VECSXP && node_data(node)->kind == NODE_RESULT) {
+      keep_private(node, k, slots);
+    }
+  }
   UNPROTECT(3);
   return fits;
 }
@@ -128,11 +140,11 @@ SEXP ffi_replay(SEXP recording, SEXP given) {
     if (!stuck || entry_head(stuck)->is_computed) {
       outcome = PROTECT(FIELDS("is_done", "value"));
       set_field(outcome, "is_done", Rf_ScalarLogical(is_done));
-      set_field(
-          outcome, "value",
-          is_done ? plain_value(pattern_fill(VECTOR_ELT(recording, RECORDING_RESULT), &slots), true)
-          : stuck ? VECTOR_ELT(stuck, ENTRY_LABEL)
-                  : R_NilValue);
+      set_field(outcome, "value",
+                is_done ? plain_value(pattern_fill(VECTOR_ELT(recording, RECORDING_RESULT), &slots),
+                                      FOR_RESULT)
+                : stuck ? VECTOR_ELT(stuck, ENTRY_LABEL)
+                        : R_NilValue);
       garbage_free(slots.made);
       UNPROTECT(1);
     }

@@ -46,7 +46,7 @@ static void find_nodes(SEXP x, SEXP head, SEXP unread, bool is_result) {
 }
 
 // Gives a vector's values, as plain_value() does, with attributes that may not be plain yet.
-static SEXP plain_vector(SEXP x) {
+static SEXP plain_vector(SEXP x, bool spares) {
   if (is_tracer(x)) {
     tracer_note_read(x);
     if (tracer_is_unchanged(x)) {
@@ -60,24 +60,24 @@ static SEXP plain_vector(SEXP x) {
   if (is_device_value(x)) {
     return array_values(x, false);
   }
-  if (vector_within(x) != R_NilValue && R_altrep_data1(vector_within(x)) != R_NilValue) {
+  if (spares && vector_within(x) != R_NilValue && R_altrep_data1(vector_within(x)) != R_NilValue) {
     garbage_spare(vector_any_node(vector_within(x)));
   }
   return x;
 }
 
 // Does the work of plain_value(), and gives the value itself if it is plain.
-static SEXP made_plain(SEXP x) {
+static SEXP made_plain(SEXP x, bool spares) {
   if (!Rf_isVector(x) && TYPEOF(x) != S4SXP) {
     return x;
   }
   R_CheckStack();
   PROTECT_INDEX index = 0;
-  SEXP plain = plain_vector(x);
+  SEXP plain = plain_vector(x, spares);
   PROTECT_WITH_INDEX(plain, &index);
   bool is_own = false;
   for (R_xlen_t i = 0; TYPEOF(x) == VECSXP && i < XLENGTH(x); i++) {
-    SEXP part = PROTECT(made_plain(VECTOR_ELT(x, i)));
+    SEXP part = PROTECT(made_plain(VECTOR_ELT(x, i), spares));
     if (part != VECTOR_ELT(x, i)) {
       REPROTECT(plain = is_own ? plain : Rf_shallow_duplicate(x), index);
       is_own = true;
@@ -86,7 +86,7 @@ static SEXP made_plain(SEXP x) {
     UNPROTECT(1);
   }
   for (SEXP rest = PROTECT(attribute_pairs(plain)); rest != R_NilValue; rest = CDR(rest)) {
-    SEXP part = PROTECT(made_plain(CAR(rest)));
+    SEXP part = PROTECT(made_plain(CAR(rest), spares));
     if (part != CAR(rest)) {
       REPROTECT(plain = is_own ? plain : Rf_shallow_duplicate(plain), index);
       is_own = true;
@@ -115,11 +115,11 @@ static void fetch_together(SEXP vectors) {
   UNPROTECT(2);
 }
 
-SEXP plain_value(SEXP x, bool is_result) {
+SEXP plain_value(SEXP x, purpose_t purpose) {
   PROTECT(x);
   SEXP head = PROTECT(Rf_cons(R_NilValue, R_NilValue));
   SEXP unread = PROTECT(Rf_cons(R_NilValue, R_NilValue));
-  find_nodes(x, head, unread, is_result);
+  find_nodes(x, head, unread, purpose == FOR_RESULT);
   // One alone is left to fuse with what uses it, or is computed as it is read.
   if (Rf_length(CDR(head)) > 1) {
     schedule_compute_all(PROTECT(Rf_PairToVectorList(CDR(head))));
@@ -129,14 +129,14 @@ SEXP plain_value(SEXP x, bool is_result) {
     fetch_together(PROTECT(Rf_PairToVectorList(CDR(unread))));
     UNPROTECT(1);
   }
-  x = made_plain(x);
+  x = made_plain(x, purpose != FOR_OWN_CALL);
   UNPROTECT(3);
   return x;
 }
 
 // Calls plain_value().
 SEXP ffi_plain_value(SEXP x, SEXP is_result) {
-  return plain_value(x, Rf_asLogical(is_result));
+  return plain_value(x, Rf_asLogical(is_result) ? FOR_RESULT : FOR_CALL);
 }
 
 // Gives the device value that an array stands for.

@@ -6,9 +6,13 @@
 #include <Rinternals.h>
 #include <stdbool.h>
 
+// Who gets a value: the caller of a function, any call, or a call of the package's own, which keeps
+// nothing of it.
+typedef enum { FOR_RESULT, FOR_CALL, FOR_OWN_CALL } purpose_t;
+
 // Gives a value in which no tracer or device value is left. It first computes the latter together,
-// and if that `is_result` of a function the arrays that can share their kernels. Its arrays are
-// spared, as in garbage.h.
-SEXP plain_value(SEXP x, bool is_result);
+// and for a result the arrays that can share their kernels. Arrays that may be kept are spared, as
+// in garbage.h.
+SEXP plain_value(SEXP x, purpose_t purpose);
 
 #endif

@@ -1,6 +1,6 @@
 test_that("Cholesky factors and triangular solves have small residuals", {
   for_each_backend(function(type) {
-    for (n in c(1, 37, if (is_thorough()) c(64, 307))) {
+    for (n in c(1, 37, if (is_thorough()) c(64, 128, 307))) {
       a <- as_float(crossprod(random_matrix(n + 3, n)))
       # Only the upper triangle counts.
       r <- chol(cl_array(replace(a, lower.tri(a), NaN), type))
@@ -22,6 +22,18 @@ test_that("Cholesky factors and triangular solves have small residuals", {
       expect_residual(a %*% inverse, diag(n), max(abs(a) %*% abs(inverse)), type, n)
     }
   })
+})
+
+test_that("divisors whose reciprocals are out of range give R's quotients", {
+  withr::local_options(ropencl.blas = "portable")
+  for (type in unique(c("float", real_type()))) {
+    tiny <- if (type == "double") 2^-1030 else 2^-126
+    for (divisor in c(3, 49, 1 / sqrt(tiny), Inf, if (type == "double") tiny)) {
+      b <- as_float(c(1, 5, 49)) * min(divisor, 1)
+      solved <- cl_collect(backsolve(cl_array(matrix(divisor), type), t(b)))
+      expect_equal(c(solved), b / divisor, tolerance = 1e-7)
+    }
+  }
 })
 
 test_that("their shapes and refusals are R's", {

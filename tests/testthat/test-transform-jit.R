@@ -289,3 +289,27 @@ test_that("it works on the pieces of cl_chunked()", {
   f <- cl_jit(function(x) sum(x > shift))
   expect_identical(cl_chunked(1:1000, f, sum, size = 300), 998L)
 })
+
+test_that("a replay frees the products that it made on its way, and keeps those that it gives", {
+  local_context()
+  m <- matrix(as.double(seq_len(200^2) %% 7), 200)
+  x <- cl_array(m)
+  f <- cl_jit(function(x, scale) {
+    square <- (x * scale) %*% x
+    cube <- square %*% x
+    list(total = sum(cube %*% x), square = square, later = t(square %*% t(x)))
+  })
+  g <- cl_jit(function(x, scale) sum((x * scale) %*% x %*% x))
+  for (scale in c(1, 2, 3)) {
+    square <- (m * scale) %*% m
+    given <- f(x, scale)
+    expect_equal(g(x, scale), sum(square %*% m))
+    expect_equal(
+      lapply(given, cl_collect),
+      list(total = sum(square %*% m %*% m), square = square, later = t(square %*% t(m)))
+    )
+  }
+  before <- cl_gc()$in_use
+  g(x, 4)
+  expect_lt(cl_memory()$in_use - before, 8 * length(m))
+})

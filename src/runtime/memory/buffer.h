@@ -19,6 +19,8 @@ typedef struct buffer {
   size_t length;
   // What reading gives, unless the caller asks for something else.
   storage_t storage;
+  // How many nodes of arrays have been stored in it, up to 2.
+  uint8_t n_nodes;
 } buffer_t;
 
 // Makes a buffer that has no handle yet, belongs to the scope, and holds garbage. `queue` is as for
