@@ -12,6 +12,9 @@
 // A result with at most THIN columns has kernels of its own.
 enum { THIN = 16, CPU_SIDE = 64, MAX_SPLITS = 1024 };
 
+// Up to this depth, the launch that adds up the parts would take longer than splitting saves.
+enum { MAX_UNSPLIT_DEPTH = 256 };
+
 // A work-group does no more terms than this in one launch, so that slices of it can be short.
 enum { MAX_GROUP_TERMS = 1 << 28 };
 
@@ -45,7 +48,9 @@ static int64_t chunk_of(const product_t *p, const tiling_t *tiling) {
   const int64_t units = divide_up(p->c.rows, tiling->rows) * across;
   const int64_t needed = p->part == PART_ALL ? units : (units + across) / 2;
   const int64_t splits =
-      smaller(smaller(tiling->wanted_units / needed, MAX_SPLITS), depth / tiling->min_depth);
+      depth <= MAX_UNSPLIT_DEPTH
+          ? 1
+          : smaller(smaller(tiling->wanted_units / needed, MAX_SPLITS), depth / tiling->min_depth);
   return divide_up(divide_up(larger(depth, 1), larger(splits, 1)), 32) * 32;
 }
 

@@ -194,3 +194,34 @@ test_that("fits are those of glm(), glm.nb(), survreg() and nls()", {
   squares <- function(p) with(ToothGrowth, sum((len - exp(p[["a"]] + p[["b"]] * (supp == "VC")))^2))
   expect_fit(squares, c(a = 3, b = 0), coef(fit), errors(fit), 2 * sigma(fit)^2)
 })
+
+test_that("gradients in floats are those in doubles, to a float's digits", {
+  skip_on_cran()
+  skip_without_fp64()
+  m <- matrix(as_float(sin(1:60)), 20)
+  counts <- 1:20 %% 5
+  start <- c(0.25, 0.5, -0.125)
+  f <- function(b, m, counts) {
+    sum(dpois(counts, exp(drop(m %*% b)), log = TRUE)) + sum(cumsum(sort(m[, 1] * b[1]))) +
+      sum(log(diag(chol(crossprod(m) + outer(b, b)))))
+  }
+  found <- cl_grad(f)(cl_array(start, "float"), cl_array(m, "float"), cl_array(counts, "float"))
+  expect_identical(cl_type(found), "float")
+  expected <- differences(function(b) f(b, m, counts), start)
+  expect_equal(cl_collect(found), c(expected), tolerance = 1e-5)
+})
+
+test_that("a gradient's memory grows as its graph does", {
+  real <- real_type()
+  peak <- function(rounds) {
+    local_context()
+    x <- cl_array(rep(0.5, 1e4), real)
+    cl_grad(function(p) {
+      for (i in seq_len(rounds)) x <- p[1] * x / mean(x) + p[2]
+      sum(x)
+    })(c(1, 0.1))
+    cl_memory()$peak
+  }
+  skip_on_cran()
+  expect_lt(peak(24) / (8 * 1e4), 4 * 24)
+})

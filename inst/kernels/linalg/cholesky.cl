@@ -25,14 +25,14 @@ KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long rows, long done) {
       }
       SYNC();
       const real pivot = line[k];
-      const real reciprocal = 1 / pivot;
+      const divisor_t divisor = divisor_of(pivot);
       minor = minor > 0 || pivot > 0 ? minor : k + 1;
       if (get_local_id(0) == 0) {
         pivots[k] = pivot;
       }
       EACH(i, OWN) {
         if (i > block || (i == block && row > k % SIDE)) {
-          const real factor = quotient(line[row + SIDE * i], pivot, reciprocal);
+          const real factor = quotient(line[row + SIDE * i], divisor);
           EACH(j, OWN) {
             if (j >= i) {
               own[i][j] = fma(-factor, line[column + SIDE * j], own[i][j]);
@@ -48,11 +48,11 @@ KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long rows, long done) {
   }
   EACH(i, OWN) {
     const real root = row + SIDE * i < rows ? sqrt(pivots[row + SIDE * i]) : 1;
-    const real reciprocal = 1 / root;
+    const divisor_t divisor = divisor_of(root);
     EACH(j, OWN) {
       if (i <= j && IS_INSIDE(i, j)) {
         AT(a, row + SIDE * i, column + SIDE * j) =
-            i == j && row == column ? root : quotient(own[i][j], root, reciprocal);
+            i == j && row == column ? root : quotient(own[i][j], divisor);
       }
     }
   }

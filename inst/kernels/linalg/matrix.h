@@ -37,10 +37,27 @@ static inline long divide_up(long a, long b) {
   return (a + b - 1) / b;
 }
 
-// Divides by a number whose reciprocal is known, which is several times as fast on a GPU. One step
-// of Newton's method gives the rounded quotient, unless something is out of range.
-static inline real quotient(real x, real divisor, real reciprocal) {
-  const real rough = x * reciprocal;
-  const real refined = fma(fma(-rough, divisor, x), reciprocal, rough);
-  return isfinite(refined) ? refined : x / divisor;
+// A number to divide by, made ready. With its `scale` it has a reciprocal that is in range.
+typedef struct {
+  real scale;
+  real scaled;
+  real reciprocal;
+} divisor_t;
+
+static inline divisor_t divisor_of(real x) {
+#if VALUE_BITS == 64
+  const real bound = 0x1p1000;
+#else
+  const real bound = 0x1p100f;
+#endif
+  const real scale = fabs(x) < 1 / bound ? 0x1p60f : fabs(x) > bound ? 0x1p-60f : 1;
+  return (divisor_t){scale, x * scale, 1 / (x * scale)};
+}
+
+// Divides, several times as fast as a GPU does. One step of Newton's method rounds the quotient.
+static inline real quotient(real x, divisor_t by) {
+  const real scaled = x * by.scale;
+  const real rough = scaled * by.reciprocal;
+  const real refined = fma(fma(-rough, by.scaled, scaled), by.reciprocal, rough);
+  return isfinite(refined) ? refined : rough;
 }

@@ -10,13 +10,13 @@
   EACH(p, SHARE) { \
     const int i = (id + p * GROUP_ITEMS) % LEAF; \
     const int k = (id + p * GROUP_ITEMS) / LEAF + (step)*OWN; \
-    ahead[p] = i < rows && i >= k + is_unit ? AT(t, i, k) : i == k; \
+    ahead[p] = i < rows && i > k ? AT(t, i, k) : 0; \
   }
 
 KERNEL substitute(SLICE, OVERLAPPING_INPUT(t), OUTPUT(b), long rows, long columns, long chunk,
                   long is_unit) {
   local real panel[OWN * LEAF];
-  local real reciprocals[LEAF];
+  local divisor_t diagonal[LEAF];
   local real solved[OWN][MAX_CHUNK];
   const int id = get_local_id(0);
   const int width = CPU ? 1 : chunk;
@@ -25,7 +25,7 @@ KERNEL substitute(SLICE, OVERLAPPING_INPUT(t), OUTPUT(b), long rows, long column
   real ahead[SHARE];
   FETCH(0)
   for (int i = id; i < LEAF; i += GROUP_ITEMS) {
-    reciprocals[i] = i < rows && !is_unit ? 1 / AT(t, i, i) : 1;
+    diagonal[i] = divisor_of(i < rows && !is_unit ? AT(t, i, i) : 1);
   }
   for (int turn = 0; turn < (CPU ? min(chunk, (long)(columns - GROUP_ID * chunk)) : 1); turn++) {
     const long j = GROUP_ID * chunk + turn + lane;
@@ -42,7 +42,7 @@ KERNEL substitute(SLICE, OVERLAPPING_INPUT(t), OUTPUT(b), long rows, long column
       SYNC();
       if (first == done) {
         EACH(k, OWN) {
-          x[k] = quotient(x[k], panel[k * LEAF + first + k], reciprocals[first + k]);
+          x[k] = quotient(x[k], diagonal[first + k]);
           solved[k][lane] = x[k];
           EACH(i, OWN) {
             if (i > k) {
