@@ -90,7 +90,11 @@ segments_compiled <- function(segments, fun, max_steps) {
     c(formals(function(before, size) NULL), quote(f(values[before + seq_len(size)]))),
     list2env(list(f = fun, values = segments$in_order()), parent = baseenv())
   )
-  values <- cl_function(each, max_steps)(segments$starts()[is_filled], segments$sizes[is_filled])
+  compiled <- cl_function(each, max_steps)
+  environment(compiled)$.compiled <- recurring_compiled(
+    each, max_steps, context_of(segments$x), environment(fun)$f
+  )
+  values <- compiled(segments$starts()[is_filled], segments$sizes[is_filled])
   if (is_array(values) && length(values) == sum(is_filled)) gather(values, cumsum(is_filled))
 }
 
@@ -104,18 +108,18 @@ segments_compiled <- function(segments, fun, max_steps) {
 apply_compiled <- function(whole, margin, fun, max_steps, finish) {
   labels <- dimnames(whole)
   count <- dim(whole)[[margin]]
-  input <- list(
-    type = cl_type(whole), form = "matrix", margin = margin, labels = labels[[3 - margin]],
-    is_empty = dim(whole)[[3 - margin]] == 0, read = function() whole
+  outside <- list(
+    .matrix = with_shape(whole, as_shape(dim = unname(dim(whole)))), .line = line_of_element,
+    .labels = labels[[3 - margin]]
   )
-  ready <- prepared(new_compiled(fun, max_steps), list(x = input), list(whole))
-  results <- run_compiled(
-    ready, c(list(whole), as.list(unname(dim(whole)))), count, may_fuse = FALSE
-  )
-  assembled(ready$variant$translation, results, function(result, leaf) {
+  code <- call("{", bquote(x <- .line(.matrix, .(as.integer(margin)), .labels)), body(fun))
+  each <- as.function(list(code), list2env(outside, parent = environment(fun)))
+  compiled <- recurring_compiled(each, max_steps, context_of(whole), environment(fun)$f)
+  run <- run_compiled(compiled, list(), list(whole), list(), count, may_fuse = FALSE)
+  assembled(run, function(result, leaf) {
     result <- if (length(result) == 0) {
       # With no rows, apply() names its result just if a row without names gives names.
-      is_named <- count == 0 && length(leaf$names) > 0 && !all(leaf$names %in% input$labels)
+      is_named <- count == 0 && length(leaf$names) > 0 && !all(leaf$names %in% outside$.labels)
       with_shape(result, as_shape(names = if (is_named) character()))
     } else if (is.null(leaf$size)) {
       with_shape(result, as_shape(names = labels[[margin]]))

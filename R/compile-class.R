@@ -18,27 +18,28 @@ inner_generics <- list(
   as.numeric = "as.double", sd = "as.double", rep_len = "rep", rep.int = "rep", range = "c",
   factorial = c("+", "gamma"), lfactorial = c("+", "lgamma"), logb = "log", log2 = "log",
   log10 = "log", xor = c("|", "&"), pmin = c("[", "<", ">"), pmax = c("[", "<", ">"),
-  ifelse = c("[", "rep")
+  ifelse = c("[", "rep"), sort = c("[", "xtfrm"), order = "xtfrm", rank = "xtfrm",
+  median = c("sort", "mean"), quantile = "sort", mad = "median", IQR = "as.double", append = "c",
+  match = "mtfrm", `%in%` = "mtfrm", sapply = "as.list", vapply = "as.list", lapply = "as.list"
 )
 
 #' Check that R would use its default method for a call, and set the classes of the result
 #' @param value Any value: the result.
 #' @param name A string: one of R's functions.
 #' @param operands A list of values: its arguments, in order.
-#' @param frame An environment: that of the caller.
 #' @noRd
-dispatched <- function(value, name, operands, frame) {
-  if (!frame$unit$has_classes || frame$is_own || length(operands) == 0) {
+dispatched <- function(value, name, operands) {
+  if (!unit$has_classes || unit$scope$trust != "user" || length(operands) == 0) {
     return(value)
   }
   uses_all <- name %in% c(group_generics$Ops, "xor", "pmin", "pmax", "ifelse")
   classes <- classes_of(if (uses_all) operands else operands[1])
-  for (one in classes) check_default_method(name, one$class, frame)
+  for (one in classes) check_default_method(name, one$class)
   windows <- unique(lapply(classes, `[[`, "tsp"))
   if (name %in% group_generics$Ops && sum(lengths(windows) > 0) > 1) {
-    refuse(frame$unit, "R would align its time series. Use `as.vector()` on each, outside.")
+    refuse("R would align its time series. Use `as.vector()` on each, outside.")
   }
-  if (value$kind %in% c("scalar", "vector")) value$classes <- kept_classes(name, operands)
+  if (is_numbers(value)) value$classes <- kept_classes(name, operands)
   value
 }
 
@@ -57,7 +58,7 @@ kept_classes <- function(name, operands) {
     # The differences of a time series have a window of their own.
     shift <- function(one) replace(one, "tsp", list(if (length(one$tsp)) union(one$tsp, NA)))
     if (length(operands[[1]]$classes)) lapply(operands[[1]]$classes, shift)
-  } else if (name %in% c("identity", "invisible", "unname", "ifelse", "pmin", "pmax")) {
+  } else if (name %in% c("identity", "invisible", "unname", "ifelse", "pmin", "pmax", "[<-", "[[<-")) {
     operands[[1]]$classes
   } else if (name %in% c(operation_names, "factorial", "lfactorial", "logb")) {
     drops <- grepl("^(is|as)[.]|^[<>=&|]|^!=", name) ||
@@ -67,33 +68,48 @@ kept_classes <- function(name, operands) {
 }
 
 #' Refuse a call of which a class has a method
-#' @param name,frame As for dispatched().
-#' @param class A character vector.
+#' @param name As for dispatched().
+#' @param class Character vector: a `class` attribute.
 #' @noRd
-check_default_method <- function(name, class, frame) {
+check_default_method <- function(name, class) {
   generics <- c(if (is_s3_generic(name)) name, inner_generics[[name]])
   groups <- names(Filter(function(members) any(generics %in% members), group_generics))
   methods <- c(outer(c(generics, groups), class, paste, sep = "."))
-  env <- frame$env
   found <- c(
-    Filter(function(method) !is.null(owner_of(frame, method)), methods),
-    guarded(frame$unit, function() Filter(function(method) changes_numbers(method, env), methods))
+    Filter(is_local_name, methods), guarded(unit$scope$place, list(), changing_methods, methods)
   )
   if (length(found)) {
     refuse(
-      frame$unit, "R would call the method `", found[[1]], "`, and compiled code has no methods. ",
+      "R would call the method `", found[[1]], "`, and compiled code has no methods. ",
       "Call it outside the function, or use `unclass()` there."
     )
   }
 }
 
+#' Tell whether the current function or one around it assigns a name
+#' @param name String.
+#' @noRd
+is_local_name <- function(name) {
+  scope <- unit$scope
+  while (!is.null(scope) && !name %in% c(scope$tree$formals, scope$tree$assigns)) scope <- scope$parent
+  !is.null(scope)
+}
+
+#' List those of some S3 methods that exist, and may give other numbers than the default
+#' @param env An environment: that of the call.
+#' @param methods Character vector: their names.
+#' @noRd
+changing_methods <- function(env, methods) {
+  Filter(function(method) changes_numbers(method, env), methods)
+}
+
 #' Tell whether one of R's functions dispatches
-#' @param name A string.
+#' @param name String: the function.
 #' @noRd
 is_s3_generic <- function(name) {
-  fun <- get0(name, asNamespace("utils"), inherits = FALSE) %||% get(name, asNamespace("stats"))
+  fun <- get0(name, asNamespace("utils"), inherits = FALSE) %||% get0(name, asNamespace("stats"))
   is.primitive(fun) || name %in% c("as.vector", "rep_len", "rep.int") ||
-    "UseMethod" %in% all.names(body(fun))
+    (is.function(fun) && "UseMethod" %in% all.names(body(fun)))
 }
 
 #' Tell whether there is an S3 method that may give other numbers than the default

@@ -1,52 +1,73 @@
 #' Compile an R function to run on a device
 #'
-#' `cl_function()` takes a function of single numbers, with loops and branches, and gives one that
-#' runs it for every element of its arguments. `cl_replicate()` runs an expression many times, and
-#' `cl_apply()` a function on each row or column. R's interpreter is their specification.
+#' `cl_function()` takes a function of single numbers, with loops, branches, vectors and matrices of
+#' its own, and gives one that runs it for every element of its arguments. `cl_replicate()` runs an
+#' expression many times, and `cl_apply()` a function on each row or column. R's interpreter is their
+#' specification.
 #'
 #' A function is translated at its first call, and again only for other types of arguments.
+#' `cl_replicate()` and `cl_apply()` keep the translations of their last 32 functions.
 #' [cl_explain()] shows the code.
 #'
 #' @section The language:
 #' | Kind | What there is |
 #' |---|---|
 #' | Control | `<-`, `if`, `for`, `while`, `repeat`, `break`, `next`, `return`, `&&`, `\|\|` |
-#' | | `switch` on a number, `stop`, `stopifnot`, `missing`, `isTRUE`, `is.null` |
+#' | | `switch`, `stop`, `stopifnot`, `missing`, `match.arg`, `isTRUE`, `is.null`, `all.equal` |
 #' | Elementwise | operators, the `Math` group, `atan2`, `ifelse`, `pmin`, `pmax`, `factorial` |
 #' | | `is.na`, `as.integer` and their kin, and all of the [array-distributions] |
-#' | Vectors | `c`, `:`, `seq`, `seq_len`, `seq_along`, `numeric` and its kin, `rep`, `rev` |
-#' | | `[`, `[[`, their assignments, `length`, `nrow`, `ncol`, `head`, `tail` |
-#' | | `diff`, `cumsum`, `cumprod`, `cummax`, `cummin` |
-#' | Summaries | `sum`, `prod`, `mean`, `var`, `sd`, `min`, `max`, `range`, `any`, `all` |
-#' | | `which.min`, `which.max` |
-#' | Draws | `runif`, `rnorm`, `rt`, and the samplers of the other [array-distributions] |
-#' | | `sample.int` and `sample`, for one value or with `replace = TRUE` |
-#' | Lists | `list` with names, `$` |
-#' | Functions | your own, also local ones and those passed as arguments |
+#' | Vectors | `c`, `:`, `seq` and its kin, `numeric` and its kin, `rep`, `rev`, `append`, `replace` |
+#' | | `[`, `[[` and their assignments, by position, mask, exclusion or name |
+#' | | `length`, `names`, `setNames`, `head`, `tail`, `diff`, `cumsum` and its kin |
+#' | | `which`, `unique`, `duplicated`, `tabulate`, `match`, `%in%`, `union` and its kin |
+#' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `which.min`, `which.max` |
+#' | | `mean`, `weighted.mean`, `var`, `sd`, `cov`, `cor`, `median`, `quantile`, `mad`, `IQR` |
+#' | Order | `sort`, `order`, `rank`, `findInterval`, `approx`, `approxfun`, `ecdf` |
+#' | Matrices | `matrix`, `array`, `diag`, `cbind`, `rbind`, `t`, `aperm`, `drop`, `dim`, `dimnames` |
+#' | | `rowSums` and its kin, `outer`, `sweep`, `scale`, `upper.tri`, `row`, `col`, `kronecker` |
+#' | Algebra | `%*%`, `crossprod`, `tcrossprod`, `solve`, `chol`, `chol2inv`, `backsolve` |
+#' | | `forwardsolve`, `det`, `determinant`, `norm`, `mahalanobis` |
+#' | Draws | `runif`, `rnorm`, and the samplers of the other [array-distributions] |
+#' | | `sample`, `sample.int`, `rmultinom` |
+#' | Solvers | `uniroot`, `optimize`, `integrate`, and `optim` with Nelder-Mead, BFGS or Brent |
+#' | Lists | `list`, `$`, `with`, `unlist`, and rows and columns of data frames from outside |
+#' | Functions | your own, also local ones, with `...` and with `<<-` inside the compiled function |
+#' | | `sapply`, `vapply`, `mapply`, `replicate`, `apply`, `tapply`, `ave`, `Reduce`, `Filter` |
+#' | | `lapply`, `Map`, `do.call`, `local`, `Vectorize`, [cl_grad()], [cl_hessian()] |
 #'
-#' Variables from outside may be numbers, vectors, matrices, arrays, or lists or data frames of
-#' those. They are read at each call, so a change shows without a new build, unless it sets the
-#' length of a local vector. As with any R function, [saveRDS()] and a worker get those variables
-#' only if they are not global. [cl_chunked()] and future take global ones along too. A copy of each
-#' R vector stays on the device for as long as the compiled function lives.
+#' Variables from outside may be numbers, vectors, matrices, arrays, factors, strings, or lists or
+#' data frames of those. They are read at each call, so a change shows. It needs a new build only if
+#' it changes a string, the length of a short local vector, or an option such as `na.rm`. As with any
+#' R function, [saveRDS()] and a worker get those variables only if they are not global.
+#' [cl_chunked()] and future take global ones along too. For `cl_function()`, a copy of each R vector
+#' stays on the device for as long as the compiled function lives.
 #'
-#' A vector that is assigned more than once, or by element, needs a length that is known when
-#' compiling, of at most 4096, and 32768 for all together. Others take no memory, so
-#' `sum(dnorm(data, mu, log = TRUE))` and `mean(sample(data, replace = TRUE))` work for data of any
-#' length.
+#' A vector's length may depend on the data, and it may grow. Arithmetic on data from outside takes
+#' no memory, so `sum(dnorm(data, mu, log = TRUE))` and `mean(data[data > a])` work at any length.
+#' Other vectors have at most 2^24 elements. Those that are known to have at most 256 are the fastest.
+#' The rest lie in device memory, and as many elements run at once as fit there.
+#'
+#' Strings, names, and the members of a list must be known when compiling. A list has at most 256.
+#' Names that the data decide, as after `sort()`, are dropped and cannot be used as an index. Nor can
+#' those of a vector, rows or columns from outside that has more than 64.
 #'
 #' Each element draws from a stream of its own, which [set.seed()] governs as for [cl_runif()].
 #'
-#' @section Errors:
-#' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. Where R would
-#' stop, the call raises a `ropencl_runtime_error`, whose field `element` is the first that failed.
+#' `cl_grad(g)` goes through loops and branches. It costs about as much as `g` for each number that it
+#' is taken in. It does not go through `uniroot()`, `optimize()` or `optim()`, but can be their `gr`.
 #'
-#' So only a function that cannot fail stays lazy and fuses with the expression around it: one with
-#' a single result, whose loops have a constant length, and that has no `if` or index that could
-#' meet NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they
-#' are long. So do those with over 256 elements in local vectors, those with a long loop after an
-#' `if` or millions of operations for one element, and those that draw a count that could be too
-#' large for an integer.
+#' @section Errors:
+#' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. It names the call,
+#' its `line`, and what to write in its place. Where R would stop, or calls `warning()`, the call
+#' raises a `ropencl_runtime_error`, whose field `element` is the first that failed. A `sum()` or
+#' `mean()` of an argument gets only one element of it, and so a `ropencl_elementwise_warning`.
+#'
+#' Only a function that cannot fail stays lazy and fuses with the expression around it: one with a
+#' single result, whose loops have a constant length, and that has no `if` or index that could meet NA
+#' or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they are long.
+#' So do those with over 256 elements in local vectors, those with a long loop after an `if` or
+#' millions of operations for one element, and those that draw a count that could be too large for an
+#' integer.
 #'
 #' Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
 #' most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
@@ -54,33 +75,38 @@
 #' @section Differences from R:
 #' Besides [those of arrays][array-differences]:
 #'
-#' * The result has the widest type that it can take. Inside the function, a variable that takes
-#'   several types means what it does in R: a logical is a mask, and an integer overflows.
-#' * `a:b` gives an integer result only if `a` is an integer or a constant. With `length.out`,
-#'   `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that is all NA has
-#'   the type of its branches, and `seq(from, to, length.out)` is always real.
+#' * The result has the widest type that it can take, and one length for all elements. Inside the
+#'   function, a variable that takes several types means what it does in R: a logical is a mask, and
+#'   an integer overflows.
+#' * `a:b` gives an integer result only if `a` is an integer or known when compiling. With
+#'   `length.out`, `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that is
+#'   all NA has the type of its branches, and `quantile()` and `seq(from, to, length.out)` are real.
 #' * `rpois()` and its kin give integers, and a count past 2^31 - 1 is an error. But they give
 #'   reals if their parameters allow such a count, and are constants or single numbers from outside.
 #' * If the arrays involved are `float`, and none is `double`, all reals are `float`, and so is an
-#'   integer in a variable that is ever real.
+#'   integer in a variable that is at times real.
 #' * Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 #'   on the way to a result that fits.
-#' * There are no S3 methods. A call that R would dispatch on the class of numbers from outside is
-#'   refused, and so is arithmetic on time series with different windows. A method for an implicit
-#'   class, such as `mean.numeric`, is not seen.
-#' * Arguments and defaults are evaluated when a function is entered, not when they are first used.
-#' * An index below 1 is an error, except as `x[-k]`. So are assigning past the end, a sum or
-#'   sequence of integers that is no integer, and `min()` or `max()` of no integers. A logical index
-#'   works only as `x[mask] <- value`.
-#' * A `for` loop with no rounds leaves its variable as it was.
-#' * A message from `stop()` shows variables by name, not by value. There are no warnings.
-#' * A result that is one number has the names of the arguments, not its own. `rep()`, `diff()` and
-#'   an index of several positions drop names, and `pmin()` takes them from any argument.
-#' * `head()`, `tail()`, `diff()` and `var()` take vectors only. `rep()` takes one count and no
-#'   `each`, and `diff()` no `differences`.
+#' * There is no recursion, and there are no S3 methods. A call that R would dispatch on the class of
+#'   numbers from outside is refused, and so is arithmetic on time series with different windows. A
+#'   method for an implicit class, such as `mean.numeric`, is not seen.
+#' * Arguments are evaluated when a function is entered, except a call of `stop()`.
+#' * These are errors: one index that turns out to be below 1, except as `x[-k]`; a replacement whose
+#'   length does not divide that of its positions; a sum or sequence of integers that is no integer;
+#'   and `min()` or `max()` of no integers.
+#' * `x[rows, ]` stays a matrix if the data decide that it has one row. What would tell the
+#'   difference, such as `nrow()`, is then an error: write `drop = FALSE`.
+#' * A message from `stop()` shows variables by name, not by value. R's own warnings are not given,
+#'   except that a `uniroot()` that does not converge is an error.
+#' * `solve()` may return for a matrix that R calls computationally singular, since it takes a lower
+#'   bound of the condition number. `integrate()` does not extrapolate, so it may take more
+#'   subdivisions. `all.equal()` gives `FALSE` in place of a message.
+#' * A result that is one number has the names of the arguments, not its own. A matrix in the result
+#'   becomes a vector.
 #'
 #' @param f A function. For `cl_apply()`, also its name.
-#' @param max_steps A whole number: how many rounds the loops of one element may take in all.
+#' @param max_steps A whole number: how many rounds the loops of one element may take in all. That
+#'   counts the loops inside R's functions too, where the data decide their length.
 #' @return
 #' * `cl_function()` gives a function with the arguments and defaults of `f`. They recycle, as in
 #'   arithmetic. Its result is an array if any argument is one, and otherwise an R value. If `f`
@@ -100,7 +126,7 @@
 #' })
 #' collatz(c(6, 27, 97))
 #'
-#' sd(cl_replicate(1000, mean(sample(precip, replace = TRUE))))
+#' sd(cl_replicate(1000, median(sample(precip, replace = TRUE))))
 #' cl_apply(as.matrix(iris[1:4]), 2, function(column) c(low = min(column), high = max(column)))
 #' @export
 cl_function <- function(f, max_steps = 1e8) {
@@ -118,8 +144,8 @@ cl_function <- function(f, max_steps = 1e8) {
   structure(compiled, class = c("cl_function", "function"))
 }
 
+#' Make a function that calls one of R's with its required arguments
 #' @param fun A function of R's own.
-#' @return One that calls it with those of its arguments that are given.
 #' @noRd
 wrapped <- function(fun) {
   arguments <- formals(args(fun) %||% function(x) NULL)
@@ -128,10 +154,10 @@ wrapped <- function(fun) {
   caller_of(fun, if (length(required)) required else "x")
 }
 
-#' @param fun A function.
-#' @param names A character vector.
+#' Make a function that passes its arguments on to another, by position
+#' @param fun A function: that other.
+#' @param names Character vector: the arguments.
 #' @param further A list of values to pass after those.
-#' @return A function of those arguments, which passes them on by position.
 #' @noRd
 caller_of <- function(fun, names, further = list()) {
   formals <- structure(rep(as.list(formals(function(x) NULL)), length(names)), names = names)
@@ -144,7 +170,8 @@ caller_of <- function(fun, names, further = list()) {
   as.function(c(formals, body), list2env(outside, parent = baseenv()))
 }
 
-#' The body of every compiled function. Saved ones name it, and the dot keeps it from arguments
+#' Run a compiled function. This is the body of each: saved ones name it, and the dot keeps it from
+#' their arguments.
 #' @param source A function, which is not evaluated.
 #' @noRd
 .call_compiled <- function(source) {
@@ -159,13 +186,12 @@ caller_of <- function(fun, names, further = list()) {
     if (is_plain) x <- as_values(x, paste0("`", name, "`")) else arrays[[name]] <- x
     arguments[[name]] <- x
     type <- if (is_plain) typeof(x) else cl_type(x)
-    inputs[[name]] <- list(type = type, form = "scalar", is_plain = is_plain)
+    inputs[[name]] <- list(type = type, is_plain = is_plain)
   }
-  ready <- prepared(compiled, inputs, arrays)
   spec <- recycled_spec(arguments)
   count <- spec$length
-  results <- run_compiled(ready, arguments, count, may_fuse = length(arrays) > 0)
-  assembled(ready$variant$translation, results, function(x, leaf) {
+  run <- run_compiled(compiled, inputs, arrays, arguments, count, may_fuse = length(arrays) > 0)
+  assembled(run, function(x, leaf) {
     shape <- if (is.null(leaf$size)) {
       spec$shape
     } else {
@@ -176,6 +202,7 @@ caller_of <- function(fun, names, further = list()) {
   })
 }
 
+#' Give the shape of a result that is a matrix
 #' @param extents,labels As for matrix_shape().
 #' @noRd
 result_shape <- function(extents, labels) {
@@ -211,15 +238,13 @@ print.cl_function <- function(x, ...) {
 #' @export
 source_lines.cl_function <- function(x) { # nolint: object_name_linter.
   compiled <- environment(x)$.compiled
-  variant <- .Call(ffi_memo, compiled$memo)$ready$variant
+  variant <- .Call(ffi_memo, compiled$memo)$variants[[1]]
   if (is.null(variant)) {
     required <- Filter(is_required, as.list(formals(compiled$fun)))
-    inputs <- lapply(
-      required, function(default) list(type = "double", form = "scalar", is_plain = TRUE)
-    )
-    variant <- variant_of(compiled, inputs, "double")
+    inputs <- lapply(required, function(default) list(type = "double"))
+    variant <- variant_of(compiled, inputs, "double")$variant
   }
-  gsub("\\bFUNCTION_body", "compiled", variant$translation$lines)
+  own_lines(variant$translation)
 }
 
 #' @rdname cl_function
@@ -233,11 +258,9 @@ cl_replicate <- function(n, expr, max_steps = 1e8, context = cl_current()) {
   count <- as_whole_number(n, "n", 0, 2^52)
   written <- substitute(expr)
   fun <- as.function(list(written), calling_environment(environment(), written))
-  ready <- prepared(
-    new_compiled(fun, max_steps), list(), list(), if (!missing(context)) as_context(context)
-  )
-  results <- run_compiled(ready, list(), count, may_fuse = TRUE)
-  assembled(ready$variant$translation, results, function(x, leaf) {
+  given <- if (!missing(context)) as_context(context)
+  compiled <- recurring_compiled(fun, max_steps, given %||% cl_current())
+  assembled(run_compiled(compiled, list(), list(), list(), count, TRUE, given), function(x, leaf) {
     if (is.null(leaf$size)) {
       x
     } else {

@@ -1,395 +1,457 @@
-# Reading and assigning parts of vectors, matrices and lists.
+# Reading parts of vectors and arrays.
 
-#' @param x A list value.
-#' @param member Any R value: what stands in the code for its name or number.
-#' @param unit An environment.
-#' @param operator A string: `"$"` or `"[["`.
+#' Turn an index into positions, none of which is below 1
+#' @param index A value.
+#' @param extent An integer scalar: the length of what it indexes.
+#' @param labels Character vector: the names there, or `NULL` or `NA`.
+#' @return A scalar, which placed() must still check, or a vector. Or a list of a `mask`.
 #' @noRd
-list_member <- function(x, member, unit, operator = "[[") {
-  if (!is_string(member) && is.null(as_counts(member, 1))) {
-    refuse(unit, "a member of a list must be named by a constant. Use a matrix.")
+subscript_for <- function(index, extent, labels) {
+  if (index$kind == "absent") {
+    return(positions_to(extent))
   }
-  if (!is.null(x$path)) {
-    value <- capture(unit, x$env, c(x$path, structure(member, names = operator)))
+  if (index$kind == "text") {
+    return(as_elements(constant_vector(named_positions(index$strings, labels))))
+  }
+  index <- shapeless(as_elements(without_levels(index)))
+  if (index$type == "logical") {
+    return(mask_subscript(index, extent))
+  }
+  may_be_mask <- least_rank(index) == 1 && !is_ruled_out(rank_test(index, 1L), "a logical index")
+  simple <- if (!may_be_mask) numeric_positions(index, extent)
+  simple %||% call_builtin(".any_positions", index, as_integer_count(extent))
+}
+
+#' Find names among others
+#' @param strings Character vector: the names.
+#' @param labels As for subscript_for().
+#' @return An integer vector, with NA for a name that is not there.
+#' @noRd
+named_positions <- function(strings, labels) {
+  if (identical(labels, NA)) {
+    refuse("the names are too many, or depend on the data. Use a position.")
+  }
+  base::match(strings, labels, incomparables = c("", NA))
+}
+
+#' Take a logical index, as subscript_for() does
+#' @param index A logical scalar or vector.
+#' @param extent As for subscript_for().
+#' @noRd
+mask_subscript <- function(index, extent) {
+  flags <- constant_values(index)
+  if (identical(flags, TRUE)) {
+    return(positions_to(extent))
+  }
+  if (!is.null(flags) && capacity_for(extent, max_short_length) < Inf && is_constant(extent)) {
+    places <- seq_len(max(known_now(extent), length(flags)))[flags]
+    return(as_elements(constant_vector(places)))
+  }
+  own <- as_vector(index)$length
+  length <- if (is_same_count(own, extent) || assured(unchecked(own > 0L & own <= extent))) {
+    extent
   } else {
-    value <- x$members[member][[1]] %||% nothing
+    unchecked(ifelse(own > 0L, max(own, extent), 0L))
   }
-  if (value$kind == "nothing") refuse(unit, "the list has no such member. Give its whole name.")
-  value
+  list(kind = "mask", mask = resized(index, length))
 }
 
-handlers[["$"]] <- function(call, frame) {
-  x <- translate(call[[2]], frame)
-  if (x$kind != "list") refuse(frame$unit, "`$` needs a list.")
-  list_member(x, as.character(call[[3]]), frame$unit, "$")
-}
-
-handlers[["["]] <- handlers[["[["]] <- function(call, frame) {
-  unit <- frame$unit
-  is_strict <- identical(call[[1]], quote(`[[`))
-  x <- translate(call[[2]], frame)
-  exprs <- as.list(call)[-(1:2)]
-  if (any(nzchar(names(exprs)))) {
-    refuse(unit, "an index takes no further arguments. Leave them out.")
-  }
-  if (x$kind == "list") {
-    return(list_part(x, exprs, is_strict, frame))
-  }
-  x <- as_vector(dispatched(x, if (is_strict) "[[" else "[", list(x), frame), unit)
-  if (length(exprs) == 2 && !is.null(x$dim)) {
-    return(tagged(matrix_part(x, exprs, is_strict, frame), x$tag))
-  }
-  if (length(exprs) > 2) refuse(unit, "an array of more than two dimensions takes only one index.")
-  if (length(exprs) != 1) refuse(unit, "it has the wrong number of indices.")
-  vector_part(x, index_value(x, exprs, is_strict, frame), is_strict, unit)
-}
-
-#' @param x A list value.
-#' @param exprs A list of expressions: the indices.
-#' @param is_strict A flag: whether they are in double brackets.
-#' @param frame An environment.
-#' @noRd
-list_part <- function(x, exprs, is_strict, frame) {
-  unit <- frame$unit
-  if (is_strict && length(exprs) == 1) {
-    return(list_member(x, exprs[[1]], unit))
-  }
-  if (length(exprs) != 2 || is_empty_argument(exprs[2]) || !is_frame(x, unit)) {
-    refuse(unit, "a list gives one member at a time. Use `$`.")
-  }
-  column <- as_vector(list_member(x, exprs[[2]], unit), unit)
-  vector_part(column, index_value(column, exprs[1], is_strict, frame), is_strict, unit)
-}
-
-#' @param x,is_strict,unit As for element_at().
+#' Take an index of numbers, as subscript_for() does, unless it needs the general code
 #' @param index A scalar or a vector.
+#' @param extent As for subscript_for().
 #' @noRd
-vector_part <- function(x, index, is_strict, unit) {
+numeric_positions <- function(index, extent) {
+  if (isTRUE(index$is_positive)) {
+    return(index)
+  }
   if (index$kind == "scalar") {
-    item <- element_at(x, index, is_strict, unit)
-    return(replace(item, "names", list(if (!is_strict) index_names(x, index))))
+    return(single_positions(index, extent))
   }
-  check_positive(index, x$length, unit)
-  element <- function(at) element_at(x, index$element(at), FALSE, unit)
-  tagged(lazy_vector(x$type, index$length, element, list(x, index)), x$tag)
+  left_out <- index$negated
+  if (isTRUE(left_out$is_range)) {
+    ends <- range_ends(left_out)
+    is_odd <- unchecked(left_out$length == 0L | ends[[1]] < 1L | ends[[2]] < 1L)
+    return(if (is_ruled_out(is_odd, "an index of 0")) all_but(ends, extent))
+  }
+  numbers <- constant_values(index)
+  if (!is.null(numbers)) {
+    constant_positions(index, numbers, extent)
+  } else if (is.null(left_out)) {
+    below <- any_of(index, function(item) below_one_test(item))
+    if (is_ruled_out(below, "an index below 1")) index
+  }
 }
 
-#' Stop at an index below 1, which would change the length of a part even if it is never read
-#' @param index A vector.
-#' @param extent A scalar: the length of what it indexes.
-#' @param unit An environment.
+#' Take an index of one number, as numeric_positions() does
+#' @param index,extent As for numeric_positions().
 #' @noRd
-check_positive <- function(index, extent, unit) {
-  check <- function(item, at) placed(item, extent, unit)
-  if (isTRUE(index$is_range)) {
-    last <- paste0("(", index$length$code, " - 1)")
-    for (at in c("0", last)) check(index$element(at))
-  } else if (!isTRUE(block_of(unit, index$element("at"))$value$is_positive)) {
-    each_element(index, unit, check)
+single_positions <- function(index, extent) {
+  left_out <- index$negated
+  if (is.null(left_out) && isTRUE(known_now(index) < 1)) left_out <- literal(-pinned(index))
+  if (is.null(left_out)) {
+    index
+  } else if (is_ruled_out(unchecked(!(left_out >= 1L)), "an index of 0")) {
+    all_but(list(left_out, left_out), extent)
   }
 }
 
+#' Take an index of constants, as numeric_positions() does
+#' @param index,extent As for numeric_positions().
+#' @param numbers Numeric vector: those constants.
+#' @noRd
+constant_positions <- function(index, numbers, extent) {
+  if (all(numbers >= 1, na.rm = TRUE)) {
+    return(index)
+  }
+  is_short <- capacity_for(extent, max_short_length) < Inf && is_constant(extent)
+  if (is_short && isTRUE(all(numbers <= 0))) {
+    as_elements(constant_vector(seq_len(known_now(extent))[numbers]))
+  }
+}
+
+#' Give the first and the last element of a range
 #' @param x A vector.
+#' @noRd
+range_ends <- function(x) {
+  list(element_of(x, literal(0L)), element_of(x, unchecked(x$length - 1L)))
+}
+
+#' Test whether any element of an index passes a test that holds only at one side of some number
+#' @param index A vector.
+#' @param test A function of a scalar, which gives a logical scalar that is never NA.
+#' @noRd
+any_of <- function(index, test) {
+  if (isTRUE(index$is_range)) {
+    ends <- lapply(range_ends(index), test)
+    return(unchecked(index$length > 0L & (ends[[1]] | ends[[2]])))
+  }
+  numbers <- constant_values(index)
+  if (!is.null(numbers)) {
+    tests <- lapply(numbers, function(one) test(literal(one)))
+    return(Reduce(function(a, b) unchecked(a | b), tests, literal(FALSE)))
+  }
+  found <- new_total(literal(FALSE))
+  each_item(index, function(item) emit_move(found$id, unchecked(found | test(item))$id))
+  found
+}
+
+#' Test whether a position is below 1, and not NA
 #' @param index A scalar.
 #' @noRd
-index_names <- function(x, index) {
-  if (is_literal(index) && isTRUE(index$known() >= 1)) x$names[index$known()]
+below_one_test <- function(index) {
+  if (is_real(index$type)) unchecked(index < 1L) else unchecked(index < 1L & !na_test(index))
 }
 
-#' @param x A vector.
-#' @param argument A list of one expression: its index.
-#' @param is_strict A flag: whether it is in double brackets, where a logical is a position.
-#' @param frame An environment.
-#' @param takes_mask A flag: whether the caller can use a mask that is no longer than `x`.
-#' @return A scalar or a vector of positions from 1. Names and exclusions are resolved. If it
-#'   `may_be_mask`, it is a mask whenever it is logical in R.
+#' Give a position that is NA or at least 1 as a whole number, which is the greatest if it is larger
+#' @param index A scalar.
+#' @param extent An integer scalar: what it is a position in.
 #' @noRd
-index_value <- function(x, argument, is_strict, frame, takes_mask = FALSE) {
-  unit <- frame$unit
-  if (is_empty_argument(argument)) {
-    return(lazy_vector("integer", x$length, position_from_one, list(x)))
+whole_position <- function(index, extent) {
+  if (!is_real(index$type)) {
+    return(index)
   }
-  if (is_string(argument[[1]])) {
-    place <- base::match(argument[[1]], x$names)
-    if (is.na(place)) refuse(unit, "the vector has no such name. Use its position.")
-    return(literal(place, unit))
-  }
-  index <- as_numeric_value(translate(argument[[1]], frame), unit)
-  is_negated <- is.call(argument[[1]]) && identical(argument[[1]][-2], quote(`-`()))
-  if (index$kind == "scalar" && is_negated) {
-    index <- all_but(x, operate(unit, "-", list(index)), unit)
-  }
-  refuse_index_matrix(x, index, unit)
-  if (is_strict) {
-    return(only_element(index, "the index", unit))
-  }
-  if (tag_of(index)$least > 1) index else logical_index(x, index, takes_mask, unit)
+  type <- variable_type(extent$id)
+  bits <- if (type == "long") 53 else 31
+  code <- sprintf(
+    "{1} < 0x1p%1$df ? (%2$s){1} : {1} > 0 ? %3$.0f : NA_int", bits,
+    if (type == "long") "long" else "int", 2^bits - 1
+  )
+  fold <- if (type == "long") trunc else clamped_position
+  scalar(folded(fold, index$id, type, compute(code, index$id, type)), index$may_be_na)
 }
 
-#' Refuse an index that R would read as pairs of a row and a column
-#' @param x A vector.
+#' Give R's value of what whole_position() computes for an integer
+#' @param x Number.
+#' @noRd
+clamped_position <- function(x) {
+  trunc(min(x, 2^31 - 1))
+}
+
+#' Make the positions up to a count, without those from one to another
+#' @param ends A list of two scalars that are at least 1, in any order.
+#' @param extent An integer scalar: that count.
+#' @noRd
+all_but <- function(ends, extent) {
+  ends <- lapply(ends, whole_position, extent)
+  before <- unchecked(min(min(ends[[1]], ends[[2]]) - 1L, extent))
+  gap <- unchecked(min(max(ends[[1]], ends[[2]]), extent) - before)
+  length <- unchecked(extent - gap)
+  is_one_inside <- ends[[1]]$id == ends[[2]]$id && is_within(ends[[1]], extent)
+  if (is_one_inside) length <- unchecked(extent - 1L)
+  length$at_most <- extent
+  element <- function(at) position_at(unchecked(at + ifelse(at < before, 0L, gap)))
+  as_elements(
+    lazy_vector("integer", length, element, list(before, gap), is_positive = TRUE, up_to = extent)
+  )
+}
+
+#' Tell whether positions are known to be inside an extent
 #' @param index A scalar or a vector.
-#' @param unit An environment.
+#' @param extent An integer scalar.
 #' @noRd
-refuse_index_matrix <- function(x, index, unit) {
-  are_matrices <- !is.null(x$dim) && !is.null(index$dim) && index$type != "logical"
-  if (are_matrices && guarded_answer(unit, function() !isTRUE(index$dim[[2]]$known() != 2))) {
-    refuse(unit, "a matrix of two columns cannot index a matrix. Use `m[i, j]` in a loop.")
+is_within <- function(index, extent) {
+  limit <- index$up_to
+  if (is.null(limit) && index$kind == "scalar" && is_constant(index)) {
+    limit <- if (isTRUE(known_now(index) >= 1)) index
   }
+  !is.null(limit) && (limit$id == extent$id || assured(unchecked(limit <= extent)))
 }
 
-#' Take an index that is logical in R, always or at times
-#' @param x A vector.
-#' @param index A scalar or a vector.
-#' @param takes_mask,unit As for index_value().
+#' Check a position, and give its offset
+#' @param index A scalar.
+#' @param extent An integer scalar.
+#' @param is_trusted Flag: whether it is inside.
+#' @return A list of scalars: the offset `at`, and whether it `is_inside` or `is_past` the extent.
 #' @noRd
-logical_index <- function(x, index, takes_mask, unit) {
-  mask <- as_vector(index, unit)
-  if (takes_mask && isTRUE(mask$length$known() <= x$length$known())) {
-    return(c(index, may_be_mask = TRUE))
+placed <- function(index, extent, is_trusted = FALSE) {
+  if (is_trusted || is_within(index, extent)) {
+    index <- if (is_real(index$type)) truncated(index) else index
+    return(list(at = unchecked(index - 1L), is_inside = literal(TRUE), is_past = literal(FALSE)))
   }
-  advice <- "Use `ifelse()`, or `if` in a loop"
-  if (index$type == "logical") {
-    refuse(unit, "the length of a part cannot depend on the data. ", advice, ".")
+  if (!isTRUE(index$is_positive)) fail_if(below_one_test(index), "the index is below 1 in ", the_call)
+  whole <- whole_position(index, extent)
+  is_past <- unchecked(whole > extent)
+  is_there <- unchecked(!na_test(index))
+  list(
+    at = unchecked(whole - 1L), is_inside = unchecked(is_there & !is_past), is_past = is_past,
+    is_there = is_there
+  )
+}
+
+#' Check a position that must not be past its extent, as placed() does
+#' @param index,extent,is_trusted As for placed().
+#' @noRd
+placed_strictly <- function(index, extent, is_trusted = FALSE) {
+  place <- placed(index, extent, is_trusted)
+  fail_if(place$is_past, "subscript out of bounds in ", the_call)
+  list(at = place$at, is_inside = place$is_there %||% place$is_inside)
+}
+
+#' Give an element of a vector, or NA for a place that is outside
+#' @param x A vector.
+#' @param place A list, from placed().
+#' @noRd
+element_at <- function(x, place) {
+  if (assured(place$is_inside)) {
+    return(element_of(x, place$at))
   }
-  fail_if <- function(test) {
-    emit_failure(unit, test, "the index is logical in ", shown_expression(unit), ". ", advice)
+  item <- chosen_scalar(place$is_inside, x$type, element_of(x, place$at), literal(NA))
+  item$tag <- x$tag
+  item
+}
+
+#' Give the names of the elements at some positions
+#' @param labels As for subscript_for().
+#' @param index A scalar or a vector.
+#' @noRd
+names_at <- function(labels, index) {
+  if (!is.character(labels)) {
+    return(labels)
   }
-  # A mask that is all NA, but for a first TRUE, selects just what its numbers do.
-  emit_block(unit, paste0("if (", logical_test(unit, index)$code, ")"), block_of(unit, {
-    fail_if(paste(mask$length$code, "<", x$length$code))
-    each_element(mask, unit, function(item, at) {
-      item <- bound(item, unit)
-      fail_if(sprintf("!(%s || (%s == 0 && %s == 1))", na_test(item), at, item$code))
+  places <- value_on_host(shapeless(index))
+  if (is.null(places)) NA else replace(labels[places], !places %in% seq_along(labels), "<NA>")
+}
+
+#' Give the positions that a subscript stands for, where it may be a mask
+#' @param index What subscript_for() gave.
+#' @noRd
+without_masking <- function(index) {
+  if (index$kind == "mask") masked(positions_to(index$mask$length), index$mask) else index
+}
+
+#' Give the elements of a vector that a mask selects, with NA where that is NA
+#' @param x,mask Vectors. The mask is at least as long, or empty.
+#' @noRd
+masked <- function(x, mask) {
+  is_inside <- is_same_count(x$length, mask$length)
+  base <- lazy_vector(x$type, mask$length, parts = list(x, mask), function(at) {
+    item <- if (is_inside) element_of(x, at) else element_at(x, placed(position_at(at), x$length))
+    selected(na_test(element_of(mask, at)), literal(NA, x$type), item)
+  })
+  base[c("tag", "levels")] <- list(x$tag, x$levels)
+  part <- filtered(base, mask)
+  part$names <- if (!is.null(x$names)) NA
+  part
+}
+
+#' Give a part of a vector
+#' @param x A vector.
+#' @param index A value.
+#' @noRd
+vector_part <- function(x, index) {
+  if (index$kind == "absent") {
+    return(x)
+  }
+  index <- subscript_for(linear_positions(x, index), x$length, x$names)
+  if (index$kind == "mask") {
+    return(masked(x, index$mask))
+  }
+  if (index$kind == "scalar") {
+    part <- element_at(x, placed(index, x$length, unit$scope$trust == "trusted"))
+  } else {
+    is_inside <- is_within(index, x$length)
+    part <- lazy_vector(x$type, index$length, parts = list(apart(x), index), function(at) {
+      position <- element_of(index, at)
+      position$is_positive <- TRUE
+      element_at(x, placed(position, x$length, is_inside))
     })
-  }))
+    part$tag <- x$tag
+    if (is_inside) part <- like_elements(part, x)
+  }
+  part$levels <- x$levels
+  part$names <- names_at(x$names, index)
+  part
+}
+
+#' Turn a matrix with a row for each element of an array into positions, and leave another index
+#' @param x A vector.
+#' @param index A value.
+#' @noRd
+linear_positions <- function(x, index) {
+  if (is.null(x$dims) || length(index$dims) != 2 || index$type == "logical") {
+    return(index)
+  }
+  is_pairs <- unchecked(index$dims[[2]] == length(x$dims))
+  if (isTRUE(pinned(is_pairs))) {
+    return(call_builtin(".positions_of_rows", index, call_builtin("dim", x)))
+  }
+  fail_if(is_pairs, "a matrix that indexes an array needs a known number of columns, in ", the_call)
   index
 }
 
-#' @param x A vector.
-#' @param place A scalar: the position that is left out.
-#' @param unit An environment.
+#' Work out one index of an array
+#' @param index A value.
+#' @param extent,labels As for subscript_for().
+#' @return A list: the `names` that it selects, its `length` unless it is one position, and a
+#'   function that gives the `place` of its element at an offset.
 #' @noRd
-all_but <- function(x, place, unit) {
-  place <- bound(operate(unit, "as.integer", list(place)), unit, even_simple = TRUE)
-  known <- function() {
-    left <- x$length$known() - (x$length$known() >= place$known())
-    if (isTRUE(place$known() >= 1) && length(left)) left
+array_axis <- function(index, extent, labels) {
+  if (index$kind == "text" && anyNA(named_positions(index$strings, labels))) {
+    refuse("the array has no row or column named ", quoted(setdiff(index$strings, labels)), ".")
   }
-  count <- if (is_literal(x$length) && is_literal(place) && !is.null(known())) {
-    literal_count(known())
-  } else {
-    emit_failure(unit, paste(place$code, "< 1"), shown_expression(unit), " leaves out no position")
-    count_of(sprintf("%1$s - (%1$s >= %2$s)", x$length$code, place$code), unit, known)
-  }
-  element <- function(at) {
-    code <- sprintf("(int)%1$s + 1 + (%1$s + 1 >= %2$s)", at, place$code)
-    scalar(code, "integer", FALSE, is_positive = TRUE)
-  }
-  as_numeric_value(lazy_vector("integer", count, element, list(x)), unit)
-}
-
-#' @param index A scalar.
-#' @param extent A scalar.
-#' @param unit An environment.
-#' @return A list of C for the position `at` from 0, and for whether it `is_inside` and `is_past`
-#'   the extent. An index below 1 fails, since it would change the length.
-#' @noRd
-placed <- function(index, extent, unit) {
-  is_positive <- isTRUE(index$is_positive) || (is_literal(index) && !isTRUE(index$known() < 1))
-  index <- bound(index, unit)
-  code <- operand_of(index)
-  is_real <- real_bits[[index$type]] > 0
-  if (!is_positive) {
-    test <- paste0(code, " < 1", if (!is_real && index$na) paste0(" && ", code, " != NA_int"))
-    emit_failure(unit, test, "the index is below 1 in ", shown_expression(unit))
-  }
-  beyond <- paste0(code, if (is_real) " - 1 >= " else " > ", extent$code)
-  within <- if (is_real) {
-    paste0(code, " - 1 < ", extent$code)
-  } else {
-    paste0(code, " >= 1 && ", code, " <= ", extent$code)
-  }
-  list(at = paste0("(", if (is_real) "(long)", code, " - 1)"), is_inside = within, is_past = beyond)
-}
-
-#' @param index,extent Scalars.
-#' @return Whether both are constants, and the index is plainly inside.
-#' @noRd
-is_plainly_inside <- function(index, extent) {
-  is_literal(index) && is_literal(extent) &&
-    isTRUE(index$known() >= 1 && index$known() < extent$known() + 1)
-}
-
-#' @param x A vector.
-#' @param index A scalar.
-#' @param is_strict A flag: whether reading past the end fails, or gives NA.
-#' @param unit An environment.
-#' @noRd
-element_at <- function(x, index, is_strict, unit) {
-  if (is_plainly_inside(index, x$length)) {
-    return(x$element(sprintf("%.0f", trunc(index$known()) - 1)))
-  }
-  place <- placed(index, x$length, unit)
-  if (identical(index$up_to, x$length$code)) {
-    return(x$element(place$at))
-  }
-  if (is_strict) {
-    emit_failure(unit, place$is_past, "subscript out of bounds in ", shown_expression(unit))
-  }
-  guarded_element(x, place$is_inside, function() x$element(place$at), unit)
-}
-
-#' @param x A vector with `dim`.
-#' @param exprs A list of two expressions, which may be empty.
-#' @param is_strict A flag: whether they are in double brackets.
-#' @param frame An environment.
-#' @noRd
-matrix_part <- function(x, exprs, is_strict, frame) {
-  unit <- frame$unit
-  if (any(vapply(exprs, is.character, NA))) {
-    refuse(unit, "a row or column of a matrix cannot be chosen by name. Use its position.")
-  }
-  indices <- lapply(1:2, function(k) {
-    index_value(lazy_vector("integer", x$dim[[k]], NULL), exprs[k], is_strict, frame)
-  })
-  place_in <- function(k, index) {
-    place <- placed(index, x$dim[[k]], unit)
-    emit_failure(unit, place$is_past, "subscript out of bounds in ", shown_expression(unit))
-    place
-  }
-  element <- function(places) {
-    at <- sprintf("(%s + (long)%s * %s)", places[[1]]$at, places[[2]]$at, x$dim[[1]]$code)
-    guarded_element(
-      x, paste(places[[1]]$is_inside, "&&", places[[2]]$is_inside), function() x$element(at), unit
-    )
-  }
-  along <- which(vapply(indices, `[[`, "", "kind") == "vector")
-  if (length(along) == 2) refuse(unit, "a part of a matrix must be an element, a row or a column.")
-  fixed <- lapply(
-    1:2, function(k) if (!k %in% along) place_in(k, bound(indices[[k]], unit, even_simple = TRUE))
-  )
-  if (length(along) == 0) {
-    return(element(fixed))
-  }
-  index <- indices[[along]]
-  is_whole <- is_empty_argument(exprs[along])
-  lazy_vector(x$type, index$length, parts = list(x, index), function(at) {
-    own <- if (is_whole) list(at = at, is_inside = "true") else place_in(along, index$element(at))
-    element(replace(fixed, along, list(own)))
-  })
-}
-
-#' @param target A call: the left side of an assignment.
-#' @param value Any value.
-#' @param frame An environment.
-#' @return The value.
-#' @noRd
-assign_part <- function(target, value, frame) {
-  unit <- frame$unit
-  operator <- deparse1(target[[1]])
-  if (!operator %in% c("[", "[[", "$") || length(target) != 3 || !is.name(target[[2]])) {
-    refuse(unit, "only a variable, an element of a vector or a member of a list can be assigned.")
-  }
-  name <- as.character(target[[2]])
-  value <- frozen(value, unit)
-  x <- read_name(name, frame)
-  if (x$kind == "list") {
-    if (is.null(x$members) || operator == "[") {
-      refuse(unit, "only a member of a local list can be assigned.")
-    }
-    x$members[[if (operator == "$") as.character(target[[3]]) else target[[3]]]] <- value
-    assign_name(name, x, frame)
-    return(value)
-  }
-  if (operator == "$") refuse(unit, "`$` needs a list.")
-  dispatched(x, paste0(operator, "<-"), list(x), frame)
-  if (!is.environment(frame$bindings[[name]])) assign_name(name, x, frame)
-  assign_elements(
-    variable_of(frame, name), as.list(target)[3], operator == "[[", as_numeric_value(value, unit),
-    frame
-  )
-  value
-}
-
-#' @param variable An environment.
-#' @param argument A list of one expression: the index.
-#' @param is_strict A flag: whether it is in double brackets.
-#' @param value A scalar or a vector.
-#' @param frame An environment.
-#' @noRd
-assign_elements <- function(variable, argument, is_strict, value, frame) {
-  unit <- frame$unit
-  widen(variable, replace(value, "na", TRUE), unit, least = 3)
-  x <- as_vector(loaded(variable, unit), unit)
-  given <- index_value(x, argument, is_strict, frame, value$kind == "scalar")
-  index <- frozen(given, unit)
-  if (is_strict && index$na) {
-    emit_failure(unit, na_test(index), "the index is NA in ", shown_expression(unit))
-  }
-  assign_at <- function(positions) assign_positions(variable, x, positions, value, unit)
-  assign_masked <- function() {
-    positions <- lazy_vector("integer", x$length, position_from_one)
-    assign_at(operate(unit, "ifelse", list(index, positions, literal(NA, unit))))
-  }
-  if (is.null(given$may_be_mask)) {
-    assign_at(index)
-  } else if (index$type == "logical") {
-    assign_masked()
-  } else {
-    emit_branches(frame, logical_test(unit, index)$code, assign_masked(), assign_at(index))
-  }
-  tag <- tag_variable(variable, unit)
-  if (!is.null(tag)) emit_line(unit, tag, " = max(", tag, ", ", tag_of(value)$code, ");")
-}
-
-#' Assign a value at some positions of a variable
-#' @param variable,unit Environments.
-#' @param x A vector: the variable's value.
-#' @param index,value Scalars or vectors.
-#' @noRd
-assign_positions <- function(variable, x, index, value, unit) {
-  assign_one <- function(index, item) {
-    if (value$kind == "vector" && index$na) {
-      test <- paste(value$length$code, "> 1 &&", na_test(index))
-      emit_failure(unit, test, "the index is NA in ", shown_expression(unit))
-    }
-    at <- checked_target(index, x$length, unit)
-    line <- paste0(
-      element_code(variable, if (!is.null(variable$size)) at$at), " = ",
-      retyped(item, x$type, unit)$code, ";"
-    )
-    emit_effect(unit, if (!is.null(at$is_inside)) paste0("if (", at$is_inside, ") "), line)
-  }
+  is_whole <- index$kind == "absent"
+  index <- without_masking(subscript_for(index, extent, labels))
+  names <- if (is_whole) labels else names_at(labels, index)
   if (index$kind == "scalar") {
-    return(assign_one(index, as_scalar(value, unit)))
+    place <- placed_strictly(index, extent, unit$scope$trust == "trusted")
+    return(list(names = names, index = index, place = function(at) place))
   }
-  if (value$kind == "vector" && value$length$code != index$length$code) {
-    test <- sprintf(
-      "%1$s == 0 || %2$s %% max((long)%1$s, 1L) != 0", value$length$code, index$length$code
-    )
-    emit_failure(unit, test, "the replacement has the wrong length in ", shown_expression(unit))
+  is_inside <- is_within(index, extent)
+  if (!is_inside) {
+    is_past <- any_of(index, function(item) unchecked(whole_position(item, extent) > extent))
+    fail_if(is_past, "subscript out of bounds in ", the_call)
   }
-  each_element(index, unit, function(position, at) {
-    assign_one(
-      position, if (value$kind == "scalar") value else recycled_element(value, at, index$length)
-    )
+  list(names = names, index = index, length = index$length, place = function(at) {
+    position <- element_of(index, at)
+    list(at = placed(position, extent, TRUE)$at, is_inside = unchecked(!na_test(position)))
   })
 }
 
-#' As in R, an index that is NA assigns nothing
-#' @param index,extent Scalars.
-#' @param unit An environment.
-#' @return A list, as from placed(), without `is_inside` if that is plain.
+#' Give a part of an array
+#' @param x A vector.
+#' @param indices A list of values, one for each dimension.
+#' @param drops Flag: whether dimensions of extent 1 are dropped.
 #' @noRd
-checked_target <- function(index, extent, unit) {
-  if (is_plainly_inside(index, extent)) {
-    return(list(at = sprintf("%.0f", trunc(index$known()) - 1)))
+array_part <- function(x, indices, drops) {
+  dims <- if (!is.null(x$dims)) checked_dims(x)
+  if (length(indices) != length(dims)) {
+    refuse("it has ", length(indices), " indices for ", max(length(dims), 1), " dimensions.")
   }
-  if (is_literal(index) && isTRUE(index$known() >= 1)) refuse_growth(unit)
-  place <- placed(index, extent, unit)
-  emit_failure(
-    unit, place$is_past, shown_expression(unit), " is past the end, and a vector cannot grow"
-  )
-  place
+  axes <- lapply(seq_along(dims), function(k) array_axis(indices[[k]], dims[[k]], x$dimnames[[k]]))
+  extents <- lapply(axes, `[[`, "length")
+  along <- base::which(lengths(extents) > 0)
+  element <- function(at) {
+    offsets <- replace(extents, along, split_offset(at, extents[along]))
+    places <- Map(function(axis, at) axis$place(at), axes, offsets)
+    is_inside <- Reduce(function(a, b) unchecked(a & b$is_inside), places, literal(TRUE))
+    element_at(x, list(at = joined_offset(lapply(places, `[[`, "at"), dims), is_inside = is_inside))
+  }
+  names <- lapply(axes, `[[`, "names")
+  if (length(along) == 0 && drops) {
+    item <- element(NULL)
+    item$names <- if (sum(lengths(names) > 0) == 1) unlist(names)
+    return(item)
+  }
+  parts <- c(list(apart(x)), lapply(axes, `[[`, "index"))
+  part <- lazy_vector(x$type, count_product(extents[along]), element, parts, tag = x$tag)
+  extents[lengths(extents) == 0] <- list(literal(1L))
+  part <- with_dims(part, extents, names)
+  if (drops) dropped(part, along) else part
 }
+
+set_handler("[", keeps_empty = TRUE, function(x, ..., drop = literal(TRUE)) {
+  indices <- list(...)
+  if (!is.null(names(indices))) refuse("an index takes no further arguments but `drop`.")
+  if (x$kind == "optional" && !is_numbers(x$content)) x <- present(x)
+  if (x$kind == "nothing" || length(indices) == 0) {
+    x
+  } else if (x$kind == "list") {
+    list_part(x, indices, static_flag(drop, "drop"))
+  } else if (x$kind == "text") {
+    refuse("the index of strings must be known when compiling. Make them a factor, outside.")
+  } else if (length(indices) == 1) {
+    vector_part(as_vector(x), indices[[1]])
+  } else {
+    array_part(as_vector(x), indices, static_flag(drop, "drop"))
+  }
+})
+
+#' Take the index in double brackets as one position. A logical is a position there.
+#' @param index A value.
+#' @param labels As for subscript_for().
+#' @noRd
+strict_position <- function(index, labels) {
+  if (index$kind != "text") {
+    index <- only_element(without_levels(index), "the index")
+    index$tag <- index$negated <- NULL
+    return(if (index$type == "logical") retyped(index, "integer") else index)
+  }
+  place <- named_positions(index$strings, labels)
+  if (length(place) != 1 || is.na(place)) refuse("there is no such name. Use a position.")
+  literal(place)
+}
+
+set_handler("[[", function(x, ...) {
+  x <- present(x)
+  indices <- list(...)
+  if (!is.null(names(indices))) refuse("an index takes no further arguments. Leave them out.")
+  if (x$kind == "list" || x$kind == "nothing") {
+    return(Reduce(list_element, rev(indices), x, right = FALSE))
+  }
+  x <- as_vector(x)
+  item <- if (length(indices) == 1) {
+    index <- strict_position(indices[[1]], x$names)
+    element_at(x, placed_strictly(index, x$length, unit$scope$trust == "trusted"))
+  } else {
+    labels <- lapply(seq_along(indices), function(k) x$dimnames[k][[1]])
+    array_part(x, Map(strict_position, indices, labels), TRUE)
+  }
+  item$names <- NULL
+  item$levels <- x$levels
+  item
+})
+
+set_handler("which", function(x) {
+  x <- as_vector(as_number(x))
+  fail_if(unchecked(!rank_test(x, 1L)), "the argument is not logical in ", the_call)
+  mask <- lazy_vector("logical", x$length, function(at) as_test(element_of(x, at))$truth, list(x))
+  places <- filtered(positions_to(x$length), mask)
+  places$names <- if (!is.null(x$names)) NA
+  places
+})
+
+# Integers that the prelude knows to be positions up to a count.
+set_handler(".position", function(x, count) {
+  x[c("is_positive", "up_to")] <- list(TRUE, as_count(count))
+  if (x$kind == "scalar") x$may_be_na <- FALSE
+  x
+})
+
+# The first elements of a stored vector, in the same array.
+set_handler(".leading", function(x, count) {
+  count <- as_count(count)
+  count$at_most <- count$at_most %||% as_vector(x)$length
+  array_vector(stored(as_vector(x))$array, count, list(tag = x$tag))
+})
+
+set_handler(".is_known", function(x) literal(!is.null(known_now(x))))

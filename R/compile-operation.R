@@ -1,335 +1,390 @@
 # Elementwise operations, from the table in graph-table.R.
 
-#' @param name A string: a function in `operation_names`.
-#' @param call A call of it.
-#' @param frame An environment.
+#' Apply one of R's elementwise functions to the values of a call's arguments
+#' @param name String: one of `operation_names`.
+#' @param values A list of values, with the call's names.
 #' @noRd
-translate_operation <- function(name, call, frame) {
-  if (is_chain(call, frame)) {
-    return(translate_chain(call, frame))
+call_operation <- function(name, values) {
+  row <- name
+  if (!is.null(names(values)) || !is.null(function_forms[[name]])) {
+    formals <- names(formals(args(get(name, asNamespace("stats"))) %||% function(e1, e2) NULL))
+    given <- arguments_for(formals, values)
+    values <- c(given[intersect(setdiff(formals, "..."), names(given))], given[["..."]]$members)
+    if (!is.null(function_forms[[name]])) {
+      form <- form_taking(function_forms[[name]], names(values)) %||%
+        refuse("`", name, "` has no device form with ", quoted(names(values)), ".")
+      values <- c(values, lapply(form$defaults, literal))[form$arguments]
+      row <- form$name
+    }
   }
-  fun <- get(name, asNamespace("stats"))
-  given <- as.list(call)[-1]
-  if (!is.primitive(fun) || !is.null(names(given))) {
-    given <- matched(args(fun) %||% function(e1, e2) NULL, call, frame)
-  }
-  form <- if (!is.null(function_forms[[name]])) {
-    form_taking(function_forms[[name]], names(given)) %||%
-      refuse(frame$unit, "`", name, "` has no device form with ", quoted(names(given)), ".")
-  }
-  if (!is.null(form)) given <- c(given, form$defaults)[form$arguments]
-  if (name == "signif" && length(given) == 1) given <- c(given, 6)
-  operands <- unname(translate_all(given, frame))
-  result <- dispatched(operate(frame$unit, form$name %||% name, operands), name, operands, frame)
+  if (name == "signif" && length(values) == 1) values[[2]] <- literal(6)
+  result <- special_call(name, unname(values)) %||% operate_on(row, unname(values))
   if (startsWith(name, "as.") || startsWith(name, "bitw")) shapeless(result) else result
 }
 
-#' @param expr An expression.
-#' @param frame An environment.
-#' @return Whether it is R's own sum, difference, product or quotient of two operands.
+#' Give the result of an operation in trusted code, or on a factor, or else `NULL`
+#' @param name,values As for call_operation().
 #' @noRd
-is_link <- function(expr, frame) {
-  name <- if (is.call(expr) && length(expr) == 3 && is.name(expr[[1]])) as.character(expr[[1]])
-  any(name == c("+", "-", "*", "/")) && is.null(names(expr)) &&
-    identical(find_function(expr[[1]], frame)$name, name)
-}
-
-#' @param call A call of an operation.
-#' @param frame An environment.
-#' @noRd
-is_chain <- function(call, frame) {
-  length(call) == 3 && is_link(call[[2]], frame) && is_link(call, frame) && !has_assignment(call)
-}
-
-#' A sum of many terms nests too deeply for recursion, here and in a driver's compiler
-#' @param call A call, for which is_chain() holds.
-#' @param frame An environment.
-#' @noRd
-translate_chain <- function(call, frame) {
-  unit <- frame$unit
-  links <- list()
-  while (is_link(call, frame)) {
-    links <- c(list(call), links)
-    call <- call[[2]]
+special_call <- function(name, values) {
+  has <- function(field) !is.null(values[[1]][[field]]) || !is.null(values[2][[1]][[field]])
+  if (length(values) == 0) {
+    NULL
+  } else if (has("levels")) {
+    factor_operation(name, values)
+  } else if (unit$scope$trust == "trusted" && length(values) == 2 && !has("element")) {
+    is_whole <- !is_real(values[[1]]$type) && !is_real(values[[2]]$type)
+    raw <- raw_operations[[name]]
+    if (!is.null(raw) && (is_whole || isTRUE(raw$is_test))) {
+      raw_operation(name, values[[1]], values[[2]])
+    }
   }
-  value <- translate(call, frame)
-  for (k in seq_along(links)) {
-    if (!frame$is_own) unit$expression <- links[[k]]
-    if (k %% 32 == 0 && value$kind == "scalar") value <- bound(value, unit)
-    operands <- list(value, translate(links[[k]][[3]], frame))
-    name <- as.character(links[[k]][[1]])
-    value <- dispatched(operate(unit, name, operands), name, operands, frame)
-  }
-  value
 }
 
-#' @param unit An environment.
-#' @param name A string: a row of `operations`.
+#' Apply an operation
+#' @param name String: a row of `operations`.
+#' @param ... Values, or R numbers: its operands.
+#' @noRd
+operate <- function(name, ...) {
+  operate_on(name, lapply(list(...), as_value))
+}
+
+#' Apply an operation to a list of operands
+#' @param name String: a row of `operations`.
 #' @param operands A list of values.
 #' @noRd
-operate <- function(unit, name, operands) {
-  operands <- lapply(operands, as_numeric_value, unit)
-  special <- special_operation(name, operands)
+operate_on <- function(name, operands) {
+  operands <- lapply(operands, as_number)
+  special <- if (length(operands) == 2) special_operation(name, operands[[2]])
   if (!is.null(special)) {
-    return(operate(unit, special, operands[1]))
+    return(operate_on(special, operands[1]))
   }
-  row <- operation_rows[[paste(name, length(operands) + isTRUE(operations[[name]]$has_term))]] %||%
-    refuse(unit, "`", name, "` does not take ", length(operands), " arguments here.")
-  if (name == "as.integer" && !is.null(operands[[1]]$length_of)) {
-    return(operands[[1]])
+  plan <- operation_plan(name, operands)
+  tag <- if (unit$has_tags) operation_tag(plan$row, operands, plan$result)
+  if (any(gathered(operands, "kind") == "vector")) {
+    result <- elementwise(operands, plan$result, function(items) operate_on(name, items))
+  } else {
+    result <- scalar_operation(name, operands, plan)
+    if (!is.null(tag)) result <- integer_result(result, tag)
+    result <- with_scalar_attributes(result, operands)
   }
-  types <- vapply(operands, `[[`, "", "type")
-  widest <- max(1, base::match(types[is.na(row$fixed[seq_along(types)])], array_types))
-  kinds <- c(row$domains[[widest]], row$results[[widest]])
-  kinds[kinds == "double"] <- unit$real
-  tag <- if (unit$has_tags) operation_tag(row, operands, kinds[[2]], unit)
-  if (any(vapply(operands, `[[`, "", "kind") == "vector")) {
-    combine <- function(items) operate(unit, name, items)
-    return(tagged(elementwise(unit, operands, kinds[[2]], combine), tag))
-  }
-  known <- folder_for(name, operands)
-  if (all(vapply(operands, is_literal, NA)) && !is.null(known())) {
-    return(literal(known(), unit, kinds[[2]]))
-  }
-  operands <- with_term(name, kinds[[1]], operands, unit)
-  result <- apply_row(row, kinds[[1]], kinds[[2]], operands, unit)
-  if (!is.null(tag)) result <- integer_result(result, tag, unit)
-  replace(result, "known", list(known))
-}
-
-#' Add the term of a function's form to its operands, if it has one
-#' @param name String: an operation.
-#' @param domain String: the type that it works in.
-#' @param operands A list of scalars.
-#' @param unit An environment.
-#' @noRd
-with_term <- function(name, domain, operands, unit) {
-  row <- operations[[paste(name, "term", domain, sep = ".")]]
-  if (is.null(row)) {
-    return(operands)
-  }
-  used <- 1 + seq_len(row$arity)
-  operands[used] <- lapply(operands[used], bound, unit)
-  c(operands, list(bound(apply_row(row, domain, domain, operands[used], unit), unit)))
-}
-
-#' @param name A string.
-#' @param operands A list of scalars and vectors.
-#' @return The name of a quicker operation on the first operand alone, or `NULL`.
-#' @noRd
-special_operation <- function(name, operands) {
-  second <- if (length(operands) == 2) operands[[2]]
-  if (name == "^" && is_literally(second, 2)) {
-    "square"
-  } else if (name == "log" && (is_literally(second, 2) || is_literally(second, 10))) {
-    paste0("log", second$known())
-  }
-}
-
-#' @param name A string.
-#' @param operands A list of scalars.
-#' @return A function that gives R's own result, if the operands are known.
-#' @noRd
-folder_for <- function(name, operands) {
-  force(name)
-  force(operands)
-  function() {
-    values <- lapply(operands, function(x) x$known())
-    form <- operations[[name]]
-    names(values) <- if (name %in% c("pmin", "pmax")) c("", "", "na.rm") else form[["arguments"]]
-    fun <- switch(name,
-      square = function(x) x^2,
-      ifelse = function(test, yes, no) c(no, yes)[as.logical(test) + 1],
-      get0(form[["fun"]] %||% name, asNamespace("stats"), mode = "function")
-    )
-    if (all(lengths(values) == 1) && !is.null(fun)) suppressWarnings(do.call(fun, values))
-  }
-}
-
-#' @param row A list: one of `operations`.
-#' @param domain,result Strings.
-#' @param operands A list of scalars.
-#' @param unit An environment.
-#' @noRd
-apply_row <- function(row, domain, result, operands, unit) {
-  note_needs(unit, row$needs, domain)
-  unit$work <- unit$work + row$weight
-  quick <- quick_form(row$name, domain, operands, unit)
-  if (!is.null(quick)) {
-    return(quick)
-  }
-  template <- if (real_bits[[domain]] > 0) row$real else row$integer
-  has_shortcut <- !is.null(row$shortcut) && row$name == "^" && is_literal(operands[[2]])
-  if (has_shortcut) template <- paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template)
-  types <- operand_types(row, domain)
-  codes <- vapply(seq_along(operands), function(k) {
-    x <- retyped(operands[[k]], types[[k]], unit)
-    rest <- sub(paste0("{", k, "}"), "", template, fixed = TRUE)
-    is_repeated <- !is.null(row$builtin) || grepl(paste0("{", k, "}"), rest, fixed = TRUE)
-    operand_of(if (is_repeated) bound(x, unit) else x)
-  }, "")
-  # A driver does not lift a call out of a loop if it stands in a branch.
-  called <- if (!is.null(row$builtin) && startsWith(template, "isnan(")) {
-    c(r = bound(scalar(builtin_call(row, codes), domain), unit)$code)
-  }
-  code <- operation_code(row, domain, result, codes, called, template)
-  may_be_na <- !startsWith(row$name, "is.") &&
-    (result != "logical" || any(vapply(operands, `[[`, NA, "na")))
-  scalar(code, result, may_be_na)
-}
-
-#' Tests and counters run in the innermost loops, where the general code would show
-#' @param name,domain Strings.
-#' @param operands A list of scalars.
-#' @param unit An environment.
-#' @return A scalar, or `NULL`.
-#' @noRd
-quick_form <- function(name, domain, operands, unit) {
-  if (name %in% c("==", "!=", "<", "<=", ">", ">=")) {
-    comparison(name, lapply(operands, retyped, domain, unit), unit)
-  } else if (name %in% c("&", "|")) {
-    junction(name, lapply(operands, as_test, unit))
-  } else if (domain == "integer" && name %in% c("+", "-") && is_literally(operands[2][[1]], 1)) {
-    # One step past either end is NA by itself.
-    x <- bound(operands[[1]], unit)
-    step <- paste0("(int)((uint)", operand_of(x), " ", name, " 1)")
-    scalar(if (x$na) paste(na_test(x), "? NA_int :", step) else step, "integer")
-  }
-}
-
-#' @param name A string: `"&"` or `"|"`.
-#' @param tests A list of two scalars, from as_test().
-#' @noRd
-junction <- function(name, tests) {
-  codes <- toString(vapply(tests, `[[`, "", "code"))
-  scalar(
-    paste0(if (name == "&") "r_and(" else "r_or(", codes, ")"), "logical",
-    tests[[1]]$na || tests[[2]]$na,
-    truth = paste0("(", tests[[1]]$truth, ") ", name, name, " (", tests[[2]]$truth, ")")
-  )
-}
-
-#' @param name A string: an operator that is spelt alike in R and C.
-#' @param operands A list of two scalars of one type.
-#' @param unit An environment.
-#' @noRd
-comparison <- function(name, operands, unit) {
-  doubtful <- vapply(operands, `[[`, NA, "na")
-  operands[doubtful] <- lapply(operands[doubtful], bound, unit)
-  plain <- paste(operand_of(operands[[1]]), name, operand_of(operands[[2]]))
-  if (!any(doubtful)) {
-    return(scalar(plain, "logical", FALSE))
-  }
-  is_na <- paste(vapply(operands[doubtful], na_test, ""), collapse = " || ")
-  is_false_for_na <- real_bits[[operands[[1]]$type]] > 0 && name != "!="
-  truth <- if (is_false_for_na) plain else paste0(plain, " && !(", is_na, ")")
-  scalar(paste(is_na, "? NA_int :", plain), "logical", truth = truth)
-}
-
-#' @param unit An environment.
-#' @param operands A list of scalars and vectors, which are recycled.
-#' @param type A string: that of the result.
-#' @param combine A function of a list of scalars.
-#' @noRd
-elementwise <- function(unit, operands, type, combine) {
-  is_vector <- vapply(operands, `[[`, "", "kind") == "vector"
-  operands[!is_vector] <- lapply(operands[!is_vector], bound, unit, even_simple = TRUE)
-  vectors <- operands[is_vector]
-  length <- Reduce(function(a, b) recycled_length(a, b, unit), lapply(vectors, `[[`, "length"))
-  element <- function(at) {
-    combine(
-      lapply(operands, function(x) if (x$kind == "scalar") x else recycled_element(x, at, length))
-    )
-  }
-  names <- Find(
-    base::length, lapply(vectors, function(x) if (x$length$code == length$code) x$names)
-  )
-  result <- lazy_vector(type, length, element, vectors, names)
-  result$dim <- Find(base::length, lapply(vectors, `[[`, "dim"))
+  result$tag <- tag
+  if (name == "-" && length(operands) == 1) result$negated <- operands[[1]]
   result
 }
 
-#' @param a,b Scalars: lengths.
-#' @param unit An environment.
+#' Give a scalar result the name of its first operand that has one, and the `argument` that it is
+#' made from, unless a variable from outside has a part in it
+#' @param result A scalar.
+#' @param operands A list of scalars.
 #' @noRd
-recycled_length <- function(a, b, unit) {
-  if (a$code == b$code) {
-    return(a)
+with_scalar_attributes <- function(result, operands) {
+  is_outside <- FALSE
+  for (x in rev(operands)) {
+    if (!is.null(x$names)) result$names <- x$names
+    if (!is.null(x$argument)) result$argument <- x$argument
+    is_outside <- is_outside || unit$roles[[x$id]] == "uniform"
   }
-  known <- function() {
-    lengths <- c(a$known(), b$known())
-    if (length(lengths) == 2) max(lengths) * all(lengths > 0)
-  }
-  if (is_literal(a) && is_literal(b)) {
-    return(literal_count(known()))
-  }
-  count_of(sprintf("%1$s && %2$s ? max((long)%1$s, (long)%2$s) : 0", a$code, b$code), unit, known)
+  if (is_outside) result$argument <- NULL
+  result
 }
 
-#' @param x A vector.
-#' @param at A string: C for a position.
-#' @param length A scalar: what it is recycled to.
+#' Name a quicker operation on the first operand alone, or give `NULL`
+#' @param name String: an operation.
+#' @param second A value: its second operand.
 #' @noRd
-recycled_element <- function(x, at, length) {
-  own <- x$length$code
-  x$element(
-    if (own == length$code) {
-      at
-    } else {
-      sprintf("(%1$s < %2$s ? %1$s : %1$s %% max((long)%2$s, 1L))", at, own)
-    }
+special_operation <- function(name, second) {
+  if (name == "^" && is_literally(second, 2)) {
+    "square"
+  } else if (name == "log" && (is_literally(second, 2) || is_literally(second, 10))) {
+    paste0("log", known_now(second))
+  }
+}
+
+#' Work out how an operation is done for the types of its operands
+#' @param name String: a row of `operations`.
+#' @param operands A list of scalars and vectors.
+#' @return A list of its `row`, the `domain` that it works in, the `types` of its operands and that
+#'   of its `result`, its `code`, what that `needs`, its `term`, and a function to `fold` it.
+#' @noRd
+operation_plan <- function(name, operands) {
+  types <- gathered(operands, "type")
+  key <- paste(c(name, unit$real, types), collapse = " ")
+  plan <- translated[[key]]
+  if (!is.null(plan)) {
+    return(plan)
+  }
+  row <- operation_rows[[paste(name, length(types) + isTRUE(operations[[name]]$has_term))]] %||%
+    refuse("`", name, "` does not take ", length(types), " arguments here.")
+  widest <- max(1, base::match(types[is.na(row$fixed[seq_along(types)])], array_types))
+  kinds <- c(row$domains[[widest]], row$results[[widest]])
+  kinds[kinds == "double"] <- unit$real
+  plan <- row_plan(row, kinds[[1]], kinds[[2]])
+  term <- operations[[paste(name, "term", plan$domain, sep = ".")]]
+  plan$term <- if (!is.null(term)) row_plan(term, plan$domain, plan$domain)
+  plan$fold <- folder_for(name)
+  translated[[key]] <- plan
+}
+
+#' Write the code of a row of the table
+#' @param row A list: one of `operations`.
+#' @param domain,result Strings: the type that it works in, and that of its result.
+#' @return A list, as from operation_plan(). A `builtin` is computed apart, as one more operand: a
+#'   driver does not lift a call out of a loop if it stands in a branch.
+#' @noRd
+row_plan <- function(row, domain, result) {
+  fields <- sprintf("{%d}", seq_len(row$arity))
+  template <- if (is_real(domain)) row$real else row$integer
+  is_apart <- !is.null(row$builtin) && startsWith(template, "isnan(")
+  called <- if (is_apart) c(r = sprintf("{%d}", row$arity + 1L))
+  write <- function(code) operation_code(row, domain, result, fields, called, code)
+  list(
+    row = row, domain = domain, result = result, types = operand_types(row, domain),
+    code = write(template), builtin = if (is_apart) builtin_call(row, fields),
+    quick = if (row$name == "^") write(paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template)),
+    needs = paste(c(domain, row$needs), collapse = " ")
   )
 }
 
-set_handler(c("as.numeric", "as.double"), function(unit, x) as_real_value(x, unit))
-
-#' Convert a value to the real type, as `as.numeric()` does
-#' @param x Any value.
-#' @param unit An environment.
+#' Make the function that gives R's own result of an operation, or `NULL` if R has none
+#' @param name String: a row of `operations`.
 #' @noRd
-as_real_value <- function(x, unit) {
-  x <- tagged(as_numeric_value(x, unit), NULL)
-  if (x$kind == "scalar") {
-    return(retyped(x, unit$real, unit))
+folder_for <- function(name) {
+  form <- operations[[name]]
+  tags <- if (name %in% c("pmin", "pmax")) c("", "", "na.rm") else form[["arguments"]]
+  fun <- switch(name,
+    square = function(x) x^2,
+    times = function(x, y) if (isTRUE(x == 0 || y == 0)) 0 else x * y,
+    ifelse = function(test, yes, no) c(no, yes)[as.logical(test) + 1],
+    get0(form[["fun"]] %||% name, asNamespace("stats"), mode = "function")
+  )
+  if (name %in% c("/", "square", "!", "&", "|", "is.na", "==", "!=", "<", "<=", ">", ">=")) {
+    fun
+  } else if (!is.null(fun)) {
+    function(...) suppressWarnings(do.call(fun, `names<-`(list(...), tags)))
   }
-  lazy_vector(unit$real, x$length, function(at) retyped(x$element(at), unit$real, unit), list(x))
 }
 
-# As in R, a branch that no element takes is not evaluated, if that could be noticed.
-handlers[["ifelse"]] <- function(call, frame) {
-  unit <- frame$unit
-  given <- matched(base::ifelse, call, frame)
-  if (length(given) < 3) refuse(unit, "it needs `test`, `yes` and `no`.")
-  condition <- translate(given$test, frame)
-  test <- as_numeric_value(condition, unit)
-  if (test$kind == "vector") {
-    values <- unname(translate_all(given[-1], frame))
-    branches <- lapply(values, resized, test$length, unit)
-    tag <- taken_tag(test, branches, unit)
-    result <- tagged(operate(unit, "ifelse", c(list(test), branches)), tag)
-    return(dispatched(result, "ifelse", c(list(condition), values), frame))
+#' Apply an operation to scalars, without regard to their tags and names
+#' @param name String: a row of `operations`.
+#' @param operands A list of scalars.
+#' @param plan A list, from operation_plan().
+#' @noRd
+scalar_operation <- function(name, operands, plan = operation_plan(name, operands)) {
+  quick <- switch(name,
+    `==` = , `!=` = , `<` = , `<=` = , `>` = , `>=` = comparison(name, operands, plan),
+    `&` = , `|` = junction(name, as_test(operands[[1]]), as_test(operands[[2]])),
+    ifelse = if (is_constant(operands[[1]])) chosen_branch(operands, plan$result),
+    as.integer = , as.logical = , as.double = same_scalar(retyped(operands[[1]], plan$result))
+  )
+  if (!is.null(quick)) {
+    return(quick)
   }
-  test <- bound(as_test(test, unit), unit, even_simple = TRUE)
-  value_by(unit = unit, function(into) {
-    first <- function(expr) {
-      item <- resized(translate(expr, frame), literal(1L, unit), unit)$element("0")
-      into(dispatched(item, "ifelse", list(condition), frame))
-    }
-    emit_branches(frame, paste(test$code, "== 1"), first(given$yes), {
-      emit_branches(frame, paste(test$code, "== 0"), first(given$no), into(literal(NA, unit)))
+  id <- folded(plan$fold, gathered(operands, "id"), plan$result, emit_row(plan, operands))
+  may_be_na <- !startsWith(name, "is.") &&
+    (plan$result != "logical" || any(gathered(operands, "may_be_na")))
+  scalar(id, may_be_na)
+}
+
+#' Give a scalar with only what is known of its number
+#' @param x A scalar.
+#' @noRd
+same_scalar <- function(x) {
+  x$names <- x$tag <- x$levels <- x$classes <- NULL
+  x
+}
+
+#' Give the operand that a constant test chooses
+#' @param operands A list of three scalars, as for `ifelse()`.
+#' @param type String: the result's.
+#' @noRd
+chosen_branch <- function(operands, type) {
+  test <- as.logical(known_now(operands[[1]]))
+  same_scalar(retyped(if (is.na(test)) literal(NA) else operands[[3 - test]], type))
+}
+
+#' Emit the code of a row, and give the variable of its result
+#' @param plan A list, from operation_plan().
+#' @param operands A list of scalars.
+#' @noRd
+emit_row <- function(plan, operands) {
+  row <- plan$row
+  for (k in seq_along(operands)) operands[[k]] <- retyped(operands[[k]], plan$types[[k]])
+  args <- gathered(operands, "id")
+  code <- plan$code
+  if (!is.null(plan$quick) && is_constant(operands[[2]])) code <- plan$quick
+  is_step <- plan$domain == "integer" && length(args) == 2 && is_literally(operands[[2]], 1)
+  if (is_step && any(row$name == c("+", "-"))) {
+    # One step past either end is NA by itself. Counters run in the innermost loops.
+    code <- paste0("{1} == NA_int ? NA_int : (int)((uint){1} ", row$name, " 1)")
+  }
+  term <- if (!is.null(plan$term)) emit_row(plan$term, operands[1 + seq_len(plan$term$row$arity)])
+  builtin <- if (!is.null(plan$builtin)) compute(plan$builtin, args, plan$domain)
+  compute(
+    code, c(args, term, builtin), plan$result,
+    row = row, n_operands = length(args), needs = plan$needs, weight = row$weight
+  )
+}
+
+#' Compare two scalars
+#' @param name String: an operator that is spelt alike in R and C.
+#' @param operands,plan As for scalar_operation().
+#' @noRd
+comparison <- function(name, operands, plan) {
+  a <- retyped(operands[[1]], plan$domain)
+  b <- retyped(operands[[2]], plan$domain)
+  truth <- raw_operation(name, a, b)
+  if (!a$may_be_na && !b$may_be_na) {
+    return(truth)
+  }
+  args <- c(a$id, b$id)
+  code <- plan$code
+  id <- folded(plan$fold, args, "logical", compute(code, args, "logical", needs = plan$needs))
+  if (!is_real(plan$domain)) {
+    for (x in list(a, b)) if (x$may_be_na) truth <- unchecked(truth & x != NA_integer_)
+  } else if (name == "!=") {
+    truth <- unchecked(a < b | a > b)
+  }
+  scalar(id, truth = truth)
+}
+
+#' Apply `&` or `|` to two tests
+#' @param name String: which.
+#' @param a,b Scalars, from as_test().
+#' @noRd
+junction <- function(name, a, b) {
+  truth <- raw_operation(name, a$truth, b$truth)
+  if (!a$may_be_na && !b$may_be_na) {
+    return(scalar(truth$id, FALSE))
+  }
+  if (is_literally(a, name == "|") || is_literally(b, name == "|")) {
+    return(literal(name == "|"))
+  }
+  args <- c(a$id, b$id)
+  code <- operations[[name]]$integer
+  scalar(folded(get(name, baseenv()), args, "logical", compute(code, args, "logical")), truth = truth)
+}
+
+#' Make the vector of an elementwise function's results
+#' @param operands A list of scalars and vectors, which are recycled.
+#' @param type String: that of the result.
+#' @param combine A function of a list of scalars, which gives a scalar of that type.
+#' @noRd
+elementwise <- function(operands, type, combine) {
+  force(combine)
+  is_vector <- gathered(operands, "kind") == "vector"
+  vectors <- operands[is_vector]
+  length <- vectors[[1]]$length
+  for (x in vectors[-1]) length <- recycled_length(length, x$length)
+  is_whole <- vapply(vectors, function(x) is_same_count(x$length, length), NA)
+  for (k in base::which(is_vector)[is_whole]) operands[[k]]$length <- length
+  masks <- lapply(vectors, function(x) x$filter$mask$serial)
+  if (!is.null(masks[[1]]) && length(unique(masks)) == 1) {
+    operands[is_vector] <- lapply(vectors, function(x) like_elements(x$filter$base, x))
+    result <- filtered(shapeless(elementwise(operands, type, combine)), vectors[[1]]$filter$mask)
+  } else {
+    result <- lazy_vector(type, length, parts = operands, function(at) {
+      items <- operands
+      for (k in base::which(is_vector)) items[[k]] <- recycled_element(operands[[k]], at, length)
+      combine(items)
     })
-  })
+  }
+  with_common_shape(result, vectors, is_whole)
 }
 
-# nolint start: object_name_linter.
+#' Give an elementwise result the dimensions or the names of its operands
+#' @param result A vector.
+#' @param vectors A list: the operands that are vectors.
+#' @param is_whole Logical vector: whether each is known to have the result's length.
+#' @noRd
+with_common_shape <- function(result, vectors, is_whole) {
+  for (k in seq_along(vectors)) {
+    x <- vectors[[k]]
+    if (!is.null(x$dims) && (is_whole[[k]] || !is_literally(x$length, 1))) {
+      check_conforming(x, result)
+      result$dims <- result$dims %||% x$dims
+      result$dimnames <- result$dimnames %||% x$dimnames
+    } else if (is.null(result$names) && !is.null(x$names)) {
+      result$names <- if (is_whole[[k]]) x$names else if (is.null(known_now(result$length))) NA
+    }
+  }
+  if (!is.null(result$dims)) result$names <- NULL
+  result
+}
 
-local(for (name in c("pmin", "pmax")) {
-  handler <- function(unit, ..., na.rm = literal(FALSE, unit)) NULL
-  body(handler, topenv()) <- bquote({
-    if (...length() == 0) refuse(unit, "it has no arguments.")
-    Reduce(function(a, b) operate(unit, .(name), list(a, b, na.rm)), list(...))
-  })
-  set_handler(name, handler)
+#' Stop when running if a matrix does not fit an elementwise result
+#' @param x,result Vectors, of which the first has dimensions.
+#' @noRd
+check_conforming <- function(x, result) {
+  fail_if(unchecked(x$length != result$length), "the dimensions do not fit the length in ", the_call)
+  if (is.null(result$dims)) {
+    return(invisible())
+  }
+  fail_if(literal(length(x$dims) != length(result$dims)), "non-conformable arrays in ", the_call)
+  for (k in seq_along(x$dims)) {
+    fail_if(unchecked(x$dims[[k]] != result$dims[[k]]), "non-conformable arrays in ", the_call)
+  }
+}
+
+#' Give the length that two lengths are recycled to
+#' @param a,b Integer scalars.
+#' @noRd
+recycled_length <- function(a, b) {
+  if (is_same_count(a, b)) {
+    return(if (is_constant(b)) b else a)
+  }
+  if (is_literally(b, 1) || assured(unchecked(a > b & b > 0L))) {
+    return(a)
+  }
+  if (is_literally(a, 1) || assured(unchecked(b > a & a > 0L))) {
+    return(b)
+  }
+  length <- unchecked(ifelse(a > 0L & b > 0L, max(a, b), 0L))
+  limits <- list(known_limit(a), known_limit(b))
+  if (all(lengths(limits) > 0)) length$at_most <- unchecked(max(limits[[1]], limits[[2]]))
+  length
+}
+
+set_handler(c("as.numeric", "as.double"), function(x) {
+  shapeless(operate("as.double", without_levels(x)))
 })
 
-# nolint end
+# As in R, a branch that one test does not take is not evaluated.
+set_form("ifelse", function(node) {
+  given <- arguments_for(c("test", "yes", "no"), node$args)
+  if (length(given) < 3) refuse("it needs `test`, `yes` and `no`.")
+  condition <- evaluate(given$test)
+  test <- as_number(condition)
+  if (test$kind == "vector") {
+    values <- lapply(unname(given[c("yes", "no")]), evaluate)
+    branches <- lapply(values, function(x) resized(as_number(x), test$length))
+    tag <- taken_tag(test, branches)
+    result <- operate_on("ifelse", c(list(test), branches))
+    result$tag <- tag
+    return(dispatched(result, "ifelse", c(list(condition), values)))
+  }
+  test <- as_test(test)
+  first <- function(node) {
+    value <- evaluate(node)
+    item <- first_element(resized(as_number(value), literal(1L)))
+    item$names <- condition$names
+    dispatched(item, "ifelse", list(condition))
+  }
+  branched(test$truth, first(given$yes), branched(na_test(test), literal(NA), first(given$no)))
+})
+
+set_handler(".choose", function(test, yes, no) operate("ifelse", test, yes, no))
+
+#' Define `pmin()` or `pmax()`
+#' @param name String: which.
+#' @noRd
+set_parallel_extreme <- function(name) {
+  set_handler(name, function(..., na.rm = literal(FALSE)) { # nolint: object_name_linter.
+    if (...length() == 0) refuse("it has no arguments.")
+    result <- Reduce(function(a, b) operate(name, a, b, na.rm), lapply(list(...), as_number))
+    if (is.null(..1$names)) result$names <- NULL
+    result
+  })
+}
+
+set_parallel_extreme("pmin")
+set_parallel_extreme("pmax")

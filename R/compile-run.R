@@ -3,38 +3,100 @@
 # A fused kernel may hold many copies of a function's local vectors.
 max_fused_elements <- 256
 
-#' @param variant An environment, from variant_of().
-#' @param context A context.
-#' @return A list of the operands that follow the arguments.
+#' Run a function for some elements, and again after each lesson
+#' @param compiled,inputs,arrays,context As for prepared().
+#' @param arguments Named list: the operands for its inputs, which are arrays and R values.
+#' @param count Number: the elements.
+#' @param may_fuse Flag: whether the result may stay lazy.
+#' @return A list of the `translation`, and of its `results`: a flat array for each leaf, with a column
+#'   for each of its elements.
 #' @noRd
-further_operands <- function(variant, context) {
-  if (!identical(variant$context, context)) {
-    list2env(list(context = context, runnable = NULL), variant)
+run_compiled <- function(compiled, inputs, arrays, arguments, count, may_fuse, context = NULL) {
+  memo <- .Call(ffi_memo, compiled$memo)
+  key <- NULL
+  repeat {
+    ready <- prepared(compiled, inputs, arrays, context)
+    translation <- ready$variant$translation
+    uploads <- compiled$uploads %||% (memo$uploads <- memo$uploads %||% new.env())
+    captures <- Map(capture_operands, translation$captures, ready$captures, list(ready$context), list(uploads))
+    draws <- "source" %in% translation$members
+    if (draws) key <- key %||% key_operands()
+    operands <- c(unname(arguments), unlist(captures, recursive = FALSE), if (draws) key)
+    results <- with_lessons(memo, translation, run_variant(ready, operands, count, may_fuse))
+    if (!is.null(results)) break
   }
-  operands <- list()
-  for (one in variant$translation$captures) {
-    operands <- c(operands, input_operands(one, context, variant$uploads))
-  }
-  if (variant$translation$draws) c(operands, key_operands()) else operands
+  warn_of_summed(translation$summed, arguments)
+  list(translation = translation, results = results)
 }
 
+#' Give the value of a run, or note the lesson that it ends in and give `NULL`
+#' @param memo An environment: that of the function.
+#' @param translation A list, from translate_function().
+#' @param code Expression: the run.
+#' @noRd
+with_lessons <- function(memo, translation, code) {
+  if (length(gathered(translation$problems, "lesson")) == 0) {
+    return(code)
+  }
+  # A replay cannot learn, so at a failure it must give way to the function itself.
+  if (!is.null(session$recorder)) session$recorder$catches <- TRUE
+  tryCatch(code, ropencl_lesson_error = function(error) {
+    memo$lessons[[error$problem]] <- error$value
+    NULL
+  })
+}
+
+#' Warn that a function sums one element of an argument, if that has several
+#' @param summed Named list: for such arguments, the call that does so.
+#' @param arguments As for run_compiled().
+#' @noRd
+warn_of_summed <- function(summed, arguments) {
+  for (name in names(summed)) {
+    if (length(arguments[[name]]) > 1) {
+      signal_warning(kind = "elementwise", paste0(
+        summed[[name]], " gets one element of `", name, "` at a time, since a compiled function runs ",
+        "for each element of its arguments. For the whole vector, use a variable from outside the ",
+        "function, or `cl_apply()`."
+      ))
+    }
+  }
+}
+
+#' Give the operands for a capture
+#' @param capture A list, from new_capture().
+#' @param x An R vector or an array: its value.
+#' @param context A context.
+#' @param cache An environment that keeps the last upload of each capture.
+#' @return A list: one R number; or an array, and its dimensions.
+#' @noRd
+capture_operands <- function(capture, x, context, cache) {
+  if (capture$form == "scalar") {
+    return(list(as.vector(x)))
+  }
+  kept <- cache[[capture$code]]
+  key <- list(x, capture$type, context)
+  if (!is_array(x) && !identical(kept$key, key, num.eq = FALSE)) {
+    array <- upload_as(as_values(x, "A variable"), capture$type, context)
+    kept <- cache[[capture$code]] <- list(key = key, array = array)
+  }
+  c(list(if (is_array(x)) x else kept$array), if (capture$rank > 0) as.list(unname(dim(x))))
+}
+
+#' Give the operation that a variant has become, or `NULL` if it cannot be one
 #' @param variant An environment, from variant_of().
-#' @return The operation that it has become, or `NULL` if it cannot be one.
 #' @noRd
 operation_of <- function(variant) {
   translation <- variant$translation
   if (length(translation$problems) == 0 && is.null(variant$operation) &&
     has_one_value(translation) && translation$private_elements <= max_fused_elements) {
     inputs <- unname(c(translation$inputs, translation$captures))
-    types <- lapply(
-      inputs, function(input) c(input$type, if (input$form == "matrix") c("integer", "integer"))
-    )
+    types <- lapply(inputs, function(input) c(input$type, rep("integer", input$rank)))
     is_table <- unlist(
       Map(function(input, own) seq_along(own) == 1 & input$form != "scalar", inputs, types)
     )
     variant$operation <- function_operation(
       operation_source(translation),
-      c(as.character(unlist(types)), rep("integer", 3 * translation$draws)),
+      c(as.character(unlist(types)), rep("integer", 3 * "source" %in% translation$members)),
       translation$result$type, which(as.logical(is_table)), translation$uses
     )
   }
@@ -42,7 +104,7 @@ operation_of <- function(variant) {
 }
 
 #' Tell whether a work-group of a fused kernel would be short, since nothing can cut one
-#' @param work A number: that of one element.
+#' @param work Number: that of one element.
 #' @param translation A list, from translate_function().
 #' @param context A context.
 #' @noRd
@@ -52,47 +114,34 @@ suits_fusing <- function(work, translation, context) {
   elements * work < config[[paste0(translation$real, "_rate")]] / 10
 }
 
+#' Run a variant
 #' @param ready A list, from prepared().
-#' @param arguments A list of the operands for its inputs: arrays and R values.
-#' @param count A number of elements.
-#' @param may_fuse A flag.
-#' @return A list of a flat array for each leaf of the result, with a column for each of its
-#'   elements.
+#' @param operands A list of arrays and R values, as its operation takes them.
+#' @param count,may_fuse As for run_compiled().
 #' @noRd
-run_compiled <- function(ready, arguments, count, may_fuse) {
+run_variant <- function(ready, operands, count, may_fuse) {
   variant <- ready$variant
   context <- ready$context
-  operands <- c(`names<-`(arguments, NULL), further_operands(variant, context))
   operation <- if (may_fuse) operation_of(variant)
   translation <- variant$translation
-  loop_work <- if (length(operation) && translation$has_loops) translation$work()[["fixed"]] else 0
+  loop_work <- if (translation$has_loops) ready$work[["fixed"]] else 0
   if (length(operation) && (loop_work == 0 || suits_fusing(loop_work, translation, context))) {
     spec <- c(result_spec(count, context = context), loop_work = loop_work)
     return(list(apply_operation(operation, operands, spec)))
   }
-  if (is.null(variant$runnable)) {
-    variant$runnable <- list2env(
-      list(translation = without_scopes(translation), context = context), parent = emptyenv()
-    )
+  if (!identical(variant$runnable$context, context)) {
+    variant$runnable <- list2env(list(translation = translation, context = context), parent = emptyenv())
   }
   unname(apply_primitive(
-    compiled_primitive, variant = variant$runnable, operands = operands, count = count,
-    work = translation$work()
+    compiled_primitive, variant = variant$runnable, operands = operands, count = count, work = ready$work
   ))
-}
-
-#' Give a list without the functions and environments in it, so that it holds no user's variable
-#' @param x Any R value: a translation, or a part of one.
-#' @noRd
-without_scopes <- function(x) {
-  if (is.list(x)) lapply(x, without_scopes) else if (!is.function(x) && !is.environment(x)) x
 }
 
 #' Run a compiled function in a kernel of its own, with a result for each leaf of its value
 #' @param variant An environment: the `translation` and its `context`.
 #' @param operands A list, as for its operation.
 #' @param count Number: the elements.
-#' @param work What the translation's `work()` gave.
+#' @param work Two numbers, from program_result().
 #' @noRd
 compiled_primitive <- list(
   name = "compiled",
@@ -117,6 +166,7 @@ compiled_primitive <- list(
   derivative = NULL
 )
 
+#' Give the arguments of a function's kernel for its operands
 #' @param translation A list, from translate_function().
 #' @param operands A list, as for its operation.
 #' @param context A context.
@@ -131,14 +181,15 @@ kernel_operands <- function(translation, operands, context) {
     input <- inputs[[k]]
     is_recycled <- k <= n_arguments && input$form == "scalar"
     expanded <- c(expanded, kernel_operand(operands[[at]], input$type, is_recycled, context))
-    if (input$form == "matrix") expanded <- c(expanded, operands[at + 1:2])
-    at <- at + 1 + 2 * (input$form == "matrix")
+    expanded <- c(expanded, operands[at + seq_len(input$rank)])
+    at <- at + 1 + input$rank
   }
   c(expanded, operands[seq_along(operands) >= at])
 }
 
+#' Give the arguments of a function's kernel for one operand
 #' @param x An array or an R value.
-#' @param type A string.
+#' @param type String: that of its parameter.
 #' @param is_recycled A flag: whether it has a value for each element.
 #' @param context A context.
 #' @return A list of the kernel's arguments for it.
@@ -152,9 +203,9 @@ kernel_operand <- function(x, type, is_recycled, context) {
   c(list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)), if (is_recycled) 0)
 }
 
+#' Give a buffer to pass where none is read
 #' @param context A context.
-#' @param type A string.
-#' @return A buffer to pass where none is read.
+#' @param type String: that of its elements.
 #' @noRd
 no_values <- function(context, type) {
   store <- context_store(context)
@@ -163,22 +214,19 @@ no_values <- function(context, type) {
     cl_buffer(length = 1, type = c_types[[type]], context = context)
 }
 
-#' @param translation A list, from translate_function().
-#' @param arrays A list, from run_compiled().
+#' Put the results of a run together
+#' @param run A list, from run_compiled().
 #' @param shaped A function of an array and its leaf.
 #' @return What that gives, in lists as the result has them.
 #' @noRd
-assembled <- function(translation, arrays, shaped) {
-  if (is.null(translation$result$members)) {
-    return(shaped(arrays[[1]], translation$result))
-  }
-  codes <- vapply(translation$leaves, `[[`, "", "code")
+assembled <- function(run, shaped) {
+  codes <- gathered(run$translation$leaves, "code")
   assemble <- function(part) {
-    if (is.null(part$members)) {
-      shaped(arrays[[base::match(part$code, codes)]], part)
-    } else {
+    if (!is.null(part$members)) {
       lapply(part$members, assemble)
+    } else if (!is.null(part)) {
+      shaped(run$results[[base::match(part$code, codes)]], part)
     }
   }
-  assemble(translation$result)
+  assemble(run$translation$result)
 }

@@ -12,29 +12,27 @@ max_deferred <- 2^20
 #' Build a function's kernel, and find the limits of its slices
 #' @param variant An environment, from variant_of(), with its `context`.
 #' @param count A number: of its kernel's operands.
-#' @return An environment: the `kernel`, the device's `style`, the size of a full `group`, the
-#'   `most` elements and the most `work` of a slice, and the `paces` for each depth of deferring.
+#' @return An environment: the `kernel`, the device's `config`, the size of a full `group`, the
+#'   most `work` of a slice, the `cells` of an element's heap, and the `paces` for each depth of
+#'   deferring.
 #' @noRd
 new_runner <- function(variant, count) {
   translation <- variant$translation
   config <- launch_config(variant$context)
   # On a CPU, the local vectors of a whole work-group share one stack.
-  fitting <- 2^floor(log2(max_private_elements / translation$private_elements))
+  fitting <- 2^floor(log2(4 * max_private_elements / translation$private_elements))
   group <- if (config$cpu) min(16, fitting) else min(128, config$group_items)
-  spill_length <- if (spills(translation, config)) translation$private_elements else 0
-  room <- min(2^30, config$max_buffer_bytes / 4, cl_memory(variant$context)$limit / 8) / 8
   seconds <- if (config$has_watchdog) 0.2 else if (config$cpu) 0.5 else 1
   list2env(list(
     kernel = compiled_kernel(translation, variant$context, count), config = config, group = group,
-    most = max(min(max_slice, room %/% spill_length, na.rm = TRUE), 1), paces = list(),
-    spill_length = spill_length, context = variant$context,
+    paces = list(), cells = if ("heap" %in% translation$members) 256 else 0, context = variant$context,
     work = config$compute_units * config[[paste0(translation$real, "_rate")]] * seconds
   ))
 }
 
 #' Start the record of how slices have gone
 #' @param runner An environment, from new_runner().
-#' @param work Two numbers, from work_of().
+#' @param work Two numbers, from program_result().
 #' @param depth A number: 1, and one more for each time that the elements were deferred.
 #' @return An environment: the next `size`, the `allowance` that elements have needed, and the
 #'   `latency`, which is the seconds that the last slice of one element for each unit took.
@@ -46,8 +44,8 @@ new_pace <- function(runner, work, depth) {
 
 #' Choose the next slice
 #' @param runner,pace Environments, from new_runner() and new_pace().
-#' @param work Two numbers, from work_of().
-#' @param rest A number: the elements that are left.
+#' @param work Two numbers, from program_result().
+#' @param rest A number: the most elements to take.
 #' @return A list of its `size`, its `group`, each element's `allowance`, and whether the limit of
 #'   work `has_cut` it.
 #' @noRd
@@ -61,7 +59,7 @@ next_slice <- function(runner, pace, work, rest) {
   } else {
     min(runner$group, 2^floor(log2(max(min(pace$size, affordable) / units, 1))))
   }
-  size <- floor(min(max(min(pace$size, affordable), group * units), runner$most, rest))
+  size <- floor(min(max(min(pace$size, affordable), group * units), max_slice, rest))
   allowance <- max(runner$work / size - work[["fixed"]], pace$allowance)
   list(
     size = size, group = group,
@@ -97,28 +95,61 @@ run_slices <- function(variant, operands, count, work) {
   runner <- variant$runner <- variant$runner %||% new_runner(variant, length(operands))
   translation <- variant$translation
   # It is kept only after a run that is known to have left it at zero.
-  failure <- runner$failure %||%
-    cl_buffer(length = length(translation$problems) + 2, type = "uint", context = variant$context)
+  n_words <- length(translation$problems) + 3
+  failure <- runner$failure %||% cl_buffer(length = n_words, type = "uint", context = variant$context)
   runner$failure <- NULL
-  if (runner$spill_length > 0) {
-    spill <- work_buffer(variant$context, "long", runner$spill_length * min(count, runner$most))
-    operands <- c(operands, list(spill))
-  }
   job <- list(
     runner = runner, translation = translation, operands = operands, failure = failure,
-    work = work, count = count
+    work = work, count = count, heap = new_heap(runner, count)
   )
   progress <- NULL
-  on.exit(if (!is.null(progress)) progress())
+  on.exit({
+    if (!is.null(job$heap$buffer)) cl_release(job$heap$buffer)
+    if (!is.null(progress)) progress()
+  })
   done <- 0
   while (done < count) {
-    ran <- run_slice(job, done, NULL, 0, count - done, 1)
-    check_failure(ran$words, done, translation$problems)
+    ran <- run_slice(job, done, NULL, 0, min(count - done, job$heap$items), 1)
+    problem <- first_problem(ran$words, translation$problems)
+    if (identical(problem, out_of_heap$words) && runner$cells < heap_room(runner, 1)) {
+      cl_release(job$heap$buffer)
+      job$heap <- NULL
+      runner$cells <- min(4 * runner$cells, heap_room(runner, 1))
+      job$heap <- new_heap(runner, count - done)
+      cl_write(failure, numeric(n_words))
+      next
+    }
+    if (!is.null(problem)) fail_element(ran$words, done, problem, translation$problems[[problem]]$lesson)
     done <- done + ran$size
     if (done < count) progress <- progress %||% new_progress("Running", count)
     if (!is.null(progress)) progress(done, "")
   }
   runner$failure <- failure
+}
+
+#' Give the most cells that the heaps of a slice may have together
+#' @param runner An environment, from new_runner().
+#' @param items Number: how many elements would use them. More may take more memory on a GPU.
+#' @noRd
+heap_room <- function(runner, items) {
+  usual <- if (runner$config$cpu && items > 1) 2^28 else 2^33
+  floor(min(usual, runner$config$max_buffer_bytes, cl_memory(runner$context)$limit / 4) / 8)
+}
+
+#' Allocate the heaps of a slice: see heap.h
+#' @param runner An environment, from new_runner().
+#' @param count Number: the elements that are left.
+#' @return A list of the `buffer`, if the function has a heap, and of the `items` that it serves.
+#' @noRd
+new_heap <- function(runner, count) {
+  if (runner$cells == 0) {
+    return(list(items = Inf))
+  }
+  # A device runs only so many at once.
+  busy <- 32 * runner$group * runner$config$compute_units * if (runner$config$cpu) 32 else 1
+  items <- max(min(32 * ceiling(count / 32), busy, heap_room(runner, count) %/% runner$cells), 1)
+  if (items > 32) items <- items - items %% 32
+  list(buffer = work_buffer(runner$context, "long", items * runner$cells), items = items)
 }
 
 #' Run one slice, and then the elements that it defers
@@ -135,24 +166,25 @@ run_slice <- function(job, first, places, done, rest, depth) {
   slice <- next_slice(runner, pace, job$work, rest)
   max_steps <- job$translation$max_steps
   steps <- min(ceiling(slice$allowance / job$work[["step"]]), max_steps)
-  defers <- slice$allowance < Inf && (job$translation$has_spare || steps < max_steps)
+  defers <- slice$allowance < Inf && ("spare" %in% job$translation$members || steps < max_steps)
   room <- if (defers) min(slice$size %/% 16, max_deferred) else -1
   deferred <- if (room > 0) work_buffer(runner$context, "uint", room)
   on.exit(if (room > 0) cl_release(deferred))
   launch <- list(
     job$failure, places, deferred, room, steps, slice$allowance, first, done, slice$size, job$count,
+    job$heap$buffer, runner$cells,
     .global = ceiling(slice$size / slice$group) * slice$group, .local = slice$group
   )
   began <- clock()
   do.call(runner$kernel, c(job$operands, launch))
   words <- cl_read(job$failure)
   seconds <- clock() - began
-  n_deferred <- words[[length(words)]]
+  n_deferred <- words[[length(words) - 1]]
   is_too_many <- n_deferred > max(room, 0)
   if (n_deferred > 0) {
     # A failure past the end of a smaller slice must wait for its turn.
-    reasons <- words[-c(1, length(words))] * !(is_too_many && depth == 1)
-    cl_write(job$failure, c(max(reasons), reasons, 0))
+    reasons <- words[-c(1, length(words) - 0:1)] * !(is_too_many && depth == 1)
+    cl_write(job$failure, c(max(reasons), reasons, 0, words[[length(words)]]))
   }
   if (is_too_many) {
     pace$allowance <- 2 * slice$allowance
@@ -168,13 +200,14 @@ run_slice <- function(job, first, places, done, rest, depth) {
   list(size = slice$size, words = words)
 }
 
+#' Build a function's kernel
 #' @param translation A list, from translate_function().
 #' @param context A context.
 #' @param count A number: of its operands.
 #' @noRd
 compiled_kernel <- function(translation, context, count) {
   # Every device takes 1024 bytes of arguments.
-  if (count > 120) {
+  if (count > 116) {
     fail(
       "unsupported",
       "The function has too many arguments, variables from outside and results for one kernel. ",
@@ -185,15 +218,24 @@ compiled_kernel <- function(translation, context, count) {
   cl_kernel(source, options = codegen_flags(context), context = context)
 }
 
-#' @param words A numeric vector: what the kernel left in `failure`.
-#' @param before A number: the elements before the slice.
-#' @param problems A character vector.
+#' Give the message of the first element that has failed, or `NULL`
+#' @param words Numeric vector: what the kernel left in `failure`.
+#' @param problems A list, named by the messages.
 #' @noRd
-check_failure <- function(words, before, problems) {
-  if (words[[1]] != 0) {
-    element <- integer_if_fits(before + 2^32 - words[[1]])
-    problem <- problems[[base::match(words[[1]], words[-1])]]
-    message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problem)
-    fail("runtime", message, fields = list(element = element))
-  }
+first_problem <- function(words, problems) {
+  if (words[[1]] != 0) names(problems)[[base::match(words[[1]], words[-1])]]
+}
+
+#' Raise the error for an element that has failed, or for the lesson that it teaches
+#' @param words As for first_problem().
+#' @param before Number: the elements before the slice.
+#' @param problem String: the message.
+#' @param lesson As for new_problem().
+#' @noRd
+fail_element <- function(words, before, problem, lesson) {
+  element <- integer_if_fits(before + 2^32 - words[[1]])
+  value <- if (isTRUE(lesson)) TRUE else if (!is.null(lesson) && element == 1) words[[length(words)]]
+  if (!is.null(value)) fail("lesson", problem, fields = list(problem = problem, value = value))
+  message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problem)
+  fail("runtime", message, fields = list(element = element))
 }

@@ -1,142 +1,68 @@
-# Translates a whole function, and writes the C around its body.
+# The C around a function's body: its parameters, and the operation or the kernel that calls it.
 
-#' @param fun A function.
-#' @param inputs A list: for each argument that is given, as a capture has them, its `type` and
-#'   `form`. A matrix with a `margin` stands for each of its rows or columns, and says whether
-#'   each `is_empty`.
-#' @param real A string.
-#' @param max_steps A number.
-#' @return A list: the function's `lines`, whose name is `FUNCTION`; what it `uses` of the maths
-#'   files; its `inputs`, `captures` and `guards`; the `result` and its `leaves`; the `problems`
-#'   that it may report; and among them its `budget_problem`, with `max_steps`; its
-#'   `private_elements`; its `work`, from work_counter(); and whether it `draws`, `has_budget`,
-#'   `has_spare`, `has_loops` and `may_spill`.
+#' Give the parameters that an argument or a capture takes
+#' @param input A list: its `type`, `form`, `rank` and `code`.
+#' @return Character vector of C types, named by the parameters.
 #' @noRd
-translate_function <- function(fun, inputs, real, max_steps) {
-  unit <- new_unit(real, max_steps)
-  unit$has_empty_input <- any(vapply(inputs, function(input) isTRUE(input$is_empty), NA))
-  for (k in seq_along(inputs)) inputs[[k]]$code <- paste0(c_stem(names(inputs)[[k]]), "_a", k)
-  repeat {
-    start_pass(unit)
-    note_needs(unit, NULL, "integer")
-    result <- list2env(list(is_result = TRUE, is_private = TRUE), new_variable(unit, "result"))
-    arguments <- lapply(inputs, argument_value, unit)
-    inline(list(kind = "function", fun = fun), arguments, unit, storer(result, unit))
-    if (unit$is_settled) break
+input_parameters <- function(input) {
+  type <- c_types[[input$type]]
+  if (input$form == "scalar") {
+    return(`names<-`(type, input$code))
   }
-  # A function that always stops has no result either, but is no mistake.
-  has_result <- !is.null(result$has_form) || !is.null(result$members)
-  if (!has_result && any(endsWith(unit$problems, "where a value is needed"))) {
-    unit$expression <- body(fun)
-    refuse(unit, "it gives no value. End it with a number, a vector or a list.")
-  }
-  translation <- c(
-    mget(c("captures", "guards", "problems", "has_budget", "has_spare", "max_steps", "real"), unit),
-    list(
-      draws = unit$n_draws > 0, inputs = inputs, result = result_form(result, unit),
-      private_elements = private_elements(unit), budget_problem = unit$budget_problem,
-      work = work_counter(unit), has_loops = length(unit$loops) > 0,
-      uses = list(rows = unname(unit$rows), domains = unit$domains)
-    )
-  )
-  translation$may_spill <- translation$private_elements > max_unspilled_elements
-  translation$leaves <- result_leaves(translation$result)
-  c(translation, list(lines = function_lines(translation, unit)))
+  suffixes <- c("", "_length", sprintf("_dim%d", seq_len(input$rank)))
+  `names<-`(c(paste("global const", type, "*"), "long", rep("int", input$rank)), paste0(input$code, suffixes))
 }
 
-#' @param input A list.
-#' @param unit An environment.
+#' Give the parameters that a function reads, as input_parameters() does
+#' @param translation A list, from translate_function().
+#' @param members Character vector: those of its state.
 #' @noRd
-argument_value <- function(input, unit) {
-  if (is.null(input$margin)) {
-    return(input_value(input, unit))
-  }
-  whole <- input_value(input, unit)
-  rows <- whole$dim[[1]]$code
-  template <- if (input$margin == 1) "(element + (long)%s * %s)" else "(%s + element * %s)"
-  element <- function(at) whole$element(sprintf(template, at, rows))
-  length <- if (input$is_empty) literal(0L, unit) else whole$dim[[3 - input$margin]]
-  lazy_vector(whole$type, length, element, names = input$labels)
-}
-
-#' @param variable,unit Environments.
-#' @return A list of its `code`, `type`, `size` and `names`; or of its `members`, which are such
-#'   lists.
-#' @noRd
-result_form <- function(variable, unit) {
-  if (!is.null(variable$members)) {
-    return(list(members = lapply(variable$members, result_form, unit)))
-  }
-  type <- unit$facts[[variable$key]]$type %||% "logical"
-  list(code = variable$code, type = type, size = variable$size, names = variable$names)
-}
-
-#' @param result A list, from result_form().
-#' @return A list of those that are not lists.
-#' @noRd
-result_leaves <- function(result) {
-  if (is.null(result$members)) {
-    list(result)
-  } else {
-    do.call(c, unname(lapply(result$members, result_leaves)))
-  }
-}
-
-#' @param translation A list, as from translate_function().
-#' @return A character vector of C types, named by what the function reads.
-#' @noRd
-read_parameters <- function(translation) {
-  key <- if (translation$draws) c(key_1 = "int", key_2 = "int", key_3 = "int")
+read_parameters <- function(translation, members = translation$members) {
+  key <- if ("source" %in% members) c(key_1 = "int", key_2 = "int", key_3 = "int")
   c(unlist(unname(lapply(c(translation$inputs, translation$captures), input_parameters))), key)
 }
 
-#' @param types A character vector of C types, named by parameters.
-#' @noRd
-declared <- function(types) {
-  paste0(types, base::ifelse(endsWith(as.character(types), "*"), "", " "), names(types))
-}
-
-#' One result is stored through a private pointer, so that it can be fused
-#' @param translation A list, as from translate_function().
+#' Tell whether a function's result is one number. That is stored through a private pointer, so that
+#' it can be fused.
+#' @param translation A list, from translate_function().
 #' @noRd
 has_one_value <- function(translation) {
   is.null(translation$result$members) && is.null(translation$result$size)
 }
 
-#' @param translation A list, as from translate_function(), without its `lines`.
-#' @param unit An environment.
+#' Write the first lines of the whole function, which set up its state
+#' @param translation A list, as from translate_function(), that has no lines yet.
+#' @param state Character vector, from state_types().
 #' @noRd
-function_lines <- function(translation, unit) {
-  leaves <- translation$leaves
+whole_head <- function(translation, state) {
   space <- if (!has_one_value(translation)) "global "
-  results <- vapply(leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), "")
-  parameters <- c(
-    declared(read_parameters(translation)), "long element", "long count",
-    if (unit$has_budget) paste(counter_type(unit), "steps"), if (unit$has_spare) "float spare",
-    if (translation$may_spill) "global long *spill", results
+  results <- vapply(translation$leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), "")
+  own <- c(
+    source = sprintf("r_source_%s((uint4)(key_1, key_2, key_3, 0), element)", translation$real),
+    vectors = "{0}"
   )
-  real <- unit$real
+  given <- state[setdiff(names(state), names(own))]
+  own <- own[intersect(names(own), names(state))]
+  parameters <- c(
+    declared(read_parameters(translation, names(state))), "long element", "long count",
+    sprintf("%s *%s", given, names(given)), results
+  )
   c(
-    "// Gives 0, or the number of what went wrong.",
-    "static inline uint FUNCTION_body(",
+    "// Gives 0, or the number of what went wrong.", "static inline uint FUNCTION_body(",
     paste0("    ", parameters, c(rep(",", length(parameters) - 1), ") {")),
-    if (translation$draws) {
-      sprintf(
-        "  r_source_t_%1$s source = r_source_%1$s((uint4)(key_1, key_2, key_3, 0), element);", real
-      )
-    },
-    declarations(unit, translation$may_spill), unit$lines, "  return 0;", "}"
+    sprintf("  %1$s own_%2$s = %3$s, *const %2$s = &own_%2$s;", state[names(own)], names(own), own)
   )
 }
 
+#' Write a function as an operation's source
 #' @param translation A list, from translate_function(), that has one value and cannot fail.
-#' @return A character vector: a function for function_operation().
+#' @return Character vector: a function for function_operation().
 #' @noRd
 operation_source <- function(translation) {
   parameters <- c(read_parameters(translation), element = "long")
   type <- c_types[[translation$result$type]]
   c(
-    translation$lines, "",
+    translation$lines,
     paste0("static inline ", type, " FUNCTION(", toString(declared(parameters)), ") {"),
     paste0("  ", type, " value = 0;"),
     paste0("  FUNCTION_body(", toString(names(parameters)), ", 1, &value);"),
@@ -144,70 +70,62 @@ operation_source <- function(translation) {
   )
 }
 
+#' Give a function's lines with the names that they have outside an operation
 #' @param translation A list, from translate_function().
-#' @param config A list: whether the device is a `cpu` or from `nvidia`, and has `fast_fp64`.
-#' @return A character vector: the whole source of a kernel that stores its results.
+#' @noRd
+own_lines <- function(translation) {
+  gsub("\\bFUNCTION_(vectors_t|[0-9]+)\\b", "compiled_\\1", gsub("\\bFUNCTION_body\\b", "compiled", translation$lines))
+}
+
+#' Give the number by which a function reports a failure, or 0 if it has none such
+#' @param translation A list, from translate_function().
+#' @param start String: how the message starts.
+#' @noRd
+number_of_problem <- function(translation, start) {
+  c(base::which(startsWith(as.character(names(translation$problems)), start)), 0)[[1]]
+}
+
+#' Write the whole source of a kernel that stores a function's results
+#' @param translation A list, from translate_function().
+#' @param config A list: whether the device is a `cpu`, and has `fast_fp64`.
 #' @noRd
 kernel_source <- function(translation, config) {
   types <- read_parameters(translation)
-  codes <- vapply(translation$inputs, `[[`, "", "code")
-  forms <- vapply(translation$inputs, `[[`, "", "form")
-  recycled <- names(types) %in% codes[forms == "scalar"]
+  recycled <- names(types) %in% gathered(translation$inputs, "code")
   parameters <- declared(types)
   either <- "global const %1$s *%2$s, long %2$s_length, %1$s %2$s_value"
   parameters[recycled] <- sprintf(either, types, names(types))[recycled]
   arguments <- base::ifelse(
     recycled, sprintf("ARGUMENT(%1$s, %1$s_length, %1$s_value)", names(types)), names(types)
   )
-  leaves <- translation$leaves
-  outputs <- vapply(leaves, `[[`, "", "code")
-  parameters <- c(
-    parameters, paste0("global ", c_types[vapply(leaves, `[[`, "", "type")], " *", outputs)
-  )
-  further <- c(
-    "element", "count", if (translation$has_budget) "steps", if (translation$has_spare) "spare",
-    if (translation$may_spill) "0"
-  )
-  if (spills(translation, config)) {
-    parameters <- c(parameters, "global long *spill")
-    stride <- sprintf("%.0fL", translation$private_elements)
-    further[[length(further)]] <- paste("spill + get_global_id(0) *", stride)
-  }
+  outputs <- gathered(translation$leaves, "code")
+  output_types <- c_types[gathered(translation$leaves, "type")]
+  parameters <- c(parameters[seq_along(types)], paste0("global ", output_types, " *", outputs))
+  members <- setdiff(translation$members, c("source", "vectors"))
+  further <- c(steps = "&own_steps", spare = "&spare", heap = "&heap", length = "&length")
   call <- function(targets) {
-    paste0("FUNCTION_body(", toString(c(arguments, further, targets)), ")")
+    paste0("compiled(", toString(c(arguments, "element", "count", further[members], targets)), ")")
   }
   steps <- if (has_one_value(translation)) {
-    sprintf(
-      "%1$s value = 0; problem = %2$s; %3$s[element] = value;", c_types[[leaves[[1]]$type]],
-      call("&value"), outputs
-    )
+    sprintf("%1$s value = 0; problem = %2$s; %3$s[element] = value;", output_types, call("&value"), outputs)
   } else {
     paste0("problem = ", call(paste(outputs, "+ element")), ";")
   }
-  number_of <- function(problem) c(which(translation$problems == problem), 0)[[1]]
-  lines <- c(
-    if (translation$may_spill) {
-      c(paste("#define SPILLS", +spills(translation, config)), kernel_file("compile", "spill.h"))
-    },
-    translation$lines, "", paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")),
-    paste("#define CALL", steps), paste("#define N_PROBLEMS", length(translation$problems)),
-    paste("#define OUT_OF_STEPS", number_of(translation$budget_problem)),
-    paste("#define OUT_OF_SPARE", number_of(out_of_spare)),
-    paste("#define HAS_LOCAL_VECTORS", +(translation$private_elements > 0)),
-    paste("#define CPU", +config$cpu), kernel_file("compile", "run.cl")
+  state <- c(
+    steps = paste(if (counter_type(translation$max_steps) == "long") "long" else "int", "own_steps = steps;"),
+    heap = "r_heap_t heap = r_heap(cells, n_cells, size);"
   )
+  steps <- paste(c(state[intersect(names(state), members)], steps), collapse = " ")
   fp64 <- config$fast_fp64 || translation$real == "double" || any(grepl("double", types))
+  has_heap <- "heap" %in% members
   c(
     math_source(translation$uses$rows, translation$uses$domains, fp64, config$cpu), "",
-    gsub("\\bFUNCTION_body", "compiled", lines)
+    paste("#define CPU", +config$cpu), if (has_heap) kernel_file("compile", "heap.h"), own_lines(translation),
+    paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")), paste("#define CALL", steps),
+    paste("#define N_PROBLEMS", length(translation$problems)),
+    paste("#define OUT_OF_STEPS", number_of_problem(translation, "its loops took more than")),
+    paste("#define OUT_OF_SPARE", number_of_problem(translation, out_of_spare$words)),
+    paste("#define HAS_LOCAL_VECTORS", +(translation$private_elements > 0 || has_heap)),
+    kernel_file("compile", "run.cl")
   )
-}
-
-#' Tell whether a function's local vectors must lie in device memory
-#'
-#' CPUs and NVIDIA's GPUs have room for them, and reach them faster, in private memory.
-#' @param translation,config As for kernel_source().
-#' @noRd
-spills <- function(translation, config) {
-  translation$may_spill && !config$cpu && !config$nvidia
 }

@@ -1,51 +1,111 @@
-# The functions of the `Summary` group, and cumulative sums and products.
+# The functions of the `Summary` group, means, and cumulative sums and products.
 
-# nolint start: object_name_linter.
-
-local(for (name in c("sum", "prod", "min", "max", "any", "all")) {
-  handler <- function(unit, ..., na.rm = literal(FALSE, unit)) NULL
-  body(handler, topenv()) <- bquote(reduced(unit, .(name), list(...), na.rm))
-  set_handler(name, handler)
-})
-
-# nolint end
-
-#' @param unit An environment.
-#' @param name A string: a function of the `Summary` group.
-#' @param operands A list of values.
-#' @param skips_na A scalar.
+#' Define a function of the `Summary` group
+#' @param name String: which.
 #' @noRd
-reduced <- function(unit, name, operands, skips_na = literal(FALSE, unit)) {
-  operands <- lapply(operands, as_numeric_value, unit)
-  skips_na <- bound(as_test(skips_na, unit), unit)
-  step <- c(sum = "+", prod = "*", min = "pmin", max = "pmax", any = "|", all = "&")[[name]]
-  type <- summary_type(name, operands, unit)
-  combine <- function(a, b) {
-    operate(unit, step, c(list(a, b), if (startsWith(step, "pm")) list(skips_na)))
+set_summary <- function(name) {
+  set_handler(name, function(..., na.rm = literal(FALSE)) { # nolint: object_name_linter.
+    if (name == "sum" && ...length() == 1) note_summed(..1)
+    reduced(name, list(...), na.rm)
+  })
+}
+
+invisible(lapply(c("sum", "prod", "min", "max", "any", "all"), set_summary))
+
+#' Note a sum or mean of one element of an argument, where the user has likely meant all of them
+#' @param x A value.
+#' @noRd
+note_summed <- function(x) {
+  if (!is.null(x$argument) && unit$scope$trust == "user") {
+    unit$summed_arguments[[x$argument]] <- unit$summed_arguments[[x$argument]] %||% shown_node(unit$node)
   }
+}
+
+#' Take a value as the operand of a summary, where NULL is empty
+#' @param x A value.
+#' @noRd
+summarised_value <- function(x) {
+  as_number(if (x$kind == "optional") as_vector(x) else x)
+}
+
+#' Give a summary
+#' @param name String: a function of the `Summary` group.
+#' @param operands A list of values.
+#' @param skips_na A value: `na.rm`.
+#' @noRd
+reduced <- function(name, operands, skips_na = literal(FALSE)) {
+  operands <- lapply(operands, summarised_value)
+  skips_na <- as_test(skips_na)$truth
+  type <- summary_type(name, operands)
+  items <- if (length(operands) == 1 && is_literally(skips_na, 0)) known_items(operands[[1]])
+  if (is.null(items)) {
+    return(summary_code(name, type, operands, skips_na))
+  }
+  # It may be a length, as in `prod(dim(x))`, so it must stay known.
+  scalar(folded(summary_folder(name), gathered(items, "id"), type, {
+    total <- if (name == "sum" && type == "integer") {
+      Reduce(function(a, b) scalar_operation("+", list(a, b)), items)
+    } else {
+      summary_code(name, type, if (name == "sum") list(joined_values(items)) else items, skips_na)
+    }
+    compute("{1}", total$id, type)
+  }))
+}
+
+#' Give the elements of a short vector if all are constant or uniform, and else `NULL`
+#' @param x A scalar or a vector.
+#' @noRd
+known_items <- function(x) {
+  is_short <- x$kind == "vector" && is_constant(x$length) && known_now(x$length) %in% 2:8
+  if (is_short && x$is_known && is.null(x$tag)) {
+    items <- members_in(shapeless(x))
+    if (all(lengths(lapply(items, known_now)) > 0)) items
+  }
+}
+
+#' Make the function that gives R's own summary of some numbers
+#' @param name As for reduced().
+#' @noRd
+summary_folder <- function(name) {
+  fun <- get(name, baseenv())
+  function(...) suppressWarnings(fun(c(...)))
+}
+
+#' Emit a summary
+#' @param name,operands,skips_na As for reduced().
+#' @param type String: its type.
+#' @noRd
+summary_code <- function(name, type, operands, skips_na) {
   if (name == "sum" && type == "integer") {
-    return(integer_sum(operands, skips_na, unit))
+    return(integer_sum(operands, skips_na))
   }
-  total <- if (length(operands) > 1 && are_plain_scalars(operands, skips_na)) {
-    Reduce(combine, lapply(operands, function(x) retyped(tagged(x, NULL), type, unit)))
+  step <- c(sum = "+", prod = "*", min = "pmin", max = "pmax", any = "|", all = "&")[[name]]
+  combine <- function(a, b) {
+    scalar_operation(step, c(list(a, b), if (startsWith(step, "pm")) list(skips_na)))
+  }
+  total <- if (are_plain_scalars(operands, skips_na)) {
+    Reduce(combine, lapply(operands, function(x) same_scalar(retyped(x, type))))
   } else if (name %in% c("sum", "prod") && length(operands) > 0) {
     # As in R, each argument's total is rounded before it meets the others.
-    Reduce(combine, lapply(operands, real_total, name, skips_na, unit))
+    Reduce(combine, lapply(operands, real_total, name, skips_na))
   } else {
-    accumulated(name, type, combine, operands, skips_na, unit)
+    accumulated(name, type, combine, operands, skips_na)
   }
-  if (unit$has_tags && name != "prod") tagged(total, fitting_tag(operands, total, unit)) else total
+  total$argument <- NULL
+  if (unit$has_tags && name != "prod") total$tag <- fitting_tag(operands, total)
+  total
 }
 
 #' Give the type of a summary
-#' @param name,operands,unit As for reduced().
+#' @param name,operands As for reduced().
 #' @noRd
-summary_type <- function(name, operands, unit) {
+summary_type <- function(name, operands) {
+  is_empty <- function(x) x$kind == "vector" && assured(unchecked(x$length == 0L))
   # R's extreme of nothing is an infinite double.
-  if (name %in% c("min", "max") && all(vapply(operands, is_plainly_empty, NA))) {
+  if (name %in% c("min", "max") && all(vapply(operands, is_empty, NA))) {
     return(unit$real)
   }
-  widest <- widest_of(c("integer", vapply(operands, `[[`, "", "type")))
+  widest <- widest_of(c("integer", gathered(operands, "type")))
   switch(name, any = , all = "logical", prod = unit$real, widest)
 }
 
@@ -53,149 +113,158 @@ summary_type <- function(name, operands, unit) {
 #' @param operands,skips_na As for reduced().
 #' @noRd
 are_plain_scalars <- function(operands, skips_na) {
-  all(vapply(operands, `[[`, "", "kind") == "scalar") && is_literally(skips_na, 0)
+  length(operands) > 0 && all(gathered(operands, "kind") == "scalar") && is_literally(skips_na, 0)
 }
 
-#' Tell whether a value is a vector whose length is the constant 0
-#' @param x A scalar or a vector.
+#' Emit a loop over the elements of some operands, without those that are skipped
+#' @param operands,skips_na As for reduced().
+#' @param visit A function of a scalar, which emits the body.
 #' @noRd
-is_plainly_empty <- function(x) {
-  x$kind == "vector" && is_literally(x$length, 0)
+each_counted <- function(operands, skips_na, visit) {
+  for (x in operands) {
+    each_item(x, function(item) {
+      is_skipped <- if (is_literally(skips_na, 0)) skips_na else unchecked(skips_na & na_test(item))
+      emit_if(is_skipped, NULL, visit(item))
+    })
+  }
 }
 
 #' Start a running sum or product of reals: see accumulate.h
-#' @param name A string: `"sum"` or `"prod"`.
-#' @param unit An environment: see new_unit().
-#' @return A list of two functions: `take()` takes in a scalar, unless that is NA and `skips_na`
-#'   holds, and `value()` gives the total so far, divided by a scalar.
+#' @param name String: `"sum"` or `"prod"`.
+#' @return A list of two functions: `take()` takes in a scalar, and `value()` gives the total so far,
+#'   divided by a scalar.
 #' @noRd
-new_running <- function(name, unit) {
+new_running <- function(name) {
   real <- unit$real
-  note_needs(unit, "accumulate.h", real)
-  total <- fresh_name(unit, name)
-  first <- sprintf("r_running_%s(%d)", real, name == "prod")
-  emit_temporary(unit, paste0("r_running_t_", real), total, first)
+  if (name == "prod" && unit$is_differentiated) {
+    product <- new_total(literal(1))
+    return(list(
+      take = function(item) emit_move(product$id, scalar_operation("*", list(product, item))$id),
+      value = function(count = NULL) product
+    ))
+  }
+  total <- new_variable("running", "mutable")
+  needs <- paste(real, "accumulate.h")
+  step <- function(code, args, linear) {
+    emit_instruction("compute", out = total, args = args, code = code, linear = linear, needs = needs, weight = 3)
+  }
+  step(sprintf("r_running_%s({1})", real), literal(as.double(name == "prod"))$id, 1L)
   list(
-    take = function(item, skips_na = literal(FALSE, unit)) {
-      item <- bound(retyped(item, real, unit), unit)
-      code <- sprintf("r_running_%s_%s(&%s, %s);", name, real, total, item$code)
-      emit_line(unit, skipping_head(item, skips_na), code)
+    take = function(item) {
+      step(sprintf("r_running_%s_%s({1}, {2})", name, real), c(total, retyped(item, real)$id), 1:2)
     },
-    value = function(count = literal(1, unit)) {
-      count <- retyped(count, real, unit)
-      code <- sprintf("r_running_%s_value_%s(%s, %s)", name, real, total, count$code)
-      bound(scalar(code, real), unit)
+    value = function(count = literal(1)) {
+      code <- sprintf("r_running_%s_value_%s({1}, {2})", name, real)
+      scalar(compute(code, c(total, retyped(count, real)$id), real, linear = 1L, needs = needs))
     }
   )
 }
 
-#' Write C that keeps the next statement from an item that is skipped
-#' @param item,skips_na Scalars.
-#' @noRd
-skipping_head <- function(item, skips_na) {
-  if (!is_literally(skips_na, 0)) paste0("if (!(", skips_na$code, " && ", na_test(item), ")) ")
-}
-
 #' Sum or multiply the elements of one value, as reals
 #' @param x A scalar or a vector.
-#' @param name,skips_na,unit As for reduced().
+#' @param name,skips_na As for reduced().
 #' @param count A scalar that divides the total before it is rounded.
 #' @noRd
-real_total <- function(x, name, skips_na, unit, count = literal(1, unit)) {
-  running <- new_running(name, unit)
-  each_item(list(x), unit, function(item, at) running$take(item, skips_na))
+real_total <- function(x, name, skips_na, count = literal(1)) {
+  running <- new_running(name)
+  each_counted(list(x), skips_na, running$take)
   running$value(count)
 }
 
-set_intrinsic(".own_sum_over", function(unit, x, count, skips_na) {
-  real_total(as_numeric_value(x, unit), "sum", bound(as_test(skips_na, unit), unit), unit, count)
+set_handler(".sum_over", function(x, count, skips_na) {
+  real_total(as_number(x), "sum", as_test(skips_na)$truth, count)
 })
 
-set_intrinsic(".own_real_cumsum", function(unit, x) running_totals(as_vector(x, unit), "sum", unit))
+# A sum without compensation, as in linear algebra.
+set_handler(".plain_sum", function(x) {
+  total <- new_total(literal(0))
+  each_item(as_number(x), function(item) emit_move(total$id, operate("+", total, item)$id))
+  total
+})
 
-set_handler("cumprod", function(unit, x) running_totals(as_vector(x, unit), "prod", unit))
+set_handler("mean", function(x, trim = NULL, na.rm = literal(FALSE)) { # nolint: object_name_linter.
+  note_summed(x)
+  x <- summarised_value(x)
+  if (!is.null(trim)) {
+    return(call_builtin(".trimmed_mean", x, trim, na.rm))
+  }
+  skips_na <- if (is_literally(na.rm, 0)) literal(FALSE) else call_builtin("isTRUE", na.rm)
+  count <- as_vector(x)$length
+  if (!is_literally(skips_na, 0)) {
+    count <- new_total(literal(0L), variable_type(count$id))
+    each_counted(list(x), skips_na, function(item) emit_move(count$id, unchecked(count + 1L)$id))
+  }
+  real_total(x, "sum", skips_na, scalar(count$id, FALSE))
+})
 
 #' Store the cumulative sums or products of a vector, as reals
 #' @param x A vector.
-#' @param name,unit As for new_running().
+#' @param name As for new_running().
 #' @noRd
-running_totals <- function(x, name, unit) {
-  tag <- if (name == "sum") widest_tag(list(x), unit$real, 2, unit)
-  running <- new_running(name, unit)
-  # Storing asks for each element once, in order.
-  element <- function(at) {
-    running$take(x$element(at))
-    if (is.null(tag)) {
-      return(running$value())
+running_totals <- function(x, name) {
+  tag <- if (name == "sum") widest_tag(list(x), unit$real, 2)
+  running <- new_running(name)
+  array <- new_array(unit$real, x$length)
+  each_element(x, function(item, at) {
+    running$take(item)
+    total <- running$value()
+    if (!is.null(tag)) {
+      # Integers stay NA once they have overflowed.
+      total <- integer_result(total, tag)
+      running$take(selected(na_test(total), total, 0))
     }
-    total <- bound(integer_result(running$value(), tag, unit), unit)
-    # Integers stay NA once they have overflowed.
-    running$take(scalar(sprintf("isnan(%1$s) ? %1$s : 0", total$code), unit$real))
-    total
-  }
-  stored(tagged(lazy_vector(unit$real, x$length, element, list(x), x$names), tag), unit)
+    emit_store(array, at, total)
+  })
+  array_vector(array, x$length, list(names = x$names, tag = tag))
 }
 
-#' @param name,operands,skips_na,unit As for reduced().
-#' @param type A string.
+set_handler(".real_cumsum", function(x) running_totals(as_vector(as_number(x)), "sum"))
+
+set_handler("cumprod", function(x) running_totals(as_vector(as_number(x)), "prod"))
+
+#' Give a summary that is one running total
+#' @param name,operands,skips_na As for reduced().
+#' @param type String: its type.
 #' @param combine A function of two scalars.
 #' @noRd
-accumulated <- function(name, type, combine, operands, skips_na, unit) {
+accumulated <- function(name, type, combine, operands, skips_na) {
   limit <- if (type == "integer") .Machine$integer.max else Inf
-  first <- c(prod = 1, min = limit, max = -limit, any = 0, all = 1)[[name]]
-  start <- literal(first, unit, type)
-  total <- scalar(fresh_name(unit, name), type)
-  emit_temporary(unit, c_types[[type]], total$code, start$code)
-  each_item(operands, unit, function(item, at) {
-    item <- bound(retyped(item, type, unit), unit)
-    code <- combine(total, item)$code
-    emit_line(unit, skipping_head(item, skips_na), total$code, " = ", code, ";")
+  start <- literal(c(prod = 1, min = limit, max = -limit, any = 0, all = 1)[[name]], type)
+  total <- new_total(start)
+  may_be_na <- FALSE
+  each_counted(operands, skips_na, function(item) {
+    item <- retyped(item, type)
+    may_be_na <<- may_be_na || item$may_be_na
+    total$may_be_na <- may_be_na
+    emit_move(total$id, combine(total, item)$id)
   })
-  if (type == "integer") emit_empty_check(operands, skips_na, total, start, unit)
-  total
-}
-
-#' @param operands A list of scalars and vectors.
-#' @param unit,visit As for each_element().
-#' @noRd
-each_item <- function(operands, unit, visit) {
-  for (x in operands) if (x$kind == "scalar") visit(x) else each_element(x, unit, visit)
-}
-
-#' Where the total overflows R gives a double, but a type cannot depend on the data
-#' @param operands,skips_na,unit As for reduced().
-#' @noRd
-integer_sum <- function(operands, skips_na, unit) {
-  total <- fresh_name(unit, "sum")
-  emit_temporary(unit, "long", total, "0")
-  emit_temporary(unit, "bool", paste0(total, "_has_na"), "false")
-  add <- function(item, at) {
-    item <- bound(item, unit)
-    emit_line(
-      unit, "if (", na_test(item), ") ", total, "_has_na = !", skips_na$code, "; else ", total,
-      " += ", item$code, ";"
-    )
-  }
-  each_item(operands, unit, add)
-  if (any(vapply(operands, `[[`, "", "type") == "integer")) {
-    emit_failure(
-      unit, sprintf("!%1$s_has_na && abs(%1$s) > INT_MAX", total), shown_expression(unit),
-      " is too large for an integer. Use `as.numeric()` inside it"
-    )
-  }
-  scalar(sprintf("%1$s_has_na ? NA_int : (int)%1$s", total), "integer")
-}
-
-#' R gives an infinite double for the extreme of no integers
-#' @param operands A list of values.
-#' @param skips_na,total,start Scalars.
-#' @param unit An environment.
-#' @noRd
-emit_empty_check <- function(operands, skips_na, total, start, unit) {
-  if (!is_literally(skips_na, 0) || !any(vapply(operands, is_never_empty, NA))) {
-    emit_failure(
-      unit, paste(total$code, "==", start$code), shown_expression(unit),
+  is_filled <- function(x) x$kind == "scalar" || isTRUE(x$length$is_positive) || assured(unchecked(x$length > 0L))
+  if (type == "integer" && !(is_literally(skips_na, 0) && any(vapply(operands, is_filled, NA)))) {
+    # R gives an infinite double for the extreme of no integers.
+    fail_if(
+      unchecked(total == start), the_call,
       " is infinite or at the end of the integers. Use `as.numeric()` inside it"
     )
   }
+  scalar(total$id, may_be_na)
+}
+
+#' Sum integers. Where the total overflows R gives a double, but a type cannot depend on the data.
+#' @param operands,skips_na As for reduced().
+#' @noRd
+integer_sum <- function(operands, skips_na) {
+  total <- new_total(literal(0L), "long")
+  has_na <- new_total(literal(FALSE))
+  may_be_na <- FALSE
+  each_counted(operands, skips_na, function(item) {
+    may_be_na <<- may_be_na || item$may_be_na
+    is_na <- na_test(item)
+    emit_move(has_na$id, unchecked(has_na | is_na)$id)
+    emit_move(total$id, unchecked(total + ifelse(is_na, 0L, retyped(item, "integer")))$id)
+  })
+  if (any(gathered(operands, "type") == "integer")) {
+    is_large <- unchecked(!has_na & (total > .Machine$integer.max | total < -2147483647L))
+    fail_if(is_large, the_call, " is too large for an integer. Use `as.numeric()` inside it")
+  }
+  scalar(selected(has_na, NA_integer_, truncated(total))$id, may_be_na)
 }

@@ -1,99 +1,81 @@
-# Type tags: which type a value has in R, where its C type is wider.
+# Type tags: which type a value has in R, where branches or rounds have widened its variable.
 #
-# After `ok <- 0; ok <- a > 0`, the C variable is a double, but R's `ok` is logical, and so it is a
-# mask, and may be isTRUE(). Such a value has a `tag`: a list of C `code` for the rank of its type,
-# which no later assignment changes, and the `least` that this can be. A driver drops unused tags.
+# After `ok <- if (a > 0) a > 1 else 0`, the variable is a real, but R's `ok` may be logical, and so
+# a mask, and isTRUE(). Such a value has a `tag`: a scalar for the rank of its type, with the `least`
+# that this can be.
 
-type_ranks <- c(logical = 1, integer = 2, float = 3, double = 3)
+type_ranks <- c(logical = 1L, integer = 2L, float = 3L, double = 3L)
 
-#' Give a value's tag, which is a constant if it has none
+#' Make a tag
+#' @param rank An integer scalar.
+#' @param least Number: the least that it can be.
+#' @noRd
+new_tag <- function(rank, least) {
+  unit$has_tags <- TRUE
+  scalar(rank$id, FALSE, least = if (is_constant(rank)) known_now(rank) else least)
+}
+
+#' Give the least rank that the type of some numbers can have in R
+#' @param x A scalar or a vector.
+#' @noRd
+least_rank <- function(x) {
+  if (is.null(x$tag)) type_ranks[[x$type]] else x$tag$least
+}
+
+#' Give the rank of the type that some numbers have in R, as a scalar
 #' @param x A scalar or a vector.
 #' @noRd
 tag_of <- function(x) {
-  x$tag %||% list(code = as.character(type_ranks[[x$type]]), least = type_ranks[[x$type]])
-}
-
-#' Work out a tag here
-#' @param code A string: C for a rank.
-#' @param least A number: the least rank that it can be.
-#' @param unit An environment: see new_unit().
-#' @noRd
-new_tag <- function(code, least, unit) {
-  name <- fresh_name(unit, "tag")
-  emit_temporary(unit, "int", name, code)
-  unit$has_tags <- TRUE
-  list(code = name, least = least)
-}
-
-#' Set the tag of a value, and of its elements
-#' @param x A scalar or a vector.
-#' @param tag A tag, or `NULL` for none.
-#' @noRd
-tagged <- function(x, tag) {
-  if (is.null(tag) && is.null(x$tag)) {
-    return(x)
-  }
-  x[c("tag", "is_literal")] <- list(tag, NULL)
-  element <- x$element
-  if (x$kind == "vector") x$element <- function(at) tagged(element(at), tag)
-  x
+  x$tag %||% literal(type_ranks[[x$type]])
 }
 
 #' Give the tag of a result that is as wide as the widest of its operands
 #' @param operands A list of scalars and vectors.
-#' @param type A string: the result's type in C.
-#' @param least A number: the least rank that the result can have.
-#' @param unit An environment: see new_unit().
+#' @param type String: the type of the result's variable.
+#' @param least Number: the least rank that the result can have.
 #' @return A tag, or `NULL` if R's type is always `type`.
 #' @noRd
-widest_tag <- function(operands, type, least, unit) {
-  tags <- lapply(operands, tag_of)
-  least <- max(least, vapply(tags, `[[`, 0, "least"))
+widest_tag <- function(operands, type, least) {
+  least <- max(least, vapply(operands, least_rank, 0))
   if (least < type_ranks[[type]]) {
-    codes <- unique(c(least, vapply(tags, `[[`, "", "code")))
-    new_tag(Reduce(function(a, b) sprintf("max(%s, %s)", a, b), codes), least, unit)
+    rank <- literal(as.integer(least))
+    for (x in operands) if (!is.null(x$tag)) rank <- unchecked(max(rank, x$tag))
+    new_tag(rank, least)
   }
 }
 
 #' Give the tag of an operation's result
 #' @param row A list: one of `operations`.
-#' @param operands,type,unit As for widest_tag().
+#' @param operands,type As for widest_tag().
 #' @noRd
-operation_tag <- function(row, operands, type, unit) {
-  if (row$rule %in% c("number", "real_to_whole")) {
-    widest_tag(operands[is.na(row$fixed[seq_along(operands)])], type, 2, unit)
-  }
+operation_tag <- function(row, operands, type) {
+  if (row$rule == "number") widest_tag(operands[is.na(row$fixed[seq_along(operands)])], type, 2)
+}
+
+#' Test whether a real is too large for an integer
+#' @param x A scalar.
+#' @noRd
+overflow_test <- function(x) {
+  unchecked(scalar_operation("abs", list(x)) > 2147483647)
 }
 
 #' Give the tag of a result that R makes an integer only if its operands are, and it fits one
 #' @param operands A list of scalars and vectors.
 #' @param extreme A scalar: the result, or its element that may be too large.
-#' @param unit An environment: see new_unit().
 #' @noRd
-fitting_tag <- function(operands, extreme, unit) {
-  tag <- widest_tag(operands, extreme$type, 2, unit)
-  if (!is.null(tag)) new_tag(paste(overflow_test(extreme), "? 3 :", tag$code), 2, unit)
-}
-
-#' Write C that tests whether a real is too large for an integer
-#' @param x A scalar.
-#' @noRd
-overflow_test <- function(x) {
-  sprintf("fabs(%s) > (%s)INT_MAX", x$code, x$type)
+fitting_tag <- function(operands, extreme) {
+  tag <- widest_tag(operands, extreme$type, 2)
+  if (!is.null(tag)) new_tag(selected(overflow_test(extreme), 3L, tag), 2)
 }
 
 #' Make real arithmetic an integer's where its tag says so: NA for an overflow, and no -0
 #' @param x A scalar: the result.
 #' @param tag A tag.
-#' @param unit An environment: see new_unit().
 #' @noRd
-integer_result <- function(x, tag, unit) {
-  x <- bound(x, unit)
-  code <- sprintf(
-    "%1$s == 3 ? %2$s : isnan(%2$s) || %3$s ? NA_%4$s : %2$s + 0", tag$code, x$code,
-    overflow_test(x), x$type
-  )
-  scalar(code, x$type, tag = tag)
+integer_result <- function(x, tag) {
+  is_lost <- unchecked(na_test(x) | overflow_test(x))
+  whole <- selected(is_lost, literal(NA, x$type), scalar_operation("+", list(x, literal(0))))
+  selected(unchecked(tag == 3L), x, whole)
 }
 
 #' Give the tag of `ifelse()` on a vector, which has the type of the branches that are taken
@@ -101,42 +83,55 @@ integer_result <- function(x, tag, unit) {
 #' Branches of one type keep it, although R's result is logical if every test is NA.
 #' @param test A vector.
 #' @param branches A list of two vectors.
-#' @param unit An environment: see new_unit().
 #' @noRd
-taken_tag <- function(test, branches, unit) {
-  tags <- lapply(branches, tag_of)
-  least <- min(tags[[1]]$least, tags[[2]]$least)
-  widest <- max(type_ranks[c(branches[[1]]$type, branches[[2]]$type)])
-  if (least == widest) {
+taken_tag <- function(test, branches) {
+  least <- min(least_rank(branches[[1]]), least_rank(branches[[2]]))
+  if (least == max(type_ranks[gathered(branches, "type")])) {
     return(NULL)
   }
-  tag <- new_tag(least, least, unit)
-  # These rounds are free, since whatever reads the result pays for as many.
-  at <- fresh_name(unit, "at")
-  limit <- sprintf(
-    "(%s < %d ? min((long)%s, %.0fL) : 0)", tag$code, widest, test$length$code, unit$max_steps
-  )
-  emit_block(unit, counting_head(unit, "long", at, limit), block_of(unit, {
-    item <- as_test(test$element(at), unit)
-    emit_line(unit, sprintf(
-      "if (%1$s != NA_int) %2$s = max(%2$s, %1$s ? %3$s : %4$s);", operand_of(item), tag$code,
-      tags[[1]]$code, tags[[2]]$code
-    ))
-  }))
-  tag
+  rank <- new_total(literal(as.integer(least)))
+  each_item(test, function(item) {
+    item <- as_test(item)
+    own <- selected(item$truth, tag_of(branches[[1]]), tag_of(branches[[2]]))
+    emit_move(rank$id, unchecked(ifelse(na_test(item), rank, max(rank, own)))$id)
+  })
+  new_tag(rank, least)
 }
 
-#' Tell whether a value is logical in R
-#' @param unit An environment: see new_unit().
-#' @param x Any value.
-#' @return A logical scalar.
+#' Test whether a value is numbers whose type in R has a rank in some range
+#' @param x A value.
+#' @param low,high Integers: the range.
 #' @noRd
-logical_test <- function(unit, x) {
-  if (identical(x$tag$least, 1)) {
-    scalar(paste(x$tag$code, "== 1"), "logical", FALSE)
-  } else {
-    literal(identical(x$type, "logical"), unit)
+rank_test <- function(x, low, high = low) {
+  if (x$kind == "optional") {
+    return(unchecked(x$flag == 2L & rank_test(x$content, low, high)))
   }
+  if (!is_numbers(x) || !is.null(x$levels) || least_rank(x) > high) {
+    return(literal(FALSE))
+  }
+  if (least_rank(x) >= low && type_ranks[[x$type]] <= high) {
+    return(literal(TRUE))
+  }
+  unchecked(tag_of(x) >= low & tag_of(x) <= high)
 }
 
-set_handler("is.logical", logical_test)
+set_handler("is.logical", function(x) rank_test(x, 1L))
+set_handler("is.integer", function(x) rank_test(x, 2L))
+set_handler("is.double", function(x) rank_test(x, 3L))
+set_handler("is.numeric", function(x) rank_test(x, 2L, 3L))
+
+# Whether the variable is a real, whatever its tag.
+set_handler(".is_real", function(x) literal(is_real(as_elements(x)$type)))
+
+# A real that keeps its type in R as a tag. A sum of reals may pass the end of the integers.
+set_handler(".widened", function(x) {
+  x <- as_scalar(x)
+  value <- same_scalar(retyped(x, unit$real))
+  value$tag <- widest_tag(list(x), unit$real, 2)
+  value
+})
+
+# How far a number may be from R's, relatively. Constants are worked out by R itself.
+set_handler(".rounding", function(x) literal(if (x$type == "float" && !is_constant(x)) 2^-23 else 0))
+
+set_handler(".epsilon", function() literal(if (unit$real == "float") 2^-23 else 2^-52))

@@ -1,212 +1,287 @@
-# What an R expression becomes in translation. A value is a list with a `kind`:
+# What an R expression becomes in inference. A *value* is a list with a `kind`:
 #
-# * "scalar": C `code` of a `type`. `na` says whether it may be NA, and a logical one may have
-#   `truth`: a quicker test that it is TRUE. `known()` gives its R value if that can be told when
-#   compiling; unless it is a `literal`, asking makes the build depend on captured variables. An
-#   integer may be known to be the `length_of` a vector, or to lie from 1 `up_to` that: both are C.
-# * "vector": a `type`, a `length` that is a scalar, and `element()`, which gives the scalar at C's
-#   position from 0. Nothing is stored. It `is_stable` if no assignment can change its elements, and
-#   `is_bounded` unless the data decide its length. A matrix has `dim`, a list of two scalars.
-# * "list": named `members`.
-# * "function": `fun`, and the `frame` that it was made in if it is a local one.
+# * "scalar": the variable `id`, of a `type`, and whether it `may_be_na`. A logical may have a
+#   `truth`: a quicker test that it is TRUE. A position may have its `offset` from 0, and an offset
+#   its `cell`. A count may be `at_most` another.
+# * "vector": see compile-vector.R.
+# * "list": its `members`. One from outside has a `place` and a `path` in their place.
+# * "function": the `name` of one of R's; or a `tree`, and the `scope` or `place` that it was made in.
+# * "text": `strings` that are known when compiling.
+# * "optional": its `content`, or NULL or no value at all, as its `flag` says.
 # * "nothing": R's NULL.
+# * "unusable": something from outside that has no device form, and `why`.
 #
-# A scalar or a vector may also have a `tag` and `classes`: see compile-tag.R and compile-class.R.
+# Scalars and vectors are *numbers*. They may have `names`, which are `NA` if the data decide them;
+# a factor's `levels`; a `tag` and `classes`, as in compile-tag.R and compile-class.R; and the value
+# that they have `negated`. Positions may say that each `is_positive`, and lies `up_to` a count.
 
 nothing <- list(kind = "nothing")
 
-word_characters <- utf8ToInt(paste(c(letters, LETTERS, 0:9, "_", "."), collapse = ""))
-
-unknown <- function() {
-  NULL
-}
-
-#' @param code,type Strings.
-#' @param na A flag.
-#' @param known A function.
+#' Make a scalar
+#' @param id Number: its variable.
+#' @param may_be_na Flag.
 #' @param ... Further members.
 #' @noRd
-scalar <- function(code, type, na = TRUE, known = unknown, ...) {
-  list(kind = "scalar", code = code, type = type, na = na, known = known, ...)
+scalar <- function(id, may_be_na = TRUE, ...) {
+  force(id)
+  type <- variable_type(id)
+  if (unit$roles[[id]] == "constant") may_be_na <- is.na(unit$known[[id]])
+  if (type == "long") type <- "integer"
+  list(kind = "scalar", id = id, type = type, may_be_na = may_be_na, ...)
 }
 
-#' @param type A string.
-#' @param length A scalar.
-#' @param element A function of a string.
-#' @param parts A list of the values that it is made from.
-#' @param names A character vector, or `NULL`.
+#' Make a constant scalar
+#' @param x One R number or flag.
+#' @param type String: its type.
 #' @noRd
-lazy_vector <- function(type, length, element, parts = list(), names = NULL) {
-  holds <- function(name) all(vapply(parts, function(part) !isFALSE(part[[name]]), NA))
-  list(
-    kind = "vector", type = type, length = length, element = element, names = names,
-    is_stable = holds("is_stable"), is_bounded = holds("is_bounded")
+literal <- function(x, type = if (is.double(x)) unit$real else typeof(x)) {
+  if (type != "integer" && type != "logical") {
+    return(scalar(constant_variable(x, type)))
+  }
+  key <- paste(type, x)
+  unit$constants[[key]] %||% (unit$constants[[key]] <- scalar(constant_variable(x, type)))
+}
+
+#' Make a constant count, which may be too large for an integer
+#' @param x One whole number.
+#' @noRd
+literal_count <- function(x) {
+  literal(x, if (abs(x) < 2^31) "integer" else "long")
+}
+
+#' Give a value as it is, and an R number as a constant
+#' @param x A value, or one R number or flag.
+#' @noRd
+as_value <- function(x) {
+  if (is.list(x)) x else literal(x)
+}
+
+#' Tell whether a value is a constant scalar
+#' @param x A value.
+#' @noRd
+is_constant <- function(x) {
+  x$kind == "scalar" && unit$roles[[x$id]] == "constant"
+}
+
+#' Tell whether a value is one particular constant
+#' @param x A value.
+#' @param number One R number.
+#' @noRd
+is_literally <- function(x, number) {
+  is_constant(x) && isTRUE(unit$known[[x$id]] == number)
+}
+
+#' Give a scalar's present R value if it is constant or uniform, and else `NULL`
+#' @param x A scalar.
+#' @noRd
+known_now <- function(x) {
+  id <- x$id
+  role <- unit$roles[[id]]
+  if (role == "constant" || role == "uniform") unit$known[[id]]
+}
+
+#' Give a scalar's R value and rely on it, as pinned_variable() does
+#' @param x A scalar.
+#' @noRd
+pinned <- function(x) {
+  pinned_variable(x$id)
+}
+
+#' Tell whether a test is known to hold, and if so rely on that, but not on its operands
+#' @param test A logical scalar.
+#' @noRd
+assured <- function(test) {
+  isTRUE(known_now(test)) && pinned(test)
+}
+
+#' Give the R value of a value that must be known when compiling
+#' @param x A value.
+#' @param what String: its name in a message.
+#' @noRd
+static_value <- function(x, what) {
+  value_on_host(x) %||% refuse(
+    what, " must be known when compiling. Use a constant, or a variable from outside the function."
   )
 }
 
-#' @param x One R number or flag.
-#' @param unit An environment: see new_unit().
-#' @param type A string.
+#' Give the R value of a flag that must be known when compiling
+#' @param x A value.
+#' @param name String: the argument.
 #' @noRd
-literal <- function(x, unit, type = if (is.double(x)) unit$real else typeof(x)) {
-  code <- if (is.na(x) && !is.nan(x)) {
-    paste0("NA_", c_types[[type]])
-  } else if (real_bits[[type]] == 0) {
-    sprintf("%d", as.integer(x))
-  } else {
-    real_literal(as.double(x), type)
-  }
-  scalar(code, type, is.na(x), function() x, is_literal = TRUE)
+static_flag <- function(x, name) {
+  isTRUE(as.logical(static_value(as_scalar(x), quoted(name))))
 }
 
-#' @param x A number.
-#' @param type A string: a real type.
+#' Tell whether a type is a real one
+#' @param type String.
 #' @noRd
-real_literal <- function(x, type) {
-  x <- overflowed(x, type)
-  if (!is.finite(x)) {
-    return(paste0("(", type, ")", sub("INF", "INFINITY", toupper(x), fixed = TRUE)))
-  }
-  text <- sprintf("%.15g", x)
-  # R's own reading of decimals is not exact, so only short ones are trusted.
-  if (as.double(text) != x || nchar(text) > 12) text <- sprintf("%.17g", x)
-  paste0(text, if (!grepl("[.e]", text)) ".0", if (type == "float") "f")
+is_real <- function(type) {
+  type == "double" || type == "float"
 }
 
+#' Tell whether a value is a scalar or a vector
+#' @param x A value.
+#' @noRd
+is_numbers <- function(x) {
+  x$kind == "scalar" || x$kind == "vector"
+}
+
+#' Convert a scalar to a type, and keep NA
 #' @param x A scalar.
-#' @return Its code, fit to stand beside an operator.
+#' @param type String.
 #' @noRd
-operand_of <- function(x) {
-  if (is_simple(x)) x$code else paste0("(", x$code, ")")
-}
-
-#' @param x A scalar.
-#' @noRd
-is_simple <- function(x) {
-  !anyNA(base::match(utf8ToInt(x$code), word_characters))
-}
-
-#' @param x A scalar.
-#' @param type A string.
-#' @param unit An environment.
-#' @noRd
-retyped <- function(x, type, unit) {
+retyped <- function(x, type) {
   if (x$type == type) {
-    x
-  } else if (is_literal(x) && (real_bits[[type]] > 0 || x$type == "logical")) {
-    literal(x$known(), unit, type)
-  } else if (!x$na && real_bits[[type]] > 0) {
-    scalar(paste0("(", type, ")", operand_of(x)), type, FALSE, x$known)
-  } else {
-    known <- if (type_ranks[[type]] > type_ranks[[x$type]]) x$known else unknown
-    scalar(converted(x$code, x$type, type), type, x$na || type == "integer", known)
-  }
-}
-
-#' @param x A scalar.
-#' @param unit An environment.
-#' @param even_simple A flag: whether a variable is copied too, since it may change.
-#' @return The same, worked out once, here.
-#' @noRd
-bound <- function(x, unit, even_simple = FALSE) {
-  if (is_literal(x) || isTRUE(x$is_fixed) || (!even_simple && is_simple(x))) {
     return(x)
   }
-  name <- fresh_name(unit, "t")
-  emit_temporary(unit, x$c_type %||% c_types[[x$type]], name, x$code)
-  x[c("code", "is_fixed", "truth")] <- list(name, TRUE, NULL)
-  x
+  is_cast <- !x$may_be_na && is_real(type)
+  code <- if (is_cast) paste0("(", type, "){1}") else converted("{1}", x$type, type)
+  id <- folded(identity, x$id, type, compute(code, x$id, type, linear = 1L))
+  scalar(id, x$may_be_na || (type == "integer" && x$type != "logical"))
 }
 
-#' @param code A string: C for a `long` that is not below 0.
-#' @param unit An environment.
-#' @param known A function.
+#' Refuse a value where numbers are needed
+#' @param x A value that is no numbers, or a factor.
 #' @noRd
-count_of <- function(code, unit, known = unknown) {
-  bound(scalar(code, "integer", FALSE, known, c_type = "long"), unit)
+refuse_value <- function(x) {
+  if (x$kind == "unusable") refuse(x$why)
+  if (is_numbers(x)) refuse("it needs numbers, but gets a factor. Use `as.integer()`.")
+  noun <- switch(x$kind,
+    list = "a list. Use `$` or `unlist()`",
+    `function` = "a function. Call it",
+    text = paste0(
+      "strings", if (!is.null(x$origin)) paste0(", from `", x$origin, "`"),
+      ". Use numbers or a factor, or `stop(\"text\")` for a message"
+    ),
+    "NULL"
+  )
+  refuse("it needs numbers, but gets ", noun, ".")
 }
 
-#' @param x A scalar or a vector.
-#' @param unit An environment.
+#' Give the content of an optional value, and stop when running if it is NULL
+#' @param x A value.
 #' @noRd
-as_vector <- function(x, unit) {
-  if (x$kind == "vector") {
+present <- function(x) {
+  if (x$kind != "optional") {
     return(x)
   }
-  x <- bound(as_numeric_value(x, unit), unit, even_simple = TRUE)
-  tagged(lazy_vector(x$type, literal(1L, unit), function(at) x, names = x$names), x$tag)
+  fail_if(unchecked(x$flag != 2L), the_call, " has NULL where a value is needed")
+  x$content
 }
 
-#' @param x Any value.
-#' @param unit An environment.
-#' @return A scalar, or a vector whose length is not plainly 1.
+#' Take a value as numbers, where a factor will do
+#' @param x A value.
+#' @return A scalar, or a vector that has dimensions or whose length is not plainly 1.
 #' @noRd
-as_numeric_value <- function(x, unit) {
-  if (x$kind == "vector" && is_literally(x$length, 1)) {
-    return(c(x$element("0"), list(names = x$names)))
-  }
-  if (x$kind != "scalar" && x$kind != "vector") {
-    noun <- c(list = "a list", "function" = "a function", nothing = "NULL")[[x$kind]]
-    refuse(unit, "it needs numbers, but gets ", noun, ".")
-  }
-  x
-}
-
-#' @param x Any value.
-#' @noRd
-is_literal <- function(x) {
-  isTRUE(x$is_literal)
-}
-
-#' @param x A scalar.
-#' @param value A number.
-#' @noRd
-is_literally <- function(x, value) {
-  is_literal(x) && isTRUE(x$known() == value)
-}
-
-#' @param x Any value.
-#' @param unit An environment.
-#' @noRd
-as_scalar <- function(x, unit) {
-  x <- as_numeric_value(x, unit)
-  if (x$kind == "vector" && !isTRUE(x$length$known() == 1)) {
-    refuse(unit, "it needs one value, but gets a vector. Use `any()`, `sum()` or an index.")
-  }
-  if (x$kind == "vector") x$element("0") else x
-}
-
-#' Take the one element of a value, and stop when running if it has more or none
-#' @param x Any value.
-#' @param what A string that names it.
-#' @param unit An environment.
-#' @noRd
-only_element <- function(x, what, unit) {
-  x <- as_numeric_value(x, unit)
+as_elements <- function(x) {
   if (x$kind == "scalar") {
     return(x)
   }
-  emit_failure(
-    unit, paste(x$length$code, "!= 1"), what, " must have length 1 in ", shown_expression(unit)
-  )
-  x$element("0")
+  if (x$kind == "optional" && !identical(x$content$kind, "vector")) {
+    return(as_elements(present(x)))
+  }
+  x <- as_vector(x)
+  if (is.null(x$dims) && is_literally(x$length, 1)) first_element(x) else x
 }
 
-#' @param x A scalar.
-#' @param unit An environment.
-#' @param what A string that names it.
-#' @return Its R value.
+#' Take a value as numbers that are no factor, as as_elements() does
+#' @param x A value.
 #' @noRd
-static_value <- function(x, unit, what) {
-  x$known() %||% refuse(
-    unit, what, " must be known when compiling. Use a constant, or a variable from outside the ",
-    "function."
-  )
+as_number <- function(x) {
+  if (x$kind != "scalar") x <- as_elements(x)
+  if (!is.null(x$levels)) refuse_value(x)
+  x
 }
 
+#' Give a vector's first element, with the vector's names, levels and classes
+#' @param x A vector of length 1.
+#' @noRd
+first_element <- function(x) {
+  item <- element_of(x, literal(0L))
+  item$names <- x$names
+  item$levels <- x$levels
+  item$classes <- x$classes
+  item
+}
+
+#' Take the one element of a value, and stop when running if it has more or none
+#' @param x A value.
+#' @param what String: its name in a message.
+#' @noRd
+only_element <- function(x, what = "the value") {
+  x <- as_number(x)
+  if (x$kind == "scalar") {
+    return(x)
+  }
+  fail_if(unchecked(x$length != 1L), what, " must have length 1 in ", the_call)
+  first_element(x)
+}
+
+#' Take the one element of a value, and refuse a vector that is known to have more
+#' @param x A value.
+#' @noRd
+as_scalar <- function(x) {
+  x <- as_number(x)
+  if (x$kind == "vector" && assured(unchecked(x$length > 1L))) {
+    refuse("it needs one value, but gets a vector. Use `any()`, `sum()` or an index.")
+  }
+  only_element(x)
+}
+
+#' Test whether a scalar is NA
 #' @param x A scalar.
-#' @return C that tests whether it is NA.
 #' @noRd
 na_test <- function(x) {
-  if (real_bits[[x$type]] > 0) paste0("isnan(", x$code, ")") else paste(operand_of(x), "== NA_int")
+  if (x$may_be_na) scalar_operation("is.na", list(x)) else literal(FALSE)
+}
+
+#' Take a value as a condition
+#' @param x A value.
+#' @return A logical scalar, with its `truth`.
+#' @noRd
+as_test <- function(x) {
+  x <- retyped(as_scalar(x), "logical")
+  if (is.null(x$truth)) x$truth <- if (x$may_be_na) unchecked(x == 1L) else scalar(x$id, FALSE)
+  x
+}
+
+#' Take a value as a number of elements, and stop when running if it is none
+#' @param x A value.
+#' @return An integer scalar that is not below 0.
+#' @noRd
+as_count <- function(x) {
+  x <- as_scalar(x)
+  if (!is.null(x$count)) {
+    return(x$count)
+  }
+  if (is_constant(x) && isTRUE(known_now(x) >= 0 && known_now(x) <= 2^52)) {
+    return(literal_count(trunc(known_now(x))))
+  }
+  type <- if (is_real(x$type)) counter_type() else "integer"
+  limit <- literal(if (type == "long") 2^52 else 2^31)
+  is_valid <- if (is_real(x$type)) unchecked(x >= 0L & x < limit) else unchecked(x >= 0L)
+  fail_if(unchecked(!is_valid), "invalid length in ", the_call)
+  scalar(if (x$type == "integer") x$id else truncated(x, type)$id, FALSE, at_most = x$at_most)
+}
+
+#' Give a count as R's `length()` does
+#' @param count An integer scalar.
+#' @noRd
+as_integer_count <- function(count) {
+  value <- if (variable_type(count$id) == "integer") {
+    scalar(count$id, FALSE, at_most = count$at_most)
+  } else if (!is.null(known_now(count))) {
+    literal(integer_if_fits(pinned(count)))
+  } else {
+    scalar(compute("{1} > INT_MAX ? NA_int : (int){1}", count$id, "integer"))
+  }
+  value$count <- count
+  value
+}
+
+#' Give the type that can count an element's steps, and so the rounds of any loop that ends
+#' @param max_steps Number: the most steps.
+#' @noRd
+counter_type <- function(max_steps = unit$max_steps) {
+  if (max_steps < 2^31 - 2) "integer" else "long"
 }

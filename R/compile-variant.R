@@ -2,6 +2,11 @@
 
 function_format <- 1L
 
+# The most translations of one function, and the most functions of cl_apply() and cl_replicate(), that
+# are kept.
+max_variants <- 32
+
+#' Make a compiled function's state
 #' @param fun A function.
 #' @param max_steps Any R value, given for `max_steps`.
 #' @return A list, which is also the saved form. Its memo keeps translations, which are not saved.
@@ -13,75 +18,66 @@ new_compiled <- function(fun, max_steps) {
   )
 }
 
+#' Make the state for a function that is made anew at each call, with the memo of the last one
+#' that had its code. Guards tell whether those translations fit.
+#' @param fun,max_steps As for new_compiled().
+#' @param context A context, which keeps the memos.
+#' @param inner A function that it calls, whose code counts too. Or `NULL`.
+#' @noRd
+recurring_compiled <- function(fun, max_steps, context, inner = NULL) {
+  compiled <- c(new_compiled(fun, max_steps), list(uploads = new.env()))
+  key <- list(function_facts(fun), function_facts(inner), compiled$max_steps)
+  store <- context_store(context)
+  k <- Position(function(one) identical(one$key, key), store$compiled, nomatch = 0)
+  entry <- if (k > 0) store$compiled[[k]] else list(key = key, memo = compiled$memo)
+  store$compiled <- utils::head(c(list(entry), store$compiled[setdiff(seq_along(store$compiled), k)]), max_variants)
+  replace(compiled, "memo", list(entry$memo))
+}
+
+#' Find or make a translation whose guards hold
 #' @param compiled A list, from new_compiled().
 #' @param inputs A list, as for translate_function().
-#' @param real A string.
-#' @return An environment: a translation whose guards hold, and what has been made of it.
+#' @param real String: the type to compute in.
+#' @return A list of the `variant`, which is an environment with the `translation` and what has been
+#'   made of it, and of what checked_outside() gives.
 #' @noRd
 variant_of <- function(compiled, inputs, real) {
   memo <- .Call(ffi_memo, compiled$memo)
-  key <- list(lapply(inputs, function(input) input[names(input) != "read"]), real)
-  fits <- function(variant) identical(variant$key, key) && guards_hold(variant$translation)
-  variant <- Find(fits, memo$variants)
-  if (is.null(variant)) {
-    translation <- tryCatch(
-      translate_function(compiled$fun, inputs, real, compiled$max_steps),
-      stackOverflowError = function(error) {
-        fail(
-          "unsupported", "Cannot compile the function: its code is nested too deeply. ",
-          "Split it into several statements, or use a loop."
-        )
-      }
-    )
-    memo$uploads <- memo$uploads %||% new.env()
-    variant <- list2env(list(key = key, translation = translation, uploads = memo$uploads))
-    memo$variants <- utils::head(c(variant, memo$variants), 32)
+  key <- list(inputs, real, memo$lessons)
+  for (k in seq_along(memo$variants)) {
+    variant <- memo$variants[[k]]
+    outside <- if (identical(variant$key, key)) checked_outside(variant$translation$checks, compiled$fun)
+    if (!is.null(outside)) {
+      if (k > 1) memo$variants <- c(variant, memo$variants[-k])
+      return(c(outside, variant = variant))
+    }
   }
-  variant
+  settings <- list(real = real, max_steps = compiled$max_steps, lessons = memo$lessons)
+  variant <- list2env(list(key = key, translation = translate_function(compiled$fun, inputs, settings)), parent = emptyenv())
+  memo$variants <- utils::head(c(variant, memo$variants), max_variants)
+  outside <- checked_outside(variant$translation$checks, compiled$fun) %||% fail(
+    "unsupported", "Cannot compile the function: a variable from outside changes each time that it is read."
+  )
+  c(outside, variant = variant)
 }
 
-#' Most calls are like the one before, and are spared the search
-#' @param compiled,inputs As for variant_of().
+#' Find the variant and the context for a call
+#'
+#' The arrays among the arguments and the captures decide the context and the real type.
+#' @param compiled,inputs As for variant_of(). An input that `is_plain` takes the real type.
 #' @param arrays A list: the arguments that are arrays.
 #' @param context A context, or `NULL`.
-#' @return A list of the `variant` and its `context`.
+#' @return A list, from variant_of(), with the `context`.
 #' @noRd
 prepared <- function(compiled, inputs, arrays, context = NULL) {
   if (!is.null(session$recorder) && !isTRUE(session$is_translating)) {
     session$is_translating <- TRUE
     on.exit(session$is_translating <- FALSE)
   }
-  memo <- .Call(ffi_memo, compiled$memo)
-  places <- if (length(arrays)) lapply(arrays, context_of) else context %||% cl_current()
-  key <- list(inputs, context, places)
-  last <- memo$ready
-  if (!identical(key, last$key) || !guards_hold(last$variant$translation) ||
-    !identical(captured_contexts(last$variant), last$captured)) {
-    last <- newly_prepared(compiled, inputs, arrays, context)
-    memo$ready <- c(last, list(key = key, captured = captured_contexts(last$variant)))
-  }
-  last
-}
-
-#' @param variant An environment, from variant_of().
-#' @return A list: for each capture its context, or `NULL` if it is no array.
-#' @noRd
-captured_contexts <- function(variant) {
-  lapply(variant$translation$captures, function(one) {
-    x <- one$read()
-    if (is_array(x)) context_of(x)
-  })
-}
-
-#' The arrays among the arguments decide the context and the real type, or else those captured do
-#' @param compiled,inputs,arrays,context As for prepared().
-#' @noRd
-newly_prepared <- function(compiled, inputs, arrays, context) {
   typed <- function(real) {
-    variant_of(compiled, lapply(inputs, function(input) {
-      if (isTRUE(input$is_plain) && input$type == "double") input$type <- real
-      input
-    }), real)
+    variant_of(compiled, real = real, lapply(inputs, function(input) {
+      list(type = if (input$is_plain && input$type == "double") real else input$type)
+    }))
   }
   place <- function(arrays) {
     contexts <- unique(c(if (!is.null(context)) list(context), lapply(arrays, context_of)))
@@ -90,10 +86,9 @@ newly_prepared <- function(compiled, inputs, arrays, context) {
     list(context = own, real = draw_type(NULL, vapply(arrays, cl_type, ""), own))
   }
   first <- place(arrays)
-  variant <- typed(first$real)
-  captured <- Filter(is_array, lapply(variant$translation$captures, function(one) one$read()))
+  ready <- typed(first$real)
+  captured <- Filter(is_array, ready$captures)
   final <- if (length(captured)) place(c(arrays, captured)) else first
-  list(
-    variant = if (final$real == first$real) variant else typed(final$real), context = final$context
-  )
+  if (final$real != first$real) ready <- typed(final$real)
+  c(ready, list(context = final$context))
 }

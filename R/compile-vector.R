@@ -1,312 +1,427 @@
-# Making vectors and lists, and asking about their shape.
+# Vectors, which are lazy: a `type`, a `length` that is a scalar, and a function `element` that emits
+# the code for the element at an offset. So arithmetic fuses into the loop that sums or stores it.
+#
+# A vector also has:
+#
+# * `terms`: a number for each operation that an element takes. A shared one counts once;
+# * `is_stable`: whether it reads no long local array. Such a read keeps the array from being changed
+#   in place;
+# * `is_known`: whether its elements at constant offsets are constant or uniform;
+# * at times the `array` that holds it, its `dims`, which are a list of counts, and its `dimnames`;
+# * at times its `pieces`, if it joins other vectors; or a `filter`, if it is the elements of a `base`
+#   where a `mask` holds. Loops over those need no array.
 
-#' @param x Any value, given for a length.
-#' @param unit An environment.
-#' @return A list of it as a `length`, and whether it `is_bounded`.
+# A name or an argument keeps a vector of more terms in an array, so translation stays linear.
+max_terms <- 64
+# Arrays up to this length are cheap to copy, and may lie in registers.
+max_short_length <- 64
+
+#' Make a vector
+#' @param type String.
+#' @param length An integer scalar.
+#' @param element A function of an integer scalar, which gives a scalar of that type.
+#' @param parts A list of the values that it reads at the same offset.
+#' @param ... Further members.
 #' @noRd
-as_length <- function(x, unit) {
-  x <- as_scalar(x, unit)
-  known <- function() if (isTRUE(x$known() >= 0)) integer_if_fits(trunc(x$known()))
-  if (is_literal(x) && isTRUE(known() <= 2^52)) {
-    return(list(length = literal_count(known()), is_bounded = known() <= max_local_elements))
+lazy_vector <- function(type, length, element, parts = list(), ...) {
+  terms <- serial <- new_serial()
+  is_stable <- is_known <- TRUE
+  for (part in parts) {
+    if (part$kind == "vector") {
+      terms <- c(terms, part$terms)
+      is_stable <- is_stable && part$is_stable
+      is_known <- is_known && part$is_known
+    } else {
+      is_known <- is_known && !is.null(known_now(part))
+    }
   }
-  x <- bound(x, unit)
-  emit_failure(
-    unit, paste0("!(", x$code, " >= 0 && ", x$code, " <= 0x1p52f)"), "invalid length in ",
-    shown_expression(unit)
+  list(
+    kind = "vector", type = type, length = length, element = element, serial = serial,
+    terms = unique(terms), is_stable = is_stable, is_known = is_known, ...
   )
-  list(length = count_of(paste0("(long)", x$code), unit, known), is_bounded = FALSE)
 }
 
-#' Tell whether a value is a vector whose length is never 1
-#' @param x A scalar or a vector, from as_numeric_value().
+#' Give a vector as a part that is read at other offsets, and so shares no terms
+#' @param x A vector.
+#' @param more Number: terms to add.
 #' @noRd
-is_never_single <- function(x) {
-  x$kind == "vector" && (is_literal(x$length) || isTRUE(x$length$is_not_one))
+apart <- function(x, more = 0L) {
+  count <- length(x$terms) + more
+  x$terms <- unit$n_serials + seq_len(count)
+  unit$n_serials <- unit$n_serials + count
+  x
 }
 
-#' Give the count that a value stands for: itself if it is one number, and otherwise its length
-#' @param x A scalar or a vector, from as_numeric_value().
-#' @param unit An environment: see new_unit().
+#' Give a new value the tag, the levels and the range of another's elements
+#' @param value,x Scalars or vectors.
 #' @noRd
-number_or_length <- function(x, unit) {
-  if (x$kind == "scalar") {
+like_elements <- function(value, x) {
+  value$tag <- x$tag
+  value$levels <- x$levels
+  value$is_positive <- x$is_positive
+  value$up_to <- x$up_to
+  value
+}
+
+#' Make a vector of another's elements
+#' @param x A vector.
+#' @param length An integer scalar.
+#' @param offset A function that gives the offset in `x` for one in the result.
+#' @param ... Scalars that it uses.
+#' @noRd
+rearranged <- function(x, length, offset, ...) {
+  force(offset)
+  element <- function(at) element_of(x, offset(at))
+  like_elements(lazy_vector(x$type, length, element, list(apart(x), x$length, ...)), x)
+}
+
+#' Give an element of a vector
+#' @param x A vector.
+#' @param at An integer scalar: an offset that is inside it.
+#' @noRd
+element_of <- function(x, at) {
+  key <- sprintf("%d[%d]", x$serial, at$id)
+  item <- recalled(key)
+  if (is.null(item)) {
+    item <- x$element(at)
+    remembered(key, item)
+  }
+  item$names <- item$levels <- item$classes <- item$argument <- NULL
+  item$tag <- x$tag
+  if (!is.null(x$is_positive)) item[c("is_positive", "may_be_na")] <- list(TRUE, FALSE)
+  if (!is.null(x$up_to)) item$up_to <- x$up_to
+  item
+}
+
+#' Take a value as a vector. NULL is an empty one.
+#' @param x A value.
+#' @noRd
+as_vector <- function(x) {
+  switch(x$kind,
+    vector = x,
+    scalar = like_elements(lazy_vector(
+      x$type, literal(1L), function(at) x, list(x), names = x$names, classes = x$classes
+    ), x),
+    nothing = lazy_vector("logical", literal(0L), function(at) literal(NA)),
+    optional = emptied(x),
+    refuse_value(x)
+  )
+}
+
+#' Take an optional value as a vector that is empty where it is NULL
+#' @param x An optional value.
+#' @noRd
+emptied <- function(x) {
+  content <- as_vector(x$content)
+  if (!is.null(content$dims)) {
+    return(as_vector(present(x)))
+  }
+  is_there <- unchecked(x$flag == 2L)
+  length <- unchecked(ifelse(is_there, content$length, 0L))
+  length$at_most <- content$length
+  length$may_grow <- TRUE
+  content$length <- length
+  content$names <- if (!is.null(content$names)) NA
+  if (content$type != "logical") content$tag <- new_tag(selected(is_there, tag_of(content), 1L), 1)
+  content
+}
+
+#' Give the count that is known to bound another, or `NULL`
+#' @param count An integer scalar.
+#' @noRd
+known_limit <- function(count) {
+  while (!is.null(count) && is.null(known_now(count))) count <- count$at_most
+  count
+}
+
+#' Give the capacity of an array for some length: a number in private memory, or `Inf` on the heap
+#' @param length An integer scalar.
+#' @param most Number: the greatest in private memory.
+#' @noRd
+capacity_for <- function(length, most = unit$max_private_length) {
+  limit <- known_limit(length)
+  if (!is.null(limit) && known_now(limit) <= most) max(pinned(limit), 1) else Inf
+}
+
+#' Make an array with room for some elements
+#' @param type String.
+#' @param length An integer scalar.
+#' @param capacity Number, from capacity_for().
+#' @noRd
+new_array <- function(type, length, capacity = capacity_for(length)) {
+  array <- new_variable(type, capacity = capacity)
+  emit_instruction("reserve", out = array, args = length$id, node = unit$node)
+  array
+}
+
+#' Emit the read of an array's element, and give that
+#' @param array Number: its variable.
+#' @param at An integer scalar.
+#' @noRd
+emit_load <- function(array, at) {
+  id <- new_variable(variable_type(array))
+  emit_instruction("load", out = id, args = c(array, at$id))
+  scalar(id)
+}
+
+#' Emit the assignment of an array's element
+#' @param array,at As for emit_load().
+#' @param item A scalar.
+#' @noRd
+emit_store <- function(array, at, item) {
+  item <- retyped(item, variable_type(array))
+  emit_instruction("store", out = array, args = c(at$id, item$id))
+}
+
+#' Emit the code that gives an array a vector's elements
+#' @param array Number: its variable.
+#' @param x A vector.
+#' @noRd
+emit_fill <- function(array, x) {
+  if (!is.null(x$array) && variable_type(x$array) == variable_type(array)) {
+    emit_instruction("copy", out = array, args = c(x$array, x$length$id), node = unit$node)
+  } else {
+    emit_instruction("reserve", out = array, args = x$length$id, node = unit$node)
+    each_element(x, function(item, at) emit_store(array, at, item))
+  }
+}
+
+#' Make the vector that an array holds
+#' @param array Number: its variable.
+#' @param length An integer scalar.
+#' @param like A vector whose names, dimensions, levels, tag and classes it takes, or `NULL`.
+#' @noRd
+array_vector <- function(array, length, like = NULL) {
+  force(array)
+  x <- lazy_vector(variable_type(array), length, function(at) emit_load(array, at), array = array)
+  x$is_stable <- unit$capacities[[array]] <= max_short_length
+  x$is_known <- FALSE
+  for (field in c("names", "dims", "dimnames", "levels", "tag", "classes")) {
+    x[[field]] <- like[[field]]
+  }
+  x
+}
+
+#' Keep a vector's elements in an array
+#' @param x A vector.
+#' @noRd
+stored <- function(x) {
+  if (!is.null(x$array)) {
     return(x)
   }
-  length <- as_integer_count(x$length, unit)
-  first <- resized(x, literal(1L, unit), unit)$element("0")
-  is_single <- scalar(paste(x$length$code, "== 1"), "logical", FALSE)
-  known <- function() if (isTRUE(length$known() != 1)) length$known()
-  replace(operate(unit, "ifelse", list(is_single, first, length)), "known", list(known))
+  array <- new_variable(x$type, capacity = capacity_for(x$length))
+  emit_fill(array, x)
+  kept <- like_elements(array_vector(array, x$length, x), x)
+  kept$negated <- x$negated
+  if (x$is_known && length(x$terms) <= max_terms) {
+    kept$is_known <- TRUE
+    kept$element <- function(at) if (is_constant(at)) element_of(x, at) else emit_load(array, at)
+  }
+  kept
 }
 
-#' @param count A whole number.
+#' Keep a value in an array if it is a vector of too many terms
+#' @param x A value.
 #' @noRd
-literal_count <- function(count) {
-  scalar(sprintf("%.0f", count), "integer", FALSE, function() count, is_literal = TRUE)
+limited <- function(x) {
+  if (length(x$terms) > max_terms) stored(x) else x
 }
 
-#' @param x Any value.
-#' @param length A scalar.
-#' @param unit An environment.
-#' @return A vector of its elements, recycled to that length. An empty one gives NA.
+#' Give a value as a name keeps it: a vector is stored, unless it is cheap or long and stable
+#' @param x A value.
 #' @noRd
-resized <- function(x, length, unit) {
-  x <- as_vector(x, unit)
+as_kept <- function(x) {
+  if (x$kind != "vector" || !is.null(x$array)) {
+    return(x)
+  }
+  is_short <- is_constant(x$length) && known_now(x$length) <= max_short_length
+  if (!x$is_stable || (is_short && length(x$terms) > 1)) stored(x) else limited(x)
+}
+
+#' Emit a loop that no jump leaves
+#' @param count An integer scalar: its rounds.
+#' @param visit A function of the round's offset, which emits the body.
+#' @noRd
+emit_each <- function(count, visit) {
+  if (is_constant(count) && known_now(count) <= 1) {
+    if (known_now(count) == 1) visit(literal(0L))
+    return(invisible())
+  }
+  at <- scalar(new_variable(variable_type(count$id)), FALSE, at_most = count)
+  body <- block_of(visit(at))
+  emit_instruction("each", out = at$id, args = count$id, body = body, limit = known_limit(count)$id)
+}
+
+#' Emit a branch that changes no variable of the user's
+#' @param test A logical scalar that is never NA.
+#' @param yes,no Expressions that emit each side.
+#' @noRd
+emit_if <- function(test, yes, no = NULL) {
+  if (is_constant(test)) {
+    if (known_now(test)) force(yes) else force(no)
+  } else {
+    body <- block_of(yes)
+    other <- block_of(no)
+    emit_instruction("if", args = test$id, code = "{1}", body = body, other = other)
+  }
+  invisible()
+}
+
+#' Choose between two scalars, and compute only that one
+#' @param test A logical scalar that is never NA.
+#' @param type String: the result's.
+#' @param yes,no Expressions that give scalars.
+#' @noRd
+chosen_scalar <- function(test, type, yes, no) {
+  if (is_constant(test)) {
+    return(retyped(if (known_now(test)) yes else no, type))
+  }
+  id <- new_variable(type)
+  may_be_na <- FALSE
+  take <- function(x) {
+    x <- retyped(x, type)
+    may_be_na <<- may_be_na || x$may_be_na
+    emit_move(id, x$id)
+  }
+  emit_if(test, take(yes), take(no))
+  scalar(id, may_be_na)
+}
+
+#' Emit a loop over a vector's elements, in order
+#' @param x A vector.
+#' @param visit A function of an element and its offset, which emits the body.
+#' @noRd
+each_element <- function(x, visit) {
+  if (!is.null(x$pieces)) {
+    for (piece in x$pieces) {
+      each_element(piece$part, function(item, at) {
+        visit(retyped(item, x$type), unchecked(piece$start + at))
+      })
+    }
+  } else if (length(x$dims) == 2 && is.null(x$array)) {
+    rows <- x$dims[[1]]
+    emit_each(x$dims[[2]], function(column) {
+      emit_each(rows, function(row) {
+        at <- cell_offset(row, column, rows)
+        visit(element_of(x, at), at)
+      })
+    })
+  } else {
+    emit_each(x$length, function(at) visit(element_of(x, at), at))
+  }
+}
+
+#' Emit a loop over the elements of numbers, for a body that needs no offsets
+#' @param x A scalar or a vector.
+#' @param visit A function of an element, which emits the body.
+#' @noRd
+each_item <- function(x, visit) {
+  if (x$kind == "scalar") {
+    visit(x)
+  } else if (is.null(x$filter)) {
+    each_element(x, function(item, at) visit(item))
+  } else {
+    each_element(x$filter$mask, function(is_kept, at) {
+      emit_if(unchecked(is_kept != 0L), visit(element_of(x$filter$base, at)))
+    })
+  }
+}
+
+#' Make a running total
+#' @param first A scalar: its first value.
+#' @param type String: its variable's type.
+#' @noRd
+new_total <- function(first, type = variable_type(first$id)) {
+  id <- new_variable(type, "mutable")
+  emit_move(id, first$id)
+  scalar(id)
+}
+
+#' Give the elements of a vector where a mask is not FALSE
+#'
+#' The array that this fills is dropped again if the result is only summed or counted.
+#' @param base A vector.
+#' @param mask A logical vector of the same length.
+#' @noRd
+filtered <- function(base, mask) {
+  count <- new_total(literal(0L), variable_type(base$length$id))
+  count[c("may_be_na", "at_most")] <- list(FALSE, base$length)
+  key <- paste("count", mask$serial)
+  length <- recalled(key) %||% remembered(key, {
+    each_element(mask, function(item, at) emit_move(count$id, unchecked(count + (item != 0L))$id))
+    count
+  })
+  x <- list(kind = "vector", filter = list(base = base, mask = mask))
+  array <- new_array(base$type, length)
+  taken <- new_total(literal(0L), variable_type(base$length$id))
+  each_item(x, function(item) {
+    emit_store(array, taken, item)
+    emit_move(taken$id, unchecked(taken + 1L)$id)
+  })
+  is_small <- length(base$terms) <= max_terms
+  c(like_elements(array_vector(array, length), base), if (is_small) x["filter"])
+}
+
+#' Give the element of a vector that is recycled to some length
+#' @param x A vector that is not empty.
+#' @param at,length Integer scalars: an offset, and that length.
+#' @noRd
+recycled_element <- function(x, at, length) {
+  own <- x$length
+  if (own$id != length$id) {
+    at <- if (is.null(known_now(own))) {
+      chosen_scalar(unchecked(at < own), "integer", at, unchecked(at %% own))
+    } else if (assured(unchecked(own >= length))) {
+      at
+    } else {
+      unchecked(at %% own)
+    }
+  }
+  element_of(x, at)
+}
+
+#' Recycle or cut a value to some length. An empty one gives NA.
+#' @param x A value.
+#' @param length An integer scalar.
+#' @noRd
+resized <- function(x, length) {
+  x <- as_vector(x)
+  if (is_same_count(x$length, length)) {
+    x$length <- length
+    return(shapeless(x))
+  }
+  is_filled <- unchecked(x$length > 0L)
+  is_sure <- assured(is_filled)
   element <- function(at) {
-    if (is_never_empty(x)) {
+    if (is_sure) {
       return(recycled_element(x, at, length))
     }
-    guarded_element(
-      x, paste(x$length$code, "> 0"), function() recycled_element(x, at, length), unit
-    )
+    chosen_scalar(is_filled, x$type, recycled_element(x, at, length), literal(NA))
   }
-  tagged(lazy_vector(x$type, length, element, list(x)), x$tag)
+  value <- like_elements(lazy_vector(x$type, length, element, list(apart(x), x$length)), x)
+  if (!is_sure) value$is_positive <- value$up_to <- NULL
+  value
 }
 
-#' @param x A vector.
-#' @param test A string of C.
-#' @param element A function that gives a scalar, whose code must run only if the test holds.
-#' @param unit An environment.
-#' @return That scalar, or else NA.
-#' @noRd
-guarded_element <- function(x, test, element, unit) {
-  block <- block_of(unit, element())
-  missing <- literal(NA, unit, x$type)$code
-  if (length(block$lines) == 0) {
-    return(scalar(paste(test, "?", operand_of(block$value), ":", missing), x$type, tag = x$tag))
-  }
-  name <- fresh_name(unit, "t")
-  emit_temporary(unit, c_types[[x$type]], name, missing)
-  block$lines <- c(block$lines, paste0(unit$indent, "  ", name, " = ", block$value$code, ";"))
-  emit_block(unit, paste0("if (", test, ")"), block)
-  scalar(name, x$type, is_fixed = TRUE, tag = x$tag)
-}
-
-# nolint start: object_name_linter.
-
-set_handler("rep_len", function(unit, x, length.out) {
-  size <- as_length(length.out, unit)
-  replace(resized(x, size$length, unit), "is_bounded", size$is_bounded)
-})
-
-set_handler("seq_len", function(unit, length.out) {
-  size <- as_length(length.out, unit)
-  lazy_vector("integer", size$length, position_from_one, list(size))
-})
-
-set_handler("seq_along", function(unit, along.with) {
-  x <- as_vector(along.with, unit)
-  lazy_vector("integer", x$length, position_from_one, list(x["is_bounded"]))
-})
-
-# nolint end
-
-#' @param at A string: C for a position from 0.
-#' @noRd
-position_from_one <- function(at) {
-  scalar(paste0("(int)", at, " + 1"), "integer", FALSE, is_positive = TRUE)
-}
-
-set_handler(":", function(unit, from, to) {
-  ends <- lapply(list(from, to), function(x) bound(as_scalar(x, unit), unit, even_simple = TRUE))
-  from <- ends[[1]]
-  known <- function() {
-    span <- ends[[2]]$known() - as.double(from$known())
-    if (isTRUE(abs(span) < 2^52)) integer_if_fits(floor(abs(span) + 1 + 2^-23))
-  }
-  is_constant <- all(vapply(ends, is_literal, NA)) && !is.null(known())
-  if (is_constant) {
-    count <- literal_count(known())
-    step <- if (from$known() <= ends[[2]]$known()) "1" else "-1"
-  } else {
-    count <- range_length(ends, unit, known)
-    sign <- paste(operand_of(from), "<=", operand_of(ends[[2]]), "? 1 : -1")
-    step <- bound(scalar(sign, "integer"), unit)$code
-  }
-  type <- range_type(ends, unit)
-  first <- operand_of(
-    if (type == "integer") operate(unit, "as.integer", list(from)) else retyped(from, type, unit)
-  )
-  element <- function(at) {
-    scalar(sprintf("%s + (%s)%s * %s", first, c_types[[type]], at, step), type, FALSE)
-  }
-  is_bounded <- is_constant && known() <= max_local_elements
-  range <- lazy_vector(type, count, element, list(list(is_bounded = is_bounded)))
-  c(tagged(range, if (type != "integer") range_tag(ends, unit)), is_range = TRUE)
-})
-
-#' Give the tag of a real range, which in R is integer if it starts at a whole number and fits
-#' @param ends A list of two scalars.
-#' @param unit An environment.
-#' @noRd
-range_tag <- function(ends, unit) {
-  ends <- lapply(ends, as_real_value, unit)
-  tests <- c(sprintf("%1$s != trunc(%1$s)", operand_of(ends[[1]])), vapply(ends, overflow_test, ""))
-  new_tag(paste(paste(tests, collapse = " || "), "? 3 : 2"), 2, unit)
-}
-
-#' @param x A scalar or a vector.
-#' @noRd
-is_never_empty <- function(x) {
-  x$kind == "scalar" || isTRUE(x$is_range) || (is_literal(x$length) && x$length$known() > 0)
-}
-
-#' @param ends A list of two scalars.
-#' @param unit An environment.
-#' @param known A function.
-#' @noRd
-range_length <- function(ends, unit, known) {
-  codes <- vapply(ends, operand_of, "")
-  message <- paste("NA/NaN argument, or too long a range, in", shown_expression(unit))
-  if (all(real_bits[c(ends[[1]]$type, ends[[2]]$type)] == 0)) {
-    for (x in ends) if (x$na) emit_failure(unit, na_test(x), message)
-    return(count_of(sprintf("(long)abs((long)%s - %s) + 1", codes[[2]], codes[[1]]), unit, known))
-  }
-  span <- bound(operate(unit, "abs", list(operate(unit, "-", ends))), unit)$code
-  emit_failure(unit, paste0("!(", span, " < 0x1p52f)"), message)
-  count_of(paste0("(long)(", span, " + 0x1p-23f) + 1"), unit, known)
-}
-
-#' R's is integer if it starts at a whole number, but a type cannot depend on the data
-#' @param ends A list of two scalars.
-#' @param unit An environment.
-#' @noRd
-range_type <- function(ends, unit) {
-  constants <- lapply(ends, function(x) if (is_literal(x)) x$known())
-  is_whole <- real_bits[[ends[[1]]$type]] == 0 ||
-    isTRUE(constants[[1]] == round(constants[[1]] %||% 0))
-  if (is_whole && isTRUE(all(abs(c(0, unlist(constants))) <= .Machine$integer.max))) {
-    "integer"
-  } else {
-    unit$real
-  }
-}
-
-handlers[["c"]] <- function(call, frame) {
-  unit <- frame$unit
-  given <- translate_all(as.list(call)[-1], frame)
-  if (any(c("use.names", "recursive") %in% names(given))) {
-    refuse(unit, "it takes no options. Use `unname()`.")
-  }
-  parts <- lapply(Filter(function(x) x$kind != "nothing", given), as_vector, unit)
-  if (length(parts) == 0) {
-    return(nothing)
-  }
-  sizes <- vapply(
-    parts, function(x) static_value(x$length, unit, "the length of what is joined"), 0
-  )
-  stand_ins <- Map(function(x, size) structure(raw(size), names = x$names), parts, sizes)
-  type <- widest_of(vapply(parts, `[[`, "", "type"))
-  ends <- cumsum(sizes)
-  element <- function(at) {
-    name <- fresh_name(unit, "t")
-    emit_temporary(unit, c_types[[type]], name, "0")
-    for (k in which(sizes > 0)) {
-      begin <- sprintf("%.0f", ends[[k]] - sizes[[k]])
-      test <- if (sizes[[k]] == 1) {
-        paste(at, "==", begin)
-      } else {
-        sprintf("%1$s >= %2$s && %1$s < %3$.0f", at, begin, ends[[k]])
-      }
-      block <- block_of(
-        unit, retyped(parts[[k]]$element(paste0("(", at, " - ", begin, ")")), type, unit)
-      )
-      line <- paste0(name, " = ", block$value$code, ";")
-      if (length(block$lines) == 0) {
-        emit_line(unit, "if (", test, ") ", line)
-      } else {
-        block$lines <- c(block$lines, paste0(unit$indent, "  ", line))
-        emit_block(unit, paste0("if (", test, ")"), block)
-      }
-    }
-    scalar(name, type, is_fixed = TRUE)
-  }
-  names <- names(do.call(c, stand_ins))
-  joined <- lazy_vector(type, literal_count(sum(sizes)), element, parts, names)
-  dispatched(tagged(joined, widest_tag(parts, type, 1, unit)), "c", given, frame)
-}
-
-handlers[["list"]] <- function(call, frame) {
-  unit <- frame$unit
-  members <- translate_all(as.list(call)[-1], frame)
-  if (!all(nzchar(names(members) %||% "")) || anyDuplicated(names(members))) {
-    refuse(unit, "each member of a list needs a name of its own. Name them, or use `c()`.")
-  }
-  frozen(list(kind = "list", members = members), unit)
-}
-
-#' @param count A scalar: a length.
-#' @param unit An environment.
-#' @return The same as an R integer.
-#' @noRd
-as_integer_count <- function(count, unit) {
-  if (is_literal(count)) {
-    return(literal(integer_if_fits(count$known()), unit))
-  }
-  code <- sprintf("%1$s > INT_MAX ? NA_int : (int)%1$s", count$code)
-  scalar(code, "integer", known = count$known, length_of = count$code)
-}
-
-set_handler("length", function(unit, x) {
-  if (x$kind == "list") {
-    return(literal(if (is.null(x$path)) length(x$members) else look_at(x, length, unit), unit))
-  }
-  if (x$kind == "nothing") literal(0L, unit) else as_integer_count(as_vector(x, unit)$length, unit)
-})
-
-#' @param x A list value from outside.
-#' @param look A function.
-#' @param unit An environment.
-#' @return What that gives for the list, which must then stay the same.
-#' @noRd
-look_at <- function(x, look, unit) {
-  guarded(unit, function() eval(as.call(list(look, read_path(x$env, x$path))), x$env))
-}
-
-#' @param x Any value.
-#' @param unit An environment.
-#' @noRd
-is_frame <- function(x, unit) {
-  !is.null(x$path) && look_at(x, is.data.frame, unit)
-}
-
-#' @param x Any value.
-#' @param k A number.
-#' @param unit An environment.
-#' @noRd
-extent_value <- function(x, k, unit) {
-  if (!is_frame(x, unit)) {
-    return(if (is.null(x$dim)) nothing else as_integer_count(x$dim[[k]], unit))
-  }
-  # The length of a column can change without a new build.
-  column <- look_at(
-    x, function(frame) Position(function(one) is.numeric(one) && !is.matrix(one), frame), unit
-  )
-  if (k == 2 || is.na(column)) {
-    literal(look_at(x, dim, unit)[[k]], unit)
-  } else {
-    as_integer_count(as_vector(list_member(x, column, unit), unit)$length, unit)
-  }
-}
-
-set_handler("nrow", function(unit, x) extent_value(x, 1, unit))
-
-set_handler("ncol", function(unit, x) extent_value(x, 2, unit))
-
-set_handler("unname", function(unit, obj) replace(obj, "names", list(NULL)))
-
-set_handler("as.vector", function(unit, x) shapeless(x))
-
-#' @param x Any value.
-#' @return The same, without names or dimensions.
+#' Take the names and dimensions from a value
+#' @param x A value.
 #' @noRd
 shapeless <- function(x) {
-  replace(x, c("names", "dim"), list(NULL))
+  x$names <- x$dims <- x$dimnames <- x$has_lost_dims <- NULL
+  x
 }
 
-set_handler("rev", function(unit, x) {
-  x <- as_vector(x, unit)
-  element <- function(at) x$element(paste0("(", x$length$code, " - 1 - ", at, ")"))
-  tagged(lazy_vector(x$type, x$length, element, list(x), rev(x$names)), x$tag)
-})
+#' Make a vector of one value
+#' @param item A scalar.
+#' @param length An integer scalar.
+#' @noRd
+filled_vector <- function(item, length) {
+  like_elements(lazy_vector(item$type, length, function(at) item, list(item)), item)
+}
+
+#' Make the vector of the positions from 1 to a count
+#' @param count An integer scalar.
+#' @noRd
+positions_to <- function(count) {
+  lazy_vector("integer", count, position_at, is_positive = TRUE, up_to = count, is_range = TRUE)
+}

@@ -34,6 +34,7 @@ basic_derivatives <- function() {
   c(one, list(
     `+` = expression(x = 1, y = 1), `-` = expression(x = 1, y = -1), `*` = expression(x = y, y = x),
     times = expression(x = y, y = x), `/` = expression(x = 1 / y, y = -r / y),
+    multiply_add = expression(x = y, y = x, z = 1),
     `^` = expression(x = times(y, x^(y - 1)), y = times(r, log(x))),
     `%%` = expression(x = 1, y = -(x %/% y)),
     log = expression(x = 1 / (x * log(base)), base = -r / (base * log(base))),

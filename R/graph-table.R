@@ -133,6 +133,8 @@ operations <- with_derivatives(c(
     new_operation("times", "real", "{1} == 0 || {2} == 0 ? 0 : {1} * {2}"),
     # Its operand, with no derivative.
     new_operation("constant", "same", "{1}"),
+    # A step of a matrix product, which may round only once, as R's BLAS may.
+    new_operation("multiply_add", "real", "mad({1}, {2}, {3})"),
     new_operation("square", "real", "{1} * {1}"),
     new_operation("%%", "number", "r_modulo_{T}({1}, {2})", needs = "arithmetic.h", weight = 6),
     new_operation("%/%", "number", "r_quotient_{T}({1}, {2})", needs = "arithmetic.h", weight = 3),
@@ -196,6 +198,6 @@ function_forms <- forms_by_function(operations)
 
 # Those that are R's functions of their very operands.
 operation_names <- setdiff(names(operations), c(
-  "square", "seq", "count_below", "draw_below", "times", "constant",
+  "square", "seq", "count_below", "draw_below", "times", "constant", "multiply_add",
   grep("[.](float|double|scale|mu|slope|curvature)$", names(operations), value = TRUE)
 ))

@@ -65,3 +65,12 @@ digest <- function(x) {
 }
 # In the namespace, the compiler would take it for one of the package's own.
 environment(digest) <- baseenv()
+
+# Compiles some bodies of `function(a, n)` into one kernel. Each must have the interpreter's values,
+# type and names.
+expect_bodies <- function(bodies, a = c(0.25, 0.625, 0.875), n = c(2L, 5L, 3L), ...) {
+  calls <- lapply(bodies, function(body) bquote(c((function() .(body))())))
+  names(calls) <- paste0("body_", seq_along(calls))
+  f <- as.function(c(formals(function(a, n) NULL), as.call(c(quote(list), calls))), parent.frame())
+  expect_compiles(f, a, n, ...)
+}

@@ -64,20 +64,74 @@ test_that("cl_replicate() and cl_apply() have the shapes of R's", {
   expect_refusal(cl_apply(m, 1, "no_such_function"), "argument", "no_such_function")
 })
 
-test_that("local vectors fit a work-item's memory, or are refused", {
+test_that("long local vectors lie in device memory, up to a limit", {
+  array_types_here()
+  grown <- function(n) {
+    x <- numeric(n)
+    for (i in seq_len(n)) x[i] <- i %% 7
+    while (length(x) < 2 * n) x[length(x) + 1] <- x[n]
+    sum(x[x > 2]) + median(x)
+  }
+  expect_compiles(grown, c(1L, 300L, 2L, if (is_thorough()) 20000L else 700L))
+  expect_stops(cl_function(grown)(c(1, 2^24 + 1)), 2L, "at most 16,777,216 elements")
+})
+
+test_that("elements whose vectors do not fit the device together run in turn", {
   skip_on_cran()
-  pick <- function(x) {
-    a <- integer(4096)
-    for (i in 1:4096) a[i] <- x + i
-    a[x]
+  array_types_here()
+  middle <- function(k) sort((seq_len(20000) * k) %% 1009L)[9000]
+  expected <- vapply(1:150, middle, 0L)
+  limit <- cl_memory()$in_use + 8e6
+  withr::local_options(ropencl.memory_limit = limit)
+  expect_identical(cl_function(middle)(1:150), expected)
+})
+
+test_that("a result whose length the data decide must have one for all elements", {
+  array_types_here()
+  f <- cl_function(function(n, by) seq_len(n) * by)
+  expect_identical(f(3L, 1:2), rbind(1:3, 1:3 * 2L))
+  expect_identical(f(2L, 1:2), rbind(1:2, 1:2 * 2L))
+  expect_stops(f(c(2L, 2L, 3L), 1L), 3L, "length that it has for the first element")
+})
+
+test_that("a run that is repeated for a rare case draws the same numbers", {
+  array_types_here()
+  f <- function(k) {
+    x <- runif(2)
+    x[k] <- 0
+    x[1]
   }
-  with_calls <- function(count) {
-    f <- function(x) NULL
-    body(f) <- str2lang(paste0("pick(x + ", seq_len(count), "L)", collapse = " + "))
-    f
+  expect_identical(
+    withr::with_seed(1, cl_function(f)(c(2L, 5L))), withr::with_seed(1, cl_function(f)(c(2L, 2L)))
+  )
+})
+
+test_that("cl_apply() and cl_replicate() translate once, and keep no variable of the caller's", {
+  array_types_here()
+  translations <- function() {
+    sum(vapply(context_store(cl_current())$compiled, function(one) {
+      length(.Call(ffi_memo, one$memo)$variants)
+    }, 0))
   }
-  expect_compiles(with_calls(8), 1:100)
-  expect_refusal(cl_function(with_calls(9))(1L), "unsupported", "local vectors", "32768")
+  store <- context_store(cl_current())
+  store$compiled <- NULL
+  m <- matrix(1:6, 2)
+  is_freed <- FALSE
+  job <- function(shift, weights) {
+    reg.finalizer(environment(), function(env) is_freed <<- TRUE)
+    shifted <- function(x) x + shift
+    c(
+      cl_apply(m, 1, function(row, by) sum(shifted(row) * weights) * by, by = shift),
+      cl_collect(cl_replicate(2, shifted(7L) - weights[[1]]))
+    )
+  }
+  expect_identical(job(1L, 1:3), c(28L, 34L, 7L, 7L))
+  expect_identical(translations(), 2)
+  cl_gc()
+  expect_true(is_freed)
+  expect_identical(job(2L, 3:1), c(52L, 64L, 6L, 6L))
+  expect_identical(translations(), 2)
+  expect_like_r(job(0.5, 3:1), c(8.5, 11.5, 4.5, 4.5))
 })
 
 test_that("variants share one copy of a vector from outside", {
@@ -178,16 +232,4 @@ test_that("elements that are put off for their work give R's answer, and the fir
   long <- seq_len(30000) %% 7L
   rarely <- function(a) if (a %% 500L == 0L) sum(long * (a %/% 500L)) else a
   expect_identical(tightened(rarely, 1L)(1:5000), vapply(1:5000, rarely, 0L))
-})
-
-test_that("an index that R would read in another way is an error, even if it is never read", {
-  skip_without_device()
-  values <- 1:3
-  expect_refusal(cl_function(function(a) length(values[c(0L, a)]))(1L), "runtime", "below 1")
-  expect_refusal(cl_function(function(a) length(values[a:2]))(0L), "runtime", "below 1")
-  m <- matrix(1:9, 3)
-  pairs <- cbind(1:2, 2:3)
-  expect_refusal(cl_function(function(a) sum(m[pairs]) + a)(1L), "unsupported", "two columns")
-  flat <- cbind(1:2, 2:3, 8:9)
-  expect_identical(cl_function(function(a) sum(m[flat]) + a)(1L), sum(m[flat]) + 1L)
 })

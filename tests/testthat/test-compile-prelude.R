@@ -39,14 +39,14 @@ test_that("a drawn vector reads the same twice, and a bootstrap has its known sp
   expect_type(lazy[[1e12 %% 2^24]], "logical")
 })
 
-test_that("a matrix is refused where R would go by its rows or columns", {
+test_that("a matrix is taken by its rows or columns where R does so", {
   array_types_here()
   m <- matrix(c(1, 4, 9, 2, 7, 20), 3)
   by_rows <- list(
     function(k) sum(head(m, 2)) + k, function(k) sum(tail(m, 2)) + k,
     function(k) sum(diff(m * k)), function(k) sum(var(m)) + k
   )
-  for (f in by_rows) expect_refusal(cl_function(f)(1), "unsupported", "gets a matrix")
+  for (f in by_rows) expect_compiles(f, 2)
   expect_compiles(function(k) c(sd(m * k), var(m[, 2]), sum(diff(as.vector(m)))), c(1, 2))
 })
 

@@ -108,9 +108,7 @@ test_that("a widened logical is never read as positions", {
       sum(w)
     })
   }
-  compiled <- cl_function(f)
-  expect_like_r(compiled(1:6, -1), interpreted(f, 1:6, -1))
-  for (case in 1:6) expect_stops(compiled(case, c(-1, 0.5)), 2L, "index is logical", "ifelse()")
+  expect_compiles(f, 1:6, rep(c(-1, 0.5), each = 6))
 })
 
 test_that("an index that is logical only elsewhere is a position", {

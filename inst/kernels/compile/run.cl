@@ -5,8 +5,11 @@
 // first place that fails: in word 0 for any reason, and in the word of each number for that reason.
 //
 // An element may take `steps` and `spare`: see compile-work.R. With a `room` of 0 or more, one that
-// runs out of either has not failed. It is counted in the last word of `failure`, and its place
+// runs out of either has not failed. It is counted in the next word of `failure`, and its place
 // goes in `deferred` while there is room. After that, word 0 says that the first place has failed.
+//
+// The last word gets the length of the first element's result, if that fails. Each work-item has
+// `n_cells` of `cells` for its heap.
 
 // An argument is `length` values that are recycled, or with a length of 0 one value.
 #define ARGUMENT(values, length, value) \
@@ -24,7 +27,7 @@
 WIDTH_HINT
 kernel void run(PARAMETERS volatile global uint *failure, global const uint *places,
                 global uint *deferred, int room, long steps, float spare, long first, uint done,
-                uint size, long count) {
+                uint size, long count, global long *cells, long n_cells) {
   const uint turn = done + min((uint)get_global_id(0), size - 1);
   const uint place = places ? places[turn] : turn;
   const long element = first + place;
@@ -44,6 +47,7 @@ kernel void run(PARAMETERS volatile global uint *failure, global const uint *pla
 #endif
   if (get_global_id(0) < size && ~seen >= place) {
     uint problem = 0;
+    uint length = 0;
     CALL if (problem && room >= 0 && (problem == OUT_OF_STEPS || problem == OUT_OF_SPARE)) {
       const uint slot = atomic_inc(N_DEFERRED);
       if (slot < room) {
@@ -55,6 +59,9 @@ kernel void run(PARAMETERS volatile global uint *failure, global const uint *pla
     else if (problem) {
       atomic_max(failure, ~place);
       atomic_max(failure + problem, ~place);
+      if (element == 0) {
+        N_DEFERRED[1] = length;
+      }
     }
   }
 }

@@ -15,17 +15,18 @@ static inline R(running_t) R(running)(real first) {
 }
 
 // Adds by Knuth's sum of two. It has no branch, so that a CPU's driver can make vectors of it.
-static inline void R(running_sum)(R(running_t) * total, real x) {
-  const real sum = total->high + x;
-  const real taken = sum - total->high;
-  total->low += (total->high - (sum - taken)) + (x - taken);
-  total->high = sum;
-  total->rough += x * K(0x1p-40);
+static inline R(running_t) R(running_sum)(R(running_t) total, real x) {
+  const real sum = total.high + x;
+  const real taken = sum - total.high;
+  total.low += (total.high - (sum - taken)) + (x - taken);
+  total.high = sum;
+  total.rough += x * K(0x1p-40);
 #if REAL_BITS == 32
   // In so few bits, `low` would soon grow and lose digits of its own.
-  total->high = sum + total->low;
-  total->low -= total->high - sum;
+  total.high = sum + total.low;
+  total.low -= total.high - sum;
 #endif
+  return total;
 }
 
 // Gives a sum divided by `count`, with the remainder of that division taken into account.
@@ -38,16 +39,17 @@ static inline real R(running_sum_value)(R(running_t) total, real count) {
 }
 
 // Where a product leaves the normal numbers, its power of two moves to `exponent`.
-static inline void R(running_prod)(R(running_t) * total, real x) {
-  const real product = total->high * x;
-  if (isnormal(product) || !isfinite(x) || !isfinite(total->high)) {
-    total->high = product;
-    return;
+static inline R(running_t) R(running_prod)(R(running_t) total, real x) {
+  const real product = total.high * x;
+  if (isnormal(product) || !isfinite(x) || !isfinite(total.high)) {
+    total.high = product;
+    return total;
   }
   int old_exponent = 0;
   int new_exponent = 0;
-  total->high = frexp(total->high, &old_exponent) * frexp(x, &new_exponent);
-  total->exponent += old_exponent + new_exponent;
+  total.high = frexp(total.high, &old_exponent) * frexp(x, &new_exponent);
+  total.exponent += old_exponent + new_exponent;
+  return total;
 }
 
 // Gives a product divided by `count`.

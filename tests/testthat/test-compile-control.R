@@ -114,40 +114,9 @@ test_that("a loop that never ends costs little, and a long job can be interrupte
   expect_identical(seen, list("interrupted", 2L))
 })
 
-random_value <- function(depth) {
-  if (depth == 0) {
-    return(
-      sample(list(quote(a), quote(b), quote(i), quote(x), 2L, 0.5, -3, TRUE, NA_integer_), 1)[[1]]
-    )
-  }
-  name <- sample(c("+", "-", "*", "%%", "%/%", "<", "!=", "&", "min", "abs", "floor", "ifelse"), 1)
-  count <- switch(name, abs = , floor = 1, ifelse = 3, 2)
-  as.call(c(as.name(name), replicate(count, random_value(sample(depth, 1) - 1), simplify = FALSE)))
-}
-
-random_statement <- function(depth) {
-  test <- call("isTRUE", call(">", random_value(1), random_value(1)))
-  inner <- function() {
-    as.call(c(quote(`{`), replicate(2, random_statement(depth - 1), simplify = FALSE)))
-  }
-  switch(if (depth == 0) 1 else sample(4, 1),
-    call("<-", as.name(sample(c("a", "b"), 1)), call("%%", random_value(2), 64L)),
-    call("if", test, inner(), inner()),
-    bquote(for (i in 1:3) {
-      .(inner())
-      if (.(test)) break
-    }),
-    bquote(if (.(test)) return(c(b, a)) else .(inner()))
-  )
-}
-
 test_that("random programs agree with the interpreter", {
-  withr::local_seed(81)
-  for (round in seq_len(if (is_thorough()) 8 else 1)) {
-    steps <- replicate(4, random_statement(2), simplify = FALSE)
-    body <- as.call(c(quote(`{`), quote(i <- 1L), steps, quote(c(a, b) + 0)))
-    f <- as.function(c(formals(function(a, b, x) NULL), body))
-    reals <- function() sample(c(-8:8 / 2, NA), 40, TRUE)
-    expect_compiles(f, reals(), reals(), sample(c(-5:5, NA), 40, TRUE), tolerance = 0)
+  array_types_here()
+  for (first in if (is_thorough()) seq(0, 95, 5) else 0) {
+    expect_identical(program_faults(first + seq_len(if (is_thorough()) 5 else 2)), character())
   }
 })
