@@ -19,7 +19,10 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
     is_done <- (is.matrix(whole) && length(margins) == 1) || length(result) == 0
     finish(if (is_done) result else applied(result, rownames(result), whole, margins))
   }
-  apply_compiled(lines$matrix, lines$margin, caller_of(f, "x", list(...)), max_steps, reshaped)
+  slice <- list(dim = unname(dim(whole))[-margins], dimnames = dimnames(whole)[-margins])
+  apply_compiled(
+    lines$matrix, lines$margin, slice, caller_of(f, "x", list(...)), max_steps, reshaped
+  )
 }
 
 #' Summaries by group, and of rows and columns
@@ -101,18 +104,21 @@ segments_compiled <- function(segments, fun, max_steps) {
 #' Compile a function, and call it on each row or column of a matrix
 #' @param whole An array: the matrix.
 #' @param margin Number: 1 for rows, and 2 for columns.
+#' @param slice A list: the `dim` and `dimnames` that each has in the array that it comes from.
 #' @param fun A function of `x`.
 #' @param max_steps Number, as for cl_function().
 #' @param finish A function, through which each array of results goes.
 #' @noRd
-apply_compiled <- function(whole, margin, fun, max_steps, finish) {
+apply_compiled <- function(whole, margin, slice, fun, max_steps, finish) {
   labels <- dimnames(whole)
   count <- dim(whole)[[margin]]
   outside <- list(
     .matrix = with_shape(whole, as_shape(dim = unname(dim(whole)))), .line = line_of_element,
     .labels = labels[[3 - margin]]
   )
-  code <- call("{", bquote(x <- .line(.matrix, .(as.integer(margin)), .labels)), body(fun))
+  line <- bquote(.line(.matrix, .(as.integer(margin)), .labels))
+  if (length(slice$dim) > 1) line <- bquote(array(.(line), .(slice$dim), .(slice$dimnames)))
+  code <- call("{", bquote(x <- .(line)), body(fun))
   each <- as.function(list(code), list2env(outside, parent = environment(fun)))
   compiled <- recurring_compiled(each, max_steps, context_of(whole), environment(fun)$f)
   run <- run_compiled(compiled, list(), list(whole), list(), count, may_fuse = FALSE)

@@ -120,8 +120,9 @@ refuse_function <- function(name) {
     "lm|glm|lm.fit|lsfit|qr|qr.solve" = "Use `solve(crossprod(X), crossprod(X, y))`.",
     "eigen|svd" = "Use `chol()` or `solve()`, or iterate in a loop.",
     "nlm|nlminb|nls" = "Use `optim()`.",
-    "table|factor|as.factor|cut" = "Use `tabulate()`, `match()` or `findInterval()`.",
-    "split|aggregate|by" = "Use `tapply()`, or a mask for each group.",
+    "cut" = "Use `findInterval()`.",
+    "subset" = "Use a mask, as in `d[d$x > 0, ]`.",
+    "aggregate|by" = "Use `tapply()`, or a mask for each group.",
     "data.frame" = "Use `list()`.",
     ".*" = "Write it in R from the functions that `?cl_function` lists, or call it outside."
   )

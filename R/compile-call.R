@@ -7,7 +7,8 @@ max_inlined_size <- 24
 # The prelude's functions are too, so that their messages name the user's call. These have none.
 shared_functions <- c(
   ".sorted", ".partitioned", ".least_after", ".eliminated", ".substituted", ".cholesky",
-  ".one_norm", ".solved", ".determinant", ".ordered_by", ".ranks", ".repeats", ".least_place"
+  ".one_norm", ".solved", ".determinant", ".ordered_by", ".ranks", ".repeats", ".grouped",
+  ".least_place"
 )
 
 #' Give the values of a call's arguments, in order, with `...` in place
@@ -153,7 +154,9 @@ call_closure <- function(callee, values) {
 #' @param arguments A list, from arguments_for().
 #' @noRd
 check_recursion <- function(callee, arguments) {
-  call <- c(callee["tree"], list(callee$scope, arguments[gathered(arguments, "kind") == "function"]))
+  call <- c(
+    callee["tree"], list(callee$scope, arguments[gathered(arguments, "kind") == "function"])
+  )
   outer <- unit$active[vapply(unit$active, function(one) identical(one$tree, callee$tree), NA)]
   if (length(outer) >= 6 || any(vapply(outer, identical, NA, call))) {
     refuse("a compiled function cannot be recursive. Use a loop.")

@@ -3,8 +3,8 @@
 # A *place* is an environment that it looks names up in, and a *path* leads from there to a value.
 # Numbers are *captures*: each is a parameter, which is read at every call. All else that the
 # translation has relied on has a *guard*: a path, a function to `look` at its value with, and what
-# that gave. compile-guard.R checks those. They hold none of the user's environments: the first place
-# is the function's own, and the guard of another function `opens` that one's.
+# that gave. compile-guard.R checks those. They hold none of the user's environments: the first
+# place is the function's own, and the guard of another function `opens` that one's.
 
 # Longer names and dimnames of a capture are not kept.
 max_captured_names <- 64
@@ -39,8 +39,8 @@ guarded <- function(place, path, look, ..., more = NULL) {
 
 #' Give the value that a path leads to
 #' @param env An environment.
-#' @param path A list: a name, and the names or numbers of members inside it. A step that follows `$`
-#'   has that for its own name, and the name of a function has `(`. An empty one leads to `env`.
+#' @param path A list: a name, and the names or numbers of members inside it. A step that follows
+#'   `$` has that for its own name, and the name of a function has `(`. An empty one leads to `env`.
 #' @noRd
 read_path <- function(env, path) {
   if (length(path) == 0) {
@@ -58,7 +58,8 @@ read_path <- function(env, path) {
 #' @noRd
 path_step <- function(value, step, env) {
   member <- step[[1]]
-  if (is.environment(value) || (is.list(value) && (is.character(member) || member <= length(value)))) {
+  if (is.environment(value) ||
+    (is.list(value) && (is.character(member) || member <= length(value)))) {
     is_dollar <- identical(names(step), "$")
     if (is.object(value)) {
       eval(as.call(list(if (is_dollar) `$` else `[[`, value, member)), env)
@@ -73,26 +74,34 @@ path_step <- function(value, step, env) {
 #' Describe numbers from outside
 #' @param x Any R value.
 #' @param real String: the real type of the translation.
-#' @return A list of their `type` in a kernel, their `form` and `rank`, whether they are `on_host` or
-#'   `is_wide`, and their `names`, `dimnames`, `levels` and `classes`. `NULL` if it is no numbers.
+#' @return A list of their `type` in a kernel, their `form` and `rank`, whether they are `on_host`
+#'   or `is_wide`, and their `names`, `dimnames`, `levels` and `classes`. `NULL` if it is no
+#'   numbers.
 #' @noRd
 capture_facts <- function(x, real) {
   on_host <- !is_array(x)
   if (on_host && !is_host_numbers(x)) {
     return(NULL)
   }
-  levels <- if (is.factor(x)) structure(levels(x), is_ordered = is.ordered(x))
-  classes <- if (on_host && is.object(x) && !is.factor(x)) {
-    list(list(class = class(x), tsp = attr(x, "tsp")))
-  }
+  classes <- if (on_host) class_facts(x)
   x <- without_class(x)
-  rank <- length(dim(x))
-  rank <- if (rank > 1) rank else 0L
-  c(captured_labels(x, rank), list(
+  rank <- if (length(dim(x)) > 1) length(dim(x)) else 0L
+  c(captured_labels(x, rank), classes, list(
     type = if (on_host) sub("double", real, typeof(x), fixed = TRUE) else cl_type(x),
     form = if (rank == 0 && length(x) == 1) "scalar" else "vector", rank = rank, on_host = on_host,
-    is_wide = length(x) >= 2^31, levels = levels, classes = classes
+    is_wide = length(x) >= 2^31
   ))
+}
+
+#' Give a list of a factor's `levels`, or of the `classes` of other numbers, or `NULL`
+#' @param x An R vector.
+#' @noRd
+class_facts <- function(x) {
+  if (is.factor(x)) {
+    list(levels = structure(levels(x), is_ordered = is.ordered(x)))
+  } else if (is.object(x)) {
+    list(classes = list(list(class = class(x), tsp = attr(x, "tsp"))))
+  }
 }
 
 #' Give the `names` and `dimnames` of a capture, with `NA` for those that are too long to keep
@@ -102,7 +111,9 @@ capture_facts <- function(x, real) {
 captured_labels <- function(x, rank) {
   kept <- function(labels) if (length(labels) > max_captured_names) NA else labels
   labels <- if (rank > 0) dimnames(x)
-  list(names = if (rank == 0) kept(names(x)), dimnames = if (length(labels)) lapply(unname(labels), kept))
+  list(names = if (rank == 0) kept(names(x)), dimnames = if (length(labels)) lapply(
+    unname(labels), kept
+  ))
 }
 
 #' Tell whether a value is R's own numbers or a factor, with at most an S3 class
@@ -136,7 +147,8 @@ capture <- function(place, path) {
 #' @noRd
 newly_captured <- function(place, path) {
   x <- read_path(unit$places[[place]], path)
-  is_rs_own <- path[[1]] %in% c("pi", "T", "F", ".Machine") && identical(x, read_path(baseenv(), path))
+  is_rs_own <- path[[1]] %in% c("pi", "T", "F", ".Machine") &&
+    identical(x, read_path(baseenv(), path))
   if (is.character(x) || (is_rs_own && !is.list(x))) {
     value <- embedded_value(as.vector(guarded(place, path, identity)))
     if (is.character(x)) value[c("strings", "origin")] <- list(c(x), paste(path, collapse = "$"))
@@ -202,7 +214,9 @@ new_capture <- function(facts, name, x, is_fixed = FALSE) {
     type = facts$type, form = facts$form, rank = facts$rank, code = code, ids = c(id, counts),
     value = if (is_fixed) x
   )
-  value <- if (is.null(counts)) retyped(scalar(id), working_type(facts$type)) else {
+  value <- if (is.null(counts)) {
+    retyped(scalar(id), working_type(facts$type))
+  } else {
     captured_vector(id, counts, facts)
   }
   for (field in c("names", "dimnames", "levels", "classes")) value[[field]] <- facts[[field]]
@@ -264,13 +278,8 @@ captured_vector <- function(array, counts, facts) {
 #' @param x Any R value.
 #' @noRd
 embedded_value <- function(x) {
-  if (is.null(attributes(x)) && length(x) == 1 && (is.numeric(x) || is.logical(x))) {
-    return(literal(x))
-  }
-  facts <- capture_facts(x, unit$real)
-  if (!is.null(facts)) {
-    is_short <- facts$on_host && !is.object(x) && facts$rank == 0 && length(x) <= max_short_length
-    return(if (is_short) constant_vector(x) else new_capture(facts, "constant", without_class(x), TRUE))
+  if (is_array(x) || is_host_numbers(x)) {
+    return(embedded_numbers(x))
   }
   switch(typeof(x),
     `NULL` = nothing,
@@ -281,6 +290,19 @@ embedded_value <- function(x) {
     special = function_value(x, function(fun) fixed_place(environment(fun))),
     refuse("compiled code has no values of type ", typeof(x), ". Use numbers.")
   )
+}
+
+#' Give the value for numbers that stand in the code. Long ones are passed as a capture is.
+#' @param x An R vector or an array.
+#' @noRd
+embedded_numbers <- function(x) {
+  if (is.null(attributes(x)) && length(x) == 1) {
+    literal(x)
+  } else if (!is.object(x) && length(dim(x)) < 2 && length(x) <= max_short_length) {
+    constant_vector(c(x))
+  } else {
+    new_capture(capture_facts(x, unit$real), "constant", without_class(x), TRUE)
+  }
 }
 
 #' Give the user's own function for one that is compiled, jitted or recorded
@@ -328,7 +350,9 @@ captured_function <- function(place, path, fun) {
   opens <- NULL
   value <- function_value(fun, likely = as.character(path[[length(path)]]), function(fun) {
     env <- environment(fun)
-    opens <<- Position(function(one) identical(one, env), unit$places, nomatch = length(unit$places) + 1L)
+    opens <<- Position(
+      function(one) identical(one, env), unit$places, nomatch = length(unit$places) + 1L
+    )
     unit$places[[opens]] <- env
     opens
   })

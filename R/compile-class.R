@@ -58,7 +58,9 @@ kept_classes <- function(name, operands) {
     # The differences of a time series have a window of their own.
     shift <- function(one) replace(one, "tsp", list(if (length(one$tsp)) union(one$tsp, NA)))
     if (length(operands[[1]]$classes)) lapply(operands[[1]]$classes, shift)
-  } else if (name %in% c("identity", "invisible", "unname", "ifelse", "pmin", "pmax", "[<-", "[[<-")) {
+  } else if (name %in% c(
+    "identity", "invisible", "unname", "ifelse", "pmin", "pmax", "[<-", "[[<-"
+  )) {
     operands[[1]]$classes
   } else if (name %in% c(operation_names, "factorial", "lfactorial", "logb")) {
     drops <- grepl("^(is|as)[.]|^[<>=&|]|^!=", name) ||
@@ -91,7 +93,9 @@ check_default_method <- function(name, class) {
 #' @noRd
 is_local_name <- function(name) {
   scope <- unit$scope
-  while (!is.null(scope) && !name %in% c(scope$tree$formals, scope$tree$assigns)) scope <- scope$parent
+  while (!is.null(scope) && !name %in% c(scope$tree$formals, scope$tree$assigns)) {
+    scope <- scope$parent
+  }
   !is.null(scope)
 }
 

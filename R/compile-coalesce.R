@@ -2,7 +2,8 @@
 #
 # Two arrays *conflict* if one is set while the other is *live*, which is to say still to be read.
 # Arrays that do not conflict can share a place, and then a copy from one to the other is dropped.
-# That is how `x[i] <- 0` in a loop comes to be one store. Long arrays share places to save memory too.
+# That is how `x[i] <- 0` in a loop comes to be one store. Long arrays share places to save memory
+# too.
 
 # The longest local vector.
 max_local_length <- 2^24
@@ -14,9 +15,13 @@ max_local_length <- 2^24
 coalesced <- function(fun) {
   is_array <- !is.na(unit$capacities) & unit$capacities > 0
   passed <- c(fun$parameters, fun$free, fun$results)
-  graph <- list2env(list(is_array = is_array, heads = new.env(), labels = new.env(), has_changed = TRUE))
+  graph <- list2env(
+    list(is_array = is_array, heads = new.env(), labels = new.env(), has_changed = TRUE)
+  )
   while (graph$has_changed) {
-    list2env(list(has_changed = FALSE, conflicts = new.env(), copies = list(), set = integer()), graph)
+    list2env(
+      list(has_changed = FALSE, conflicts = new.env(), copies = list(), set = integer()), graph
+    )
     live_before(fun$code, passed[is_array[passed]], graph, 0L)
   }
   fun$places <- shared_places(graph, passed)
@@ -37,7 +42,9 @@ live_before <- function(code, live, graph, depth) {
     live <- switch(one$op,
       compute = , effect = , fail = live,
       jump = graph$labels[[as.character(one$out)]],
-      `if` = union(live_before(one$body, live, graph, depth), live_before(one$other, live, graph, depth)),
+      `if` = union(
+        live_before(one$body, live, graph, depth), live_before(one$other, live, graph, depth)
+      ),
       region = {
         graph$labels[[as.character(one$args)]] <- live
         live_before(one$body, live, graph, depth)
@@ -61,7 +68,8 @@ live_at_head <- function(loop, live, graph, depth) {
   graph$heads[[key]] <- head
 }
 
-#' Give the arrays that are live before an instruction that reads or sets some, as live_before() does
+#' Give the arrays that are live before an instruction that reads or sets some, as live_before()
+#' does
 #' @param one A list: the instruction.
 #' @param live,graph,depth As for live_before().
 #' @noRd
@@ -95,16 +103,19 @@ shared_places <- function(graph, passed) {
     if (pair[[2]] %in% passed) pair <- rev(pair)
     keys <- as.character(pair)
     is_free <- pair[[1]] != pair[[2]] && can_hold(pair[[1]], pair[[2]], passed) &&
-      !any(places[conflicts[[keys[[1]]]]] == pair[[2]]) && !any(places[conflicts[[keys[[2]]]]] == pair[[1]])
+      !any(places[conflicts[[keys[[1]]]]] == pair[[2]]) &&
+        !any(places[conflicts[[keys[[2]]]]] == pair[[1]])
     if (is_free) {
       places[places == pair[[2]]] <<- pair[[1]]
-      conflicts[[keys[[1]]]] <- union(conflicts[[keys[[1]]]], conflicts[[keys[[2]]]])
+      assign(keys[[1]], union(conflicts[[keys[[1]]]], conflicts[[keys[[2]]]]), conflicts)
       set_element(unit, "capacities", pair[[1]], max(unit$capacities[pair]))
     }
     is_free
   }
   copies <- Filter(function(copy) length(copy$source) == 1, graph$copies)
-  for (copy in copies[base::order(-as.integer(gathered(copies, "depth")))]) share(copy$source, copy$out)
+  for (copy in copies[base::order(-as.integer(gathered(copies, "depth")))]) {
+    share(copy$source, copy$out)
+  }
   long <- setdiff(places[graph$set], passed)
   kept <- integer()
   for (array in long[unit$capacities[long] > max_short_length]) {
@@ -119,7 +130,8 @@ shared_places <- function(graph, passed) {
 #' @noRd
 can_hold <- function(place, array, passed) {
   capacities <- unit$capacities[c(place, array)]
-  variable_type(place) == variable_type(array) && (capacities[[1]] == Inf) == (capacities[[2]] == Inf) &&
+  variable_type(place) == variable_type(array) &&
+    (capacities[[1]] == Inf) == (capacities[[2]] == Inf) &&
     !array %in% passed && (!place %in% passed || capacities[[1]] >= capacities[[2]])
 }
 
@@ -132,22 +144,18 @@ without_copies <- function(code, graph, places, passed) {
   is_still_read <- new.env()
   for (copy in graph$copies) {
     key <- paste(copy$out, copy$source)
-    is_still_read[[key]] <- isTRUE(is_still_read[[key]]) || any(places[c(copy$live, passed)] == places[copy$source])
+    is_still_read[[key]] <- isTRUE(is_still_read[[key]]) ||
+      any(places[c(copy$live, passed)] == places[copy$source])
   }
-  rewrite <- function(code) {
-    as.list(unlist(recursive = FALSE, lapply(code, function(one) {
-      if (!is.null(one$body)) one$body <- rewrite(one$body)
-      if (!is.null(one$other)) one$other <- rewrite(one$other)
-      switch(one$op,
-        reserve = reserving_code(one),
-        copy = if (places[[one$out]] != places[[one$args[[1]]]]) {
-          copying_code(one, isFALSE(is_still_read[[paste(one$out, one$args[[1]])]]))
-        },
-        list(one)
-      )
-    })))
-  }
-  rewrite(code)
+  rewritten(code, function(one) {
+    switch(one$op,
+      reserve = reserving_code(one),
+      copy = if (places[[one$out]] != places[[one$args[[1]]]]) {
+        copying_code(one, isFALSE(is_still_read[[paste(one$out, one$args[[1]])]]))
+      },
+      list(one)
+    )
+  })
 }
 
 #' Give the instructions that make room in an array
@@ -159,11 +167,15 @@ reserving_code <- function(one, args = one$args) {
     return(NULL)
   }
   too_long <- list(node = one$node, words = c(
-    "a local vector has at most ", format(max_local_length, big.mark = ","), " elements, but it has more in ", the_call
+    "a local vector has at most ", format(max_local_length, big.mark = ","),
+    " elements, but it has more in ", the_call
   ))
   kept <- if (length(args) == 2) "{3}" else "0"
   list(
-    list(op = "fail", args = args[[1]], code = sprintf("{1} > %.0f", max_local_length), problem = too_long),
+    list(
+      op = "fail", args = args[[1]], code = sprintf("{1} > %.0f", max_local_length),
+      problem = too_long
+    ),
     list(
       op = "fail", out = one$out, args = c(one$out, args), problem = out_of_heap,
       code = paste0("!r_reserve(heap, &{1}, {2}, ", kept, ")")
@@ -173,7 +185,8 @@ reserving_code <- function(one, args = one$args) {
 
 #' Give the instructions that copy an array
 #' @param copy A list: the instruction.
-#' @param is_last Flag: whether nothing reads its source afterwards. Two on the heap then swap places.
+#' @param is_last Flag: whether nothing reads its source afterwards. Two on the heap then swap
+#'   places.
 #' @noRd
 copying_code <- function(copy, is_last) {
   source <- copy$args[[1]]
@@ -184,9 +197,15 @@ copying_code <- function(copy, is_last) {
   at <- new_variable("integer")
   item <- new_variable(variable_type(source))
   capacity <- min(unit$capacities[c(copy$out, source)][c(TRUE, unit$capacities[[source]] > 0)])
-  limit <- if (unit$roles[[count]] %in% c("constant", "uniform")) count else if (capacity < Inf) literal_count(capacity)$id
-  c(reserving_code(copy, count), list(list(op = "each", out = at, args = count, limit = limit, body = list(
-    list(op = "load", out = item, args = c(source, at)), list(op = "store", out = copy$out, args = c(at, item))
+  limit <- if (unit$roles[[count]] %in% c("constant", "uniform")) {
+    count
+  } else if (capacity < Inf) {
+    literal_count(capacity)$id
+  }
+  c(reserving_code(copy, count),
+    list(list(op = "each", out = at, args = count, limit = limit, body = list(
+    list(op = "load", out = item, args = c(source, at)),
+    list(op = "store", out = copy$out, args = c(at, item))
   ))))
 }
 

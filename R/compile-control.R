@@ -30,7 +30,9 @@ new_target <- function() {
 #' @noRd
 jump_to <- function(target, value = nothing) {
   force(value)
-  target$ways <- c(target$ways, list(list(site = emit_site(), state = current_state(), value = value)))
+  target$ways <- c(
+    target$ways, list(list(site = emit_site(), state = current_state(), value = value))
+  )
   target$label <- target$label %||% new_variable("label")
   emit_instruction("jump", out = target$label)
   end_block()
@@ -48,7 +50,9 @@ labelled <- function(target, code) {
   } else {
     emit_instruction("region", args = target$label, body = block)
   }
-  last <- if (!block$has_ended) list(list(site = block, state = current_state(), value = block$value))
+  last <- if (!block$has_ended) {
+    list(list(site = block, state = current_state(), value = block$value))
+  }
   met(c(target$ways, last))
 }
 
@@ -138,19 +142,29 @@ short_circuit <- function(name) {
     if (is_constant(first)) {
       return(both())
     }
-    before <- current_state()
-    body <- block_of(both(), is_nested = TRUE)
-    is_pure <- !body$has_ended && all(gathered(body$code, "op") == "compute")
-    if (is_pure && identical(before, current_state())) {
-      emit_instruction("site", body = body)
-      return(body$value)
-    }
-    restore_state(before)
-    other <- block_of(literal(decisive), is_nested = TRUE)
-    test <- unchecked(first != decisive)
-    emit_instruction("if", args = test$id, code = "{1}", body = body, other = other)
-    met(Filter(length, list(body$way, other$way)))
+    is_cheap <- function(block) all(gathered(block$code, "op") == "compute")
+    skippable(both(), function() unchecked(first != decisive), literal(decisive), is_cheap)
   }
+}
+
+#' Emit code that R may skip. If running it always cannot be noticed, there is no branch.
+#' @param code Expression: steps of inference.
+#' @param runs A function that emits the test of whether R runs it, and gives that.
+#' @param otherwise A value: what stands for it when it is skipped.
+#' @param is_cheap A function of its block, which tells whether that is worth running always.
+#' @noRd
+skippable <- function(code, runs, otherwise, is_cheap) {
+  before <- current_state()
+  body <- block_of(code, is_nested = TRUE)
+  if (!body$has_ended && is_cheap(body) && identical(before, current_state())) {
+    emit_instruction("site", body = body)
+    return(body$value)
+  }
+  restore_state(before)
+  test <- runs()
+  other <- block_of(otherwise, is_nested = TRUE)
+  emit_instruction("if", args = test$id, code = "{1}", body = body, other = other)
+  met(Filter(length, list(body$way, other$way)))
 }
 
 set_form("&&", short_circuit("&"))
@@ -186,7 +200,11 @@ set_form("stopifnot", function(node) {
   for (k in seq_along(node$args)) {
     test <- as_test(reduced("all", list(evaluate(node$args[[k]]))))
     given <- names(node$args)[k]
-    message <- if (isTRUE(nzchar(given))) given else paste(deparse1(node$args[[k]]$expr), "is not TRUE")
+    message <- if (isTRUE(nzchar(given))) {
+      given
+    } else {
+      paste(deparse1(node$args[[k]]$expr), "is not TRUE")
+    }
     fail_if(unchecked(!test$truth), message)
   }
   nothing

@@ -1,9 +1,9 @@
 # cl_grad() and cl_hessian() inside compiled functions, by forward mode on the intermediate form.
 #
 # The function is emitted once, in place. Each real variable that depends on the point and that the
-# value depends on is *active*, and gets a *tangent* for each of a few directions. An instruction that
-# sets one is followed by those that set its tangents. So loops and branches need no record of their
-# path. A loop runs that code until all directions are done.
+# value depends on is *active*, and gets a *tangent* for each of a few directions. An instruction
+# that sets one is followed by those that set its tangents. So loops and branches need no record of
+# their path. A loop runs that code until all directions are done.
 
 # More directions at once save repeats of the function's own work, and need more registers.
 max_directions <- 4
@@ -29,7 +29,9 @@ set_handler("cl_hessian", function(f, wrt = literal(1L)) derivative_value(f, wrt
 
 # The body of a function that cl_grad() has made outside.
 set_handler("run_derivative", function(f, wrt, kind) {
-  names <- unique(c(setdiff(unit$scope$given, "..."), wrt$strings, intersect("...", unit$scope$given)))
+  names <- unique(
+    c(setdiff(unit$scope$given, "..."), wrt$strings, intersect("...", unit$scope$given))
+  )
   derivative_at(f, sapply(names, read_name, simplify = FALSE), wrt$strings, kind$strings)
 })
 
@@ -70,7 +72,11 @@ shaped_like <- function(x, point) {
     like <- as_vector(like)
     start <- taken
     taken <<- unchecked(taken + like$length)
-    part <- if (point$kind == "list") rearranged(x, like$length, function(at) unchecked(start + at)) else x
+    part <- if (point$kind == "list") {
+      rearranged(x, like$length, function(at) unchecked(start + at))
+    } else {
+      x
+    }
     part[c("names", "dims", "dimnames")] <- list(like$names, like$dims, like$dimnames)
     as_elements(part)
   }
@@ -81,7 +87,8 @@ shaped_like <- function(x, point) {
 #' @param f An R function that takes a vector, emits code, and gives a vector.
 #' @param point A real vector.
 #' @param height An integer scalar: the length of what `f` gives.
-#' @return A vector: the derivatives in the first element of the point, then in the second, and so on.
+#' @return A vector: the derivatives in the first element of the point, then in the second, and so
+#'   on.
 #' @noRd
 jacobian <- function(f, point, height) {
   count <- point$length
@@ -99,7 +106,9 @@ jacobian <- function(f, point, height) {
   emit_each(unchecked((count + n_lanes - 1L) %/% n_lanes), function(pass) {
     directions <- lapply(seq_len(n_lanes) - 1L, function(lane) unchecked(pass * n_lanes + lane))
     Map(tangents[[input]], directions, f = function(seed, direction) {
-      emit_fill(seed, lazy_vector(unit$real, count, function(at) retyped(unchecked(at == direction), unit$real)))
+      emit_fill(seed, lazy_vector(unit$real, count, function(at) {
+        retyped(unchecked(at == direction), unit$real)
+      }))
     })
     emit_with_tangents(traced$code, tangents)
     Map(tangents[[traced$output]], directions, f = function(found, direction) {
@@ -160,14 +169,17 @@ new_tangents <- function(code, input, output, n_lanes) {
   sources <- lapply(instructions, differentiable_args)
   from <- unlist(sources)
   to <- unlist(Map(function(one, args) rep(one$out, length(args)), instructions, sources))
-  is_real_edge <- unit$types[from] %in% c(floating_types, "running") & unit$types[to] %in% c(floating_types, "running")
+  is_real_edge <- unit$types[from] %in% c(floating_types, "running") &
+    unit$types[to] %in% c(floating_types, "running")
   from <- from[is_real_edge]
   to <- to[is_real_edge]
   active <- union(c(input, output), intersect(reached(input, from, to), reached(output, to, from)))
   tangents <- vector("list", unit$n_variables)
   for (id in active) {
     role <- unit$roles[[id]]
-    tangents[[id]] <- replicate(n_lanes, new_variable(variable_type(id), role, unit$capacities[[id]]))
+    tangents[[id]] <- replicate(
+      n_lanes, new_variable(variable_type(id), role, unit$capacities[[id]])
+    )
   }
   tangents
 }
@@ -201,10 +213,14 @@ emit_with_tangents <- function(code, tangents) {
 emit_linear_tangent <- function(instruction, tangents, lane) {
   zero <- literal(0)
   out <- tangents[[instruction$out]][[lane]]
-  places <- switch(instruction$op, load = , copy = 1L, store = 2L, reserve = integer(), instruction$linear)
+  places <- switch(
+    instruction$op, load = , copy = 1L, store = 2L, reserve = integer(), instruction$linear
+  )
   own <- lapply(tangents[instruction$args[places]], `[[`, lane)
   if (!is.null(instruction$draw) && any(lengths(tangents[instruction$args]) > 0)) {
-    refuse("a draw from the ", instruction$draw, " distribution has no derivative in its parameters.")
+    refuse(
+      "a draw from the ", instruction$draw, " distribution has no derivative in its parameters."
+    )
   }
   if (instruction$op == "copy" && is.null(own[[1]])) {
     return(emit_fill(out, filled_vector(zero, scalar(instruction$args[[2]], FALSE))))
@@ -229,15 +245,22 @@ emit_row_tangents <- function(instruction, tangents) {
   for (k in if (!row$is_flat) base::which(lengths(tangents[args]) > 0)) {
     partial <- partial_derivative(row, k, args, instruction$out)
     for (lane in seq_along(own)) {
-      term <- scalar(tangents[[args[[k]]]][[lane]])
-      if (!is_literally(partial, 1)) {
-        is_safe <- is_constant(partial) && is.finite(known_now(partial)) && known_now(partial) != 0
-        term <- operate(if (is_safe) "*" else "times", term, partial)
-      }
+      term <- chained(scalar(tangents[[args[[k]]]][[lane]]), partial)
       totals[[lane]] <- if (is.null(totals[[lane]])) term else operate("+", totals[[lane]], term)
     }
   }
   for (lane in seq_along(own)) emit_move(own[[lane]], (totals[[lane]] %||% literal(0))$id)
+}
+
+#' Multiply a tangent by a partial derivative. If either is 0 so is that, even beside NaN.
+#' @param tangent,partial Scalars.
+#' @noRd
+chained <- function(tangent, partial) {
+  if (is_literally(partial, 1)) {
+    return(tangent)
+  }
+  is_safe <- is_constant(partial) && is.finite(known_now(partial)) && known_now(partial) != 0
+  operate(if (is_safe) "*" else "times", tangent, partial)
 }
 
 #' Emit the partial derivative of an operation, and give it
@@ -255,7 +278,8 @@ partial_derivative <- function(row, k, args, out) {
   tree <- translated[[key]] <- translated[[key]] %||% read_function(NULL, code)
   handler <- function(call) list(kind = "function", call = call)
   scope <- new_scope(tree, NULL, NULL, "prelude")
-  scope$variables <- c(`names<-`(lapply(args, scalar), names(row$derivative)[seq_along(args)]), list(
+  scope$variables <- c(`names<-`(lapply(args, scalar), names(row$derivative)[seq_along(args)]),
+    list(
     r = scalar(out), real = handler(function(values) retyped(values[[1]], unit$real)),
     times = handler(function(values) operate_on("times", values)),
     operation = handler(function(values) operate_on(values[[1]]$strings, values[-1]))

@@ -54,14 +54,22 @@ set_handler(".draw", function(name, n, ...) {
       if (is_single) "effect" else "compute", out = id, args = c(key, if (!is_single) at$id, ids),
       code = code, needs = needs, weight = row$weight, draw = name
     )
-    scalar(id, !name %in% c("uniform", "normal", "integer"), is_positive = if (length(limit)) TRUE, up_to = limit)
+    scalar(
+      id, !name %in% c("uniform", "normal", "integer"), is_positive = if (length(limit)) TRUE,
+      up_to = limit
+    )
   }
   if (is_single) {
     return(draw(NULL, literal(0L)))
   }
   key <- new_variable("key")
-  emit_instruction("effect", out = key, code = "r_next_bits(&source->stream)", needs = needs, draw = "key")
-  x <- lazy_vector(type, count, function(at) draw(key, at), parameters, is_positive = if (length(limit)) TRUE, up_to = limit)
+  emit_instruction(
+    "effect", out = key, code = "r_next_bits(&source->stream)", needs = needs, draw = "key"
+  )
+  x <- lazy_vector(
+    type, count, function(at) draw(key, at), parameters, is_positive = if (length(limit)) TRUE,
+    up_to = limit
+  )
   x$is_known <- FALSE
   x
 })

@@ -2,8 +2,8 @@
 #'
 #' `cl_function()` takes a function of single numbers, with loops, branches, vectors and matrices of
 #' its own, and gives one that runs it for every element of its arguments. `cl_replicate()` runs an
-#' expression many times, and `cl_apply()` a function on each row or column. R's interpreter is their
-#' specification.
+#' expression many times, and `cl_apply()` a function on each row or column. R's interpreter is
+#' their specification.
 #'
 #' A function is translated at its first call, and again only for other types of arguments.
 #' `cl_replicate()` and `cl_apply()` keep the translations of their last 32 functions.
@@ -16,17 +16,18 @@
 #' | | `switch`, `stop`, `stopifnot`, `missing`, `match.arg`, `isTRUE`, `is.null`, `all.equal` |
 #' | Elementwise | operators, the `Math` group, `atan2`, `ifelse`, `pmin`, `pmax`, `factorial` |
 #' | | `is.na`, `as.integer` and their kin, and all of the [array-distributions] |
-#' | Vectors | `c`, `:`, `seq` and its kin, `numeric` and its kin, `rep`, `rev`, `append`, `replace` |
-#' | | `[`, `[[` and their assignments, by position, mask, exclusion or name |
-#' | | `length`, `names`, `setNames`, `head`, `tail`, `diff`, `cumsum` and its kin |
+#' | Vectors | `c`, `:`, `seq` and its kin, `numeric` and its kin, `rep`, `rev` |
+#' | | `[`, `[[` and their assignments, by position, mask, exclusion or name; `replace` |
+#' | | `length`, `names`, `setNames`, `head`, `tail`, `append`, `diff`, `cumsum` and its kin |
 #' | | `which`, `unique`, `duplicated`, `tabulate`, `match`, `%in%`, `union` and its kin |
+#' | | `identical`, `na.omit`, `complete.cases`, and for factors `table`, `split`, `levels` |
 #' | Summaries | `sum`, `prod`, `min`, `max`, `range`, `any`, `all`, `which.min`, `which.max` |
 #' | | `mean`, `weighted.mean`, `var`, `sd`, `cov`, `cor`, `median`, `quantile`, `mad`, `IQR` |
 #' | Order | `sort`, `order`, `rank`, `findInterval`, `approx`, `approxfun`, `ecdf` |
-#' | Matrices | `matrix`, `array`, `diag`, `cbind`, `rbind`, `t`, `aperm`, `drop`, `dim`, `dimnames` |
+#' | Matrices | `matrix`, `array`, `diag`, `cbind`, `rbind`, `t`, `aperm`, `dim`, `dimnames` |
 #' | | `rowSums` and its kin, `outer`, `sweep`, `scale`, `upper.tri`, `row`, `col`, `kronecker` |
 #' | Algebra | `%*%`, `crossprod`, `tcrossprod`, `solve`, `chol`, `chol2inv`, `backsolve` |
-#' | | `forwardsolve`, `det`, `determinant`, `norm`, `mahalanobis` |
+#' | | `forwardsolve`, `det`, `determinant`, `norm`, `mahalanobis`, `drop` |
 #' | Draws | `runif`, `rnorm`, and the samplers of the other [array-distributions] |
 #' | | `sample`, `sample.int`, `rmultinom` |
 #' | Solvers | `uniroot`, `optimize`, `integrate`, and `optim` with Nelder-Mead, BFGS or Brent |
@@ -37,37 +38,39 @@
 #'
 #' Variables from outside may be numbers, vectors, matrices, arrays, factors, strings, or lists or
 #' data frames of those. They are read at each call, so a change shows. It needs a new build only if
-#' it changes a string, the length of a short local vector, or an option such as `na.rm`. As with any
-#' R function, [saveRDS()] and a worker get those variables only if they are not global.
-#' [cl_chunked()] and future take global ones along too. For `cl_function()`, a copy of each R vector
-#' stays on the device for as long as the compiled function lives.
+#' it changes a string, the length of a short local vector, or an option such as `na.rm`. As with
+#' any R function, [saveRDS()] and a worker get those variables only if they are not global.
+#' [cl_chunked()] and future take global ones along too. For `cl_function()`, a copy of each R
+#' vector stays on the device for as long as the compiled function lives.
 #'
 #' A vector's length may depend on the data, and it may grow. Arithmetic on data from outside takes
 #' no memory, so `sum(dnorm(data, mu, log = TRUE))` and `mean(data[data > a])` work at any length.
-#' Other vectors have at most 2^24 elements. Those that are known to have at most 256 are the fastest.
-#' The rest lie in device memory, and as many elements run at once as fit there.
+#' Other vectors have at most 2^24 elements. Those that are known to have at most 256 are the
+#' fastest. The rest lie in device memory, and as many elements run at once as fit there.
 #'
-#' Strings, names, and the members of a list must be known when compiling. A list has at most 256.
-#' Names that the data decide, as after `sort()`, are dropped and cannot be used as an index. Nor can
-#' those of a vector, rows or columns from outside that has more than 64.
+#' Strings, names, and the members of a list must be known when compiling. An argument whose
+#' default is strings takes strings, which are the same for all elements. A list has at most 256.
+#' Names that the data decide, as after `sort()`, are dropped and cannot be used as an index. Nor
+#' can those of a vector, rows or columns from outside that has more than 64.
 #'
 #' Each element draws from a stream of its own, which [set.seed()] governs as for [cl_runif()].
 #'
-#' `cl_grad(g)` goes through loops and branches. It costs about as much as `g` for each number that it
-#' is taken in. It does not go through `uniroot()`, `optimize()` or `optim()`, but can be their `gr`.
+#' `cl_grad(g)` goes through loops and branches. It costs about as much as `g` for each number that
+#' it is taken in. It does not go through `uniroot()`, `optimize()` or `optim()`, but can be their
+#' `gr`.
 #'
 #' @section Errors:
-#' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. It names the call,
-#' its `line`, and what to write in its place. Where R would stop, or calls `warning()`, the call
-#' raises a `ropencl_runtime_error`, whose field `element` is the first that failed. A `sum()` or
-#' `mean()` of an argument gets only one element of it, and so a `ropencl_elementwise_warning`.
+#' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. It names the
+#' call, its `line`, and what to write in its place. Where R would stop, or calls `warning()`, the
+#' call raises a `ropencl_runtime_error`, whose field `element` is the first that failed. A `sum()`
+#' or `mean()` of an argument gets only one element of it, and so a `ropencl_elementwise_warning`.
 #'
 #' Only a function that cannot fail stays lazy and fuses with the expression around it: one with a
-#' single result, whose loops have a constant length, and that has no `if` or index that could meet NA
-#' or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they are long.
-#' So do those with over 256 elements in local vectors, those with a long loop after an `if` or
-#' millions of operations for one element, and those that draw a count that could be too large for an
-#' integer.
+#' single result, whose loops have a constant length, and that has no `if` or index that could meet
+#' NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they are
+#' long. So do those with over 256 elements in local vectors, those with a long loop after an `if`
+#' or millions of operations for one element, and those that draw a count that could be too large
+#' for an integer.
 #'
 #' Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
 #' most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
@@ -79,21 +82,22 @@
 #'   function, a variable that takes several types means what it does in R: a logical is a mask, and
 #'   an integer overflows.
 #' * `a:b` gives an integer result only if `a` is an integer or known when compiling. With
-#'   `length.out`, `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that is
-#'   all NA has the type of its branches, and `quantile()` and `seq(from, to, length.out)` are real.
+#'   `length.out`, `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that
+#'   is all NA has the type of its branches, and `quantile()` and `seq(from, to, length.out)` are
+#'   real.
 #' * `rpois()` and its kin give integers, and a count past 2^31 - 1 is an error. But they give
 #'   reals if their parameters allow such a count, and are constants or single numbers from outside.
 #' * If the arrays involved are `float`, and none is `double`, all reals are `float`, and so is an
 #'   integer in a variable that is at times real.
 #' * Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 #'   on the way to a result that fits.
-#' * There is no recursion, and there are no S3 methods. A call that R would dispatch on the class of
-#'   numbers from outside is refused, and so is arithmetic on time series with different windows. A
-#'   method for an implicit class, such as `mean.numeric`, is not seen.
+#' * There is no recursion, and there are no S3 methods. A call that R would dispatch on the class
+#'   of numbers from outside is refused, and so is arithmetic on time series with different windows.
+#'   A method for an implicit class, such as `mean.numeric`, is not seen.
 #' * Arguments are evaluated when a function is entered, except a call of `stop()`.
-#' * These are errors: one index that turns out to be below 1, except as `x[-k]`; a replacement whose
-#'   length does not divide that of its positions; a sum or sequence of integers that is no integer;
-#'   and `min()` or `max()` of no integers.
+#' * These are errors: one index that turns out to be below 1, except as `x[-k]`; a replacement
+#'   whose length does not divide that of its positions; a sum or sequence of integers that is no
+#'   integer; and `min()` or `max()` of no integers.
 #' * `x[rows, ]` stays a matrix if the data decide that it has one row. What would tell the
 #'   difference, such as `nrow()`, is then an error: write `drop = FALSE`.
 #' * A message from `stop()` shows variables by name, not by value. R's own warnings are not given,
@@ -182,6 +186,10 @@ caller_of <- function(fun, names, further = list()) {
   for (name in names(formals(compiled$fun))) {
     if (eval(as.call(list(missing, as.name(name))), frame)) next
     x <- frame[[name]]
+    if (is.character(x) && is_option(formals(compiled$fun)[[name]])) {
+      inputs[[name]] <- list(strings = c(x))
+      next
+    }
     is_plain <- !is_array(x)
     if (is_plain) x <- as_values(x, paste0("`", name, "`")) else arrays[[name]] <- x
     arguments[[name]] <- x
@@ -200,6 +208,13 @@ caller_of <- function(fun, names, further = list()) {
     x <- with_shape(x, as.list(shape))
     if (length(arrays)) x else cl_collect(x)
   })
+}
+
+#' Tell whether an argument's default is strings, so that it takes those in place of numbers
+#' @param default An expression.
+#' @noRd
+is_option <- function(default) {
+  is.character(default) || (is.call(default) && all(vapply(as.list(default)[-1], is.character, NA)))
 }
 
 #' Give the shape of a result that is a matrix

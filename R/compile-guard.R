@@ -15,13 +15,18 @@ checks_for <- function(work, is_read) {
   place_of <- function(id) base::match(id, ids)
   sources <- place_of(vapply(unit$captures, function(one) one$ids[[1]], 0L))
   steps <- lapply(ids[ids <= length(args) & lengths(args[ids]) > 0], function(id) {
-    list(out = place_of(id), fold = formulas[[id]]$fold, args = place_of(args[[id]]), type = variable_type(id))
+    list(
+      out = place_of(id), fold = formulas[[id]]$fold, args = place_of(args[[id]]),
+      type = variable_type(id)
+    )
   })
   known <- unit$known[ids]
   pins <- place_of(unit$pins)
   program <- list(
-    steps = steps, sources = sources, pins = pins, pinned = known[pins], work = place_of(c(work$fixed, work$step)),
-    known = replace(known, sources[!is.na(sources)], list(NULL)), last = new.env(parent = emptyenv()),
+    steps = steps, sources = sources, pins = pins, pinned = known[pins],
+    work = place_of(c(work$fixed, work$step)),
+    known = replace(known, sources[!is.na(sources)], list(NULL)),
+    last = new.env(parent = emptyenv()),
     reads_elements = any(vapply(steps, function(step) identical(step$fold, element_or_na), NA))
   )
   list(
@@ -52,7 +57,9 @@ checked_outside <- function(checks, fun) {
       places[guard$opens] <- list(env)
     }
   }
-  work <- if (has_standard_functions(checks$standard, places)) program_result(checks$program, values)
+  work <- if (has_standard_functions(checks$standard, places)) {
+    program_result(checks$program, values)
+  }
   if (!is.null(work)) list(captures = values[checks$is_read], work = work)
 }
 
@@ -79,12 +86,18 @@ has_standard_functions <- function(standard, places) {
 #' @noRd
 program_result <- function(program, values) {
   is_used <- !is.na(program$sources)
-  values <- lapply(values[is_used], function(x) if (length(x) == 1 && is.null(dim(x))) as.vector(x) else x)
-  key <- lapply(values, function(x) if (length(x) == 1 && !is_array(x)) x else list(length(x), dim(x)))
+  values <- lapply(values[is_used], function(x) {
+    if (length(x) == 1 && is.null(dim(x))) as.vector(x) else x
+  })
+  key <- lapply(values, function(x) {
+    if (length(x) == 1 && !is_array(x)) x else list(length(x), dim(x))
+  })
   last <- program$last
   if (program$reads_elements || !identical(key, last$key)) {
     known <- replace(program$known, program$sources[is_used], values)
-    for (step in program$steps) known[[step$out]] <- as_known(do.call(step$fold, known[step$args]), step$type)
+    for (step in program$steps) {
+      known[[step$out]] <- as_known(do.call(step$fold, known[step$args]), step$type)
+    }
     work <- unlist(known[program$work])
     holds <- identical(known[program$pins], program$pinned, num.eq = FALSE)
     last$work <- if (holds) c(fixed = min(work[[1]], 2^40), step = work[[2]])

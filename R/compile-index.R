@@ -208,7 +208,9 @@ placed <- function(index, extent, is_trusted = FALSE) {
     index <- if (is_real(index$type)) truncated(index) else index
     return(list(at = unchecked(index - 1L), is_inside = literal(TRUE), is_past = literal(FALSE)))
   }
-  if (!isTRUE(index$is_positive)) fail_if(below_one_test(index), "the index is below 1 in ", the_call)
+  if (!isTRUE(index$is_positive)) {
+    fail_if(below_one_test(index), "the index is below 1 in ", the_call)
+  }
   whole <- whole_position(index, extent)
   is_past <- unchecked(whole > extent)
   is_there <- unchecked(!na_test(index))
@@ -249,7 +251,7 @@ names_at <- function(labels, index) {
     return(labels)
   }
   places <- value_on_host(shapeless(index))
-  if (is.null(places)) NA else replace(labels[places], !places %in% seq_along(labels), "<NA>")
+  if (is.null(places)) NA else labels[places]
 }
 
 #' Give the positions that a subscript stands for, where it may be a mask
@@ -282,7 +284,14 @@ vector_part <- function(x, index) {
   if (index$kind == "absent") {
     return(x)
   }
-  index <- subscript_for(linear_positions(x, index), x$length, x$names)
+  part_at(x, subscript_for(linear_positions(x, index), x$length, x$names))
+}
+
+#' Give the part of a vector at a subscript
+#' @param x A vector.
+#' @param index What subscript_for() gave.
+#' @noRd
+part_at <- function(x, index) {
   if (index$kind == "mask") {
     return(masked(x, index$mask))
   }
@@ -353,6 +362,7 @@ array_axis <- function(index, extent, labels) {
 #' @param drops Flag: whether dimensions of extent 1 are dropped.
 #' @noRd
 array_part <- function(x, indices, drops) {
+  if (isTRUE(x$has_lost_dims)) x <- as_local_matrix(x)
   dims <- if (!is.null(x$dims)) checked_dims(x)
   if (length(indices) != length(dims)) {
     refuse("it has ", length(indices), " indices for ", max(length(dims), 1), " dimensions.")
@@ -388,7 +398,7 @@ set_handler("[", keeps_empty = TRUE, function(x, ..., drop = literal(TRUE)) {
   } else if (x$kind == "list") {
     list_part(x, indices, static_flag(drop, "drop"))
   } else if (x$kind == "text") {
-    refuse("the index of strings must be known when compiling. Make them a factor, outside.")
+    vector_part(as_vector(coded_strings(x$strings)), indices[[1]])
   } else if (length(indices) == 1) {
     vector_part(as_vector(x), indices[[1]])
   } else {
@@ -431,7 +441,7 @@ set_handler("[[", function(x, ...) {
   item
 })
 
-set_handler("which", function(x) {
+set_handler(".which", function(x) {
   x <- as_vector(as_number(x))
   fail_if(unchecked(!rank_test(x, 1L)), "the argument is not logical in ", the_call)
   mask <- lazy_vector("logical", x$length, function(at) as_test(element_of(x, at))$truth, list(x))

@@ -2,8 +2,8 @@
 #
 # A *scope* is an environment for one call of a function. It has the `variables` as they are at this
 # point, by name, and its `parent` scope or the `place` outside. Names that some inner function
-# assigns with `<<-` are in `unit$shared` instead. An assignment only changes what a name stands for,
-# so a name takes any new type. Where ways through the code meet, see compile-merge.R.
+# assigns with `<<-` are in `unit$shared` instead. An assignment only changes what a name stands
+# for, so a name takes any new type. Where ways through the code meet, see compile-merge.R.
 
 # An argument that is not given, and a name that has no value.
 absent <- list(kind = "absent")

@@ -30,12 +30,15 @@ call_instance <- function(callee, arguments) {
   Map(move_value, given$value$members, arguments, shapes)
   result <- if (!is.null(instance$shape)) new_slots(instance$shape)
   fun <- unit$functions[[instance$number]]
-  emit_instruction("call", callee = instance$number, args = c(given$ids, fun$free), out = result$ids)
+  emit_instruction(
+    "call", callee = instance$number, args = c(given$ids, fun$free), out = result$ids
+  )
   if (is.null(result)) end_block()
   result$value
 }
 
-#' Give the environment that keeps the instances of a function of the prelude, whose tree outlives them
+#' Give the environment that keeps the instances of a function of the prelude, whose tree outlives
+#' them
 #' @param name String: the function.
 #' @noRd
 prelude_record <- function(name) {
@@ -46,7 +49,9 @@ prelude_record <- function(name) {
 #' @param shape A list.
 #' @noRd
 argument_shape <- function(shape) {
-  if (is.null(shape$value) && shape$kind == "numbers" && is_real(shape$type)) shape$may_be_na <- TRUE
+  if (is.null(shape$value) && shape$kind == "numbers" && is_real(shape$type)) {
+    shape$may_be_na <- TRUE
+  }
   shape
 }
 
@@ -102,12 +107,15 @@ reads_hold <- function(reads) {
 #' @param callee A function value that has a tree.
 #' @param shapes Named list: those shapes.
 #' @param key A list that later calls must match.
-#' @param record An environment: it keeps the function's `instances`, and whether it `needs_inlining`.
-#' @return A list of that `key`, its `reads`, its `number` in `unit$functions`, and the `shape` of its
-#'   result, unless it always stops. `NULL` if the result cannot be passed, or should stay lazy.
+#' @param record An environment: it keeps the function's `instances`, and whether it
+#'   `needs_inlining`.
+#' @return A list of that `key`, its `reads`, its `number` in `unit$functions`, and the `shape` of
+#'   its result, unless it always stops. `NULL` if the result cannot be passed, or should stay lazy.
 #' @noRd
 new_instance <- function(callee, shapes, key, record) {
-  own <- list(memo = new.env(), reads = new.env(), level = unit$level + 1L, inlined = 0L, shared = list())
+  own <- list(
+    memo = new.env(), reads = new.env(), level = unit$level + 1L, inlined = 0L, shared = list()
+  )
   saved <- mget(names(own), unit, ifnotfound = list(NULL))
   list2env(own, unit)
   parameters <- new_slots(list_shape(NULL, shapes, list(kind = "list")))

@@ -53,9 +53,10 @@ with_unit <- function(settings, code) {
     capacities = numeric(), roles = character(), known = list(), formulas = list(),
     pins = integer(), constants = new.env(), memo = new.env(), prologue_memo = new.env(),
     prologue = new_block(is_open = TRUE), functions = list(), trees = list(), hints = new.env(),
-    callees = new.env(), captured = new.env(), captures = list(), guards = list(), 
+    callees = new.env(), captured = new.env(), captures = list(), guards = list(),
     shared = list(), active = list(), level = 0L, inlined = 0L, has_tags = FALSE,
-    has_classes = FALSE, is_differentiated = FALSE, first_changeable = 0L, summed_arguments = list(), names = character(),
+    has_classes = FALSE, is_differentiated = FALSE, first_changeable = 0L,
+    summed_arguments = list(), names = character(),
     fixed_places = list(), standard = list()
   )))
   code
@@ -159,8 +160,8 @@ emit_instruction <- function(op, ...) {
 #' @param code Expression: steps of inference.
 #' @param block An environment, from new_block().
 #' @param is_nested Flag: whether it is user's code that may not run, or run often.
-#' @return The block, with the code's `value`, unless it `has_ended` in a jump or a failure. A nested
-#'   one then has the `way` to its end.
+#' @return The block, with the code's `value`, unless it `has_ended` in a jump or a failure. A
+#'   nested one then has the `way` to its end.
 #' @noRd
 block_of <- function(code, block = new_block(), is_nested = FALSE) {
   outer <- list(block = unit$block, scope = unit$scope, node = unit$node)
@@ -307,17 +308,21 @@ pinned_variable <- function(id) {
 #' @param block An environment, from block_of().
 #' @noRd
 flattened <- function(block) {
-  pieces <- lapply(block$code, function(instruction) {
-    if (is.null(instruction$body)) {
-      return(list(instruction))
-    }
-    if (instruction$op == "site") {
-      return(flattened(instruction$body))
-    }
-    instruction$body <- flattened(instruction$body)
-    if (!is.null(instruction$other)) instruction$other <- flattened(instruction$other)
-    list(instruction)
-  })
+  rewritten(block, function(one) if (one$op == "site") one$body else list(one))
+}
+
+#' Replace each instruction of some code, after those inside it
+#' @param code A list of instructions, or a block.
+#' @param replace A function of an instruction, which gives a list of them.
+#' @noRd
+rewritten <- function(code, replace) {
+  pieces <- if (is.environment(code)) code$code else code
+  for (k in seq_along(pieces)) {
+    one <- pieces[[k]]
+    if (!is.null(one$body)) one$body <- rewritten(one$body, replace)
+    if (!is.null(one$other)) one$other <- rewritten(one$other, replace)
+    pieces[k] <- list(replace(one))
+  }
   as.list(unlist(pieces, recursive = FALSE))
 }
 

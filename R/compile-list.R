@@ -125,7 +125,11 @@ list_element <- function(x, index) {
   members <- members_in(x)
   among <- function(k) {
     low <- seq_len(length(k) %/% 2)
-    if (length(k) == 1) members[[k]] else branched(unchecked(place$at < k[[length(low)]]), among(k[low]), among(k[-low]))
+    if (length(k) == 1) {
+      members[[k]]
+    } else {
+      branched(unchecked(place$at < k[[length(low)]]), among(k[low]), among(k[-low]))
+    }
   }
   resolved(among(seq_along(members)))
 }
@@ -146,16 +150,22 @@ list_part <- function(x, indices, drops) {
   if (!has_rows) {
     return(new_list(members, is_frame(x)))
   }
-  members <- lapply(members, function(column) {
-    if (indices[[1]]$kind == "absent") {
-      column
-    } else if (is_numbers(column) && is.null(column$dims)) {
-      as_elements(vector_part(as_vector(column), indices[[1]]))
-    } else {
-      list(kind = "unusable", why = "rows can be taken only from columns of numbers and factors.")
-    }
-  })
+  if (indices[[1]]$kind != "absent") {
+    members <- lapply(members, column_part, subscript_for(indices[[1]], frame_rows(x), NA))
+  }
   if (drops && length(members) == 1) members[[1]] else new_list(members, TRUE)
+}
+
+#' Give some rows of a data frame's column
+#' @param column A value.
+#' @param index What subscript_for() gave.
+#' @noRd
+column_part <- function(column, index) {
+  if (is_numbers(column) && is.null(column$dims)) {
+    as_elements(part_at(as_vector(column), index))
+  } else {
+    list(kind = "unusable", why = "rows can be taken only from columns of numbers and factors.")
+  }
 }
 
 #' Give a list with one member set, or removed if the value is NULL
@@ -167,7 +177,8 @@ with_member <- function(x, index, value) {
     refuse("a compiled function cannot change what is outside it. Return the value.")
   }
   x <- local_list(x)
-  member <- static_value(index, "which member of a list is assigned")
+  member <- value_on_host(index) %||%
+    refuse("which member of a list is assigned must be known when compiling. Use `lapply()`.")
   is_place <- is.numeric(member) && isTRUE(member >= 1 && member <= length(x$members) + 1)
   if (length(member) != 1 || !(is.character(member) || is_place)) {
     refuse("a member must be given by its name, or by a position up to one past the end.")

@@ -1,15 +1,15 @@
 # Loops.
 #
-# Inside a loop, a name that it assigns stands at first for a *head*. If the body reads that, it gets
-# variables, which the `entry` value and the end of each round assign. If the value at the end does
-# not fit their shape, the loop is emitted again with a wider one. A head that is not read in the
-# body becomes a merge.
+# Inside a loop, a name that it assigns stands at first for a *head*. If the body reads that, it
+# gets variables, which the `entry` value and the end of each round assign. If the value at the end
+# does not fit their shape, the loop is emitted again with a wider one. A head that is not read in
+# the body becomes a merge.
 #
-# A name often has another kind of value after the first round, as after `total <- 0` or `x <- NULL`.
-# Then that round is *peeled*: it is emitted by itself, before the loop.
+# A name often has another kind of value after the first round, as after `total <- 0` or `x <-
+# NULL`. Then that round is *peeled*: it is emitted by itself, before the loop.
 #
-# What a loop has needed is kept in `unit$hints`, so that an inner one gets it right at once when the
-# outer one is emitted again.
+# What a loop has needed is kept in `unit$hints`, so that an inner one gets it right at once when
+# the outer one is emitted again.
 
 #' Emit a loop
 #' @param key String: it tells this loop from the others of its scope.
@@ -154,13 +154,21 @@ hinted <- function(shape, hint) {
   }
   if (shape$kind == "list" && length(shape$members) == length(hint$members)) {
     shape[c("value", "members")] <- list(NULL, Map(hinted, shape$members, hint$members))
-  } else if (shape$kind == "numbers" && length(shape$dims) == length(hint$dims)) {
-    if (!is.null(hint$length)) hint["length"] <- shape["length"]
-    for (k in base::which(lengths(hint$dims) > 0)) hint$dims[k] <- shape$dims[k]
-    wider <- joined_shape(shape, hint)
-    if (wider$kind != "conflict") shape <- wider
   }
-  shape
+  if (shape$kind == "numbers") hinted_numbers(shape, hint) else shape
+}
+
+#' Widen a shape of numbers, as hinted() does. Of the hint's counts, only which vary matters.
+#' @param shape,hint As for hinted().
+#' @noRd
+hinted_numbers <- function(shape, hint) {
+  if (length(shape$dims) != length(hint$dims)) {
+    return(shape)
+  }
+  if (!is.null(hint$length)) hint["length"] <- shape["length"]
+  for (k in base::which(lengths(hint$dims) > 0)) hint$dims[k] <- shape$dims[k]
+  wider <- joined_shape(shape, hint)
+  if (wider$kind == "conflict") shape else wider
 }
 
 #' Turn a head that has not been read into a merge
@@ -179,14 +187,7 @@ as_merge <- function(head, sites, bindings) {
 closed_heads <- function(heads, back) {
   state <- current_state()
   last <- function(head) state[[head$part]][[head$name]] %||% head
-  # A later round would call the function that this one has made.
-  for (head in heads) if (isTRUE(head$was_called) && may_be_function(last(head))) resolved(head)
-  values <- list()
-  repeat {
-    opened <- Filter(function(head) !is.null(head$value) && is.null(values[[head$name]]), heads)
-    if (length(opened) == 0) break
-    for (head in opened) values[[head$name]] <- resolved(last(head))
-  }
+  values <- last_values(heads, last)
   misfits <- list()
   for (name in names(values)) {
     old <- heads[[name]]$shape
@@ -200,12 +201,30 @@ closed_heads <- function(heads, back) {
   misfits
 }
 
+#' Give the values at the end of a round of all heads that are read, which may read others
+#' @param heads As for closed_heads().
+#' @param last A function that gives a head's binding there.
+#' @noRd
+last_values <- function(heads, last) {
+  # A later round would call the function that this one has made.
+  for (head in heads) if (isTRUE(head$was_called) && may_be_function(last(head))) resolved(head)
+  values <- list()
+  repeat {
+    opened <- Filter(function(head) !is.null(head$value) && is.null(values[[head$name]]), heads)
+    if (length(opened) == 0) break
+    for (head in opened) values[[head$name]] <- resolved(last(head))
+  }
+  values
+}
+
 #' Assign several heads at once, since the value of one may be made of the others
 #' @param heads A list, from new_heads().
 #' @param values A list: the value for each.
 #' @noRd
 emit_next_values <- function(heads, values) {
-  is_changed <- vapply(names(heads), function(name) !identical(heads[[name]]$value, values[[name]]), NA)
+  is_changed <- vapply(
+    names(heads), function(name) !identical(heads[[name]]$value, values[[name]]), NA
+  )
   copies <- lapply(heads[is_changed], function(head) {
     copy <- blank_value(head$shape)
     move_value(copy, values[[head$name]], head$shape)
@@ -225,7 +244,11 @@ changes_kind <- function(old, new) {
     return(any(unlist(Map(changes_kind, old$members, new$members))))
   }
   was_single <- !is.null(old$length) && is_literally(old$length, 1)
-  if (was_single) is.null(new$length) else !identical(old$names, new$names)
+  if (was_single) {
+    is.null(new$length)
+  } else {
+    !identical(old[c("names", "has_lost_dims")], new[c("names", "has_lost_dims")])
+  }
 }
 
 #' Let the arrays of a shape grow without a limit where they have outgrown one before
@@ -303,7 +326,7 @@ set_form("for", function(node) {
     set_binding(scope, name, item)
     infer_round(node$args[[3]], exit)
   }
-  if (items$kind == "list" || items$kind == "text") {
+  if (items$kind == "list" || items$kind == "text" || fills_list(node, items)) {
     exit <- new_target()
     labelled(exit, for (item in members_in(items)) round(item, exit))
     return(nothing)
@@ -316,6 +339,17 @@ set_form("for", function(node) {
     may_stop = node$may_stop, is_users = scope$trust == "user"
   )
 })
+
+#' Tell whether a short loop assigns to a list, in a function that cannot be compiled otherwise.
+#' Each round then gets code of its own, in which its index is a constant.
+#' @param node A node: the loop.
+#' @param items A value: what it goes through.
+#' @noRd
+fills_list <- function(node, items) {
+  is_list <- function(name) identical(binding_in(unit$scope, name)$kind, "list")
+  unit$pins_branches && is_numbers(items) && any(vapply(node$assigns, is_list, NA)) &&
+    isTRUE(known_now(as_vector(items)$length) <= max_short_length)
+}
 
 #' Give what a `for` loop goes through. A range may be longer than any vector, and end by `break`.
 #' @param node A node.

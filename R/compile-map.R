@@ -22,7 +22,9 @@ generated <- function(dims, f) {
     saved <- list(node = unit$node, shared = unit$shared, call_number = unit$call_number)
     on.exit(list2env(saved, unit))
     list2env(list(node = node, shared = list(), call_number = 0L), unit)
-    positions <- Map(function(at, extent) c(position_at(at), list(up_to = extent)), split_offset(at, dims), dims)
+    positions <- Map(
+      function(at, extent) c(position_at(at), list(up_to = extent)), split_offset(at, dims), dims
+    )
     with_scope(f$scope, as_scalar(resolved(call_function(f, positions))))
   }
   before <- unit$n_variables
@@ -44,18 +46,32 @@ set_handler(".cells", function(nrow, ncol, f) generated(list(as_count(nrow), as_
 #' Their type is known only after the loop has been emitted, so the stores go to sites.
 #' @param count An integer scalar.
 #' @param f A function value.
+#' @param keeps_dims Flag: whether matrices are stacked, and not taken as vectors.
 #' @noRd
-mapped <- function(count, f) {
+mapped <- function(count, f, keeps_dims = FALSE) {
   before <- emit_site()
   rounds <- list()
   emit_loop("map", character(), count = count, is_users = TRUE, function(at, exit) {
     value <- resolved(call_function(f, list(c(position_at(at), list(up_to = count)))))
     if (value$kind == "list") refuse("the function must give numbers. Use `lapply()` for lists.")
     if (value$kind != "nothing") {
-      rounds[[length(rounds) + 1L]] <<- list(at = at, value = as_vector(as_number(value)), site = emit_site())
+      rounds[[length(rounds) + 1L]] <<- list(
+        at = at, value = as_vector(as_number(value)), site = emit_site()
+      )
     }
   })
-  if (length(rounds) == 0) nothing else mapped_values(rounds, count, before)
+  if (length(rounds) == 0) {
+    return(nothing)
+  }
+  x <- mapped_values(rounds, count, before)
+  last <- rounds[[length(rounds)]]$value
+  if (!keeps_dims || is.null(last$dims) || is.null(x$dims)) {
+    return(x)
+  }
+  dims <- lapply(last$dims, function(extent) {
+    literal(static_value(extent, "the size of each matrix"))
+  })
+  with_dims(x, c(dims, list(count)), c(last$dimnames %||% vector("list", length(dims)), list(NULL)))
 }
 
 #' Store the values of a loop's rounds
@@ -100,7 +116,9 @@ store_round <- function(round, kept, count, is_known) {
   }
   fail_if(unchecked(value$length != height), "the values differ in length in ", the_call)
   emit_move(kept$rank$id, unchecked(max(kept$rank, tag_of(value)))$id)
-  each_element(value, function(item, at) emit_store(kept$array, unchecked(at + round$at * height), item))
+  each_element(value, function(item, at) {
+    emit_store(kept$array, unchecked(at + round$at * height), item)
+  })
 }
 
 #' Make a matrix of one row a vector, as `sapply()` does
@@ -119,11 +137,13 @@ dropped_rows <- function(x) {
   x
 }
 
-set_handler(".map", function(count, f) mapped(as_count(count), f))
+set_handler(".map", function(count, f, keeps_dims = literal(FALSE)) {
+  mapped(as_count(count), f, pinned(keeps_dims))
+})
 
 set_form("replicate", function(node) {
-  given <- arguments_for(c("n", "expr"), node$args)
-  if (length(given) < 2) refuse("it needs `n` and `expr`.")
+  given <- arguments_for(c("n", "expr", "simplify"), node$args)
+  if (is.null(given$n) || is.null(given$expr)) refuse("it needs `n` and `expr`.")
   scope <- unit$scope
   run <- function(values) {
     unit$call_number <- node$number
@@ -132,8 +152,18 @@ set_form("replicate", function(node) {
   path <- scope$path
   on.exit(scope$path <- path)
   count <- as_count(evaluate(given$n))
+  simplify <- if (is.null(given$simplify)) {
+    "array"
+  } else {
+    static_value(evaluate(given$simplify), "`simplify`")
+  }
   scope$path <- paste(path, node$number)
-  mapped(count, list(kind = "function", call = run))
+  f <- list(kind = "function", call = run)
+  if (isFALSE(simplify)) {
+    call_builtin("Map", f, positions_to(count))
+  } else {
+    mapped(count, f, simplify == "array")
+  }
 })
 
 # The code of the function is emitted for each member.
@@ -144,7 +174,9 @@ set_handler(c("Map", ".lapply"), function(f, ...) {
   number <- unit$call_number
   members <- lapply(seq_len(count), function(k) {
     unit$call_number <- paste(number, k)
-    as_kept(resolved(call_function(f, lapply(lists, function(one) one[[(k - 1) %% length(one) + 1]]))))
+    as_kept(resolved(call_function(f, lapply(lists, function(one) {
+      one[[(k - 1) %% length(one) + 1]]
+    }))))
   })
   new_list(`names<-`(members, names(lists[[1]]) %||% ..1$strings))
 })

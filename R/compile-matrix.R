@@ -1,7 +1,8 @@
 # Matrices and arrays: their dimensions, transposes, products and joins.
 #
-# R drops an extent of 1 from a part, but dimensions cannot depend on the data. So `dims` may have an
-# attribute `is_dropped`: a test of whether R has a vector here. What would tell the two apart stops.
+# R drops an extent of 1 from a part, but dimensions cannot depend on the data. So `dims` may have
+# an attribute `is_dropped`: a test of whether R has a vector here. What would tell the two apart
+# stops.
 
 # A product's inner extent up to this is a constant, so that its loop can be unrolled.
 max_unrolled_extent <- 16
@@ -33,7 +34,11 @@ split_offset <- function(at, dims) {
     return(rep(list(at), length(dims)))
   }
   rows <- dims[[1]]
-  cell <- if (identical(at$cell[[3]], rows$id)) at$cell else list(unchecked(at %% rows), unchecked(at %/% rows))
+  cell <- if (identical(at$cell[[3]], rows$id)) {
+    at$cell
+  } else {
+    list(unchecked(at %% rows), unchecked(at %/% rows))
+  }
   c(cell[1], split_offset(cell[[2]], dims[-1]))
 }
 
@@ -42,11 +47,14 @@ split_offset <- function(at, dims) {
 #' @noRd
 checked_dims <- function(x) {
   if (isTRUE(x$has_lost_dims)) {
-    refuse("the value is a 1 x 1 matrix in some cases and a number in others. Use `drop()` on it.")
+    refuse("the value is at times a matrix of one column, and at times a vector. Use `drop()`.")
   }
   is_dropped <- attr(x$dims, "is_dropped")
   if (!is.null(is_dropped)) {
-    fail_if(is_dropped, "a part has one row or column, and is a vector in ", the_call, ". Use `drop = FALSE`")
+    fail_if(
+      is_dropped, "a part has one row or column, and is a vector in ", the_call,
+      ". Use `drop = FALSE`"
+    )
   }
   c(x$dims)
 }
@@ -69,7 +77,9 @@ with_dims <- function(x, dims, labels = NULL) {
 #' @param along Integer vector: the dimensions that may have another extent.
 #' @noRd
 dropped <- function(x, along = seq_along(x$dims)) {
-  tests <- lapply(x$dims[along], function(extent) if (length(along) > 1) unchecked(extent == 1L) else literal(FALSE))
+  tests <- lapply(x$dims[along], function(extent) {
+    if (length(along) > 1) unchecked(extent == 1L) else literal(FALSE)
+  })
   kept <- along[!vapply(tests, function(test) isTRUE(pinned(test)), NA)]
   if (length(kept) <= 1) {
     labels <- if (length(kept) == 1) x$dimnames[kept] else Filter(length, x$dimnames)
@@ -83,7 +93,9 @@ dropped <- function(x, along = seq_along(x$dims)) {
   x
 }
 
-set_handler("drop", function(x) if (is.null(x$dims)) x else dropped(x))
+set_handler("drop", function(x) {
+  if (is.null(x$dims)) `[<-`(x, "has_lost_dims", NULL) else dropped(x)
+})
 
 set_handler("dim", function(x) {
   x <- present(x)
@@ -107,6 +119,22 @@ extent_value <- function(x, k) {
 set_handler("nrow", function(x) extent_value(x, 1))
 
 set_handler("ncol", function(x) extent_value(x, 2))
+
+#' Tell whether a value has rows and columns
+#' @param x A value.
+#' @noRd
+has_extents <- function(x) {
+  !is.null(x$dims) || !is.null(x$content$dims) || is_frame(x)
+}
+
+set_handler("NROW", function(x) {
+  if (has_extents(x)) extent_value(x, 1) else call_builtin("length", x)
+})
+
+set_handler("NCOL", function(x) if (has_extents(x)) extent_value(x, 2) else literal(1L))
+
+# The first value, which like the second may be a column or a vector.
+set_handler(".as_unsure_as", function(x, like) `[<-`(x, "has_lost_dims", like$has_lost_dims))
 
 set_handler("is.matrix", function(x) literal(length(checked_dims(present(x))) == 2))
 
@@ -165,7 +193,9 @@ set_handler("dim<-", function(x, value) {
     return(shapeless(x))
   }
   dims <- dims_from(value)
-  fail_if(unchecked(count_product(dims) != x$length), "the dimensions do not fit the length in ", the_call)
+  fail_if(
+    unchecked(count_product(dims) != x$length), "the dimensions do not fit the length in ", the_call
+  )
   filled_array(x, dims)
 })
 
@@ -183,7 +213,9 @@ set_handler("dimnames<-", function(x, value) {
 #' @param k Number: the dimension.
 #' @noRd
 set_margin_names <- function(name, k) {
-  set_handler(name, function(x) labels_value(if (k == 2 && is_frame(x)) names_in(x) else x$dimnames[[k]]))
+  set_handler(name, function(x) {
+    labels_value(if (k == 2 && is_frame(x)) names_in(x) else x$dimnames[[k]])
+  })
   set_handler(paste0(name, "<-"), function(x, value) {
     dims <- checked_dims(x) %||% refuse("only an array has `", name, "`.")
     labels <- x$dimnames %||% vector("list", length(dims))
@@ -236,14 +268,18 @@ transposed_matrix <- function(x) {
 }
 
 set_handler("t", function(x) {
-  if (length(checked_dims(x)) > 2) refuse("it takes a vector or a matrix. Use `aperm()`.")
+  if (!is.null(x$dims) && length(checked_dims(x)) > 2) {
+    refuse("it takes a vector or a matrix. Use `aperm()`.")
+  }
   transposed_matrix(as_local_matrix(x))
 })
 
 set_handler("aperm", function(a, perm = NULL) {
   dims <- checked_dims(a) %||% refuse("it takes an array.")
   perm <- if (is.null(perm)) rev(seq_along(dims)) else static_value(perm, "`perm`")
-  if (!identical(sort(as.integer(perm)), seq_along(dims))) refuse("`perm` must have each dimension once.")
+  if (!identical(sort(as.integer(perm)), seq_along(dims))) {
+    refuse("`perm` must have each dimension once.")
+  }
   offset <- function(at) joined_offset(split_offset(at, dims[perm])[base::order(perm)], dims)
   with_dims(rearranged(a, a$length, offset), dims[perm], a$dimnames[perm])
 })
@@ -277,7 +313,11 @@ matrix_product <- function(x, y) {
   product$is_known <- FALSE
   product <- with_dims(product, dims, list(x$dimnames[[1]], y$dimnames[[2]]))
   is_line <- is_literally(dims[[1]], 1) || is_literally(dims[[2]], 1)
-  if (is_line && !(is_constant(length) && known_now(length) <= max_short_length)) product else stored(product)
+  if (is_line && !(is_constant(length) && known_now(length) <= max_short_length)) {
+    product
+  } else {
+    stored(product)
+  }
 }
 
 #' Take an operand of a product as a matrix. Its names are dropped, if it is a vector.
@@ -331,7 +371,14 @@ bound_columns <- function(values, turn = identity) {
     is_there <- parts[[k]]$is_there %||% literal(TRUE)
     if (!is_same_count(rows, heights[[k]])) rows <- selected(is_there, heights[[k]], rows)
   }
-  widths <- lapply(parts, function(x) x$dims[[2]] %||% unchecked(ifelse(x$length > 0L | rows == 0L, 1L, 0L)))
+  widths <- lapply(parts, function(x) {
+    is_column <- if (x$length$id == rows$id) {
+      literal(TRUE)
+    } else {
+      unchecked(x$length > 0L | rows == 0L)
+    }
+    x$dims[[2]] %||% selected(is_column, 1L, 0L)
+  })
   for (k in base::which(is_matrix)) {
     is_wrong <- unchecked(heights[[k]] != rows & widths[[k]] > 0L)
     fail_if(is_wrong, "the matrices do not have the same extent in ", the_call)
@@ -363,7 +410,7 @@ bound_part <- function(x, turn) {
 #' @param a,b Integer scalars.
 #' @noRd
 recycled_height <- function(a, b) {
-  if (is_literally(a, 0) || is_literally(a, 1) && isTRUE(b$is_positive) || assured(unchecked(b >= a))) {
+  if (is_literally(a, 0) || a$id == b$id || assured(unchecked(b >= a))) {
     b
   } else if (assured(unchecked(a >= b))) {
     a
@@ -378,7 +425,9 @@ recycled_height <- function(a, b) {
 #' @noRd
 column_labels <- function(parts, widths) {
   tags <- names(parts) %||% character(length(parts))
-  own <- Map(function(x, tag) if (is.null(x$dims) && nzchar(tag)) tag else x$dimnames[[2]], parts, tags)
+  own <- Map(
+    function(x, tag) if (is.null(x$dims) && nzchar(tag)) tag else x$dimnames[[2]], parts, tags
+  )
   if (all(lengths(own) == 0)) {
     return(NULL)
   }
@@ -386,7 +435,10 @@ column_labels <- function(parts, widths) {
   if (any(lengths(counts) == 0) || anyNA(unlist(own))) {
     return(NA)
   }
-  unlist(Map(function(labels, count) (labels %||% character(count))[seq_len(count)], own, counts), use.names = FALSE)
+  unlist(
+    Map(function(labels, count) (labels %||% character(count))[seq_len(count)], own, counts),
+    use.names = FALSE
+  )
 }
 
 #' Give the values of a call's arguments, named by their own names where they have no other

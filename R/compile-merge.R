@@ -1,8 +1,9 @@
 # Where ways through the code meet.
 #
-# A name that stands for different values on those ways stands for a *merge*: an environment with its
-# `ways`. Nothing is emitted until the name is read. Then it gets variables of a shape that holds all
-# its values, and each way assigns those at its site. So what is never read need not fit one shape.
+# A name that stands for different values on those ways stands for a *merge*: an environment with
+# its `ways`. Nothing is emitted until the name is read. Then it gets variables of a shape that
+# holds all its values, and each way assigns those at its site. So what is never read need not fit
+# one shape.
 
 #' Go on from several ways
 #' @param ways A list of ways: see compile-control.R.
@@ -142,16 +143,7 @@ constant_lengths <- function(values) {
 #' @param others A list: the name's values on the other ways.
 #' @noRd
 outer_value <- function(merge, others) {
-  scope <- merge$scope
-  value <- NULL
-  while (is.null(value) && !is.null(scope$parent)) {
-    scope <- scope$parent
-    value <- resolved(binding_in(scope, merge$name))
-  }
-  if (is.null(value) && !is.null(scope$place)) {
-    outside <- get0(merge$name, unit$places[[scope$place]])
-    value <- if (!is.null(capture_facts(outside, "double"))) capture(scope$place, list(merge$name))
-  }
+  value <- value_outside(merge$scope, merge$name)
   if (is.null(value) || !is_numbers(value)) {
     return(unbound)
   }
@@ -160,6 +152,22 @@ outer_value <- function(merge, others) {
       !isTRUE(known_now(x$length %||% literal(1L)) == known_now(value$length %||% literal(1L)))
   }
   if (any(vapply(others, is_unlike, NA))) unbound else value
+}
+
+#' Give the value of a name in the scopes around one, or of numbers of that name outside. Or `NULL`.
+#' @param scope A scope.
+#' @param name String.
+#' @noRd
+value_outside <- function(scope, name) {
+  while (!is.null(scope$parent)) {
+    scope <- scope$parent
+    binding <- binding_in(scope, name)
+    if (!is.null(binding)) {
+      return(resolved(binding))
+    }
+  }
+  outside <- if (!is.null(scope$place)) get0(name, unit$places[[scope$place]])
+  if (!is.null(capture_facts(outside, "double"))) capture(scope$place, list(name))
 }
 
 #' Refuse a shape that no variables can have

@@ -12,7 +12,7 @@ call_operation <- function(name, values) {
     values <- c(given[intersect(setdiff(formals, "..."), names(given))], given[["..."]]$members)
     if (!is.null(function_forms[[name]])) {
       form <- form_taking(function_forms[[name]], names(values)) %||%
-        refuse("`", name, "` has no device form with ", quoted(names(values)), ".")
+        refuse_form(name, names(values))
       values <- c(values, lapply(form$defaults, literal))[form$arguments]
       row <- form$name
     }
@@ -22,18 +22,27 @@ call_operation <- function(name, values) {
   if (startsWith(name, "as.") || startsWith(name, "bitw")) shapeless(result) else result
 }
 
+#' Refuse a call of a function that has no form for its arguments
+#' @param name String: the function.
+#' @param given Character vector: those arguments.
+#' @noRd
+refuse_form <- function(name, given) {
+  unknown <- setdiff(given, gathered(function_forms[[name]], "arguments"))
+  refuse(
+    "`", name, "` has no device form with ", quoted(if (length(unknown)) unknown else given), "."
+  )
+}
+
 #' Give the result of an operation in trusted code, or on a factor, or else `NULL`
 #' @param name,values As for call_operation().
 #' @noRd
 special_call <- function(name, values) {
-  has <- function(field) !is.null(values[[1]][[field]]) || !is.null(values[2][[1]][[field]])
-  if (length(values) == 0) {
-    NULL
-  } else if (has("levels")) {
+  if (length(gathered(values, "levels")) > 0) {
     factor_operation(name, values)
-  } else if (unit$scope$trust == "trusted" && length(values) == 2 && !has("element")) {
-    is_whole <- !is_real(values[[1]]$type) && !is_real(values[[2]]$type)
+  } else if (unit$scope$trust == "trusted" &&
+    identical(gathered(values, "kind"), c("scalar", "scalar"))) {
     raw <- raw_operations[[name]]
+    is_whole <- !is_real(values[[1]]$type) && !is_real(values[[2]]$type)
     if (!is.null(raw) && (is_whole || isTRUE(raw$is_test))) {
       raw_operation(name, values[[1]], values[[2]])
     }
@@ -68,6 +77,7 @@ operate_on <- function(name, operands) {
     result <- with_scalar_attributes(result, operands)
   }
   result$tag <- tag
+  if (is.null(result$dims)) result$has_lost_dims <- gathered(operands, "has_lost_dims")[1]
   if (name == "-" && length(operands) == 1) result$negated <- operands[[1]]
   result
 }
@@ -140,7 +150,9 @@ row_plan <- function(row, domain, result) {
   list(
     row = row, domain = domain, result = result, types = operand_types(row, domain),
     code = write(template), builtin = if (is_apart) builtin_call(row, fields),
-    quick = if (row$name == "^") write(paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template)),
+    quick = if (row$name == "^") {
+      write(paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template))
+    },
     needs = paste(c(domain, row$needs), collapse = " ")
   )
 }
@@ -240,7 +252,7 @@ comparison <- function(name, operands, plan) {
   code <- plan$code
   id <- folded(plan$fold, args, "logical", compute(code, args, "logical", needs = plan$needs))
   if (!is_real(plan$domain)) {
-    for (x in list(a, b)) if (x$may_be_na) truth <- unchecked(truth & x != NA_integer_)
+    for (x in list(a, b)) if (x$may_be_na) truth <- unchecked(truth & !na_test(x))
   } else if (name == "!=") {
     truth <- unchecked(a < b | a > b)
   }
@@ -261,7 +273,9 @@ junction <- function(name, a, b) {
   }
   args <- c(a$id, b$id)
   code <- operations[[name]]$integer
-  scalar(folded(get(name, baseenv()), args, "logical", compute(code, args, "logical")), truth = truth)
+  scalar(
+    folded(get(name, baseenv()), args, "logical", compute(code, args, "logical")), truth = truth
+  )
 }
 
 #' Make the vector of an elementwise function's results
@@ -297,17 +311,22 @@ elementwise <- function(operands, type, combine) {
 #' @param is_whole Logical vector: whether each is known to have the result's length.
 #' @noRd
 with_common_shape <- function(result, vectors, is_whole) {
-  for (k in seq_along(vectors)) {
-    x <- vectors[[k]]
-    if (!is.null(x$dims) && (is_whole[[k]] || !is_literally(x$length, 1))) {
-      check_conforming(x, result)
-      result$dims <- result$dims %||% x$dims
-      result$dimnames <- result$dimnames %||% x$dimnames
-    } else if (is.null(result$names) && !is.null(x$names)) {
-      result$names <- if (is_whole[[k]]) x$names else if (is.null(known_now(result$length))) NA
+  is_array <- lengths(lapply(vectors, `[[`, "dims")) > 0
+  is_single <- vapply(vectors, function(x) is_literally(x$length, 1), NA)
+  for (x in vectors[is_array & (is_whole | !is_single)]) {
+    check_conforming(x, result)
+    result$dims <- result$dims %||% x$dims
+    result$dimnames <- result$dimnames %||% x$dimnames
+  }
+  is_named <- lengths(lapply(vectors, `[[`, "names")) > 0
+  if (is.null(result$dims) && any(is_named)) {
+    whole <- vectors[is_named & is_whole]
+    result$names <- if (length(whole)) {
+      whole[[1]]$names
+    } else if (is.null(known_now(result$length))) {
+      NA
     }
   }
-  if (!is.null(result$dims)) result$names <- NULL
   result
 }
 
@@ -315,7 +334,9 @@ with_common_shape <- function(result, vectors, is_whole) {
 #' @param x,result Vectors, of which the first has dimensions.
 #' @noRd
 check_conforming <- function(x, result) {
-  fail_if(unchecked(x$length != result$length), "the dimensions do not fit the length in ", the_call)
+  fail_if(
+    unchecked(x$length != result$length), "the dimensions do not fit the length in ", the_call
+  )
   if (is.null(result$dims)) {
     return(invisible())
   }
@@ -348,6 +369,21 @@ set_handler(c("as.numeric", "as.double"), function(x) {
   shapeless(operate("as.double", without_levels(x)))
 })
 
+#' Give the value of a branch of `ifelse()` on a vector
+#'
+#' One that stops or assigns runs only if an element takes it, as in R. Any other is left lazy.
+#' @param node A node: the branch.
+#' @param test A vector.
+#' @param side Flag: what the test is where the branch is taken.
+#' @noRd
+vector_branch <- function(node, test, side) {
+  is_taken <- function() {
+    takes <- operate("==", operate("as.logical", test), side)
+    as_test(reduced("any", list(takes), literal(TRUE)))$truth
+  }
+  resolved(skippable(evaluate(node), is_taken, literal(NA), function(block) TRUE))
+}
+
 # As in R, a branch that one test does not take is not evaluated.
 set_form("ifelse", function(node) {
   given <- arguments_for(c("test", "yes", "no"), node$args)
@@ -355,7 +391,7 @@ set_form("ifelse", function(node) {
   condition <- evaluate(given$test)
   test <- as_number(condition)
   if (test$kind == "vector") {
-    values <- lapply(unname(given[c("yes", "no")]), evaluate)
+    values <- list(vector_branch(given$yes, test, TRUE), vector_branch(given$no, test, FALSE))
     branches <- lapply(values, function(x) resized(as_number(x), test$length))
     tag <- taken_tag(test, branches)
     result <- operate_on("ifelse", c(list(test), branches))

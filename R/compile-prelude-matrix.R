@@ -16,7 +16,9 @@ local(envir = prelude, {
     count <- min(dim(x))
     if (length(value) != 1L && length(value) != count) stop("replacement diagonal has wrong length")
     values <- .stored(rep_len(value, count))
-    changed <- .cells(nrow(x), ncol(x), function(i, j) .choose(i == j, .at(values, min(i, j)), .cell(x, i, j)))
+    changed <- .cells(nrow(x), ncol(x), function(i, j) {
+      .choose(i == j, .at(values, min(i, j)), .cell(x, i, j))
+    })
     .labelled_like(changed, x, 1L, x, 2L)
   }
   row <- function(x) .cells(nrow(x), ncol(x), function(i, j) i)
@@ -37,7 +39,8 @@ local(envir = prelude, {
     X <- as.matrix(X)
     Y <- .stored(as.matrix(Y))
     .cells(nrow(X) * nrow(Y), ncol(X) * ncol(Y), function(i, j) {
-      .cell(X, (i - 1L) %/% nrow(Y) + 1L, (j - 1L) %/% ncol(Y) + 1L) * .cell(Y, (i - 1L) %% nrow(Y) + 1L, (j - 1L) %% ncol(Y) + 1L)
+      .cell(X, (i - 1L) %/% nrow(Y) + 1L, (j - 1L) %/% ncol(Y) + 1L) *
+        .cell(Y, (i - 1L) %% nrow(Y) + 1L, (j - 1L) %% ncol(Y) + 1L)
     })
   }
 
@@ -65,9 +68,15 @@ local(envir = prelude, {
   }
   scale <- function(x, center = TRUE, scale = TRUE) {
     x <- as.matrix(x)
-    if (!isFALSE(center)) x <- sweep(x, 2L, .stored(if (isTRUE(center)) colMeans(x, TRUE) else center))
+    if (!isFALSE(center)) {
+      x <- sweep(x, 2L, .stored(if (isTRUE(center)) colMeans(x, TRUE) else center))
+    }
     if (isFALSE(scale)) return(x)
-    spread <- if (isTRUE(scale)) sqrt(colSums(x^2, TRUE) / pmax(1, colSums(!is.na(x)) - 1)) else scale
+    spread <- if (isTRUE(scale)) {
+      sqrt(colSums(x^2, TRUE) / pmax(1, colSums(!is.na(x)) - 1))
+    } else {
+      scale
+    }
     sweep(x, 2L, .stored(spread), "/")
   }
   norm <- function(x, type = "O") {
@@ -102,10 +111,10 @@ local(envir = prelude, {
     x <- solved$x
     if (missing(b)) {
       .labelled_like(x, a, 2L, a, 1L)
-    } else if (is.matrix(b)) {
+    } else if (.has_dims(b)) {
       .labelled_like(x, a, 2L, b, 2L)
     } else {
-      .labelled_like(as.vector(x), a, 2L)
+      .as_unsure_as(.labelled_like(as.vector(x), a, 2L), b)
     }
   }
   det <- function(x) .determinant(.square(x))
@@ -113,7 +122,9 @@ local(envir = prelude, {
     reduced <- .eliminated(.square(x), NULL)
     pivots <- diag(reduced$upper)
     modulus <- if (logarithm) sum(log(abs(pivots))) else prod(abs(pivots))
-    list(modulus = modulus, sign = as.integer(.choose(any(pivots == 0), 1, reduced$sign * prod(sign(pivots)))))
+    list(modulus = modulus, sign = as.integer(
+      .choose(any(pivots == 0), 1, reduced$sign * prod(sign(pivots)))
+    ))
   }
   chol <- function(x) {
     root <- .cholesky(.square(x))
@@ -132,14 +143,15 @@ local(envir = prelude, {
     if (any(diag(triangle)[rows] == 0, na.rm = TRUE)) stop("the triangular matrix is singular")
     sides <- .right_sides(if (k == NROW(x)) x else .rows(x, rows), length(rows))
     solved <- .substituted(triangle, sides, length(rows), upper.tri != transpose)
-    if (is.matrix(x)) solved else as.vector(solved)
+    if (.has_dims(x)) solved else .as_unsure_as(as.vector(solved), x)
   }
   forwardsolve <- function(l, x, k = NCOL(l), upper.tri = FALSE, transpose = FALSE) {
     backsolve(l, x, k, upper.tri, transpose)
   }
 })
 
-# Every index here is a loop's own. So the loops of a small matrix unroll, and it stays in registers.
+# Every index here is a loop's own. So the loops of a small matrix unroll, and it stays in
+# registers.
 local(envir = trusted, {
   .cell <- function(x, i, j) x[[i, j]]
   .pairs <- function(x, y, is_first) {
@@ -158,9 +170,15 @@ local(envir = trusted, {
     n <- nrow(a)
     reduced <- .eliminated(a, if (is.null(b)) diag(1, n) else b)
     least <- Inf
-    for (k in seq_len(n)) least <- .choose(abs(reduced$upper[k, k]) < least, abs(reduced$upper[k, k]), least)
+    for (k in seq_len(n)) {
+      least <- .choose(abs(reduced$upper[k, k]) < least, abs(reduced$upper[k, k]), least)
+    }
     x <- .substituted(reduced$upper, reduced$sides, n, TRUE)
-    condition <- .one_norm(a) * if (is.null(b)) .one_norm(x) else max(.one_norm(x) / .one_norm(b), 1 / (n * least), na.rm = TRUE)
+    condition <- .one_norm(a) * if (is.null(b)) {
+      .one_norm(x)
+    } else {
+      max(.one_norm(x) / .one_norm(b), 1 / (n * least), na.rm = TRUE)
+    }
     list(x = x, condition = .choose(least == 0, Inf, .choose(condition < Inf, condition, 0)))
   }
   .determinant <- function(a) {
@@ -213,7 +231,9 @@ local(envir = trusted, {
         k <- if (is_upper) n + 1L - step else step
         value <- b[k, j] * (1 / a[k, k])
         b[k, j] <- value
-        for (i in if (is_upper) .upward(1L, k - 1L, n) else .upward(k + 1L, n)) b[i, j] <- b[i, j] - value * a[i, k]
+        for (i in if (is_upper) .upward(1L, k - 1L, n) else .upward(k + 1L, n)) {
+          b[i, j] <- b[i, j] - value * a[i, k]
+        }
       }
     }
     b
@@ -236,7 +256,11 @@ local(envir = trusted, {
 # The diagonal of a matrix has its names if its rows and columns have the same.
 set_handler(".diagonal_of", function(x, has_names) {
   dims <- x$dims
-  length <- if (is_same_count(dims[[1]], dims[[2]])) dims[[1]] else unchecked(min(dims[[1]], dims[[2]]))
+  length <- if (is_same_count(dims[[1]], dims[[2]])) {
+    dims[[1]]
+  } else {
+    unchecked(min(dims[[1]], dims[[2]]))
+  }
   diagonal <- rearranged(x, length, function(at) cell_offset(at, at, dims[[1]]))
   is_named <- static_flag(has_names, "names") && identical(x$dimnames[[1]], x$dimnames[[2]])
   diagonal$names <- if (is_named) x$dimnames[[1]]
@@ -276,7 +300,9 @@ set_handler(".slicer", function(x, margins) {
   margins <- static_margins(x, margins)
   list(kind = "function", call = function(values) {
     offsets <- split_offset(values[[1]]$offset, x$dims[margins])
-    positions <- Map(function(at, extent) c(position_at(at), list(up_to = extent)), offsets, x$dims[margins])
+    positions <- Map(
+      function(at, extent) c(position_at(at), list(up_to = extent)), offsets, x$dims[margins]
+    )
     array_part(x, replace(rep(list(absent), length(x$dims)), margins, positions), TRUE)
   })
 })

@@ -94,13 +94,19 @@ local(envir = prelude, {
     if (count > (if (is.null(prob)) n else sum(prob > 0))) {
       stop("cannot take a sample larger than the population when 'replace = FALSE'")
     }
-    if (is.null(prob)) .shuffled(as.integer(n), as.integer(count)) else .taken_in_turn(as.double(prob), count)
+    if (is.null(prob)) {
+      .shuffled(as.integer(n), as.integer(count))
+    } else {
+      .taken_in_turn(as.double(prob), count)
+    }
   }
   sample <- function(x, size, replace = FALSE, prob = NULL) {
     if (.is_scalar(x) && is.numeric(x)) {
       sample.int(x, size, replace, prob)
     } else {
-      if (is.numeric(x) && length(x) == 1L) stop("sample() of one number draws from 1 to it. Use sample.int()")
+      if (is.numeric(x) && length(x) == 1L) {
+        stop("sample() of one number draws from 1 to it. Use sample.int()")
+      }
       x[sample.int(length(x), size, replace, prob)]
     }
   }

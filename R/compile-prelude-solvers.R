@@ -1,5 +1,5 @@
-# Root finding, minimising and quadrature, in the compiled language. Each follows the method that R's
-# help page names, with its constants and stopping rules.
+# Root finding, minimising and quadrature, in the compiled language. Each follows the method that
+# R's help page names, with its constants and stopping rules.
 
 # nolint start
 local(envir = prelude, {
@@ -7,7 +7,9 @@ local(envir = prelude, {
                       tol = 2^-13, maxiter = 1000) {
     .not_differentiated()
     value_at <- function(x) as.double(.single(f(x, ...)))
-    ends <- as.double(c(if (missing(lower)) min(interval) else lower, if (missing(upper)) max(interval) else upper))
+    ends <- as.double(
+      c(if (missing(lower)) min(interval) else lower, if (missing(upper)) max(interval) else upper)
+    )
     if (!isTRUE(ends[[1L]] < ends[[2L]])) stop("lower < upper is not fulfilled")
     values <- c(0, 0)
     for (k in 1:2) values[[k]] <- value_at(ends[[k]])
@@ -18,7 +20,8 @@ local(envir = prelude, {
       steps <- c(-0.01, 0.01) * pmax(1e-4, abs(ends))
       repeat {
         is_short <- switch(extension,
-          yes = rep(values[[1L]] * values[[2L]] > 0, 2L), upX = values * c(1, -1) > 0, downX = values * c(1, -1) < 0
+          yes = rep(values[[1L]] * values[[2L]] > 0, 2L), upX = values * c(1, -1) > 0,
+          downX = values * c(1, -1) < 0
         )
         if (!any(is_short)) break
         moves <- moves + 1L
@@ -35,11 +38,16 @@ local(envir = prelude, {
         }
       }
     }
-    if (sign(values[[1L]]) * sign(values[[2L]]) > 0) stop("f() values at end points not of opposite sign")
-    found <- .root(value_at, ends[[1L]], ends[[2L]], .finite(values[[1L]]), .finite(values[[2L]]), tol, maxiter)
+    if (sign(values[[1L]]) * sign(values[[2L]]) > 0) {
+      stop("f() values at end points not of opposite sign")
+    }
+    found <- .root(
+      value_at, ends[[1L]], ends[[2L]], .finite(values[[1L]]), .finite(values[[2L]]), tol, maxiter
+    )
     list(
       root = found$root, f.root = found$value, iter = found$rounds + moves,
-      init.it = if (extension == "no") NA_integer_ else moves, estim.prec = .choose(found$value == 0 & found$rounds == 0L, 0, found$width)
+      init.it = if (extension == "no") NA_integer_ else moves,
+      estim.prec = .choose(found$value == 0 & found$rounds == 0L, 0, found$width)
     )
   }
   # What is not finite counts as the largest real of its sign, and NA as the largest.
@@ -52,54 +60,75 @@ local(envir = prelude, {
     .not_differentiated()
     low <- as.double(if (missing(lower)) min(interval) else lower)
     high <- as.double(if (missing(upper)) max(interval) else upper)
-    if (!isTRUE(is.finite(low) && is.finite(high) && low < high)) stop("the interval must be finite, and not empty")
+    if (!isTRUE(is.finite(low) && is.finite(high) && low < high)) {
+      stop("the interval must be finite, and not empty")
+    }
     sign <- if (maximum) -1 else 1
     found <- .minimum(function(x) {
       value <- sign * as.double(.single(f(x, ...)))
       .finite(.choose(value == -Inf, Inf, value))
     }, low, high, tol)
-    if (maximum) list(maximum = found$x, objective = -found$value) else list(minimum = found$x, objective = found$value)
+    if (maximum) {
+      list(maximum = found$x, objective = -found$value)
+    } else {
+      list(minimum = found$x, objective = found$value)
+    }
   }
 
-  integrate <- function(f, lower, upper, ..., subdivisions = 100L, rel.tol = 2^-13, abs.tol = rel.tol,
+  integrate <- function(f, lower, upper, ..., subdivisions = 100L, rel.tol = 2^-13,
+    abs.tol = rel.tol,
                         stop.on.error = TRUE) {
     if (is.na(lower) || is.na(upper)) stop("a limit is NA or NaN")
     f <- match.fun(f)
     low <- as.double(min(lower, upper))
     high <- as.double(max(lower, upper))
-    # An infinite range is brought to one from 0 to 1, and the whole line to one from -1 to 1.
+    # An infinite range is brought to one from -1 to 1. For a half-line, its first unit is from 0 up
+    # and the rest below 0. So both its ends are at 0, where reals are finest.
     is_bounded <- is.finite(low) & is.finite(high)
     is_line <- !is.finite(low) & !is.finite(high)
-    anchor <- .choose(is_line, 0, .choose(is.finite(low), low, high))
+    anchor <- .choose(is.finite(low), low, high)
     direction <- .choose(is.finite(high), -1, 1)
     values_at <- function(t) {
-      values <- f(.stored(.choose(is_bounded, t, anchor + direction * (1 - abs(t)) / t)), ...)
-      if (length(values) != length(t)) stop("evaluation of function gives a result of incorrect length")
+      far <- .choose(is_line, (1 - abs(t)) / t, anchor + direction * .choose(t > 0, t, -1 / t))
+      values <- f(.stored(.choose(is_bounded, t, far)), ...)
+      if (length(values) != length(t)) {
+        stop("evaluation of function gives a result of incorrect length")
+      }
       values <- .stored(as.double(rep_len(values, length(t))))
       if (!all(is.finite(values))) stop("non-finite function value")
-      .choose(is_bounded, values, values / t / t)
+      .choose(is_bounded | (!is_line & t > 0), values, values / t / t)
     }
     found <- .quadrature(
-      values_at, .choose(is_bounded, low, -is_line + 0), .choose(is_bounded, high, 1), is_line,
+      values_at, .choose(is_bounded, low, -1), .choose(is_bounded, high, 1), !is_bounded,
       as.integer(subdivisions), max(rel.tol, 50 * .epsilon()), abs.tol
     )
     if (stop.on.error && !found$is_accurate) stop("maximum number of subdivisions reached")
-    list(value = .choose(lower > upper, -found$value, found$value), abs.error = found$error, subdivisions = found$count)
+    list(
+      value = .choose(lower > upper, -found$value, found$value), abs.error = found$error,
+      subdivisions = found$count
+    )
   }
 
-  optim <- function(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"),
+  optim <- function(par, fn, gr = NULL, ..., method = c(
+    "Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent"
+  ),
                     lower, upper, control = list(), hessian = FALSE) {
     .not_differentiated()
     method <- match.arg(method)
-    if (!method %in% c("Nelder-Mead", "BFGS", "Brent") || method != "Brent" && !(missing(lower) && missing(upper))) {
-      .refuse("it has the methods \"Nelder-Mead\", \"BFGS\" and \"Brent\". For bounds, transform the parameters.")
+    if (!method %in% c("Nelder-Mead", "BFGS", "Brent") || method != "Brent" &&
+      !(missing(lower) && missing(upper))) {
+      .refuse(
+        "it has the methods Nelder-Mead, BFGS and Brent. ", "For bounds, transform the parameters."
+      )
     }
     setting <- function(name, default) if (is.null(control[[name]])) default else control[[name]]
     n <- length(par)
     scale <- setting("fnscale", 1)
     sizes <- rep_len(setting("parscale", 1), n)
     steps <- rep_len(setting("ndeps", 1e-3), n)
-    point <- function(x) .named_like(.stored(if (is.null(control[["parscale"]])) x else x * sizes), par)
+    point <- function(x) {
+      .named_like(.stored(if (is.null(control[["parscale"]])) x else x * sizes), par)
+    }
     value_at <- function(x) {
       value <- as.double(.single(fn(point(x), ...)))
       if (is.null(control[["fnscale"]])) value else value / scale
@@ -115,17 +144,24 @@ local(envir = prelude, {
     least <- setting("abstol", -Inf)
     found <- switch(method,
       `Nelder-Mead` = .simplex_search(
-        value_at, start, setting("maxit", 500L), tolerance, least, setting("alpha", 1), setting("beta", 0.5), setting("gamma", 2)
+        value_at, start, setting("maxit", 500L), tolerance, least, setting("alpha", 1),
+        setting("beta", 0.5), setting("gamma", 2)
       ),
-      BFGS = .variable_metric(value_at, gradient_at, start, setting("maxit", 100L), tolerance, least),
+      BFGS = .variable_metric(
+        value_at, gradient_at, start, setting("maxit", 100L), tolerance, least
+      ),
       Brent = {
         best <- optimize(value_at, lower = lower / sizes, upper = upper / sizes, tol = tolerance)
-        list(x = best$minimum, value = best$objective, values = NA_integer_, gradients = NA_integer_, code = 0L)
+        list(
+          x = best$minimum, value = best$objective, values = NA_integer_, gradients = NA_integer_,
+          code = 0L
+        )
       }
     )
     result <- list(
       par = point(found$x), value = found$value * scale,
-      counts = c(`function` = found$values, gradient = found$gradients), convergence = found$code, message = NULL
+      counts = c(`function` = found$values, gradient = found$gradients), convergence = found$code,
+      message = NULL
     )
     if (hessian) {
       second <- .map(n, function(k) {
@@ -181,16 +217,20 @@ local(envir = trusted, {
         s <- f_best / f_last
         q <- f_last / f_other
         r <- f_best / f_other
-        above <- .choose(last == other, span * s, s * (span * q * (q - r) - (best - last) * (r - 1)))
+        above <- .choose(
+          last == other, span * s, s * (span * q * (q - r) - (best - last) * (r - 1))
+        )
         below <- .choose(last == other, 1 - s, (q - 1) * (r - 1) * (s - 1))
         below <- .choose(above > 0, -below, below)
         above <- abs(above)
-        is_safe <- above < 0.75 * span * below - abs(least_step * below) / 2 & above < abs(last_step * below / 2)
+        is_safe <- above < 0.75 * span * below - abs(least_step * below) / 2 &
+          above < abs(last_step * below / 2)
         step <- .choose(is_safe, above / below, step)
       }
       last <- best
       f_last <- f_best
-      best <- best + .choose(abs(step) >= least_step, step, .choose(step > 0, least_step, -least_step))
+      best <- best +
+        .choose(abs(step) >= least_step, step, .choose(step > 0, least_step, -least_step))
       f_best <- .finite(f(best))
       rounds <- rounds + 1L
       if ((f_best > 0 & f_other > 0) | (f_best < 0 & f_other < 0)) {
@@ -244,7 +284,8 @@ local(envir = trusted, {
         limit <- older_step
         older_step <- step
       }
-      if (abs(above) < abs(below * limit / 2) & above > below * (low - best) & above < below * (high - best)) {
+      if (abs(above) < abs(below * limit / 2) & above > below * (low - best) & above < below *
+        (high - best)) {
         step <- above / below
         is_near_end <- best + step - low < 2 * least_step | high - (best + step) < 2 * least_step
         step <- .choose(is_near_end, .choose(best < middle, least_step, -least_step), step)
@@ -252,7 +293,8 @@ local(envir = trusted, {
         older_step <- .choose(best < middle, high, low) - best
         step <- golden * older_step
       }
-      trial <- best + .choose(abs(step) >= least_step, step, .choose(step > 0, least_step, -least_step))
+      trial <- best +
+        .choose(abs(step) >= least_step, step, .choose(step > 0, least_step, -least_step))
     }
     list(x = best, value = f_best)
   }
@@ -260,8 +302,10 @@ local(envir = trusted, {
   # Kronrod's 21 points, which extend Gauss's 10.
   .kronrod_nodes <- local({
     half <- c(
-      0.9956571630258081, 0.9739065285171717, 0.9301574913557082, 0.8650633666889845, 0.7808177265864169,
-      0.6794095682990244, 0.5627571346686047, 0.4333953941292472, 0.2943928627014602, 0.1488743389816312
+      0.9956571630258081, 0.9739065285171717, 0.9301574913557082, 0.8650633666889845,
+      0.7808177265864169,
+      0.6794095682990244, 0.5627571346686047, 0.4333953941292472, 0.2943928627014602,
+      0.1488743389816312
     )
     c(-half, 0, rev(half))
   })
@@ -275,11 +319,13 @@ local(envir = trusted, {
   })
   .gauss_weights <- local({
     half <- c(rbind(0, c(
-      0.066671344308688138, 0.149451349150580593, 0.219086362515982044, 0.269266719309996355, 0.295524224714752870
+      0.066671344308688138, 0.149451349150580593, 0.219086362515982044, 0.269266719309996355,
+      0.295524224714752870
     )))
     c(half, 0, rev(half))
   })
-  # The interval with the largest error is halved. The error is estimated as in Piessens and others (1983).
+  # The interval with the largest error is split. The error is estimated as in Piessens and others
+  # (1983).
   .quadrature <- function(f, low, high, is_split, max_count, relative, absolute) {
     lows <- highs <- areas <- errors <- numeric(max(max_count, 2L))
     count <- 1L + is_split
@@ -297,7 +343,8 @@ local(envir = trusted, {
         spread <- .plain_sum(.kronrod_weights * abs(values - area / 2))
         error <- .choose(spread > 0, spread * min(1, (200 * gap / spread)^1.5), gap)
         areas[k] <- radius * area
-        errors[k] <- radius * max(error, 50 * .epsilon() * .plain_sum(.kronrod_weights * abs(values)))
+        errors[k] <- radius *
+          max(error, 50 * .epsilon() * .plain_sum(.kronrod_weights * abs(values)))
       }
       value <- error <- 0
       worst <- 1L
@@ -310,14 +357,21 @@ local(envir = trusted, {
       if (is_accurate | count >= max_count) break
       count <- count + 1L
       highs[count] <- highs[worst]
-      lows[count] <- highs[worst] <- (lows[worst] + highs[worst]) / 2
+      # A short interval at 0 is likely to have a singularity there.
+      width <- highs[worst] - lows[worst]
+      is_short <- width < (high - low) / 16
+      share <- .choose(
+        is_short & lows[worst] == 0, 1 / 8, .choose(is_short & highs[worst] == 0, 7 / 8, 1 / 2)
+      )
+      lows[count] <- highs[worst] <- lows[worst] + share * width
       pending <- c(worst, count)
     }
     list(value = value, error = error, count = count, is_accurate = is_accurate)
   }
 
   # Nelder and Mead's search, as in Nash (1990), algorithm 19. Each column is a vertex.
-  .simplex_search <- function(f, x, max_values, relative, least, reflection, contraction, expansion) {
+  .simplex_search <- function(f, x, max_values, relative, least, reflection, contraction,
+    expansion) {
     n <- length(x)
     value_at <- function(x) {
       value <- f(.stored(x))
@@ -325,7 +379,9 @@ local(envir = trusted, {
     }
     first <- f(x)
     if (!is.finite(first)) stop("function cannot be evaluated at initial parameters")
-    if (max_values <= 0L) return(list(x = x, value = first, values = 0L, gradients = NA_integer_, code = 0L))
+    if (max_values <= 0L) {
+      return(list(x = x, value = first, values = 0L, gradients = NA_integer_, code = 0L))
+    }
     spread <- relative * (abs(first) + relative)
     step <- .choose(max(abs(x)) > 0, 0.1 * max(abs(x)), 0.1)
     vertices <- .cells(n, n + 1L, function(i, j) x[i] + .choose(j == i + 1L, step, 0))
@@ -346,7 +402,9 @@ local(envir = trusted, {
       low <- values[best]
       high <- values[worst]
       if (high <= low + spread | low <= least) break
-      centre <- .stored(.generate(n, function(i) (.plain_sum(vertices[i, ]) - vertices[i, worst]) / n))
+      centre <- .stored(.generate(n, function(i) {
+        (.plain_sum(vertices[i, ]) - vertices[i, worst]) / n
+      }))
       mirrored <- .stored((1 + reflection) * centre - reflection * vertices[, worst])
       f_mirrored <- value_at(mirrored)
       if (f_mirrored < high) {
@@ -374,7 +432,10 @@ local(envir = trusted, {
       if (count > max_values) break
     }
     code <- .choose(count > max_values, 1L, code)
-    list(x = .stored(vertices[, best]), value = values[best], values = count, gradients = NA_integer_, code = code)
+    list(
+      x = .stored(vertices[, best]), value = values[best], values = count, gradients = NA_integer_,
+      code = code
+    )
   }
 
   # The BFGS method with a backtracking search, as in Nash (1990), algorithm 21.
@@ -417,7 +478,8 @@ local(envir = trusted, {
           bent <- .stored(as.vector(inverse %*% change))
           weight <- 1 + .plain_sum(bent * change) / curvature
           inverse <- .cells(n, n, function(i, j) {
-            inverse[i, j] + (weight * move[i] * move[j] - bent[i] * move[j] - move[i] * bent[j]) / curvature
+            inverse[i, j] +
+              (weight * move[i] * move[j] - bent[i] * move[j] - move[i] * bent[j]) / curvature
           })
         } else {
           restart <- rounds
@@ -430,7 +492,9 @@ local(envir = trusted, {
       if (rounds >= max_rounds) break
       if (rounds - restart > 2L * n) restart <- rounds
     }
-    list(x = x, value = value, values = values, gradients = rounds, code = as.integer(rounds >= max_rounds))
+    list(x = x, value = value, values = values, gradients = rounds, code = as.integer(
+      rounds >= max_rounds
+    ))
   }
 })
 # nolint end

@@ -18,7 +18,7 @@ local(envir = prelude, {
     keys <- lapply(list(...), .key)
     count <- length(keys[[1L]])
     for (key in keys) if (length(key) != count) stop("argument lengths differ")
-    places <- .ordered_by(keys, count, decreasing, !isFALSE(na.last))
+    places <- .ordered_by(keys, count, rep_len(decreasing, length(keys)), !isFALSE(na.last))
     if (!is.na(na.last)) return(places)
     is_missing <- Reduce(`|`, lapply(keys, is.na))
     if (.is_usual(!any(is_missing), "NA")) places else places[!is_missing[places]]
@@ -71,13 +71,16 @@ local(envir = prelude, {
     )
     below <- floor(place + if (type > 3) fuzz else 0)
     share <- switch(min(type, 4),
-      as.double(place > below), ((place > below) + 1) / 2, as.double(place != below | below %% 2 == 1),
+      as.double(place > below), ((place > below) + 1) / 2,
+      as.double(place != below | below %% 2 == 1),
       .choose(abs(place - below) < fuzz, 0, place - below)
     )
     at <- function(k) .at_or_na(x, pmax(1, pmin(k, n)))
     low <- at(below)
     high <- at(below + 1)
-    .choose(share == 0 | low == high, low, .choose(share == 1, high, (1 - share) * low + share * high))
+    .choose(
+      share == 0 | low == high, low, .choose(share == 1, high, (1 - share) * low + share * high)
+    )
   }
   .trimmed_mean <- function(x, trim, na.rm) {
     x <- .values(x, isTRUE(na.rm))
@@ -108,7 +111,9 @@ local(envir = prelude, {
   }
   sd <- function(x, na.rm = FALSE) sqrt(.variance(as.vector(x), na.rm))
   var <- function(x, y = NULL, na.rm = FALSE, use) {
-    if (is.null(y) && missing(use) && !is.matrix(x) && !is.data.frame(x)) return(.variance(x, na.rm))
+    if (is.null(y) && missing(use) && !is.matrix(x) && !is.data.frame(x)) {
+      return(.variance(x, na.rm))
+    }
     if (!missing(use)) cov(x, y, use) else if (na.rm) cov(x, y, "na.or.complete") else cov(x, y)
   }
   cov <- function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
@@ -118,7 +123,9 @@ local(envir = prelude, {
     .associations(x, y, use, match.arg(method), TRUE)
   }
   .associations <- function(x, y, use, method, is_scaled) {
-    use <- match.arg(use, c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs"))
+    use <- match.arg(
+      use, c("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+    )
     are_vectors <- is.null(nrow(x)) && is.null(nrow(y))
     if (are_vectors && is.null(y)) stop("supply both 'x' and 'y' or a matrix-like 'x'")
     other <- if (is.null(y)) x else y
@@ -134,7 +141,11 @@ local(envir = prelude, {
     if (are_vectors) return(pair(as.vector(x), as.vector(y), TRUE))
     x <- as.matrix(x)
     other <- as.matrix(other)
-    is_whole <- if (skips && use != "pairwise.complete.obs") rowSums(is.na(x)) + rowSums(is.na(other)) == 0 else TRUE
+    is_whole <- if (skips && use != "pairwise.complete.obs") {
+      rowSums(is.na(x)) + rowSums(is.na(other)) == 0
+    } else {
+      TRUE
+    }
     cells <- .cells(ncol(x), ncol(other), function(i, j) {
       value <- pair(as.vector(x[, i]), as.vector(other[, j]), as.vector(is_whole))
       if (is_scaled && is.null(y) && !skips) .choose(i == j & nrow(x) > 1L, 1, value) else value
@@ -142,12 +153,16 @@ local(envir = prelude, {
     .labelled_like(.stored(cells), x, 2L, other, 2L)
   }
   .association <- function(x, y, method, is_scaled) {
-    if (method == "spearman") return(.association(rank(x, "keep"), rank(y, "keep"), "pearson", is_scaled))
+    if (method == "spearman") {
+      return(.association(rank(x, "keep"), rank(y, "keep"), "pearson", is_scaled))
+    }
     n <- length(x)
     if (method == "kendall") {
       a <- .stored(as.double(x))
       b <- .stored(as.double(y))
-      product <- function(a, b) .plain_sum(.cells(n, n, function(i, j) sign(a[i] - a[j]) * sign(b[i] - b[j])))
+      product <- function(a, b) {
+        .plain_sum(.cells(n, n, function(i, j) sign(a[i] - a[j]) * sign(b[i] - b[j])))
+      }
     } else {
       a <- x - mean(x)
       b <- y - mean(y)
@@ -161,21 +176,29 @@ local(envir = prelude, {
     .choose(n < 2L, NA_real_, value)
   }
 
-  findInterval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE, left.open = FALSE) {
+  findInterval <- function(x, vec, rightmost.closed = FALSE, all.inside = FALSE,
+    left.open = FALSE) {
     breaks <- .stored(as.double(vec))
     n <- length(breaks)
-    if (!isFALSE(is.unsorted(breaks))) stop("'vec' must be sorted non-decreasingly and not contain NAs")
+    if (!isFALSE(is.unsorted(breaks))) {
+      stop("'vec' must be sorted non-decreasingly and not contain NAs")
+    }
     values <- as.double(x)
     .generate(length(values), function(i) {
       k <- .count_up_to(breaks, values[i], !left.open)
       if (rightmost.closed && n > 0L) {
-        k <- if (left.open) k + (k == 0L & values[i] == breaks[1L]) else k - (k == n & values[i] == .at(breaks, n))
+        k <- if (left.open) {
+          k + (k == 0L & values[i] == breaks[1L])
+        } else {
+          k - (k == n & values[i] == .at(breaks, n))
+        }
       }
       if (all.inside) k <- min(max(k, 1L), n - 1L)
       .choose(is.na(values[i]), NA_integer_, k)
     })
   }
-  approx <- function(x, y, xout, method = "linear", n = 50, yleft, yright, rule = 1, f = 0, ties = mean) {
+  approx <- function(x, y, xout, method = "linear", n = 50, yleft, yright, rule = 1, f = 0,
+    ties = mean) {
     table <- .interpolation_table(x, y, ties)
     if (missing(xout)) xout <- seq(table$x[1L], table$x[length(table$x)], length.out = n)
     list(x = xout, y = .interpolated(table, xout, method, yleft, yright, rule, f))
@@ -195,7 +218,9 @@ local(envir = prelude, {
     }
     is_kept <- !is.na(x) & !is.na(y)
     points <- sort(unique(x[is_kept]))
-    list(x = points, y = .map(length(points), function(k) as.double(ties(y[is_kept & x == points[[k]]]))))
+    list(x = points, y = .map(length(points), function(k) {
+      as.double(ties(y[is_kept & x == points[[k]]]))
+    }))
   }
   .interpolated <- function(table, at, method, yleft, yright, rule, f) {
     is_linear <- match.arg(method, c("linear", "constant")) == "linear"
@@ -265,10 +290,12 @@ local(envir = trusted, {
   .ordered_by <- function(keys, count, decreasing, has_na_last) {
     .ordering(count, function(i, j) {
       is_first <- i < j
-      for (key in rev(keys)) {
-        a <- key[[i]]
-        b <- key[[j]]
-        is_ahead <- .choose(is.na(a) | is.na(b), is.na(b) == has_na_last, .choose(decreasing, b < a, a < b))
+      for (k in as.list(rev(seq_along(keys)))) {
+        a <- keys[[k]][[i]]
+        b <- keys[[k]][[j]]
+        is_ahead <- .choose(
+          is.na(a) | is.na(b), is.na(b) == has_na_last, .choose(decreasing[[k]], b < a, a < b)
+        )
         is_first <- .choose(a == b | (is.na(a) & is.na(b)), is_first, is_ahead)
       }
       is_first
@@ -284,7 +311,8 @@ local(envir = trusted, {
       while (last < n && !is.na(value) && x[[places[last + 1L]]] == value) last <- last + 1L
       for (k in .upward(first, last)) {
         ranks[places[k]] <- switch(ties,
-          average = (as.double(first) + last) / 2, first = k, last = first + last - k, max = last, min = first
+          average = (as.double(first) + last) / 2, first = k, last = first + last - k, max = last,
+          min = first
         )
       }
       first <- last + 1L

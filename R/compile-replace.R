@@ -10,9 +10,12 @@ replaced_part <- function(x, indices, value) {
   if (isFALSE(value$is_stable)) value <- stored(value)
   type <- widest_of(c(x$type, value$type))
   tag <- widest_tag(list(x, value), type, 1)
-  if (length(indices) == 1 && indices[[1]]$kind == "text") x <- with_new_names(x, indices[[1]]$strings)
+  if (length(indices) == 1 && indices[[1]]$kind == "text") {
+    x <- with_new_names(x, indices[[1]]$strings)
+  }
   index <- replaced_positions(x, indices)
-  is_blend <- index$kind == "mask" && value$kind == "scalar" && is_same_count(index$mask$length, x$length)
+  is_blend <- index$kind == "mask" && value$kind == "scalar" &&
+    is_same_count(index$mask$length, x$length)
   result <- if (is_blend) {
     lazy_vector(type, x$length, parts = list(x, index$mask, value), function(at) {
       is_chosen <- as_test(element_of(index$mask, at))$truth
@@ -24,7 +27,7 @@ replaced_part <- function(x, indices, value) {
   is_as_long <- is_same_count(result$length, x$length)
   if (is_as_long) result[c("dims", "dimnames")] <- list(x$dims, x$dimnames)
   result$names <- if (is_as_long || is.null(x$names)) x$names else NA
-  result[c("tag", "levels")] <- list(tag, x$levels)
+  result[c("tag", "levels", "has_lost_dims")] <- list(tag, x$levels, x$has_lost_dims)
   result
 }
 
@@ -34,7 +37,9 @@ replaced_part <- function(x, indices, value) {
 replaced_positions <- function(x, indices) {
   if (length(indices) > 1) {
     cells <- positions_to(x$length)
-    cells[c("dims", "dimnames", "is_range")] <- list(x$dims, x$dimnames, NULL)
+    cells[c("dims", "dimnames", "has_lost_dims", "is_range")] <- list(
+      x$dims, x$dimnames, x$has_lost_dims, NULL
+    )
     return(shapeless(array_part(cells, indices, TRUE)))
   }
   index <- subscript_for(linear_positions(x, indices[1][[1]] %||% absent), x$length, x$names)
@@ -81,7 +86,9 @@ scattered_into <- function(x, index, value, type, may_grow) {
   if (index$kind == "scalar") {
     assign_one(index, place$at, value)
   } else {
-    if (value$kind == "vector" && is_same_count(value$length, index$length)) value$length <- index$length
+    if (value$kind == "vector" && is_same_count(value$length, index$length)) {
+      value$length <- index$length
+    }
     each_element(index, function(position, at) {
       item <- if (value$kind == "scalar") value else recycled_element(value, at, index$length)
       assign_one(position, placed(position, length, TRUE)$at, item)
@@ -146,6 +153,9 @@ lengthened_copy <- function(x, length, type) {
 
 set_handler("[<-", keeps_empty = TRUE, function(x, ..., value) {
   if (x$kind == "optional" && !is_numbers(x$content)) x <- present(x)
+  if (is_frame(x) && ...length() == 2) {
+    return(with_member(x, ..2, replaced_part(as_vector(list_element(x, ..2)), list(..1), value)))
+  }
   if (x$kind == "list") refuse("a list takes one member at a time. Use `$` or `[[`.")
   replaced_part(as_vector(x), list(...), value)
 })

@@ -8,8 +8,8 @@ max_fused_elements <- 256
 #' @param arguments Named list: the operands for its inputs, which are arrays and R values.
 #' @param count Number: the elements.
 #' @param may_fuse Flag: whether the result may stay lazy.
-#' @return A list of the `translation`, and of its `results`: a flat array for each leaf, with a column
-#'   for each of its elements.
+#' @return A list of the `translation`, and of its `results`: a flat array for each leaf, with a
+#'   column for each of its elements.
 #' @noRd
 run_compiled <- function(compiled, inputs, arrays, arguments, count, may_fuse, context = NULL) {
   memo <- .Call(ffi_memo, compiled$memo)
@@ -18,7 +18,9 @@ run_compiled <- function(compiled, inputs, arrays, arguments, count, may_fuse, c
     ready <- prepared(compiled, inputs, arrays, context)
     translation <- ready$variant$translation
     uploads <- compiled$uploads %||% (memo$uploads <- memo$uploads %||% new.env())
-    captures <- Map(capture_operands, translation$captures, ready$captures, list(ready$context), list(uploads))
+    captures <- Map(
+      capture_operands, translation$captures, ready$captures, list(ready$context), list(uploads)
+    )
     draws <- "source" %in% translation$members
     if (draws) key <- key %||% key_operands()
     operands <- c(unname(arguments), unlist(captures, recursive = FALSE), if (draws) key)
@@ -54,7 +56,8 @@ warn_of_summed <- function(summed, arguments) {
   for (name in names(summed)) {
     if (length(arguments[[name]]) > 1) {
       signal_warning(kind = "elementwise", paste0(
-        summed[[name]], " gets one element of `", name, "` at a time, since a compiled function runs ",
+        summed[[name]], " gets one element of `", name,
+        "` at a time, since a compiled function runs ",
         "for each element of its arguments. For the whole vector, use a variable from outside the ",
         "function, or `cl_apply()`."
       ))
@@ -130,10 +133,13 @@ run_variant <- function(ready, operands, count, may_fuse) {
     return(list(apply_operation(operation, operands, spec)))
   }
   if (!identical(variant$runnable$context, context)) {
-    variant$runnable <- list2env(list(translation = translation, context = context), parent = emptyenv())
+    variant$runnable <- list2env(
+      list(translation = translation, context = context), parent = emptyenv()
+    )
   }
   unname(apply_primitive(
-    compiled_primitive, variant = variant$runnable, operands = operands, count = count, work = ready$work
+    compiled_primitive, variant = variant$runnable, operands = operands, count = count,
+    work = ready$work
   ))
 }
 

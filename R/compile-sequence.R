@@ -30,24 +30,41 @@ joined_vector <- function(parts, type) {
     limit <- if (!is.null(limit) && !is.null(own)) unchecked(limit + own)
   }
   length$at_most <- if (is.null(known_now(length))) limit
-  among <- function(pieces, at) {
-    if (length(pieces) == 1) {
-      return(retyped(element_of(pieces[[1]]$part, unchecked(at - pieces[[1]]$start)), type))
-    }
-    low <- seq_len(length(pieces) %/% 2)
-    is_low <- unchecked(at < pieces[[length(low) + 1]]$start)
-    pinned(is_low)
-    chosen_scalar(is_low, type, among(pieces[low], at), among(pieces[-low], at))
-  }
-  element <- function(at) if (length(pieces)) among(pieces, at) else literal(NA, type)
+  element <- function(at) if (length(pieces)) piece_element(pieces, at, type) else literal(NA, type)
   x <- lazy_vector(type, length, element, lapply(parts, apart), pieces = pieces)
-  if (!is_constant(length) || known_now(length) > unit$max_private_length) {
-    return(x)
+  if (isTRUE(known_now(length) <= unit$max_private_length) && is_constant(length)) {
+    stored_pieces(x)
+  } else {
+    x
   }
+}
+
+#' Give an element of joined vectors
+#' @param pieces A list: for each vector, that `part` and the offset of its `start`.
+#' @param at An integer scalar.
+#' @param type String: that of the result.
+#' @noRd
+piece_element <- function(pieces, at, type) {
+  if (length(pieces) == 1) {
+    return(retyped(element_of(pieces[[1]]$part, unchecked(at - pieces[[1]]$start)), type))
+  }
+  low <- seq_len(length(pieces) %/% 2)
+  is_low <- unchecked(at < pieces[[length(low) + 1]]$start)
+  pinned(is_low)
+  chosen_scalar(
+    is_low, type, piece_element(pieces[low], at, type), piece_element(pieces[-low], at, type)
+  )
+}
+
+#' Store joined vectors. If they are single values, those stay at hand with all that is known of
+#' them.
+#' @param x A vector that has pieces.
+#' @noRd
+stored_pieces <- function(x) {
   kept <- stored(x)
-  # The single values that it is made of are at hand, with all that is known of them.
-  if (length(parts) == known_now(length) && all(lengths(lapply(parts, `[[`, "terms")) == 1)) {
-    kept$element <- function(at) if (is_constant(at)) element(at) else emit_load(kept$array, at)
+  is_single <- function(piece) length(piece$part$terms) == 1 && is_literally(piece$part$length, 1)
+  if (all(vapply(x$pieces, is_single, NA))) {
+    kept$element <- function(at) if (is_constant(at)) x$element(at) else emit_load(kept$array, at)
     kept$is_known <- x$is_known
   }
   kept
@@ -69,9 +86,31 @@ joined_values <- function(values) {
   levels <- unique(lapply(parts, `[[`, "levels"))
   if (length(levels) > 1) refuse("it joins a factor with something else. Use `as.integer()`.")
   type <- widest_of(gathered(parts, "type"))
-  x <- joined_vector(unname(parts), type)
-  x[c("names", "tag", "levels")] <- list(joined_names(parts), widest_tag(parts, type, 1), levels[[1]])
+  is_growing <- !is.null(parts[[1]]$array) && isTRUE(parts[[1]]$length$may_grow) &&
+    length(parts) > 1
+  x <- if (is_growing) {
+    appended(parts[[1]], joined_vector(unname(parts[-1]), type))
+  } else {
+    joined_vector(unname(parts), type)
+  }
+  x[c("names", "tag", "levels")] <- list(
+    joined_names(parts), widest_tag(parts, type, 1), levels[[1]]
+  )
   x
+}
+
+#' Store one vector after another. `x <- c(x, y)` in a loop then takes no time for the length of
+#' `x`.
+#' @param x,more Vectors. The second has the type of the result.
+#' @noRd
+appended <- function(x, more) {
+  length <- scalar(unchecked(x$length + more$length)$id, FALSE, may_grow = TRUE)
+  limits <- list(known_limit(x$length), known_limit(more$length))
+  if (all(lengths(limits) > 0)) length$at_most <- unchecked(limits[[1]] + limits[[2]])
+  if (!more$is_stable) more <- stored(more)
+  array <- lengthened_copy(x, length, more$type)
+  each_element(more, function(item, at) emit_store(array, unchecked(x$length + at), item))
+  array_vector(array, length)
 }
 
 #' Give the names that `c()` makes
@@ -86,12 +125,16 @@ joined_names <- function(parts) {
   if (any(lengths(lengths) == 0) || sum(unlist(lengths)) > 2^16) {
     return(NA)
   }
-  stand_ins <- lapply(parts, function(x) `names<-`(raw(pinned(x$length)), if (is.character(x$names)) x$names))
+  stand_ins <- lapply(parts, function(x) {
+    `names<-`(raw(pinned(x$length)), if (is.character(x$names)) x$names)
+  })
   names(do.call(c, stand_ins)) %||% if (any(lengths(own) > 0)) NA
 }
 
 set_handler("c", function(...) {
-  if (any(c("use.names", "recursive") %in% ...names())) refuse("it takes no options. Use `unname()`.")
+  if (any(c("use.names", "recursive") %in% ...names())) {
+    refuse("it takes no options. Use `unname()`.")
+  }
   joined_values(list(...))
 })
 
@@ -121,13 +164,15 @@ set_handler(".stored", function(x) if (x$kind == "vector") stored(x) else x)
 
 set_handler(".flat", function(x) `[<-`(x, c("dims", "dimnames"), list(NULL)))
 
-set_handler(".is_scalar", function(x) literal(as_elements(x)$kind == "scalar"))
+set_handler(".is_scalar", function(x) literal(x$kind != "text" && as_elements(x)$kind == "scalar"))
 
 # nolint start: object_name_linter.
 
 set_handler("seq_len", function(length.out) positions_to(as_count(length.out)))
 
-set_handler("seq_along", function(along.with) positions_to(as_count(call_builtin("length", along.with))))
+set_handler("seq_along", function(along.with) {
+  positions_to(as_count(call_builtin("length", along.with)))
+})
 
 set_handler("rep_len", function(x, length.out) resized(x, as_count(length.out)))
 
@@ -176,14 +221,17 @@ count_product <- function(counts) {
     product <- unchecked(a * b)
     limits <- list(known_limit(a), known_limit(b))
     is_limited <- all(lengths(limits) > 0) && prod(vapply(limits, known_now, 0)) <= max_list_length
-    if (is_limited && is.null(known_now(product))) product$at_most <- unchecked(limits[[1]] * limits[[2]])
+    if (is_limited && is.null(known_now(product))) {
+      product$at_most <- unchecked(limits[[1]] * limits[[2]])
+    }
     product
   })
 }
 
 #' Make the vector `from:to`
 #' @param from,to Values.
-#' @param is_cut Flag: whether one that is too long may end early, after more rounds than `max_steps`.
+#' @param is_cut Flag: whether one that is too long may end early, after more rounds than
+#'   `max_steps`.
 #' @noRd
 range_vector <- function(from, to, is_cut = FALSE) {
   from <- same_scalar(as_scalar(from))
@@ -221,22 +269,27 @@ range_vector <- function(from, to, is_cut = FALSE) {
 #' @param is_cut As for range_vector().
 #' @noRd
 range_length <- function(from, to, is_up, is_cut) {
-  if (!is_real(from$type) && !is_real(to$type) || is_literally(from, 1) && !is_real(to$type)) {
-    from <- truncated(from)
-    if (is_literally(from, 1) && is_literally(is_up, 1)) {
-      return(scalar(to$count$id %||% to$id, FALSE, is_positive = TRUE))
-    }
-    wide <- unchecked((truncated(to, "long") - from) * ifelse(is_up, 1L, -1L) + 1L)
-  } else {
-    span <- scalar_operation("abs", list(operate("-", retyped(to, unit$real), from)))
-    fail_if(unchecked(!(span < 2^52)), "too long a range in ", the_call)
-    wide <- unchecked(truncated(operate("+", span, 2^-23), "long") + 1L)
+  if (is_literally(from, 1) && is_literally(is_up, 1) && !is_real(to$type)) {
+    return(scalar(to$count$id %||% to$id, FALSE, is_positive = TRUE))
   }
+  wide <- wide_range_length(from, to, is_up)
   fits <- unchecked(wide <= .Machine$integer.max)
   is_long <- !assured(fits) && (counter_type() == "long" || is_constant(wide))
   if (!is_long && !is_cut) fail_if(unchecked(!fits), "too long a range in ", the_call)
   count <- if (is_long) wide else truncated(unchecked(ifelse(fits, wide, .Machine$integer.max)))
   scalar(count$id, FALSE, is_positive = TRUE)
+}
+
+#' Count the elements of a range, as a `long`
+#' @param from,to,is_up As for range_length().
+#' @noRd
+wide_range_length <- function(from, to, is_up) {
+  if (!is_real(to$type) && (!is_real(from$type) || is_literally(from, 1))) {
+    return(unchecked((truncated(to, "long") - truncated(from)) * ifelse(is_up, 1L, -1L) + 1L))
+  }
+  span <- scalar_operation("abs", list(operate("-", retyped(to, unit$real), from)))
+  fail_if(unchecked(!(span < 2^52)), "too long a range in ", the_call)
+  unchecked(truncated(operate("+", span, 2^-23), "long") + 1L)
 }
 
 #' Tell whether a range is of integers. R's is if it starts at a whole number and fits, but a type
@@ -314,7 +367,11 @@ set_handler(".is_never_single", function(x) {
 set_handler(".seq_end", function(x) {
   x <- as_number(x)
   length <- as_integer_count(as_vector(x)$length)
-  if (x$type == "logical") length else operate("ifelse", rank_test(x, 1L), length, number_or_length(x))
+  if (x$type == "logical") {
+    length
+  } else {
+    operate("ifelse", rank_test(x, 1L), length, number_or_length(x))
+  }
 })
 
 # The sum of some counts, which is known if they are.

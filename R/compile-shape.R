@@ -9,8 +9,10 @@
 # * "none": NULL, or no value at all;
 # * "conflict": the values do not fit one shape, and `why`.
 #
-# It also has the `absences` that may occur, `"null"` and `"unset"`, and the `value` itself if that is
-# the same wherever the shape is used.
+# Numbers that are a vector on one way and a column on another have `has_lost_dims`.
+#
+# It also has the `absences` that may occur, `"null"` and `"unset"`, and the `value` itself if that
+# is the same wherever the shape is used.
 
 #' Give the shape of one value
 #' @param x A value.
@@ -72,7 +74,9 @@ detached <- function(shape, keeps = is_global) {
   if (shape$kind != "numbers") {
     return(shape)
   }
-  if_known <- function(count) if (!is.null(count) && !is.null(known_now(count))) scalar(count$id, FALSE)
+  if_known <- function(count) {
+    if (!is.null(count) && !is.null(known_now(count))) scalar(count$id, FALSE)
+  }
   if (!is.null(shape$dims)) shape$dims <- lapply(shape$dims, if_known)
   if (!is.null(shape$length)) {
     length <- if_known(shape$length)
@@ -181,15 +185,17 @@ joined_numbers <- function(a, b) {
     return(problem)
   }
   loses_dims <- length(a$dims) != length(b$dims)
+  loses_names <- all(loses_dims, length(c(a$dimnames, b$dimnames)) > 0)
   shared <- function(field, otherwise = NULL) {
     if (identical(a[[field]], b[[field]])) a[[field]] else otherwise
   }
   list(
     kind = "numbers", value = NULL, absences = NULL, type = widest_of(c(a$type, b$type)),
-    least = min(a$least, b$least), may_be_na = a$may_be_na || b$may_be_na, length = length,
+    least = min(a$least, b$least), may_be_na = any(a$may_be_na, b$may_be_na), length = length,
     capacity = if (is.null(length)) max(shape_capacity(a), shape_capacity(b)),
     dims = if (!loses_dims && !is.null(a$dims)) Map(shared_count, a$dims, b$dims),
-    names = shared("names", NA), dimnames = if (!loses_dims) joined_dimnames(a, b),
+    names = if (loses_names) NA else shared("names", NA),
+    dimnames = if (!loses_dims) joined_dimnames(a, b),
     levels = a$levels, classes = classes_of(list(a, b)),
     has_lost_dims = if (loses_dims) TRUE else a$has_lost_dims %||% b$has_lost_dims,
     argument = shared("argument")
@@ -204,11 +210,19 @@ numbers_conflict <- function(a, b, is_single) {
   are_named <- is.character(a$names) && length(a$names) == length(b$names) && is.character(b$names)
   if (!identical(a$levels, b$levels)) {
     conflict("is a factor with other levels. Use `as.integer()`.")
-  } else if (!is_single && length(a$dims) != length(b$dims)) {
+  } else if (!is_single && length(a$dims) != length(b$dims) && !is_column_or_vector(a, b)) {
     conflict("has another number of dimensions. Use `as.vector()`, or another variable.")
   } else if (!is_single && are_named && !identical(a$names, b$names)) {
     conflict("is a vector whose names differ. Keep one order, or use `unname()`.")
   }
+}
+
+#' Tell whether one shape is a vector, and the other a matrix of one column
+#' @param a,b Lists.
+#' @noRd
+is_column_or_vector <- function(a, b) {
+  dims <- c(a$dims, b$dims)
+  length(dims) == 2 && !is.null(dims[[2]]) && is_literally(dims[[2]], 1)
 }
 
 #' Give the dimnames of two shapes, with `NA` for those that differ
@@ -284,7 +298,9 @@ move_value <- function(target, x, shape) {
   flag <- switch(x$kind, unbound = literal(0L), nothing = literal(1L), x$flag %||% literal(2L))
   emit_move(target$flag$id, flag$id)
   content <- if (x$kind == "optional") x$content else if (is_literally(flag, 2)) x
-  if (!is.null(content)) emit_if(unchecked(flag == 2L), move_content(target$content, content, shape))
+  if (!is.null(content)) {
+    emit_if(unchecked(flag == 2L), move_content(target$content, content, shape))
+  }
 }
 
 #' Move a value that is there, as move_value() does

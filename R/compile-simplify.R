@@ -37,8 +37,8 @@ has_effect <- function(instruction) {
 
 #' Drop the instructions on which no effect and no result depends
 #'
-#' An instruction needs the variables that it reads, and the instruction that it stands in. A variable
-#' needs all instructions that set it. A jump sets the label that its region reads.
+#' An instruction needs the variables that it reads, and the instruction that it stands in. A
+#' variable needs all instructions that set it. A jump sets the label that its region reads.
 #' @param code A list of instructions, from flattened().
 #' @param results Integer vector: the variables that are read after it.
 #' @noRd
@@ -63,7 +63,9 @@ pruned <- function(code, results = NULL) {
   to <- c(unlist(args), parents[parents > 0], rep(own, lengths(outs)))
   is_live <- c(unit$roles[seq_len(base)] != "constant", rep(TRUE, length(own)))[from]
   is_needed <- logical(base + length(own))
-  is_needed[reached(c(results, own[vapply(instructions, has_effect, NA)]), from[is_live], to[is_live])] <- TRUE
+  is_needed[reached(
+    c(results, own[vapply(instructions, has_effect, NA)]), from[is_live], to[is_live]
+  )] <- TRUE
   k <- base
   keep <- function(code) {
     is_kept <- logical(length(code))
@@ -84,43 +86,57 @@ pruned <- function(code, results = NULL) {
 #' @param code A list of instructions.
 #' @noRd
 hoisted <- function(code) {
-  is_set_once <- base::tabulate(as.integer(gathered(all_instructions(code), "out")), unit$n_variables) == 1L
-  is_inside <- logical(unit$n_variables)
-  lifted <- list()
-  lift_from <- function(code, is_sure) {
-    is_kept <- rep(TRUE, length(code))
-    for (k in seq_along(code)) {
-      one <- code[[k]]
-      if (one$op == "compute") {
-        is_cheap <- is_sure || !isTRUE(one$weight > max_speculated_weight)
-        if (is_cheap && is_set_once[[one$out]] && !any(is_inside[one$args])) {
-          is_kept[[k]] <- FALSE
-          is_inside[[one$out]] <<- FALSE
-          lifted[[length(lifted) + 1L]] <<- one
-        }
-      } else if (one$op == "if" || one$op == "region") {
-        code[[k]]$body <- lift_from(one$body, is_sure && one$op == "region")
-        if (one$op == "if") code[[k]]$other <- lift_from(one$other, FALSE)
-      }
+  is_set_once <- variable_counts(gathered(all_instructions(code), "out")) == 1L
+  rewritten(code, function(one) {
+    if (one$op != "loop" && one$op != "each") {
+      return(list(one))
     }
-    code[is_kept]
+    set <- gathered(all_instructions(list(one)), "out")
+    loop <- list2env(list(set = set, is_set_once = is_set_once, lifted = list()))
+    one$body <- without_invariants(one$body, loop, TRUE)
+    c(loop$lifted, list(one))
+  })
+}
+
+#' Count how often each variable is among some
+#' @param ids Integer vector.
+#' @noRd
+variable_counts <- function(ids) {
+  base::tabulate(as.integer(ids), unit$n_variables)
+}
+
+#' Take the computations that are the same in each round out of a loop's code
+#' @param code A list of instructions.
+#' @param loop An environment: the variables that the loop has `set`, whether each variable
+#'   `is_set_once`, and the instructions that have been `lifted`.
+#' @param is_sure Flag: whether the code is outside the loop's branches.
+#' @noRd
+without_invariants <- function(code, loop, is_sure) {
+  is_kept <- rep(TRUE, length(code))
+  for (k in seq_along(code)) {
+    one <- code[[k]]
+    if (one$op == "compute" && is_invariant(one, loop, is_sure)) {
+      is_kept[[k]] <- FALSE
+      loop$set <- loop$set[loop$set != one$out]
+      loop$lifted <- c(loop$lifted, list(one))
+    } else if (one$op == "region") {
+      code[[k]]$body <- without_invariants(one$body, loop, is_sure)
+    } else if (one$op == "if") {
+      code[[k]][c("body", "other")] <- lapply(
+        one[c("body", "other")], without_invariants, loop, FALSE
+      )
+    }
   }
-  visit <- function(code) {
-    as.list(unlist(recursive = FALSE, lapply(code, function(one) {
-      if (!is.null(one$body)) one$body <- visit(one$body)
-      if (!is.null(one$other)) one$other <- visit(one$other)
-      if (one$op != "loop" && one$op != "each") {
-        return(list(one))
-      }
-      set <- gathered(all_instructions(list(one)), "out")
-      is_inside[set] <<- TRUE
-      lifted <<- list()
-      one$body <- lift_from(one$body, TRUE)
-      is_inside[set] <<- FALSE
-      c(lifted, list(one))
-    })))
-  }
-  visit(code)
+  code[is_kept]
+}
+
+#' Tell whether a computation should be lifted out of a loop
+#' @param one A list: the instruction.
+#' @param loop,is_sure As for without_invariants().
+#' @noRd
+is_invariant <- function(one, loop, is_sure) {
+  loop$is_set_once[[one$out]] && (is_sure || !isTRUE(one$weight > max_speculated_weight)) &&
+    all(is.na(base::match(loop$set, one$args)))
 }
 
 #' Move the computations that only one side of a branch reads into that side
@@ -131,22 +147,19 @@ hoisted <- function(code) {
 #' @noRd
 sunk <- function(code, results) {
   instructions <- all_instructions(code)
-  count <- function(ids) base::tabulate(as.integer(ids), unit$n_variables)
-  reads <- count(c(gathered(instructions, "args"), gathered(instructions, "count"), results))
-  is_set_once <- count(gathered(instructions, "out")) == 1L
+  reads <- variable_counts(
+    c(gathered(instructions, "args"), gathered(instructions, "count"), results)
+  )
+  is_set_once <- variable_counts(gathered(instructions, "out")) == 1L
   visit <- function(code) {
     is_kept <- rep(TRUE, length(code))
     for (k in seq_along(code)) {
       if (!is.null(code[[k]]$body)) code[[k]]$body <- visit(code[[k]]$body)
       if (is.null(code[[k]]$other)) next
       code[[k]]$other <- visit(code[[k]]$other)
-      # Nothing between a computation and the branch may change its operands.
-      first <- k
-      while (first > 1 && code[[first - 1]]$op == "compute" && is_set_once[[code[[first - 1]]$out]]) {
-        first <- first - 1L
-      }
+      movable <- computations_before(code, k, is_set_once)
       for (side in c("body", "other")) {
-        moved <- read_only_by(code, seq_len(k - first) + first - 1L, code[[k]][[side]], reads)
+        moved <- read_only_by(code, movable, code[[k]][[side]], reads)
         code[[k]][[side]] <- c(code[moved], code[[k]][[side]])
         is_kept[moved] <- FALSE
       }
@@ -154,6 +167,19 @@ sunk <- function(code, results) {
     code[is_kept]
   }
   visit(code)
+}
+
+#' List the computations just before an instruction. None of them changes another's operands.
+#' @param code A list of instructions.
+#' @param k Number: the place of that one.
+#' @param is_set_once Logical vector, by variable.
+#' @noRd
+computations_before <- function(code, k, is_set_once) {
+  first <- k
+  while (first > 1 && code[[first - 1]]$op == "compute" && is_set_once[[code[[first - 1]]$out]]) {
+    first <- first - 1L
+  }
+  seq_len(k - first) + first - 1L
 }
 
 #' List the computations whose results only some other code needs

@@ -25,7 +25,8 @@ new_runner <- function(variant, count) {
   seconds <- if (config$has_watchdog) 0.2 else if (config$cpu) 0.5 else 1
   list2env(list(
     kernel = compiled_kernel(translation, variant$context, count), config = config, group = group,
-    paces = list(), cells = if ("heap" %in% translation$members) 256 else 0, context = variant$context,
+    paces = list(), cells = if ("heap" %in% translation$members) 256 else 0,
+    context = variant$context,
     work = config$compute_units * config[[paste0(translation$real, "_rate")]] * seconds
   ))
 }
@@ -96,7 +97,8 @@ run_slices <- function(variant, operands, count, work) {
   translation <- variant$translation
   # It is kept only after a run that is known to have left it at zero.
   n_words <- length(translation$problems) + 3
-  failure <- runner$failure %||% cl_buffer(length = n_words, type = "uint", context = variant$context)
+  failure <- runner$failure %||%
+    cl_buffer(length = n_words, type = "uint", context = variant$context)
   runner$failure <- NULL
   job <- list(
     runner = runner, translation = translation, operands = operands, failure = failure,
@@ -119,7 +121,9 @@ run_slices <- function(variant, operands, count, work) {
       cl_write(failure, numeric(n_words))
       next
     }
-    if (!is.null(problem)) fail_element(ran$words, done, problem, translation$problems[[problem]]$lesson)
+    if (!is.null(problem)) {
+      fail_element(ran$words, done, problem, translation$problems[[problem]]$lesson)
+    }
     done <- done + ran$size
     if (done < count) progress <- progress %||% new_progress("Running", count)
     if (!is.null(progress)) progress(done, "")
@@ -234,7 +238,11 @@ first_problem <- function(words, problems) {
 #' @noRd
 fail_element <- function(words, before, problem, lesson) {
   element <- integer_if_fits(before + 2^32 - words[[1]])
-  value <- if (isTRUE(lesson)) TRUE else if (!is.null(lesson) && element == 1) words[[length(words)]]
+  value <- if (isTRUE(lesson)) {
+    TRUE
+  } else if (!is.null(lesson) && element == 1) {
+    words[[length(words)]]
+  }
   if (!is.null(value)) fail("lesson", problem, fields = list(problem = problem, value = value))
   message <- paste0("Element ", format(element, scientific = FALSE), " failed: ", problem)
   fail("runtime", message, fields = list(element = element))

@@ -10,7 +10,9 @@ input_parameters <- function(input) {
     return(`names<-`(type, input$code))
   }
   suffixes <- c("", "_length", sprintf("_dim%d", seq_len(input$rank)))
-  `names<-`(c(paste("global const", type, "*"), "long", rep("int", input$rank)), paste0(input$code, suffixes))
+  `names<-`(c(paste("global const", type, "*"), "long", rep("int", input$rank)), paste0(
+    input$code, suffixes
+  ))
 }
 
 #' Give the parameters that a function reads, as input_parameters() does
@@ -36,7 +38,9 @@ has_one_value <- function(translation) {
 #' @noRd
 whole_head <- function(translation, state) {
   space <- if (!has_one_value(translation)) "global "
-  results <- vapply(translation$leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), "")
+  results <- vapply(
+    translation$leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), ""
+  )
   own <- c(
     source = sprintf("r_source_%s((uint4)(key_1, key_2, key_3, 0), element)", translation$real),
     vectors = "{0}"
@@ -74,7 +78,9 @@ operation_source <- function(translation) {
 #' @param translation A list, from translate_function().
 #' @noRd
 own_lines <- function(translation) {
-  gsub("\\bFUNCTION_(vectors_t|[0-9]+)\\b", "compiled_\\1", gsub("\\bFUNCTION_body\\b", "compiled", translation$lines))
+  gsub("\\bFUNCTION_(vectors_t|[0-9]+)\\b", "compiled_\\1", gsub(
+    "\\bFUNCTION_body\\b", "compiled", translation$lines
+  ))
 }
 
 #' Give the number by which a function reports a failure, or 0 if it has none such
@@ -107,12 +113,17 @@ kernel_source <- function(translation, config) {
     paste0("compiled(", toString(c(arguments, "element", "count", further[members], targets)), ")")
   }
   steps <- if (has_one_value(translation)) {
-    sprintf("%1$s value = 0; problem = %2$s; %3$s[element] = value;", output_types, call("&value"), outputs)
+    sprintf(
+      "%1$s value = 0; problem = %2$s; %3$s[element] = value;", output_types, call("&value"),
+      outputs
+    )
   } else {
     paste0("problem = ", call(paste(outputs, "+ element")), ";")
   }
   state <- c(
-    steps = paste(if (counter_type(translation$max_steps) == "long") "long" else "int", "own_steps = steps;"),
+    steps = paste(
+      if (counter_type(translation$max_steps) == "long") "long" else "int", "own_steps = steps;"
+    ),
     heap = "r_heap_t heap = r_heap(cells, n_cells, size);"
   )
   steps <- paste(c(state[intersect(names(state), members)], steps), collapse = " ")
@@ -120,8 +131,10 @@ kernel_source <- function(translation, config) {
   has_heap <- "heap" %in% members
   c(
     math_source(translation$uses$rows, translation$uses$domains, fp64, config$cpu), "",
-    paste("#define CPU", +config$cpu), if (has_heap) kernel_file("compile", "heap.h"), own_lines(translation),
-    paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")), paste("#define CALL", steps),
+    paste("#define CPU", +config$cpu), if (has_heap) kernel_file("compile", "heap.h"),
+    own_lines(translation),
+    paste("#define PARAMETERS", paste0(parameters, ",", collapse = " ")),
+    paste("#define CALL", steps),
     paste("#define N_PROBLEMS", length(translation$problems)),
     paste("#define OUT_OF_STEPS", number_of_problem(translation, "its loops took more than")),
     paste("#define OUT_OF_SPARE", number_of_problem(translation, out_of_spare$words)),

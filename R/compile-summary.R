@@ -17,7 +17,8 @@ invisible(lapply(c("sum", "prod", "min", "max", "any", "all"), set_summary))
 #' @noRd
 note_summed <- function(x) {
   if (!is.null(x$argument) && unit$scope$trust == "user") {
-    unit$summed_arguments[[x$argument]] <- unit$summed_arguments[[x$argument]] %||% shown_node(unit$node)
+    unit$summed_arguments[[x$argument]] <- unit$summed_arguments[[x$argument]] %||%
+      shown_node(unit$node)
   }
 }
 
@@ -131,8 +132,8 @@ each_counted <- function(operands, skips_na, visit) {
 
 #' Start a running sum or product of reals: see accumulate.h
 #' @param name String: `"sum"` or `"prod"`.
-#' @return A list of two functions: `take()` takes in a scalar, and `value()` gives the total so far,
-#'   divided by a scalar.
+#' @return A list of two functions: `take()` takes in a scalar, and `value()` gives the total so
+#'   far, divided by a scalar.
 #' @noRd
 new_running <- function(name) {
   real <- unit$real
@@ -146,7 +147,9 @@ new_running <- function(name) {
   total <- new_variable("running", "mutable")
   needs <- paste(real, "accumulate.h")
   step <- function(code, args, linear) {
-    emit_instruction("compute", out = total, args = args, code = code, linear = linear, needs = needs, weight = 3)
+    emit_instruction(
+      "compute", out = total, args = args, code = code, linear = linear, needs = needs, weight = 3
+    )
   }
   step(sprintf("r_running_%s({1})", real), literal(as.double(name == "prod"))$id, 1L)
   list(
@@ -238,7 +241,9 @@ accumulated <- function(name, type, combine, operands, skips_na) {
     total$may_be_na <- may_be_na
     emit_move(total$id, combine(total, item)$id)
   })
-  is_filled <- function(x) x$kind == "scalar" || isTRUE(x$length$is_positive) || assured(unchecked(x$length > 0L))
+  is_filled <- function(x) {
+    x$kind == "scalar" || isTRUE(x$length$is_positive) || assured(unchecked(x$length > 0L))
+  }
   if (type == "integer" && !(is_literally(skips_na, 0) && any(vapply(operands, is_filled, NA)))) {
     # R gives an infinite double for the extreme of no integers.
     fail_if(

@@ -1,8 +1,8 @@
 # Type tags: which type a value has in R, where branches or rounds have widened its variable.
 #
 # After `ok <- if (a > 0) a > 1 else 0`, the variable is a real, but R's `ok` may be logical, and so
-# a mask, and isTRUE(). Such a value has a `tag`: a scalar for the rank of its type, with the `least`
-# that this can be.
+# a mask, and isTRUE(). Such a value has a `tag`: a scalar for the rank of its type, with the
+# `least` that this can be.
 
 type_ranks <- c(logical = 1L, integer = 2L, float = 3L, double = 3L)
 
@@ -132,6 +132,8 @@ set_handler(".widened", function(x) {
 })
 
 # How far a number may be from R's, relatively. Constants are worked out by R itself.
-set_handler(".rounding", function(x) literal(if (x$type == "float" && !is_constant(x)) 2^-23 else 0))
+set_handler(".rounding", function(x) {
+  literal(if (x$type == "float" && !is_constant(x)) 2^-23 else 0)
+})
 
 set_handler(".epsilon", function() literal(if (unit$real == "float") 2^-23 else 2^-52))

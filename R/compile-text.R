@@ -1,8 +1,11 @@
 # Strings, names and factors. Strings are known when compiling, and R itself works on them. A factor
 # is its integer codes, with `levels`.
 
-# These give strings, so their arguments must be known.
-host_functions <- c("paste", "paste0", "sprintf", "toupper", "tolower", "startsWith", "endsWith")
+# These give strings or levels, so their arguments must be known.
+host_functions <- c(
+  "paste", "paste0", "sprintf", "toupper", "tolower", "startsWith", "endsWith", "factor",
+  "as.factor"
+)
 
 # These are worked out by R if their first argument is strings, and the others are known.
 functions_of_text <- c(
@@ -44,7 +47,11 @@ value_on_host <- function(x) {
   items <- lapply(seq_len(pinned(x$length)) - 1L, function(k) element_of(x, literal(k)))
   if (all(lengths(lapply(items, known_now)) > 0)) {
     values <- c(logical(), unlist(lapply(items, pinned)))
-    if (!is.null(x$levels)) c(x$levels)[values] else `names<-`(values, if (is.character(x$names)) x$names)
+    if (!is.null(x$levels)) {
+      c(x$levels)[values]
+    } else {
+      `names<-`(values, if (is.character(x$names)) x$names)
+    }
   }
 }
 
@@ -58,8 +65,8 @@ text_result <- function(name, values) {
   if (!takes_text && !any(host_functions == name)) {
     return(NULL)
   }
-  if (takes_text && !is.null(values[2][[1]]$levels)) {
-    return(NULL)
+  if (length(gathered(values, "levels")) > 0) {
+    return(if (name == "as.factor") values[[1]])
   }
   arguments <- lapply(values, value_on_host)
   if (all(!vapply(arguments, is.null, NA) | gathered(values, "kind") == "nothing")) {
@@ -73,7 +80,7 @@ text_result <- function(name, values) {
 #' @param ... Values.
 #' @noRd
 refuse_text <- function(...) {
-  refuse("strings must be known when compiling. Return numbers, and make the text outside.")
+  refuse("strings must be known when compiling, and so must a factor's levels. Make them outside.")
 }
 
 set_handler("is.character", function(x) literal(x$kind == "text"))
@@ -83,7 +90,11 @@ set_form("match.arg", function(node) {
   default <- given$choices %||% unit$scope$tree$defaults[[given$arg$name %||% ""]]
   choices <- if (!is.null(default)) evaluate(default)$strings
   strings <- evaluate(given$arg)$strings
-  place <- if (identical(strings, choices)) 1L else if (length(strings) == 1) pmatch(strings, choices)
+  place <- if (identical(strings, choices)) {
+    1L
+  } else if (length(strings) == 1) {
+    pmatch(strings, choices)
+  }
   if (length(choices) == 0 || !isTRUE(place > 0)) {
     refuse(quoted(deparse1(given$arg$expr)), " must be one of ", quoted(choices, "\""), ".")
   }
@@ -151,10 +162,22 @@ set_handler(".unknown_names", function(x, like) {
   x
 })
 
+#' Make strings a factor that can only be compared, for positions that the data decide
+#' @param strings Character vector.
+#' @noRd
+coded_strings <- function(strings) {
+  x <- embedded_value(factor(unname(strings)))
+  attr(x$levels, "is_text") <- TRUE
+  x
+}
+
 #' Take the levels from a factor, and leave any other value
 #' @param x A value.
 #' @noRd
 without_levels <- function(x) {
+  if (isTRUE(attr(x$levels, "is_text")) && unit$scope$trust == "user") {
+    refuse("strings that the data choose can only be compared. Use a factor.")
+  }
   x$levels <- NULL
   x
 }
@@ -170,9 +193,9 @@ as_codes <- function(x, levels, otherwise = NA_integer_) {
   }
   codes_of <- function(strings) replace(base::match(strings, levels, otherwise), is.na(strings), NA)
   if (identical(x$levels, levels)) {
-    without_levels(x)
+    `[<-`(x, "levels", NULL)
   } else if (!is.null(x$levels)) {
-    vector_part(as_vector(embedded_value(codes_of(x$levels))), without_levels(x))
+    vector_part(as_vector(embedded_value(codes_of(x$levels))), `[<-`(x, "levels", NULL))
   } else {
     embedded_value(codes_of(as.character(static_value(x, "what a factor is compared with"))))
   }
@@ -199,12 +222,22 @@ set_handler("nlevels", function(x) literal(length(x$levels)))
 
 set_handler("is.factor", function(x) literal(!is.null(x$levels)))
 
+# Whether two values have the same names and dimnames.
+set_handler(".has_same_names", function(x, y) {
+  labels <- function(one) {
+    lapply(c(list(one$names), one$dimnames), function(one) labels_value(one)$strings)
+  }
+  literal(identical(labels(x), labels(y)))
+})
+
 # Numbers that are equal where the strings of the first value are, given that either is a factor.
 set_handler(".comparable", function(x, other) {
   if (is.null(x$levels) && is.null(other$levels)) {
     return(as_number(x))
   }
-  strings <- function(one) one$levels %||% as.character(static_value(one, "what a factor is matched with"))
+  strings <- function(one) {
+    one$levels %||% as.character(static_value(one, "what a factor is matched with"))
+  }
   as_codes(x, sort(unique(c(strings(x), strings(other))), method = "radix"))
 })
 

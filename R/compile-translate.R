@@ -7,13 +7,15 @@ max_private_elements <- 8192
 
 #' Translate a function
 #' @param fun A function.
-#' @param inputs Named list: the `type` of each argument that is given.
+#' @param inputs Named list: the `type` of each argument that is given, or its `strings`.
 #' @param settings A list: the `real` type to compute in, `max_steps`, and the `lessons` so far.
 #' @return A list that has none of the user's environments: see translation_of().
 #' @noRd
 translate_function <- function(fun, inputs, settings) {
   attempt <- function(pins_branches, private_length = max_private_length) {
-    more <- list(pins_branches = pins_branches, max_private_length = private_length, places = list(environment(fun)))
+    more <- list(pins_branches = pins_branches, max_private_length = private_length, places = list(
+      environment(fun)
+    ))
     translation <- with_unit(c(settings, more), translation_of(fun, inputs))
     if (translation$private_elements <= max_private_elements) {
       translation
@@ -35,20 +37,25 @@ translate_function <- function(fun, inputs, settings) {
 
 #' Run the passes
 #' @param fun,inputs As for translate_function().
-#' @return A list: the `lines` of C, in which names start with `FUNCTION`, and what they `use` of the
-#'   maths files; the `inputs` and `captures`; the `result` and its `leaves`; the `problems` that it
-#'   may report; the `members` of its state; its `private_elements`; whether it `has_loops`; the
-#'   `summed` arguments; its `real` type and `max_steps`; and the `checks` of compile-guard.R.
+#' @return A list: the `lines` of C, in which names start with `FUNCTION`, and what they `use` of
+#'   the maths files; the `inputs` and `captures`; the `result` and its `leaves`; the `problems`
+#'   that it may report; the `members` of its state; its `private_elements`; whether it `has_loops`;
+#'   the `summed` arguments; its `real` type and `max_steps`; and the `checks` of compile-guard.R.
 #' @noRd
 translation_of <- function(fun, inputs) {
   callee <- function_value(fun, function(fun) 1L)
   unit$scope <- new_scope(callee$tree, NULL, 1L, "user")
   unit$node <- callee$tree$body
+  is_text <- lengths(lapply(inputs, `[[`, "type")) == 0
+  options <- lapply(inputs[is_text], function(input) embedded_value(input$strings))
+  inputs <- inputs[!is_text]
   for (k in seq_along(inputs)) {
-    inputs[[k]][c("code", "form", "rank")] <- list(paste0(c_stem(names(inputs)[[k]]), "_a", k), "scalar", 0L)
+    inputs[[k]][c("code", "form", "rank")] <- list(
+      paste0(c_stem(names(inputs)[[k]]), "_a", k), "scalar", 0L
+    )
   }
   block <- block_of({
-    arguments <- Map(argument_value, inputs, names(inputs))
+    arguments <- c(Map(argument_value, inputs, names(inputs)), options)
     check_recursion(callee, arguments)
     emit_result(resolved(inlined(callee, arguments)), "result")
   })
@@ -71,13 +78,16 @@ translation_of <- function(fun, inputs) {
 finished_translation <- function(inputs, result, read, whole) {
   is_read <- vapply(unit$captures, function(one) any(one$ids %in% read), NA)
   translation <- list(
-    inputs = inputs, captures = unit$captures[is_read], result = result, leaves = result_leaves(result),
+    inputs = inputs, captures = unit$captures[is_read], result = result,
+    leaves = result_leaves(result),
     real = unit$real, max_steps = unit$max_steps, has_loops = whole$tally$has_loops,
     summed = unit$summed_arguments, checks = checks_for(whole$work, is_read)
   )
   written <- written_functions(unit$metered, function(members) whole_head(translation, members))
   needs <- strsplit(c("integer", written$needs), " ", fixed = TRUE)
-  uses <- list(rows = lapply(needs, function(one) list(needs = one[-1])), domains = vapply(needs, `[[`, "", 1))
+  uses <- list(rows = lapply(needs, function(one) {
+    list(needs = one[-1])
+  }), domains = vapply(needs, `[[`, "", 1))
   c(translation, written[c("lines", "problems", "members", "private_elements")], list(uses = uses))
 }
 
@@ -116,7 +126,11 @@ set_handler("line_of_element", function(x, margin, labels) {
   rows <- x$dims[[1]]
   is_row <- pinned(margin) == 1
   line <- rearranged(x, x$dims[[1 + is_row]], function(at) {
-    if (is_row) unchecked(element + truncated(at, "long") * rows) else unchecked(at + element * rows)
+    if (is_row) {
+      unchecked(element + truncated(at, "long") * rows)
+    } else {
+      unchecked(at + element * rows)
+    }
   }, element)
   line$names <- labels$strings
   line
@@ -147,7 +161,9 @@ emit_result <- function(x, code) {
     }
     codes <- paste0(code, "_", seq_along(members))
     if (all(gathered(members, "kind") == "nothing")) emit_result(nothing, code)
-    return(list(members = Map(function(one, code) if (one$kind != "nothing") emit_result(one, code), members, codes)))
+    return(list(members = Map(
+      function(one, code) if (one$kind != "nothing") emit_result(one, code), members, codes
+    )))
   }
   x <- as_vector(as_number(x))
   size <- result_length(x$length, code)
@@ -178,13 +194,17 @@ result_length <- function(length, code) {
     return(size)
   }
   problem <- new_problem(
-    "its result", if (code != "result") c(", in member ", gsub("_", " of ", substring(code, 8)), ","),
-    " does not have the length that it has for the first element. Give it one length, as with `x[1:n]`",
+    "its result",
+    if (code != "result") c(", in member ", gsub("_", " of ", substring(code, 8)), ","),
+    " does not have the length that it has for the first element. ",
+    "Give it one length, as with `x[1:n]`",
     lesson = "length"
   )
   size <- unit$lessons[[problem_text(problem)]] %||% 1
   test <- "(*length = {1}) != {2}"
-  emit_instruction("fail", args = c(length$id, literal_count(size)$id), code = test, problem = problem)
+  emit_instruction(
+    "fail", args = c(length$id, literal_count(size)$id), code = test, problem = problem
+  )
   size
 }
 

@@ -35,18 +35,29 @@ raw_operations <- c(
 raw_operation <- function(name, a, b) {
   a <- as_value(a)
   b <- as_value(b)
-  simple <- if (is_constant(a) != is_constant(b)) raw_identity(name, a, b)
+  simple <- if (is_constant(a) != is_constant(b)) {
+    raw_identity(name, a, b)
+  } else {
+    raw_tautology(name, a, b)
+  }
   if (!is.null(simple)) {
     return(simple)
   }
   operation <- raw_operations[[name]]
   args <- c(a$id, b$id)
-  if (a$id == b$id && !is_real(a$type) && isTRUE(operation$is_test) && name != "&" && name != "|") {
-    return(literal(operation$fold(0, 0)))
-  }
   is_long <- any(unit$types[args] == "long")
   type <- if (isTRUE(operation$is_test)) "logical" else if (is_long) "long" else "integer"
   scalar(folded(operation$fold, args, type, compute(operation$code, args, type)), FALSE)
+}
+
+#' Give the result of comparing an integer with itself, or else `NULL`
+#' @param name String: one of `raw_operations`.
+#' @param a,b Scalars.
+#' @noRd
+raw_tautology <- function(name, a, b) {
+  if (a$id == b$id && !is_real(a$type)) {
+    switch(name, `==` = , `<=` = , `>=` = literal(TRUE), `!=` = , `<` = , `>` = literal(FALSE))
+  }
 }
 
 #' Give the result of an operation that its one constant operand decides, or `NULL`
@@ -87,7 +98,13 @@ raw_operators <- c(
   sapply(names(raw_operations), simplify = FALSE, function(name) {
     own <- get(name, baseenv())
     function(a, b) {
-      if (missing(b)) own(a) else if (is.list(a) || is.list(b)) raw_operation(name, a, b) else own(a, b)
+      if (missing(b)) {
+        own(a)
+      } else if (is.list(a) || is.list(b)) {
+        raw_operation(name, a, b)
+      } else {
+        own(a, b)
+      }
     }
   }),
   list(`!` = function(a) raw_operation("==", a, 0L), ifelse = selected)

@@ -5,7 +5,8 @@
 #   its `cell`. A count may be `at_most` another.
 # * "vector": see compile-vector.R.
 # * "list": its `members`. One from outside has a `place` and a `path` in their place.
-# * "function": the `name` of one of R's; or a `tree`, and the `scope` or `place` that it was made in.
+# * "function": the `name` of one of R's; or a `tree`, and the `scope` or `place` that it was made
+#   in.
 # * "text": `strings` that are known when compiling.
 # * "optional": its `content`, or NULL or no value at all, as its `flag` says.
 # * "nothing": R's NULL.

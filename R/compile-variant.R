@@ -2,8 +2,8 @@
 
 function_format <- 1L
 
-# The most translations of one function, and the most functions of cl_apply() and cl_replicate(), that
-# are kept.
+# The most translations of one function, and the most functions of cl_apply() and cl_replicate(),
+# that are kept.
 max_variants <- 32
 
 #' Make a compiled function's state
@@ -30,7 +30,9 @@ recurring_compiled <- function(fun, max_steps, context, inner = NULL) {
   store <- context_store(context)
   k <- Position(function(one) identical(one$key, key), store$compiled, nomatch = 0)
   entry <- if (k > 0) store$compiled[[k]] else list(key = key, memo = compiled$memo)
-  store$compiled <- utils::head(c(list(entry), store$compiled[setdiff(seq_along(store$compiled), k)]), max_variants)
+  store$compiled <- utils::head(
+    c(list(entry), store$compiled[setdiff(seq_along(store$compiled), k)]), max_variants
+  )
   replace(compiled, "memo", list(entry$memo))
 }
 
@@ -46,17 +48,23 @@ variant_of <- function(compiled, inputs, real) {
   key <- list(inputs, real, memo$lessons)
   for (k in seq_along(memo$variants)) {
     variant <- memo$variants[[k]]
-    outside <- if (identical(variant$key, key)) checked_outside(variant$translation$checks, compiled$fun)
+    outside <- if (identical(variant$key, key)) {
+      checked_outside(variant$translation$checks, compiled$fun)
+    }
     if (!is.null(outside)) {
       if (k > 1) memo$variants <- c(variant, memo$variants[-k])
       return(c(outside, variant = variant))
     }
   }
   settings <- list(real = real, max_steps = compiled$max_steps, lessons = memo$lessons)
-  variant <- list2env(list(key = key, translation = translate_function(compiled$fun, inputs, settings)), parent = emptyenv())
+  variant <- list2env(
+    list(key = key, translation = translate_function(compiled$fun, inputs, settings)),
+    parent = emptyenv()
+  )
   memo$variants <- utils::head(c(variant, memo$variants), max_variants)
   outside <- checked_outside(variant$translation$checks, compiled$fun) %||% fail(
-    "unsupported", "Cannot compile the function: a variable from outside changes each time that it is read."
+    "unsupported",
+    "Cannot compile the function: a variable from outside changes each time that it is read."
   )
   c(outside, variant = variant)
 }
@@ -76,7 +84,8 @@ prepared <- function(compiled, inputs, arrays, context = NULL) {
   }
   typed <- function(real) {
     variant_of(compiled, real = real, lapply(inputs, function(input) {
-      list(type = if (input$is_plain && input$type == "double") real else input$type)
+      if (isTRUE(input$is_plain) && input$type == "double") input$type <- real
+      input[names(input) != "is_plain"]
     }))
   }
   place <- function(arrays) {

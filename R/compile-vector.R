@@ -1,15 +1,16 @@
-# Vectors, which are lazy: a `type`, a `length` that is a scalar, and a function `element` that emits
-# the code for the element at an offset. So arithmetic fuses into the loop that sums or stores it.
+# Vectors, which are lazy: a `type`, a `length` that is a scalar, and a function `element` that
+# emits the code for the element at an offset. So arithmetic fuses into the loop that sums or stores
+# it.
 #
 # A vector also has:
 #
 # * `terms`: a number for each operation that an element takes. A shared one counts once;
-# * `is_stable`: whether it reads no long local array. Such a read keeps the array from being changed
-#   in place;
+# * `is_stable`: whether it reads no long local array. Such a read keeps the array from being
+#   changed in place;
 # * `is_known`: whether its elements at constant offsets are constant or uniform;
 # * at times the `array` that holds it, its `dims`, which are a list of counts, and its `dimnames`;
-# * at times its `pieces`, if it joins other vectors; or a `filter`, if it is the elements of a `base`
-#   where a `mask` holds. Loops over those need no array.
+# * at times its `pieces`, if it joins other vectors; or a `filter`, if it is the elements of a
+#   `base` where a `mask` holds. Loops over those need no array.
 
 # A name or an argument keeps a vector of more terms in an array, so translation stays linear.
 max_terms <- 64
@@ -86,7 +87,7 @@ element_of <- function(x, at) {
     item <- x$element(at)
     remembered(key, item)
   }
-  item$names <- item$levels <- item$classes <- item$argument <- NULL
+  item$names <- item$levels <- item$classes <- item$argument <- item$has_lost_dims <- NULL
   item$tag <- x$tag
   if (!is.null(x$is_positive)) item[c("is_positive", "may_be_na")] <- list(TRUE, FALSE)
   if (!is.null(x$up_to)) item$up_to <- x$up_to
@@ -100,7 +101,8 @@ as_vector <- function(x) {
   switch(x$kind,
     vector = x,
     scalar = like_elements(lazy_vector(
-      x$type, literal(1L), function(at) x, list(x), names = x$names, classes = x$classes
+      x$type, literal(1L), function(at) x, list(x), names = x$names, classes = x$classes,
+      has_lost_dims = x$has_lost_dims
     ), x),
     nothing = lazy_vector("logical", literal(0L), function(at) literal(NA)),
     optional = emptied(x),
@@ -196,7 +198,7 @@ array_vector <- function(array, length, like = NULL) {
   x <- lazy_vector(variable_type(array), length, function(at) emit_load(array, at), array = array)
   x$is_stable <- unit$capacities[[array]] <= max_short_length
   x$is_known <- FALSE
-  for (field in c("names", "dims", "dimnames", "levels", "tag", "classes")) {
+  for (field in c("names", "dims", "dimnames", "levels", "tag", "classes", "has_lost_dims")) {
     x[[field]] <- like[[field]]
   }
   x

@@ -1,12 +1,12 @@
 # The fourth pass: makes loops pay for their rounds, and bounds the work of one element, so that a
 # launch can be sized before any element has been timed.
 #
-# Work is counted in the weights of `operations`, and an instruction is 1/2 more. A loop whose rounds are
-# known, and not too many, is *free*: its work is `fixed`. Any other pays for each round with a step
-# from `max_steps`, at once if it cannot stop early, and its work comes with a `step`.
+# Work is counted in the weights of `operations`, and an instruction is 1/2 more. A loop whose
+# rounds are known, and not too many, is *free*: its work is `fixed`. Any other pays for each round
+# with a step from `max_steps`, at once if it cannot stop early, and its work comes with a `step`.
 #
-# A long free loop that a branch may skip would make that bound far too high. It pays its work out of
-# `spare` when it is reached, and is left out.
+# A long free loop that a branch may skip would make that bound far too high. It pays its work out
+# of `spare` when it is reached, and is left out.
 
 # No user sees these: the element is run again.
 out_of_spare <- list(words = "it needs a smaller slice")
@@ -31,8 +31,8 @@ host_number <- function(fold, ...) {
 }
 
 #' Start to add up the work of some code
-#' @return An environment: its `own` work; variables for the `fixed` work and the work of a `step` of
-#'   the loops inside; its `size` in instructions, unrolled; whether it `has_loops`, `draws` and
+#' @return An environment: its `own` work; variables for the `fixed` work and the work of a `step`
+#'   of the loops inside; its `size` in instructions, unrolled; whether it `has_loops`, `draws` and
 #'   `has_short_arrays`; and the `exits` by which it may be left early.
 #' @noRd
 new_tally <- function() {
@@ -100,12 +100,15 @@ metered <- function(code, tally, repeats, may_be_skipped) {
       jump = tally$exits <- c(tally$exits, one$out),
       load = , store = {
         capacity <- unit$capacities[[if (one$op == "load") one$args[[1]] else one$out]]
-        tally$has_short_arrays <- tally$has_short_arrays || (capacity > 0 && capacity <= max_short_length)
+        tally$has_short_arrays <- tally$has_short_arrays ||
+          (capacity > 0 && capacity <= max_short_length)
       },
       call = {
         one$callee <- metered_function(one$callee, repeats, is_skippable)
         callee <- unit$metered[[one$callee]]
-        add_inner(tally, callee$tally, callee$work$fixed, callee$work$step, min(callee$tally$size, 2^20))
+        add_inner(
+          tally, callee$tally, callee$work$fixed, callee$work$step, min(callee$tally$size, 2^20)
+        )
       }
     )
     list(one)
@@ -113,7 +116,8 @@ metered <- function(code, tally, repeats, may_be_skipped) {
 }
 
 #' Add the work of a loop or a call to a tally
-#' @param tally,inner Environments, from new_tally(): that one, and the loop's or the function's own.
+#' @param tally,inner Environments, from new_tally(): that one, and the loop's or the function's
+#'   own.
 #' @param fixed,step Numbers: variables, or `NULL`.
 #' @param size Number: its instructions.
 #' @noRd
@@ -122,7 +126,9 @@ add_inner <- function(tally, inner, fixed, step, size) {
   tally$step <- c(tally$step, step)
   tally$size <- tally$size + size
   tally$exits <- c(tally$exits, inner$exits)
-  for (flag in c("has_loops", "draws", "has_short_arrays")) tally[[flag]] <- tally[[flag]] || inner[[flag]]
+  for (flag in c("has_loops", "draws", "has_short_arrays")) {
+    tally[[flag]] <- tally[[flag]] || inner[[flag]]
+  }
 }
 
 #' Tell whether a loop is free
@@ -138,7 +144,8 @@ is_free_loop <- function(loop, count, repeats) {
   rounds <- known_now(limit)
   if (isTRUE(loop$is_users)) {
     # The length of a long loop that may stop early says little about its work.
-    is_constant(limit) && repeats * rounds <= unit$max_steps && !(isTRUE(loop$may_stop) && rounds > 256)
+    is_constant(limit) && repeats * rounds <= unit$max_steps &&
+      !(isTRUE(loop$may_stop) && rounds > 256)
   } else if (repeats == Inf || loop$limit != count) {
     assured(unchecked(limit <= 256L))
   } else {
@@ -188,16 +195,17 @@ next_power_of_two <- function(x) {
 #' @param inner An environment: the tally of its body.
 #' @noRd
 unrolling_of <- function(loop, count, inner) {
-  rounds <- if (!is.null(loop$limit) && unit$roles[[loop$limit]] == "constant") unit$known[[loop$limit]]
-  is_short <- isTRUE(rounds > 1 && rounds <= max_unrolled_extent && rounds * inner$size <= max_unrolled_size)
-  # An array stays in registers only if all its offsets are constants.
-  if (is_short && inner$has_short_arrays) {
-    return(if (loop$limit == count) rounds)
+  rounds <- if (identical(unit$roles[loop$limit], "constant")) unit$known[[loop$limit]] else Inf
+  # An array stays in registers only if all its offsets are constants. A loop that is only bounded
+  # is left to the driver, which knows its count once the loops around it are unrolled.
+  if (inner$has_short_arrays &&
+    rounds <= min(max_unrolled_extent, max_unrolled_size / inner$size)) {
+    return(if (loop$limit == count) max(rounds, 1))
   }
   # Draws come in pairs, and a loop with no count pays much for its exits. Two rounds at a time are
   # up to 1.4 times as fast on a GPU.
-  pays <- is.null(count) || (inner$draws && !isTRUE(rounds < 32))
-  if (pays && inner$size <= 80 && !inner$has_loops) 2
+  pays <- is.null(count) || (inner$draws && rounds >= 32)
+  if (all(pays, inner$size <= 80, !inner$has_loops)) 2
 }
 
 #' Make a loop pay for its rounds
@@ -205,11 +213,17 @@ unrolling_of <- function(loop, count, inner) {
 #' @return A list of instructions.
 #' @noRd
 paying_loop <- function(loop, count) {
-  charge <- function(code, args = NULL) list(op = "fail", args = args, code = code, problem = out_of_steps())
+  charge <- function(code, args = NULL) {
+    list(op = "fail", args = args, code = code, problem = out_of_steps())
+  }
   if (!is.null(count) && !isTRUE(loop$may_stop)) {
     return(list(charge("{1} > *steps || (*steps -= {1}) < 0", count), loop))
   }
-  k <- if (is.null(count)) Position(function(one) isTRUE(one$is_test), loop$body, nomatch = 0) else 0
+  k <- if (is.null(count)) {
+    Position(function(one) isTRUE(one$is_test), loop$body, nomatch = 0)
+  } else {
+    0
+  }
   if (k == 0) {
     loop$body <- c(list(charge("--*steps < 0")), loop$body)
     return(list(loop))
@@ -217,7 +231,9 @@ paying_loop <- function(loop, count) {
   # One way out for the test and the budget makes a short loop 7% faster on a GPU than two.
   test <- loop$body[[k]]
   test$code <- "(--*steps >= 0) & {1}"
-  test$other <- c(list(charge("{1}", test$args), list(op = "effect", code = "++*steps")), test$other)
+  test$other <- c(
+    list(charge("{1}", test$args), list(op = "effect", code = "++*steps")), test$other
+  )
   loop$body[[k]] <- test
   list(loop)
 }

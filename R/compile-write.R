@@ -1,9 +1,9 @@
 # The last pass: writes the functions as C.
 #
 # Each gives 0, or the number of what went wrong. The messages stay on the host. All functions get
-# pointers to the element's *state*, such as its steps and its random stream. There is no recursion, so
-# that also has the arrays on the heap, which keep their room from one call to the next. In one struct,
-# the state makes a loop of draws a third slower on NVIDIA's GPUs.
+# pointers to the element's *state*, such as its steps and its random stream. There is no recursion,
+# so that also has the arrays on the heap, which keep their room from one call to the next. In one
+# struct, the state makes a loop of draws a third slower on NVIDIA's GPUs.
 #
 # Every variable is declared at the top. NVIDIA's compiler makes a slow loop of a block that has
 # variables of its own and several ways out.
@@ -65,10 +65,14 @@ variable_names <- function(ids) {
   ids <- sort(ids)
   names <- character(unit$n_variables)
   stems <- unit$stems[ids]
-  names[ids] <- base::ifelse(is.na(stems), paste0("t", seq_along(ids)), paste0(c_stem(stems), "_v", seq_along(ids)))
+  names[ids] <- base::ifelse(
+    is.na(stems), paste0("t", seq_along(ids)), paste0(c_stem(stems), "_v", seq_along(ids))
+  )
   given <- ids[!is.na(unit$names[ids])]
   names[given] <- unit$names[given]
-  for (id in ids[unit$roles[ids] == "constant"]) names[[id]] <- constant_code(unit$known[[id]], variable_type(id))
+  for (id in ids[unit$roles[ids] == "constant"]) {
+    names[[id]] <- constant_code(unit$known[[id]], variable_type(id))
+  }
   names
 }
 
@@ -81,17 +85,24 @@ variable_names <- function(ids) {
 written_functions <- function(functions, head) {
   instructions <- lapply(functions, function(fun) all_instructions(fun$code))
   ids <- Map(function(fun, own) {
-    unique(placed_variables(fun, c(gathered(own, "out"), gathered(own, "args"), fun$parameters, fun$free, fun$results)))
+    unique(placed_variables(
+      fun, c(gathered(own, "out"), gathered(own, "args"), fun$parameters, fun$free, fun$results)
+    ))
   }, functions, instructions)
   instructions <- unlist(instructions, recursive = FALSE)
-  state <- state_types(unique(gathered(instructions, "code")), Inf %in% unit$capacities[unlist(ids)])
+  state <- state_types(
+    unique(gathered(instructions, "code")), Inf %in% unit$capacities[unlist(ids)]
+  )
   writer <- list2env(list(
     all_names = variable_names(unique(unlist(ids))), problems = list(), functions = functions,
     private_elements = 0, heap_arrays = character(), state = state
   ))
   bodies <- Map(function_lines, functions, ids, seq_along(functions), list(writer))
   arrays <- if ("vectors" %in% names(state)) {
-    c("typedef struct {", sprintf("  r_vector_t %s;", unique(writer$heap_arrays)), "} FUNCTION_vectors_t;", "")
+    c(
+      "typedef struct {", sprintf("  r_vector_t %s;", unique(writer$heap_arrays)),
+      "} FUNCTION_vectors_t;", ""
+    )
   }
   last <- length(bodies)
   list(
@@ -151,7 +162,8 @@ function_lines <- function(fun, ids, number, writer) {
 
 #' List the variables that the callers of a function pass
 #' @param fun A list, from add_function().
-#' @param args Integer vector: what a call has for those. A variable that is constant by now is left out.
+#' @param args Integer vector: what a call has for those. A variable that is constant by now is left
+#'   out.
 #' @noRd
 passed_variables <- function(fun, args = c(fun$parameters, fun$free)) {
   args[unit$roles[c(fun$parameters, fun$free)] != "constant"]
@@ -167,16 +179,25 @@ function_head <- function(fun, number, names, state) {
   # A scalar, a private array, one from outside, or one on the heap.
   kind <- function(ids) base::match(unit$capacities[ids], c(NA, -1, 0, Inf), nomatch = 2L)
   write <- function(forms, ids) {
-    types <- Map(function(form, type) sub("T", type, form, fixed = TRUE), forms[kind(ids)], c_types_of(ids))
+    types <- Map(
+      function(form, type) sub("T", type, form, fixed = TRUE), forms[kind(ids)], c_types_of(ids)
+    )
     paste0(unlist(types), names[ids], recycle0 = TRUE)
   }
   parameters <- c(
-    sprintf("%s *%s", state, names(state)), write(c("T ", "const T *", "global const T *", "r_vector_t "), passed),
+    sprintf("%s *%s", state, names(state)),
+    write(c("T ", "const T *", "global const T *", "r_vector_t "), passed),
     write(c("T *", "T *", "", "r_vector_t *"), fun$results)
   )
   is_inlined <- fun$calls == 1 || fun$tally$size <= max_inlined_instructions
-  attribute <- if (is_inlined) "inline __attribute__((always_inline))" else "__attribute__((noinline))"
-  c(paste("static", attribute), paste0("uint FUNCTION_", number, "(", toString(if (length(parameters)) parameters else "void"), ") {"))
+  attribute <- if (is_inlined) {
+    "inline __attribute__((always_inline))"
+  } else {
+    "__attribute__((noinline))"
+  }
+  c(paste("static", attribute), paste0(
+    "uint FUNCTION_", number, "(", toString(if (length(parameters)) parameters else "void"), ") {"
+  ))
 }
 
 #' Write the declarations of a function's own variables
@@ -185,7 +206,9 @@ function_head <- function(fun, number, names, state) {
 #' @noRd
 declaration_lines <- function(ids, names) {
   capacities <- unit$capacities[ids]
-  declarators <- base::ifelse(is.na(capacities), names[ids], sprintf("%s[%.0f]", names[ids], capacities))
+  declarators <- base::ifelse(
+    is.na(capacities), names[ids], sprintf("%s[%.0f]", names[ids], capacities)
+  )
   by_type <- split(as.character(declarators), c_types_of(ids))
   unlist(lapply(names(by_type), function(type) {
     lines <- split(by_type[[type]], (seq_along(by_type[[type]]) - 1) %/% 10)
@@ -220,10 +243,13 @@ code_lines <- function(code, indent, writer) {
       return(block_lines(one, args, out, indent, writer))
     }
     paste0(indent, switch(one$op,
-      compute = , effect = paste0(if (length(out)) paste0(out, " = "), filled_code(one$code, args), ";"),
+      compute = ,
+      effect = paste0(if (length(out)) paste0(out, " = "), filled_code(one$code, args), ";"),
       load = paste0(out, " = ", element_code(one$args[[1]], args[[1]], args[[2]]), ";"),
       store = paste0(element_code(one$out, out, args[[1]], args[[2]]), ";"),
-      fail = paste0("if (", filled_code(one$code, args), ") return ", problem_number(one$problem, writer), ";"),
+      fail = paste0(
+        "if (", filled_code(one$code, args), ") return ", problem_number(one$problem, writer), ";"
+      ),
       jump = paste0("goto ", out, ";"),
       call = call_line(one, writer)
     ))
@@ -248,7 +274,8 @@ block_lines <- function(one, args, out, indent, writer) {
   )
   has_else <- !is.null(body) && !is.null(other)
   c(
-    if (!is.null(one$unrolling)) paste0(indent, "#pragma unroll ", one$unrolling), paste0(indent, head, " {"),
+    if (!is.null(one$unrolling)) paste0(indent, "#pragma unroll ", one$unrolling),
+    paste0(indent, head, " {"),
     body, if (has_else) paste0(indent, "} else {"), other, paste0(indent, "}")
   )
 }
@@ -264,7 +291,11 @@ element_code <- function(array, name, at, value = NULL) {
   }
   cell <- sprintf("CELL(%s, %s)", name, at)
   type <- toupper(c_types_of(array))
-  if (is.null(value)) sprintf("%s_OF_CELL(%s)", type, cell) else sprintf("%s = CELL_OF_%s(%s)", cell, type, value)
+  if (is.null(value)) {
+    sprintf("%s_OF_CELL(%s)", type, cell)
+  } else {
+    sprintf("%s = CELL_OF_%s(%s)", cell, type, value)
+  }
 }
 
 #' Write a call
@@ -274,7 +305,9 @@ element_code <- function(array, name, at, value = NULL) {
 call_line <- function(one, writer) {
   names <- writer$names
   outs <- paste0(base::ifelse(is.finite(unit$capacities[one$out]), "", "&"), names[one$out])
-  args <- c(names(writer$state), names[passed_variables(writer$functions[[one$callee]], one$args)], outs)
+  args <- c(
+    names(writer$state), names[passed_variables(writer$functions[[one$callee]], one$args)], outs
+  )
   writer$has_calls <- TRUE
   sprintf("if ((problem = FUNCTION_%d(%s)) != 0) return problem;", one$callee, toString(args))
 }

@@ -100,8 +100,10 @@ rows <- lapply(names(functions), function(name) {
 })
 bench$report(data.frame(do.call(rbind, rows), row.names = names(functions)), settings)
 
-# Those bodies in a row make a function of about 200 lines.
+# Those bodies in a row make functions of about 200 lines: the first four, and all six.
 long <- function(re, im, strike, price, spot, sigma, shift, scale, noise, error) NULL
-body(long) <- as.call(c(quote(`{`), lapply(unname(functions[c(rep(1:6, 3), 1, 2, 5)]), body)))
-translation <- cl_bench(cl_explain(cl_function(long)), times = 5)$median
-cat(sprintf("translating %d lines: %.0f ms\n", length(deparse(long)), 1e3 * translation))
+for (chosen in list(c(rep(1:4, 5), 1:2), c(rep(1:6, 3), 1, 2, 5))) {
+  body(long) <- as.call(c(quote(`{`), lapply(unname(functions[chosen]), body)))
+  translation <- cl_bench(cl_explain(cl_function(long)), times = 3)$median
+  cat(sprintf("translating %d lines: %.0f ms\n", length(deparse(long)), 1e3 * translation))
+}

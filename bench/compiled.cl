@@ -67,7 +67,8 @@ WORK(bootstrap) {
   _Pragma("unroll") for (int at = 0; at < rows * columns; at++) { \
     c[at] = 0; \
     _Pragma("unroll") for (int k = 0; k < inner; k++) { \
-      c[at] += a[at % rows + k * rows] * b[is_turned ? at / rows + k * columns : k + at / rows * inner]; \
+      c[at] += a[at % rows + k * rows] * \
+               b[is_turned ? at / rows + k * columns : k + at / rows * inner]; \
     } \
   }
 
@@ -95,7 +96,8 @@ WORK(kalman) {
     spread[3] += b[i];
     const double det = spread[0] * spread[3] - spread[1] * spread[2];
     const double scale = 1 / det;
-    const double inverse[4] = {spread[3] * scale, -spread[1] * scale, -spread[2] * scale, spread[0] * scale};
+    const double inverse[4] = {spread[3] * scale, -spread[1] * scale, -spread[2] * scale,
+                               spread[0] * scale};
     PRODUCT(cross, p, sensor, 4, 4, 2, true)
     PRODUCT(gain, cross, inverse, 4, 2, 2, false)
     PRODUCT(x, gain, rest, 4, 2, 1, false)

@@ -12,7 +12,8 @@ fitter <- function(log_density) {
 }
 models <- list(
   normal = list(
-    data = cl_rnorm(100 * n, 1, 2), fit = fitter(function(x, p) dnorm(x, p[1], exp(p[2]), log = TRUE))
+    data = cl_rnorm(100 * n, 1, 2),
+    fit = fitter(function(x, p) dnorm(x, p[1], exp(p[2]), log = TRUE))
   ),
   gamma = list(
     data = cl_rgamma(100 * n, 3, 2),
@@ -26,7 +27,9 @@ rows <- lapply(models, function(model) {
   work <- alist(ropencl = cl_apply(data, 1, fit), loop = suppressWarnings(apply(sample, 1, fit)))
   ours <- cl_collect(eval(work$ropencl, model)[, seq_len(settings$in_r)])
   stopifnot(max(abs(ours - eval(work$loop, model))) < 1e-2)
-  seconds <- c(bench$time_each(work[1], model, settings$times), bench$time_each(work[2], model, 1, 1))
+  seconds <- c(
+    bench$time_each(work[1], model, settings$times), bench$time_each(work[2], model, 1, 1)
+  )
   seconds * c(1, n / settings$in_r)
 })
 table <- data.frame(do.call(rbind, rows))

@@ -1,8 +1,8 @@
-# Samples a hierarchical model by Hamiltonian Monte Carlo, with a chain for each element of a compiled
-# function. The data are the eight schools of Rubin (1981), "Estimation in parallel randomized
-# experiments". Given the spread of the effects, the model is normal. So its posterior means and
-# standard deviations are integrals in one dimension, and the chains are checked against those.
-# Usage: Rscript hamiltonian-monte-carlo.R [chains]
+# Samples a hierarchical model by Hamiltonian Monte Carlo, with a chain for each element of a
+# compiled function. The data are the eight schools of Rubin (1981), "Estimation in parallel
+# randomized experiments". Given the spread of the effects, the model is normal. So its posterior
+# means and standard deviations are integrals in one dimension, and the chains are checked against
+# those. Usage: Rscript hamiltonian-monte-carlo.R [chains]
 
 library(ropencl, warn.conflicts = FALSE)
 n_chains <- as.numeric(c(commandArgs(TRUE), 4096)[[1]])
@@ -11,8 +11,8 @@ errors <- c(15, 10, 16, 11, 9, 11, 10, 18)
 n_warmup <- 60
 n_kept <- 40
 
-# The parameters are the mean effect over 5, the logarithm of the spread over 5, and a standard normal
-# deviation for each school. All have standard normal priors.
+# The parameters are the mean effect over 5, the logarithm of the spread over 5, and a standard
+# normal deviation for each school. All have standard normal priors.
 effects_of <- function(p) 5 * (p[1] + exp(p[2]) * p[-(1:2)])
 log_posterior <- function(p) -sum(p^2) / 2 + sum(dnorm(observed, effects_of(p), errors, log = TRUE))
 gradient <- cl_grad(log_posterior)
@@ -85,6 +85,8 @@ print(round(digits = 2, cbind(
   mean = found[, 1], exact = exact[, 1], sd = sqrt(found[, 2] - found[, 1]^2),
   exact = sqrt(exact[, 2] - exact[, 1]^2)
 )))
-cat(sprintf("%d chains in %.1f s, with its build. Acceptance %.2f\n", n_chains, seconds, mean(chains$acceptance)))
+cat(sprintf("%d chains in %.1f s, with its build. Acceptance %.2f\n", n_chains, seconds, mean(
+  chains$acceptance
+)))
 stopifnot(abs(found - exact) < 5 * error)
 cat("Agrees with base R.\n")

@@ -35,7 +35,8 @@ program_forms <- list(
     q <- V %% 16L, w <- head(W, 8) %% 16L, m <- M %% 16L, p[I] <- S %% 16L, q[-I] <- S > 0,
     p[which(V > S)] <- 1L, w[I] <- S %% 16L, m[I, I] <- S %% 16L, m[I, ] <- V %% 16L,
     m[, I] <- I, state$total <- (state$total + S) %% 16L, state$last[I] <- S > 0, bump(S),
-    if (C) B, if (C) B else B, for (i in 1:3) B, for (i in seq_len(I)) B, for (b in c(W, 1L) %% 16L) B,
+    if (C) B, if (C) B else B, for (i in 1:3) B, for (i in seq_len(I)) B,
+    for (b in c(W, 1L) %% 16L) B,
     if (C) return(summary()),
     for (i in 3:1) {
       B
@@ -60,7 +61,8 @@ program_forms <- list(
 )
 
 program_leaves <- list(
-  S = alist(a, b, k, i, 2L, 0.5, -3, TRUE, NA, NA_integer_, state$total), V = alist(p, q, state$last),
+  S = alist(a, b, k, i, 2L, 0.5, -3, TRUE, NA, NA_integer_, state$total),
+  V = alist(p, q, state$last),
   W = alist(w, p), M = alist(m), I = alist(1L, 2, i), C = alist(isTRUE(a > b), is.na(k)),
   B = program_forms$B[1:20]
 )
@@ -110,7 +112,9 @@ random_program <- function(seed) {
     state <- list(total = 0L, last = c(TRUE, FALSE, NA))
     ..(alist(bump <- function(by) k <<- (k + by) %% 16L)[has_bump])
     summary <- function() {
-      as.numeric(c(a, b, k, p, q, length(w), w[1:4], m, unlist(state), is.logical(k), is.integer(p)))
+      as.numeric(
+        c(a, b, k, p, q, length(w), w[1:4], m, unlist(state), is.logical(k), is.integer(p))
+      )
     }
     ..(blocks)
     summary()
@@ -122,7 +126,9 @@ random_program <- function(seed) {
 program_faults <- function(seeds) {
   programs <- lapply(seeds, random_program)
   calls <- lapply(programs, function(program) bquote(.(program)(a, b, k)))
-  f <- as.function(c(formals(function(case, a, b, k) NULL), as.call(c(quote(switch), quote(case), calls))))
+  f <- as.function(
+    c(formals(function(case, a, b, k) NULL), as.call(c(quote(switch), quote(case), calls)))
+  )
   rows <- withr::with_seed(seeds[[1]], data.frame(
     case = rep(seq_along(seeds), each = 12), a = sample(c(-8:8 / 2, NA), 12, TRUE),
     b = sample(c(-8:8 / 2, NA), 12, TRUE), k = sample(c(-3:3, NA), 12, TRUE)

@@ -52,7 +52,9 @@ test_that("no name of the user's means anything to OpenCL", {
 
 test_that("a refusal names its line, in the file or in the function as it prints", {
   array_types_here()
-  code <- c("", "function(x) {", "  y <- x + 1", "", "  if (y > 2) {", "    print(y)", "  }", "  y", "}")
+  code <- c(
+    "", "function(x) {", "  y <- x + 1", "", "  if (y > 2) {", "    print(y)", "  }", "  y", "}"
+  )
   kept <- eval(parse(text = code, keep.source = TRUE))
   error <- expect_refusal(cl_function(kept)(1), "unsupported", "`print(y)`, at line 6")
   expect_identical(error$expression, quote(print(y)))

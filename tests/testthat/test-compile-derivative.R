@@ -11,7 +11,7 @@ expect_gradients <- function(functions, point, a = c(0.5, 1.25), tolerance = 1e-
   expected <- t(vapply(a, function(a) {
     unlist(lapply(functions, differences, point * a))
   }, numeric(length(functions) * length(point))))
-  expect_like_r(unname(cl_function(f)(a)), expected, tolerance, tolerance) # nolint: object_usage_linter.
+  expect_like_r(unname(cl_function(f)(a)), expected, tolerance, tolerance)
 }
 
 test_that("a gradient goes through loops and branches", {
@@ -53,7 +53,8 @@ test_that("a gradient has the form of its point, and may be made outside or take
   h <- function(p) exp(p[1] * p[2]) + p[2]^3
   found <- cl_function(function(a) {
     list(
-      p = outside(2, list(scale = a, beta = c(u = 1, w = a))), x = cl_grad(g)(a, list(scale = 2, beta = c(a, 0))),
+      p = outside(2, list(scale = a, beta = c(u = 1, w = a))),
+      x = cl_grad(g)(a, list(scale = 2, beta = c(a, 0))),
       second = cl_hessian(h)(c(a, 1)), twice = cl_grad(cl_grad(sin))(a)
     )
   })(c(1, 2))

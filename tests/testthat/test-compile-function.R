@@ -17,6 +17,13 @@ test_that("arguments recycle, keep their shape, and have their defaults", {
   expect_output(print(compiled), "x * scale + shift", fixed = TRUE)
 })
 
+test_that("an argument whose default is strings takes one", {
+  array_types_here()
+  f <- cl_function(function(x, side = c("left", "right")) if (match.arg(side) == "left") -x else x)
+  expect_identical(c(f(1:2, "r"), f(3L)), c(1L, 2L, -3L))
+  expect_refusal(f(1L, "up"), "unsupported", "`side` must be one of")
+})
+
 test_that("format 1 is read, and a later one is refused", {
   array_types_here()
   saved <- readRDS(test_path("fixtures", "function-1.rds"))

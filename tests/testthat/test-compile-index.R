@@ -15,7 +15,7 @@ test_that("masks, exclusions and zeros give vectors of the lengths that R gives"
   ))
 })
 
-test_that("vectors grow, and change their kind from round to round", {
+test_that("vectors and matrices grow", {
   skip_on_cran()
   expect_bodies(alist(
     {
@@ -32,7 +32,13 @@ test_that("vectors grow, and change their kind from round to round", {
       rows <- NULL
       for (i in seq_len(n)) if (i > 1) rows <- rbind(rows, c(i, a))
       colSums(rows)
-    },
+    }
+  ))
+})
+
+test_that("a name may stand for another kind of value after the first round", {
+  skip_on_cran()
+  expect_bodies(alist(
     {
       best <- NULL
       for (i in 1:6) if (is.null(best) || v[i] > best$value) best <- list(value = v[i], at = i)
@@ -53,6 +59,22 @@ test_that("vectors grow, and change their kind from round to round", {
       z["b3"] <- a
       names(z)[1] <- "x"
       z
+    }
+  ))
+})
+
+test_that("loops append in place, fill lists, and leave NULL after no rounds", {
+  skip_on_cran()
+  expect_bodies(alist(
+    {
+      z <- NULL
+      for (i in seq_len(n * 20000)) z <- c(z, i %% 3)
+      sum(z)
+    },
+    {
+      parts <- list()
+      for (i in 1:3) parts[[i]] <- c(i, a)
+      do.call(rbind, parts)
     },
     {
       i <- 9L
@@ -81,4 +103,24 @@ test_that("an assignment changes no other name's vector, and copies none that it
     state$x[n]
   })
   expect_identical(filled(c(1000L, 999L)), c(1001L, 1L))
+})
+
+test_that("groups, data frames and long tables are R's", {
+  skip_on_cran()
+  groups <- factor(c("a", "b", "a", "c", "b", "a"))
+  labels <- as.character(groups)
+  frame <- data.frame(x = 1:6 / 2, y = 6:1)
+  long <- c(seq_len(90) %% 37, NA, NaN)
+  expect_bodies(alist(
+    colMeans(frame[-n, ]), table(groups), sapply(split(v * a, groups), sum), c(p = a)[c("p", "q")],
+    unname(tapply(v, v > a, sum)), tapply(v, labels, max)[["b"]], ave(v, factor(c("a", "b"))),
+    labels[n] == "b", match(long * n, rev(long)), sum(Filter(function(z) z > a, c(v, NA))),
+    c(identical(n, 2L), identical(n, 2), isTRUE(all.equal(c(p = a), a))), sum(na.omit(long) * a),
+    which(matrix(v, 2) > 0.8, arr.ind = TRUE)[, "col"], ifelse(v > -1, a, stop("not reached")),
+    {
+      frame[n, "x"] <- 0
+      sum(frame$x)
+    }
+  ))
+  expect_cases(n = c(3L, 6L), alist(sum(tapply(v[seq_len(n)], groups, sum))))
 })

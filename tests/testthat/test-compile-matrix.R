@@ -1,17 +1,22 @@
-design <- matrix(round(8 * sin(1:24)) / 8, 8, dimnames = list(NULL, c("a", "b", "c"))) + diag(1, 8, 3)
+design <- matrix(round(8 * sin(1:24)) / 8, 8, dimnames = list(NULL, c("a", "b", "c"))) +
+  diag(1, 8, 3)
 gram <- crossprod(design)
 cube <- array(1:12 / 2, c(2, 3, 2))
 
 test_that("matrices and arrays are made, cut and assigned as in R", {
   skip_on_cran()
   expect_bodies(alist(
-    rbind(p = c(a, 1), q = c(2, n))["q", ], cbind(a, n, 1:2)[2, ], t(design)["b", 1:2], gram[2, "b"],
+    rbind(p = c(a, 1), q = c(2, n))["q", ], cbind(a, n, 1:2)[2, ], t(design)["b", 1:2],
+    gram[2, "b"],
     matrix(1:6 * a, 2, byrow = TRUE), outer(1:2, c(a, 3), "+"), c(a, 1) %o% 1:2, diag(c(a, n)),
     outer(1:3, 1:2, function(p, q) p^2 * q * a), diag(gram), kronecker(diag(2), gram)[n, 2],
     rowSums(design * a), colMeans(design[seq_len(n), ]), apply(design * a, 2, range)[2, ],
-    cube[2, n %% 3 + 1, ], aperm(cube), apply(cube * a, c(1, 3), max), dim(cube[, , 1, drop = FALSE]),
+    cube[2, n %% 3 + 1, ], aperm(cube), apply(cube * a, c(1, 3), max),
+    dim(cube[, , 1, drop = FALSE]),
     design[cbind(1:2, c(n %% 3 + 1, 1))], sum(gram[upper.tri(gram)]) + sum(row(gram) * col(gram)),
-    sweep(design, 2, c(a, 1, 2))[n, ], scale(design * a)[n, ], head(design * a, 2), diff(design)[n, ],
+    sweep(design, 2, c(a, 1, 2))[n, ], scale(design * a)[n, ], head(design * a, 2),
+    diff(design)[n, ],
+    apply(replicate(3, diag(2) * a), 1:2, mean), dim(vapply(1:3, function(i) gram * i, gram)),
     {
       z <- design
       z[2, ] <- a
@@ -32,17 +37,28 @@ test_that("matrices and arrays are made, cut and assigned as in R", {
 
 test_that("products, factors and solutions are R's", {
   expect_bodies(tolerance = 2000 * epsilon_for(real_type()), alist(
-    solve(gram * a, c(1, a, 2)), det(gram - diag(n, 3)), chol(gram + diag(3) * a), gram %*% c(a, 1, 2)
+    solve(gram * a, c(1, a, 2)), det(gram - diag(n, 3)), chol(gram + diag(3) * a),
+    gram %*% c(a, 1, 2)
   ))
   skip_on_cran()
   expect_bodies(tolerance = 2000 * epsilon_for(real_type()), alist(
     solve(gram[3:1, ] + a), unlist(determinant(gram * -a)), chol2inv(chol(gram * a)),
     backsolve(chol(gram), c(a, 1, 2), transpose = TRUE), forwardsolve(t(chol(gram)), diag(a, 3)),
-    drop(solve(crossprod(design), crossprod(design, a * 1:8))), tcrossprod(c(a, 1)), 1:3 %*% (gram * a),
+    drop(solve(crossprod(design), crossprod(design, a * 1:8))), tcrossprod(c(a, 1)),
+    1:3 %*% (gram * a),
     mahalanobis(c(a, 1, 2), 1:3, gram), norm(gram * a, "F") + norm(gram, "I"),
     {
       z <- a^abs(outer(seq_len(n), seq_len(n), "-"))
       c(det(z), sum(solve(z)), sum(chol(z)), sum(z %*% z), sum(solve(z, seq_len(n))))
+    },
+    {
+      b <- numeric(3)
+      for (i in 1:9) {
+        next_b <- (b + solve(gram, crossprod(design, a * 1:8))) / 2
+        if (i > n) break
+        b <- next_b
+      }
+      unname(c(drop(b), t(b) %*% b, solve(gram, b), b[2, 1]))
     },
     {
       total <- 0
@@ -62,4 +78,13 @@ test_that("what R stops on in algebra stops its element", {
   ))
   f <- cl_function(function(a) sum(colMeans(design[design[, 1] > a, ])))
   expect_stops(f(c(0, 1.5)), 2L, "drop = FALSE")
+})
+
+test_that("cl_apply() gives its function each slice of an array as a matrix", {
+  skip_on_cran()
+  array_types_here()
+  for (f in list(function(m) sum(diag(m)), crossprod)) {
+    expect_like_r(cl_apply(cube, 3, f), apply(cube, 3, f))
+  }
+  expect_like_r(cl_apply(iris3, 3, colMeans), apply(iris3, 3, colMeans), 1e-6)
 })

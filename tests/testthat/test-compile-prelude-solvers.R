@@ -1,21 +1,27 @@
 test_that("roots, minima and integrals agree with R's within their tolerances", {
   skip_on_cran()
   skip_without_fp64()
+  inner <- function(q, from) integrate(function(z) z * q, from, 0)$value
   expect_bodies(tolerance = 1e-4, alist(
     unlist(uniroot(function(z) z^3 - a, c(0, 2))[c("root", "f.root", "iter")]),
     uniroot(function(z, p) exp(z) - p, lower = 0, upper = 0.5, p = n, extendInt = "yes")$root,
     unlist(optimize(function(z) cos(z) - (z - a)^2, c(-1, 3), maximum = TRUE)),
     unlist(optimize(function(z, p) abs(z - p), c(0, 9), p = n, tol = 1e-6)),
-    integrate(dnorm, -Inf, a)$value, integrate(dexp, a, Inf, rate = n)$value,
-    integrate(function(z) exp(-z^2 * a), -Inf, Inf)$value, integrate(function(z) 1 / sqrt(z), 0, a)$value,
-    integrate(function(p) sapply(p, function(q) integrate(function(z) z * q, a, 0)$value), 0, 1)$value
+    integrate(dgamma, 0, Inf, shape = a / 2)$value, integrate(dnorm, -Inf, a)$value,
+    integrate(dexp, a, Inf, rate = n)$value,
+    integrate(function(z) exp(-z^2 * a), -Inf, Inf)$value,
+    integrate(function(z) 1 / sqrt(z), 0, a)$value,
+    integrate(function(p) sapply(p, inner, a), 0, 1)$value
   ))
   # One interval is exact for these degrees, so this checks the rule's constants.
-  powers <- cl_function(function(k) integrate(function(z) z^k, -1, 1, rel.tol = 1, abs.tol = 9)$value)
+  powers <- cl_function(
+    function(k) integrate(function(z) z^k, -1, 1, rel.tol = 1, abs.tol = 9)$value
+  )
   expect_like_r(powers(seq(0, 30, 2)), 2 / seq(1, 31, 2), 1e-14)
   expect_cases(a = c(-1, 1), tolerance = 1e-4, alist(
     uniroot(function(z) z^2 - a, c(0, 2))$root, integrate(function(z) sqrt(z + a), 0, 1)$value,
-    integrate(function(z) z^a, 0, 1)$value, optim(c(a, 1), function(p) log(p[1])^2 + p[2]^2)$convergence
+    integrate(function(z) z^a, 0, 1)$value,
+    optim(c(a, 1), function(p) log(p[1])^2 + p[2]^2)$convergence
   ))
 })
 

@@ -4,12 +4,16 @@ counts <- c(2L, 2L, 5L, 1L)
 gaps <- c(1, NA, 3, NaN, 0)
 
 test_that("sorts, ranks and order statistics are R's, with ties and NA", {
-  expect_bodies(alist(median(v * a), median(v[seq_len(n)]), sort(v * a), order(counts, -v[1:4] * a)))
+  expect_bodies(
+    alist(median(v * a), median(v[seq_len(n)]), sort(v * a), order(counts, -v[1:4] * a))
+  )
   skip_on_cran()
   expect_bodies(alist(
-    sort(gaps * a, decreasing = TRUE), order(gaps, na.last = FALSE), order(counts, decreasing = TRUE),
+    sort(gaps * a, decreasing = TRUE), order(gaps, na.last = FALSE),
+    order(counts, decreasing = TRUE),
     rank(c(v, v[n])), rank(counts, ties.method = "min"), rank(counts, ties.method = "last"),
-    rank(gaps * a), median(counts), median(c(counts, n)), median(gaps * a), median(gaps, na.rm = TRUE),
+    rank(gaps * a), median(counts), median(c(counts, n)), median(gaps * a),
+    median(gaps, na.rm = TRUE),
     mad(v * a), IQR(v[seq_len(n)]), quantile(v * a), quantile(v[seq_len(n)], a, names = FALSE),
     sapply(1:9, function(type) quantile(v * n, c(0.25, a), type = type, names = FALSE)),
     mean(v[seq_len(n)], trim = a / 2), weighted.mean(gaps, c(1, 2, a, 1, 1), na.rm = TRUE),
@@ -32,7 +36,8 @@ test_that("associations, matches and interpolation are R's", {
   m <- cbind(p = v, q = w, r = v * w)
   expect_bodies(alist(
     cor(v * a, w), cor(v * a, w, method = "spearman"), cor(v + a, w, method = "kendall"),
-    cov(v, w * a), cor(gaps, c(a, 2, 5, 1, 3), use = "complete.obs"), cor(v * 0, w), cor(m * a)["p", ],
+    cov(v, w * a), cor(gaps, c(a, 2, 5, 1, 3), use = "complete.obs"), cor(v * 0, w),
+    cor(m * a)["p", ],
     cov(m, w * a), var(m * a), match(c(n, 7L, NA), c(counts, NA)), c(NaN, a, 3) %in% gaps,
     findInterval(c(v * a, NA), c(0, 0.25, 0.5)), findInterval(n, 1:5, rightmost.closed = TRUE),
     findInterval(n, 2:5, left.open = TRUE, all.inside = TRUE), ecdf(v)(a), approxfun(w, v)(n),

@@ -1,5 +1,6 @@
 // Local vectors in device memory. Each work-item has its own cells of eight bytes, and takes room
-// from them in turn. Nothing is given back: a vector keeps its room, and at least doubles it to grow.
+// from them in turn. Nothing is given back: a vector keeps its room, and at least doubles it to
+// grow.
 //
 // On a GPU the cells of up to 32 neighbours alternate, so that their reads of one offset coalesce.
 
