@@ -243,11 +243,11 @@ changes_kind <- function(old, new) {
   if (old$kind == "list") {
     return(any(unlist(Map(changes_kind, old$members, new$members))))
   }
-  was_single <- !is.null(old$length) && is_literally(old$length, 1)
-  if (was_single) {
+  if (is_single_count(old$length)) {
     is.null(new$length)
   } else {
-    !identical(old[c("names", "has_lost_dims")], new[c("names", "has_lost_dims")])
+    labels <- c("names", "dimnames", "has_lost_dims")
+    !identical(old[labels], new[labels])
   }
 }
 

@@ -193,7 +193,7 @@ local(envir = trusted, {
     .stored(slopes / (2 * steps))
   }
 
-  # Brent (1973), chapter 4. The root is between `best` and `other`.
+  # Brent's method. The root is between `best` and `other`.
   .root <- function(f, last, best, f_last, f_best, tol, max_rounds) {
     other <- last
     f_other <- f_last
@@ -241,7 +241,7 @@ local(envir = trusted, {
     list(root = best, value = f_best, rounds = rounds, width = abs(other - best))
   }
 
-  # Brent (1973), chapter 5: golden sections, and parabolas through the three best points.
+  # Brent's method: golden sections, and parabolas through the three best points.
   .minimum <- function(f, low, high, tol) {
     golden <- (3 - sqrt(5)) / 2
     best <- second <- third <- trial <- low + golden * (high - low)
@@ -324,8 +324,8 @@ local(envir = trusted, {
     )))
     c(half, 0, rev(half))
   })
-  # The interval with the largest error is split. The error is estimated as in Piessens and others
-  # (1983).
+  # The interval with the largest error is split. The error is estimated as in QUADPACK
+
   .quadrature <- function(f, low, high, is_split, max_count, relative, absolute) {
     lows <- highs <- areas <- errors <- numeric(max(max_count, 2L))
     count <- 1L + is_split
@@ -369,7 +369,7 @@ local(envir = trusted, {
     list(value = value, error = error, count = count, is_accurate = is_accurate)
   }
 
-  # Nelder and Mead's search, as in Nash (1990), algorithm 19. Each column is a vertex.
+  # Nelder and Mead's search, in Nash's form. Each column is a vertex.
   .simplex_search <- function(f, x, max_values, relative, least, reflection, contraction,
     expansion) {
     n <- length(x)
@@ -438,7 +438,7 @@ local(envir = trusted, {
     )
   }
 
-  # The BFGS method with a backtracking search, as in Nash (1990), algorithm 21.
+  # The BFGS method with a backtracking search, in Nash's form.
   .variable_metric <- function(f, gradient_at, x, max_rounds, relative, least) {
     n <- length(x)
     value <- f(x)

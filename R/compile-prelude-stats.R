@@ -61,7 +61,7 @@ local(envir = prelude, {
     values <- .stored(.quantiles(x, pmax(0, pmin(1, as.vector(probs))), type))
     if (names) .percent_names(values, probs) else values
   }
-  # The definitions are those of Hyndman and Fan (1996).
+  # The definitions are those of `?quantile`.
   .quantiles <- function(x, p, type) {
     n <- length(x)
     fuzz <- if (type == 7) 0 else 4 * .epsilon()

@@ -174,32 +174,40 @@ shared_count <- function(a, b) {
   if (!is.null(a) && !is.null(b) && is_same_count(a, b)) a
 }
 
+#' Tell whether a shape's count is the constant 1
+#' @param count An integer scalar, or `NULL`.
+#' @noRd
+is_single_count <- function(count) {
+  !is.null(count) && is_literally(count, 1)
+}
+
 #' Join the shapes of numbers
 #' @param a,b Lists.
 #' @noRd
 joined_numbers <- function(a, b) {
   length <- shared_count(a$length, b$length)
-  is_single <- !is.null(length) && is_literally(length, 1)
-  problem <- numbers_conflict(a, b, is_single)
+  problem <- numbers_conflict(a, b, is_single_count(length))
   if (!is.null(problem)) {
     return(problem)
   }
-  loses_dims <- length(a$dims) != length(b$dims)
-  loses_names <- all(loses_dims, length(c(a$dimnames, b$dimnames)) > 0)
   shared <- function(field, otherwise = NULL) {
     if (identical(a[[field]], b[[field]])) a[[field]] else otherwise
   }
-  list(
+  shape <- list(
     kind = "numbers", value = NULL, absences = NULL, type = widest_of(c(a$type, b$type)),
     least = min(a$least, b$least), may_be_na = any(a$may_be_na, b$may_be_na), length = length,
-    capacity = if (is.null(length)) max(shape_capacity(a), shape_capacity(b)),
-    dims = if (!loses_dims && !is.null(a$dims)) Map(shared_count, a$dims, b$dims),
-    names = if (loses_names) NA else shared("names", NA),
-    dimnames = if (!loses_dims) joined_dimnames(a, b),
-    levels = a$levels, classes = classes_of(list(a, b)),
-    has_lost_dims = if (loses_dims) TRUE else a$has_lost_dims %||% b$has_lost_dims,
+    capacity = if (is.null(length)) max(shape_capacity(a), shape_capacity(b)), dims = NULL,
+    names = shared("names", NA), dimnames = NULL, levels = a$levels,
+    classes = classes_of(list(a, b)), has_lost_dims = c(a$has_lost_dims, b$has_lost_dims)[1],
     argument = shared("argument")
   )
+  if (length(a$dims) != length(b$dims)) {
+    shape$has_lost_dims <- TRUE
+    if (length(c(a$dimnames, b$dimnames)) > 0) shape$names <- NA
+  } else if (!is.null(a$dims)) {
+    shape[c("dims", "dimnames")] <- list(Map(shared_count, a$dims, b$dims), joined_dimnames(a, b))
+  }
+  shape
 }
 
 #' Say why two shapes of numbers do not fit one, or give `NULL`
@@ -207,7 +215,7 @@ joined_numbers <- function(a, b) {
 #' @param is_single Flag: whether both have length 1.
 #' @noRd
 numbers_conflict <- function(a, b, is_single) {
-  are_named <- is.character(a$names) && length(a$names) == length(b$names) && is.character(b$names)
+  are_named <- all(is.character(a$names), is.character(b$names), length(a$names) == length(b$names))
   if (!identical(a$levels, b$levels)) {
     conflict("is a factor with other levels. Use `as.integer()`.")
   } else if (!is_single && length(a$dims) != length(b$dims) && !is_column_or_vector(a, b)) {
@@ -222,7 +230,7 @@ numbers_conflict <- function(a, b, is_single) {
 #' @noRd
 is_column_or_vector <- function(a, b) {
   dims <- c(a$dims, b$dims)
-  length(dims) == 2 && !is.null(dims[[2]]) && is_literally(dims[[2]], 1)
+  length(dims) == 2 && is_single_count(dims[[2]])
 }
 
 #' Give the dimnames of two shapes, with `NA` for those that differ
@@ -265,7 +273,7 @@ blank_value <- function(shape) {
 blank_numbers <- function(shape) {
   new_count <- function() scalar(new_variable("integer"), FALSE)
   length <- shape$length
-  if (!is.null(length) && is_literally(length, 1) && is.null(shape$dims)) {
+  if (is_single_count(length) && is.null(shape$dims)) {
     value <- scalar(new_variable(shape$type), shape$may_be_na)
   } else {
     capacity <- shape_capacity(shape)

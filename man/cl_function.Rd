@@ -45,8 +45,8 @@ does this, with such a result for each member.
 \description{
 \code{cl_function()} takes a function of single numbers, with loops, branches, vectors and matrices of
 its own, and gives one that runs it for every element of its arguments. \code{cl_replicate()} runs an
-expression many times, and \code{cl_apply()} a function on each row or column. R's interpreter is their
-specification.
+expression many times, and \code{cl_apply()} a function on each row or column. R's interpreter is
+their specification.
 }
 \details{
 A function is translated at its first call, and again only for other types of arguments.
@@ -60,17 +60,18 @@ A function is translated at its first call, and again only for other types of ar
     \tab \code{switch}, \code{stop}, \code{stopifnot}, \code{missing}, \code{match.arg}, \code{isTRUE}, \code{is.null}, \code{all.equal} \cr
    Elementwise \tab operators, the \code{Math} group, \code{atan2}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{factorial} \cr
     \tab \code{is.na}, \code{as.integer} and their kin, and all of the \link{array-distributions} \cr
-   Vectors \tab \code{c}, \code{:}, \code{seq} and its kin, \code{numeric} and its kin, \code{rep}, \code{rev}, \code{append}, \code{replace} \cr
-    \tab \code{[}, \code{[[} and their assignments, by position, mask, exclusion or name \cr
-    \tab \code{length}, \code{names}, \code{setNames}, \code{head}, \code{tail}, \code{diff}, \code{cumsum} and its kin \cr
+   Vectors \tab \code{c}, \code{:}, \code{seq} and its kin, \code{numeric} and its kin, \code{rep}, \code{rev} \cr
+    \tab \code{[}, \code{[[} and their assignments, by position, mask, exclusion or name; \code{replace} \cr
+    \tab \code{length}, \code{names}, \code{setNames}, \code{head}, \code{tail}, \code{append}, \code{diff}, \code{cumsum} and its kin \cr
     \tab \code{which}, \code{unique}, \code{duplicated}, \code{tabulate}, \code{match}, \code{\%in\%}, \code{union} and its kin \cr
+    \tab \code{identical}, \code{na.omit}, \code{complete.cases}, and for factors \code{table}, \code{split}, \code{levels} \cr
    Summaries \tab \code{sum}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{which.min}, \code{which.max} \cr
     \tab \code{mean}, \code{weighted.mean}, \code{var}, \code{sd}, \code{cov}, \code{cor}, \code{median}, \code{quantile}, \code{mad}, \code{IQR} \cr
    Order \tab \code{sort}, \code{order}, \code{rank}, \code{findInterval}, \code{approx}, \code{approxfun}, \code{ecdf} \cr
-   Matrices \tab \code{matrix}, \code{array}, \code{diag}, \code{cbind}, \code{rbind}, \code{t}, \code{aperm}, \code{drop}, \code{dim}, \code{dimnames} \cr
+   Matrices \tab \code{matrix}, \code{array}, \code{diag}, \code{cbind}, \code{rbind}, \code{t}, \code{aperm}, \code{dim}, \code{dimnames} \cr
     \tab \code{rowSums} and its kin, \code{outer}, \code{sweep}, \code{scale}, \code{upper.tri}, \code{row}, \code{col}, \code{kronecker} \cr
    Algebra \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve} \cr
-    \tab \code{forwardsolve}, \code{det}, \code{determinant}, \code{norm}, \code{mahalanobis} \cr
+    \tab \code{forwardsolve}, \code{det}, \code{determinant}, \code{norm}, \code{mahalanobis}, \code{drop} \cr
    Draws \tab \code{runif}, \code{rnorm}, and the samplers of the other \link{array-distributions} \cr
     \tab \code{sample}, \code{sample.int}, \code{rmultinom} \cr
    Solvers \tab \code{uniroot}, \code{optimize}, \code{integrate}, and \code{optim} with Nelder-Mead, BFGS or Brent \cr
@@ -83,39 +84,41 @@ A function is translated at its first call, and again only for other types of ar
 
 Variables from outside may be numbers, vectors, matrices, arrays, factors, strings, or lists or
 data frames of those. They are read at each call, so a change shows. It needs a new build only if
-it changes a string, the length of a short local vector, or an option such as \code{na.rm}. As with any
-R function, \code{\link[=saveRDS]{saveRDS()}} and a worker get those variables only if they are not global.
-\code{\link[=cl_chunked]{cl_chunked()}} and future take global ones along too. For \code{cl_function()}, a copy of each R vector
-stays on the device for as long as the compiled function lives.
+it changes a string, the length of a short local vector, or an option such as \code{na.rm}. As with
+any R function, \code{\link[=saveRDS]{saveRDS()}} and a worker get those variables only if they are not global.
+\code{\link[=cl_chunked]{cl_chunked()}} and future take global ones along too. For \code{cl_function()}, a copy of each R
+vector stays on the device for as long as the compiled function lives.
 
 A vector's length may depend on the data, and it may grow. Arithmetic on data from outside takes
 no memory, so \code{sum(dnorm(data, mu, log = TRUE))} and \code{mean(data[data > a])} work at any length.
-Other vectors have at most 2^24 elements. Those that are known to have at most 256 are the fastest.
-The rest lie in device memory, and as many elements run at once as fit there.
+Other vectors have at most 2^24 elements. Those that are known to have at most 256 are the
+fastest. The rest lie in device memory, and as many elements run at once as fit there.
 
-Strings, names, and the members of a list must be known when compiling. A list has at most 256.
-Names that the data decide, as after \code{sort()}, are dropped and cannot be used as an index. Nor can
-those of a vector, rows or columns from outside that has more than 64.
+Strings, names, and the members of a list must be known when compiling. An argument whose
+default is strings takes strings, which are the same for all elements. A list has at most 256.
+Names that the data decide, as after \code{sort()}, are dropped and cannot be used as an index. Nor
+can those of a vector, rows or columns from outside that has more than 64.
 
 Each element draws from a stream of its own, which \code{\link[=set.seed]{set.seed()}} governs as for \code{\link[=cl_runif]{cl_runif()}}.
 
-\code{cl_grad(g)} goes through loops and branches. It costs about as much as \code{g} for each number that it
-is taken in. It does not go through \code{uniroot()}, \code{optimize()} or \code{optim()}, but can be their \code{gr}.
+\code{cl_grad(g)} goes through loops and branches. It costs about as much as \code{g} for each number that
+it is taken in. It does not go through \code{uniroot()}, \code{optimize()} or \code{optim()}, but can be their
+\code{gr}.
 }
 
 \section{Errors}{
 
-What cannot be compiled is a \code{ropencl_unsupported_error}, before anything runs. It names the call,
-its \code{line}, and what to write in its place. Where R would stop, or calls \code{warning()}, the call
-raises a \code{ropencl_runtime_error}, whose field \code{element} is the first that failed. A \code{sum()} or
-\code{mean()} of an argument gets only one element of it, and so a \code{ropencl_elementwise_warning}.
+What cannot be compiled is a \code{ropencl_unsupported_error}, before anything runs. It names the
+call, its \code{line}, and what to write in its place. Where R would stop, or calls \code{warning()}, the
+call raises a \code{ropencl_runtime_error}, whose field \code{element} is the first that failed. A \code{sum()}
+or \code{mean()} of an argument gets only one element of it, and so a \code{ropencl_elementwise_warning}.
 
 Only a function that cannot fail stays lazy and fuses with the expression around it: one with a
-single result, whose loops have a constant length, and that has no \code{if} or index that could meet NA
-or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they are long.
-So do those with over 256 elements in local vectors, those with a long loop after an \code{if} or
-millions of operations for one element, and those that draw a count that could be too large for an
-integer.
+single result, whose loops have a constant length, and that has no \code{if} or index that could meet
+NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they are
+long. So do those with over 256 elements in local vectors, those with a long loop after an \code{if}
+or millions of operations for one element, and those that draw a count that could be too large
+for an integer.
 
 Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
 most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
@@ -129,21 +132,22 @@ Besides \link[=array-differences]{those of arrays}:
 function, a variable that takes several types means what it does in R: a logical is a mask, and
 an integer overflows.
 \item \code{a:b} gives an integer result only if \code{a} is an integer or known when compiling. With
-\code{length.out}, \code{seq()} does so only from integers \code{from} and \code{by}. \code{ifelse()} on a vector that is
-all NA has the type of its branches, and \code{quantile()} and \code{seq(from, to, length.out)} are real.
+\code{length.out}, \code{seq()} does so only from integers \code{from} and \code{by}. \code{ifelse()} on a vector that
+is all NA has the type of its branches, and \code{quantile()} and \code{seq(from, to, length.out)} are
+real.
 \item \code{rpois()} and its kin give integers, and a count past 2^31 - 1 is an error. But they give
 reals if their parameters allow such a count, and are constants or single numbers from outside.
 \item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}, and so is an
 integer in a variable that is at times real.
 \item Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 on the way to a result that fits.
-\item There is no recursion, and there are no S3 methods. A call that R would dispatch on the class of
-numbers from outside is refused, and so is arithmetic on time series with different windows. A
-method for an implicit class, such as \code{mean.numeric}, is not seen.
+\item There is no recursion, and there are no S3 methods. A call that R would dispatch on the class
+of numbers from outside is refused, and so is arithmetic on time series with different windows.
+A method for an implicit class, such as \code{mean.numeric}, is not seen.
 \item Arguments are evaluated when a function is entered, except a call of \code{stop()}.
-\item These are errors: one index that turns out to be below 1, except as \code{x[-k]}; a replacement whose
-length does not divide that of its positions; a sum or sequence of integers that is no integer;
-and \code{min()} or \code{max()} of no integers.
+\item These are errors: one index that turns out to be below 1, except as \code{x[-k]}; a replacement
+whose length does not divide that of its positions; a sum or sequence of integers that is no
+integer; and \code{min()} or \code{max()} of no integers.
 \item \code{x[rows, ]} stays a matrix if the data decide that it has one row. What would tell the
 difference, such as \code{nrow()}, is then an error: write \code{drop = FALSE}.
 \item A message from \code{stop()} shows variables by name, not by value. R's own warnings are not given,

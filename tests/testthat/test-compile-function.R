@@ -240,3 +240,16 @@ test_that("elements that are put off for their work give R's answer, and the fir
   rarely <- function(a) if (a %% 500L == 0L) sum(long * (a %/% 500L)) else a
   expect_identical(tightened(rarely, 1L)(1:5000), vapply(1:5000, rarely, 0L))
 })
+
+test_that("a replay gives way when a compiled function meets a rare case", {
+  array_types_here()
+  grown <- cl_function(function(k) {
+    x <- c(1L, 2L)
+    x[k] <- 5L
+    length(x)
+  })
+  total <- cl_jit(function(k) sum(grown(k)))
+  for (k in list(1:2, 2:1, c(1L, 7L), c(4L, 3L), 1:2)) {
+    expect_identical(suppressMessages(total(cl_array(k))), sum(pmax(k, 2L)))
+  }
+})
