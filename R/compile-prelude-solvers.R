@@ -324,8 +324,7 @@ local(envir = trusted, {
     )))
     c(half, 0, rev(half))
   })
-  # The interval with the largest error is split. The error is estimated as in QUADPACK
-
+  # The interval with the largest error is split. The error is estimated as in QUADPACK.
   .quadrature <- function(f, low, high, is_split, max_count, relative, absolute) {
     lows <- highs <- areas <- errors <- numeric(max(max_count, 2L))
     count <- 1L + is_split

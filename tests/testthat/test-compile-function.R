@@ -80,7 +80,7 @@ test_that("long local vectors lie in device memory, up to a limit", {
     sum(x[x > 2]) + median(x)
   }
   expect_compiles(grown, c(1L, 300L, 2L, if (is_thorough()) 20000L else 700L))
-  expect_stops(cl_function(grown)(c(1, 2^24 + 1)), 2L, "at most 16,777,216 elements")
+  expect_stops(cl_function(grown)(c(1L, 16777217L)), 2L, "at most 16,777,216 elements")
 })
 
 test_that("elements whose vectors do not fit the device together run in turn", {

@@ -291,6 +291,7 @@ test_that("it works on the pieces of cl_chunked()", {
 })
 
 test_that("a replay frees the products that it made on its way, and keeps those that it gives", {
+  skip_without_fp64()
   local_context()
   m <- matrix(as.double(seq_len(200^2) %% 7), 200)
   x <- cl_array(m)
