@@ -115,6 +115,7 @@ refuse_function <- function(name) {
     "assign|get|exists|eval|environment" = "Use a variable, and return the value.",
     "Recall" = "A compiled function cannot be recursive. Use a loop.",
     "tryCatch|try|withCallingHandlers" = "Test the condition with `if`.",
+    "NextMethod|UseMethod" = "Call the function on `unclass(x)`.",
     "set.seed" = "Call it before the compiled function.",
     "complex|Mod|Re|Im|Arg|Conj" = "Keep the real and the imaginary part in two numbers.",
     "lm|glm|lm.fit|lsfit|qr|qr.solve" = "Use `solve(crossprod(X), crossprod(X, y))`.",

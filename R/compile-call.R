@@ -79,6 +79,18 @@ call_function <- function(callee, values) {
   if (is.null(name)) {
     return(if (is.null(callee$tree)) callee$call(values) else call_closure(callee, values))
   }
+  method <- if (unit$has_classes && length(values) > 0) users_method(name, values)
+  if (!is.null(method)) {
+    return(call_closure(method, values))
+  }
+  call_standard(callee, values)
+}
+
+#' Call one of R's functions
+#' @param callee,values As for call_function().
+#' @noRd
+call_standard <- function(callee, values) {
+  name <- callee$name
   known <- text_result(name, values)
   value <- if (!is.null(known)) {
     known

@@ -1,13 +1,20 @@
 # S3 classes of the numbers from outside.
 #
-# Compiled code has R's default methods only. So a value keeps its `classes` for as long as R's
-# would, and a call that R would dispatch on one of them is refused. Each is a list of the `class`
-# attribute and, for a time series, its `tsp`.
+# A value keeps its `classes` for as long as R's would. Each is a list of the `class` attribute and,
+# for a time series, its `tsp`. It has several where branches differ. A call on a value of one class
+# goes to the user's method for that very function. Any other that R would dispatch is refused.
 
 group_generics <- list(
   Ops = c("+", "-", "*", "/", "^", "%%", "%/%", "&", "|", "!", "==", "!=", "<", "<=", ">", ">="),
   Math = c(methods::getGroupMembers("Math"), "round", "signif"),
   Summary = c("sum", "prod", "min", "max", "range", "any", "all")
+)
+
+# These give their result the class of their first argument.
+class_keepers <- c(
+  "identity", "invisible", "force", "suppressWarnings", "unname", "setNames", "ifelse", "pmin",
+  "pmax",
+  "t", "drop", "replace", "[<-", "[[<-", "names<-", "dim<-", "dimnames<-", "diag<-"
 )
 
 # The generics that R's own code for a function calls on its argument.
@@ -22,6 +29,27 @@ inner_generics <- list(
   median = c("sort", "mean"), quantile = "sort", mad = "median", IQR = "as.double", append = "c",
   match = "mtfrm", `%in%` = "mtfrm", sapply = "as.list", vapply = "as.list", lapply = "as.list"
 )
+
+#' Find the user's method that R would call in place of one of its functions
+#' @param name,operands As for dispatched().
+#' @return A function value, or `NULL`.
+#' @noRd
+users_method <- function(name, operands) {
+  is_operator <- name %in% group_generics$Ops
+  classes <- classes_of(if (is_operator) operands else operands[1])
+  if (unit$scope$trust != "user" || length(classes) != 1 || !is_s3_generic(name)) {
+    return(NULL)
+  }
+  groups <- names(Filter(function(members) name %in% members, group_generics))
+  methods <- c(outer(c(name, groups), classes[[1]]$class, paste, sep = "."))
+  first <- guarded(unit$scope$place, list(), changing_methods, methods)[1]
+  is_usable <- isTRUE(startsWith(first, paste0(name, "."))) &&
+    !any(vapply(methods, is_local_name, NA))
+  method <- if (is_usable) outside_function(unit$scope$place, first)
+  if (!is.null(method$place)) method
+}
+
+set_handler("unclass", function(x) `[<-`(x, c("classes", "levels"), NULL))
 
 #' Check that R would use its default method for a call, and set the classes of the result
 #' @param value Any value: the result.
@@ -39,7 +67,9 @@ dispatched <- function(value, name, operands) {
   if (name %in% group_generics$Ops && sum(lengths(windows) > 0) > 1) {
     refuse("R would align its time series. Use `as.vector()` on each, outside.")
   }
-  if (is_numbers(value)) value$classes <- kept_classes(name, operands)
+  if (is_numbers(value) && is_numbers(operands[[1]])) {
+    value$classes <- kept_classes(name, operands, value)
+  }
   value
 }
 
@@ -50,23 +80,45 @@ classes_of <- function(values) {
   unique(do.call(c, unname(lapply(values, `[[`, "classes"))))
 }
 
-#' Give the classes that R's default method passes on to its result
-#' @param name,operands As for dispatched().
+#' Give the classes of numbers that come by two ways, among which may be that of plain numbers
+#' @param a,b Lists: their shapes.
 #' @noRd
-kept_classes <- function(name, operands) {
+joined_classes <- function(a, b) {
+  plain <- list(list(class = character()))
+  unique(c(a$classes %||% plain, b$classes %||% plain))
+}
+
+#' Give the classes that R's default method passes on to its result
+#' @param name,operands,value As for dispatched().
+#' @noRd
+kept_classes <- function(name, operands, value) {
   if (name == "diff") {
     # The differences of a time series have a window of their own.
     shift <- function(one) replace(one, "tsp", list(if (length(one$tsp)) union(one$tsp, NA)))
     if (length(operands[[1]]$classes)) lapply(operands[[1]]$classes, shift)
-  } else if (name %in% c(
-    "identity", "invisible", "unname", "ifelse", "pmin", "pmax", "[<-", "[[<-"
-  )) {
+  } else if (name %in% class_keepers) {
     operands[[1]]$classes
   } else if (name %in% c(operation_names, "factorial", "lfactorial", "logb")) {
     drops <- grepl("^(is|as)[.]|^[<>=&|]|^!=", name) ||
       (name == "!" && operands[[1]]$type != "logical")
-    if (!drops) classes_of(operands)
+    if (!drops) recycled_classes(operands, value, name %in% group_generics$Ops)
   }
+}
+
+#' Give the classes of an elementwise result, which come from the operands that are as long as it
+#' @param operands,value As for dispatched().
+#' @param takes_all Flag: whether they come from any of those, and not only from the first.
+#' @noRd
+recycled_classes <- function(operands, value, takes_all) {
+  count <- function(x) x$length %||% literal(1L)
+  is_whole <- lapply(operands, function(x) pinned(unchecked(count(x) == count(value))))
+  if (any(lengths(is_whole) == 0)) {
+    return(
+      if (length(classes_of(operands))) joined_classes(list(classes = classes_of(operands)), NULL)
+    )
+  }
+  whole <- operands[unlist(is_whole)]
+  classes_of(if (takes_all) whole else whole[1])
 }
 
 #' Refuse a call of which a class has a method
@@ -82,7 +134,7 @@ check_default_method <- function(name, class) {
   )
   if (length(found)) {
     refuse(
-      "R would call the method `", found[[1]], "`, and compiled code has no methods. ",
+      "R would call the method `", found[[1]], "`, which compiled code cannot call here. ",
       "Call it outside the function, or use `unclass()` there."
     )
   }

@@ -91,9 +91,10 @@
 #'   integer in a variable that is at times real.
 #' * Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 #'   on the way to a result that fits.
-#' * There is no recursion, and there are no S3 methods. A call that R would dispatch on the class
-#'   of numbers from outside is refused, and so is arithmetic on time series with different windows.
-#'   A method for an implicit class, such as `mean.numeric`, is not seen.
+#' * There is no recursion. For numbers from outside that have an S3 class, your own method of a
+#'   function, such as `mean.money`, is compiled in its place. Any other call that R would dispatch
+#'   is refused, and so is arithmetic on time series with different windows. A method for an
+#'   implicit class, such as `mean.numeric`, is not seen.
 #' * Arguments are evaluated when a function is entered, except a call of `stop()`.
 #' * These are errors: one index that turns out to be below 1, except as `x[-k]`; a replacement
 #'   whose length does not divide that of its positions; a sum or sequence of integers that is no

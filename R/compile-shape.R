@@ -198,7 +198,8 @@ joined_numbers <- function(a, b) {
     least = min(a$least, b$least), may_be_na = any(a$may_be_na, b$may_be_na), length = length,
     capacity = if (is.null(length)) max(shape_capacity(a), shape_capacity(b)), dims = NULL,
     names = shared("names", NA), dimnames = NULL, levels = a$levels,
-    classes = classes_of(list(a, b)), has_lost_dims = c(a$has_lost_dims, b$has_lost_dims)[1],
+    classes = shared("classes", joined_classes(a, b)),
+    has_lost_dims = c(a$has_lost_dims, b$has_lost_dims)[1],
     argument = shared("argument")
   )
   if (length(a$dims) != length(b$dims)) {

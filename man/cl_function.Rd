@@ -141,9 +141,10 @@ reals if their parameters allow such a count, and are constants or single number
 integer in a variable that is at times real.
 \item Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 on the way to a result that fits.
-\item There is no recursion, and there are no S3 methods. A call that R would dispatch on the class
-of numbers from outside is refused, and so is arithmetic on time series with different windows.
-A method for an implicit class, such as \code{mean.numeric}, is not seen.
+\item There is no recursion. For numbers from outside that have an S3 class, your own method of a
+function, such as \code{mean.money}, is compiled in its place. Any other call that R would dispatch
+is refused, and so is arithmetic on time series with different windows. A method for an
+implicit class, such as \code{mean.numeric}, is not seen.
 \item Arguments are evaluated when a function is entered, except a call of \code{stop()}.
 \item These are errors: one index that turns out to be below 1, except as \code{x[-k]}; a replacement
 whose length does not divide that of its positions; a sum or sequence of integers that is no

@@ -1,30 +1,36 @@
 # nolint start: object_name_linter.
 
-test_that("a call that R would dispatch is refused", {
-  array_types_here()
+test_that("a call goes to the user's method, as in R", {
   o <- structure(c(1, 2, 4), class = c("first", "odd"))
   one <- structure(2, class = "odd")
   holder <- list(o = o)
   pass <- function(x) x
+  mean.odd <- function(x, extra = 0, ...) 100 * sum(unclass(x)) + extra
+  `*.first` <- function(e1, e2) unclass(e1) - unclass(e2)
+  `[[.odd` <- function(x, i) -unclass(x)[[i]]
+  expect_compiles(a = c(1, 2), function(a) {
+    copy <- o
+    copy[1] <- a
+    c(
+      a + mean(o), mean(one, extra = a), mean(1 + a + o), mean(abs(-o)), mean(pass(o)),
+      mean(holder$o), mean(unname(o)), mean(copy), sum(2 * o), o[[a]], mean(unclass(o)),
+      mean(one * c(1, 2)), mean(pnorm(a, one)), mean(t(o)), mean(holder[["o"]])
+    )
+  })
+})
+
+test_that("any other call that R would dispatch is refused", {
+  array_types_here()
+  o <- structure(c(1, 2, 4), class = c("first", "odd"))
+  one <- structure(2, class = "odd")
   cases <- list(
-    mean.odd = alist(
-      mean(o), mean(one), mean(o * a), mean(1 + a + o), mean(abs(-o)), mean(pass(o)),
-      mean(holder$o), mean(diff(o)), mean(unname(o)), mean(if (a > 0) o else c(1, 2, 3)),
-      {
-        copy <- o
-        copy[1] <- a
-        mean(copy)
-      }
-    ),
+    mean.odd = alist(mean(if (a > 0) o else c(1, 2, 3)), median(o)),
     Ops.odd = alist(sum(o + a), a > one, a + 1 + one, factorial(one)),
-    `*.first` = alist(sum(2 * o)),
     Math.odd = alist(sqrt(one), sum(cumsum(o)), round(one)),
     Summary.odd = alist(max(o), sum(range(o))),
-    `[.odd` = alist(o[a], sum(rev(o)), sum(head(o, 2))), `[[.odd` = alist(o[[a]]),
-    length.odd = alist(length(o), sum(seq_along(o))), c.odd = alist(sum(c(o, a))),
-    as.double.odd = alist(as.numeric(one), sd(o)), rep.odd = alist(sum(rep(o, 2))),
-    is.na.odd = alist(is.na(one), anyNA(o)), diff.odd = alist(sum(diff(o))),
-    `[<-.odd` = alist(o[1] <- a)
+    `[.odd` = alist(sum(rev(o)), sum(head(o, 2)), sum(sort(o))),
+    length.odd = alist(sum(seq_along(o))), as.double.odd = alist(as.numeric(one), sd(o)),
+    is.na.odd = alist(anyNA(o))
   )
   for (method in names(cases)) {
     env <- list2env(structure(list(function(x, ...) 3L), names = method), parent = environment())
@@ -68,7 +74,7 @@ test_that("a class or a method that comes later is noticed", {
   class(o) <- "odd"
   expect_identical(f(1), 4)
   mean.odd <- function(x, ...) 99
-  expect_refusal(f(1), "unsupported", "mean.odd")
+  expect_identical(f(1), 100)
   o <- unclass(o)
   expect_identical(f(1), 4)
 })
