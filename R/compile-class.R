@@ -64,7 +64,7 @@ dispatched <- function(value, name, operands) {
   classes <- classes_of(if (uses_all) operands else operands[1])
   for (one in classes) check_default_method(name, one$class)
   windows <- unique(lapply(classes, `[[`, "tsp"))
-  if (name %in% group_generics$Ops && sum(lengths(windows) > 0) > 1) {
+  if (all(name %in% group_generics$Ops, sum(lengths(windows) > 0) > 1)) {
     refuse("R would align its time series. Use `as.vector()` on each, outside.")
   }
   if (is_numbers(value) && is_numbers(operands[[1]])) {
