@@ -270,7 +270,10 @@ captured_vector <- function(array, counts, facts) {
   x <- lazy_vector(type, length, element, is_whole_input = TRUE)
   x$is_known <- facts$on_host
   x$array <- array
-  if (facts$rank > 0) x$dims <- counts[-1]
+  if (facts$rank > 0) {
+    x$dims <- counts[-1]
+    unit$outside_dims <- c(unit$outside_dims, list(gathered(x$dims, "id")))
+  }
   x
 }
 

@@ -107,7 +107,8 @@
 #'   bound of the condition number. `integrate()` does not extrapolate, so it may take more
 #'   subdivisions. `all.equal()` gives `FALSE` in place of a message.
 #' * A result that is one number has the names of the arguments, not its own. A matrix in the result
-#'   becomes a vector.
+#'   becomes a vector. `cl_function()` refuses one that it has made with both row and column names
+#'   as its whole result, since those would be lost: write `c()` around it.
 #'
 #' @param f A function. For `cl_apply()`, also its name.
 #' @param max_steps A whole number: how many rounds the loops of one element may take in all. That

@@ -8,7 +8,8 @@ max_private_elements <- 8192
 #' Translate a function
 #' @param fun A function.
 #' @param inputs Named list: the `type` of each argument that is given, or its `strings`.
-#' @param settings A list: the `real` type to compute in, `max_steps`, and the `lessons` so far.
+#' @param settings A list: the `real` type to compute in, `max_steps`, the `lessons` so far, and
+#'   whether the function `is_applied` as by apply(), which takes a matrix as a vector.
 #' @return A list that has none of the user's environments: see translation_of().
 #' @noRd
 translate_function <- function(fun, inputs, settings) {
@@ -57,7 +58,9 @@ translation_of <- function(fun, inputs) {
   block <- block_of({
     arguments <- c(Map(argument_value, inputs, names(inputs)), options)
     check_recursion(callee, arguments)
-    emit_result(resolved(inlined(callee, arguments)), "result")
+    value <- resolved(inlined(callee, arguments))
+    if (!isTRUE(unit$is_applied)) check_labels_kept(value)
+    emit_result(value, "result")
   })
   # A function that always stops has no result, but is no mistake.
   result <- block$value %||% result_leaf("result", "logical")
@@ -144,6 +147,22 @@ set_handler("line_of_element", function(x, margin, labels) {
 #' @noRd
 result_leaf <- function(code, type, size = NULL, names = NULL) {
   list(code = code, type = type, size = size, names = names)
+}
+
+#' Refuse a result whose row and column names would be lost in making it a vector
+#'
+#' One with the dimensions of a matrix from outside is let through, since its user knows their
+#' order.
+#' @param x A value.
+#' @noRd
+check_labels_kept <- function(x) {
+  is_table <- length(x$dims) > 1 && sum(lengths(x$dimnames) > 0) == length(x$dims)
+  if (is_table && !list(gathered(x$dims, "id")) %in% unit$outside_dims) {
+    refuse(
+      "its value is a matrix with row and column names, and a result has neither. ",
+      "Use `c()` for its elements by column, or take the parts that you need."
+    )
+  }
 }
 
 #' Emit the code that stores the function's value

@@ -25,7 +25,7 @@ new_compiled <- function(fun, max_steps) {
 #' @param inner A function that it calls, whose code counts too. Or `NULL`.
 #' @noRd
 recurring_compiled <- function(fun, max_steps, context, inner = NULL) {
-  compiled <- c(new_compiled(fun, max_steps), list(uploads = new.env()))
+  compiled <- c(new_compiled(fun, max_steps), list(uploads = new.env(), is_applied = TRUE))
   key <- list(function_facts(fun), function_facts(inner), compiled$max_steps)
   store <- context_store(context)
   k <- Position(function(one) identical(one$key, key), store$compiled, nomatch = 0)
@@ -56,7 +56,10 @@ variant_of <- function(compiled, inputs, real) {
       return(c(outside, variant = variant))
     }
   }
-  settings <- list(real = real, max_steps = compiled$max_steps, lessons = memo$lessons)
+  settings <- list(
+    real = real, max_steps = compiled$max_steps, lessons = memo$lessons,
+    is_applied = compiled$is_applied
+  )
   variant <- list2env(
     list(key = key, translation = translate_function(compiled$fun, inputs, settings)),
     parent = emptyenv()

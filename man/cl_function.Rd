@@ -157,7 +157,8 @@ except that a \code{uniroot()} that does not converge is an error.
 bound of the condition number. \code{integrate()} does not extrapolate, so it may take more
 subdivisions. \code{all.equal()} gives \code{FALSE} in place of a message.
 \item A result that is one number has the names of the arguments, not its own. A matrix in the result
-becomes a vector.
+becomes a vector. \code{cl_function()} refuses one that it has made with both row and column names
+as its whole result, since those would be lost: write \code{c()} around it.
 }
 }
 

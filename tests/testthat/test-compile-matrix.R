@@ -88,3 +88,12 @@ test_that("cl_apply() gives its function each slice of an array as a matrix", {
   }
   expect_like_r(cl_apply(iris3, 3, colMeans), apply(iris3, 3, colMeans), 1e-6)
 })
+
+test_that("a matrix becomes a row of the result, unless that would lose its names unseen", {
+  array_types_here()
+  expect_like_r(cl_function(function(a) gram * a)(1:2), rbind(c(gram), 2 * c(gram)))
+  expect_like_r(
+    cl_function(function(a) diag(a, 2))(1:2), rbind(c(1L, 0L, 0L, 1L), c(2L, 0L, 0L, 2L))
+  )
+  expect_refusal(cl_function(function(a) var(design * a))(1), "unsupported", "Use `c()`")
+})
