@@ -30,7 +30,7 @@ set_form <- function(names, form) {
 #' @noRd
 set_handler <- function(names, handler, keeps_empty = FALSE) {
   formals <- as.list(formals(handler))
-  is_needed <- vapply(formals, function(default) !nzchar(deparse1(default)), NA)
+  is_needed <- vapply(formals, is_required, NA)
   for (name in names) {
     builtins[[name]] <- list(
       kind = "function", name = name, handler = handler, takes = as.character(names(formals)),

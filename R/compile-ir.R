@@ -8,7 +8,7 @@
 #   again at a later call. It is worked out in the prologue;
 # * "local": set once on each way to its uses;
 # * "mutable": a running total;
-# * "input", "output": a parameter of the whole function.
+# * "input": a parameter of the whole function.
 #
 # An array has a capacity, which is `Inf` on the heap and 0 for one from outside. No array changes
 # once it is filled: an assignment to an element stores into a copy, and compile-coalesce.R takes

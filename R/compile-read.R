@@ -24,7 +24,7 @@ read_function <- function(formals, body, outer = NULL, line = outer$line) {
     has_loops = FALSE, line = line, outer = outer, code = list(formals, body)
   ))
   formals <- as.list(formals)
-  defaults <- formals[!vapply(formals, is_empty_symbol, NA)]
+  defaults <- formals[!vapply(formals, is_required, NA)]
   tree$defaults <- lapply(defaults, read_node, tree)
   tree$body <- read_node(body, tree)
   tree$uses <- unique(all.names(body))
@@ -32,13 +32,6 @@ read_function <- function(formals, body, outer = NULL, line = outer$line) {
   tree$shared <- intersect(tree$raises, c(tree$formals, tree$assigns))
   if (!is.null(outer)) outer$raises <- union(outer$raises, tree$raises)
   tree
-}
-
-#' Tell whether an expression is an argument that was left empty
-#' @param expr An expression.
-#' @noRd
-is_empty_symbol <- function(expr) {
-  is.name(expr) && !nzchar(as.character(expr))
 }
 
 #' Read an expression

@@ -2,7 +2,8 @@
 # compiled function. The data are the eight schools of Rubin (1981), "Estimation in parallel
 # randomized experiments". Given the spread of the effects, the model is normal. So its posterior
 # means and standard deviations are integrals in one dimension, and the chains are checked against
-# those. Usage: Rscript hamiltonian-monte-carlo.R [chains]
+# those.
+# Usage: Rscript hamiltonian-monte-carlo.R [chains]
 
 library(ropencl, warn.conflicts = FALSE)
 n_chains <- as.numeric(c(commandArgs(TRUE), 4096)[[1]])
