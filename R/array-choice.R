@@ -61,8 +61,8 @@ choose_on_device <- function(test, yes, no) {
 #' @export
 pmin <- or_original("pmin", function(..., na.rm = FALSE) {
   for (x in list(...)) {
-    if (is.object(x) && is_array(x)) {
-      return(extreme_of("pmin", list(...), na.rm))
+    if (is.object(x) && inherits(x, c("cl_array", "cl_sparse"))) {
+      return(extreme_of(Find(is_other_matrix, list(...)), "pmin", list(...), na.rm))
     }
   }
 })
@@ -71,20 +71,33 @@ pmin <- or_original("pmin", function(..., na.rm = FALSE) {
 #' @export
 pmax <- or_original("pmax", function(..., na.rm = FALSE) {
   for (x in list(...)) {
-    if (is.object(x) && is_array(x)) {
-      return(extreme_of("pmax", list(...), na.rm))
+    if (is.object(x) && inherits(x, c("cl_array", "cl_sparse"))) {
+      return(extreme_of(Find(is_other_matrix, list(...)), "pmax", list(...), na.rm))
     }
   }
 })
 
 # nolint end
 
-#' Make the array of pmin() or pmax()
+#' Tell whether a value is a matrix on a device that is no array
+#' @param x Any R value.
+#' @noRd
+is_other_matrix <- function(x) {
+  inherits(x, "cl_sparse")
+}
+
+#' Make the result of pmin() or pmax(). Higher layers have methods for other kinds of matrix.
+#' @param x An operand of such a kind, or `NULL`.
 #' @param name A string: `"pmin"` or `"pmax"`.
 #' @param operands A list, with at least one array.
 #' @param skips_na Any R value, given for `na.rm`.
 #' @noRd
-extreme_of <- function(name, operands, skips_na) {
+extreme_of <- function(x, name, operands, skips_na) {
+  UseMethod("extreme_of")
+}
+
+#' @export
+extreme_of.default <- function(x, name, operands, skips_na) { # nolint: object_name_linter.
   skips_na <- as_option(skips_na, "na.rm")
   operands <- lapply(operands, as_operand)
   lengths <- vapply(operands, length, 0)

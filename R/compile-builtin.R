@@ -119,7 +119,7 @@ refuse_function <- function(name) {
     "set.seed" = "Call it before the compiled function.",
     "complex|Mod|Re|Im|Arg|Conj" = "Keep the real and the imaginary part in two numbers.",
     "lm|glm|lm.fit|lsfit|qr|qr.solve" = "Use `solve(crossprod(X), crossprod(X, y))`.",
-    "eigen|svd" = "Use `chol()` or `solve()`, or iterate in a loop.",
+    "svd" = "Use `eigen(crossprod(x), symmetric = TRUE)`.",
     "nlm|nlminb|nls" = "Use `optim()`.",
     "cut" = "Use `findInterval()`.",
     "subset" = "Use a mask, as in `d[d$x > 0, ]`.",

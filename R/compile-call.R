@@ -8,7 +8,7 @@ max_inlined_size <- 24
 shared_functions <- c(
   ".sorted", ".partitioned", ".least_after", ".eliminated", ".substituted", ".cholesky",
   ".one_norm", ".solved", ".determinant", ".ordered_by", ".ranks", ".repeats", ".grouped",
-  ".least_place"
+  ".least_place", ".diagonalised"
 )
 
 #' Give the values of a call's arguments, in order, with `...` in place

@@ -27,7 +27,7 @@
 #' | Matrices | `matrix`, `array`, `diag`, `cbind`, `rbind`, `t`, `aperm`, `dim`, `dimnames` |
 #' | | `rowSums` and its kin, `outer`, `sweep`, `scale`, `upper.tri`, `row`, `col`, `kronecker` |
 #' | Algebra | `%*%`, `crossprod`, `tcrossprod`, `solve`, `chol`, `chol2inv`, `backsolve` |
-#' | | `forwardsolve`, `det`, `determinant`, `norm`, `mahalanobis`, `drop` |
+#' | | `forwardsolve`, `det`, `determinant`, `norm`, `mahalanobis`, `drop`, symmetric `eigen` |
 #' | Draws | `runif`, `rnorm`, and the samplers of the other [array-distributions] |
 #' | | `sample`, `sample.int`, `rmultinom` |
 #' | Solvers | `uniroot`, `optimize`, `integrate`, and `optim` with Nelder-Mead, BFGS or Brent |
@@ -170,7 +170,7 @@ caller_of <- function(fun, names, further = list()) {
   tags <- names(further) %||% character(length(further))
   # Errors show the call.
   variables <- make.unique(c(names, "f", make.names(sub("^[.]*", "", tags))))
-  outside <- structure(c(list(fun), further), names = variables[-seq_along(names)])
+  outside <- structure(c(list(fun), further), names = setdiff(variables, names))
   body <- as.call(lapply(c(names(outside)[[1]], names, names(outside)[-1]), as.name))
   names(body) <- c(character(1 + length(names)), tags)
   as.function(c(formals, body), list2env(outside, parent = baseenv()))

@@ -131,6 +131,21 @@ local(envir = prelude, {
     if (!isTRUE(all(diag(root) > 0))) stop("the matrix is not positive definite")
     .labelled_like(root, x, 1L, x, 2L)
   }
+  eigen <- function(x, symmetric, only.values = FALSE) {
+    x <- .square(x)
+    if (!all(is.finite(x))) stop("infinite or missing values in 'x'")
+    if (missing(symmetric)) {
+      if (sum(abs(x - t(x))) > 100 * .epsilon() * sum(abs(x))) stop("the matrix must be symmetric")
+    } else if (!symmetric) {
+      stop("the matrix must be symmetric")
+    }
+    found <- .diagonalised(x, !only.values)
+    order <- order(found$values, decreasing = TRUE)
+    list(
+      values = .stored(found$values[order]),
+      vectors = if (!only.values) found$vectors[, order, drop = FALSE]
+    )
+  }
   chol2inv <- function(x) {
     inverse <- backsolve(x, diag(1, NCOL(x)))
     tcrossprod(inverse)
@@ -187,6 +202,43 @@ local(envir = trusted, {
     product <- reduced$sign
     for (k in seq_len(nrow(a))) product <- product * reduced$upper[k, k]
     product
+  }
+  # Jacobi's rotations, from the lower triangle, until a sweep finds nothing to do.
+  .diagonalised <- function(a, has_vectors) {
+    n <- nrow(a)
+    vectors <- diag(1, n)
+    for (p in seq_len(n)) for (q in .upward(p + 1L, n)) a[p, q] <- a[q, p]
+    for (sweep in seq_len(60L)) {
+      is_done <- TRUE
+      for (p in seq_len(n)) for (q in .upward(p + 1L, n)) {
+        beside <- a[p, q]
+        if (abs(beside) > .epsilon() / 4 * sqrt(abs(a[p, p])) * sqrt(abs(a[q, q]))) {
+          is_done <- FALSE
+          ratio <- (a[q, q] / 2 - a[p, p] / 2) / beside
+          tangent <- .choose(ratio < 0, -1, 1) / (abs(ratio) + sqrt(1 + ratio * ratio))
+          cosine <- 1 / sqrt(1 + tangent * tangent)
+          sine <- tangent * cosine
+          upper <- a[p, p] - tangent * beside
+          lower <- a[q, q] + tangent * beside
+          for (i in seq_len(n)) {
+            left <- a[i, p]
+            right <- a[i, q]
+            a[p, i] <- a[i, p] <- cosine * left - sine * right
+            a[q, i] <- a[i, q] <- sine * left + cosine * right
+            if (has_vectors) {
+              left <- vectors[i, p]
+              vectors[i, p] <- cosine * left - sine * vectors[i, q]
+              vectors[i, q] <- sine * left + cosine * vectors[i, q]
+            }
+          }
+          a[p, p] <- upper
+          a[q, q] <- lower
+          a[p, q] <- a[q, p] <- 0
+        }
+      }
+      if (is_done) break
+    }
+    list(values = diag(a), vectors = vectors)
   }
   # Gaussian elimination with partial pivoting, of a matrix and any right sides.
   .eliminated <- function(a, b) {

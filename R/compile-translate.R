@@ -8,8 +8,8 @@ max_private_elements <- 8192
 #' Translate a function
 #' @param fun A function.
 #' @param inputs Named list: the `type` of each argument that is given, or its `strings`.
-#' @param settings A list: the `real` type to compute in, `max_steps`, the `lessons` so far, and
-#'   whether the function `is_applied` as by apply(), which takes a matrix as a vector.
+#' @param settings A list: the `real` type to compute in, `max_steps`, the `lessons` so far,
+#'   whether the function `is_applied`, so that it may give any matrix, and whether that `keeps_shape`.
 #' @return A list that has none of the user's environments: see translation_of().
 #' @noRd
 translate_function <- function(fun, inputs, settings) {
@@ -168,7 +168,7 @@ check_labels_kept <- function(x) {
 #' Emit the code that stores the function's value
 #' @param x A value.
 #' @param code String: a name in C for it.
-#' @return A list, from result_leaf(). Or a list of its `members`, which are such lists or `NULL`.
+#' @return A list, from result_leaf(), with any `dim` and `dimnames` that are kept. Or a list of its `members`, which are such lists or `NULL`.
 #' @noRd
 emit_result <- function(x, code) {
   x <- present(x)
@@ -184,6 +184,10 @@ emit_result <- function(x, code) {
       function(one, code) if (one$kind != "nothing") emit_result(one, code), members, codes
     )))
   }
+  shape <- if (isTRUE(unit$keeps_shape) && length(x$dims) > 1) {
+    dims <- Map(result_length, x$dims, code, seq_along(x$dims))
+    list(dim = unlist(dims), dimnames = lapply(x$dimnames, function(one) if (is.character(one)) one))
+  }
   x <- as_vector(as_number(x))
   size <- result_length(x$length, code)
   x$length <- literal_count(size)
@@ -192,7 +196,8 @@ emit_result <- function(x, code) {
     store <- if (is_literally(at, 0)) "{1}[0] = {3}" else "{1}[{2} * count] = {3}"
     emit_instruction("effect", args = c(output, at$id, item$id), code = store)
   })
-  result_leaf(code, x$type, if (size != 1) as.double(size), if (is.character(x$names)) x$names)
+  names <- if (is.character(x$names)) x$names
+  c(result_leaf(code, x$type, if (size != 1) as.double(size), names), shape)
 }
 
 #' Give the length of a part of the result, which all elements must share
@@ -200,8 +205,9 @@ emit_result <- function(x, code) {
 #' If the data decide it, the first element tells it in a lesson.
 #' @param length An integer scalar.
 #' @param code String: the part's name in C.
+#' @param dimension Number: the dimension whose length it is, or `NULL` for the whole.
 #' @noRd
-result_length <- function(length, code) {
+result_length <- function(length, code, dimension = NULL) {
   if (!is.null(length$options)) {
     refuse(
       "its value has length ", length$options[[1]], " in one case, and ", length$options[[2]],
@@ -215,6 +221,7 @@ result_length <- function(length, code) {
   problem <- new_problem(
     "its result",
     if (code != "result") c(", in member ", gsub("_", " of ", substring(code, 8)), ","),
+    if (!is.null(dimension)) c(" in dimension ", dimension),
     " does not have the length that it has for the first element. ",
     "Give it one length, as with `x[1:n]`",
     lesson = "length"

@@ -58,7 +58,7 @@ variant_of <- function(compiled, inputs, real) {
   }
   settings <- list(
     real = real, max_steps = compiled$max_steps, lessons = memo$lessons,
-    is_applied = compiled$is_applied
+    is_applied = compiled$is_applied, keeps_shape = compiled$keeps_shape
   )
   variant <- list2env(
     list(key = key, translation = translate_function(compiled$fun, inputs, settings)),

@@ -22,20 +22,20 @@ backend_of <- function(x) {
 #' Find out what a context's products can run on
 #' @param context A context: where they run.
 #' @return A list: whether its device is a `cpu` or a `gpu`, the `host` back end for R's BLAS, the
-#'   `tensor` back end if it has FP64 tensor cores, and whether CLBlast has `failed` there.
+#'   `tensor` back end if it has FP64 tensor cores, whether CLBlast has `failed` there, and
+#'   whether a work-group for each compute unit is known to be `resident` at once.
 #' @noRd
 blas_facts <- function(context) {
   devices <- context_devices(context)
   config <- launch_config(context)
-  # Only the cards for computing have fast doubles. The others have the instructions, but slow ones.
-  version <- if (config$fast_fp64 && has_warps(context)) {
-    min(info_column(devices, "compute_capability_major_nv", 0))
-  }
+  version <- if (has_warps(context)) min(info_column(devices, "compute_capability_major_nv", 0)) else 0
   types <- cl_info(devices[[1]], "type")
   list(
     cpu = config$cpu && "cpu" %in% types, gpu = "gpu" %in% types && !"cpu" %in% types,
     host = host_backend(extSoftVersion()[["BLAS"]]),
-    tensor = if (isTRUE(version >= 8)) paste0("tensor_", min(version, 9)), failed = FALSE
+    # Only the cards for computing have fast doubles. The others have slow instructions for them.
+    tensor = if (config$fast_fp64 && version >= 8) paste0("tensor_", min(version, 9)),
+    failed = FALSE, resident = version >= 7
   )
 }
 
@@ -120,4 +120,27 @@ forced_backend <- function(facts, option) {
 give_up_clblast <- function(context) {
   store <- context_store(context)
   store$blas$failed <- TRUE
+}
+
+#' Run kernels whose work-groups wait for each other where they may, and else take a launch each step
+#'
+#' OpenCL does not promise that such waits end, so they are bounded. If one runs out, the work starts
+#' again without them, and the context uses them no more.
+#' @param like An array of reals: an operand.
+#' @param work A function of a gate or `NULL`, as steps.h has it. It must leave its inputs unchanged.
+#' @param may_wait A flag: whether the work is large enough for several work-groups.
+#' @noRd
+with_gate <- function(like, work, may_wait = TRUE) {
+  context <- context_of(like)
+  store <- context_store(context)
+  backend_of(like)
+  if (may_wait && isTRUE(store$blas$resident) && !identical(getOption("ropencl.blas"), "portable")) {
+    gate <- work_buffer(context, "int", 2, zeroed = TRUE)
+    result <- work(gate)
+    if (cl_read(gate, 2) == 0) {
+      return(result)
+    }
+    store$blas$resident <- FALSE
+  }
+  work(NULL)
 }

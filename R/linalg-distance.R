@@ -153,7 +153,8 @@ nearest_primitive <- list(
   lower = function(x, query, k, metric) {
     distances <- new_strided(x, c(nrow(query), k))
     indices <- work_buffer(context_of(x), "int", prod(nrow(query), k))
-    .Call(ffi_linalg_nearest, strided_of(x), strided_of(query), distances, indices, metric)
+    screen <- if (suits_screen(x, query, k, metric)) screen_for(x, query, metric$spread)
+    .Call(ffi_linalg_nearest, strided_of(x), strided_of(query), distances, indices, metric, screen)
     list(index = indices, distance = distances$buffer)
   },
   derivative = function(g, r, wants, x, query, k, metric) {
@@ -236,7 +237,8 @@ as_metric <- function(method, p, points) {
   if (range == "doubles") points <- lapply(points, cast, "double")
   kernel <- list(
     option = toupper(kind), power = power, takes_powers = kind == "minkowski",
-    has_missing = ncol(points[[1]]) == 0 || !all(is.finite(extremes)), is_scaled = range == "scaled"
+    has_missing = ncol(points[[1]]) == 0 || !all(is.finite(extremes)), is_scaled = range == "scaled",
+    spread = if (length(extremes)) diff(range(extremes)) else 0
   )
   # These keep their counts where the others keep those two.
   if (kind %in% c("canberra", "binary")) kernel[c("has_missing", "is_scaled")] <- TRUE

@@ -45,15 +45,26 @@ qr_primitive <- list(
     leads <- cl_read(state$leads)
     last <- extents[[1]]
     if (last <= ncol(x)) leads[[last]] <- abs(read_diagonal(state$work, x)[[last]]) * scales[[last]]
-    is_upper <- compare_row_to_column(`<=`, extents, context_of(x))
-    unscaled <- input_array(state$work$buffer) * ifelse(is_upper, flat(by_column(scales, x)), 1)
+    unscale_triangle(state$work, scales, x)
     list(
-      qr = .Call(ffi_array_buffer, unscaled), rank = as.integer(min(state$live, last)),
+      qr = state$work$buffer, rank = as.integer(min(state$live, last)),
       qraux = leads, pivot = state$pivot
     )
   },
   derivative = NULL
 )
+
+#' Multiply each column of a strided matrix's upper triangle by a number
+#' @param m A list, from strided().
+#' @param scales Numeric vector: those numbers.
+#' @param like An array of its type and context.
+#' @noRd
+unscale_triangle <- function(m, scales, like) {
+  top <- submatrix(m, c(0, 0), c(min(extents_of(m)), m$columns))
+  values <- input_array(axpby(top, new_strided(like, extents_of(top)))$buffer, matrix_shape(extents_of(top)))
+  is_upper <- compare_row_to_column(`<=`, dim(values), context_of(like))
+  axpby(strided_of(values * ifelse(is_upper, by_column(scales, values), 1)), top)
+}
 
 #' Multiply a matrix by the Q of some reflections, or by its transpose
 #' @param compact A matrix of reals: the `qr` of a factorisation.
@@ -70,7 +81,7 @@ reflect_primitive <- list(
   lower = function(compact, leads, y, flips, backend) {
     vectors <- submatrix(strided_of(compact), c(0, 0), c(nrow(compact), length(leads)))
     result <- mutable_copy(list(y))
-    leads <- strided_of(leads, c(length(leads), 1))$buffer
+    leads <- buffer_of(leads)
     .Call(ffi_linalg_reflect, vectors, leads, 0, result, flips, backend)
     result$buffer
   },
@@ -120,7 +131,11 @@ factor_block <- function(state) {
   backup <- if (checks) axpby(block, new_strided(state$like, extents_of(block)))
   on.exit(if (checks) cl_release(backup$buffer))
   backend <- backend_of(state$like)
-  .Call(ffi_linalg_householder, block, state$leads, done, backend)
+  if (block$rows >= min_tall_rows && count >= min_tall_columns) {
+    factor_tall(block, state$leads, done, state$like)
+  } else {
+    .Call(ffi_linalg_householder, block, state$leads, done, backend)
+  }
   limits <- state$limits[state$pivot[done + seq_len(count)]]
   negligible <- if (checks) negligible_in(block, limits, state$like)
   state$max_columns <- if (length(negligible) %in% c(0, count)) {

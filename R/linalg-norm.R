@@ -1,12 +1,19 @@
 # Norms, safe from overflow and underflow.
 
+#' Check the type of a norm, and give its letter
+#' @param type Any R value, given for `type`.
+#' @noRd
+norm_type <- function(type) {
+  given <- if (is_string(type)) toupper(substr(valid_text(type), 1, 1)) else type
+  as_choice(given, "type", c("O", "1", "I", "F", "E", "M", "2"))
+}
+
 #' Work out a matrix norm, as norm() does
 #' @param x An array: the matrix.
 #' @param type Any R value, given for `type`.
 #' @noRd
 norm_of <- function(x, type) {
-  given <- if (is_string(type)) toupper(substr(valid_text(type), 1, 1)) else type
-  type <- as_choice(given, "type", c("O", "1", "I", "F", "E", "M", "2"))
+  type <- norm_type(type)
   if (type == "2") {
     # This is 0 or an error, by R's version.
     if (length(x) == 0) {

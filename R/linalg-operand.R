@@ -71,6 +71,23 @@ identity_like <- function(like, rows, columns = rows) {
   diagonal_matrix(filled_like(like, 1, 1), rows, columns, FALSE)
 }
 
+#' Make one triangle of a square matrix, with zeros in the other
+#' @param x An array: the matrix.
+#' @param is_upper A flag: whether that is the upper one.
+#' @noRd
+triangle_of <- function(x, is_upper) {
+  is_inside <- compare_row_to_column(if (is_upper) `<=` else `>=`, dim(x), context_of(x))
+  with_shape(ifelse(is_inside, x, 0L), matrix_shape(dim(x)))
+}
+
+#' Make the symmetric matrix that has one triangle of a square matrix, lazily
+#' @param x,is_upper As for triangle_of().
+#' @noRd
+mirrored <- function(x, is_upper) {
+  is_inside <- compare_row_to_column(if (is_upper) `<=` else `>=`, dim(x), context_of(x))
+  with_shape(ifelse(is_inside, x, t(x)), matrix_shape(dim(x)))
+}
+
 #' Give the distance from 1 to the next number of a type
 #' @param x An array of reals, whose type is read.
 #' @noRd
@@ -92,7 +109,7 @@ by_column <- function(values, x) {
 #' @noRd
 order_of_square <- function(x, name) {
   if (nrow(x) != ncol(x) || nrow(x) == 0) {
-    fail("argument", "`", name, "` must be square and not empty, but is ", format_dim(dim(x)), ".")
+    fail("argument", "`", name, "` must be square and not empty, but is ", format_dim(dim(x)[1:2]), ".")
   }
   nrow(x)
 }

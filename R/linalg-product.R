@@ -60,7 +60,7 @@ NULL
 algebra_generics <- c(
   "%*%", "crossprod", "tcrossprod", "norm", "chol2inv", "backsolve", "forwardsolve", "solve",
   "determinant", "qr.Q", "qr.R", "qr.X", "qr.coef", "qr.solve", "qr.qy", "qr.qty", "qr.fitted",
-  "qr.resid", "svd", "eigen", "cov", "var", "cor", "dist"
+  "qr.resid", "svd", "eigen", "rcond", "kronecker", "cov", "var", "cor", "dist"
 )
 
 #' Multiply two matrices, as one of R's three functions does

@@ -7,9 +7,12 @@
 #' @noRd
 lu <- function(parts) {
   size <- nrow(parts[[1]])
-  factors <- mutable_copy(parts, c(size, sum(vapply(parts, length, 0)) / size))
   pivots <- work_buffer(context_of(parts[[1]]), "int", size)
-  .Call(ffi_linalg_lu, factors, pivots, backend_of(parts[[1]]))
+  factors <- with_gate(parts[[1]], may_wait = size > 512, function(gate) {
+    factors <- mutable_copy(parts, c(size, sum(vapply(parts, length, 0)) / size))
+    .Call(ffi_linalg_lu, factors, pivots, gate, backend_of(parts[[1]]))
+    factors
+  })
   list(factors = factors, pivots = pivots)
 }
 
@@ -53,9 +56,9 @@ solve_primitive <- list(
   result = function(a, b, tol) result_spec(length(b), type = cl_type(b)),
   lower = function(a, b, tol) {
     size <- nrow(a)
-    solution <- if (size * (size + ncol(b) + 2) <= small_solve_capacity) small_solve(a, b, tol)
-    if (!is.null(solution)) {
-      return(solution)
+    small <- if (size * (size + ncol(b) + 3) <= small_solve_capacity) solve_layers(a, b, tol)
+    if (!is.null(small) && length(small$suspects) == 0) {
+      return(small$buffer)
     }
     probes <- matrix(sin(seq_len(2 * size)^2), size)
     factors <- lu(list(a, b, as_array_like(probes, a)))$factors
@@ -64,13 +67,14 @@ solve_primitive <- list(
     trsm(square, submatrix(factors, c(0, size)), backend_of(a), is_upper = TRUE)
     solution <- axpby(submatrix(factors, c(0, size), dim(b)), new_strided(b, dim(b)))
     zero <- base::match(0, read_diagonal(square, a))
-    if (!is.na(zero)) fail("numeric", "system is exactly singular: U[", zero, ",", zero, "] = 0.")
+    if (!is.na(zero)) fail("numeric", singular_text(zero))
     if (tol > 0) {
       norm <- max(colSums(abs(a)))
       solved <- matrix(cl_read(factors$buffer, size * (size + ncol(b)) + 1), size)
       growth <- max(colSums(abs(solved)) / colSums(abs(probes)))
       if (!isTRUE(norm * growth * tol * size < 1e-4)) {
-        check_condition(1 / norm / inverse_norm(square, a), tol)
+        reciprocal <- 1 / norm / inverse_norm(square, a)
+        if (!isTRUE(reciprocal >= tol)) fail("numeric", singular_text(NULL, reciprocal))
       }
     }
     solution$buffer
@@ -82,51 +86,24 @@ solve_primitive <- list(
   }
 )
 
-# The elements that fit the 32 KB of local memory which every device has.
+# A system of up to this many elements fits local memory, and is first tried in one launch.
 small_solve_capacity <- 4000
-
-#' Solve a small system in one launch
-#' @param a,b,tol As for `solve_primitive`.
-#' @return The buffer of the solution, or `NULL` unless the matrix is far from singular.
-#' @noRd
-small_solve <- function(a, b, tol) {
-  facts <- .Call(ffi_array_facts, a)
-  solution <- work_buffer(facts$context, facts$type, length(b))
-  growth <- work_buffer(facts$context, facts$type, 2)
-  launch_kernel(
-    kernel_spec(
-      "linalg/small_solve.cl", "small_solve", BITS = real_bits[[facts$type]],
-      CAPACITY = small_solve_capacity
-    ),
-    launch_grid(1, facts$context),
-    a = a, b = b, solution = solution, growth = growth, n = nrow(a), n_sides = ncol(b)
-  )
-  if (isTRUE(max(cl_read(growth)) * max(tol, 0) * nrow(a) < 1e-4)) solution
-}
-
-#' Raise the error for a system that is computationally singular
-#' @param reciprocal,tol Numbers: its reciprocal condition number, and the least that is allowed.
-#' @noRd
-check_condition <- function(reciprocal, tol) {
-  if (!isTRUE(reciprocal >= tol)) {
-    fail(
-      "numeric", "system is computationally singular: reciprocal condition number = ",
-      format(if (is.na(reciprocal)) 0 else reciprocal, digits = 6), "."
-    )
-  }
-}
 
 #' Estimate the 1-norm of an inverse, by Hager's method with Higham's safeguards
 #' @param factors A strided matrix: L and U.
 #' @param like An array of their type.
+#' @param triangle String: `"U"` or `"L"` if `factors` is just that triangle.
+#' @param is_transposed A flag: whether the inverse is that of the transpose.
 #' @noRd
-inverse_norm <- function(factors, like) {
+inverse_norm <- function(factors, like, triangle = "", is_transposed = FALSE) {
   size <- factors$rows
   solved <- function(x, flips) {
     x <- strided(cl_buffer(x, cl_type(like), context = context_of(like)), c(size, NCOL(x)))
+    flips <- flips != is_transposed
     triangles <- if (flips) transposed(factors) else factors
-    trsm(triangles, x, backend_of(like), is_upper = FALSE, is_unit = !flips)
-    trsm(triangles, x, backend_of(like), is_upper = TRUE, is_unit = flips)
+    for (is_upper in if (nzchar(triangle)) (triangle == "U") != flips else c(FALSE, TRUE)) {
+      trsm(triangles, x, backend_of(like), is_upper, is_unit = !nzchar(triangle) && is_upper == flips)
+    }
     matrix(cl_read(x$buffer), size)
   }
   alternating <- rep_len(c(1, -1), size) * seq(1, 2, length.out = size)

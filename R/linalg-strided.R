@@ -28,6 +28,13 @@ strided_of <- function(x, extents = dim(x), flips = FALSE) {
   }
 }
 
+#' Give the buffer of an array of reals, to read it. This also serves in a dry run.
+#' @param x An array of reals.
+#' @noRd
+buffer_of <- function(x) {
+  strided_of(x, c(length(x), 1))$buffer
+}
+
 #' Make a strided matrix that holds garbage
 #' @param like An array of reals, whose type and context it gets.
 #' @param extents Numeric vector: the rows and columns.
@@ -124,7 +131,14 @@ read_strided <- function(m, like, zeroes_lower = FALSE) {
 #' @param m,like As for read_strided().
 #' @noRd
 read_diagonal <- function(m, like) {
+  read_strided(diagonal_of(m), like)
+}
+
+#' Give a strided matrix's diagonal as a column, in the same memory
+#' @param m A list, from strided().
+#' @noRd
+diagonal_of <- function(m) {
   m$row_step <- m$row_step + m$column_step
   m$column_step <- 1
-  read_strided(submatrix(m, c(0, 0), c(min(extents_of(m)), 1)), like)
+  submatrix(m, c(0, 0), c(min(extents_of(m)), 1))
 }

@@ -11,21 +11,10 @@ check_diagonal_primitive <- list(
   lower = function(triangle, size) {
     corner <- submatrix(strided_of(triangle), c(0, 0), c(size, size))
     zero <- base::match(0, read_diagonal(corner, triangle))
-    if (!is.na(zero)) {
-      fail("numeric", "The triangle is singular: element ", zero, " of its diagonal is zero.")
-    }
+    if (!is.na(zero)) fail("numeric", zero_diagonal_text(zero))
   },
   derivative = function(...) list()
 )
-
-#' Make one triangle of a square matrix, with zeros in the other
-#' @param x An array: the matrix.
-#' @param is_upper A flag: whether that is the upper one.
-#' @noRd
-triangle_of <- function(x, is_upper) {
-  is_inside <- compare_row_to_column(if (is_upper) `<=` else `>=`, dim(x), context_of(x))
-  with_shape(ifelse(is_inside, x, 0L), matrix_shape(dim(x)))
-}
 
 #' Find the upper Cholesky factor, or raise the error that there is none
 #' @param x A square matrix of reals.
@@ -41,9 +30,7 @@ cholesky_primitive <- list(
     status <- work_buffer(context_of(x), "int", 1, zeroed = TRUE)
     .Call(ffi_linalg_cholesky, factor, status, backend_of(x))
     minor <- cl_read(status)
-    if (minor > 0) {
-      fail("numeric", "the leading minor of order ", minor, " is not positive definite, or has NA.")
-    }
+    if (minor > 0) fail("numeric", indefinite_text(minor))
     factor$buffer
   },
   derivative = function(g, r, wants, x) {
@@ -136,14 +123,6 @@ triangular_solve_primitive <- list(
 solve_corner <- function(triangle, b, size, ...) {
   apply_primitive(check_diagonal_primitive, triangle = triangle, size = size)
   triangular_solve(triangle, top_rows(b, size), ...)
-}
-
-#' @export
-chol.cl_array <- function(x, pivot = FALSE, ...) {
-  if (as_option(pivot, "pivot")) fail_on_array("chol(pivot = TRUE)")
-  x <- as_real_matrix(x)
-  order_of_square(x, "x")
-  apply_primitive(cholesky_primitive, x = x)
 }
 
 # nolint start: object_name_linter.

@@ -27,6 +27,15 @@ new_sparse <- function(starts, columns, values, shape) {
   x
 }
 
+#' Make a sparse matrix that has no entries
+#' @param like An array of reals, whose type and context it gets.
+#' @param shape A list: its `dim` and any `dimnames`.
+#' @noRd
+empty_sparse <- function(like, shape) {
+  zeros <- function(count) generate("as.integer", list(0L), count, context_of(like))
+  new_sparse(zeros(shape[["dim"]][[1]] + 1), zeros(0), filled_like(like, 0), shape)
+}
+
 #' Tell whether a value is a `cl_sparse`
 #' @param x Any R value, of any class.
 #' @noRd

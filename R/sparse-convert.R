@@ -242,12 +242,9 @@ c.cl_sparse <- function(...) {
 }
 
 #' @export
-`!.cl_sparse` <- function(x) {
+is.finite.cl_sparse <- function(x) {
   fail_filling(.Generic)
 }
-
-#' @export
-is.finite.cl_sparse <- `!.cl_sparse`
 
 #' @export
 summary.cl_sparse <- function(object, ...) {
@@ -257,11 +254,6 @@ summary.cl_sparse <- function(object, ...) {
 #' @export
 scale.cl_sparse <- function(x, center, scale) {
   fail_filling("scale", "`cl_svds()` centres without filling it. ")
-}
-
-#' @export
-`[<-.cl_sparse` <- function(x, ..., value) {
-  fail_filling("[<-")
 }
 
 #' @export

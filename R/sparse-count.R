@@ -6,12 +6,14 @@
 #' does not decide, a sample of rows may. Else rows are counted, a batch at a time, until it does.
 #'
 #' @param a,b Lists, from parts_of(): the two factors.
-#' @param met An integer vector: for each entry of `a`, the length of the row of `b` that it meets.
-#' @param terms A numeric vector: the sum of those for each row of `a`.
+#' @param terms A numeric vector: the terms of each row.
+#' @param count A function that counts the entries in each of some distinct rows.
 #' @param limit A number of entries.
 #' @param max_terms A number: those of a batch, beyond its last row.
 #' @noRd
-min_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
+min_entries <- function(a, b, terms, count, limit, max_terms = 2^28) {
+  terms <- as.double(terms)
+  met <- diff(as.vector(b$starts))[as.vector(a$columns) + 1L]
   ascending <- base::order(met)
   row_min <- double(length(terms))
   row_min[rep.int(seq_along(terms), diff(as.vector(a$starts)))[ascending]] <- met[ascending]
@@ -20,7 +22,6 @@ min_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
   upper <- sum(row_max)
   open <- which(row_min < row_max)
   batches <- split(open, as.integer((cumsum(terms[open]) - terms[open]) %/% max_terms))
-  delayedAssign("count", row_counter(a, b))
   if (lower <= limit && upper > limit && length(open) > 2 * length(sample_fractions)) {
     estimate <- lower + sampled_excess(count, row_min, row_max)
     if (estimate > limit) {
@@ -41,7 +42,7 @@ min_entries <- function(a, b, met, terms, limit, max_terms = 2^28) {
 #' Rows are sampled in proportion to their uncertainty. By Hoeffding's inequality, the margin leaves
 #' a random sample a chance of 1e-12 to give too much.
 #'
-#' @param count A function, from row_counter().
+#' @param count A function, as for min_entries().
 #' @param row_min,row_max Numeric vectors: the bounds for each row.
 #' @noRd
 sampled_excess <- function(count, row_min, row_max) {
@@ -51,35 +52,4 @@ sampled_excess <- function(count, row_min, row_max) {
   found <- count(unique(rows))[base::match(rows, unique(rows))]
   share <- mean((found - row_min[rows]) / (row_max[rows] - row_min[rows]))
   total * (share - sqrt(log(1e12) / (2 * length(rows))))
-}
-
-#' Make a function that counts the entries in each of some rows of a product
-#' @param a,b Lists, from parts_of(): the two factors.
-#' @return A function of an integer vector of distinct rows.
-#' @noRd
-row_counter <- function(a, b) {
-  context <- context_of(a$columns)
-  columns <- b$columns
-  width <- b$shape[["dim"]][[2]]
-  # Only the columns that have entries need a mark.
-  if (width > length(columns)) {
-    width <- length(columns)
-    columns <- cl_array(base::match(as.vector(columns), as.vector(columns)) - 1L, context = context)
-  }
-  grid <- launch_grid(width, context)
-  wanted <- grid$config$compute_units * if (grid$config$cpu) 1 else 8
-  grid$n_groups <- max(min(wanted, 2^26 %/% width), 1)
-  grid$max_position <- max(grid$n_groups * width, length(a$columns), length(columns))
-  function(rows) {
-    marks <- work_buffer(context, "int", grid$n_groups * width, zeroed = TRUE)
-    on.exit(cl_release(marks))
-    counts <- work_buffer(context, "int", length(rows), zeroed = TRUE)
-    launch_kernel(
-      kernel_spec("linalg/count_entries.cl", "count_entries"), grid,
-      a_starts = a$starts, a_columns = a$columns, b_starts = b$starts, b_columns = columns,
-      rows = cl_buffer(rows, "int", context = context), marks = marks, counts = counts,
-      n_rows = length(rows), width = width
-    )
-    as.double(cl_read(counts))
-  }
 }

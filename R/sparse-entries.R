@@ -48,31 +48,97 @@ runs_of_entries <- function(rows, columns) {
   )
 }
 
-#' Add, subtract or multiply two sparse matrices, element by element
-#' @param x,y Sparse matrices of one shape and type: the operands.
-#' @param name A string: `"+"`, `"-"` or `"*"`.
+#' List a sparse matrix's entries: their `rows` and `columns`, from 0, and their `values`
+#' @param x A sparse matrix.
 #' @noRd
-combined_entries <- function(x, y, name) {
-  a <- parts_of(x)
-  b <- parts_of(y)
-  operator <- get(name, baseenv())
-  shape <- matrix_shape(dim(x), dimnames(x) %||% dimnames(y))
+entries_of <- function(x) {
+  parts <- parts_of(x)
+  list(rows = entry_rows(parts), columns = parts$columns, values = parts$values)
+}
+
+#' Make a sparse matrix of entries that are in order
+#' @param entries A list, as from entries_of().
+#' @param shape A list: its `dim` and any `dimnames`.
+#' @param is_kept A logical array: which of them it gets. `NULL` stands for all.
+#' @noRd
+sparse_of_entries <- function(entries, shape, is_kept = NULL) {
+  if (!is.null(is_kept)) entries <- lapply(entries, compress, cl_compute(is_kept))
+  new_sparse(starts_of(cl_compute(entries$rows), shape[["dim"]][[1]]), entries$columns, entries$values, shape)
+}
+
+#' Find the places that either of two lists of entries has
+#' @param a,b Lists, as from entries_of(), which are not both empty. `b` may be in any order, and
+#'   name a place several times.
+#' @return A list of their `rows` and `columns`, in order, and of which entry is there `in_a`, and
+#'   which last `in_b`. Those count from 1, and are below 1 where there is none.
+#' @noRd
+merged_entries <- function(a, b) {
   count <- length(a$values)
   check_entries(as.double(count) + length(b$values))
-  if (are_same(a[1:2], b[1:2]) || count + length(b$values) == 0) {
-    return(with_values(x, operator(a$values, b$values), shape))
-  }
-  runs <- runs_of_entries(
-    joined(list(entry_rows(a), entry_rows(b))), joined(list(a$columns, b$columns))
-  )
-  # The sort is stable, so a run has x's entry before y's.
-  last <- cl_compute(gather(runs$order, runs$last))
+  runs <- runs_of_entries(joined(list(a$rows, b$rows)), joined(list(a$columns, b$columns)))
+  # The sort is stable, so a run has a's entry before b's.
   first <- compress(runs$order, runs$starts)
-  values <- operator(
-    ifelse(first <= count, gather(a$values, first), 0),
-    ifelse(last > count, gather(b$values, last - count), 0)
+  list(
+    rows = runs$rows, columns = runs$columns, in_a = ifelse(first <= count, first, 0L),
+    in_b = cl_compute(gather(runs$order, runs$last) - count)
   )
-  entries <- list(runs$rows, runs$columns, values)
-  if (name == "*") entries <- lapply(entries, compress, cl_compute(first != last))
-  new_sparse(starts_of(entries[[1]], nrow(x)), entries[[2]], entries[[3]], shape)
+}
+
+#' Apply a function to two sparse matrices, element by element
+#' @param x,y Sparse matrices of one shape and type: the operands.
+#' @param operator A function of two arrays, which gives 0 for two zeros.
+#' @param needs_both A flag: whether the result has only the entries that both have.
+#' @noRd
+combined_entries <- function(x, y, operator, needs_both = FALSE) {
+  shape <- matrix_shape(dim(x), dimnames(x) %||% dimnames(y))
+  a <- entries_of(x)
+  b <- entries_of(y)
+  if (are_same(parts_of(x)[1:2], parts_of(y)[1:2]) || length(a$values) + length(b$values) == 0) {
+    return(with_values(x, cast(operator(a$values, b$values), cl_type(x)), shape))
+  }
+  found <- merged_entries(a, b)
+  found$values <- cast(operator(
+    ifelse(found$in_a > 0L, gather(a$values, found$in_a), 0),
+    ifelse(found$in_b > 0L, gather(b$values, found$in_b), 0)
+  ), cl_type(x))
+  sparse_of_entries(found[names(a)], shape, if (needs_both) found$in_a > 0L & found$in_b > 0L)
+}
+
+#' Make a sparse matrix of some entries, and of others that take their places
+#' @param old,new Lists, as for merged_entries(). A zero in `new` is not stored.
+#' @param shape A list: its `dim` and any `dimnames`.
+#' @noRd
+overwritten <- function(old, new, shape) {
+  if (length(new$values) == 0) {
+    return(sparse_of_entries(old, shape))
+  }
+  found <- merged_entries(old, new)
+  is_new <- found$in_b > 0L
+  found$values <- ifelse(is_new, gather(new$values, found$in_b), gather(old$values, found$in_a))
+  sparse_of_entries(found[names(old)], shape, !is_new | is.na(found$values) | found$values != 0)
+}
+
+#' Make a sparse matrix of a vector that is recycled, with work only for what is not zero
+#' @param values A flat array of reals, whose length divides the matrix's.
+#' @param shape A list: its `dim` and any `dimnames`.
+#' @noRd
+recycled_sparse <- function(values, shape) {
+  extents <- shape[["dim"]]
+  kept <- which(is.na(values) | values != 0)
+  rounds <- prod(extents) / length(values)
+  check_entries(length(kept) * rounds)
+  if (length(kept) == 0) {
+    return(empty_sparse(values, shape))
+  }
+  context <- context_of(values)
+  each <- function(x) view(x, c(length(kept), rounds), c(1, 0))
+  type <- position_type(prod(extents), context)
+  before <- cast(counting(rounds, context, 0), type) * as.vector(length(values), type)
+  positions <- each(kept - 1L) + view(before, c(length(kept), rounds), c(0, 1))
+  # In order by column, they are those of the transpose.
+  turned <- list(
+    rows = cast(positions %/% extents[[1]], "integer"),
+    columns = cast(positions %% extents[[1]], "integer"), values = each(gather(values, kept))
+  )
+  t(sparse_of_entries(turned, matrix_shape(rev(extents), rev(shape$dimnames))))
 }

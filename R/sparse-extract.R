@@ -2,7 +2,10 @@
 
 #' @export
 `[.cl_sparse` <- function(x, i, j, ..., drop = TRUE) {
-  if (nargs() - (!missing(drop)) != 3) fail_on_array("x[i]")
+  if (...length() > 0) fail("argument", "A sparse matrix takes one or two subscripts.")
+  if (nargs() - (!missing(drop)) < 3) {
+    return(if (missing(i)) x else elements_at(x, indexed_places(x, i)))
+  }
   titles <- names(dimnames(x))
   rows <- if (!missing(i)) chosen_positions(i, x, 1)
   columns <- if (!missing(j)) chosen_positions(j, x, 2)

@@ -129,65 +129,6 @@ times_vector <- function(x, vector) {
   flat(times_dense(x, vector, matrix_shape(c(x@shape[["dim"]][[1]], 1))))
 }
 
-#' Multiply two sparse matrices
-#'
-#' Each entry of `x` meets a row of `y`. Those terms are written out, sorted and added up, for a
-#' batch of rows at a time.
-#' @param x,y Sparse matrices of one type that conform.
-#' @param max_terms A number: those of a batch, unless one row has more.
-#' @noRd
-product_of_sparse <- function(x, y, max_terms = 2^24) {
-  a <- parts_of(x)
-  b <- parts_of(y)
-  starts <- as.vector(a$starts)
-  met <- diff(as.vector(b$starts))[as.vector(a$columns) + 1L]
-  before <- c(0, cumsum(as.double(met)))
-  terms <- before[starts + 1L]
-  if (before[[length(before)]] > .Machine$integer.max) {
-    check_entries(min_entries(a, b, met, diff(terms), .Machine$integer.max))
-  }
-  rows <- cl_compute(entry_rows(a))
-  batches <- list(list(a$columns[0], a$columns[0], a$values[0]))
-  done <- 0
-  while (terms[[done + 1]] < before[[length(before)]]) {
-    first_term <- terms[[done + 1]]
-    end <- findInterval(first_term, terms) + 1
-    end <- max(end, findInterval(first_term + max_terms, terms))
-    entries <- (starts[[done + 1]] + 1):starts[[end]]
-    offsets <- cl_array(as.integer(before[entries] - first_term), context = context_of(rows))
-    batch <- summed_terms(
-      lapply(list(rows, a$columns, a$values), `[`, entries), b, offsets, terms[[end]] - first_term
-    )
-    batches <- c(batches, list(batch))
-    done <- end - 1
-  }
-  entries <- lapply(1:3, function(k) joined(lapply(batches, `[[`, k)))
-  labels <- unname(product_labels(x, y))
-  new_sparse(
-    starts_of(entries[[1]], nrow(x)), entries[[2]], entries[[3]],
-    matrix_shape(c(nrow(x), ncol(y)), labels)
-  )
-}
-
-#' Multiply some entries by a sparse matrix, and add up the terms that fall in one place
-#' @param entries A list of arrays: the rows, columns and values of some entries.
-#' @param b A list, from parts_of().
-#' @param offsets An array: how many terms come before those of each entry.
-#' @param count A number: of all the terms.
-#' @return A list of the rows, columns and values of their product with `b`.
-#' @noRd
-summed_terms <- function(entries, b, offsets, count) {
-  places <- counting(count, context_of(offsets), 0)
-  own <- cl_compute(count_below(places, offsets, TRUE))
-  other <- cl_compute(
-    gather(cl_compute(gather(b$starts, entries[[2]] + 1L) - offsets), own) + places + 1L
-  )
-  runs <- runs_of_entries(gather(entries[[1]], own), gather(b$columns, other))
-  terms <- cl_compute(gather(entries[[3]], own) * gather(b$values, other))
-  sums <- cumulative(cl_compute(gather(terms, runs$order)), "cumsum", runs$starts)
-  list(runs$rows, runs$columns, cl_compute(gather(sums, runs$last)))
-}
-
 #' Set the methods of a function of two matrices, for when either is sparse
 #' @param name A string: a function of two arguments, or a group of them.
 #' @param method A function: what runs then.

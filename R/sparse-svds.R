@@ -45,7 +45,7 @@ cl_svds <- function(x, k, center = FALSE, tol = 1e-8, maxit = 1000) {
     parts <- bidiagonalise(centred_products(x, centres, unit), k, basis_width, tol, maxit)
     parts$d <- parts$d * unit
   }
-  parts$d <- parts$d[seq_len(k)]
+  parts$d <- as.vector(parts$d)[seq_len(k)]
   lapply(parts, as_array_like, like)
 }
 

@@ -1,53 +1,96 @@
 # Arithmetic and summaries of a sparse matrix's values.
 
+# The operators whose answers are `TRUE` or `FALSE`.
+testing_operators <- c(methods::getGroupMembers("Compare"), "&", "|")
+
 #' Apply an operator to a sparse matrix and another value
+#'
+#' Where zeros do not stay zeros, a test gives a dense array. Arithmetic does so only for a sum with a
+#' dense matrix.
 #' @param e1,e2 Any R values, of which one is sparse.
-#' @param name A string: an operator.
+#' @param name A string: the operator, `"pmin"` or `"pmax"`.
+#' @param operator A function: that, for two arrays.
 #' @noRd
-sparse_operation <- function(e1, e2, name) {
-  if (name %in% c("&", "|")) fail_filling(name)
+sparse_operation <- function(e1, e2, name, operator = get(name, baseenv())) {
   operands <- as_sparse_operands(e1, not_null(e2))
   shapes <- Filter(length, lapply(operands, function(one) unname(dim(one))))
   if (length(unique(shapes)) > 1) fail_nonconforming(shapes)
   are_sparse <- vapply(operands, is_sparse, NA)
-  if (all(are_sparse)) {
-    if (!name %in% c("+", "-", "*")) fail_filling(name)
-    combined_entries(operands[[1]], operands[[2]], name)
+  result <- if (all(are_sparse)) {
+    if (isTRUE(operator(0, 0) == 0)) {
+      combined_entries(operands[[1]], operands[[2]], operator, name == "*")
+    }
   } else if (length(shapes) == 2 && name %in% c("+", "-")) {
-    do.call(name, lapply(operands, made_dense))
+    do.call(operator, lapply(operands, made_dense))
   } else {
-    scaled(operands, which(are_sparse), name)
+    scaled(operands, which(are_sparse), name, operator)
   }
+  if (is.null(result) && !name %in% c(testing_operators, "pmin", "pmax")) fail_filling(name)
+  result %||% do.call(operator, lapply(operands, made_dense))
 }
 
-#' Apply an operator to a sparse matrix's entries and a vector, if that keeps zero at zero
+#' Apply an operator to a sparse matrix and a vector, if that keeps zero at zero
+#'
+#' Zeros may also become NA or NaN at some of the vector's elements, and are then stored.
 #' @param operands A list of a sparse matrix and an array, which is recycled over it.
 #' @param k A number: which of them is the sparse one.
-#' @param name A string: an operator.
+#' @param name,operator As for sparse_operation().
+#' @return A sparse matrix, or `NULL` for a test that would fill it.
 #' @noRd
-scaled <- function(operands, k, name) {
+scaled <- function(operands, k, name, operator) {
   x <- operands[[k]]
-  parts <- parts_of(x)
+  entries <- entries_of(x)
   other <- flat(operands[[3 - k]])
   count <- length(other)
   if (count == 0 || count > max(length(x), 1) || length(x) %% count != 0) {
     fail("argument", count, " values do not recycle over a matrix of ", format_dim(dim(x)), ".")
   }
-  apply_to <- function(own, other) do.call(name, if (k == 1) list(own, other) else list(other, own))
+  apply_to <- function(own, other) if (k == 1) operator(own, other) else operator(other, own)
   if (count == 1 && is.null(session$levels)) other <- as.vector(other)
-  keeps_zero <- apply_to(0, other) == 0
-  if (!isTRUE(all(keeps_zero))) {
-    culprit <- other[[which.max(is.na(keeps_zero) | !keeps_zero)]]
-    fail_filling(name, paste0("With ", format(culprit), ", it does not keep zero at zero. "))
+  zeros <- apply_to(0, other)
+  keeps_zero <- all(zeros == 0)
+  if (isFALSE(keeps_zero) || (is.na(keeps_zero) && count == 1)) {
+    culprit <- format(other[[which.max(ifelse(is.na(zeros), 1L, 2L * (zeros != 0)))]])
+    return(if (name %in% getGroupMembers("Arith")) {
+      fail_filling(name, paste0("With ", culprit, ", it does not keep zero at zero. "))
+    })
   }
-  if (count > 1) {
-    places <- entry_rows(parts)
-    if (nrow(x) %% count != 0) {
-      places <- places + cast(parts$columns, position_type(length(x), context_of(other))) * nrow(x)
-    }
-    other <- gather(other, places %% count + 1L)
+  values <- cast(apply_to(entries$values, at_entries(other, entries, x)), cl_type(x))
+  if (!is.na(keeps_zero)) {
+    return(with_values(x, values))
   }
-  with_values(x, cast(apply_to(parts$values, other), cl_type(x)))
+  filled <- entries_of(recycled_sparse(cast(zeros, cl_type(x)), x@shape))
+  overwritten(filled, replace(entries, "values", list(values)), x@shape)
+}
+
+#' Give the elements of a recycled vector that fall on a sparse matrix's entries, lazily
+#' @param other An array or one R number: the vector.
+#' @param entries A list, from entries_of().
+#' @param x The sparse matrix.
+#' @noRd
+at_entries <- function(other, entries, x) {
+  count <- length(other)
+  if (count == 1) {
+    return(other)
+  }
+  places <- entries$rows
+  if (nrow(x) %% count != 0) {
+    places <- places + cast(entries$columns, position_type(length(x), context_of(other))) * nrow(x)
+  }
+  gather(other, places %% count + 1L)
+}
+
+#' @export
+`!.cl_sparse` <- function(x) {
+  !made_dense(x)
+}
+
+#' @export
+extreme_of.cl_sparse <- function(x, name, operands, skips_na) { # nolint: object_name_linter.
+  extreme <- function(a, b) get(name, topenv())(a, b, na.rm = skips_na)
+  Reduce(function(a, b) {
+    if (is_sparse(a) || is_sparse(b)) sparse_operation(a, b, name, extreme) else extreme(a, b)
+  }, operands)
 }
 
 set_sparse_methods("Ops", function(e1, e2) sparse_operation(e1, e2, .Generic))
@@ -146,3 +189,25 @@ set_methods("diag", 1, class = "cl_sparse", function(x = 1, nrow, ncol, names = 
     view(sums, min(dim(x)), 1), as_shape(names = diagonal_names(x, as_option(names, "names")))
   )
 })
+
+#' Work out a sparse matrix's norm, as norm() does
+#' @param x A sparse matrix.
+#' @param type Any R value, given for `type`.
+#' @noRd
+sparse_norm <- function(x, type) {
+  type <- norm_type(type)
+  sizes <- abs(parts_of(x)$values)
+  switch(EXPR = if (length(sizes) == 0) "empty" else type,
+    empty = 0,
+    `2` = if (anyNA(x)) NA_real_ else cl_svds(x, 1)$d[[1]],
+    I = max(rowSums(abs(x))),
+    M = max(sizes),
+    E = ,
+    F = frobenius_norm(sizes),
+    max(rowSums(abs(t(x))))
+  )
+}
+
+setMethod("norm", c("cl_sparse", "ANY"), function(x, type, ...) sparse_norm(x, type))
+
+setMethod("norm", c("cl_sparse", "missing"), function(x, type, ...) sparse_norm(x, "O"))

@@ -189,7 +189,7 @@ lifted_call <- function(fun, original, name) {
 # The forms that lift further functions.
 higher_order_forms <- list(
   kronecker = function(X, Y, ...) {
-    lifted_closure(base::.kronecker)(array_beside(X, list(Y)), array_beside(Y, list(X)), ...)
+    dense_kronecker(array_beside(X, list(Y)), array_beside(Y, list(X)), ...)
   },
   vapply = function(X, FUN, FUN.VALUE, ..., USE.NAMES = TRUE) {
     FUN <- match.fun(FUN)

@@ -324,7 +324,7 @@ algebra_forms <- list(
     switch(toupper(substr(type[[1]], 1, 1)),
       E = , `F` = sqrt(reduction_of(x^2, "sum")), M = reduction_of(abs(x), "max"),
       `1` = , O = reduction_of(colSums(abs(x)), "max"), I = reduction_of(rowSums(abs(x)), "max"),
-      fail_no_derivative("The spectral norm")
+      view(singular_parts(as_real_matrix(x), 0, 0)$d, 1, 1)
     )
   }),
   dist = first_form(function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {

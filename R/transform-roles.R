@@ -24,7 +24,7 @@ pure_functions <- unique(c(
   "[", "[[", "[<-", "[[<-", ":", "c", "cbind", "rbind", "rep", "rep_len", "rep.int", "rev", "seq",
   "seq_len", "append", "replace", "head", "tail", "diff", "unlist", "unname", "setNames", "names<-",
   "dim<-", "dimnames<-", "colnames<-", "rownames<-", "length<-", "attr<-", "structure", "matrix",
-  "array", "t", "aperm", "drop", "diag", "diag<-", "outer", "%o%", "kronecker", "sweep", "scale",
+  "array", "t", "aperm", "drop", "diag", "diag<-", "outer", "%o%", "%x%", "sweep", "scale",
   "apply", "tapply", "ave", "as.vector", "as.numeric", "as.double", "as.integer", "as.logical",
   "as.matrix", "as.array", "mean", "weighted.mean", "median", "quantile", "IQR", "sd", "mad",
   "anyNA", "which", "which.min", "which.max", "rowSums", "colSums", "rowMeans", "colMeans",
@@ -35,7 +35,7 @@ pure_functions <- unique(c(
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
   "relist", "format", "formatC", "prettyNum", "toString", "sprintf", "paste", "paste0", "deparse",
   paste0("cl_", c(
-    "apply", "tapply", "array", "collect", "compute", "dist", "finish", "full", "knn", "order",
+    "apply", "tapply", "array", "batch", "collect", "compute", "dist", "finish", "full", "knn", "order",
     "sample", "seq", "solve", "sparse", "svds", paste0("r", distributions)
   ))
 ))

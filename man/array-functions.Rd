@@ -49,6 +49,7 @@
 \alias{diag,cl_sparse-method}
 \alias{diag<-,ANY-method}
 \alias{diag<-,cl_array-method}
+\alias{diag<-,cl_sparse-method}
 \alias{dlogis,ANY,ANY,ANY-method}
 \alias{dlogis,ANY,ANY,cl_array-method}
 \alias{dlogis,ANY,cl_array,ANY-method}

@@ -71,7 +71,7 @@ A function is translated at its first call, and again only for other types of ar
    Matrices \tab \code{matrix}, \code{array}, \code{diag}, \code{cbind}, \code{rbind}, \code{t}, \code{aperm}, \code{dim}, \code{dimnames} \cr
     \tab \code{rowSums} and its kin, \code{outer}, \code{sweep}, \code{scale}, \code{upper.tri}, \code{row}, \code{col}, \code{kronecker} \cr
    Algebra \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{solve}, \code{chol}, \code{chol2inv}, \code{backsolve} \cr
-    \tab \code{forwardsolve}, \code{det}, \code{determinant}, \code{norm}, \code{mahalanobis}, \code{drop} \cr
+    \tab \code{forwardsolve}, \code{det}, \code{determinant}, \code{norm}, \code{mahalanobis}, \code{drop}, symmetric \code{eigen} \cr
    Draws \tab \code{runif}, \code{rnorm}, and the samplers of the other \link{array-distributions} \cr
     \tab \code{sample}, \code{sample.int}, \code{rmultinom} \cr
    Solvers \tab \code{uniroot}, \code{optimize}, \code{integrate}, and \code{optim} with Nelder-Mead, BFGS or Brent \cr

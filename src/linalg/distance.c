@@ -59,22 +59,48 @@ typedef struct {
   int64_t slices;
 } heaps_t;
 
+// What rules out most points by a product: see screen_for() in R. Its matrices have their own type.
+typedef struct {
+  target_t target;
+  matrix_t queries;
+  matrix_t points;
+  double scale;
+} screen_t;
+
+// Some queries, the points, and their metric. `screen` may be NULL.
+typedef struct {
+  const target_t *target;
+  matrix_t queries;
+  matrix_t x;
+  SEXP metric;
+  const screen_t *screen;
+} search_t;
+
 // Offers candidates to the heaps. They are the points after the first `before`, or if there are
 // `indices`, those. The heaps start empty with the first candidates.
-static void keep_nearest(const target_t *target, matrix_t candidates, const buffer_t *indices,
+static void keep_nearest(const search_t *job, matrix_t candidates, const buffer_t *indices,
                          int64_t before, const heaps_t *heaps, bool sorts) {
-  const int64_t items = group_items_for(target, 64);
+  const int64_t items = group_items_for(job->target, 64);
+  const screen_t *screen = indices ? NULL : job->screen;
+  const kernel_spec_t spec = {
+      "linalg/nearest.cl",
+      "nearest",
+      {{"SCREENED", !screen ? 0 : is_double(&screen->target) ? 64 : 32}, {"AHEAD", tune("K_AHEAD", 32)}},
+      false};
+  const int64_t work = 4 * (candidates.columns / heaps->slices + 16 * heaps->k);
   launch_on(
-      target, (kernel_spec_t){.file = "linalg/nearest.cl", .name = "nearest"},
-      (groups_t){divide_up(candidates.rows * heaps->slices, items), 64,
-                 items * 4 * (candidates.columns / heaps->slices + 16 * heaps->k)},
+      job->target, spec,
+      (groups_t){divide_up(candidates.rows * heaps->slices, items), 64, items * work},
       ARGUMENTS(matrix_argument("a", candidates), buffer_argument("indices", indices),
                 matrix_argument("heap", heaps->distances), buffer_argument("ranks", heaps->indices),
                 number_argument("n_queries", candidates.rows),
                 number_argument("n_candidates", candidates.columns), number_argument("k", heaps->k),
                 number_argument("n_slices", heaps->slices),
                 number_argument("before", indices ? -1 : before),
-                number_argument("starts_empty", before == 0), number_argument("sorts", sorts)));
+                number_argument("starts_empty", before == 0), number_argument("sorts", sorts),
+                matrix_argument("queries", job->queries), matrix_argument("points", job->x),
+                number_argument("depth", job->x.columns),
+                number_argument("scale", screen ? screen->scale : 1)));
 }
 
 // Makes heaps that hold garbage, and belong to the scope.
@@ -85,11 +111,17 @@ static heaps_t new_heaps(const target_t *target, int64_t queries, int64_t k, int
 
 // Finds the nearest points for some queries. With few of those, each has a heap for every slice of
 // the points, so that the device is kept busy.
-static void search(const target_t *target, matrix_t x, matrix_t queries, const heaps_t *result,
-                   SEXP metric) {
+static void search(const search_t *job, const heaps_t *result) {
   const size_t mark = scope_mark();
-  const int64_t block = target->config.cpu ? CPU_BLOCK : GPU_BLOCK;
-  const int64_t at_once = smaller(x.rows, larger(block / queries.rows, 1));
+  const target_t *target = job->target;
+  const screen_t *screen = job->screen;
+  const matrix_t x = job->x;
+  const matrix_t queries = job->queries;
+  const int64_t block = target->config.cpu ? CPU_BLOCK
+                        : screen           ? (int64_t)1 << tune("K_BLOCK", 25)
+                                           : GPU_BLOCK;
+  // Whole tiles of a product.
+  const int64_t at_once = smaller(x.rows, larger(block / queries.rows / 128, 1) * 128);
   const int64_t items =
       (int64_t)target->config.compute_units * (target->config.cpu ? 2 : UNIT_QUERIES);
   int64_t slices = 1;
@@ -99,22 +131,30 @@ static void search(const target_t *target, matrix_t x, matrix_t queries, const h
     slices *= 2;
   }
   const heaps_t heaps = slices > 1 ? new_heaps(target, queries.rows, result->k, slices) : *result;
-  const matrix_t work = matrix_new(target, queries.rows, at_once);
+  const matrix_t work = matrix_new(screen ? &screen->target : target, queries.rows, at_once);
   for (int64_t first = 0; first < x.rows; first += at_once) {
     const int64_t end = smaller(first + at_once, x.rows);
-    const matrix_t distances = column_range(work, 0, end - first);
-    measure(target, queries, row_range(x, first, end), distances, metric, PART_ALL);
-    keep_nearest(target, distances, NULL, first, &heaps, slices == 1 && end == x.rows);
+    const matrix_t scores = column_range(work, 0, end - first);
+    if (screen) {
+      multiply(&screen->target, (product_t){screen->queries, row_range(screen->points, first, end),
+                                            scores, 1, 0, PART_ALL});
+    } else {
+      measure(target, queries, row_range(x, first, end), scores, job->metric, PART_ALL);
+    }
+    keep_nearest(job, scores, NULL, first, &heaps, slices == 1 && end == x.rows);
   }
   if (slices > 1) {
-    keep_nearest(target, heaps.distances, heaps.indices, 0, result, true);
+    keep_nearest(job, heaps.distances, heaps.indices, 0, result, true);
   }
   scope_unwind(mark);
 }
 
 // Finds the nearest points for many short queries, and stores no other distance.
-static void search_directly(const target_t *target, matrix_t x, matrix_t queries,
-                            const heaps_t *result, SEXP metric) {
+static void search_directly(const search_t *job, const heaps_t *result) {
+  const target_t *target = job->target;
+  const matrix_t x = job->x;
+  const matrix_t queries = job->queries;
+  SEXP metric = job->metric;
   const distance_t distance = distance_of(metric);
   const kernel_spec_t spec = {
       "linalg/nearest.cl", "search", {{"BATCH", BATCH}, {"MAX_DEPTH", MAX_CACHED_DEPTH}}, false};
@@ -145,23 +185,38 @@ static bool is_direct(const target_t *target, matrix_t x, matrix_t queries, SEXP
          queries.rows >= (int64_t)target->config.compute_units * UNIT_QUERIES;
 }
 
+// Reads a list from screen_for() in R.
+static screen_t screen_of(SEXP screen) {
+  const target_t target = target_of(field(screen, "points"), field(screen, "backend"));
+  return (screen_t){target, matrix_of(field(screen, "queries"), &target),
+                    matrix_of(field(screen, "points"), &target), field_number(screen, "scale")};
+}
+
 // Writes each query's nearest points. `indices` is a buffer of `int`, laid out as `distances`.
-SEXP ffi_linalg_nearest(SEXP x_, SEXP queries_, SEXP distances_, SEXP indices, SEXP metric) {
+// `screen` may be NULL.
+SEXP ffi_linalg_nearest(SEXP x_, SEXP queries_, SEXP distances_, SEXP indices, SEXP metric,
+                        SEXP screen_) {
   const target_t target = target_of(distances_, R_NilValue);
   const matrix_t x = matrix_of(x_, &target);
   const matrix_t queries = matrix_of(queries_, &target);
   const matrix_t distances = matrix_of(distances_, &target);
-  const bool direct = is_direct(&target, x, queries, metric);
+  const bool is_screened = screen_ != R_NilValue;
+  const screen_t whole = is_screened ? screen_of(screen_) : (screen_t){0};
+  const bool direct = !is_screened && is_direct(&target, x, queries, metric);
   // Few points leave room for more queries.
   const int64_t at_once = direct              ? queries.rows
                           : target.config.cpu ? MAX_QUERIES / 16
-                                              : larger(MAX_QUERIES, GPU_BLOCK / x.rows);
+                          : is_screened       ? (int64_t)1 << tune("K_QUERIES", 17)
+                                              : larger(MAX_QUERIES, GPU_BLOCK / larger(x.rows, 1));
   for (int64_t first = 0; first < queries.rows; first += at_once) {
     const int64_t end = smaller(first + at_once, queries.rows);
     const heaps_t result = {row_range(distances, first, end),
                             handle_get(indices, KIND_BUFFER, "The indices"), distances.columns, 1};
-    (direct ? search_directly : search)(&target, x, row_range(queries, first, end), &result,
-                                        metric);
+    screen_t screen = whole;
+    screen.queries = row_range(whole.queries, first, end);
+    const search_t job = {&target, row_range(queries, first, end), x, metric,
+                          is_screened ? &screen : NULL};
+    (direct ? search_directly : search)(&job, &result);
   }
   return R_NilValue;
 }

@@ -12,6 +12,15 @@ int64_t group_items_for(const target_t *target, int64_t wanted) {
   return smaller(wanted, (int64_t)limit);
 }
 
+kernel_spec_t with_option(kernel_spec_t spec, const char *name, int value) {
+  option_t *next = spec.options;
+  while (next->name) {
+    next++;
+  }
+  *next = (option_t){name, value};
+  return spec;
+}
+
 bool launch_on(const target_t *target, kernel_spec_t spec, groups_t groups,
                const argument_t *arguments) {
   const size_t mark = scope_mark();

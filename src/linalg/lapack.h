@@ -27,7 +27,7 @@ bool host_multiply(const target_t *target, const product_t *product);
 bool host_substitute(const target_t *target, const triangle_t *t, matrix_t b);
 
 // Factors a square that has `done` rows above it. None is too large. This and the next take a
-// matrix that is stored by column, and fill a buffer of `int`: see factor.c.
+// matrix that is stored by column, and fill a buffer of `int`: see cholesky.c and lu.c.
 void host_cholesky(const target_t *target, matrix_t a, int64_t done, buffer_t *status);
 
 // Factors `count` columns from `first`, and exchanges the rows of all others alike.

@@ -59,6 +59,13 @@ static inline matrix_t transposed(matrix_t m) {
   return (matrix_t){m.buffer, m.offset, m.columns, m.rows, m.column_step, m.row_step};
 }
 
+// Gives a matrix with its rows in reverse order.
+static inline matrix_t upside_down(matrix_t m) {
+  m.offset += (m.rows - 1) * m.row_step;
+  m.row_step = -m.row_step;
+  return m;
+}
+
 // Gives the block of that size, from that row and column.
 static inline matrix_t block_of(matrix_t m, int64_t row, int64_t column, int64_t rows,
                                 int64_t columns) {

@@ -18,6 +18,15 @@ enum { MAX_UNSPLIT_DEPTH = 256 };
 // A work-group does no more terms than this in one launch, so that slices of it can be short.
 enum { MAX_GROUP_TERMS = 1 << 28 };
 
+// Layers that are larger or deeper than this are multiplied in turn. Those with a shorter side have
+// no tiles.
+enum {
+  MAX_LAYER_TERMS = 1 << 27,
+  MAX_HOST_LAYER_TERMS = 1 << 20,
+  MAX_LAYER_DEPTH = 4096,
+  MIN_LAYER_SIDE = 13
+};
+
 // What a term of a product counts for, if its operand is used only a few times.
 enum { THIN_WORK = 2 };
 
@@ -115,15 +124,11 @@ static bool run_tiling(const target_t *target, const product_t *p, const tiling_
 }
 
 kernel_spec_t for_distance(kernel_spec_t spec, const distance_t *distance) {
-  option_t *next = spec.options;
-  while (next->name) {
-    next++;
-  }
   if (distance) {
-    next[0] = (option_t){distance->metric, 1};
-    next[1] = (option_t){"HAS_MISSING", distance->has_missing};
-    next[2] = (option_t){"SCALED", distance->is_scaled};
-    next[3] = (option_t){"PACKED", distance->is_packed};
+    spec = with_option(spec, distance->metric, 1);
+    spec = with_option(spec, "HAS_MISSING", distance->has_missing);
+    spec = with_option(spec, "SCALED", distance->is_scaled);
+    spec = with_option(spec, "PACKED", distance->is_packed);
   }
   return spec;
 }
@@ -184,10 +189,10 @@ static bool is_aligned(matrix_t m, int64_t chunk) {
   return m.offset % chunk == 0 && leading_dimension(m) % chunk == 0 && run % chunk == 0;
 }
 
-// Chooses the tiling for NVIDIA's tensor cores.
-static tiling_t tensor_tiling(const target_t *target, const product_t *p) {
+// Chooses the tiling for NVIDIA's tensor cores. Unless it `may_align`, it copies single elements.
+static tiling_t tensor_tiling(const target_t *target, const product_t *p, bool may_align) {
   const int wide = is_double(target) ? 2 : 4;
-  const int chunk = is_aligned(p->a, wide) && is_aligned(p->b, wide) ? wide : 1;
+  const int chunk = may_align && is_aligned(p->a, wide) && is_aligned(p->b, wide) ? wide : 1;
   // Thin slabs keep the copies flowing most evenly, but read a deep operand in short runs.
   const bool is_fine =
       chunk > 1 && (is_by_column(p->a) || is_by_column(p->b)) && p->a.columns >= 256;
@@ -311,17 +316,83 @@ void multiply(const target_t *target, product_t p) {
     run_tiling(target, &p, &thin);
     return;
   }
-  if (backend >= BACKEND_TENSOR_8) {
-    const tiling_t tensor = tensor_tiling(target, &p);
+  // A small product is done sooner by many small tiles.
+  const int64_t area = p.c.rows * p.c.columns;
+  const int shrink = !target->config.cpu && p.a.columns <= tune("P_DEPTH", MAX_UNSPLIT_DEPTH) && area <= units_of(target) * tune("P_AREA", 2048) ? 2 : 1;
+  if (backend >= BACKEND_TENSOR_8 && shrink == 1 && (p.a.columns > tune("P_DEPTH", MAX_UNSPLIT_DEPTH) || area > units_of(target) * tune("P_AREA2", 4096))) {
+    const tiling_t tensor = tensor_tiling(target, &p, true);
     if (run_tiling(target, &p, &tensor)) {
       return;
     }
   }
-  const tiling_t portable = portable_tiling(target, &p, NULL, 1);
+  const tiling_t portable = portable_tiling(target, &p, NULL, shrink);
   run_tiling(target, &p, &portable);
 }
 
 // NOLINTEND(misc-no-recursion)
+
+// Launches the products of all layers at once. Gives false if the kernel does not build.
+static bool launch_layers(const target_t *target, const product_t *p, const layers_t *layers,
+                          const tiling_t *tiling) {
+  const int64_t tiles =
+      divide_up(p->c.rows, tiling->rows) * divide_up(p->c.columns, tiling->columns);
+  return launch_on(
+      target, tiling->spec,
+      (groups_t){tiles * layers->count, tiling->group_items, group_work_of(tiling, p->a.columns)},
+      ARGUMENTS(layered_argument("a", p->a, layers->a_step),
+                layered_argument("b", p->b, layers->b_step),
+                layered_argument("c", p->c, layers->c_step), number_argument("c_rows", p->c.rows),
+                number_argument("c_columns", p->c.columns),
+                number_argument("full_depth", p->a.columns), number_argument("split_depth", 0),
+                number_argument("alpha", 1), number_argument("beta", 0),
+                number_argument("part", PART_ALL)));
+}
+
+// Launches the products of layers that are too small or too thin for tiles.
+static void multiply_elements(const target_t *target, const product_t *p, const layers_t *layers) {
+  const int64_t length = p->c.rows * p->c.columns * layers->count;
+  const int64_t items = group_items_for(target, 256);
+  const int64_t chunk = target->config.cpu ? divide_up(1 << 18, p->a.columns + 4) : 1;
+  launch_on(target, (kernel_spec_t){.file = "linalg/batch_product.cl", .name = "batch_product"},
+            (groups_t){divide_up(length, items * chunk), items,
+                       THIN_WORK * items * chunk * (p->a.columns + 4)},
+            ARGUMENTS(layered_argument("a", p->a, layers->a_step),
+                      layered_argument("b", p->b, layers->b_step),
+                      layered_argument("c", p->c, layers->c_step),
+                      number_argument("rows", p->c.rows), number_argument("columns", p->c.columns),
+                      number_argument("depth", p->a.columns), number_argument("length", length),
+                      number_argument("chunk", chunk)));
+}
+
+void multiply_layers(const target_t *target, product_t first, layers_t layers) {
+  const int64_t side = smaller(first.c.rows, first.c.columns);
+  const double terms = product_terms(&first);
+  if (terms > (is_on_host(target) ? MAX_HOST_LAYER_TERMS : MAX_LAYER_TERMS) ||
+      first.a.columns > MAX_LAYER_DEPTH + layers.count) {
+    for (int64_t layer = 0; layer < layers.count; layer++) {
+      multiply(target, first);
+      first.a.offset += layers.a_step;
+      first.b.offset += layers.b_step;
+      first.c.offset += layers.c_step;
+    }
+    return;
+  }
+  if (side < tune("P_SIDE", MIN_LAYER_SIDE) || first.a.columns == 0) {
+    multiply_elements(target, &first, &layers);
+    return;
+  }
+  // Layers keep the first one's alignment.
+  const bool is_even = (layers.a_step | layers.b_step) % 4 == 0;
+  if (target->backend >= BACKEND_TENSOR_8 && side > 64) {
+    const tiling_t tensor = tensor_tiling(target, &first, is_even);
+    if (launch_layers(target, &first, &layers, &tensor)) {
+      return;
+    }
+  }
+  const int shrink = side <= 16 ? 4 : side <= 32 ? 2 : 1;
+  const tiling_t portable = portable_tiling(target, &first, NULL, shrink);
+  launch_layers(target, &first, &layers, &portable);
+}
 
 void subtract_product(const target_t *target, matrix_t a, matrix_t b, matrix_t c) {
   if (!is_empty(c) && a.columns > 0) {

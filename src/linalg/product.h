@@ -22,6 +22,17 @@ kernel_spec_t for_distance(kernel_spec_t spec, const distance_t *distance);
 // Runs a product on the target's back end, or on the portable kernels where that cannot.
 void multiply(const target_t *target, product_t product);
 
+// How many products there are, and the step from each of their matrices to the next.
+typedef struct {
+  int64_t count;
+  int64_t a_step;
+  int64_t b_step;
+  int64_t c_step;
+} layers_t;
+
+// Runs that many products of one size, whose `alpha` is 1 and `beta` 0. `c` lies by column.
+void multiply_layers(const target_t *target, product_t first, layers_t layers);
+
 // Sets c = c - a b, without the transpose.
 void subtract_product(const target_t *target, matrix_t a, matrix_t b, matrix_t c);
 

@@ -122,3 +122,27 @@ SEXP ffi_linalg_reflect(SEXP compact, SEXP leads, SEXP done, SEXP c_, SEXP is_tr
   }
   return R_NilValue;
 }
+
+// Finds the reflections of a matrix with orthonormal columns from its top square, an R matrix of
+// doubles. Gives the L and U, without pivots, of that square plus a diagonal of signs. Each sign is
+// that of the element which it meets, so no pivot is below 1 (Ballard and others, 2015).
+SEXP ffi_linalg_reconstruct(SEXP top) {
+  SEXP factors = PROTECT(Rf_duplicate(top));
+  const R_xlen_t size = Rf_nrows(factors);
+  double *a = REAL(factors);
+  for (R_xlen_t k = 0; k < size; k++) {
+    double *lower = a + k * size;
+    lower[k] += lower[k] < 0 ? -1 : 1;
+    for (R_xlen_t i = k + 1; i < size; i++) {
+      lower[i] /= lower[k];
+    }
+    for (double *column = lower + size; column < a + size * size; column += size) {
+      const double upper = column[k];
+      for (R_xlen_t i = k + 1; i < size; i++) {
+        column[i] -= lower[i] * upper;
+      }
+    }
+  }
+  UNPROTECT(1);
+  return factors;
+}

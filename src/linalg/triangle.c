@@ -21,13 +21,6 @@ int leaf_rows(const target_t *target) {
                                                             : MIN_ROW_ITEMS);
 }
 
-// Gives a matrix with its rows in reverse order.
-static matrix_t upside_down(matrix_t m) {
-  m.offset += (m.rows - 1) * m.row_step;
-  m.row_step = -m.row_step;
-  return m;
-}
-
 // Solves for a leaf, in one launch.
 static void substitute_leaf(const target_t *target, triangle_t t, matrix_t b) {
   if (t.is_upper) {

@@ -4,7 +4,7 @@
 
 #include "problem.h"
 
-// The rows that one work-item holds, in the kernels that solve for or factor a *leaf*.
+// The rows that one work-item holds, in the kernels that solve for a *leaf*.
 enum { GPU_OWN_ROWS = 8, CPU_OWN_ROWS = 32 };
 
 // Gives the most rows of a leaf, which one launch takes. A GPU's items stand in a square for that.

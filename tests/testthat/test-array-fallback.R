@@ -22,8 +22,8 @@ test_that("operands that no device holds give R's answer", {
 test_that("arguments without a device form give R's answer", {
   skip_without_fp64()
   m <- cbind(a = c(2, 1, 4, 0), b = c(1, 3, 3, 9), c = c(5, 1, 2, 2))
-  expect_r_answers(m = m, s = crossprod(m), turn = matrix(c(0, 1, -1, 0), 2), expression(
-    chol(s, pivot = TRUE), eigen(turn),
+  expect_r_answers(m = m, turn = matrix(c(0, 1, -1, 0), 2), expression(
+    eigen(turn),
     qr(m, LAPACK = TRUE), qr.coef(qr(m, LAPACK = TRUE), m), qr.X(qr(m), complete = TRUE),
     unique(c(m), incomparables = 1), duplicated(m, MARGIN = 1:2), mean(m, na.rm = 1),
     suppressWarnings(diff(m[, 1], 1.5)),

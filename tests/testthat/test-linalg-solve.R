@@ -55,7 +55,7 @@ test_that("a small system takes one launch, and pivots", {
     b <- as_float(rnorm(n))
     system <- lapply(list(a, b), cl_array, real)
     trace <- cl_trace(x <- solve(system[[1]], system[[2]]))
-    if (real == "double") expect_identical(trace$name[trace$kind == "launch"], "small_solve")
+    if (real == "double") expect_identical(trace$name[trace$kind == "launch"], "batch_solve")
     expect_equal(cl_collect(x), solve(a, b), tolerance = if (real == "double") 1e-13 else 1e-5)
   }
 })

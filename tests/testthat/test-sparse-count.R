@@ -1,11 +1,9 @@
 # Whether the bound says that x %*% y has more entries than each of `limits`.
 passes_limits <- function(x, y, limits, ...) {
-  met <- Matrix::rowSums(y != 0)
-  by_row <- Matrix::t(x)
-  terms <- as.vector((x != 0) %*% met)
   parts <- lapply(list(x, y), function(one) parts_of(cl_sparse(one, real_type())))
+  job <- product_job(parts[[1]], parts[[2]])
   vapply(limits, function(limit) {
-    min_entries(parts[[1]], parts[[2]], met[by_row@i + 1], terms, limit, ...) > limit
+    min_entries(parts[[1]], parts[[2]], as.vector(job$terms), row_counter(job), limit, ...) > limit
   }, NA)
 }
 

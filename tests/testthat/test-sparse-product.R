@@ -71,7 +71,6 @@ test_that("products of two sparse matrices are sparse", {
   dimnames(b) <- list(NULL, letters[1:17])
   a[2, 3] <- NA
   expect_sparse(cl_sparse(a) %*% cl_sparse(b), a %*% b)
-  expect_sparse(product_of_sparse(cl_sparse(a), cl_sparse(b), max_terms = 12), a %*% b)
   expect_sparse(tcrossprod(cl_sparse(b)), Matrix::tcrossprod(b))
   expect_sparse(cl_sparse(a) %*% cl_sparse(Matrix::drop0(b * 0)), a %*% Matrix::drop0(b * 0))
   names(dimnames(b)) <- c("r", "c")
@@ -92,5 +91,6 @@ test_that("memory follows the non-zeros, and too many are refused at once", {
   expect_lt(cl_memory()$peak, 2e7)
   column <- cl_sparse(matrix(1, 5e4))
   row <- cl_sparse(matrix(1, 1, 5e4))
-  expect_identical(count_builds(expect_refusal(column %*% row, "argument", "2^31")), 0)
+  trace <- cl_trace(expect_refusal(column %*% row, "argument", "2^31"))
+  expect_false(any(c("accumulate_rows", "sort_terms", "mark_columns") %in% trace$name))
 })

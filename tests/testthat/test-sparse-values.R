@@ -18,8 +18,8 @@ test_that("arithmetic that keeps zero at zero is Matrix's", {
   x <- cl_sparse(values$a)
   expect_like_r(x + matrix(1:24, 6), plain_matrix(values$a) + 1:24)
   for (call in expression(
-    x + 1, exp(x), x / 0, 1 / x, x * NA, x^0, x / x, x < 1, cumsum(x), log(x), c(x),
-    solve(x), scale(x), x[1, 1] <- 2
+    x + 1, exp(x), x / 0, 1 / x, x * NA, x^0, x / x, cumsum(x), log(x), c(x),
+    solve(x), scale(x)
   )) {
     expect_refusal(eval(call), "unsupported", "cl_array()")
   }
@@ -58,4 +58,32 @@ test_that("sums, means and diagonals are those of the dense matrix", {
       )
     }
   }
+})
+
+test_that("tests, logic, extremes and scaling by empty rows give Matrix's values", {
+  skip_without_matrix()
+  withr::local_seed(77)
+  values <- list(a = random_sparse(6, 4, 9), b = random_sparse(6, 4, 11), w = c(1, NA, 2, 0, 4, 1))
+  values$a[1, 2] <- NA
+  values$b[3, ] <- 0
+  on_device <- replace(values, 1:2, lapply(values[1:2], cl_sparse))
+  dense <- lapply(values, function(x) if (isS4(x)) as.matrix(x) else x)
+  for (call in expression(
+    a > b, a != b, a < b, a & b, a | b, (a > 0) & (b < 0), a & TRUE, a > w, pmax(a, 0), pmin(a, b, 1),
+    pmax(a, b, na.rm = TRUE), pmin(b, 1:6), b / rowSums(b), (1 / rowSums(b)) * b, b * w
+  )) {
+    expect_sparse(eval(call, on_device), eval(call, dense), 2^-22)
+  }
+  for (call in expression(kronecker(a, b), kronecker(diag(2), a), a %x% t(1:2), kronecker(a[0, ], b))) {
+    expect_sparse(eval(call, on_device), eval(call, values))
+  }
+  for (call in expression(a == b, a >= b, a < 1, !a, a | TRUE, a == 0, pmax(a, 1), xor(a, b))) {
+    expect_like_r(plain_matrix(eval(call, on_device)), plain_matrix(eval(call, dense)), info = deparse1(call))
+  }
+  expect_sparse(on_device$b / rowSums(on_device$b), values$b / Matrix::rowSums(values$b), 2^-22)
+  expect_type(on_device$a == 0, "logical")
+  for (type in c("O", "I", "F", "M", "2")) {
+    expect_equal(norm(on_device$b, type), norm(dense$b, type), tolerance = 1e-6)
+  }
+  expect_identical(norm(on_device$b), Matrix::norm(values$b))
 })

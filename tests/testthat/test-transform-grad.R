@@ -77,7 +77,7 @@ test_that("a value that escapes the graph is an error, and never a zero", {
   skip_without_fp64()
   refused <- function(f, ...) expect_refusal(cl_grad(f)(c(1, 2)), "unsupported", ...)
   refused(function(x) sum(besselJ(x, 0)), "`besselJ(x, 0)`", "no derivative")
-  refused(function(x) sum(eigen(diag(x))$values), "eigen")
+  refused(function(x) sum(qr.R(qr(diag(x)))), "qr")
   refused(function(x) sum(qr.R(qr(diag(x)))), "qr")
   refused(function(x) sum(unclass(x) * 2), "no derivative")
   refused(function(x) sum(data.frame(x)[, 1] * 2), "no derivative")

@@ -29,6 +29,7 @@ KERNEL block(SLICE, PRODUCT_PARAMETERS) {
   if (!is_needed(tile, SIDE, SIDE, part)) {
     return;
   }
+  TAKE_LAYER(tile);
   const int rows = min(c_rows - tile.row, (long)SIDE);
   const int columns = min(c_columns - tile.column, (long)SIDE);
   strip_t a_strips[SIDE / STRIP][SLAB];

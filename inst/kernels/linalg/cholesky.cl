@@ -1,59 +1,111 @@
-// One work-group factors the upper triangle of at most SIDE times OWN `rows`, with `done` before
-// them. Its items stand in a square, and each holds every SIDE-th row and column in registers.
-// `status` gets the order of the first minor that is not positive.
+// Factors the first `rows` rows of an upper triangle, at most LEAF, as far as its last column. They
+// have `done` before them. `status` gets the order of the first minor that is not positive.
+//
+// Columns are held in registers. Every work-group factors the square on the diagonal, in its first
+// LEAF columns, and so solves for its others on the way. The square's factor goes to `squares`,
+// since another work-group may not yet have read it.
 #include "matrix.h"
 
-#define EACH_UPPER(i, j) EACH(i, OWN) EACH(j, OWN) if (i <= j)
+#if BUILDS_cholesky
+#define OWN (COLUMNS / GROUP_ITEMS)
+#define BLOCK 8
+#define EACH_COLUMN(o) EACH(o, OWN)
+#define COLUMN(o) (id + (o)*GROUP_ITEMS)
+// The column of the matrix that a work-group holds in a place.
+#define WHOLE(c) ((c) < LEAF ? (long)(c) : (c) + (long)GROUP_ID * (COLUMNS - LEAF))
 
-KERNEL cholesky(SLICE, OUTPUT(a), global int *status, long rows, long done) {
-  local real lines[2][SIDE * OWN];
-  local real pivots[SIDE * OWN];
-  const int row = get_local_id(0) % SIDE;
-  const int column = get_local_id(0) / SIDE;
-#define IS_INSIDE(i, j) (row + SIDE * i <= column + SIDE * j && column + SIDE * j < rows)
-  real own[OWN][OWN];
-  EACH_UPPER(i, j) own[i][j] = IS_INSIDE(i, j) ? AT(a, row + SIDE * i, column + SIDE * j) : 0;
-  int minor = 0;
-  // Rows are divided by their roots at the end, so a step needs one barrier.
-  EACH(block, OWN) {
-    _Pragma("nounroll") for (int k = block * SIDE; k < min(block * SIDE + SIDE, (int)rows); k++) {
-      local real *line = lines[k % 2];
-      EACH(j, OWN) {
-        if (j >= block && row == k % SIDE) {
-          line[column + SIDE * j] = own[block][j];
+// Memory is read and written in runs of BLOCK rows, which `staged` turns to and from columns.
+#define RUN_ROW(p, o) ((COLUMN(o) + (p)*COLUMNS) % BLOCK)
+#define RUN_COLUMN(p, o) ((COLUMN(o) + (p)*COLUMNS) / BLOCK)
+#define EACH_IN_BLOCK(p, o) EACH(p, BLOCK) EACH_COLUMN(o)
+
+KERNEL cholesky(SLICE, OUTPUT(a), OUTPUT(squares), global int *status, long rows, long columns,
+                long done) {
+  local real staged[COLUMNS][BLOCK + 1];
+  local real lines[2][LEAF] __attribute__((aligned(16)));
+  local real pivots[LEAF];
+  local divisor_t roots[LEAF];
+  const uint id = get_local_id(0);
+  real own[LEAF][OWN];
+  EACH(block, LEAF / BLOCK) {
+    EACH_IN_BLOCK(p, o) {
+      const int i = block * BLOCK + RUN_ROW(p, o);
+      const long j = WHOLE(RUN_COLUMN(p, o));
+      own[block * BLOCK + p][o] = i < rows && i <= j && j < columns ? AT(a, i, j) : i == j;
+    }
+  }
+  EACH(block, LEAF / BLOCK) {
+    SYNC();
+    EACH_IN_BLOCK(p, o) staged[RUN_COLUMN(p, o)][RUN_ROW(p, o)] = own[block * BLOCK + p][o];
+    SYNC();
+    EACH_IN_BLOCK(p, o) own[block * BLOCK + p][o] = staged[COLUMN(o)][p];
+  }
+  // The columns turn by a block in each round, so that this loop need not be unrolled. Rows are
+  // divided by their roots at the end, so a step needs one barrier.
+  _Pragma("nounroll") for (int first = 0; first < LEAF; first += BLOCK) {
+    if (first < rows) {
+      EACH(k, BLOCK) {
+        EACH_COLUMN(o) {
+          if (COLUMN(o) < LEAF) {
+            lines[k % 2][COLUMN(o)] = own[k][o];
+          }
         }
-      }
-      SYNC();
-      const real pivot = line[k];
-      const divisor_t divisor = divisor_of(pivot);
-      minor = minor > 0 || pivot > 0 ? minor : k + 1;
-      if (get_local_id(0) == 0) {
-        pivots[k] = pivot;
-      }
-      EACH(i, OWN) {
-        if (i > block || (i == block && row > k % SIDE)) {
-          const real factor = quotient(line[row + SIDE * i], divisor);
-          EACH(j, OWN) {
-            if (j >= i) {
-              own[i][j] = fma(-factor, line[column + SIDE * j], own[i][j]);
+        SYNC();
+        local const real *line = lines[k % 2] + first;
+        const divisor_t pivot = divisor_of(line[k]);
+        if (id == 0) {
+          pivots[first + k] = line[k];
+        }
+        real factors[OWN];
+        EACH_COLUMN(o) factors[o] = quotient(own[k][o], pivot);
+        EACH(block, LEAF / BLOCK) {
+          if (first + block * BLOCK < LEAF) {
+            EACH_IN_BLOCK(p, o) {
+              const int i = block * BLOCK + p;
+              own[i][o] = i > k ? fma(-line[i], factors[o], own[i][o]) : own[i][o];
             }
           }
         }
       }
     }
+    real finished[BLOCK][OWN];
+    EACH_IN_BLOCK(p, o) finished[p][o] = own[p][o];
+    EACH(i, LEAF - BLOCK) EACH_COLUMN(o) own[i][o] = own[i + BLOCK][o];
+    EACH_IN_BLOCK(p, o) own[LEAF - BLOCK + p][o] = finished[p][o];
   }
   SYNC();
-  if (get_local_id(0) == 0 && minor > 0 && *status == 0) {
-    *status = done + minor;
+  EACH_OF(k, rows) {
+    roots[k] = divisor_of(sqrt(pivots[k]));
+    bool is_first = GROUP_ID == 0 && !(pivots[k] > 0);
+    for (int earlier = 0; is_first && earlier < k; earlier++) {
+      is_first = pivots[earlier] > 0;
+    }
+    if (is_first && *status == 0) {
+      *status = done + k + 1;
+    }
   }
-  EACH(i, OWN) {
-    const real root = row + SIDE * i < rows ? sqrt(pivots[row + SIDE * i]) : 1;
-    const divisor_t divisor = divisor_of(root);
-    EACH(j, OWN) {
-      if (i <= j && IS_INSIDE(i, j)) {
-        AT(a, row + SIDE * i, column + SIDE * j) =
-            i == j && row == column ? root : quotient(own[i][j], divisor);
+  EACH(block, LEAF / BLOCK) {
+    SYNC();
+    EACH_IN_BLOCK(p, o) staged[COLUMN(o)][p] = own[block * BLOCK + p][o];
+    SYNC();
+    EACH_IN_BLOCK(p, o) {
+      const int i = block * BLOCK + RUN_ROW(p, o);
+      const long j = WHOLE(RUN_COLUMN(p, o));
+      if (i < rows && i <= j && j < columns && (j >= LEAF || GROUP_ID == 0)) {
+        const divisor_t root = roots[i];
+        *(j < LEAF ? &AT(squares, i, j) : &AT(a, i, j)) =
+            i == j ? root.scaled / root.scale
+                   : quotient(staged[RUN_COLUMN(p, o)][RUN_ROW(p, o)], root);
       }
     }
   }
 }
+
+#else
+// Puts the squares in their places, and zeros below the diagonal. A work-group takes a column.
+KERNEL finish_cholesky(SLICE, OUTPUT(a), INPUT(squares), long rows) {
+  const long j = GROUP_ID;
+  const long first = j / LEAF * LEAF;
+  EACH_OF(i, rows - first) AT(a, first + i, j) = first + i <= j ? AT(squares, i, j) : 0;
+}
+#endif

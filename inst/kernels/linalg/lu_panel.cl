@@ -3,27 +3,11 @@
 //
 // This is Crout's order, in which each column is written twice and not once for each one before it.
 #include "matrix.h"
-
-#define TEAM min(GROUP_ITEMS, 32)
-#if CPU
-#define SYNC_ALL()
-#else
-#define SYNC_ALL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#endif
-
-typedef struct {
-  real size;
-  int row;
-} candidate_t;
-
-static inline candidate_t better(candidate_t a, candidate_t b) {
-  return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
-}
+#include "team.h"
 
 KERNEL lu_panel(SLICE, OUTPUT(a), global int *pivots, long panel_rows, long panel_columns,
                 long done) {
-  local candidate_t found[GROUP_ITEMS];
-  local candidate_t best[32];
+  local candidate_t shares[SHARES];
   local real upper[WIDTH][WIDTH];
   local real chosen[WIDTH];
   const int id = get_local_id(0);
@@ -72,26 +56,14 @@ KERNEL lu_panel(SLICE, OUTPUT(a), global int *pivots, long panel_rows, long pane
     if (j == width) {
       break;
     }
-    found[id] = own;
     SYNC_ALL();
-    if (id < TEAM) {
-#pragma unroll 4
-      for (int k = id; k < GROUP_ITEMS; k += TEAM) {
-        own = better(own, found[k]);
-      }
-      best[id] = own;
-    }
-    SYNC();
+    own = best_in_group(own, shares);
     for (int k = id; k < width; k += GROUP_ITEMS) {
-#pragma unroll 4
-      for (int l = 0; l < TEAM; l++) {
-        own = better(own, best[l]);
-      }
       const real displaced = a[j + k * step];
-      chosen[k] = a[own.row + k * step];
-      a[own.row + k * step] = displaced;
+      chosen[k] = a[own.place + k * step];
+      a[own.place + k * step] = displaced;
       if (k == 0) {
-        pivots[done + j] = done + own.row + 1;
+        pivots[done + j] = done + own.place + 1;
       }
     }
     SYNC_ALL();

@@ -22,16 +22,15 @@ typedef real sum_t;
 #if CPU
 #define EACH(i, count) _Pragma("nounroll") for (int i = 0; i < (count); i++)
 #define SYNC()
-#define EACH_OWN(j, chunk, count) \
-  for (long j = GROUP_ID * chunk; j < min((long)(GROUP_ID + 1) * chunk, count); j++)
+#define SYNC_ALL()
 #else
 #define EACH UNROLLED
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
-// A work-item has one. In a loop, the compiler would try to keep all of local memory in registers.
-#define EACH_OWN(j, chunk, count) \
-  const long j = GLOBAL_ID; \
-  if (j < count)
+#define SYNC_ALL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
+
+// Shares a loop among the work-group.
+#define EACH_OF(i, count) for (int i = get_local_id(0); i < (count); i += GROUP_ITEMS)
 
 static inline long divide_up(long a, long b) {
   return (a + b - 1) / b;

@@ -53,11 +53,36 @@ static inline void sort_heap(global real *heap, global int *ranks, long step, lo
 }
 
 #if BUILDS_nearest
-// `a` has the candidates' distances, a row for each query. If `before` is -1, `indices` has their
-// indices, laid out as `a`.
-KERNEL nearest(SLICE, INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks,
+#if SCREENED == 32
+typedef float score_t;
+#else
+typedef real score_t;
+#endif
+#define SCORES_INPUT(m) global const score_t *restrict m, long4 m##_at
+
+// Gives the largest score that may belong to a nearer point than the root.
+#define LIMIT(root) (SCREENED ? root.distance * scale * (root.distance * scale) : root.distance)
+
+// Gives the Euclidean distance of a query from a point, as `search` does.
+static inline real distance_between(global const real *query, long query_step,
+                                    global const real *point, long point_step, int depth) {
+  real total = 0;
+#pragma unroll 16
+  for (int d = 0; d < depth; d++) {
+    const real difference = query[d * query_step] - point[d * point_step];
+    total = fma(difference, difference, total);
+  }
+  return sqrt(total);
+}
+
+// `a` has the candidates' scores, a row for each query. If `before` is -1, `indices` has their
+// indices, laid out as `a`. A score is the distance, unless they are SCREENED. It then has that many
+// bits, and is a lower bound on the square of `scale` times the distance between rows of `queries`
+// and `points`. That distance is worked out only where the bound lets a candidate pass.
+KERNEL nearest(SLICE, SCORES_INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks,
                long n_queries, long n_candidates, long k, long n_slices, long before,
-               long starts_empty, long sorts) {
+               long starts_empty, long sorts, INPUT(queries), INPUT(points), long depth,
+               real scale) {
   const long query = GLOBAL_ID % n_queries;
   const long slice = GLOBAL_ID / n_queries;
   if (slice >= n_slices) {
@@ -68,17 +93,26 @@ KERNEL nearest(SLICE, INPUT(a), global const int *indices, OUTPUT(heap), global 
   heap = &AT(heap, query, slice);
   empty_heap(heap, ranks, step, starts_empty ? k : 0);
   point_t root = POINT(0);
-  for (long first = slice; first < n_candidates; first += 8 * n_slices) {
-    real distances[8];
-    UNROLLED(l, 8) distances[l] = AT(a, query, min(first + l * n_slices, n_candidates - 1));
-    bool has_nearer = false;
-    UNROLLED(l, 8) has_nearer |= !(distances[l] > root.distance);
-    for (long j = first; has_nearer && j < min(first + 8 * n_slices, n_candidates); j += n_slices) {
-      const point_t point = {AT(a, query, j),
-                             before < 0 ? indices[&AT(a, query, j) - a] : before + j + 1};
-      if (is_nearer(point, root)) {
-        replace_root(heap, ranks, step, k, point);
-        root = POINT(0);
+  for (long first = slice; first < n_candidates; first += AHEAD * n_slices) {
+    score_t scores[AHEAD];
+    EACH(l, AHEAD) scores[l] = AT(a, query, min(first + l * n_slices, n_candidates - 1));
+    const real limit = LIMIT(root);
+    uint passed = 0;
+    EACH(l, AHEAD) passed |= (uint)(!(scores[l] > limit)) << (AHEAD - 1 - l);
+    while (passed != 0) {
+      const int bit = 31 - clz(passed);
+      passed ^= 1U << bit;
+      const long j = first + (AHEAD - 1 - bit) * n_slices;
+      if (j < n_candidates && !(AT(a, query, j) > LIMIT(root))) {
+        const point_t point = {SCREENED
+                                   ? distance_between(&AT(queries, query, 0), queries_at.z,
+                                                      &AT(points, before + j, 0), points_at.z, depth)
+                                   : AT(a, query, j),
+                               before < 0 ? indices[&AT(a, query, j) - a] : before + j + 1};
+        if (is_nearer(point, root)) {
+          replace_root(heap, ranks, step, k, point);
+          root = POINT(0);
+        }
       }
     }
   }

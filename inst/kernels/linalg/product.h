@@ -1,7 +1,7 @@
 // What the kernels share that combine each row of `a` with each row of `b`: as a product, or by one
-// of the six metrics. A work-group takes `split_depth` of their `full_depth`. For a distance,
-// `alpha` is the power. With a `part` above 0 only the upper triangle is needed, and below 0 the
-// lower.
+// of the six metrics. A work-group takes `split_depth` of their `full_depth`. If that is 0 it takes
+// all, and the splits are layers of all three matrices. For a distance, `alpha` is the power. With a
+// `part` above 0 only the upper triangle is needed, and below 0 the lower.
 #include "matrix.h"
 
 #define PRODUCT_PARAMETERS \
@@ -141,9 +141,13 @@ static inline tile_t find_tile(size_t index, long c_rows, long c_columns, long f
   const uint band = rest / (8 * across);
   const uint height = min(down - 8 * band, 8U);
   const uint within = rest - band * 8 * across;
+  const long end = split_depth == 0 ? full_depth : min((split + 1) * split_depth, full_depth);
   return (tile_t){(long)(8 * band + within % height) * rows, (long)(within / height) * columns,
-                  split * split_depth, min((split + 1) * split_depth, full_depth), split};
+                  split * split_depth, end, split};
 }
+
+// Moves the operands to a tile's layer.
+#define TAKE_LAYER(tile) (a += tile.split * a_at.w, b += tile.split * b_at.w)
 
 static inline bool is_needed(tile_t tile, int rows, int columns, long part) {
   return part == 0 || (part > 0 ? tile.row < tile.column + columns : tile.column < tile.row + rows);

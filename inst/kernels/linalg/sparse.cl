@@ -49,6 +49,33 @@ KERNEL add_carries(SLICE, global const int *restrict starts, global const int *r
 #define RUN 32
 #define SLOT(i) ((i) + (i) / RUN)
 
+// These read what is needed only once, so that it does not push the dense operand out of the caches.
+#if defined(__NV_CL_C_VERSION) && WIDTH == 1 && HINT
+#if HINT == 1
+#define LD "ld.global.cs"
+#else
+#define LD "ld.global.nc.L1::no_allocate"
+#endif
+static inline int streamed_int(global const int *from) {
+  int value;
+  asm(LD ".s32 %0, [%1];" : "=r"(value) : "l"(from));
+  return value;
+}
+
+static inline real streamed_real(global const real *from) {
+  real value;
+#if VALUE_BITS == 64
+  asm(LD ".f64 %0, [%1];" : "=d"(value) : "l"(from));
+#else
+  asm(LD ".f32 %0, [%1];" : "=f"(value) : "l"(from));
+#endif
+  return value;
+}
+#else
+#define streamed_int(from) *(from)
+#define streamed_real(from) *(from)
+#endif
+
 // A work-group takes one tile for WIDTH dense columns. Its neighbours take the same tile.
 KERNEL sparse(SLICE, global const int *restrict starts, global const int *restrict plan,
               OUTPUT(carries), OUTPUT(y), long entries, long y_columns,
@@ -72,8 +99,8 @@ KERNEL sparse(SLICE, global const int *restrict starts, global const int *restri
   real own_values[OWN];
   real own_factors[OWN][WIDTH];
   UNROLLED(l, OWN) {
-    own_columns[l] = id + l * GROUP_ITEMS < count ? columns[id + l * GROUP_ITEMS] : -1;
-    own_values[l] = id + l * GROUP_ITEMS < count ? values[id + l * GROUP_ITEMS] : 0;
+    own_columns[l] = id + l * GROUP_ITEMS < count ? streamed_int(columns + id + l * GROUP_ITEMS) : -1;
+    own_values[l] = id + l * GROUP_ITEMS < count ? streamed_real(values + id + l * GROUP_ITEMS) : 0;
   }
   UNROLLED(l, OWN) {
     UNROLLED(w, WIDTH)

@@ -60,6 +60,7 @@ KERNEL tensor(SLICE, PRODUCT_PARAMETERS) {
   if (!is_needed(tile, SIDE, SIDE, part)) {
     return;
   }
+  TAKE_LAYER(tile);
   const uint id = get_local_id(0);
   const uint g = id % 32 / 4;
   const uint t = id % 4;

@@ -40,6 +40,7 @@ KERNEL tile(SLICE, PRODUCT_PARAMETERS) {
   if (!is_needed(tile, ROWS, COLUMNS, part)) {
     return;
   }
+  TAKE_LAYER(tile);
   const int id = get_local_id(0);
   // Each 32 neighbours take a patch of 8 by 4, which reads the least of local memory.
   const int down = ROW_ITEMS == 16 ? id % 8 + id / 32 % 2 * 8 : id % ROW_ITEMS;
