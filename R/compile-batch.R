@@ -42,30 +42,57 @@ cl_batch <- function(f, ..., max_steps = 1e8) {
   if (missing(f)) fail_missing("f")
   f <- original_function(as_function(f, "f", parent.frame()))
   arguments <- list(...)
-  is_stack <- lengths(lapply(arguments, dim)) == 3
-  if (!any(is_stack)) fail("argument", "At least one argument of `f` must have three dimensions.")
-  like <- Find(is_array, arguments)
-  count <- count_layers(arguments[is_stack][[1]])
-  context <- if (is.null(like)) cl_current() else context_of(like)
-  for (k in base::which(is_stack)) {
-    if (!is_array(arguments[[k]])) arguments[[k]] <- cl_array(arguments[[k]], context = context)
-    if (dim(arguments[[k]])[[3]] != count) {
-      counts <- vapply(arguments[is_stack], count_layers, 0L)
-      fail("argument", "The stacks must hold as many matrices, but hold ", toString(counts), ".")
+  is_stack <- logical(length(arguments))
+  like <- counts <- layers <- NULL
+  for (k in seq_along(arguments)) {
+    x <- arguments[[k]]
+    if (is_array(x)) like <- like %||% x
+    shape <- if (is_array(x) || is.array(x)) shape_of(x)
+    is_stack[[k]] <- length(shape[["dim"]]) >= 3
+    if (is_stack[[k]]) {
+      counts <- c(counts, shape[["dim"]][-(1:2)])
+      layers <- layers %||% shape$dimnames[[3]]
     }
   }
-  layers <- Find(length, lapply(arguments[is_stack], function(x) dimnames(x)[[3]]))
+  check_stacks(counts, sum(is_stack))
+  for (k in seq_along(arguments)[is_stack]) {
+    if (!is_array(arguments[[k]])) {
+      context <- if (is.null(like)) cl_current() else context_of(like)
+      arguments[[k]] <- cl_array(arguments[[k]], context = context)
+    }
+  }
   stacked_as <- function(x, extents, labels = NULL) {
-    extents <- as.integer(c(extents, count))
-    labels <- c(c(labels, vector("list", length(extents)))[seq_along(extents[-1])], list(layers))
-    x <- with_shape(x, if (length(extents) == 1) {
-      as_shape(names = layers)
-    } else {
-      as_shape(extents, if (any(lengths(labels) > 0)) labels)
-    })
+    x <- with_shape(x, stacked_shape(extents, labels, counts[[1]], layers))
     if (is.null(like)) cl_collect(x) else x
   }
   tuned_batch(f, arguments, stacked_as) %||% compiled_batch(f, arguments, is_stack, max_steps, stacked_as)
+}
+
+#' Refuse arguments that have no stack, or stacks that do not fit
+#' @param counts Integer vector: their dimensions after the second.
+#' @param n_stacks Number: the arguments that have those.
+#' @noRd
+check_stacks <- function(counts, n_stacks) {
+  if (n_stacks == 0 || length(counts) > n_stacks) {
+    fail("argument", "At least one argument of `f` must have three dimensions, and none more.")
+  }
+  if (any(counts != counts[[1]])) {
+    fail("argument", "The stacks must hold as many matrices, but hold ", toString(counts), ".")
+  }
+}
+
+#' Give the shape of the results for all layers
+#' @param extents,labels One result's dimensions and dimnames. Both are `NULL` for a number.
+#' @param count,layers The number of layers, and their names or `NULL`.
+#' @noRd
+stacked_shape <- function(extents, labels, count, layers) {
+  if (is.null(extents)) {
+    return(as_shape(names = layers))
+  }
+  all <- vector("list", length(extents))
+  all[seq_along(labels)] <- labels
+  all <- c(all[seq_along(extents)], list(layers))
+  as_shape(as.integer(c(extents, count)), if (any(lengths(all) > 0)) all)
 }
 
 #' Call the form that a function has for stacks, or give `NULL` if none takes the arguments
@@ -74,12 +101,17 @@ cl_batch <- function(f, ..., max_steps = 1e8) {
 #' @param stacked_as A function, as the `batch_forms` take.
 #' @noRd
 tuned_batch <- function(f, arguments, stacked_as) {
-  for (name in names(batch_forms)) {
-    if (is_function_named(f, name)) {
-      formals <- formals(batch_forms[[name]])[-1]
-      is_taken <- length(arguments) <= length(formals) && all(names(arguments) %in% c("", names(formals)))
-      return(if (is_taken) do.call(batch_forms[[name]], c(stacked_as, arguments)))
-    }
+  known <- session$batch_functions %||% (session$batch_functions <- c(
+    lapply(names(batch_forms), original_of), list(det)
+  ))
+  name <- if (isS4(f)) attr(f, "generic")
+  for (k in seq_along(known)) {
+    if (is.null(name) && identical(f, known[[k]])) name <- c(names(batch_forms), "det")[[k]]
+  }
+  form <- if (is_string(name)) batch_forms[[name]]
+  taken <- if (!is.null(form)) names(formals(form))[-1]
+  if (length(arguments) <= length(taken) && all(base::match(names(arguments), c("", taken), 0) > 0)) {
+    do.call(form, c(stacked_as, arguments))
   }
 }
 

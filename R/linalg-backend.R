@@ -134,10 +134,11 @@ with_gate <- function(like, work, may_wait = TRUE) {
   context <- context_of(like)
   store <- context_store(context)
   backend_of(like)
-  if (may_wait && isTRUE(store$blas$resident) && !identical(getOption("ropencl.blas"), "portable")) {
+  is_allowed <- isTRUE(store$blas$resident) && !identical(getOption("ropencl.blas"), "portable")
+  if (may_wait && is_allowed) {
     gate <- work_buffer(context, "int", 2, zeroed = TRUE)
     result <- work(gate)
-    if (cl_read(gate, 2) == 0) {
+    if (read_back(gate, integer(2))[[2]] == 0) {
       return(result)
     }
     store$blas$resident <- FALSE

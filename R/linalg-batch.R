@@ -31,7 +31,7 @@ each_layer <- function(a, b, together, alone) {
   if (count == 0) {
     return(filled_like(a, 0))
   }
-  if (nrow(a) <= max_layer_order) {
+  if (dim_of(a)[[1]] <= max_layer_order) {
     return(together())
   }
   joined(lapply(seq_len(count), function(layer) {
@@ -49,12 +49,18 @@ each_layer <- function(a, b, together, alone) {
 #' @return A list of `a` and `b` as stacks or matrices.
 #' @noRd
 layered_system <- function(a, b, name) {
-  operands <- lapply(as_reals(a, b), function(x) {
-    if (is.null(x) || length(dim(x)) == 3) x else as_real_matrix(x)
-  })
-  size <- order_of_square(operands[[1]], name)
-  if (!is.null(b) && (nrow(operands[[2]]) != size || ncol(operands[[2]]) == 0)) {
-    shown <- format_dim(dim(operands[[2]])[1:2])
+  operands <- as_reals(a, b)
+  extents <- lapply(operands, dim_of)
+  for (k in seq_len(2 - is.null(b))) {
+    if (length(extents[[k]]) < 2) {
+      operands[[k]] <- as_real_matrix(operands[[k]])
+      extents[[k]] <- dim_of(operands[[k]])
+    }
+  }
+  size <- extents[[1]][[1]]
+  if (size != extents[[1]][[2]] || size == 0) order_of_square(operands[[1]], name)
+  if (!is.null(b) && (extents[[2]][[1]] != size || extents[[2]][[2]] == 0)) {
+    shown <- format_dim(extents[[2]][1:2])
     fail("argument", "The right-hand side must have ", size, " rows and a column, but is ", shown, ".")
   }
   list(a = operands[[1]], b = operands[[2]])
@@ -131,8 +137,9 @@ batch_forms <- list(
       a, sides, function() apply_primitive(stack_solve_primitive, a = a, b = sides, tol = tol),
       function(a, b) apply_primitive(solve_primitive, a = a, b = b, tol = tol)
     )
-    labels <- list(colnames(a), if (inverts) rownames(a) else colnames(sides))
-    stacked_as(solutions, dim(sides)[seq_len(1 + (inverts || is.array(b)))], labels)
+    own <- shape_of(a)$dimnames
+    labels <- list(own[[2]], if (inverts) own[[1]] else shape_of(sides)$dimnames[[2]])
+    stacked_as(solutions, dim_of(sides)[seq_len(1 + (inverts || length(dim(b)) > 1))], labels)
   },
   chol = function(stacked_as, x) {
     x <- layered_system(x, NULL, "x")$a

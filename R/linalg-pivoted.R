@@ -12,7 +12,7 @@ pivoted_cholesky_primitive <- list(
   },
   lower = function(x, tol) {
     context <- context_of(x)
-    whole <- mirrored(x, TRUE)
+    whole <- triangle_of(x, TRUE)
     check_finite(extremes_of(whole))
     if (tol < 0) tol <- nrow(x) * epsilon_of(x) / 2 * max(diag(x), 0)
     lower <- new_strided(x, dim(x))

@@ -2,8 +2,7 @@
 
 #' Factor a square matrix into L and U
 #' @param parts A list of arrays of reals: the matrix, and right-hand sides.
-#' @return A list of the strided matrix of the `factors`, with what L leaves of the right-hand sides
-#'   after them, and the buffer of `pivots`.
+#' @return A list of the strided matrix of the `factors`, with the solutions after them, and the buffer of `pivots`.
 #' @noRd
 lu <- function(parts) {
   size <- nrow(parts[[1]])
@@ -11,6 +10,8 @@ lu <- function(parts) {
   factors <- with_gate(parts[[1]], may_wait = size > 512, function(gate) {
     factors <- mutable_copy(parts, c(size, sum(vapply(parts, length, 0)) / size))
     .Call(ffi_linalg_lu, factors, pivots, gate, backend_of(parts[[1]]))
+    square <- submatrix(factors, c(0, 0), c(size, size))
+    trsm(square, submatrix(factors, c(0, size)), backend_of(parts[[1]]), TRUE, gate = gate)
     factors
   })
   list(factors = factors, pivots = pivots)
@@ -64,7 +65,6 @@ solve_primitive <- list(
     factors <- lu(list(a, b, as_array_like(probes, a)))$factors
     on.exit(cl_release(factors$buffer))
     square <- submatrix(factors, c(0, 0), c(size, size))
-    trsm(square, submatrix(factors, c(0, size)), backend_of(a), is_upper = TRUE)
     solution <- axpby(submatrix(factors, c(0, size), dim(b)), new_strided(b, dim(b)))
     zero <- base::match(0, read_diagonal(square, a))
     if (!is.na(zero)) fail("numeric", singular_text(zero))

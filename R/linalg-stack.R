@@ -1,13 +1,20 @@
 # Primitives on *stacks*: arrays of three dimensions, whose *layers* are matrices. Where a matrix
 # stands for a stack, it serves all layers. The kernels are in batch.h and beside it.
 
+#' Give an array's dimensions, several times as fast as dim() does
+#' @param x An array, or `NULL`.
+#' @noRd
+dim_of <- function(x) {
+  .Call(ffi_array_shape, x)[["dim"]]
+}
+
 #' Count the layers of some stacks
 #' @param ... Arrays: stacks of as many layers, or matrices.
 #' @noRd
 count_layers <- function(...) {
   for (x in list(...)) {
-    if (length(dim(x)) == 3) {
-      return(dim(x)[[3]])
+    if (length(extents <- dim_of(x)) == 3) {
+      return(extents[[3]])
     }
   }
   1L
@@ -19,7 +26,7 @@ count_layers <- function(...) {
 #' @noRd
 stack_spec <- function(extents, ...) {
   extents <- as.integer(c(extents, count_layers(...)))
-  result_spec(prod(extents), list(dim = extents), type = cl_type(..1))
+  result_spec(prod(extents), list(dim = extents), type = .Call(ffi_array_facts, ..1)$type)
 }
 
 #' See a stack as the strided matrix of its first layer, with the `layer_step` to the next
@@ -27,10 +34,10 @@ stack_spec <- function(extents, ...) {
 #' @param flips A flag: whether to take each layer's transpose.
 #' @noRd
 strided_stack <- function(x, flips = FALSE) {
-  extents <- dim(x)
-  first <- strided(buffer_of(x), extents)
-  c(if (flips) transposed(first) else first, layer_step = first$rows * first$columns *
-    (length(extents) == 3))
+  extents <- dim_of(x)
+  area <- prod(extents[1:2])
+  first <- strided(.Call(ffi_linalg_strided, x, prod(extents), 1)$buffer, extents)
+  c(if (flips) transposed(first) else first, layer_step = if (length(extents) == 3) area else 0)
 }
 
 #' Transpose each layer of a stack, lazily
@@ -85,7 +92,7 @@ stack_product <- function(x, y, flip_x = FALSE, flip_y = FALSE) {
 stack_product_primitive <- list(
   name = "stack_product",
   result = function(x, y, flip_x, flip_y, backend) {
-    stack_spec(c(dim(x)[[1 + flip_x]], dim(y)[[2 - flip_y]]), x, y)
+    stack_spec(c(dim_of(x)[[1 + flip_x]], dim_of(y)[[2 - flip_y]]), x, y)
   },
   lower = function(x, y, flip_x, flip_y, backend) {
     a <- strided_stack(x, flip_x)
@@ -113,7 +120,9 @@ stack_product_primitive <- list(
 #' @param count Number: the layers.
 #' @noRd
 new_stack <- function(like, extents, count) {
-  c(strided(new_strided(like, c(prod(extents), count))$buffer, extents), layer_step = prod(extents))
+  facts <- .Call(ffi_array_facts, like)
+  buffer <- work_buffer(facts$context, facts$type, prod(extents, count))
+  c(strided(buffer, extents), layer_step = prod(extents))
 }
 
 #' Run a kernel of batch_solve.cl or batch_eigen.cl
@@ -134,11 +143,11 @@ run_layers <- function(name, a, b, extents, width, limit = 0, flips = FALSE, in_
   outcomes <- work_buffer(facts$context, facts$type, count)
   can_fail <- name != "batch_determinant"
   status <- if (can_fail && count > 1) work_buffer(facts$context, "int", 1, zeroed = TRUE)
+  first <- strided_stack(a, flips)
   job <- list(
-    name = name, count = count, width = nrow(a) + width, limit = limit, in_reverse = in_reverse,
+    name = name, count = count, width = first$rows + width, limit = limit, in_reverse = in_reverse,
     iterates = name == "batch_eigen"
   )
-  first <- strided_stack(a, flips)
   sides <- if (is.null(b)) first else strided_stack(b)
   .Call(ffi_linalg_batch, job, first, sides, result, outcomes, status)
   has_failed <- can_fail && (count == 1 || cl_read(status) != 0)
@@ -169,8 +178,12 @@ checked_layers <- function(run, cause) {
 #' @return A list, as from run_layers(), with the layers that are `suspects`.
 #' @noRd
 solve_layers <- function(a, b, tol) {
-  limit <- if (tol > 0) 1e-4 / tol / nrow(a) else Inf
-  run <- run_layers("batch_solve", a, b, dim(b)[1:2], ncol(b) + 2, limit)
+  extents <- dim_of(b)[1:2]
+  limit <- if (tol > 0) 1e-4 / tol / extents[[1]] else Inf
+  run <- run_layers("batch_solve", a, b, extents, extents[[2]] + 2, limit)
+  if (is.null(run$outcomes)) {
+    return(run)
+  }
   is_clear <- !is.na(run$outcomes) & run$outcomes < limit
   c(run, list(suspects = base::which(run$outcomes < 0 | (tol > 0 & !is_clear))))
 }
@@ -227,14 +240,14 @@ zero_diagonal_text <- function(zero) {
 stack_solve_primitive <- list(
   name = "stack_solve",
   is_eager = TRUE,
-  result = function(a, b, tol) stack_spec(dim(b)[1:2], a, b),
+  result = function(a, b, tol) stack_spec(dim_of(b)[1:2], a, b),
   lower = function(a, b, tol) {
     run <- solve_layers(a, b, tol)
     if (length(run$suspects)) check_suspects(a, run, tol)
     run$buffer
   },
   derivative = function(g, r, wants, a, b, tol) {
-    shape <- stack_spec(dim(b)[1:2], a, b)$shape
+    shape <- stack_spec(dim_of(b)[1:2], a, b)$shape
     turned <- if (is.matrix(a)) t(a) else stack_t(a)
     back <- apply_primitive(stack_solve_primitive, a = turned, b = with_shape(g, shape), tol = 0)
     list(
@@ -258,14 +271,14 @@ stack_substitute <- function(a, b, is_upper = TRUE, flips = FALSE) {
 stack_substitute_primitive <- list(
   name = "stack_substitute",
   is_eager = TRUE,
-  result = function(a, b, ...) stack_spec(dim(b)[1:2], a, b),
+  result = function(a, b, ...) stack_spec(dim_of(b)[1:2], a, b),
   lower = function(a, b, is_upper, flips) {
     in_reverse <- is_upper == flips
     run <- run_layers("batch_substitute", a, b, dim(b)[1:2], ncol(b), 0, flips, in_reverse)
     checked_layers(run, function(zero) zero_diagonal_text(if (in_reverse) nrow(a) + 1 - zero else zero))
   },
   derivative = function(g, r, wants, a, b, is_upper, flips) {
-    shape <- stack_spec(dim(b)[1:2], a, b)$shape
+    shape <- stack_spec(dim_of(b)[1:2], a, b)$shape
     back <- stack_substitute(a, with_shape(g, shape), is_upper, !flips)
     pair <- list(back, with_shape(r, shape))[if (flips) 2:1 else 1:2]
     list(b = if (wants(b)) over_layers(back, b), a = if (wants(a)) {
@@ -281,7 +294,7 @@ stack_substitute_primitive <- list(
 stack_cholesky_primitive <- list(
   name = "stack_cholesky",
   is_eager = TRUE,
-  result = function(x) stack_spec(dim(x)[1:2], x),
+  result = function(x) stack_spec(dim_of(x)[1:2], x),
   lower = function(x) {
     checked_layers(run_layers("batch_cholesky", x, NULL, dim(x)[1:2], 0), indefinite_text)
   },

@@ -111,10 +111,12 @@ gemm <- function(a, b, c, backend, alpha = 1, beta = 0) {
 #' @param backend String: what runs its products, from backend_for().
 #' @param is_upper,is_unit Flags: which triangle is read, and whether its diagonal is taken as ones.
 #' @param keeps_upper A flag: whether `b` is an upper triangle like the system, which saves work.
+#' @param gate A buffer or `NULL`, from with_gate().
 #' @return `b`.
 #' @noRd
-trsm <- function(triangle, b, backend, is_upper, is_unit = FALSE, keeps_upper = FALSE) {
-  .Call(ffi_linalg_substitute, triangle, b, is_upper, is_unit, keeps_upper, backend)
+trsm <- function(triangle, b, backend, is_upper, is_unit = FALSE, keeps_upper = FALSE, gate = NULL) {
+  form <- list(is_upper = is_upper, is_unit = is_unit, keeps_upper = keeps_upper)
+  .Call(ffi_linalg_substitute, triangle, b, form, gate, backend)
   b
 }
 

@@ -89,6 +89,9 @@ triangular_solve <- function(triangle, b, is_upper = TRUE, flips = FALSE, keeps_
   )
 }
 
+# With fewer rows, the launches that a gate saves are not worth the wait to read it.
+min_gated_rows <- 1024
+
 #' Do the work of triangular_solve()
 #' @param triangle,b,is_upper,flips,keeps_upper As for that.
 #' @param backend String: what runs its products, from backend_of().
@@ -101,7 +104,9 @@ triangular_solve_primitive <- list(
   lower = function(triangle, b, is_upper, flips, keeps_upper, backend) {
     corner <- submatrix(strided_of(triangle), c(0, 0), rep(nrow(b), 2))
     if (flips) corner <- transposed(corner)
-    trsm(corner, mutable_copy(list(b)), backend, is_upper != flips, FALSE, keeps_upper)$buffer
+    with_gate(b, may_wait = nrow(b) >= min_gated_rows && ncol(b) <= 4, function(gate) {
+      trsm(corner, mutable_copy(list(b)), backend, is_upper != flips, FALSE, keeps_upper, gate)$buffer
+    })
   },
   derivative = function(g, r, wants, triangle, b, is_upper, flips, ...) {
     shape <- matrix_shape(dim(b))

@@ -30,8 +30,8 @@ sparse_multiply_primitive <- list(
   is_eager = TRUE,
   result = function(a, b) NULL,
   lower = function(a, b) {
-    job <- product_job(a, b)
-    if (job$n_terms > .Machine$integer.max) {
+    job <- narrow_job(a, b) %||% product_job(a, b)
+    if (is.null(job$n_teams) && job$n_terms > .Machine$integer.max) {
       check_entries(min_entries(a, b, as.vector(job$terms), row_counter(job), .Machine$integer.max))
     }
     batches <- row_batches(job)
@@ -51,6 +51,27 @@ sparse_multiply_primitive <- list(
   },
   derivative = NULL
 )
+
+# The sums that a work-group holds for a narrow result.
+narrow_capacity <- 3600
+
+#' Plan a product that is so narrow and so full that a GPU adds its rows up densely
+#' @param a,b As for `sparse_multiply_primitive`.
+#' @return A list like product_job()'s, with the `n_teams` of a work-group, a guess at `n_terms`, and
+#'   no more counts. `NULL` for any other product.
+#' @noRd
+narrow_job <- function(a, b) {
+  context <- context_of(a$values)
+  config <- launch_config(context)
+  extents <- as.double(c(a$shape[["dim"]][[1]], b$shape[["dim"]][[2]]))
+  met <- length(b$values) / b$shape[["dim"]][[1]]
+  n_terms <- length(a$values) * met
+  is_full <- n_terms >= prod(extents) / 4 || extents[[1]] <= 16 * config$compute_units
+  if (!config$cpu && is_full && extents[[2]] <= narrow_capacity && prod(extents) < 2^31) {
+    n_teams <- max(min(narrow_capacity %/% extents[[2]], config$group_items %/% max(met, 2)), 1)
+    list(a = a, b = b, context = context, width = extents[[2]], n_terms = n_terms, n_teams = n_teams)
+  }
+}
 
 #' Count the terms of a product
 #' @param a,b As for `sparse_multiply_primitive`.
@@ -91,6 +112,9 @@ sorted_terms <- function(context) {
 #'   `n_rows`, and its `slots`. For a CPU, or for long rows, that is 0.
 #' @noRd
 row_batches <- function(job, rows = NULL) {
+  if (!is.null(job$n_teams)) {
+    return(list(first = 0, n_rows = job$a$shape[["dim"]][[1]]))
+  }
   rows <- if (is.null(rows)) counting(length(job$terms), job$context) else upload(rows, "integer", job$context)
   terms <- gather(job$terms, rows)
   if (launch_config(job$context)$cpu) {
@@ -118,7 +142,7 @@ row_batches <- function(job, rows = NULL) {
 #' @return An integer array with a 0, and then each row's count. It is 0 for the other rows.
 #' @noRd
 entry_counts <- function(job, batches) {
-  counts <- work_buffer(job$context, "int", length(job$terms) + 1, zeroed = TRUE)
+  counts <- work_buffer(job$context, "int", length(job$a$starts), zeroed = TRUE)
   run_batches(job, batches, list(c_starts = counts, c_columns = NULL, c_values = NULL))
   input_array(counts)
 }
@@ -150,6 +174,12 @@ run_batches <- function(job, batches, result) {
       factors, result
     ))
   }
+  if (!is.null(job$n_teams)) {
+    return(launch(
+      1, "accumulate_teams", batches$n_rows, job$n_terms / batches$n_rows,
+      list(OWN = 8, CAPACITY = narrow_capacity), width = job$width, n_teams = job$n_teams
+    ))
+  }
   if (!grid$config$cpu) {
     return(sort_batches(job, batches, launch, fills))
   }
@@ -171,8 +201,12 @@ run_batches <- function(job, batches, result) {
 sort_batches <- function(job, batches, launch, fills) {
   sorted <- sorted_terms(job$context)
   add_terms <- function(k, n_groups, terms, slots, begin = 0) {
+    options <- list(
+      OWN = sorted$own, LONG = batches$slots[[k]] == 0,
+      KEY_BITS = if ((job$width + 1) * slots <= 2^32) 32 else 64
+    )
     launch(
-      k, "sort_terms", n_groups, terms, list(OWN = sorted$own, LONG = batches$slots[[k]] == 0),
+      k, "sort_terms", n_groups, terms, options,
       ends = job$ends, slots = slots, begin = begin, end = begin + max_row_terms
     )
   }

@@ -240,8 +240,7 @@ segment_summaries <- c(
 #' @noRd
 is_function_named <- function(fun, name) {
   fun <- attr(fun, "ropencl_original") %||% fun
-  identical(fun, original_of(name)) || identical(fun, get(name, topenv())) ||
-    (isS4(fun) && identical(c(attr(fun, "generic")), name))
+  identical(fun, original_of(name)) || (isS4(fun) && identical(c(attr(fun, "generic")), name))
 }
 
 #' Find the summary that does to segments what a function does to each

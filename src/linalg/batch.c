@@ -7,12 +7,12 @@
 #include "entries.h"
 #include "product.h"
 
-// The elements that fit the 32 KB of local memory which every device has, and a work-item's
-// registers.
-enum { LOCAL_CAPACITY = 4000, PRIVATE_CAPACITY = 96 };
+// The elements that fit the 32 KB of local memory which every device has.
+enum { LOCAL_CAPACITY = 4000 };
 
-// Fewer matrices are not worth a build for their size.
-enum { MIN_PRIVATE_COUNT = 4096 };
+// A work-group of so many items has a matrix for each, if those fit. That needs a build for their
+// size, which fewer matrices are not worth.
+enum { FIXED_ITEMS = 32, MIN_FIXED_COUNT = 4096 };
 
 // A CPU's work-item does about so many operations.
 enum { CPU_WORK = 1 << 20 };
@@ -41,21 +41,21 @@ SEXP ffi_linalg_batch(SEXP job, SEXP a_, SEXP b_, SEXP c_, SEXP outcomes, SEXP s
   const int64_t width = (int64_t)field_number(job, "width");
   const int64_t size = ((a.rows | 1) * width) | 1;
   const bool cpu = target.config.cpu;
-  const bool is_private = !cpu && !iterates && count >= MIN_PRIVATE_COUNT &&
-                          a.rows * width <= tune("B_PRIVATE", PRIVATE_CAPACITY);
-  const int capacity = cpu || is_private || size > LOCAL_CAPACITY ? 0 : LOCAL_CAPACITY;
-  const int64_t items = group_items_for(&target, is_private ? 64 : 128);
+  const bool is_fixed =
+      !cpu && !iterates && count >= tune("B_FIXED", MIN_FIXED_COUNT) && FIXED_ITEMS * size <= LOCAL_CAPACITY;
+  const int64_t items = group_items_for(&target, is_fixed ? FIXED_ITEMS : tune("B_ITEMS", 128));
+  const int capacity = is_fixed ? (int)(items * size) : cpu || size > LOCAL_CAPACITY ? 0 : LOCAL_CAPACITY;
   const int64_t spread = divide_up(count, 4 * (int64_t)target.config.compute_units);
   const int64_t teams =
-      is_private ? items : capacity ? smaller(smaller(items, capacity / size), spread) : 1;
+      is_fixed ? items : capacity ? smaller(smaller(items, capacity / size), spread) : 1;
   const int64_t lanes = teams > 1 ? smaller(items / teams, a.rows) : items;
   const int64_t work = (iterates ? 16 : 2) * (a.rows * size + 64);
   const int64_t rounds = cpu ? smaller(divide_up(CPU_WORK, work), spread) : 1;
   const int64_t n_groups = divide_up(count, teams * rounds);
   const kernel_spec_t spec = {iterates ? "linalg/batch_eigen.cl" : "linalg/batch_solve.cl",
                               name,
-                              {{"ORDER", is_private ? (int)a.rows : 0},
-                               {"WIDTH", is_private ? (int)width : 0},
+                              {{"ORDER", is_fixed ? (int)a.rows : 0},
+                               {"WIDTH", is_fixed ? (int)width : 0},
                                {"CAPACITY", capacity}},
                               false};
   launch_on(
@@ -64,7 +64,7 @@ SEXP ffi_linalg_batch(SEXP job, SEXP a_, SEXP b_, SEXP c_, SEXP outcomes, SEXP s
                 layered_argument("b", b, layer_step_of(b_)),
                 layered_argument("c", c, layer_step_of(c_)),
                 number_argument("limit", field_number(job, "limit")),
-                buffer_argument("scratch", is_private || capacity
+                buffer_argument("scratch", capacity
                                                ? NULL
                                                : matrix_new(&target, size, n_groups).buffer),
                 buffer_argument("outcomes", handle_get(outcomes, KIND_BUFFER, "The outcomes")),

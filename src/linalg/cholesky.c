@@ -9,8 +9,12 @@
 #include "steps.h"
 #include "triangle.h"
 
-// The columns that a work-group of cholesky.cl holds, and the steps of a panel with pivots.
-enum { COLUMNS = 128, PANEL = 64 };
+// A work-group of cholesky.cl holds so many columns of a leaf. Up to RUN leaves need no product
+// between them.
+enum { COLUMNS = 128, LEAF = 32, RUN = 4 };
+
+// The steps of a panel with pivots.
+enum { PANEL = 128 };
 
 typedef struct {
   const target_t *target;
@@ -24,19 +28,20 @@ static int held_columns(const target_t *target) {
   return target->config.cpu ? COLUMNS : (int)group_items_for(target, tune("H_COLUMNS", COLUMNS));
 }
 
-// Factors a leaf as far as its last column, in one launch.
-static void factor_leaf(const factoring_t *job, matrix_t a, int64_t done) {
+// Factors a leaf as far as its last column, in one launch. The other arguments are the kernel's.
+static void factor_leaf(const factoring_t *job, matrix_t a, int64_t done, int64_t earlier) {
   const int leaf = (int)job->squares.rows;
   const int held = held_columns(job->target);
   launch_on(job->target,
             (kernel_spec_t){
                 "linalg/cholesky.cl", "cholesky", {{"LEAF", leaf}, {"COLUMNS", held}}, false},
             (groups_t){larger(divide_up(a.columns - leaf, held - leaf), 1), held,
-                       (int64_t)held * leaf * leaf},
+                       (int64_t)held * leaf * (leaf + earlier)},
             ARGUMENTS(matrix_argument("a", a),
                       matrix_argument("squares", corner_from(job->squares, 0, done)),
                       buffer_argument("status", job->status), number_argument("rows", a.rows),
-                      number_argument("columns", a.columns), number_argument("done", done)));
+                      number_argument("columns", a.columns), number_argument("done", done),
+number_argument("earlier", earlier)));
 }
 
 // Factors some rows of the whole, from their diagonal to the last column, with `done` above them.
@@ -47,8 +52,11 @@ static void cholesky(const factoring_t *job, matrix_t a, int64_t done) {
     host_cholesky(target, column_range(a, 0, a.rows), done, job->status);
     substitute(target, (triangle_t){transposed(column_range(a, 0, a.rows)), false, false},
                corner_from(a, 0, a.rows));
-  } else if (a.rows <= job->squares.rows) {
-    factor_leaf(job, a, done);
+  } else if (a.rows <= tune("H_RUN", RUN) * job->squares.rows) {
+    for (int64_t first = 0; first < a.rows; first += job->squares.rows) {
+      const matrix_t rest = corner_from(a, first, first);
+      factor_leaf(job, row_range(rest, 0, smaller(job->squares.rows, rest.rows)), done + first, first);
+    }
   } else {
     const int64_t cut = first_half(a.rows, job->squares.rows);
     cholesky(job, row_range(a, 0, cut), done);
@@ -64,7 +72,7 @@ static void cholesky(const factoring_t *job, matrix_t a, int64_t done) {
 SEXP ffi_linalg_cholesky(SEXP a_, SEXP status, SEXP backend) {
   const target_t target = target_of(a_, backend);
   const matrix_t a = matrix_of(a_, &target);
-  const int leaf = target.config.cpu ? CPU_OWN_ROWS : (int)smaller(held_columns(&target) / 2, tune("H_LEAF", 64));
+  const int leaf = (int)smaller(held_columns(&target) / 2, LEAF);
   const factoring_t job = {&target, matrix_new(&target, leaf, is_on_host(&target) ? 0 : a.rows),
                            handle_get(status, KIND_BUFFER, "The status")};
   cholesky(&job, a, 0);
@@ -80,7 +88,7 @@ SEXP ffi_linalg_cholesky(SEXP a_, SEXP status, SEXP backend) {
   return R_NilValue;
 }
 
-// Factors the symmetric `a` with pivots, and leaves garbage in it. `results` has the `factor`,
+// Factors the upper triangle of `a` with pivots, and leaves garbage in it. `results` has the `factor`,
 // `places` and `rank` of pivoted_cholesky.cl. The last holds 0.
 SEXP ffi_linalg_pivoted_cholesky(SEXP a_, SEXP results, SEXP tolerance, SEXP gate_, SEXP backend) {
   const target_t target = target_of(a_, backend);
@@ -108,7 +116,7 @@ SEXP ffi_linalg_pivoted_cholesky(SEXP a_, SEXP results, SEXP tolerance, SEXP gat
                            number_argument("tolerance", Rf_asReal(tolerance))));
     if (done + count < a.rows) {
       const matrix_t panel = column_range(factor, done, done + count);
-      multiply(&target, (product_t){panel, panel, a, -1, 1, PART_ALL});
+      multiply(&target, (product_t){panel, panel, a, -1, 1, PART_UPPER});
     }
   }
   return R_NilValue;

@@ -26,7 +26,7 @@
   X(ffi_linalg_reconstruct, 1) \
   X(ffi_linalg_reflect, 6) \
   X(ffi_linalg_strided, 3) \
-  X(ffi_linalg_substitute, 6) \
+  X(ffi_linalg_substitute, 5) \
   X(ffi_sparse_multiply, 4)
 
 LINALG_ENTRIES(DECLARE_ENTRY)

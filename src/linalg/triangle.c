@@ -1,14 +1,21 @@
 #include "triangle.h"
 
 #include "../runtime/system/count.h"
+#include "../runtime/system/fields.h"
 #include "axpby.h"
 #include "entries.h"
-#include "kernel.h"
 #include "lapack.h"
 #include "product.h"
+#include "steps.h"
 
 // A GPU's work-group has at least so many rows of items, however few rows it solves for.
 enum { MIN_ROW_ITEMS = 4 };
+
+// A GPU has kernels for at most FEW columns, and for at least MANY that lie by row.
+enum { FEW = 4, MANY = 4096 };
+
+// So many rows of a few columns are not worth several work-groups.
+enum { MAX_ALONE_ROWS = 512 };
 
 // A product with a triangle has at most so many panels, each a multiple of this width.
 enum { N_PANELS = 8, PANEL_UNIT = 256 };
@@ -21,13 +28,47 @@ int leaf_rows(const target_t *target) {
                                                             : MIN_ROW_ITEMS);
 }
 
+// Gives a system's matrix as a lower triangle, for right-hand sides that in_order() has turned.
+static matrix_t as_lower(triangle_t t) {
+  return t.is_upper ? transposed(upside_down(transposed(upside_down(t.matrix)))) : t.matrix;
+}
+
+// Gives right-hand sides in the order in which they are solved for.
+static matrix_t in_order(triangle_t t, matrix_t b) {
+  return t.is_upper ? upside_down(b) : b;
+}
+
+// Solves for a few columns, in one kernel of steps.
+static void substitute_few(const target_t *target, triangle_t t, matrix_t b, const buffer_t *gate) {
+  const matrix_t x = matrix_new(target, b.rows, b.columns);
+  const int64_t items = group_items_for(target, 256);
+  const int64_t n_steps = divide_up(b.rows, items / FEW);
+  const int64_t n_groups =
+      b.rows <= MAX_ALONE_ROWS ? 1 : smaller(n_steps - 1, max_step_groups(target, gate));
+  launch_steps(target, (kernel_spec_t){.file = "linalg/substitute_few.cl", .name = "substitute_few"},
+               (groups_t){n_groups, items, items * (items + b.rows / n_groups)}, gate, n_steps,
+               ARGUMENTS(matrix_argument("t", as_lower(t)), matrix_argument("b", in_order(t, b)),
+                         matrix_argument("x", in_order(t, x)), number_argument("rows", b.rows),
+                         number_argument("columns", b.columns),
+                         number_argument("is_unit", t.is_unit)));
+  axpby(target, x, b, 1, 0, KEEP_ALL);
+}
+
 // Solves for a leaf, in one launch.
 static void substitute_leaf(const target_t *target, triangle_t t, matrix_t b) {
-  if (t.is_upper) {
-    t.matrix = transposed(upside_down(transposed(upside_down(t.matrix))));
-    b = upside_down(b);
-  }
+  t.matrix = as_lower(t);
+  b = in_order(t, b);
   const bool cpu = target->config.cpu;
+  if (!cpu && b.column_step == 1 && b.columns >= MANY) {
+    const int64_t items = group_items_for(target, tune("A_ITEMS", 128));
+    launch_on(target,
+              (kernel_spec_t){.file = "linalg/substitute_across.cl", .name = "substitute_across"},
+              (groups_t){divide_up(b.columns, items), items, items * b.rows * b.rows},
+              ARGUMENTS(matrix_argument("t", t.matrix), matrix_argument("b", b),
+                        number_argument("rows", b.rows), number_argument("columns", b.columns),
+                        number_argument("is_unit", t.is_unit)));
+    return;
+  }
   const int64_t items = group_items_for(target, 256);
   const int max_chunk = cpu ? 1 : (int)items / MIN_ROW_ITEMS;
   const int64_t row_items = b.rows <= (int64_t)GPU_OWN_ROWS * MIN_ROW_ITEMS
@@ -82,13 +123,17 @@ void substitute(const target_t *target, triangle_t t, matrix_t b) {
   substitute_part(target, t, b, false);
 }
 
-// Does the work of trsm() in R.
-SEXP ffi_linalg_substitute(SEXP t, SEXP b, SEXP is_upper, SEXP is_unit, SEXP keeps_upper,
-                           SEXP backend) {
-  const target_t target = target_of(b, backend);
-  substitute_part(
-      &target, (triangle_t){matrix_of(t, &target), Rf_asLogical(is_upper), Rf_asLogical(is_unit)},
-      matrix_of(b, &target), Rf_asLogical(keeps_upper));
+// Does the work of trsm() in R. `form` has its flags.
+SEXP ffi_linalg_substitute(SEXP t_, SEXP b_, SEXP form, SEXP gate, SEXP backend) {
+  const target_t target = target_of(b_, backend);
+  const triangle_t t = {matrix_of(t_, &target), field_flag(form, "is_upper"),
+                        field_flag(form, "is_unit")};
+  const matrix_t b = matrix_of(b_, &target);
+  if (!target.config.cpu && !is_empty(b) && b.columns <= FEW && b.rows > leaf_rows(&target)) {
+    substitute_few(&target, t, b, gate_of(gate, &target));
+  } else {
+    substitute_part(&target, t, b, field_flag(form, "keeps_upper"));
+  }
   return R_NilValue;
 }
 

@@ -55,3 +55,20 @@ test_that("a matrix that is not positive definite, or a singular triangle, is na
     expect_refusal(chol2inv(cl_array(0, type)), "numeric", "element 1")
   })
 })
+
+test_that("a few columns of a large triangle, and very many of a small one, are solved for", {
+  skip_on_cran()
+  for_each_backend(function(type) {
+    for (size in c(150, 1100)) {
+      m <- in_type(random_matrix(size) / size + diag(size), type)
+      b <- random_matrix(size, 3)
+      for (flags in list(c(TRUE, FALSE), c(TRUE, TRUE), c(FALSE, FALSE))) {
+        own <- backsolve(cl_array(m, type), b, upper.tri = flags[[1]], transpose = flags[[2]])
+        expect_residual(own, backsolve(m, b, size, flags[[1]], flags[[2]]), 8, type)
+      }
+    }
+    rows <- random_matrix(4100, 70)
+    own <- cl_trsm(cl_buffer(m[1:70, 1:70], type), cl_buffer(rows, type), 4100, 70, side = "right")
+    expect_residual(cl_read(own), c(t(backsolve(m, t(rows), 70, transpose = TRUE))), 8, type)
+  })
+})

@@ -2,7 +2,7 @@ test_that("products are Matrix's, for rows of every length and very wide matrice
   skip_without_matrix()
   withr::local_seed(81)
   scale <- if (is_thorough()) 10 else 1
-  for (width in c(40, if (is_thorough()) c(3e4, 6e5, 2e9))) {
+  for (width in c(40, 4e3, if (is_thorough()) c(6e5, 2e9))) {
     lengths <- pmin(c(0, 1, 2, 5, 11, 0, 30, 3) * scale, 30 * scale)
     rows <- rep(seq_along(lengths), lengths)
     a <- Matrix::sparseMatrix(rows, unlist(lapply(lengths, sample, x = 30 * scale)), x = rows %% 3 + 1)

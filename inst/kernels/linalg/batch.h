@@ -1,63 +1,75 @@
 // What the kernels for stacks of matrices share. A *team* of `n_lanes` work-items takes a matrix of
 // `order` rows, and a work-group has `n_teams` of those, each of which takes `rounds` matrices.
 //
-// A team works on a copy `m` of `width` columns. If the ORDER and the WIDTH are fixed, a team is one
-// work-item and that is in its registers. Else it is in local memory, which has a CAPACITY, or with
-// none in `scratch`. A matrix that fails gets a number in `outcomes`, and sets `status`.
+// A team works on a copy `m` of `width` columns. That is in local memory, which has a CAPACITY, or
+// with none in `scratch`. If the ORDER and the WIDTH are fixed, a team is one work-item. A matrix
+// that fails gets a number in `outcomes`, and sets `status`.
 #include "matrix.h"
 
 #define BATCH_PARAMETERS \
   global real *scratch, global real *outcomes, global int *status, long count, long order, \
       long width, long n_teams, long n_lanes, long rounds
 
-#if ORDER
-#define SPACE private
-#define DECLARE_MEMORY real memory[(ORDER | 1) * WIDTH]
-#define FOR(i, begin, end, step) _Pragma("unroll") for (int i = (begin); i < (end); i += (step))
-#define TEAM_SYNC()
-#else
 #if CAPACITY
 #define SPACE local
 #define DECLARE_MEMORY local real memory[CAPACITY]
 #else
 #define SPACE global
-#define DECLARE_MEMORY global real *memory = scratch + GROUP_ID * n_teams * ((order | 1) * width | 1)
-#endif
-#define FOR(i, begin, end, step) for (int i = (begin); i < (end); i += (step))
-#define TEAM_SYNC SYNC_ALL
+#define DECLARE_MEMORY global real *memory = scratch + GROUP_ID * n_teams * TEAM_SIZE
 #endif
 
 #define IS_ALONE (ORDER || CPU)
+#if ORDER
+#define TEAM_SYNC()
+#else
+#define TEAM_SYNC SYNC_ALL
+#endif
 
-// A work-item with no matrix has a lane past all loops, and only keeps the others company.
+// Odd steps spread the columns, and the teams, over the banks of local memory.
+#define TEAM_SIZE ((n | 1) * columns | 1)
+#define M(i, j) m[(i) + (j) * (n | 1)]
+
 #define EACH_MATRIX \
   const int n = ORDER ? ORDER : order; \
   const int columns = ORDER ? WIDTH : width; \
   const int lanes = IS_ALONE ? 1 : n_lanes; \
   const uint team = (uint)get_local_id(0) / lanes; \
   DECLARE_MEMORY; \
-  SPACE real *m = memory + (IS_ALONE || team >= n_teams ? 0 : team * ((n | 1) * columns | 1)); \
-  for (long turn = 0, layer = GROUP_ID * rounds * n_teams + team; \
-       turn < rounds && (!IS_ALONE || layer < count); turn++, layer += n_teams)
-#define OWN_LANE \
-  (IS_ALONE ? 0 : team < n_teams && layer < count ? (int)((uint)get_local_id(0) % lanes) : 1 << 30)
+  SPACE real *m = memory + (team < n_teams ? team * TEAM_SIZE : 0); \
+  for (long first_layer = GROUP_ID * rounds * n_teams, layer = first_layer + team; \
+       first_layer < min((long)(GROUP_ID + 1) * rounds * n_teams, count); \
+       first_layer += n_teams, layer += n_teams)
 
-// Odd steps spread the columns, and the teams, over the banks of local memory.
-#define M(i, j) m[(i) + (j) * (n | 1)]
-#define ALL(i, begin, end) FOR(i, begin, end, 1)
-#define SHARED(i, begin, end) FOR(i, (begin) + lane, end, lanes)
+// A work-item with no matrix only keeps the others company. It has a lane past all loops, or if it
+// is alone, works on garbage.
+#define HAS_MATRIX (team < n_teams && layer < count)
+#define OWN_LANE (IS_ALONE ? 0 : HAS_MATRIX ? (int)((uint)get_local_id(0) % lanes) : 1 << 30)
+
+#define ALL(i, begin, end) for (int i = (begin); i < (end); i++)
+#define SHARED(i, begin, end) for (int i = (begin) + lane; i < (end); i += lanes)
 #define OF(x, i, j) (&AT(x, i, j))[layer * x##_at.w]
 
-// Runs `code` for each element of a block, in the order of memory. Several loads are in flight.
-#if IS_ALONE
+// Runs `code` for each element of a block of every team's matrix. The work-group shares those, so
+// that neighbours take neighbouring elements. `code` sees that matrix's own `m` and `layer`.
+#if CPU
 #define EACH_ELEMENT(i, j, block_columns, code) ALL(j, 0, block_columns) ALL(i, 0, n) code
 #else
 #define EACH_ELEMENT(i, j, block_columns, code) \
-  SHARED(i, 0, n) _Pragma("unroll 8") for (int j = 0; j < (block_columns); j++) code
+  { \
+    const uint area = n * (block_columns); \
+    const uint total = area * (uint)min(n_teams, count - first_layer); \
+    _Pragma("unroll 8") for (uint e = get_local_id(0); e < total; e += GROUP_ITEMS) { \
+      const long layer = first_layer + e / area; \
+      SPACE real *m = memory + e / area * TEAM_SIZE; \
+      const int i = e % area % (uint)n; \
+      const int j = e % area / (uint)n; \
+      code; \
+    } \
+  }
 #endif
 
 #define REPORT(outcome, has_failed) \
-  if (lane == 0) { \
+  if (lane == 0 && HAS_MATRIX) { \
     outcomes[layer] = outcome; \
     if ((has_failed) && status) { \
       atomic_or(status, 1); \

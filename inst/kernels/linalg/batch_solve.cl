@@ -6,10 +6,10 @@
 
 // Eliminates below the diagonal, with partial pivoting, in all `columns`. Gives -1 for an odd number
 // of exchanges, and else 1.
-static inline __attribute__((always_inline)) int eliminate(SPACE real *m, int n, int columns,
+static inline int eliminate(SPACE real *m, int n, int columns,
                                                            int lane, int lanes) {
   int parity = 1;
-  FOR(first, 0, n, BLOCK) {
+  for (int first = 0; first < n; first += BLOCK) {
     const int end = min(first + BLOCK, n);
     ALL(k, first, end) {
       int p = k;
@@ -22,17 +22,8 @@ static inline __attribute__((always_inline)) int eliminate(SPACE real *m, int n,
       parity = p == k ? parity : -parity;
       TEAM_SYNC();
       SHARED(j, first, columns) {
-#if ORDER
-        real chosen = M(k, j);
-        ALL(i, k + 1, n) {
-          const real value = M(i, j);
-          M(i, j) = i == p ? M(k, j) : value;
-          chosen = i == p ? value : chosen;
-        }
-#else
         const real chosen = M(p, j);
         M(p, j) = M(k, j);
-#endif
         M(k, j) = chosen;
       }
       TEAM_SYNC();
@@ -67,7 +58,7 @@ static inline __attribute__((always_inline)) int eliminate(SPACE real *m, int n,
       real lower[BLOCK];
       UNROLLED(c, BLOCK) lower[c] = M(i, first + c);
       // All loads go before the stores, which the compiler must take to overlap them.
-      FOR(j, end, columns, 4) {
+      for (int j = end; j < columns; j += 4) {
         real values[4];
         UNROLLED(q, 4) {
           const int own = min(j + q, columns - 1);
@@ -88,7 +79,7 @@ static inline __attribute__((always_inline)) int eliminate(SPACE real *m, int n,
 }
 
 // Replaces the columns after the upper triangle by the solutions of its systems.
-static inline __attribute__((always_inline)) void back_substitute(SPACE real *m, int n, int columns,
+static inline void back_substitute(SPACE real *m, int n, int columns,
                                                                   int lane, int lanes) {
   if (IS_ALONE || 2 * (columns - n) >= n) {
     ALL(step, 0, n) {
@@ -112,7 +103,7 @@ static inline __attribute__((always_inline)) void back_substitute(SPACE real *m,
 }
 
 // Gives the place, from 1, of the first zero on the diagonal, or 0.
-static inline __attribute__((always_inline)) int first_zero(SPACE real *m, int n) {
+static inline int first_zero(SPACE real *m, int n) {
   int place = 0;
   ALL(k, 0, n) place = place == 0 && M(k, k) == 0 ? k + 1 : place;
   return place;
@@ -130,7 +121,7 @@ KERNEL batch_solve(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
     const int probes = columns - 2;
     EACH_ELEMENT(i, j, n, M(i, j) = OF(a, i, j));
     EACH_ELEMENT(i, j, probes - n, M(i, n + j) = OF(b, i, j));
-    TEAM_SYNC();
+    SYNC_ALL();
     SHARED(j, 0, n) {
       real sum = 0;
       ALL(i, 0, n) sum += fabs(M(i, j));
@@ -140,11 +131,12 @@ KERNEL batch_solve(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
     real norm = 0;
     ALL(j, 0, n) norm = fmax(norm, M(j, probes));
     TEAM_SYNC();
-    EACH_ELEMENT(i, j, 2, M(i, probes + j) = PROBE(i, j + 1));
+    SHARED(i, 0, n) ALL(j, 0, 2) M(i, probes + j) = PROBE(i, j + 1);
     TEAM_SYNC();
     eliminate(m, n, columns, lane, lanes);
     const int zero = first_zero(m, n);
     back_substitute(m, n, columns, lane, lanes);
+    SYNC_ALL();
     EACH_ELEMENT(i, j, probes - n, OF(c, i, j) = M(i, n + j));
     real before = 0;
     real after = 0;
@@ -164,9 +156,10 @@ KERNEL batch_substitute(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_
     const int lane = OWN_LANE;
     EACH_ELEMENT(i, j, n, M(i, j) = OF(a, i, j));
     EACH_ELEMENT(i, j, columns - n, M(i, n + j) = OF(b, i, j));
-    TEAM_SYNC();
+    SYNC_ALL();
     const int zero = first_zero(m, n);
     back_substitute(m, n, columns, lane, lanes);
+    SYNC_ALL();
     EACH_ELEMENT(i, j, columns - n, OF(c, i, j) = M(i, n + j));
     REPORT(zero, zero > 0)
   }
@@ -178,9 +171,9 @@ KERNEL batch_determinant(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH
   EACH_MATRIX {
     const int lane = OWN_LANE;
     EACH_ELEMENT(i, j, n, M(i, j) = OF(a, i, j));
-    TEAM_SYNC();
+    SYNC_ALL();
     int parity = eliminate(m, n, columns, lane, lanes);
-    if (lane == 0) {
+    if (lane == 0 && HAS_MATRIX) {
       // The product is kept as a fraction and a power of two.
       real fraction = 1;
       int power = 0;
@@ -205,7 +198,7 @@ KERNEL batch_cholesky(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PA
   EACH_MATRIX {
     const int lane = OWN_LANE;
     EACH_ELEMENT(i, j, n, M(j, i) = OF(a, i, j));
-    TEAM_SYNC();
+    SYNC_ALL();
     int minor = 0;
     ALL(k, 0, n) {
 #if CPU
@@ -223,8 +216,9 @@ KERNEL batch_cholesky(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PA
       SHARED(i, k + 1, n) M(i, k) = quotient(M(i, k), root);
       TEAM_SYNC();
     }
-    EACH_ELEMENT(i, j, n, OF(c, i, j) = i < j ? M(j, i) : 0);
-    SHARED(i, 0, n) OF(c, i, i) = sqrt(M(i, i));
+    SHARED(i, 0, n) M(i, i) = sqrt(M(i, i));
+    SYNC_ALL();
+    EACH_ELEMENT(i, j, n, OF(c, i, j) = i <= j ? M(j, i) : 0);
     REPORT(minor, minor > 0)
   }
 }

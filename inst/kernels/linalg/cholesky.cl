@@ -1,5 +1,5 @@
 // Factors the first `rows` rows of an upper triangle, at most LEAF, as far as its last column. They
-// have `done` before them. `status` gets the order of the first minor that is not positive.
+// have `done` before them, of which the last `earlier` have yet to be taken out of them. `status` gets the order of the first minor that is not positive.
 //
 // Columns are held in registers. Every work-group factors the square on the diagonal, in its first
 // LEAF columns, and so solves for its others on the way. The square's factor goes to `squares`,
@@ -18,10 +18,15 @@
 #define RUN_ROW(p, o) ((COLUMN(o) + (p)*COLUMNS) % BLOCK)
 #define RUN_COLUMN(p, o) ((COLUMN(o) + (p)*COLUMNS) / BLOCK)
 #define EACH_IN_BLOCK(p, o) EACH(p, BLOCK) EACH_COLUMN(o)
+#define FETCH(first) \
+  EACH_IN_BLOCK(p, o) { \
+    const long j = WHOLE(RUN_COLUMN(p, o)); \
+    ahead[p][o] = (first) < 0 && j < columns ? AT(a, (first) + (int)RUN_ROW(p, o), j) : 0; \
+  }
 
 KERNEL cholesky(SLICE, OUTPUT(a), OUTPUT(squares), global int *status, long rows, long columns,
-                long done) {
-  local real staged[COLUMNS][BLOCK + 1];
+                long done, long earlier) {
+  local real staged[BLOCK][COLUMNS + 2] __attribute__((aligned(16)));
   local real lines[2][LEAF] __attribute__((aligned(16)));
   local real pivots[LEAF];
   local divisor_t roots[LEAF];
@@ -34,11 +39,22 @@ KERNEL cholesky(SLICE, OUTPUT(a), OUTPUT(squares), global int *status, long rows
       own[block * BLOCK + p][o] = i < rows && i <= j && j < columns ? AT(a, i, j) : i == j;
     }
   }
+  real ahead[BLOCK][OWN];
+  FETCH(-earlier)
   EACH(block, LEAF / BLOCK) {
     SYNC();
-    EACH_IN_BLOCK(p, o) staged[RUN_COLUMN(p, o)][RUN_ROW(p, o)] = own[block * BLOCK + p][o];
+    EACH_IN_BLOCK(p, o) staged[RUN_ROW(p, o)][RUN_COLUMN(p, o)] = own[block * BLOCK + p][o];
     SYNC();
-    EACH_IN_BLOCK(p, o) own[block * BLOCK + p][o] = staged[COLUMN(o)][p];
+    EACH_IN_BLOCK(p, o) own[block * BLOCK + p][o] = staged[p][COLUMN(o)];
+  }
+  _Pragma("nounroll") for (int first = -earlier; first < 0; first += BLOCK) {
+    SYNC();
+    EACH_IN_BLOCK(p, o) staged[RUN_ROW(p, o)][RUN_COLUMN(p, o)] = ahead[p][o];
+    FETCH(first + BLOCK)
+    SYNC();
+    EACH(p, BLOCK) {
+      EACH(i, LEAF) EACH_COLUMN(o) own[i][o] = fma(-staged[p][i], staged[p][COLUMN(o)], own[i][o]);
+    }
   }
   // The columns turn by a block in each round, so that this loop need not be unrolled. Rows are
   // divided by their roots at the end, so a step needs one barrier.
@@ -86,7 +102,7 @@ KERNEL cholesky(SLICE, OUTPUT(a), OUTPUT(squares), global int *status, long rows
   }
   EACH(block, LEAF / BLOCK) {
     SYNC();
-    EACH_IN_BLOCK(p, o) staged[COLUMN(o)][p] = own[block * BLOCK + p][o];
+    EACH_IN_BLOCK(p, o) staged[p][COLUMN(o)] = own[block * BLOCK + p][o];
     SYNC();
     EACH_IN_BLOCK(p, o) {
       const int i = block * BLOCK + RUN_ROW(p, o);
@@ -95,7 +111,7 @@ KERNEL cholesky(SLICE, OUTPUT(a), OUTPUT(squares), global int *status, long rows
         const divisor_t root = roots[i];
         *(j < LEAF ? &AT(squares, i, j) : &AT(a, i, j)) =
             i == j ? root.scaled / root.scale
-                   : quotient(staged[RUN_COLUMN(p, o)][RUN_ROW(p, o)], root);
+                   : quotient(staged[RUN_ROW(p, o)][RUN_COLUMN(p, o)], root);
       }
     }
   }

@@ -6,7 +6,7 @@
 #include "steps.h"
 #include "team.h"
 
-// An offer is a row, its size and its place.
+// An offer is a row with zeros for its finished columns, its size and its place.
 #define OFFER (WIDTH + 2)
 
 KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global uint *gate,
@@ -25,7 +25,7 @@ KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global
     const real size = !has_row || place < j ? -1 : isnan(row[0]) ? INFINITY : fabs(row[0]);
     candidate_t best = best_in_group((candidate_t){size, place}, shares);
     if (place == best.place) {
-      UNROLLED(c, WIDTH) offered[0][c] = row[c];
+      UNROLLED(c, WIDTH) offered[0][c] = c + j < width ? row[c] : 0;
       offered[0][WIDTH] = size;
       offered[0][WIDTH + 1] = place;
     }
@@ -47,7 +47,7 @@ KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global
       const int own = clamp((int)offered[group][WIDTH + 1], j, (int)panel_rows - 1);
       best = better(best, (candidate_t){offered[group][WIDTH], own * MAX_GROUPS + group});
     }
-    UNROLLED(level, 5) best = better(best, SWAPPED_CANDIDATE(best, 1 << level));
+    UNROLLED(level, 5) best = better(best, swapped_candidate(best, 1 << level));
     winner = best.place % MAX_GROUPS;
     best.place = max(best.place / MAX_GROUPS, j);
 #endif
@@ -57,10 +57,12 @@ KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global
     place = place == best.place ? j : place == j ? best.place : place;
     local const real *upper = offered[winner];
     const bool is_below = place > j && upper[0] != 0;
-    const real lower = is_below ? quotient(row[0], divisor_of(upper[0])) : row[0];
-    UNROLLED(c, WIDTH - 1) {
-      row[c] = is_below && c + 1 + j < width ? fma(-lower, upper[c + 1], row[c + 1]) : row[c + 1];
+    const real ratio = quotient(row[0], divisor_of(upper[0]));
+    const real lower = is_below ? ratio : row[0];
+    if (is_below) {
+      UNROLLED(c, WIDTH - 1) row[c + 1] = fma(-lower, upper[c + 1], row[c + 1]);
     }
+    UNROLLED(c, WIDTH - 1) row[c] = row[c + 1];
     row[WIDTH - 1] = lower;
   }
   SYNC_ALL();

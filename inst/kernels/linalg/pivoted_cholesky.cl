@@ -1,6 +1,6 @@
 // Takes a panel of `count` steps of Cholesky's factorisation, each at the largest element that is
-// left on the diagonal. There are `done` before it. Nothing is exchanged: `a` is the whole symmetric
-// matrix as the panels before left it, and `factor` gets a column for each step, with the rows in
+// left on the diagonal. There are `done` before it. Nothing is exchanged: `a` is the whole upper
+// triangle as the panels before left it, and `factor` gets a column for each step, with the rows in
 // their first order. One more step comes first, which only offers pivots.
 //
 // `places` has where each row would be by now, since ties go to the earliest. `offers` has each
@@ -43,8 +43,8 @@ KERNEL pivoted_cholesky(SLICE, INPUT(a), OUTPUT(factor), global real *diagonal, 
       real left = step == 0 ? AT(a, i, i) : diagonal[i];
       real value = 0;
       if (is_pivot && place >= k) {
-        value = AT(a, i, p);
-#pragma unroll 8
+        value = AT(a, min(i, p), max(i, p));
+#pragma unroll 16
         for (int c = done; c < k; c++) {
           value = fma(-AT(factor, i, c), AT(factor, p, c), value);
         }

@@ -10,6 +10,8 @@ static inline void start_copy(local real *to, global const real *from, bool is_i
                "l"(from), "n"(CHUNK * VALUE_BITS / 8), "r"(is_inside ? CHUNK * VALUE_BITS / 8 : 0));
 }
 
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+
 #define END_BATCH() asm volatile("cp.async.commit_group;")
 #define AWAIT_ALL_BUT(batches) asm volatile("cp.async.wait_group %0;" ::"n"(batches) : "memory")
 

@@ -53,6 +53,8 @@ KERNEL add_carries(SLICE, global const int *restrict starts, global const int *r
 #if defined(__NV_CL_C_VERSION) && WIDTH == 1 && HINT
 #if HINT == 1
 #define LD "ld.global.cs"
+#elif HINT == 4
+#define LD "ld.global.nc.L1::no_allocate.L2::256B"
 #else
 #define LD "ld.global.nc.L1::no_allocate"
 #endif
@@ -104,7 +106,7 @@ KERNEL sparse(SLICE, global const int *restrict starts, global const int *restri
   }
   UNROLLED(l, OWN) {
     UNROLLED(w, WIDTH)
-    own_factors[l][w] = own_columns[l] >= 0 ? factors[w][own_columns[l] * x_at.y] : 0;
+    own_factors[l][w] = own_columns[l] >= 0 ? (HINT == 3 ? streamed_real(factors[w] + own_columns[l] * x_at.y) : factors[w][own_columns[l] * x_at.y]) : 0;
   }
   UNROLLED(l, OWN) {
     UNROLLED(w, WIDTH) products[w][SLOT(id + l * GROUP_ITEMS)] = own_values[l] * own_factors[l][w];

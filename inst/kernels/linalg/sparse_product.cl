@@ -3,7 +3,7 @@
 // `ends` has, for each entry, its row's terms up to and with its own.
 //
 // A first pass sets `c_starts[row]` to each row's number of entries. A second one, which FILLS, finds
-// their running sum there, and writes the entries. Terms are added in the order of a's entries.
+// their running sum there, and writes the entries. Terms are added in a fixed order.
 
 #if BITS == 64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -110,93 +110,209 @@ static inline int first_above(global const int *sorted, int low, int high, int n
 #if BUILDS_sort_terms
 #define CAPACITY (OWN * GROUP_ITEMS)
 
+// A key is a column, and then a slot within its row. An empty slot has all bits set.
+#if KEY_BITS == 32
+typedef uint key_t;
+#else
+typedef ulong key_t;
+#endif
+#define EMPTY ((key_t)-1)
+#define ORDER(x, y) \
+  { \
+    const key_t lower = min(x, y); \
+    y = max(x, y); \
+    x = lower; \
+  }
+
+// Sorts each run of `span` keys, by Batcher's bitonic network. A work-item has OWN neighbours.
+static inline void sort_keys(key_t *own, uint span, local key_t (*keys)[GROUP_ITEMS]) {
+  const uint id = get_local_id(0);
+  _Pragma("unroll") for (int size = 2; size <= OWN; size *= 2) {
+    _Pragma("unroll") for (int round = 0; round < 3; round++) {
+      const int stride = size / 2 >> round;
+      EACH_OWN(l) {
+        if (stride > 0 && (l & stride) == 0) {
+          ORDER(own[l], own[l ^ (round == 0 ? size - 1 : stride)])
+        }
+      }
+    }
+  }
+  for (uint items = 2; items <= span / OWN; items *= 2) {
+    for (uint stride = items / 2; stride > 0; stride /= 2) {
+      const bool mirrors = 2 * stride == items;
+      SYNC();
+      EACH_OWN(l) keys[l][id] = own[l];
+      SYNC();
+      EACH_OWN(l) {
+        const key_t other = keys[mirrors ? OWN - 1 - l : l][id ^ (mirrors ? items - 1 : stride)];
+        own[l] = id & stride ? max(own[l], other) : min(own[l], other);
+      }
+    }
+    _Pragma("unroll") for (int stride = OWN / 2; stride > 0; stride /= 2) {
+      EACH_OWN(l) {
+        if ((l & stride) == 0) {
+          ORDER(own[l], own[l | stride])
+        }
+      }
+    }
+  }
+  SYNC();
+  EACH_OWN(l) keys[l][id] = own[l];
+  SYNC();
+}
+
 // A work-group writes out the terms of several rows, in `slots` places each, sorts each row's by
 // column, and adds up the runs. If the rows are LONG it takes one, whose columns are known, and adds
 // its terms from `begin` up to `end` to its values, all its slots at a time.
 KERNEL sort_terms(SLICE, FACTOR_PARAMETERS, global const int *restrict ends, long slots, long begin,
                   long end) {
-  // A key is a column and then a slot. An empty slot has the largest.
-  local ulong keys[CAPACITY];
-  local real terms[FILLS ? CAPACITY : 1];
+  local key_t keys[OWN][GROUP_ITEMS];
+  local real terms[FILLS ? OWN : 1][GROUP_ITEMS];
   local group_scan_t scan;
-  local int before[GROUP_ITEMS + 1];
+  local int before[GROUP_ITEMS];
+#define AT_SLOT(x, slot) x[(slot) % OWN][(slot) / OWN]
   const uint id = get_local_id(0);
   const uint span = slots;
   const uint shift = 31 - clz(span);
-  const long first_row = GROUP_ID * (CAPACITY >> shift);
-#define ROW(slot) \
-  (first_row + ((slot) >> shift) < n_rows ? rows[first + first_row + ((slot) >> shift)] : 0)
-#define COLUMN(slot) ((int)(keys[slot] >> 32))
-  const long stop = LONG ? min(end, (long)ends[a_starts[ROW(0)] - 1]) : 1;
-  for (long done = begin; done < stop; done += CAPACITY) {
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  // A work-item's slots are in one row.
+  const uint row_slot = id * OWN & -span;
+  const uint own_slot = id * OWN - row_slot;
+  const long k = GROUP_ID * (CAPACITY >> shift) + (row_slot >> shift);
+  const int row = k < n_rows ? rows[first + k] : 0;
+  const int high = row > 0 ? a_starts[row] : 0;
+  int entry = row > 0 ? a_starts[row - 1] : 0;
+  const int n_terms = entry < high ? ends[high - 1] : 0;
+  for (long done = begin; done < (LONG ? min(end, (long)n_terms) : 1); done += CAPACITY) {
+    const int count = clamp(n_terms - done - own_slot, 0L, (long)OWN);
+    const int term = count > 0 ? done + own_slot : 0;
+    int met[OWN];
+    int entries[OWN];
+    int stop = 0;
+    int offset = 0;
     EACH_OWN(l) {
-      const uint slot = id + l * GROUP_ITEMS;
-      const int row = ROW(slot);
-      const int term = min(done + (slot & (span - 1)), (long)INT_MAX);
-      const int high = row > 0 ? a_starts[row] : 0;
-      const int entry = first_above(ends, row > 0 ? a_starts[row - 1] : 0, high, term);
-      const int met = entry < high ? MET(entry, term) : 0;
-      keys[slot] = entry < high ? (ulong)b_columns[met] << 32 | slot : ULONG_MAX;
-      if (FILLS && entry < high) {
-        terms[slot] = a_values[entry] * b_values[met];
+      if (l < count && term + l >= stop) {
+        entry = first_above(ends, entry, ends[min(entry + 1, high - 1)] > term + l ? min(entry + 1, high) : high, term + l);
+        stop = ends[entry];
+        offset = MET(entry, 0);
+      }
+      met[l] = offset + term + l;
+      entries[l] = entry;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    key_t own[OWN];
+    EACH_OWN(l) {
+      own[l] = l < count ? (key_t)b_columns[met[l]] << shift | (own_slot + l) : EMPTY;
+      if (FILLS) {
+        terms[l][id] = l < count ? a_values[entries[l]] * b_values[met[l]] : 0;
       }
     }
-    for (uint size = 2; size <= span; size *= 2) {
-      for (uint stride = size / 2; stride > 0; stride /= 2) {
-        SYNC();
-        EACH_OWN(l) {
-          if (l < OWN / 2) {
-            const uint pair = id + l * GROUP_ITEMS;
-            const uint low = 2 * pair - (pair & (stride - 1));
-            const uint high = low ^ (2 * stride == size ? size - 1 : stride);
-            const ulong x = keys[low];
-            const ulong y = keys[high];
-            if (x > y) {
-              keys[low] = y;
-              keys[high] = x;
-            }
-          }
-        }
-      }
-    }
-    SYNC();
-    // A work-item's OWN slots are in one row.
-    const uint own = id * OWN;
-    const int row = ROW(own);
+    sort_keys(own, span, keys);
     uint heads = 0;
     EACH_OWN(l) {
-      const int column = COLUMN(own + l);
-      heads |= (uint)(column >= 0 && (((own + l) & (span - 1)) == 0 || column != COLUMN(own + l - 1)))
-               << l;
+      const key_t previous = l > 0 ? own[l - 1] : own_slot > 0 ? keys[OWN - 1][id - 1] : EMPTY;
+      heads |= (uint)(own[l] != EMPTY && own[l] >> shift != previous >> shift) << l;
     }
     int place = 0;
     if (!LONG) {
       int total;
       before[id] = place = scan_group(&scan, popcount(heads), &total);
       SYNC();
-      place -= before[(own & -span) / OWN];
-      if (!FILLS && row > 0 && ((own + OWN) & (span - 1)) == 0) {
+      place -= before[row_slot / OWN];
+      if (!FILLS && row > 0 && own_slot + OWN == span) {
         c_starts[row] = place + popcount(heads);
       }
     }
     place += FILLS && row > 0 ? c_starts[row - 1] : 0;
-    for (uint l = 0; FILLS && l < OWN; l++) {
-      if (heads >> l & 1) {
-        const int column = COLUMN(own + l);
-        real total = terms[(uint)keys[own + l]];
-        for (uint slot = own + l + 1; (slot & (span - 1)) != 0 && COLUMN(slot) == column; slot++) {
-          total += terms[(uint)keys[slot]];
-        }
-        if (LONG) {
-          place = first_above(c_columns, place, c_starts[row], column);
-          c_values[place - 1] += total;
-        } else {
-          c_columns[place] = column;
-          c_values[place++] = total;
-        }
+    for (; FILLS && heads != 0; heads &= heads - 1) {
+      uint slot = id * OWN + 31 - clz(heads & -heads);
+      key_t key = AT_SLOT(keys, slot);
+      const int column = key >> shift;
+      real total = AT_SLOT(terms, row_slot + (uint)(key & (span - 1)));
+      while (++slot < row_slot + span && (key = AT_SLOT(keys, slot)) >> shift == column) {
+        total += AT_SLOT(terms, row_slot + (uint)(key & (span - 1)));
+      }
+      if (LONG) {
+        place = first_above(c_columns, place, c_starts[row], column);
+        c_values[place - 1] += total;
+      } else {
+        c_columns[place] = column;
+        c_values[place++] = total;
       }
     }
+  }
+}
+
+#elif BUILDS_accumulate_teams
+// A work-group takes a row of a result that is so narrow that each of `n_teams` teams has dense sums
+// of its own, in CAPACITY elements. They take the row's entries in turn, and a team's work-items share
+// a row of b, whose columns all differ.
+KERNEL accumulate_teams(SLICE, FACTOR_PARAMETERS, long width, long n_teams) {
+  local real sums[FILLS ? CAPACITY : 1];
+  local uint bits[CAPACITY / 32 + 1];
+  local group_scan_t scan;
+  const int id = get_local_id(0);
+  const int teams = n_teams;
+  const int lanes = GROUP_ITEMS / teams;
+  const int team = id / lanes;
+  const int row = first + GROUP_ID + 1;
+  for (int i = id; FILLS && i < teams * width; i += GROUP_ITEMS) {
+    sums[i] = 0;
+  }
+  for (int i = id; i <= width / 32; i += GROUP_ITEMS) {
+    bits[i] = 0;
+  }
+  SYNC();
+  const int high = a_starts[row];
+  for (long base = a_starts[row - 1]; base < high; base += OWN * teams) {
+    // The loads for several entries are in flight together.
+    int places[OWN];
+    int stops[OWN];
+    int columns[OWN];
+    real factors[OWN];
+    real values[OWN];
+    EACH_OWN(l) {
+      const long entry = base + l * teams + team;
+      const bool has_entry = team < teams && entry < high;
+      const int met = has_entry ? a_columns[entry] : 0;
+      factors[l] = FILLS && has_entry ? a_values[entry] : 0;
+      places[l] = b_starts[met];
+      stops[l] = has_entry ? b_starts[met + 1] - places[l] : 0;
+    }
+    EACH_OWN(l) {
+      columns[l] = id % lanes < stops[l] ? b_columns[places[l] + id % lanes] : 0;
+      values[l] = FILLS && id % lanes < stops[l] ? b_values[places[l] + id % lanes] : 0;
+    }
+    EACH_OWN(l) {
+      for (int i = id % lanes; i < stops[l]; i += lanes) {
+        const int column = i < lanes ? columns[l] : b_columns[places[l] + i];
+        atomic_or(&bits[column / 32], 1U << column % 32);
+        if (FILLS) {
+          sums[team * width + column] += factors[l] * (i < lanes ? values[l] : b_values[places[l] + i]);
+        }
+      }
+      if (FILLS) {
+        SYNC();
+      }
+    }
+  }
+  int count = 0;
+  for (int column = id; column - id < width; column += GROUP_ITEMS) {
+    SYNC();
+    const bool is_reached = column < width && bits[column / 32] >> column % 32 & 1;
+    int total;
+    const int place = count + scan_group(&scan, is_reached, &total);
+    count += total;
+    if (FILLS && is_reached) {
+      real sum = 0;
+      for (int other = 0; other < teams; other++) {
+        sum += sums[other * width + column];
+      }
+      c_columns[c_starts[row - 1] + place] = column;
+      c_values[c_starts[row - 1] + place] = sum;
+    }
+  }
+  if (!FILLS && id == 0) {
+    c_starts[row] = count;
   }
 }
 

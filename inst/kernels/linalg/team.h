@@ -14,12 +14,13 @@ static inline int swapped_word(int x, int mask) {
 #define swapped_word(x, mask) (x)
 #endif
 
+static inline real swapped(real x, int mask) {
 #if VALUE_BITS == 64
-#define SWAPPED(x, mask) \
-  as_double((int2)(swapped_word(as_int2(x).x, mask), swapped_word(as_int2(x).y, mask)))
+  return as_double((int2)(swapped_word(as_int2(x).lo, mask), swapped_word(as_int2(x).hi, mask)));
 #else
-#define SWAPPED(x, mask) as_float(swapped_word(as_int(x), mask))
+  return as_float(swapped_word(as_int(x), mask));
 #endif
+}
 
 // The elements of local memory that a reduction needs.
 #define SHARES (GROUP_ITEMS / WARP)
@@ -65,12 +66,12 @@ static inline int swapped_word(int x, int mask) {
 #define TIMES(x, y) ((x) * (y))
 
 static inline real team_sum(real own, uint team, local real *shares) {
-  REDUCE(own, team, shares, PLUS, SWAPPED)
+  REDUCE(own, team, shares, PLUS, swapped)
   return own;
 }
 
 static inline real team_product(real own, uint team, local real *shares) {
-  REDUCE(own, team, shares, TIMES, SWAPPED)
+  REDUCE(own, team, shares, TIMES, swapped)
   return own;
 }
 
@@ -81,15 +82,17 @@ typedef struct {
 } candidate_t;
 
 static inline candidate_t better(candidate_t a, candidate_t b) {
-  return b.size > a.size || (b.size == a.size && b.place < a.place) ? b : a;
+  const bool takes_b = (b.size > a.size) | ((b.size == a.size) & (b.place < a.place));
+  return (candidate_t){takes_b ? b.size : a.size, takes_b ? b.place : a.place};
 }
 
-#define SWAPPED_CANDIDATE(x, mask) \
-  ((candidate_t){SWAPPED(x.size, mask), swapped_word(x.place, mask)})
+static inline candidate_t swapped_candidate(candidate_t x, int mask) {
+  return (candidate_t){swapped(x.size, mask), swapped_word(x.place, mask)};
+}
 
 // Gives the best candidate of the work-group. No size may be NaN.
 static inline candidate_t best_in_group(candidate_t own, local candidate_t *shares) {
   const uint team = GROUP_ITEMS;
-  REDUCE(own, team, shares, better, SWAPPED_CANDIDATE)
+  REDUCE(own, team, shares, better, swapped_candidate)
   return own;
 }

@@ -74,6 +74,14 @@ KERNEL tensor(SLICE, PRODUCT_PARAMETERS) {
   UNROLLED(s, STAGES) {
     FETCH_STAGE(s)
   }
+  // What the result is added to is on its way meanwhile, in lines of 128 bytes.
+  for (int line = id; AHEAD && beta != 0 && line < SIDE * VALUE_BITS / 8; line += GROUP_ITEMS) {
+    const int row = line % (VALUE_BITS / 8) * (1024 / VALUE_BITS);
+    const int column = line / (VALUE_BITS / 8);
+    if (row < a_rows && column < b_rows) {
+      PREFETCH(&AT(c, tile.row + row, tile.column + column));
+    }
+  }
   double totals[4][4][4] = {0};
   real next_x[8];
   real next_y[4];
