@@ -19,10 +19,10 @@ new_sparse <- function(starts, columns, values, shape) {
     list(starts = starts, columns = columns, values = values), function(x) cl_compute(flat(x))
   )
   parts <- c(arrays, list(shape = shape))
-  x <- new(
-    getClass("cl_sparse", where = topenv()), starts = parts$starts, columns = parts$columns,
-    values = parts$values, shape = shape, format = sparse_format, memo = .Call(ffi_memo_new)
-  )
+  # new() would check each slot's class, which takes longer than a small product.
+  x <- session$sparse_prototype %||% (session$sparse_prototype <- new(getClass("cl_sparse", where = topenv())))
+  slots <- c(parts, format = sparse_format, memo = .Call(ffi_memo_new))
+  for (name in names(slots)) attr(x, name) <- slots[[name]]
   assign("parts", parts, .Call(ffi_memo, x@memo))
   x
 }

@@ -53,7 +53,7 @@ sparse_multiply_primitive <- list(
 )
 
 # The sums that a work-group holds for a narrow result.
-narrow_capacity <- 3600
+narrow_capacity <- 3400
 
 #' Plan a product that is so narrow and so full that a GPU adds its rows up densely
 #' @param a,b As for `sparse_multiply_primitive`.

@@ -100,10 +100,11 @@ sparse_product_primitive <- list(
     result_spec(prod(shape[["dim"]]), shape, type = cl_type(dense))
   },
   lower = function(parts, sparse, dense, shape, flips, flips_result) {
+    backend <- backend_of(dense)
     result <- new_strided(dense, shape[["dim"]])
     if (flips_result) result <- transposed(result)
     dense <- strided_of(dense, c(parts$shape[["dim"]][[2]], result$columns), flips)
-    .Call(ffi_sparse_multiply, parts, plans_in(memo_of(sparse)), dense, result)
+    .Call(ffi_sparse_multiply, parts, plans_in(memo_of(sparse)), dense, result, backend)
     result$buffer
   },
   derivative = function(g, r, wants, parts, sparse, dense, shape, flips, flips_result) {

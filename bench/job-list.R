@@ -320,6 +320,52 @@ gradient_jobs <- c(
   }), 2)
 )
 
+solve_job <- function(n, bar) {
+  eval(bquote(job(paste0("solve, ", .(n), "^2"), {
+    A <- normal(size(.(n), 600), size(.(n), 600))
+    b <- cl_rnorm(nrow(A))
+  }, solve(A, b), bar = .(bar))))
+}
+
+stack_job <- function(n, bar) {
+  eval(bquote(job(paste0("1e5 solves of ", .(n), "^2"), {
+    A <- `dim<-`(cl_rnorm(.(n)^2 * size(1e5, 5000)), c(.(n), .(n), size(1e5, 5000)))
+    b <- `dim<-`(cl_rnorm(.(n) * dim(A)[[3]]), c(.(n), 1, dim(A)[[3]]))
+  }, cl_batch(solve, A, b), bar = .(bar))))
+}
+
+# The signs of vectors are arbitrary, so they are left out of the check.
+dense_jobs <- list(
+  job("product, 4096^2", A <- normal(size(4096, 300), size(4096, 300)), A %*% A, bar = 1.1),
+  job("Gaussian-process likelihood, 8192", {
+    x <- cl_runif(size(8192, 300)) * 10
+    y <- cl_rnorm(length(x))
+  }, {
+    K <- exp(-outer(x, x, "-")^2 / 2)
+    diag(K) <- diag(K) + 0.1
+    R <- chol(K)
+    -sum(backsolve(R, y, transpose = TRUE)^2) / 2 - sum(log(diag(R)))
+  }, bar = 1.5),
+  solve_job(8192, 1.3),
+  solve_job(512, 1.5),
+  job("chol, 512^2", A <- crossprod(normal(1024, 512)), chol(A), bar = 1.5),
+  job("least squares, 1e6 x 100", {
+    X <- normal(size(1e6, 5000), 100)
+    y <- cl_rnorm(nrow(X))
+  }, qr.solve(X, y), bar = 0.5, peers = "cupy"),
+  job("symmetric eigen, 4096^2", A <- crossprod(normal(size(4096, 300), size(4096, 200))), {
+    lapply(eigen(A, symmetric = TRUE), size(identity, abs))
+  }, bar = 3, peers = "cupy"),
+  job("svd, 2048^2", A <- normal(size(2048, 200), size(2048, 200)), {
+    lapply(svd(A), size(identity, abs))
+  }, bar = 1, peers = "cupy"),
+  stack_job(8, 0.5),
+  stack_job(32, 1),
+  job("10 neighbours, 1e5 x 50", X <- normal(size(1e5, 1500), 50), {
+    cl_knn(X, X, 10)$index
+  }, bar = 0.25, peers = "torch")
+)
+
 # nolint end
 
-c(first_jobs, algebra_jobs, other_jobs, statistics_jobs, gradient_jobs)
+c(first_jobs, algebra_jobs, other_jobs, statistics_jobs, gradient_jobs, dense_jobs)

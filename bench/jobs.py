@@ -10,6 +10,7 @@ import time
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 import cupy as cp
+import cupyx.scipy.linalg
 import cupyx.scipy.special
 import jax
 import jax.numpy as jnp
@@ -289,3 +290,40 @@ model("group effects, 1e6 in 1e4",
 model("network, 1e5 x 100 x 128", lambda: [np.random.randn(101 * 128) / 10, normal(10**5, 100), normal(10**5)],
       lambda p, X, y: ((jnp.tanh(X @ p[:12800].reshape(100, 128)) @ p[12800:] - y) ** 2).mean(), 10)
 model("Gaussian process, 4096", lambda: [np.array([0, 0, -1.0]), uniform(4096) * 10, normal(4096)], process_loss, 2)
+
+
+def solve_triangular(m, *arguments, **options):
+    return (jax if m is jnp else cupyx).scipy.linalg.solve_triangular(*arguments, **options)
+
+
+def process_likelihood(m, x, y):
+    root = m.linalg.cholesky(m.exp(-((x[:, None] - x) ** 2) / 2) + 0.1 * m.eye(len(x)))
+    return -(solve_triangular(m, root, y, lower=True) ** 2).sum() / 2 - m.log(m.diag(root)).sum()
+
+
+def least_squares(m, X, y):
+    q, r = m.linalg.qr(X)
+    return solve_triangular(m, r, q.T @ y)
+
+
+def gram(rows: int, columns: int) -> cp.ndarray:
+    X = normal(rows, columns)
+    return X.T @ X
+
+
+job("product, 4096^2", lambda: [normal(4096, 4096)], lambda m, A: A @ A)
+job("Gaussian-process likelihood, 8192", lambda: [uniform(8192) * 10, normal(8192)], process_likelihood)
+for n in (8192, 512):
+    job(f"solve, {n}^2", lambda: [normal(n, n), normal(n)], lambda m, A, b: m.linalg.solve(A, b))
+job("chol, 512^2", lambda: [gram(1024, 512)], lambda m, A: m.linalg.cholesky(A))
+job("least squares, 1e6 x 100", lambda: [normal(10**6, 100), normal(10**6)], least_squares, peers=["cupy"])
+job("symmetric eigen, 4096^2", lambda: [gram(4096, 4096)], lambda m, A: m.linalg.eigh(A), peers=["cupy"])
+job("svd, 2048^2", lambda: [normal(2048, 2048)], lambda m, A: m.linalg.svd(A), peers=["cupy"])
+for n in (8, 32):
+    job(f"1e5 solves of {n}^2", lambda: [normal(10**5, n, n), normal(10**5, n, 1)], lambda m, A, b: m.linalg.solve(A, b))
+if re.search(PATTERN, "10 neighbours, 1e5 x 50"):
+    import torch
+
+    points = torch.randn(10**5, 50, dtype=torch.float64, device="cuda")
+    report("torch", "10 neighbours, 1e5 x 50",
+           lambda: [torch.cdist(part, points).topk(10, largest=False) for part in points.split(5000)])

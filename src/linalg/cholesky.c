@@ -11,7 +11,7 @@
 
 // A work-group of cholesky.cl holds so many columns of a leaf. Up to RUN leaves need no product
 // between them.
-enum { COLUMNS = 128, LEAF = 32, RUN = 4 };
+enum { COLUMNS = 64, LEAF = 32, RUN = 4 };
 
 // The steps of a panel with pivots.
 enum { PANEL = 128 };
@@ -25,7 +25,7 @@ typedef struct {
 
 // Gives the columns that a work-group holds.
 static int held_columns(const target_t *target) {
-  return target->config.cpu ? COLUMNS : (int)group_items_for(target, tune("H_COLUMNS", COLUMNS));
+  return target->config.cpu ? 2 * COLUMNS : (int)group_items_for(target, tune("H_COLUMNS", COLUMNS));
 }
 
 // Factors a leaf as far as its last column, in one launch. The other arguments are the kernel's.
@@ -105,7 +105,7 @@ SEXP ffi_linalg_pivoted_cholesky(SEXP a_, SEXP results, SEXP tolerance, SEXP gat
   for (int64_t done = 0; done < a.rows; done += PANEL) {
     const int64_t count = smaller(PANEL, a.rows - done);
     launch_steps(&target,
-                 (kernel_spec_t){.file = "linalg/pivoted_cholesky.cl", .name = "pivoted_cholesky"},
+                 (kernel_spec_t){"linalg/pivoted_cholesky.cl", "pivoted_cholesky", {{"PANEL", PANEL}}, false},
                  (groups_t){n_groups, items, a.rows * count / n_groups}, gate, count + 1,
                  ARGUMENTS(matrix_argument("a", a), matrix_argument("factor", factor),
                            buffer_argument("diagonal", diagonal.buffer),

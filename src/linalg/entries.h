@@ -27,7 +27,7 @@
   X(ffi_linalg_reflect, 6) \
   X(ffi_linalg_strided, 3) \
   X(ffi_linalg_substitute, 5) \
-  X(ffi_sparse_multiply, 4)
+  X(ffi_sparse_multiply, 5)
 
 LINALG_ENTRIES(DECLARE_ENTRY)
 

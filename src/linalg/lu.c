@@ -32,7 +32,7 @@ static int64_t row_items(const target_t *target, int64_t rows) {
 static bool holds_rows(const factoring_t *job, int64_t rows) {
   const int64_t n_groups =
       job->gate ? smaller(max_step_groups(job->target, job->gate), MAX_GROUPS) : 1;
-  return !job->target->config.cpu && rows <= n_groups * row_items(job->target, rows);
+  return row_items(job->target, rows) >= PANEL && rows <= n_groups * row_items(job->target, rows);
 }
 
 // Factors a panel from column `first`, and exchanges the rows of all other columns alike.
@@ -42,7 +42,8 @@ static void lu_panel(const factoring_t *job, int64_t first, int64_t count) {
 #define PANEL_ARGUMENTS \
   buffer_argument("pivots", job->pivots), number_argument("panel_columns", count), \
       number_argument("done", first)
-  if (holds_rows(job, a.rows)) {
+  const bool is_held = holds_rows(job, a.rows);
+  if (is_held) {
     const int64_t items = row_items(target, a.rows);
     const kernel_spec_t spec = {
         "linalg/lu_rows.cl",
@@ -65,7 +66,7 @@ static void lu_panel(const factoring_t *job, int64_t first, int64_t count) {
   launch_on(target, spec,
             (groups_t){divide_up(job->whole.columns, SWAP_COLUMNS), 256, 8 * count * SWAP_COLUMNS},
             ARGUMENTS(PANEL_ARGUMENTS, matrix_argument("a", job->whole),
-                      number_argument("columns", job->whole.columns)));
+                      number_argument("columns", job->whole.columns), number_argument("with_panel", is_held)));
 }
 
 // Factors `count` columns from `first`, and updates those after them up to `end`.
@@ -97,7 +98,7 @@ SEXP ffi_linalg_lu(SEXP a_, SEXP pivots, SEXP gate, SEXP backend) {
   const matrix_t a = matrix_of(a_, &target);
   const factoring_t job = {
       &target, a, handle_get(pivots, KIND_BUFFER, "The pivots"), gate_of(gate, &target),
-      gate == R_NilValue ? NULL : matrix_new(&target, PANEL + 2, 2 * (int64_t)MAX_GROUPS).buffer};
+      gate == R_NilValue ? NULL : matrix_new(&target, PANEL + 4, 2 * (int64_t)MAX_GROUPS).buffer};
   const int64_t widest = is_on_host(&target) ? a.rows : tune("L_WIDEST", WIDEST);
   for (int64_t first = 0; first < a.rows; first += widest) {
     lu(&job, first, smaller(widest, a.rows - first), a.columns);

@@ -202,7 +202,7 @@ static tiling_t tensor_tiling(const target_t *target, const product_t *p, bool m
       .name = "tensor",
       .options = {{"CAPABILITY", target->backend == BACKEND_TENSOR_9 ? 9 : 8},
                   {"CHUNK", chunk},
-                  {"SLAB", 12 * wide / stages}, {"AHEAD", tune("T_AHEAD", 1)},
+                  {"SLAB", 12 * wide / stages},
                   {"STAGES", stages},
                   {"ROUNDS", is_fine ? stages : 1},
                   {"A_DEEP", !is_by_column(p->a)},

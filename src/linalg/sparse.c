@@ -11,7 +11,8 @@
 #include "kernel.h"
 
 // A GPU's work-item puts HELD products in local memory, or half as many if that is not roomy.
-enum { CPU_PATH = 16384, HELD = 16, WIDTH = 4, ROOMY_LOCAL_BYTES = 40000 };
+// For one column it is NARROW_HELD.
+enum { CPU_PATH = 16384, HELD = 16, NARROW_HELD = 12, WIDTH = 4, ROOMY_LOCAL_BYTES = 40000 };
 
 // With so many entries for each of its rows, a dense matrix is worth copying to lie by row.
 enum { MANY_READS = 8 };
@@ -50,8 +51,8 @@ static const buffer_t *plan_of(SEXP plans, const target_t *target, const buffer_
 
 // Sets y to the product of a sparse matrix with x. `parts` has its `starts`, `columns` and
 // `values`.
-SEXP ffi_sparse_multiply(SEXP parts, SEXP plans, SEXP x_, SEXP y_) {
-  const target_t target = target_of(y_, R_NilValue);
+SEXP ffi_sparse_multiply(SEXP parts, SEXP plans, SEXP x_, SEXP y_, SEXP backend) {
+  const target_t target = target_of(y_, backend);
   matrix_t x = matrix_of(x_, &target);
   const matrix_t y = matrix_of(y_, &target);
   if (is_empty(y)) {
@@ -62,10 +63,10 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP plans, SEXP x_, SEXP y_) {
   const int64_t entries = (int64_t)values->length;
   const bool is_wide = y.columns > 1;
   const bool has_room = queue_traits(target.context->queue)->local_bytes >= ROOMY_LOCAL_BYTES;
-  const int held = !is_wide ? tune("S_HELD", 8) : has_room ? HELD : HELD / 2;
+  const int held = !is_wide ? NARROW_HELD : has_room ? HELD : HELD / 2;
   const int width = !is_wide ? 1 : has_room ? WIDTH : WIDTH / 2;
   const int own = target.config.cpu ? CPU_PATH : held / width;
-  const int64_t path = own * group_items_for(&target, is_wide ? 256 : tune("S_ITEMS", 256));
+  const int64_t path = own * group_items_for(&target, 256);
   const int64_t tiles = divide_up(y.rows + entries, path);
   const buffer_t *plan = plan_of(plans, &target, starts, tiles, path, is_wide);
   const matrix_t carries = matrix_new(&target, tiles, y.columns);
@@ -75,8 +76,8 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP plans, SEXP x_, SEXP y_) {
     x = transposed(by_row);
   }
   launch_on(&target,
-            (kernel_spec_t){"linalg/sparse.cl", "sparse", {{"OWN", own}, {"WIDTH", width}, {"HINT", tune("S_HINT", 1)}}, false},
-            (groups_t){tiles * divide_up(y.columns, width), is_wide ? 256 : tune("S_ITEMS", 256), 4 * path * width},
+            (kernel_spec_t){"linalg/sparse.cl", "sparse", {{"OWN", own}, {"WIDTH", width}, {"STREAMS", target.backend >= BACKEND_TENSOR_8}}, false},
+            (groups_t){tiles * divide_up(y.columns, width), 256, 4 * path * width},
             ARGUMENTS(buffer_argument("starts", starts), buffer_argument("plan", plan),
                       matrix_argument("carries", carries), matrix_argument("y", y),
                       number_argument("entries", entries), number_argument("y_columns", y.columns),

@@ -49,23 +49,37 @@
 #define SHARED(i, begin, end) for (int i = (begin) + lane; i < (end); i += lanes)
 #define OF(x, i, j) (&AT(x, i, j))[layer * x##_at.w]
 
-// Runs `code` for each element of a block of every team's matrix. The work-group shares those, so
-// that neighbours take neighbouring elements. `code` sees that matrix's own `m` and `layer`.
+// READ_BLOCK copies a block of each team's layer of `x` to a `place` in its matrix, and WRITE_BLOCK sets one from
+// a `value`. The work-group shares the elements, so that neighbours take neighbouring ones. Those
+// two see the element's `i`, `j` and `m`.
 #if CPU
-#define EACH_ELEMENT(i, j, block_columns, code) ALL(j, 0, block_columns) ALL(i, 0, n) code
+#define READ_BLOCK(x, block_columns, place) ALL(j, 0, block_columns) ALL(i, 0, n) place = OF(x, i, j)
+#define WRITE_BLOCK(x, block_columns, j_out, value) \
+  ALL(j, 0, block_columns) ALL(i, 0, n) OF(x, i, j_out) = value
 #else
-#define EACH_ELEMENT(i, j, block_columns, code) \
-  { \
-    const uint area = n * (block_columns); \
-    const uint total = area * (uint)min(n_teams, count - first_layer); \
-    _Pragma("unroll 8") for (uint e = get_local_id(0); e < total; e += GROUP_ITEMS) { \
-      const long layer = first_layer + e / area; \
-      SPACE real *m = memory + e / area * TEAM_SIZE; \
-      const int i = e % area % (uint)n; \
-      const int j = e % area / (uint)n; \
-      code; \
-    } \
+#define AHEAD 8
+#define EACH_BATCH(block_columns) \
+  for (uint area = n * (block_columns), total = area * (uint)min(n_teams, count - first_layer), \
+            base = get_local_id(0); \
+       base < total; base += AHEAD * GROUP_ITEMS)
+#define IN_BATCH(code) \
+  UNROLLED(l, AHEAD) { \
+    const uint e = min(base + l * GROUP_ITEMS, total - 1); \
+    const bool is_own = base + l * GROUP_ITEMS < total; \
+    const long layer = first_layer + e / area; \
+    SPACE real *m = memory + e / area * TEAM_SIZE; \
+    const int i = e % area % (uint)n; \
+    const int j = e % area / (uint)n; \
+    code; \
   }
+#define READ_BLOCK(x, block_columns, place) \
+  EACH_BATCH(block_columns) { \
+    real values[AHEAD]; \
+    IN_BATCH(values[l] = OF(x, i, j)) \
+    IN_BATCH(if (is_own) place = values[l]) \
+  }
+#define WRITE_BLOCK(x, block_columns, j_out, value) \
+  EACH_BATCH(block_columns) IN_BATCH(if (is_own) OF(x, i, j_out) = value)
 #endif
 
 #define REPORT(outcome, has_failed) \

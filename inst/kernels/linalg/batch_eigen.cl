@@ -123,8 +123,8 @@ KERNEL batch_eigen(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
   EACH_MATRIX {
     const int lane = OWN_LANE;
     const int n_vectors = columns - n - 6;
-    EACH_ELEMENT(i, j, n, M(i, j) = OF(a, i, j));
-    EACH_ELEMENT(i, j, n_vectors, VECTORS(i, j) = i == j);
+    READ_BLOCK(a, n, M(i, j));
+    SHARED(i, 0, n) ALL(j, 0, n_vectors) VECTORS(i, j) = i == j;
     if (get_local_id(0) == 0) {
       last_step = -1;
     }
@@ -173,7 +173,7 @@ KERNEL batch_eigen(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
       SINE(j) = rank;
     }
     TEAM_SYNC();
-    EACH_ELEMENT(i, j, n_vectors, OF(c, i, 1 + (int)SINE(j)) = VECTORS(i, j));
+    WRITE_BLOCK(c, n_vectors, 1 + (int)SINE(j), VECTORS(i, j));
     REPORT(!is_finite, !is_finite)
   }
 }

@@ -119,8 +119,8 @@ KERNEL batch_solve(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
   EACH_MATRIX {
     const int lane = OWN_LANE;
     const int probes = columns - 2;
-    EACH_ELEMENT(i, j, n, M(i, j) = OF(a, i, j));
-    EACH_ELEMENT(i, j, probes - n, M(i, n + j) = OF(b, i, j));
+    READ_BLOCK(a, n, M(i, j));
+    READ_BLOCK(b, probes - n, M(i, n + j));
     SYNC_ALL();
     SHARED(j, 0, n) {
       real sum = 0;
@@ -137,7 +137,7 @@ KERNEL batch_solve(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
     const int zero = first_zero(m, n);
     back_substitute(m, n, columns, lane, lanes);
     SYNC_ALL();
-    EACH_ELEMENT(i, j, probes - n, OF(c, i, j) = M(i, n + j));
+    WRITE_BLOCK(c, probes - n, j, M(i, n + j));
     real before = 0;
     real after = 0;
     ALL(i, 0, lane == 0 ? n : 0) {
@@ -154,13 +154,13 @@ KERNEL batch_solve(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
 KERNEL batch_substitute(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAMETERS) {
   EACH_MATRIX {
     const int lane = OWN_LANE;
-    EACH_ELEMENT(i, j, n, M(i, j) = OF(a, i, j));
-    EACH_ELEMENT(i, j, columns - n, M(i, n + j) = OF(b, i, j));
+    READ_BLOCK(a, n, M(i, j));
+    READ_BLOCK(b, columns - n, M(i, n + j));
     SYNC_ALL();
     const int zero = first_zero(m, n);
     back_substitute(m, n, columns, lane, lanes);
     SYNC_ALL();
-    EACH_ELEMENT(i, j, columns - n, OF(c, i, j) = M(i, n + j));
+    WRITE_BLOCK(c, columns - n, j, M(i, n + j));
     REPORT(zero, zero > 0)
   }
 }
@@ -170,7 +170,7 @@ KERNEL batch_substitute(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_
 KERNEL batch_determinant(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAMETERS) {
   EACH_MATRIX {
     const int lane = OWN_LANE;
-    EACH_ELEMENT(i, j, n, M(i, j) = OF(a, i, j));
+    READ_BLOCK(a, n, M(i, j));
     SYNC_ALL();
     int parity = eliminate(m, n, columns, lane, lanes);
     if (lane == 0 && HAS_MATRIX) {
@@ -197,7 +197,7 @@ KERNEL batch_determinant(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH
 KERNEL batch_cholesky(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAMETERS) {
   EACH_MATRIX {
     const int lane = OWN_LANE;
-    EACH_ELEMENT(i, j, n, M(j, i) = OF(a, i, j));
+    READ_BLOCK(a, n, M(j, i));
     SYNC_ALL();
     int minor = 0;
     ALL(k, 0, n) {
@@ -218,7 +218,7 @@ KERNEL batch_cholesky(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PA
     }
     SHARED(i, 0, n) M(i, i) = sqrt(M(i, i));
     SYNC_ALL();
-    EACH_ELEMENT(i, j, n, OF(c, i, j) = i <= j ? M(j, i) : 0);
+    WRITE_BLOCK(c, n, j, i <= j ? M(j, i) : 0);
     REPORT(minor, minor > 0)
   }
 }

@@ -8,111 +8,78 @@
 
 #if BUILDS_cholesky
 #define OWN (COLUMNS / GROUP_ITEMS)
-#define BLOCK 8
 #define EACH_COLUMN(o) EACH(o, OWN)
 #define COLUMN(o) (id + (o)*GROUP_ITEMS)
 // The column of the matrix that a work-group holds in a place.
-#define WHOLE(c) ((c) < LEAF ? (long)(c) : (c) + (long)GROUP_ID * (COLUMNS - LEAF))
+#define WHOLE(c) ((c) < LEAF ? (int)(c) : (int)(c) + (int)GROUP_ID * (COLUMNS - LEAF))
 
-// Memory is read and written in runs of BLOCK rows, which `staged` turns to and from columns.
-#define RUN_ROW(p, o) ((COLUMN(o) + (p)*COLUMNS) % BLOCK)
-#define RUN_COLUMN(p, o) ((COLUMN(o) + (p)*COLUMNS) / BLOCK)
-#define EACH_IN_BLOCK(p, o) EACH(p, BLOCK) EACH_COLUMN(o)
-#define FETCH(first) \
-  EACH_IN_BLOCK(p, o) { \
-    const long j = WHOLE(RUN_COLUMN(p, o)); \
-    ahead[p][o] = (first) < 0 && j < columns ? AT(a, (first) + (int)RUN_ROW(p, o), j) : 0; \
-  }
+// Memory is read and written down the columns, through `staged`.
+#define MOVES (LEAF * OWN)
+#define MOVED_ROW(p) ((int)((id + (p)*GROUP_ITEMS) % LEAF))
+#define MOVED_COLUMN(p) ((id + (p)*GROUP_ITEMS) / LEAF)
 
 KERNEL cholesky(SLICE, OUTPUT(a), OUTPUT(squares), global int *status, long rows, long columns,
                 long done, long earlier) {
-  local real staged[BLOCK][COLUMNS + 2] __attribute__((aligned(16)));
+  local real staged[LEAF][COLUMNS + 2] __attribute__((aligned(16)));
   local real lines[2][LEAF] __attribute__((aligned(16)));
-  local real pivots[LEAF];
   local divisor_t roots[LEAF];
   const uint id = get_local_id(0);
-  real own[LEAF][OWN];
-  EACH(block, LEAF / BLOCK) {
-    EACH_IN_BLOCK(p, o) {
-      const int i = block * BLOCK + RUN_ROW(p, o);
-      const long j = WHOLE(RUN_COLUMN(p, o));
-      own[block * BLOCK + p][o] = i < rows && i <= j && j < columns ? AT(a, i, j) : i == j;
+  const int last_row = rows - 1;
+  const int last_column = columns - 1;
+  const long pitch = a_at.z;
+  a += a_at.x;
+  real own[LEAF][OWN] = {0};
+  // Code that runs only once is slow to fetch, so the loops here are not unrolled.
+  _Pragma("nounroll") for (int first = -earlier; first <= 0; first += LEAF) {
+    real values[MOVES];
+    EACH(p, MOVES) {
+      const int j = min(WHOLE(MOVED_COLUMN(p)), last_column);
+      values[p] = a[min(first + MOVED_ROW(p), last_row) + j * pitch];
+    }
+    SYNC();
+    EACH(p, MOVES) staged[MOVED_ROW(p)][MOVED_COLUMN(p)] = values[p];
+    SYNC();
+    _Pragma("nounroll") for (int k = 0; first < 0 && k < LEAF; k++) {
+      EACH(i, LEAF) EACH_COLUMN(o) own[i][o] = fma(-staged[k][i], staged[k][COLUMN(o)], own[i][o]);
     }
   }
-  real ahead[BLOCK][OWN];
-  FETCH(-earlier)
-  EACH(block, LEAF / BLOCK) {
-    SYNC();
-    EACH_IN_BLOCK(p, o) staged[RUN_ROW(p, o)][RUN_COLUMN(p, o)] = own[block * BLOCK + p][o];
-    SYNC();
-    EACH_IN_BLOCK(p, o) own[block * BLOCK + p][o] = staged[p][COLUMN(o)];
-  }
-  _Pragma("nounroll") for (int first = -earlier; first < 0; first += BLOCK) {
-    SYNC();
-    EACH_IN_BLOCK(p, o) staged[RUN_ROW(p, o)][RUN_COLUMN(p, o)] = ahead[p][o];
-    FETCH(first + BLOCK)
-    SYNC();
-    EACH(p, BLOCK) {
-      EACH(i, LEAF) EACH_COLUMN(o) own[i][o] = fma(-staged[p][i], staged[p][COLUMN(o)], own[i][o]);
-    }
-  }
-  // The columns turn by a block in each round, so that this loop need not be unrolled. Rows are
-  // divided by their roots at the end, so a step needs one barrier.
-  _Pragma("nounroll") for (int first = 0; first < LEAF; first += BLOCK) {
-    if (first < rows) {
-      EACH(k, BLOCK) {
-        EACH_COLUMN(o) {
-          if (COLUMN(o) < LEAF) {
-            lines[k % 2][COLUMN(o)] = own[k][o];
-          }
-        }
-        SYNC();
-        local const real *line = lines[k % 2] + first;
-        const divisor_t pivot = divisor_of(line[k]);
-        if (id == 0) {
-          pivots[first + k] = line[k];
-        }
-        real factors[OWN];
-        EACH_COLUMN(o) factors[o] = quotient(own[k][o], pivot);
-        EACH(block, LEAF / BLOCK) {
-          if (first + block * BLOCK < LEAF) {
-            EACH_IN_BLOCK(p, o) {
-              const int i = block * BLOCK + p;
-              own[i][o] = i > k ? fma(-line[i], factors[o], own[i][o]) : own[i][o];
-            }
-          }
-        }
+  EACH(i, LEAF) EACH_COLUMN(o) own[i][o] += staged[i][COLUMN(o)];
+  // The columns move up by one in each step. Rows are divided by their roots at the end, so a step
+  // needs one barrier.
+  _Pragma("nounroll") for (int k = 0; k <= last_row; k++) {
+    local real *line = lines[k % 2];
+    EACH_COLUMN(o) {
+      if (COLUMN(o) < LEAF) {
+        line[(COLUMN(o) - k) % LEAF] = own[0][o];
       }
+      staged[k][COLUMN(o)] = own[0][o];
     }
-    real finished[BLOCK][OWN];
-    EACH_IN_BLOCK(p, o) finished[p][o] = own[p][o];
-    EACH(i, LEAF - BLOCK) EACH_COLUMN(o) own[i][o] = own[i + BLOCK][o];
-    EACH_IN_BLOCK(p, o) own[LEAF - BLOCK + p][o] = finished[p][o];
+    SYNC();
+    const divisor_t pivot = divisor_of(line[0]);
+    real factors[OWN];
+    EACH_COLUMN(o) factors[o] = quotient(own[0][o], pivot);
+    EACH(i, LEAF - 1) EACH_COLUMN(o) own[i][o] = fma(-line[i + 1], factors[o], own[i + 1][o]);
   }
-  SYNC();
   EACH_OF(k, rows) {
-    roots[k] = divisor_of(sqrt(pivots[k]));
-    bool is_first = GROUP_ID == 0 && !(pivots[k] > 0);
-    for (int earlier = 0; is_first && earlier < k; earlier++) {
-      is_first = pivots[earlier] > 0;
+    // A root is far from the ends of the range, so it needs no scale.
+    const real root = sqrt(staged[k][k]);
+    roots[k] = (divisor_t){1, root, 1 / root};
+    bool is_first = GROUP_ID == 0 && !(staged[k][k] > 0);
+    for (int before = 0; is_first && before < k; before++) {
+      is_first = staged[before][before] > 0;
     }
     if (is_first && *status == 0) {
       *status = done + k + 1;
     }
   }
-  EACH(block, LEAF / BLOCK) {
-    SYNC();
-    EACH_IN_BLOCK(p, o) staged[p][COLUMN(o)] = own[block * BLOCK + p][o];
-    SYNC();
-    EACH_IN_BLOCK(p, o) {
-      const int i = block * BLOCK + RUN_ROW(p, o);
-      const long j = WHOLE(RUN_COLUMN(p, o));
-      if (i < rows && i <= j && j < columns && (j >= LEAF || GROUP_ID == 0)) {
-        const divisor_t root = roots[i];
-        *(j < LEAF ? &AT(squares, i, j) : &AT(a, i, j)) =
-            i == j ? root.scaled / root.scale
-                   : quotient(staged[RUN_ROW(p, o)][RUN_COLUMN(p, o)], root);
-      }
+  SYNC();
+  _Pragma("unroll 4") for (int p = GROUP_ID == 0 ? 0 : LEAF * LEAF / GROUP_ITEMS; p < MOVES; p++) {
+    const int i = MOVED_ROW(p);
+    const int j = WHOLE(MOVED_COLUMN(p));
+    const divisor_t root = roots[min(i, last_row)];
+    const real value = i == j ? root.scaled : quotient(staged[i][MOVED_COLUMN(p)], root);
+    if (i <= min(j, last_row) && j <= last_column) {
+      *(j < LEAF ? &AT(squares, i, j) : a + i + j * pitch) = value;
     }
   }
 }

@@ -1,4 +1,4 @@
-// Takes a panel of `count` steps of Cholesky's factorisation, each at the largest element that is
+// Takes a panel of up to PANEL steps of Cholesky's factorisation, each at the largest element that is
 // left on the diagonal. There are `done` before it. Nothing is exchanged: `a` is the whole upper
 // triangle as the panels before left it, and `factor` gets a column for each step, with the rows in
 // their first order. One more step comes first, which only offers pivots.
@@ -10,11 +10,14 @@
 #include "steps.h"
 #include "team.h"
 
+#define AHEAD 16
+
 KERNEL pivoted_cholesky(SLICE, INPUT(a), OUTPUT(factor), global real *diagonal, global int *places,
                         global real *offers, global int *rank, long rows, long done, real tolerance,
                         STEP_PARAMETERS) {
   local candidate_t shares[SHARES];
   local int chosen;
+  local real pivot_row[PANEL];
   const int n_groups = N_GROUPS;
   EACH_STEP(step) {
     if (step > first_step) {
@@ -35,6 +38,8 @@ KERNEL pivoted_cholesky(SLICE, INPUT(a), OUTPUT(factor), global real *diagonal, 
     }
     SYNC();
     const int p = is_pivot ? clamp(chosen, 0, (int)rows - 1) : 0;
+    EACH_OF(c, PANEL) pivot_row[c] = is_pivot && done + c < k ? AT(factor, p, done + c) : 0;
+    SYNC();
     const real root = sqrt(best.size);
     candidate_t own = {-INFINITY, INT_MAX};
     int own_row = 0;
@@ -44,9 +49,10 @@ KERNEL pivoted_cholesky(SLICE, INPUT(a), OUTPUT(factor), global real *diagonal, 
       real value = 0;
       if (is_pivot && place >= k) {
         value = AT(a, min(i, p), max(i, p));
-#pragma unroll 16
-        for (int c = done; c < k; c++) {
-          value = fma(-AT(factor, i, c), AT(factor, p, c), value);
+        for (int first = done; first < k; first += AHEAD) {
+          real earlier[AHEAD];
+          UNROLLED(c, AHEAD) earlier[c] = AT(factor, i, min(first + c, k - 1));
+          UNROLLED(c, AHEAD) value = fma(-earlier[c], pivot_row[first - done + c], value);
         }
         value = i == p ? root : value / root;
         place = i == p ? k : place == k ? best.place : place;

@@ -50,26 +50,19 @@ KERNEL add_carries(SLICE, global const int *restrict starts, global const int *r
 #define SLOT(i) ((i) + (i) / RUN)
 
 // These read what is needed only once, so that it does not push the dense operand out of the caches.
-#if defined(__NV_CL_C_VERSION) && WIDTH == 1 && HINT
-#if HINT == 1
-#define LD "ld.global.cs"
-#elif HINT == 4
-#define LD "ld.global.nc.L1::no_allocate.L2::256B"
-#else
-#define LD "ld.global.nc.L1::no_allocate"
-#endif
+#if defined(__NV_CL_C_VERSION) && WIDTH == 1 && STREAMS
 static inline int streamed_int(global const int *from) {
   int value;
-  asm(LD ".s32 %0, [%1];" : "=r"(value) : "l"(from));
+  asm("ld.global.nc.L1::no_allocate.s32 %0, [%1];" : "=r"(value) : "l"(from));
   return value;
 }
 
 static inline real streamed_real(global const real *from) {
   real value;
 #if VALUE_BITS == 64
-  asm(LD ".f64 %0, [%1];" : "=d"(value) : "l"(from));
+  asm("ld.global.nc.L1::no_allocate.f64 %0, [%1];" : "=d"(value) : "l"(from));
 #else
-  asm(LD ".f32 %0, [%1];" : "=f"(value) : "l"(from));
+  asm("ld.global.nc.L1::no_allocate.f32 %0, [%1];" : "=f"(value) : "l"(from));
 #endif
   return value;
 }
@@ -106,7 +99,7 @@ KERNEL sparse(SLICE, global const int *restrict starts, global const int *restri
   }
   UNROLLED(l, OWN) {
     UNROLLED(w, WIDTH)
-    own_factors[l][w] = own_columns[l] >= 0 ? (HINT == 3 ? streamed_real(factors[w] + own_columns[l] * x_at.y) : factors[w][own_columns[l] * x_at.y]) : 0;
+    own_factors[l][w] = own_columns[l] >= 0 ? factors[w][own_columns[l] * x_at.y] : 0;
   }
   UNROLLED(l, OWN) {
     UNROLLED(w, WIDTH) products[w][SLOT(id + l * GROUP_ITEMS)] = own_values[l] * own_factors[l][w];

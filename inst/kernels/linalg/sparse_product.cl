@@ -248,7 +248,7 @@ KERNEL sort_terms(SLICE, FACTOR_PARAMETERS, global const int *restrict ends, lon
 // a row of b, whose columns all differ.
 KERNEL accumulate_teams(SLICE, FACTOR_PARAMETERS, long width, long n_teams) {
   local real sums[FILLS ? CAPACITY : 1];
-  local uint bits[CAPACITY / 32 + 1];
+  local uchar marks[CAPACITY];
   local group_scan_t scan;
   const int id = get_local_id(0);
   const int teams = n_teams;
@@ -258,8 +258,8 @@ KERNEL accumulate_teams(SLICE, FACTOR_PARAMETERS, long width, long n_teams) {
   for (int i = id; FILLS && i < teams * width; i += GROUP_ITEMS) {
     sums[i] = 0;
   }
-  for (int i = id; i <= width / 32; i += GROUP_ITEMS) {
-    bits[i] = 0;
+  for (int i = id; i < width; i += GROUP_ITEMS) {
+    marks[i] = 0;
   }
   SYNC();
   const int high = a_starts[row];
@@ -285,7 +285,7 @@ KERNEL accumulate_teams(SLICE, FACTOR_PARAMETERS, long width, long n_teams) {
     EACH_OWN(l) {
       for (int i = id % lanes; i < stops[l]; i += lanes) {
         const int column = i < lanes ? columns[l] : b_columns[places[l] + i];
-        atomic_or(&bits[column / 32], 1U << column % 32);
+        marks[column] = 1;
         if (FILLS) {
           sums[team * width + column] += factors[l] * (i < lanes ? values[l] : b_values[places[l] + i]);
         }
@@ -298,7 +298,7 @@ KERNEL accumulate_teams(SLICE, FACTOR_PARAMETERS, long width, long n_teams) {
   int count = 0;
   for (int column = id; column - id < width; column += GROUP_ITEMS) {
     SYNC();
-    const bool is_reached = column < width && bits[column / 32] >> column % 32 & 1;
+    const bool is_reached = column < width && marks[column];
     int total;
     const int place = count + scan_group(&scan, is_reached, &total);
     count += total;

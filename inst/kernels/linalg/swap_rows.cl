@@ -1,5 +1,5 @@
-// Makes the row exchanges of a panel, which has `done` rows before it, in all other `columns`. A
-// work-group takes CHUNK of those. The exchanges are first worked out as one permutation, so that
+// Makes the row exchanges of a panel, which has `done` rows before it, in all other `columns`, and
+// `with_panel` in its own. A work-group takes CHUNK of those. The exchanges are first worked out as one permutation, so that
 // no load waits for a store.
 #include "matrix.h"
 
@@ -10,10 +10,10 @@
 #define COLUMN(p) ((long)GROUP_ID * CHUNK + (id + (p)*GROUP_ITEMS) / SLOTS)
 #define MOVES(p) \
   (targets[SLOT(p)] >= 0 && COLUMN(p) < columns && \
-   (COLUMN(p) < first || COLUMN(p) >= first + width))
+   (with_panel || COLUMN(p) < first || COLUMN(p) >= first + width))
 
 KERNEL swap_rows(SLICE, OUTPUT(a), global const int *pivots, long done, long panel_columns,
-                 long columns) {
+                 long columns, long with_panel) {
   local int others[WIDTH];
   local int targets[SLOTS];
   local int sources[SLOTS];

@@ -75,7 +75,7 @@ KERNEL tensor(SLICE, PRODUCT_PARAMETERS) {
     FETCH_STAGE(s)
   }
   // What the result is added to is on its way meanwhile, in lines of 128 bytes.
-  for (int line = id; AHEAD && beta != 0 && line < SIDE * VALUE_BITS / 8; line += GROUP_ITEMS) {
+  for (int line = id; beta != 0 && line < SIDE * VALUE_BITS / 8; line += GROUP_ITEMS) {
     const int row = line % (VALUE_BITS / 8) * (1024 / VALUE_BITS);
     const int column = line / (VALUE_BITS / 8);
     if (row < a_rows && column < b_rows) {
