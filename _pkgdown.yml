@@ -17,7 +17,7 @@ reference:
   - title: Distributions and random numbers
     contents: [array-distributions, cl_runif, cl_rt, cl_sample]
   - title: Linear algebra
-    contents: [array-algebra, det, cl_dist, cl_sparse, cl_solve, cl_svds, cl_axpy]
+    contents: [array-algebra, det, cl_batch, cl_dist, cl_sparse, cl_solve, cl_svds, cl_axpy]
   - title: Whole jobs
     contents: [cl_jit, cl_grad]
   - title: Compiled R functions

@@ -5,10 +5,10 @@
 #'
 #' | Kind | Functions | Result |
 #' |---|---|---|
-#' | Products | `%*%`, `crossprod`, `tcrossprod` | an array |
+#' | Products | `%*%`, `crossprod`, `tcrossprod`, `kronecker`, `%x%` | an array |
 #' | Triangles | `chol`, `chol2inv`, `backsolve`, `forwardsolve` | an array |
 #' | Square systems | `solve` | an array |
-#' | Sizes | `norm`, [det()], `determinant` | an R value |
+#' | Sizes | `norm`, `rcond`, [det()], `determinant` | an R value |
 #' | Least squares | `qr` | a `cl_qr`, which [cl_collect()] makes R's own |
 #' | | `qr.coef`, `qr.solve`, `qr.fitted`, `qr.resid` | an array |
 #' | | `qr.Q`, `qr.R`, `qr.X`, `qr.qy`, `qr.qty` | an array |
@@ -17,19 +17,21 @@
 #' | Moments | `cov`, `var`, `cor`, `scale` | an array, or for two vectors a number |
 #' | Distances | `dist` | R's own object |
 #' | | [cl_dist()], [cl_knn()] | arrays |
+#' | Many small matrices | [cl_batch()] | arrays |
 #'
 #' `t(a) %*% b` and `a[1:9, ] %*% b` read `a` where it lies, and `crossprod(a)` does half the work.
 #' A product with a vector fuses with the expressions around it, so `crossprod(x, exp(x %*% b))`
 #' reads `x` once. So does `crossprod(x, x * w)`, for up to 64 columns and on most GPUs more.
 #'
 #' @section What runs where:
-#' Products, `chol`, `solve`, `qr` and the distances run on the device. `svd` and `prcomp` of a
-#' matrix that is about twice as tall as wide, or the reverse, factor it there, and give only the
-#' small triangle to R's LAPACK. A squarer matrix goes to LAPACK whole, as does that of `eigen`. So
-#' for a tall `x`, `eigen(crossprod(x))` does its large part on the device.
+#' Products, `chol`, `solve`, `qr` and the distances run on the device. On a GPU so do `svd`, `prcomp`
+#' and symmetric `eigen`, as accurately as by LAPACK, and in at most six times the matrix's memory.
+#' On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a matrix is about twice as
+#' tall as wide, or the reverse, LAPACK gets only the small triangle of its QR factorisation.
 #'
-#' `chol(pivot = TRUE)`, `qr(LAPACK = TRUE)`, and complex eigenvalues run in base R, and give R
-#' values. Kendall's correlation compares all pairs of rows, as R's does.
+#' `eigen` of a matrix that is not symmetric runs in LAPACK. `qr(LAPACK = TRUE)` and complex
+#' eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows, as
+#' R's does.
 #'
 #' `options(ropencl.blas = "auto")`, the default, takes the first of these that applies:
 #'
@@ -40,13 +42,17 @@
 #' 4. The package's portable kernels, which also take over if one of the others fails to build.
 #'
 #' `"portable"` and `"clblast"` force a choice. Only the latter applies to the products that fuse.
+#' The former also gives every spectrum to the package's kernels.
 #'
 #' @section Differences from R:
 #' * Where R stops for a matrix that is singular, not positive definite or not finite, the error is
 #'   a `ropencl_numeric_error`.
 #' * For `float`, the default `tol` is 2^-23 in `solve()`, and 1e-4 in `qr()` and `qr.solve()`. So
 #'   data as nearly collinear as [longley] lose a column there, and need `double`.
-#' * Singular vectors and eigenvectors may have the other sign.
+#' * Singular vectors and eigenvectors may have the other sign, and those of a repeated value may be
+#'   another basis.
+#' * `chol(pivot = TRUE)` has zeros in the rows after its `rank`, and refuses NA.
+#' * Of two pivots that agree to six digits, `solve()` and `det()` may take the smaller.
 #'
 #' @examplesIf cl_available()
 #' x <- cl_array(cbind(1, as.matrix(mtcars[c("wt", "hp")])))

@@ -66,12 +66,15 @@ solve_primitive <- list(
     on.exit(cl_release(factors$buffer))
     square <- submatrix(factors, c(0, 0), c(size, size))
     solution <- axpby(submatrix(factors, c(0, size), dim(b)), new_strided(b, dim(b)))
-    zero <- base::match(0, read_diagonal(square, a))
+    norm <- if (tol > 0) cl_compute(colSums(abs(a)))
+    solved <- matrix(cl_read(factors$buffer, size * (size + ncol(b)) + 1), size)
+    growth <- max(base::colSums(abs(solved)) / base::colSums(abs(probes)))
+    # BLAS passes over a pivot of 0 if what it would divide is 0 too.
+    is_regular <- is.finite(growth) && !endsWith(backend_of(a), "host")
+    zero <- if (is_regular) NA else base::match(0, read_diagonal(square, a))
     if (!is.na(zero)) fail("numeric", singular_text(zero))
     if (tol > 0) {
-      norm <- max(colSums(abs(a)))
-      solved <- matrix(cl_read(factors$buffer, size * (size + ncol(b)) + 1), size)
-      growth <- max(colSums(abs(solved)) / colSums(abs(probes)))
+      norm <- max(as.vector(norm))
       if (!isTRUE(norm * growth * tol * size < 1e-4)) {
         reciprocal <- 1 / norm / inverse_norm(square, a)
         if (!isTRUE(reciprocal >= tol)) fail("numeric", singular_text(NULL, reciprocal))

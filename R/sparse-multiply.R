@@ -177,7 +177,7 @@ run_batches <- function(job, batches, result) {
   if (!is.null(job$n_teams)) {
     return(launch(
       1, "accumulate_teams", batches$n_rows, job$n_terms / batches$n_rows,
-      list(OWN = 8, CAPACITY = narrow_capacity), width = job$width, n_teams = job$n_teams
+      list(OWN = 16, CAPACITY = narrow_capacity), width = job$width, n_teams = job$n_teams
     ))
   }
   if (!grid$config$cpu) {

@@ -16,13 +16,14 @@
 #'   and of groups. `weighted.mean()`, `cov()`, `cor()`, `scale()` and `mahalanobis()`.
 #' * Indexing, assignment, joins, `cumsum()` and its kin, `sort()`, `outer()` and `kronecker()`.
 #' * Dense and sparse products, `chol()`, `solve()`, triangular solves, determinants, `norm()` and
-#'   distances.
+#'   distances. Symmetric `eigen()` and `svd()`, whose vectors have none where values repeat. The
+#'   functions that [cl_batch()] has kernels for.
 #' * Densities in their value and continuous parameters. Distribution and quantile functions in
 #'   those too, but for the `size` of a negative binomial and the F's degrees of freedom. Their
 #'   shapes have derivatives up to the second.
 #' * [cl_rnorm()], [cl_runif()], [cl_rexp()] and [cl_rlnorm()], in their parameters.
 #'
-#' A value that depends on `wrt` and reaches anything else, such as C code, `eigen()` or a compiled
+#' A value that depends on `wrt` and reaches anything else, such as C code, `qr()` or a compiled
 #' function, is a `ropencl_unsupported_error`. So is such a value that an earlier call has kept.
 #' Plain numbers that `f` keeps between calls are constants, like all other data: if it gives only
 #' such a number, there is a warning. `<`, `==` and their kin may be read freely, and any value may
@@ -35,7 +36,8 @@
 #'   their steps.
 #' * Equal values share the derivative of `max()`, `pmax()` and their kin. In `cummax()` the first
 #'   gets it, and `sort()` keeps their order.
-#' * `chol()` and the triangular solves read one triangle, so the other's derivative is 0.
+#' * `chol()`, the triangular solves and `eigen(symmetric = TRUE)` read one triangle, so the other's
+#'   derivative is 0.
 #' * Where `f`'s value is not finite, the gradient means nothing.
 #'
 #' @section Objectives:

@@ -159,10 +159,10 @@ logicals become doubles.
 \details{
 \tabular{lll}{
    Kind \tab Functions \tab Result \cr
-   Products \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod} \tab an array \cr
+   Products \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{kronecker}, \code{\%x\%} \tab an array \cr
    Triangles \tab \code{chol}, \code{chol2inv}, \code{backsolve}, \code{forwardsolve} \tab an array \cr
    Square systems \tab \code{solve} \tab an array \cr
-   Sizes \tab \code{norm}, \code{\link[=det]{det()}}, \code{determinant} \tab an R value \cr
+   Sizes \tab \code{norm}, \code{rcond}, \code{\link[=det]{det()}}, \code{determinant} \tab an R value \cr
    Least squares \tab \code{qr} \tab a \code{cl_qr}, which \code{\link[=cl_collect]{cl_collect()}} makes R's own \cr
     \tab \code{qr.coef}, \code{qr.solve}, \code{qr.fitted}, \code{qr.resid} \tab an array \cr
     \tab \code{qr.Q}, \code{qr.R}, \code{qr.X}, \code{qr.qy}, \code{qr.qty} \tab an array \cr
@@ -171,6 +171,7 @@ logicals become doubles.
    Moments \tab \code{cov}, \code{var}, \code{cor}, \code{scale} \tab an array, or for two vectors a number \cr
    Distances \tab \code{dist} \tab R's own object \cr
     \tab \code{\link[=cl_dist]{cl_dist()}}, \code{\link[=cl_knn]{cl_knn()}} \tab arrays \cr
+   Many small matrices \tab \code{\link[=cl_batch]{cl_batch()}} \tab arrays \cr
 }
 
 
@@ -180,13 +181,14 @@ reads \code{x} once. So does \code{crossprod(x, x * w)}, for up to 64 columns an
 }
 \section{What runs where}{
 
-Products, \code{chol}, \code{solve}, \code{qr} and the distances run on the device. \code{svd} and \code{prcomp} of a
-matrix that is about twice as tall as wide, or the reverse, factor it there, and give only the
-small triangle to R's LAPACK. A squarer matrix goes to LAPACK whole, as does that of \code{eigen}. So
-for a tall \code{x}, \code{eigen(crossprod(x))} does its large part on the device.
+Products, \code{chol}, \code{solve}, \code{qr} and the distances run on the device. On a GPU so do \code{svd}, \code{prcomp}
+and symmetric \code{eigen}, as accurately as by LAPACK, and in at most six times the matrix's memory.
+On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a matrix is about twice as
+tall as wide, or the reverse, LAPACK gets only the small triangle of its QR factorisation.
 
-\code{chol(pivot = TRUE)}, \code{qr(LAPACK = TRUE)}, and complex eigenvalues run in base R, and give R
-values. Kendall's correlation compares all pairs of rows, as R's does.
+\code{eigen} of a matrix that is not symmetric runs in LAPACK. \code{qr(LAPACK = TRUE)} and complex
+eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows, as
+R's does.
 
 \code{options(ropencl.blas = "auto")}, the default, takes the first of these that applies:
 \enumerate{
@@ -198,6 +200,7 @@ memory is not counted, and it keeps its driver's context until R ends.
 }
 
 \code{"portable"} and \code{"clblast"} force a choice. Only the latter applies to the products that fuse.
+The former also gives every spectrum to the package's kernels.
 }
 
 \section{Differences from R}{
@@ -207,7 +210,10 @@ memory is not counted, and it keeps its driver's context until R ends.
 a \code{ropencl_numeric_error}.
 \item For \code{float}, the default \code{tol} is 2^-23 in \code{solve()}, and 1e-4 in \code{qr()} and \code{qr.solve()}. So
 data as nearly collinear as \link{longley} lose a column there, and need \code{double}.
-\item Singular vectors and eigenvectors may have the other sign.
+\item Singular vectors and eigenvectors may have the other sign, and those of a repeated value may be
+another basis.
+\item \code{chol(pivot = TRUE)} has zeros in the rows after its \code{rank}, and refuses NA.
+\item Of two pivots that agree to six digits, \code{solve()} and \code{det()} may take the smaller.
 }
 }
 

@@ -49,14 +49,15 @@ logarithms, and \code{psigamma()}, \code{besselI()} and \code{besselK()} in \cod
 and of groups. \code{weighted.mean()}, \code{cov()}, \code{cor()}, \code{scale()} and \code{mahalanobis()}.
 \item Indexing, assignment, joins, \code{cumsum()} and its kin, \code{sort()}, \code{outer()} and \code{kronecker()}.
 \item Dense and sparse products, \code{chol()}, \code{solve()}, triangular solves, determinants, \code{norm()} and
-distances.
+distances. Symmetric \code{eigen()} and \code{svd()}, whose vectors have none where values repeat. The
+functions that \code{\link[=cl_batch]{cl_batch()}} has kernels for.
 \item Densities in their value and continuous parameters. Distribution and quantile functions in
 those too, but for the \code{size} of a negative binomial and the F's degrees of freedom. Their
 shapes have derivatives up to the second.
 \item \code{\link[=cl_rnorm]{cl_rnorm()}}, \code{\link[=cl_runif]{cl_runif()}}, \code{\link[=cl_rexp]{cl_rexp()}} and \code{\link[=cl_rlnorm]{cl_rlnorm()}}, in their parameters.
 }
 
-A value that depends on \code{wrt} and reaches anything else, such as C code, \code{eigen()} or a compiled
+A value that depends on \code{wrt} and reaches anything else, such as C code, \code{qr()} or a compiled
 function, is a \code{ropencl_unsupported_error}. So is such a value that an earlier call has kept.
 Plain numbers that \code{f} keeps between calls are constants, like all other data: if it gives only
 such a number, there is a warning. \code{<}, \code{==} and their kin may be read freely, and any value may
@@ -72,7 +73,8 @@ out. In general, a derivative of 0 times an infinite or missing one is 0.
 their steps.
 \item Equal values share the derivative of \code{max()}, \code{pmax()} and their kin. In \code{cummax()} the first
 gets it, and \code{sort()} keeps their order.
-\item \code{chol()} and the triangular solves read one triangle, so the other's derivative is 0.
+\item \code{chol()}, the triangular solves and \code{eigen(symmetric = TRUE)} read one triangle, so the other's
+derivative is 0.
 \item Where \code{f}'s value is not finite, the gradient means nothing.
 }
 }

@@ -12,7 +12,7 @@ enum { LOCAL_CAPACITY = 4000 };
 
 // A work-group of so many items has a matrix for each, if those fit. That needs a build for their
 // size, which fewer matrices are not worth.
-enum { FIXED_ITEMS = 32, MIN_FIXED_COUNT = 4096 };
+enum { FIXED_ITEMS = 32, MAX_FIXED_WIDTH = 20, MIN_FIXED_COUNT = 4096 };
 
 // A CPU's work-item does about so many operations.
 enum { CPU_WORK = 1 << 20 };
@@ -42,8 +42,8 @@ SEXP ffi_linalg_batch(SEXP job, SEXP a_, SEXP b_, SEXP c_, SEXP outcomes, SEXP s
   const int64_t size = ((a.rows | 1) * width) | 1;
   const bool cpu = target.config.cpu;
   const bool is_fixed =
-      !cpu && !iterates && count >= tune("B_FIXED", MIN_FIXED_COUNT) && FIXED_ITEMS * size <= LOCAL_CAPACITY;
-  const int64_t items = group_items_for(&target, is_fixed ? FIXED_ITEMS : tune("B_ITEMS", 128));
+      !cpu && !iterates && count >= MIN_FIXED_COUNT && width <= MAX_FIXED_WIDTH && FIXED_ITEMS * size <= LOCAL_CAPACITY;
+  const int64_t items = group_items_for(&target, is_fixed ? FIXED_ITEMS : 128);
   const int capacity = is_fixed ? (int)(items * size) : cpu || size > LOCAL_CAPACITY ? 0 : LOCAL_CAPACITY;
   const int64_t spread = divide_up(count, 4 * (int64_t)target.config.compute_units);
   const int64_t teams =

@@ -11,7 +11,7 @@
 
 // A work-group of cholesky.cl holds so many columns of a leaf. Up to RUN leaves need no product
 // between them.
-enum { COLUMNS = 64, LEAF = 32, RUN = 4 };
+enum { COLUMNS = 64, LEAF = 32, RUN = 2 };
 
 // The steps of a panel with pivots.
 enum { PANEL = 128 };
@@ -25,7 +25,7 @@ typedef struct {
 
 // Gives the columns that a work-group holds.
 static int held_columns(const target_t *target) {
-  return target->config.cpu ? 2 * COLUMNS : (int)group_items_for(target, tune("H_COLUMNS", COLUMNS));
+  return target->config.cpu ? 2 * COLUMNS : (int)group_items_for(target, COLUMNS);
 }
 
 // Factors a leaf as far as its last column, in one launch. The other arguments are the kernel's.
@@ -52,7 +52,7 @@ static void cholesky(const factoring_t *job, matrix_t a, int64_t done) {
     host_cholesky(target, column_range(a, 0, a.rows), done, job->status);
     substitute(target, (triangle_t){transposed(column_range(a, 0, a.rows)), false, false},
                corner_from(a, 0, a.rows));
-  } else if (a.rows <= tune("H_RUN", RUN) * job->squares.rows) {
+  } else if (a.rows <= RUN * job->squares.rows) {
     for (int64_t first = 0; first < a.rows; first += job->squares.rows) {
       const matrix_t rest = corner_from(a, first, first);
       factor_leaf(job, row_range(rest, 0, smaller(job->squares.rows, rest.rows)), done + first, first);

@@ -6,8 +6,9 @@
 #include "product.h"
 #include "steps.h"
 
-// The columns of a panel's update.
-enum { WIDTH = 64 };
+// The columns of a panel's update, the loads that a work-item has in flight, and the rows that are
+// worth another work-group.
+enum { WIDTH = 64, AHEAD = 8, GROUP_ROWS = 16 };
 
 // A launch reads no more elements than this, so that it is short on any GPU.
 static const double MAX_LAUNCH_ELEMENTS = 0x1p32;
@@ -30,7 +31,7 @@ SEXP ffi_linalg_condense(SEXP a_, SEXP is_symmetric_, SEXP band, SEXP leads, SEX
   const kernel_spec_t spec = {
       "linalg/condense.cl",
       "condense",
-      {{"SYMMETRIC", is_symmetric}, {"WIDTH", WIDTH}, {"AHEAD", tune("C_AHEAD", 8)}},
+      {{"SYMMETRIC", is_symmetric}, {"WIDTH", WIDTH}, {"AHEAD", AHEAD}},
       false};
   const int64_t per_column = is_symmetric ? 1 : 2;
   for (int64_t first = 0; first < a.columns;) {
@@ -41,8 +42,8 @@ SEXP ffi_linalg_condense(SEXP a_, SEXP is_symmetric_, SEXP band, SEXP leads, SEX
     const int64_t elements = rest.rows * rest.columns;
     const int64_t fitting = (int64_t)(MAX_LAUNCH_ELEMENTS / (double)(elements * per_column));
     const int64_t count = smaller(smaller(WIDTH / 2, larger(fitting, 4)), rest.columns);
-    const int64_t n_groups = smaller(max_groups, divide_up(rest.rows, tune("C_ROWS", 16)));
-    launch_steps(&target, spec, (groups_t){n_groups, tune("C_ITEMS", 1024), elements / n_groups},
+    const int64_t n_groups = smaller(max_groups, divide_up(rest.rows, GROUP_ROWS));
+    launch_steps(&target, spec, (groups_t){n_groups, 1024, elements / n_groups},
                  gate, 2 * count * per_column + 1,
                  ARGUMENTS(matrix_argument("a", a), matrix_argument("b", b),
                            matrix_argument("left", left), matrix_argument("right", right),

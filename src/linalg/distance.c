@@ -15,6 +15,9 @@ enum { DIFFERENCE_WORK = 2, POWER_WORK = 64 };
 // So many distances are held at once in a search.
 enum { CPU_BLOCK = 1 << 19, GPU_BLOCK = 1 << 23, MAX_QUERIES = 1 << 14, MIN_SLICE = 32 };
 
+// The same, for the bounds of a screen.
+enum { SCREEN_BLOCK = 1 << 25, SCREEN_QUERIES = 1 << 17 };
+
 // A GPU searches without storing distances if it has this many queries for each compute unit, and
 // they are so short that they stay in its cache. One launch takes about so many coordinates of
 // the points.
@@ -85,7 +88,7 @@ static void keep_nearest(const search_t *job, matrix_t candidates, const buffer_
   const kernel_spec_t spec = {
       "linalg/nearest.cl",
       "nearest",
-      {{"SCREENED", !screen ? 0 : is_double(&screen->target) ? 64 : 32}, {"AHEAD", tune("K_AHEAD", 32)}},
+      {{"SCREENED", !screen ? 0 : is_double(&screen->target) ? 64 : 32}, {"AHEAD", screen ? 32 : 8}},
       false};
   const int64_t work = 4 * (candidates.columns / heaps->slices + 16 * heaps->k);
   launch_on(
@@ -118,10 +121,11 @@ static void search(const search_t *job, const heaps_t *result) {
   const matrix_t x = job->x;
   const matrix_t queries = job->queries;
   const int64_t block = target->config.cpu ? CPU_BLOCK
-                        : screen           ? (int64_t)1 << tune("K_BLOCK", 25)
+                        : screen           ? SCREEN_BLOCK
                                            : GPU_BLOCK;
-  // Whole tiles of a product.
-  const int64_t at_once = smaller(x.rows, larger(block / queries.rows / 128, 1) * 128);
+  // A screen takes whole tiles of its product.
+  const int64_t unit = screen ? 128 : 1;
+  const int64_t at_once = smaller(x.rows, divide_up(larger(block / queries.rows, 1), unit) * unit);
   const int64_t items =
       (int64_t)target->config.compute_units * (target->config.cpu ? 2 : UNIT_QUERIES);
   int64_t slices = 1;
@@ -206,8 +210,8 @@ SEXP ffi_linalg_nearest(SEXP x_, SEXP queries_, SEXP distances_, SEXP indices, S
   // Few points leave room for more queries.
   const int64_t at_once = direct              ? queries.rows
                           : target.config.cpu ? MAX_QUERIES / 16
-                          : is_screened       ? (int64_t)1 << tune("K_QUERIES", 17)
-                                              : larger(MAX_QUERIES, GPU_BLOCK / larger(x.rows, 1));
+                          : is_screened       ? SCREEN_QUERIES
+                                              : larger(MAX_QUERIES, GPU_BLOCK / x.rows);
   for (int64_t first = 0; first < queries.rows; first += at_once) {
     const int64_t end = smaller(first + at_once, queries.rows);
     const heaps_t result = {row_range(distances, first, end),

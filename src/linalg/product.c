@@ -15,6 +15,9 @@ enum { THIN = 16, CPU_SIDE = 64, MAX_SPLITS = 1024 };
 // Up to this depth, the launch that adds up the parts would take longer than splitting saves.
 enum { MAX_UNSPLIT_DEPTH = 256 };
 
+// Such a product is small with no more elements than this for each compute unit.
+enum { SMALL_AREA = 4096 };
+
 // A work-group does no more terms than this in one launch, so that slices of it can be short.
 enum { MAX_GROUP_TERMS = 1 << 28 };
 
@@ -317,9 +320,11 @@ void multiply(const target_t *target, product_t p) {
     return;
   }
   // A small product is done sooner by many small tiles.
-  const int64_t area = p.c.rows * p.c.columns;
-  const int shrink = !target->config.cpu && p.a.columns <= tune("P_DEPTH", MAX_UNSPLIT_DEPTH) && area <= units_of(target) * tune("P_AREA", 2048) ? 2 : 1;
-  if (backend >= BACKEND_TENSOR_8 && shrink == 1 && (p.a.columns > tune("P_DEPTH", MAX_UNSPLIT_DEPTH) || area > units_of(target) * tune("P_AREA2", 4096))) {
+  const int64_t unit_area = target->config.cpu || p.a.columns > MAX_UNSPLIT_DEPTH
+                                ? INT64_MAX
+                                : p.c.rows * p.c.columns / units_of(target);
+  const int shrink = unit_area <= SMALL_AREA / 2 ? 2 : 1;
+  if (backend >= BACKEND_TENSOR_8 && unit_area > SMALL_AREA) {
     const tiling_t tensor = tensor_tiling(target, &p, true);
     if (run_tiling(target, &p, &tensor)) {
       return;
@@ -377,7 +382,7 @@ void multiply_layers(const target_t *target, product_t first, layers_t layers) {
     }
     return;
   }
-  if (side < tune("P_SIDE", MIN_LAYER_SIDE) || first.a.columns == 0) {
+  if (side < MIN_LAYER_SIDE || first.a.columns == 0) {
     multiply_elements(target, &first, &layers);
     return;
   }

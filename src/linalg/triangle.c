@@ -60,7 +60,7 @@ static void substitute_leaf(const target_t *target, triangle_t t, matrix_t b) {
   b = in_order(t, b);
   const bool cpu = target->config.cpu;
   if (!cpu && b.column_step == 1 && b.columns >= MANY) {
-    const int64_t items = group_items_for(target, tune("A_ITEMS", 128));
+    const int64_t items = group_items_for(target, 128);
     launch_on(target,
               (kernel_spec_t){.file = "linalg/substitute_across.cl", .name = "substitute_across"},
               (groups_t){divide_up(b.columns, items), items, items * b.rows * b.rows},

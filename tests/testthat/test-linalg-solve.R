@@ -59,3 +59,17 @@ test_that("a small system takes one launch, and pivots", {
     expect_equal(cl_collect(x), solve(a, b), tolerance = if (real == "double") 1e-13 else 1e-5)
   }
 })
+
+test_that("systems are solved at the sizes where their panels change kernels", {
+  skip_on_cran()
+  for_each_backend(function(type) {
+    for (size in c(65, 250, 1130)) {
+      a <- in_type(random_matrix(size), type)
+      b <- random_matrix(size, 5)
+      x <- cl_collect(solve(cl_array(a, type), b, tol = 0))
+      expect_residual(a %*% x, b, size * max(abs(x)), type, size)
+      a[, size - 2] <- 0
+      expect_refusal(solve(cl_array(a, type), b), "numeric", paste0("U[", size - 2, ","))
+    }
+  })
+})

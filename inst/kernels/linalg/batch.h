@@ -45,8 +45,13 @@
 #define HAS_MATRIX (team < n_teams && layer < count)
 #define OWN_LANE (IS_ALONE ? 0 : HAS_MATRIX ? (int)((uint)get_local_id(0) % lanes) : 1 << 30)
 
+#if ORDER
+#define ALL(i, begin, end) UNROLLED(i, ORDER) if (i >= (begin) && i < (end))
+#define SHARED(i, begin, end) UNROLLED(i, WIDTH) if (i >= (begin) && i < (end))
+#else
 #define ALL(i, begin, end) for (int i = (begin); i < (end); i++)
 #define SHARED(i, begin, end) for (int i = (begin) + lane; i < (end); i += lanes)
+#endif
 #define OF(x, i, j) (&AT(x, i, j))[layer * x##_at.w]
 
 // READ_BLOCK copies a block of each team's layer of `x` to a `place` in its matrix, and WRITE_BLOCK sets one from

@@ -1,11 +1,43 @@
 // Systems, determinants and Cholesky factors of each matrix in a stack.
 #include "batch.h"
 
+// Eliminates below the diagonal, with partial pivoting, in all `columns`. Gives -1 for an odd number
+// of exchanges, and else 1.
+#if ORDER
+static inline int eliminate(SPACE real *m, int n, int columns, int lane, int lanes) {
+  int parity = 1;
+  real own[WIDTH][ORDER];
+  SHARED(j, 0, WIDTH) ALL(i, 0, ORDER) own[j][i] = M(i, j);
+  ALL(k, 0, ORDER) {
+    int p = k;
+    real pivot = own[k][k];
+    ALL(i, k + 1, ORDER) {
+      p = fabs(own[k][i]) > fabs(pivot) ? i : p;
+      pivot = fabs(own[k][i]) > fabs(pivot) ? own[k][i] : pivot;
+    }
+    parity = p == k ? parity : -parity;
+    const divisor_t divisor = divisor_of(pivot == 0 ? 1 : pivot);
+    SHARED(j, k, WIDTH) {
+      // Registers have no index, so each row is asked whether it is the pivot's.
+      real chosen = own[j][k];
+      ALL(i, k + 1, ORDER) {
+        const real value = own[j][i];
+        own[j][i] = i == p ? own[j][k] : value;
+        chosen = i == p ? value : chosen;
+      }
+      M(k, j) = chosen;
+      ALL(i, k + 1, ORDER) {
+        own[j][i] = j == k ? quotient(own[k][i], divisor) : fma(-own[k][i], chosen, own[j][i]);
+      }
+    }
+  }
+  return parity;
+}
+
+#else
 // So many columns are eliminated before the rest is updated.
 #define BLOCK 4
 
-// Eliminates below the diagonal, with partial pivoting, in all `columns`. Gives -1 for an odd number
-// of exchanges, and else 1.
 static inline int eliminate(SPACE real *m, int n, int columns,
                                                            int lane, int lanes) {
   int parity = 1;
@@ -77,6 +109,7 @@ static inline int eliminate(SPACE real *m, int n, int columns,
   }
   return parity;
 }
+#endif
 
 // Replaces the columns after the upper triangle by the solutions of its systems.
 static inline void back_substitute(SPACE real *m, int n, int columns,
@@ -131,7 +164,7 @@ KERNEL batch_solve(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
     real norm = 0;
     ALL(j, 0, n) norm = fmax(norm, M(j, probes));
     TEAM_SYNC();
-    SHARED(i, 0, n) ALL(j, 0, 2) M(i, probes + j) = PROBE(i, j + 1);
+    SHARED(i, 0, n) UNROLLED(j, 2) M(i, probes + j) = PROBE(i, j + 1);
     TEAM_SYNC();
     eliminate(m, n, columns, lane, lanes);
     const int zero = first_zero(m, n);

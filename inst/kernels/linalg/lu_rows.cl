@@ -1,5 +1,6 @@
 // Factors a panel of at most WIDTH columns as lu_panel.cl does, with a row in each work-item's
-// registers. Rows are left where they are, for swap_rows.cl, and each keeps track of its place.
+// registers. `panel` gets the factors, and may be `a`. Rows are left where they are, for
+// swap_rows.cl, and each keeps track of its place.
 // Several work-groups must be RESIDENT. Each then leaves its best row in `offers`, which has room
 // for two columns' offers, and all choose among those.
 #include "matrix.h"
@@ -18,7 +19,7 @@ static inline uint size_key(real x) {
 #endif
 }
 
-KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global uint *gate,
+KERNEL lu_rows(SLICE, OVERLAPPING_INPUT(a), OUTPUT(panel), global int *pivots, global real *offers, global uint *gate,
                long panel_rows, long panel_columns, long done) {
   local uint largest[WIDTH];
   local int earliest[WIDTH];
@@ -28,7 +29,7 @@ KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global
   const int width = panel_columns;
   const int n_groups = RESIDENT ? N_GROUPS : 1;
   const int own = GLOBAL_ID;
-  const long pitch = a_at.z;
+  const long pitch = panel_at.z;
   int place = own < rows ? own : -1;
   EACH_OF(j, WIDTH) {
     largest[j] = 0;
@@ -36,14 +37,14 @@ KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global
   }
   // The row moves up by one in each step, so that the loop need not be unrolled.
   real row[WIDTH];
-  a += a_at.x;
-  global const real *next = a + min(own, rows - 1);
+  panel += panel_at.x;
+  global const real *next = &AT(a, min(own, rows - 1), 0);
   UNROLLED(c, WIDTH) {
     row[c] = *next;
-    next += c + 1 < width ? pitch : 0;
+    next += c + 1 < width ? a_at.z : 0;
   }
   SYNC_ALL();
-  _Pragma("nounroll") for (int j = 0; j < width; j++, a += pitch) {
+  _Pragma("nounroll") for (int j = 0; j < width; j++, panel += pitch) {
     const uint key = place >= j ? size_key(row[0]) : 0;
     atomic_max(&largest[j], key);
     SYNC();
@@ -89,12 +90,12 @@ KERNEL lu_rows(SLICE, OUTPUT(a), global int *pivots, global real *offers, global
       pivots[done + j] = done + pivot + 1;
     }
     if (own < width - j) {
-      a[clamp((int)upper[WIDTH + 2], 0, rows - 1) + own * pitch] = upper[own];
+      panel[clamp((int)upper[WIDTH + 2], 0, rows - 1) + own * pitch] = upper[own];
     }
     place = place == pivot ? j : place == j ? pivot : place;
     const real lower = quotient(row[0], divisor_of(upper[0] == 0 ? 1 : upper[0]));
     if (place > j) {
-      a[own] = lower;
+      panel[own] = lower;
     }
     UNROLLED(c, WIDTH - 1) row[c] = fma(-lower, upper[c + 1], row[c + 1]);
   }
