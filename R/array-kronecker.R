@@ -23,7 +23,11 @@ dense_kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   like <- leading_array(list(X, Y))
   operands <- lapply(list(X, Y), function(x) {
     x <- as_array_like(if (is.data.frame(x)) frame_as_matrix(x) else x, like)
-    if (is.null(dim(x))) with_shape(x, as_shape(length(x), if (length(names(x))) list(names(x)))) else x
+    if (is.null(dim(x))) {
+      with_shape(x, as_shape(length(x), if (length(names(x))) list(names(x))))
+    } else {
+      x
+    }
   })
   rank <- max(lengths(lapply(operands, dim)))
   extents <- lapply(operands, function(x) c(dim(x), rep(1, rank))[seq_len(rank)])

@@ -16,9 +16,9 @@
 #'
 #' They are made for matrices of up to 128 rows. Larger ones are factored one after the other.
 #'
-#' Any other function is compiled, as by [cl_function()], and a work-item runs it for each matrix. That
-#' suits many matrices of up to about 16 rows. For larger ones, several calls of `cl_batch()` with the
-#' functions above are faster.
+#' Any other function is compiled, as by [cl_function()], and a work-item runs it for each matrix.
+#' That suits many matrices of up to about 16 rows. For larger ones, several calls of `cl_batch()`
+#' with the functions above are faster.
 #'
 #' @param f A function, or its name.
 #' @param ... Its arguments. Those with three dimensions, in R or as a [cl_array()], are the stacks.
@@ -55,17 +55,25 @@ cl_batch <- function(f, ..., max_steps = 1e8) {
     }
   }
   check_stacks(counts, sum(is_stack))
-  for (k in seq_along(arguments)[is_stack]) {
-    if (!is_array(arguments[[k]])) {
-      context <- if (is.null(like)) cl_current() else context_of(like)
-      arguments[[k]] <- cl_array(arguments[[k]], context = context)
-    }
-  }
+  arguments[is_stack] <- lapply(arguments[is_stack], as_stack, like)
   stacked_as <- function(x, extents, labels = NULL) {
     x <- with_shape(x, stacked_shape(extents, labels, counts[[1]], layers))
     if (is.null(like)) cl_collect(x) else x
   }
-  tuned_batch(f, arguments, stacked_as) %||% compiled_batch(f, arguments, is_stack, max_steps, stacked_as)
+  tuned_batch(f, arguments, stacked_as) %||%
+    compiled_batch(f, arguments, is_stack, max_steps, stacked_as)
+}
+
+#' Put a stack on a device, if it is not there
+#' @param x An array, in R or on a device.
+#' @param like An array whose context it then gets, or `NULL` for the current one.
+#' @noRd
+as_stack <- function(x, like) {
+  if (is_array(x)) {
+    x
+  } else {
+    cl_array(x, context = if (is.null(like)) cl_current() else context_of(like))
+  }
 }
 
 #' Refuse arguments that have no stack, or stacks that do not fit
@@ -110,7 +118,8 @@ tuned_batch <- function(f, arguments, stacked_as) {
   }
   form <- if (is_string(name)) batch_forms[[name]]
   taken <- if (!is.null(form)) names(formals(form))[-1]
-  if (length(arguments) <= length(taken) && all(base::match(names(arguments), c("", taken), 0) > 0)) {
+  if (length(arguments) <= length(taken) &&
+    all(base::match(names(arguments), c("", taken), 0) > 0)) {
     do.call(form, c(stacked_as, arguments))
   }
 }
@@ -134,7 +143,9 @@ compiled_batch <- function(f, arguments, is_stack, max_steps, stacked_as) {
     columns <- as.name(paste0(".", variable))
     outside[[as.character(columns)]] <- with_shape(x, matrix_shape(c(prod(extents), count)))
     rm(list = variable, envir = outside)
-    bquote(.(as.name(variable)) <- array(.line(.(columns), 2L, NULL), .(extents), .(dimnames(x)[1:2])))
+    bquote(
+      .(as.name(variable)) <- array(.line(.(columns), 2L, NULL), .(extents), .(dimnames(x)[1:2]))
+    )
   })
   outside$.line <- line_of_element
   each <- as.function(list(as.call(c(as.name("{"), unname(slices), body(caller)))), outside)

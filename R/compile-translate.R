@@ -9,7 +9,8 @@ max_private_elements <- 8192
 #' @param fun A function.
 #' @param inputs Named list: the `type` of each argument that is given, or its `strings`.
 #' @param settings A list: the `real` type to compute in, `max_steps`, the `lessons` so far,
-#'   whether the function `is_applied`, so that it may give any matrix, and whether that `keeps_shape`.
+#'   whether the function `is_applied`, so that it may give any matrix, and whether that
+#'   `keeps_shape`.
 #' @return A list that has none of the user's environments: see translation_of().
 #' @noRd
 translate_function <- function(fun, inputs, settings) {
@@ -168,7 +169,8 @@ check_labels_kept <- function(x) {
 #' Emit the code that stores the function's value
 #' @param x A value.
 #' @param code String: a name in C for it.
-#' @return A list, from result_leaf(), with any `dim` and `dimnames` that are kept. Or a list of its `members`, which are such lists or `NULL`.
+#' @return A list, from result_leaf(), with any `dim` and `dimnames` that are kept. Or a list of its
+#'   `members`, which are such lists or `NULL`.
 #' @noRd
 emit_result <- function(x, code) {
   x <- present(x)
@@ -184,10 +186,7 @@ emit_result <- function(x, code) {
       function(one, code) if (one$kind != "nothing") emit_result(one, code), members, codes
     )))
   }
-  shape <- if (isTRUE(unit$keeps_shape) && length(x$dims) > 1) {
-    dims <- Map(result_length, x$dims, code, seq_along(x$dims))
-    list(dim = unlist(dims), dimnames = lapply(x$dimnames, function(one) if (is.character(one)) one))
-  }
+  shape <- if (isTRUE(unit$keeps_shape)) kept_shape(x, code)
   x <- as_vector(as_number(x))
   size <- result_length(x$length, code)
   x$length <- literal_count(size)
@@ -198,6 +197,19 @@ emit_result <- function(x, code) {
   })
   names <- if (is.character(x$names)) x$names
   c(result_leaf(code, x$type, if (size != 1) as.double(size), names), shape)
+}
+
+#' Give the `dim` and `dimnames` of a part of the result, or `NULL` if it is a vector
+#' @param x A value.
+#' @param code String: the part's name in C.
+#' @noRd
+kept_shape <- function(x, code) {
+  if (length(x$dims) > 1) {
+    list(
+      dim = unlist(Map(result_length, x$dims, code, seq_along(x$dims))),
+      dimnames = lapply(x$dimnames, function(one) if (is.character(one)) one)
+    )
+  }
 }
 
 #' Give the length of a part of the result, which all elements must share

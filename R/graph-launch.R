@@ -39,7 +39,8 @@ kernel_spec <- function(.file, .name, ...) {
 
 #' Launch one of the package's kernels
 #' @param .kernel A list, from kernel_spec().
-#' @param .grid A list, from launch_grid(). It may have a `group_work`, if that is not by its length.
+#' @param .grid A list, from launch_grid(). It may have a `group_work`, if that is not by its
+#'   length.
 #' @param ... An argument for each of its parameters, by name: a number or a buffer. A `const`
 #'   pointer also takes an array, and any pointer that is not used this time takes `NULL`.
 #' @param .fused A list of up to two arrays of one length, which the kernel gets from `evaluate()`.

@@ -28,7 +28,11 @@ backend_of <- function(x) {
 blas_facts <- function(context) {
   devices <- context_devices(context)
   config <- launch_config(context)
-  version <- if (has_warps(context)) min(info_column(devices, "compute_capability_major_nv", 0)) else 0
+  version <- if (has_warps(context)) {
+    min(info_column(devices, "compute_capability_major_nv", 0))
+  } else {
+    0
+  }
   types <- cl_info(devices[[1]], "type")
   list(
     cpu = config$cpu && "cpu" %in% types, gpu = "gpu" %in% types && !"cpu" %in% types,
@@ -122,20 +126,29 @@ give_up_clblast <- function(context) {
   store$blas$failed <- TRUE
 }
 
-#' Run kernels whose work-groups wait for each other where they may, and else take a launch each step
-#'
-#' OpenCL does not promise that such waits end, so they are bounded. If one runs out, the work starts
-#' again without them, and the context uses them no more.
+#' Tell whether work-groups may wait for each other, in work on an array
 #' @param like An array of reals: an operand.
-#' @param work A function of a gate or `NULL`, as steps.h has it. It must leave its inputs unchanged.
+#' @noRd
+has_gates <- function(like) {
+  backend_of(like)
+  is_forced <- identical(getOption("ropencl.blas"), "portable")
+  !is_forced && isTRUE(context_store(context_of(like))$blas$resident)
+}
+
+#' Run kernels whose work-groups wait for each other where they may, and else take a launch each
+#' step
+#'
+#' OpenCL does not promise that such waits end, so they are bounded. If one runs out, the work
+#' starts again without them, and the context uses them no more.
+#' @param like An array of reals: an operand.
+#' @param work A function of a gate or `NULL`, as steps.h has it. It must leave its inputs
+#'   unchanged.
 #' @param may_wait A flag: whether the work is large enough for several work-groups.
 #' @noRd
 with_gate <- function(like, work, may_wait = TRUE) {
-  context <- context_of(like)
-  store <- context_store(context)
-  backend_of(like)
-  is_allowed <- isTRUE(store$blas$resident) && !identical(getOption("ropencl.blas"), "portable")
-  if (may_wait && is_allowed) {
+  if (may_wait && has_gates(like)) {
+    context <- context_of(like)
+    store <- context_store(context)
     gate <- work_buffer(context, "int", 2, zeroed = TRUE)
     result <- work(gate)
     if (read_back(gate, integer(2))[[2]] == 0) {

@@ -5,6 +5,7 @@
 
 # Larger layers are factored one after the other, each by the whole device.
 max_layer_order <- 128
+max_layer_sides <- 8192
 
 #' Give the first layer of a stack, and any other array as it is, lazily
 #' @param x An array.
@@ -31,7 +32,7 @@ each_layer <- function(a, b, together, alone) {
   if (count == 0) {
     return(filled_like(a, 0))
   }
-  if (dim_of(a)[[1]] <= max_layer_order) {
+  if (dim_of(a)[[1]] <= max_layer_order && max(dim_of(b)[2], 0) <= max_layer_sides) {
     return(together())
   }
   joined(lapply(seq_len(count), function(layer) {
@@ -61,7 +62,9 @@ layered_system <- function(a, b, name) {
   if (size != extents[[1]][[2]] || size == 0) order_of_square(operands[[1]], name)
   if (!is.null(b) && (extents[[2]][[1]] != size || extents[[2]][[2]] == 0)) {
     shown <- format_dim(extents[[2]][1:2])
-    fail("argument", "The right-hand side must have ", size, " rows and a column, but is ", shown, ".")
+    fail(
+      "argument", "The right-hand side must have ", size, " rows and a column, but is ", shown, "."
+    )
   }
   list(a = operands[[1]], b = operands[[2]])
 }

@@ -10,8 +10,8 @@
 #'
 #' `cl_knn()` compares every query with every point, a block at a time, and never holds all the
 #' distances. A query that is in `x` finds itself, or its first copy. Ties go to the earlier row,
-#' and NA comes last. A large Euclidean search first rules out most points by a matrix product, which
-#' changes no neighbour and no distance.
+#' and NA comes last. A large Euclidean search first rules out most points by a matrix product,
+#' which changes no neighbour and no distance.
 #'
 #' @param x A numeric matrix, data frame or [cl_array()]. A vector is one column.
 #' @param y,query The same, with as many columns, matched by position. A vector with an element for
@@ -238,7 +238,8 @@ as_metric <- function(method, p, points) {
   if (range == "doubles") points <- lapply(points, cast, "double")
   kernel <- list(
     option = toupper(kind), power = power, takes_powers = kind == "minkowski",
-    has_missing = ncol(points[[1]]) == 0 || !all(is.finite(extremes)), is_scaled = range == "scaled",
+    has_missing = ncol(points[[1]]) == 0 || !all(is.finite(extremes)),
+    is_scaled = range == "scaled",
     spread = if (length(extremes)) diff(range(extremes)) else 0
   )
   # These keep their counts where the others keep those two.

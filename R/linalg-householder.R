@@ -61,7 +61,9 @@ qr_primitive <- list(
 #' @noRd
 unscale_triangle <- function(m, scales, like) {
   top <- submatrix(m, c(0, 0), c(min(extents_of(m)), m$columns))
-  values <- input_array(axpby(top, new_strided(like, extents_of(top)))$buffer, matrix_shape(extents_of(top)))
+  values <- input_array(
+    axpby(top, new_strided(like, extents_of(top)))$buffer, matrix_shape(extents_of(top))
+  )
   is_upper <- compare_row_to_column(`<=`, dim(values), context_of(like))
   axpby(strided_of(values * ifelse(is_upper, by_column(scales, values), 1)), top)
 }
@@ -128,14 +130,9 @@ factor_block <- function(state) {
   checks <- done < state$live && !is.null(state$limits)
   count <- min(state$max_columns, c(extents, if (checks) state$live) - done)
   block <- submatrix(state$work, c(done, done), c(extents[[1]] - done, count))
-  backup <- if (checks) axpby(block, new_strided(state$like, extents_of(block)))
-  on.exit(if (checks) cl_release(backup$buffer))
+  backup <- reflect_block(block, state, checks)
+  on.exit(if (!is.null(backup)) cl_release(backup$buffer))
   backend <- backend_of(state$like)
-  if (block$rows >= min_tall_rows && count >= min_tall_columns) {
-    factor_tall(block, state$leads, done, state$like)
-  } else {
-    .Call(ffi_linalg_householder, block, state$leads, done, backend)
-  }
   limits <- state$limits[state$pivot[done + seq_len(count)]]
   negligible <- if (checks) negligible_in(block, limits, state$like)
   state$max_columns <- if (length(negligible) %in% c(0, count)) {
@@ -155,6 +152,28 @@ factor_block <- function(state) {
   state$pivot <- state$pivot[order]
   state$live <- state$live - length(negligible)
   state
+}
+
+#' Factor a block in place
+#' @param block A strided matrix: the next columns, from their diagonal down.
+#' @param state A list, as for factor_block().
+#' @param needs_copy A flag: whether the caller needs the block as it was.
+#' @return That copy, or `NULL` if none was made.
+#' @noRd
+reflect_block <- function(block, state, needs_copy) {
+  like <- state$like
+  is_tall <- is_tall_block(block, like)
+  may_wait <- !is_tall && block$rows > 512 && has_gates(like)
+  copy <- if (needs_copy || may_wait) axpby(block, new_strided(like, extents_of(block)))
+  with_gate(like, may_wait = may_wait, function(gate) {
+    if (may_wait && is.null(gate)) axpby(copy, block)
+    if (is_tall) {
+      factor_tall(block, state$leads, state$done, like)
+    } else {
+      .Call(ffi_linalg_householder, block, state$leads, state$done, gate, backend_of(like))
+    }
+  })
+  copy
 }
 
 #' Find the columns of a block that are negligible, given those before them

@@ -109,7 +109,9 @@ by_column <- function(values, x) {
 #' @noRd
 order_of_square <- function(x, name) {
   if (nrow(x) != ncol(x) || nrow(x) == 0) {
-    fail("argument", "`", name, "` must be square and not empty, but is ", format_dim(dim(x)[1:2]), ".")
+    fail(
+      "argument", "`", name, "` must be square and not empty, but is ", format_dim(dim(x)[1:2]), "."
+    )
   }
   nrow(x)
 }

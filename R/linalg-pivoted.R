@@ -38,7 +38,11 @@ pivoted_cholesky_primitive <- list(
 #' @noRd
 pivoted_cholesky <- function(x, tol) {
   found <- apply_primitive(pivoted_cholesky_primitive, x = held_constant(x), tol = tol)
-  factor <- if (.Call(ffi_holds_active, x)) factor_in_order(x, found$pivot, found$rank) else found$factor
+  factor <- if (.Call(ffi_holds_active, x)) {
+    factor_in_order(x, found$pivot, found$rank)
+  } else {
+    found$factor
+  }
   if (found$rank < nrow(x)) {
     signal_warning("the matrix is either rank-deficient or not positive definite", "numeric")
   }
@@ -62,7 +66,7 @@ factor_in_order <- function(x, pivot, rank) {
 }
 
 #' @export
-chol.cl_array <- function(x, pivot = FALSE, LINPACK = FALSE, tol = -1, ...) { # nolint: object_name_linter.
+chol.cl_array <- function(x, pivot = FALSE, ..., tol = -1) {
   x <- as_real_matrix(x)
   order_of_square(x, "x")
   if (as_option(pivot, "pivot")) {

@@ -24,14 +24,15 @@
 #' reads `x` once. So does `crossprod(x, x * w)`, for up to 64 columns and on most GPUs more.
 #'
 #' @section What runs where:
-#' Products, `chol`, `solve`, `qr` and the distances run on the device. On a GPU so do `svd`, `prcomp`
-#' and symmetric `eigen`, as accurately as by LAPACK, and in at most six times the matrix's memory.
-#' On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a matrix is about twice as
-#' tall as wide, or the reverse, LAPACK gets only the small triangle of its QR factorisation.
+#' Products, `chol`, `solve`, `qr` and the distances run on the device. On a GPU so do `svd`,
+#' `prcomp` and symmetric `eigen`, as accurately as by LAPACK, and in at most six times the matrix's
+#' memory. On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a matrix is
+#' about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of its QR
+#' factorisation.
 #'
 #' `eigen` of a matrix that is not symmetric runs in LAPACK. `qr(LAPACK = TRUE)` and complex
-#' eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows, as
-#' R's does.
+#' eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows,
+#' as R's does.
 #'
 #' `options(ropencl.blas = "auto")`, the default, takes the first of these that applies:
 #'

@@ -38,7 +38,9 @@ screen_for <- function(x, query, spread) {
     axpby(strided_of(centred), part(0, depth), weight)
     norms <- rowSums(centred^2) * (1 - 4 * (depth + 8) * epsilon_of(centred)) - 1e-30
     columns <- list(norms, filled_like(norms, length(norms), 1))
-    for (k in 1:2) axpby(strided_of(columns[[k]], c(length(norms), 1)), part(depth + places[[k]], 1))
+    for (k in 1:2) {
+      axpby(strided_of(columns[[k]], c(length(norms), 1)), part(depth + places[[k]], 1))
+    }
     part(0, depth + 2)
   }
   list(

@@ -2,7 +2,8 @@
 
 #' Factor a square matrix into L and U
 #' @param parts A list of arrays of reals: the matrix, and right-hand sides.
-#' @return A list of the strided matrix of the `factors`, with the solutions after them, and the buffer of `pivots`.
+#' @return A list of the strided matrix of the `factors`, with the solutions after them, and the
+#'   buffer of `pivots`.
 #' @noRd
 lu <- function(parts) {
   size <- nrow(parts[[1]])
@@ -89,8 +90,8 @@ solve_primitive <- list(
   }
 )
 
-# A system of up to this many elements fits local memory, and is first tried in one launch.
-small_solve_capacity <- 4000
+# A system of up to this many elements is first tried in one launch.
+small_solve_capacity <- 10000
 
 #' Estimate the 1-norm of an inverse, by Hager's method with Higham's safeguards
 #' @param factors A strided matrix: L and U.
@@ -105,7 +106,9 @@ inverse_norm <- function(factors, like, triangle = "", is_transposed = FALSE) {
     flips <- flips != is_transposed
     triangles <- if (flips) transposed(factors) else factors
     for (is_upper in if (nzchar(triangle)) (triangle == "U") != flips else c(FALSE, TRUE)) {
-      trsm(triangles, x, backend_of(like), is_upper, is_unit = !nzchar(triangle) && is_upper == flips)
+      trsm(
+        triangles, x, backend_of(like), is_upper, is_unit = !nzchar(triangle) && is_upper == flips
+      )
     }
     matrix(cl_read(x$buffer), size)
   }

@@ -24,8 +24,8 @@ unit_of <- function(x) {
 
 #' Reduce a matrix by reflections, and diagonalise what they leave
 #' @param x A matrix of reals that is scaled to about 1, and not wider than tall.
-#' @param values,right,left Strided matrices for the results, as ffi_linalg_diagonalise() takes them.
-#'   What that does not write of them is an identity matrix's.
+#' @param values,right,left Strided matrices for the results, as ffi_linalg_diagonalise() takes
+#'   them. What that does not write of them is an identity matrix's.
 #' @noRd
 reduce_and_diagonalise <- function(x, values, right, left = NULL) {
   size <- ncol(x)

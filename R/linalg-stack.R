@@ -63,7 +63,9 @@ stack_columns <- function(x, before, count) {
 #' @noRd
 scaled_triangles <- function(x, upper, diagonal, lower) {
   offsets <- flat(compare_row_to_column(`-`, dim(x)[1:2], context_of(x)))
-  weights <- ifelse(offsets < 0L, upper * 2L, ifelse(offsets == 0L, as.integer(diagonal * 2), lower * 2L))
+  weights <- ifelse(
+    offsets < 0L, upper * 2L, ifelse(offsets == 0L, as.integer(diagonal * 2), lower * 2L)
+  )
   with_shape(times(flat(x), recycled(cast(weights, cl_type(x)), length(x))) / 2L, shape_of(x))
 }
 
@@ -105,10 +107,14 @@ stack_product_primitive <- list(
     g <- with_shape(g, stack_product_primitive$result(x, y, flip_x, flip_y)$shape)
     list(
       x = if (wants(x)) {
-        over_layers(if (flip_x) stack_product(y, g, flip_y, TRUE) else stack_product(g, y, FALSE, !flip_y), x)
+        over_layers(
+          if (flip_x) stack_product(y, g, flip_y, TRUE) else stack_product(g, y, FALSE, !flip_y), x
+        )
       },
       y = if (wants(y)) {
-        over_layers(if (flip_y) stack_product(g, x, TRUE, flip_x) else stack_product(x, g, !flip_x), y)
+        over_layers(
+          if (flip_y) stack_product(g, x, TRUE, flip_x) else stack_product(x, g, !flip_x), y
+        )
       }
     )
   }
@@ -204,7 +210,9 @@ check_suspects <- function(a, run, tol) {
   zeros <- -run$outcomes[run$suspects]
   k <- base::match(TRUE, zeros > 0 | is.na(reciprocals) | reciprocals < tol)
   if (!is.na(k)) {
-    fail_layer(run$suspects[[k]], singular_text(if (isTRUE(zeros[[k]] > 0)) zeros[[k]], reciprocals[[k]]))
+    fail_layer(
+      run$suspects[[k]], singular_text(if (isTRUE(zeros[[k]] > 0)) zeros[[k]], reciprocals[[k]])
+    )
   }
 }
 
@@ -275,7 +283,9 @@ stack_substitute_primitive <- list(
   lower = function(a, b, is_upper, flips) {
     in_reverse <- is_upper == flips
     run <- run_layers("batch_substitute", a, b, dim(b)[1:2], ncol(b), 0, flips, in_reverse)
-    checked_layers(run, function(zero) zero_diagonal_text(if (in_reverse) nrow(a) + 1 - zero else zero))
+    checked_layers(run, function(zero) {
+      zero_diagonal_text(if (in_reverse) nrow(a) + 1 - zero else zero)
+    })
   },
   derivative = function(g, r, wants, a, b, is_upper, flips) {
     shape <- stack_spec(dim_of(b)[1:2], a, b)$shape
@@ -351,6 +361,8 @@ eigen_cotangent <- function(g, r, x) {
     recycled(places, length(x)), along(g, c(1, 0)),
     times(turns, 1L / (along(r, c(0, 1)) - along(r, c(1, 0))))
   )
-  whole <- stack_product(stack_product(vectors, with_shape(inner, shape_of(vectors))), vectors, FALSE, TRUE)
+  whole <- stack_product(
+    stack_product(vectors, with_shape(inner, shape_of(vectors))), vectors, FALSE, TRUE
+  )
   scaled_triangles(whole + stack_t(whole), 0L, 0.5, 1L)
 }

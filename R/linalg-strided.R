@@ -114,7 +114,8 @@ gemm <- function(a, b, c, backend, alpha = 1, beta = 0) {
 #' @param gate A buffer or `NULL`, from with_gate().
 #' @return `b`.
 #' @noRd
-trsm <- function(triangle, b, backend, is_upper, is_unit = FALSE, keeps_upper = FALSE, gate = NULL) {
+trsm <- function(triangle, b, backend, is_upper, is_unit = FALSE, keeps_upper = FALSE,
+  gate = NULL) {
   form <- list(is_upper = is_upper, is_unit = is_unit, keeps_upper = keeps_upper)
   .Call(ffi_linalg_substitute, triangle, b, form, gate, backend)
   b

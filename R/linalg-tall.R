@@ -4,9 +4,13 @@
 # and is backward stable. A shift lets that go on where the block is too ill-conditioned for the
 # factor (Fukaya and others, 2020). Householder's reflections are then read off the result.
 
-# Smaller blocks gain nothing over a launch for each column.
-min_tall_rows <- 4096
-min_tall_columns <- 8
+#' Tell whether a block is so tall that this is the faster way
+#' @param block A strided matrix.
+#' @param like An array of its type and context.
+#' @noRd
+is_tall_block <- function(block, like) {
+  block$columns >= 8 && block$rows >= if (has_gates(like)) 2^15 else 2^12
+}
 
 # Each division lowers the condition number by about the root of the precision.
 max_divisions <- 4
@@ -33,12 +37,16 @@ factor_tall <- function(block, leads, done, like) {
     triangle <- root$factor %*% triangle
   }
   if (!isTRUE(root$is_final)) {
-    .Call(ffi_linalg_householder, block, leads, done, backend)
+    .Call(ffi_linalg_householder, block, leads, done, NULL, backend)
     compact <- matrix(read_strided(top, like), count)
     is_upper <- upper.tri(compact, TRUE)
-    return(axpby(on_device(base::ifelse(is_upper, (compact * is_upper) %*% triangle, compact)), top))
+    return(
+      axpby(on_device(base::ifelse(is_upper, (compact * is_upper) %*% triangle, compact)), top)
+    )
   }
-  square <- t(base::backsolve(root$factor, t(matrix(read_strided(top, like), count)), transpose = TRUE))
+  square <- t(
+    base::backsolve(root$factor, t(matrix(read_strided(top, like), count)), transpose = TRUE)
+  )
   factors <- .Call(ffi_linalg_reconstruct, square)
   pivots <- diag(factors)
   is_upper <- upper.tri(factors, TRUE)
@@ -64,7 +72,9 @@ gram_root <- function(gram, rows, epsilon) {
   # By Gershgorin's theorem, no eigenvalue is further from 1.
   spread <- max(colSums(abs(cosines))) - 1
   for (shift in c(0, 8, 512) * epsilon * (spread + 1) * log2(rows)) {
-    factor <- tryCatch(chol.default(cosines + diag(shift, length(norms))), error = function(error) NULL)
+    factor <- tryCatch(
+      chol.default(cosines + diag(shift, length(norms))), error = function(error) NULL
+    )
     if (!is.null(factor) && (shift > 0 || min(diag(factor))^2 > 64 * epsilon)) {
       return(list(factor = factor * rep(norms, each = length(norms)), is_final = spread < 0.5))
     }

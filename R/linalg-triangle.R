@@ -105,7 +105,9 @@ triangular_solve_primitive <- list(
     corner <- submatrix(strided_of(triangle), c(0, 0), rep(nrow(b), 2))
     if (flips) corner <- transposed(corner)
     with_gate(b, may_wait = nrow(b) >= min_gated_rows && ncol(b) <= 4, function(gate) {
-      trsm(corner, mutable_copy(list(b)), backend, is_upper != flips, FALSE, keeps_upper, gate)$buffer
+      trsm(
+        corner, mutable_copy(list(b)), backend, is_upper != flips, FALSE, keeps_upper, gate
+      )$buffer
     })
   },
   derivative = function(g, r, wants, triangle, b, is_upper, flips, ...) {

@@ -20,7 +20,8 @@ new_sparse <- function(starts, columns, values, shape) {
   )
   parts <- c(arrays, list(shape = shape))
   # new() would check each slot's class, which takes longer than a small product.
-  x <- session$sparse_prototype %||% (session$sparse_prototype <- new(getClass("cl_sparse", where = topenv())))
+  x <- session$sparse_prototype %||%
+    (session$sparse_prototype <- new(getClass("cl_sparse", where = topenv())))
   slots <- c(parts, format = sparse_format, memo = .Call(ffi_memo_new))
   for (name in names(slots)) attr(x, name) <- slots[[name]]
   assign("parts", parts, .Call(ffi_memo, x@memo))

@@ -13,25 +13,25 @@
 #' | `x[i, j]`; assignment to that, to `x[i]` and to `diag(x)` | sparse |
 #' | `x[i]`, by positions, by a matrix of rows and columns, or by a mask | an array |
 #' | `+`, `-`, `*`, `pmin` and `pmax` of two sparse matrices | sparse |
-#' | what keeps zero at zero: `x / 2`, `x * row_weights`, `x * dense`, `log1p(x)`, `pmax(x, 0)` | sparse |
-#' | the same for tests, whose answers are 1 and 0: `x > 0`, `x != y`, `x & y`, `is.na(x)` | sparse |
+#' | what keeps zero at zero: `x / 2`, `x * weights`, `log1p(x)`, `pmax(x, 0)` | sparse |
+#' | such tests, whose answers are 1 and 0: `x > 0`, `x != y`, `x & y`, `is.na(x)` | sparse |
 #' | other tests, such as `x == 0` and `!x`; `pmax(x, 1)`; `x + dense`, `x - dense` | an array |
 #' | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `diag`, [cl_array()] | an array |
-#' | `sum`, `max` and their kin, `mean`, `norm`, `anyNA`, `dim`, `dimnames`, `as.matrix` | an R value |
+#' | `sum`, `max` and their kin, `mean`, `norm`, `anyNA`, `dim`, `as.matrix` | an R value |
 #' | [cl_collect()] | a `dgCMatrix` |
 #'
 #' [cl_solve()] solves systems, and [cl_svds()] finds singular vectors.
 #'
 #' As in Matrix, an entry that is not stored takes no part in a product, so NA spreads only through
-#' stored ones. Arithmetic that would fill the matrix, such as `x + 1` or `exp(x)`, is an error: make
-#' it dense first with `cl_array(x)`.
+#' stored ones. Arithmetic that would fill the matrix, such as `x + 1` or `exp(x)`, is an error:
+#' make it dense first with `cl_array(x)`.
 #'
-#' As in Matrix too, `x / rowSums(x)` makes an empty row NaN. Those are stored, so to keep such a row
-#' empty, divide by `ifelse(sums == 0, 1, sums)`. A sparse index is always a mask.
+#' As in Matrix too, `x / rowSums(x)` makes an empty row NaN. Those are stored, so to keep such a
+#' row empty, divide by `ifelse(sums == 0, 1, sums)`. A sparse index is always a mask.
 #'
-#' A product gives the same bits each time, and needs memory only for its operands and result. The first use of a matrix's transpose, as in
-#' `crossprod()` or `colSums()`, sorts its entries and keeps that copy for later ones. A matrix
-#' holds up to 2^31 - 1 entries.
+#' A product gives the same bits each time, and needs memory only for its operands and result. The
+#' first use of a matrix's transpose, as in `crossprod()` or `colSums()`, sorts its entries and
+#' keeps that copy for later ones. A matrix holds up to 2^31 - 1 entries.
 #'
 #' @param x Any matrix of the Matrix package, a numeric or logical matrix, a [cl_array()] or a
 #'   `cl_sparse`. Pattern and logical entries count as 1, and repeated triplets are added up.

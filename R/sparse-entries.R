@@ -63,7 +63,9 @@ entries_of <- function(x) {
 #' @noRd
 sparse_of_entries <- function(entries, shape, is_kept = NULL) {
   if (!is.null(is_kept)) entries <- lapply(entries, compress, cl_compute(is_kept))
-  new_sparse(starts_of(cl_compute(entries$rows), shape[["dim"]][[1]]), entries$columns, entries$values, shape)
+  new_sparse(
+    starts_of(cl_compute(entries$rows), shape[["dim"]][[1]]), entries$columns, entries$values, shape
+  )
 }
 
 #' Find the places that either of two lists of entries has

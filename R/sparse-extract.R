@@ -6,9 +6,17 @@
   if (nargs() - (!missing(drop)) < 3) {
     return(if (missing(i)) x else elements_at(x, indexed_places(x, i)))
   }
-  titles <- names(dimnames(x))
   rows <- if (!missing(i)) chosen_positions(i, x, 1)
-  columns <- if (!missing(j)) chosen_positions(j, x, 2)
+  x <- sparse_block(x, rows, if (!missing(j)) chosen_positions(j, x, 2))
+  if (as_option(drop, "drop") && any(dim(x) == 1)) drop(made_dense(x)) else x
+}
+
+#' Take some rows and columns of a sparse matrix
+#' @param x A sparse matrix.
+#' @param rows,columns Integer vectors of positions, or `NULL` for all.
+#' @noRd
+sparse_block <- function(x, rows, columns) {
+  titles <- names(dimnames(x))
   # Rows are repeated last, so that no step is larger than the result.
   distinct <- if (is.null(columns)) rows else unique(rows)
   if (!is.null(rows)) x <- product_of_sparse(selector(distinct, x, 1), x)
@@ -17,7 +25,7 @@
     x <- product_of_sparse(selector(base::match(rows, distinct), x, 1), x)
   }
   if (!is.null(dimnames(x))) names(dimnames(x)) <- titles
-  if (as_option(drop, "drop") && any(dim(x) == 1)) drop(made_dense(x)) else x
+  x
 }
 
 #' Turn an index into positions along a dimension

@@ -6,7 +6,9 @@
 #' @param X,Y,FUN,make.dimnames,... As for that.
 #' @noRd
 sparse_kronecker <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
-  if (!identical(FUN, "*") && !identical(FUN, `*`)) fail_filling("kronecker", "`FUN` must be \"*\". ")
+  if (!identical(FUN, "*") && !identical(FUN, `*`)) {
+    fail_filling("kronecker", "`FUN` must be \"*\". ")
+  }
   operands <- lapply(as_sparse_operands(X, not_null(Y)), cl_sparse)
   a <- parts_of(operands[[1]])
   b <- parts_of(operands[[2]])

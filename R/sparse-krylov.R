@@ -40,7 +40,10 @@ workspace_product <- function(system, work) {
   }
   memo <- memo_of(system$a)
   function() {
-    .Call(ffi_sparse_multiply, memo$parts, plans_in(memo), work$strided("p"), work$strided("q"), backend_of(memo$parts$values))
+    .Call(
+      ffi_sparse_multiply, memo$parts, plans_in(memo), work$strided("p"), work$strided("q"),
+      backend_of(memo$parts$values)
+    )
   }
 }
 

@@ -57,8 +57,8 @@ narrow_capacity <- 3400
 
 #' Plan a product that is so narrow and so full that a GPU adds its rows up densely
 #' @param a,b As for `sparse_multiply_primitive`.
-#' @return A list like product_job()'s, with the `n_teams` of a work-group, a guess at `n_terms`, and
-#'   no more counts. `NULL` for any other product.
+#' @return A list like product_job()'s, with the `n_teams` of a work-group, a guess at `n_terms`,
+#'   and no more counts. `NULL` for any other product.
 #' @noRd
 narrow_job <- function(a, b) {
   context <- context_of(a$values)
@@ -69,14 +69,17 @@ narrow_job <- function(a, b) {
   is_full <- n_terms >= prod(extents) / 4 || extents[[1]] <= 16 * config$compute_units
   if (!config$cpu && is_full && extents[[2]] <= narrow_capacity && prod(extents) < 2^31) {
     n_teams <- max(min(narrow_capacity %/% extents[[2]], config$group_items %/% max(met, 2)), 1)
-    list(a = a, b = b, context = context, width = extents[[2]], n_terms = n_terms, n_teams = n_teams)
+    list(
+      a = a, b = b, context = context, width = extents[[2]], n_terms = n_terms, n_teams = n_teams
+    )
   }
 }
 
 #' Count the terms of a product
 #' @param a,b As for `sparse_multiply_primitive`.
-#' @return A list of `a` and `b`, their `context`, the `ends` of sparse_product.cl, each row's `terms`,
-#'   and their sum `n_terms`. `b` has `width` columns, which are those that are `used` if that is given.
+#' @return A list of `a` and `b`, their `context`, the `ends` of sparse_product.cl, each row's
+#'   `terms`, and their sum `n_terms`. `b` has `width` columns, which are those that are `used` if
+#'   that is given.
 #' @noRd
 product_job <- function(a, b) {
   context <- context_of(a$values)
@@ -115,7 +118,11 @@ row_batches <- function(job, rows = NULL) {
   if (!is.null(job$n_teams)) {
     return(list(first = 0, n_rows = job$a$shape[["dim"]][[1]]))
   }
-  rows <- if (is.null(rows)) counting(length(job$terms), job$context) else upload(rows, "integer", job$context)
+  rows <- if (is.null(rows)) {
+    counting(length(job$terms), job$context)
+  } else {
+    upload(rows, "integer", job$context)
+  }
   terms <- gather(job$terms, rows)
   if (launch_config(job$context)$cpu) {
     sizes <- length(rows)
@@ -156,8 +163,8 @@ row_counter <- function(job) {
 
 #' Make one pass over some rows of a product
 #' @param job,batches As for entry_counts().
-#' @param result A list of the buffers `c_starts`, `c_columns` and `c_values`. In the pass that counts,
-#'   the last two are `NULL`.
+#' @param result A list of the buffers `c_starts`, `c_columns` and `c_values`. In the pass that
+#'   counts, the last two are `NULL`.
 #' @noRd
 run_batches <- function(job, batches, result) {
   fills <- !is.null(result$c_values)
@@ -170,7 +177,10 @@ run_batches <- function(job, batches, result) {
     kernel$options <- c(kernel$options, options)
     grid[c("n_groups", "group_work")] <- list(n_groups, 16 * group_terms)
     do.call(launch_kernel, c(
-      list(kernel, grid, rows = batches$rows, first = batches$first[[k]], n_rows = batches$n_rows[[k]], ...),
+      list(
+        kernel, grid, rows = batches$rows, first = batches$first[[k]], n_rows = batches$n_rows[[k]],
+        ...
+      ),
       factors, result
     ))
   }
@@ -189,7 +199,10 @@ run_batches <- function(job, batches, result) {
   on.exit(lapply(list(marks, sums), cl_release))
   for (k in seq_along(batches$first)) {
     terms <- min(job$n_terms, max_launch_terms) / n_groups / 8
-    launch(k, "accumulate_rows", n_groups, terms, NULL, marks = marks, sums = if (fills) sums, width = job$width)
+    launch(
+      k, "accumulate_rows", n_groups, terms, NULL, marks = marks, sums = if (fills) sums,
+      width = job$width
+    )
   }
 }
 

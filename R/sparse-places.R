@@ -13,7 +13,8 @@ find_entries_primitive <- list(
     found <- work_buffer(grid$context, "int", grid$length)
     launch_kernel(
       kernel_spec("linalg/find_entries.cl", "find_entries"), grid,
-      starts = starts, columns = columns, wanted_rows = places$rows, wanted_columns = places$columns,
+      starts = starts, columns = columns, wanted_rows = places$rows,
+      wanted_columns = places$columns,
       found = found, length = grid$length, chunk = grid$chunk
     )
     found

@@ -34,7 +34,11 @@ assigned_value <- function(value, x, count) {
     fail("argument", "number of items to replace is not a multiple of replacement length")
   }
   context <- context_of(x@values)
-  if (is_sparse(value)) cl_sparse(value, cl_type(x), context) else flat(cl_array(value, cl_type(x), context))
+  if (is_sparse(value)) {
+    cl_sparse(value, cl_type(x), context)
+  } else {
+    flat(cl_array(value, cl_type(x), context))
+  }
 }
 
 #' Assign to single places. Of those that are named twice, the last counts.
@@ -71,10 +75,12 @@ replace_block <- function(x, rows, columns, value) {
   is_outside <- gather(last[[1]], old$rows + 1L) == 0L | gather(last[[2]], old$columns + 1L) == 0L
   new <- entries_of(as_block(value, extents))
   moved <- Map(function(own, places) gather(own, places + 1L), positions, new[1:2])
-  is_last <- gather(last[[1]], moved[[1]]) == new$rows + 1L & gather(last[[2]], moved[[2]]) == new$columns + 1L
+  is_last <- gather(last[[1]], moved[[1]]) == new$rows + 1L &
+    gather(last[[2]], moved[[2]]) == new$columns + 1L
   new[1:2] <- lapply(moved, `-`, 1L)
   overwritten(
-    lapply(old, compress, cl_compute(is_outside)), lapply(new, compress, cl_compute(is_last)), x@shape
+    lapply(old, compress, cl_compute(is_outside)), lapply(new, compress, cl_compute(is_last)),
+    x@shape
   )
 }
 

@@ -5,8 +5,8 @@ testing_operators <- c(methods::getGroupMembers("Compare"), "&", "|")
 
 #' Apply an operator to a sparse matrix and another value
 #'
-#' Where zeros do not stay zeros, a test gives a dense array. Arithmetic does so only for a sum with a
-#' dense matrix.
+#' Where zeros do not stay zeros, a test gives a dense array. Arithmetic does so only for a sum with
+#' a dense matrix.
 #' @param e1,e2 Any R values, of which one is sparse.
 #' @param name A string: the operator, `"pmin"` or `"pmax"`.
 #' @param operator A function: that, for two arrays.
@@ -42,18 +42,13 @@ scaled <- function(operands, k, name, operator) {
   entries <- entries_of(x)
   other <- flat(operands[[3 - k]])
   count <- length(other)
-  if (count == 0 || count > max(length(x), 1) || length(x) %% count != 0) {
-    fail("argument", count, " values do not recycle over a matrix of ", format_dim(dim(x)), ".")
-  }
+  check_recycles(count, x)
   apply_to <- function(own, other) if (k == 1) operator(own, other) else operator(other, own)
   if (count == 1 && is.null(session$levels)) other <- as.vector(other)
   zeros <- apply_to(0, other)
   keeps_zero <- all(zeros == 0)
   if (isFALSE(keeps_zero) || (is.na(keeps_zero) && count == 1)) {
-    culprit <- format(other[[which.max(ifelse(is.na(zeros), 1L, 2L * (zeros != 0)))]])
-    return(if (name %in% getGroupMembers("Arith")) {
-      fail_filling(name, paste0("With ", culprit, ", it does not keep zero at zero. "))
-    })
+    return(if (name %in% getGroupMembers("Arith")) fail_filled_by(name, other, zeros))
   }
   values <- cast(apply_to(entries$values, at_entries(other, entries, x)), cl_type(x))
   if (!is.na(keeps_zero)) {
@@ -61,6 +56,26 @@ scaled <- function(operands, k, name, operator) {
   }
   filled <- entries_of(recycled_sparse(cast(zeros, cl_type(x)), x@shape))
   overwritten(filled, replace(entries, "values", list(values)), x@shape)
+}
+
+#' Refuse a vector that does not recycle over a sparse matrix
+#' @param count Number: its length.
+#' @param x The sparse matrix.
+#' @noRd
+check_recycles <- function(count, x) {
+  if (count == 0 || count > max(length(x), 1) || length(x) %% count != 0) {
+    fail("argument", count, " values do not recycle over a matrix of ", format_dim(dim(x)), ".")
+  }
+}
+
+#' Refuse arithmetic with a vector that would fill a sparse matrix, and name the value that does
+#' @param name String: the operator.
+#' @param other,zeros Arrays or R numbers: the vector, and what zero becomes with each of its
+#'   values.
+#' @noRd
+fail_filled_by <- function(name, other, zeros) {
+  culprit <- format(other[[which.max(ifelse(is.na(zeros), 1L, 2L * (zeros != 0)))]])
+  fail_filling(name, paste0("With ", culprit, ", it does not keep zero at zero. "))
 }
 
 #' Give the elements of a recycled vector that fall on a sparse matrix's entries, lazily

@@ -35,7 +35,8 @@ pure_functions <- unique(c(
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
   "relist", "format", "formatC", "prettyNum", "toString", "sprintf", "paste", "paste0", "deparse",
   paste0("cl_", c(
-    "apply", "tapply", "array", "batch", "collect", "compute", "dist", "finish", "full", "knn", "order",
+    "apply", "tapply", "array", "batch", "collect", "compute", "dist", "finish", "full", "knn",
+    "order",
     "sample", "seq", "solve", "sparse", "svds", paste0("r", distributions)
   ))
 ))

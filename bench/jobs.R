@@ -21,7 +21,9 @@ in_base_r <- c(
   },
   list(cl_jit = identity, cl_array = identity, cl_apply = apply, cl_knn = function(data, query, k) {
     scores <- sweep(2 * tcrossprod(query, data), 2, rowSums(data^2))
-    list(index = if (k == 1) max.col(scores, "first") else t(apply(-scores, 1, order)[seq_len(k), ]))
+    list(
+      index = if (k == 1) max.col(scores, "first") else t(apply(-scores, 1, order)[seq_len(k), ])
+    )
   }),
   cl_batch = function(f, a, b) {
     array(vapply(seq_len(dim(a)[[3]]), function(i) f(a[, , i], b[, , i]), b[, , 1]), dim(b))
@@ -100,7 +102,9 @@ peer_times <- function() {
   }
   if (!bench$on_gpu) {
     # Base R would store the matrices that these only reduce.
-    return(function(job) if (grepl("^kernel|neighbours", job$name)) NA else measure(job, "base")$median)
+    return(
+      function(job) if (grepl("^kernel|neighbours", job$name)) NA else measure(job, "base")$median
+    )
   }
   lines <- system2("python3", c("-B", "bench/jobs.py", shQuote(pattern)), stdout = TRUE)
   times <- utils::read.table(text = lines, sep = "|", col.names = c("peer", "name", "ms"))

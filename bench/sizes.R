@@ -1,5 +1,5 @@
-# Factorisations and spectra from small to large, odd sizes included, to show any cliff. On a GPU whose
-# python3 has it, CuPy is timed too.
+# Factorisations and spectra from small to large, odd sizes included, to show any cliff. On a GPU
+# whose python3 has it, CuPy is timed too.
 # Usage, from the project's root: Rscript bench/sizes.R [largest size] [most rounds]
 
 bench <- new.env()

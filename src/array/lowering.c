@@ -117,9 +117,10 @@ SEXP ffi_launch_kernel(SEXP kernel, SEXP grid, SEXP fused, SEXP arguments_) {
       variant.config.group_items = group_items;
     }
   }
-  const uint64_t work = field(grid, "group_work") == R_NilValue
-                            ? divide_up(max_position, n_groups) * (KERNEL_WORK + plan_work(&variant.plan))
-                            : (uint64_t)field_number(grid, "group_work");
+  const uint64_t work =
+      field(grid, "group_work") == R_NilValue
+          ? divide_up(max_position, n_groups) * (KERNEL_WORK + plan_work(&variant.plan))
+          : (uint64_t)field_number(grid, "group_work");
   launch_kernel(&variant, n_groups, work, arguments);
   return R_NilValue;
 }

@@ -32,16 +32,16 @@ static int held_columns(const target_t *target) {
 static void factor_leaf(const factoring_t *job, matrix_t a, int64_t done, int64_t earlier) {
   const int leaf = (int)job->squares.rows;
   const int held = held_columns(job->target);
-  launch_on(job->target,
-            (kernel_spec_t){
-                "linalg/cholesky.cl", "cholesky", {{"LEAF", leaf}, {"COLUMNS", held}}, false},
-            (groups_t){larger(divide_up(a.columns - leaf, held - leaf), 1), held,
-                       (int64_t)held * leaf * (leaf + earlier)},
-            ARGUMENTS(matrix_argument("a", a),
-                      matrix_argument("squares", corner_from(job->squares, 0, done)),
-                      buffer_argument("status", job->status), number_argument("rows", a.rows),
-                      number_argument("columns", a.columns), number_argument("done", done),
-number_argument("earlier", earlier)));
+  launch_on(
+      job->target,
+      (kernel_spec_t){"linalg/cholesky.cl", "cholesky", {{"LEAF", leaf}, {"COLUMNS", held}}, false},
+      (groups_t){larger(divide_up(a.columns - leaf, held - leaf), 1), held,
+                 (int64_t)held * leaf * (leaf + earlier)},
+      ARGUMENTS(matrix_argument("a", a),
+                matrix_argument("squares", corner_from(job->squares, 0, done)),
+                buffer_argument("status", job->status), number_argument("rows", a.rows),
+                number_argument("columns", a.columns), number_argument("done", done),
+                number_argument("earlier", earlier)));
 }
 
 // Factors some rows of the whole, from their diagonal to the last column, with `done` above them.
@@ -55,7 +55,8 @@ static void cholesky(const factoring_t *job, matrix_t a, int64_t done) {
   } else if (a.rows <= RUN * job->squares.rows) {
     for (int64_t first = 0; first < a.rows; first += job->squares.rows) {
       const matrix_t rest = corner_from(a, first, first);
-      factor_leaf(job, row_range(rest, 0, smaller(job->squares.rows, rest.rows)), done + first, first);
+      factor_leaf(job, row_range(rest, 0, smaller(job->squares.rows, rest.rows)), done + first,
+                  first);
     }
   } else {
     const int64_t cut = first_half(a.rows, job->squares.rows);
@@ -88,8 +89,8 @@ SEXP ffi_linalg_cholesky(SEXP a_, SEXP status, SEXP backend) {
   return R_NilValue;
 }
 
-// Factors the upper triangle of `a` with pivots, and leaves garbage in it. `results` has the `factor`,
-// `places` and `rank` of pivoted_cholesky.cl. The last holds 0.
+// Factors the upper triangle of `a` with pivots, and leaves garbage in it. `results` has the
+// `factor`, `places` and `rank` of pivoted_cholesky.cl. The last holds 0.
 SEXP ffi_linalg_pivoted_cholesky(SEXP a_, SEXP results, SEXP tolerance, SEXP gate_, SEXP backend) {
   const target_t target = target_of(a_, backend);
   const matrix_t a = matrix_of(a_, &target);
@@ -105,13 +106,13 @@ SEXP ffi_linalg_pivoted_cholesky(SEXP a_, SEXP results, SEXP tolerance, SEXP gat
   for (int64_t done = 0; done < a.rows; done += PANEL) {
     const int64_t count = smaller(PANEL, a.rows - done);
     launch_steps(&target,
-                 (kernel_spec_t){"linalg/pivoted_cholesky.cl", "pivoted_cholesky", {{"PANEL", PANEL}}, false},
+                 (kernel_spec_t){
+                     "linalg/pivoted_cholesky.cl", "pivoted_cholesky", {{"PANEL", PANEL}}, false},
                  (groups_t){n_groups, items, a.rows * count / n_groups}, gate, count + 1,
                  ARGUMENTS(matrix_argument("a", a), matrix_argument("factor", factor),
                            buffer_argument("diagonal", diagonal.buffer),
                            buffer_argument("places", places),
-                           buffer_argument("offers", offers.buffer),
-                           buffer_argument("rank", rank),
+                           buffer_argument("offers", offers.buffer), buffer_argument("rank", rank),
                            number_argument("rows", a.rows), number_argument("done", done),
                            number_argument("tolerance", Rf_asReal(tolerance))));
     if (done + count < a.rows) {

@@ -28,11 +28,10 @@ SEXP ffi_linalg_condense(SEXP a_, SEXP is_symmetric_, SEXP band, SEXP leads, SEX
   const matrix_t left = matrix_new(&target, a.rows, WIDTH);
   const matrix_t right = matrix_new(&target, a.rows, WIDTH);
   const matrix_t work = matrix_new(&target, 2 * (a.rows + max_groups) + WIDTH, 1);
-  const kernel_spec_t spec = {
-      "linalg/condense.cl",
-      "condense",
-      {{"SYMMETRIC", is_symmetric}, {"WIDTH", WIDTH}, {"AHEAD", AHEAD}},
-      false};
+  const kernel_spec_t spec = {"linalg/condense.cl",
+                              "condense",
+                              {{"SYMMETRIC", is_symmetric}, {"WIDTH", WIDTH}, {"AHEAD", AHEAD}},
+                              false};
   const int64_t per_column = is_symmetric ? 1 : 2;
   for (int64_t first = 0; first < a.columns;) {
     const matrix_t rest = corner_from(a, first, first);
@@ -43,8 +42,8 @@ SEXP ffi_linalg_condense(SEXP a_, SEXP is_symmetric_, SEXP band, SEXP leads, SEX
     const int64_t fitting = (int64_t)(MAX_LAUNCH_ELEMENTS / (double)(elements * per_column));
     const int64_t count = smaller(smaller(WIDTH / 2, larger(fitting, 4)), rest.columns);
     const int64_t n_groups = smaller(max_groups, divide_up(rest.rows, GROUP_ROWS));
-    launch_steps(&target, spec, (groups_t){n_groups, 1024, elements / n_groups},
-                 gate, 2 * count * per_column + 1,
+    launch_steps(&target, spec, (groups_t){n_groups, 1024, elements / n_groups}, gate,
+                 2 * count * per_column + 1,
                  ARGUMENTS(matrix_argument("a", a), matrix_argument("b", b),
                            matrix_argument("left", left), matrix_argument("right", right),
                            buffer_argument("work", work.buffer),

@@ -85,25 +85,27 @@ static void keep_nearest(const search_t *job, matrix_t candidates, const buffer_
                          int64_t before, const heaps_t *heaps, bool sorts) {
   const int64_t items = group_items_for(job->target, 64);
   const screen_t *screen = indices ? NULL : job->screen;
-  const kernel_spec_t spec = {
-      "linalg/nearest.cl",
-      "nearest",
-      {{"SCREENED", !screen ? 0 : is_double(&screen->target) ? 64 : 32}, {"AHEAD", screen ? 32 : 8}},
-      false};
+  const kernel_spec_t spec = {"linalg/nearest.cl",
+                              "nearest",
+                              {{"SCREENED", !screen                      ? 0
+                                            : is_double(&screen->target) ? 64
+                                                                         : 32},
+                               {"AHEAD", screen ? 32 : 8}},
+                              false};
   const int64_t work = 4 * (candidates.columns / heaps->slices + 16 * heaps->k);
-  launch_on(
-      job->target, spec,
-      (groups_t){divide_up(candidates.rows * heaps->slices, items), 64, items * work},
-      ARGUMENTS(matrix_argument("a", candidates), buffer_argument("indices", indices),
-                matrix_argument("heap", heaps->distances), buffer_argument("ranks", heaps->indices),
-                number_argument("n_queries", candidates.rows),
-                number_argument("n_candidates", candidates.columns), number_argument("k", heaps->k),
-                number_argument("n_slices", heaps->slices),
-                number_argument("before", indices ? -1 : before),
-                number_argument("starts_empty", before == 0), number_argument("sorts", sorts),
-                matrix_argument("queries", job->queries), matrix_argument("points", job->x),
-                number_argument("depth", job->x.columns),
-                number_argument("scale", screen ? screen->scale : 1)));
+  launch_on(job->target, spec,
+            (groups_t){divide_up(candidates.rows * heaps->slices, items), 64, items * work},
+            ARGUMENTS(matrix_argument("a", candidates), buffer_argument("indices", indices),
+                      matrix_argument("heap", heaps->distances),
+                      buffer_argument("ranks", heaps->indices),
+                      number_argument("n_queries", candidates.rows),
+                      number_argument("n_candidates", candidates.columns),
+                      number_argument("k", heaps->k), number_argument("n_slices", heaps->slices),
+                      number_argument("before", indices ? -1 : before),
+                      number_argument("starts_empty", before == 0), number_argument("sorts", sorts),
+                      matrix_argument("queries", job->queries), matrix_argument("points", job->x),
+                      number_argument("depth", job->x.columns),
+                      number_argument("scale", screen ? screen->scale : 1)));
 }
 
 // Makes heaps that hold garbage, and belong to the scope.
@@ -120,9 +122,7 @@ static void search(const search_t *job, const heaps_t *result) {
   const screen_t *screen = job->screen;
   const matrix_t x = job->x;
   const matrix_t queries = job->queries;
-  const int64_t block = target->config.cpu ? CPU_BLOCK
-                        : screen           ? SCREEN_BLOCK
-                                           : GPU_BLOCK;
+  const int64_t block = target->config.cpu ? CPU_BLOCK : screen ? SCREEN_BLOCK : GPU_BLOCK;
   // A screen takes whole tiles of its product.
   const int64_t unit = screen ? 128 : 1;
   const int64_t at_once = smaller(x.rows, divide_up(larger(block / queries.rows, 1), unit) * unit);

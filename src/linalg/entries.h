@@ -12,7 +12,7 @@
   X(ffi_linalg_condense, 6) \
   X(ffi_linalg_diagonalise, 5) \
   X(ffi_linalg_distances, 4) \
-  X(ffi_linalg_householder, 4) \
+  X(ffi_linalg_householder, 5) \
   X(ffi_linalg_is_lazy, 3) \
   X(ffi_linalg_lu, 4) \
   X(ffi_linalg_matrix_vector, 3) \

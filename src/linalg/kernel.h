@@ -32,9 +32,6 @@ static inline argument_t matrix_argument(const char *name, matrix_t m) {
 // Gives a kernel with one more option.
 kernel_spec_t with_option(kernel_spec_t spec, const char *name, int value);
 
-#include <stdlib.h>
-static inline int tune(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-
 // Launches a kernel for the target's type, as launch_kernel() does.
 bool launch_on(const target_t *target, kernel_spec_t spec, groups_t groups,
                const argument_t *arguments);

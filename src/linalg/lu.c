@@ -52,7 +52,8 @@ static void lu_panel(const factoring_t *job, int64_t first, int64_t count, const
         {{"WIDTH", PANEL}, {"MAX_GROUPS", MAX_GROUPS}, {"RESIDENT", a.rows > items}},
         false};
     launch_on(target, spec, (groups_t){divide_up(a.rows, items), items, items * count * PANEL},
-              ARGUMENTS(PANEL_ARGUMENTS, matrix_argument("a", a), matrix_argument("panel", spare ? *spare : a),
+              ARGUMENTS(PANEL_ARGUMENTS, matrix_argument("a", a),
+                        matrix_argument("panel", spare ? *spare : a),
                         buffer_argument("offers", job->offers), buffer_argument("gate", job->gate),
                         number_argument("panel_rows", a.rows)));
   } else {
@@ -63,11 +64,18 @@ static void lu_panel(const factoring_t *job, int64_t first, int64_t count, const
         ARGUMENTS(PANEL_ARGUMENTS, matrix_argument("a", a), number_argument("panel_rows", a.rows)));
   }
   const kernel_spec_t spec = {
-      "linalg/swap_rows.cl", "swap_rows", {{"WIDTH", PANEL}, {"CHUNK", SWAP_COLUMNS}, {"UPDATES", spare != NULL}}, false};
+      "linalg/swap_rows.cl",
+      "swap_rows",
+      {{"WIDTH", PANEL}, {"CHUNK", SWAP_COLUMNS}, {"UPDATES", spare != NULL}},
+      false};
   launch_on(target, spec,
-            (groups_t){divide_up(job->whole.columns, SWAP_COLUMNS), 256, (spare ? a.rows : 8) * count * SWAP_COLUMNS},
+            (groups_t){divide_up(job->whole.columns, SWAP_COLUMNS), 256,
+                       (spare ? a.rows : 8) * count * SWAP_COLUMNS},
             ARGUMENTS(PANEL_ARGUMENTS, matrix_argument("a", job->whole),
-                      number_argument("columns", job->whole.columns), number_argument("with_panel", is_held), matrix_argument("panel", spare ? *spare : a), number_argument("rows", job->whole.rows)));
+                      number_argument("columns", job->whole.columns),
+                      number_argument("with_panel", is_held),
+                      matrix_argument("panel", spare ? *spare : a),
+                      number_argument("rows", job->whole.rows)));
 }
 
 // Factors `count` columns from `first`, and updates those after them up to `end`.
@@ -102,9 +110,10 @@ SEXP ffi_linalg_lu(SEXP a_, SEXP pivots, SEXP gate, SEXP backend) {
       gate == R_NilValue ? NULL : matrix_new(&target, PANEL + 4, 2 * (int64_t)MAX_GROUPS).buffer};
   const int64_t widest = is_on_host(&target) ? a.rows : WIDEST;
   // The last rows are so few that launches take longer than their work.
-  const int64_t few = a.columns - a.rows > 2 * (int64_t)WIDEST ? 0 : tune("L_FEW", WIDEST);
+  const int64_t few = a.columns - a.rows > 2 * (int64_t)WIDEST ? 0 : WIDEST;
   int64_t first = 0;
-  for (; first < a.rows && (a.rows - first > few || !holds_rows(&job, a.rows - first)); first += widest) {
+  for (; first < a.rows && (a.rows - first > few || !holds_rows(&job, a.rows - first));
+       first += widest) {
     lu(&job, first, smaller(widest, a.rows - first), a.columns);
   }
   if (first < a.rows) {

@@ -344,13 +344,12 @@ static bool launch_layers(const target_t *target, const product_t *p, const laye
   return launch_on(
       target, tiling->spec,
       (groups_t){tiles * layers->count, tiling->group_items, group_work_of(tiling, p->a.columns)},
-      ARGUMENTS(layered_argument("a", p->a, layers->a_step),
-                layered_argument("b", p->b, layers->b_step),
-                layered_argument("c", p->c, layers->c_step), number_argument("c_rows", p->c.rows),
-                number_argument("c_columns", p->c.columns),
-                number_argument("full_depth", p->a.columns), number_argument("split_depth", 0),
-                number_argument("alpha", 1), number_argument("beta", 0),
-                number_argument("part", PART_ALL)));
+      ARGUMENTS(
+          layered_argument("a", p->a, layers->a_step), layered_argument("b", p->b, layers->b_step),
+          layered_argument("c", p->c, layers->c_step), number_argument("c_rows", p->c.rows),
+          number_argument("c_columns", p->c.columns), number_argument("full_depth", p->a.columns),
+          number_argument("split_depth", 0), number_argument("alpha", 1),
+          number_argument("beta", 0), number_argument("part", PART_ALL)));
 }
 
 // Launches the products of layers that are too small or too thin for tiles.

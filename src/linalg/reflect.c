@@ -3,12 +3,15 @@
 #include "../runtime/system/count.h"
 #include "../runtime/system/scope.h"
 #include "entries.h"
-#include "kernel.h"
 #include "product.h"
+#include "steps.h"
 #include "triangle.h"
 
 // Reflections are applied BLOCK at a time.
 enum { PANEL = 8, BLOCK = 128, AREA = 4096 };
+
+// A panel in registers has so many columns, and each work-item so many rows of one.
+enum { HELD_PANEL = 32, OWN_ROWS = 16 };
 
 // Some columns of a factor, from their diagonal down, with `done` before them.
 typedef struct {
@@ -79,18 +82,48 @@ static void factor_panel(const target_t *target, run_t run) {
   scope_unwind(mark);
 }
 
+// Factors at most HELD_PANEL columns in one launch, if their rows fit the registers of the
+// work-groups that can run together. Tells whether they do.
+static bool factor_held_panel(const target_t *target, run_t run, const buffer_t *gate) {
+  const int64_t items = group_items_for(target, 1024);
+  const int64_t group_rows = items / HELD_PANEL * OWN_ROWS;
+  if (group_rows < HELD_PANEL ||
+      run.compact.rows > group_rows * (gate ? max_step_groups(target, gate) : 1)) {
+    return false;
+  }
+  const size_t mark = scope_mark();
+  const int64_t n_groups = divide_up(run.compact.rows, group_rows);
+  const kernel_spec_t spec = {
+      "linalg/qr_columns.cl",
+      "qr_columns",
+      {{"WIDTH", HELD_PANEL}, {"OWN", OWN_ROWS}, {"RESIDENT", n_groups > 1}},
+      false};
+  launch_on(
+      target, spec, (groups_t){n_groups, items, 4 * group_rows * HELD_PANEL * HELD_PANEL},
+      ARGUMENTS(matrix_argument("a", run.compact), buffer_argument("leads", run.leads),
+                buffer_argument("sums", matrix_new(target, 2 * (n_groups + 1), HELD_PANEL).buffer),
+                buffer_argument("gate", gate), number_argument("panel_rows", run.compact.rows),
+                number_argument("panel_columns", run.compact.columns),
+                number_argument("done", run.done)));
+  scope_unwind(mark);
+  return true;
+}
+
 // Factors a run, half at a time.
 // NOLINTNEXTLINE(misc-no-recursion): each level halves the columns
-static void factor(const target_t *target, run_t run) {
+static void factor(const target_t *target, run_t run, const buffer_t *gate) {
   const int64_t count = run.compact.columns;
+  if (count <= HELD_PANEL && factor_held_panel(target, run, gate)) {
+    return;
+  }
   if (count <= PANEL) {
     factor_panel(target, run);
     return;
   }
   const int64_t cut = first_half(count, PANEL);
-  factor(target, block_of_run(run, 0, cut));
+  factor(target, block_of_run(run, 0, cut), gate);
   reflect(target, block_of_run(run, 0, cut), column_range(run.compact, cut, count), true);
-  factor(target, block_of_run(run, cut, count - cut));
+  factor(target, block_of_run(run, cut, count - cut), gate);
 }
 
 // Reads a run from R.
@@ -101,9 +134,9 @@ static run_t run_of(const target_t *target, SEXP compact, SEXP leads, SEXP done)
 }
 
 // Factors a block that has no more columns than rows, and whose squares do not overflow.
-SEXP ffi_linalg_householder(SEXP block, SEXP leads, SEXP done, SEXP backend) {
+SEXP ffi_linalg_householder(SEXP block, SEXP leads, SEXP done, SEXP gate, SEXP backend) {
   const target_t target = target_of(block, backend);
-  factor(&target, run_of(&target, block, leads, done));
+  factor(&target, run_of(&target, block, leads, done), gate_of(gate, &target));
   return R_NilValue;
 }
 

@@ -62,9 +62,10 @@ static void mix(const merges_t *merges, matrix_t vectors, matrix_t mixture, matr
     const int64_t width = smaller(2 * half, size - begin);
     const int64_t rows = only_ends && width > count ? 1 : count;
     const int64_t row = first == begin ? first : first + count - rows;
-    multiply(merges->target, (product_t){block_of(vectors, row, first, rows, count),
-                                         transposed(block_of(mixture, first, begin, count, width)),
-                                         block_of(merged, row, begin, rows, width), 1, 0, PART_ALL});
+    multiply(merges->target,
+             (product_t){block_of(vectors, row, first, rows, count),
+                         transposed(block_of(mixture, first, begin, count, width)),
+                         block_of(merged, row, begin, rows, width), 1, 0, PART_ALL});
   }
 }
 

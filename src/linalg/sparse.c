@@ -76,7 +76,11 @@ SEXP ffi_sparse_multiply(SEXP parts, SEXP plans, SEXP x_, SEXP y_, SEXP backend)
     x = transposed(by_row);
   }
   launch_on(&target,
-            (kernel_spec_t){"linalg/sparse.cl", "sparse", {{"OWN", own}, {"WIDTH", width}, {"STREAMS", target.backend >= BACKEND_TENSOR_8}}, false},
+            (kernel_spec_t){
+                "linalg/sparse.cl",
+                "sparse",
+                {{"OWN", own}, {"WIDTH", width}, {"STREAMS", target.backend >= BACKEND_TENSOR_8}},
+                false},
             (groups_t){tiles * divide_up(y.columns, width), 256, 4 * path * width},
             ARGUMENTS(buffer_argument("starts", starts), buffer_argument("plan", plan),
                       matrix_argument("carries", carries), matrix_argument("y", y),

@@ -45,12 +45,12 @@ static void substitute_few(const target_t *target, triangle_t t, matrix_t b, con
   const int64_t n_steps = divide_up(b.rows, items / FEW);
   const int64_t n_groups =
       b.rows <= MAX_ALONE_ROWS ? 1 : smaller(n_steps - 1, max_step_groups(target, gate));
-  launch_steps(target, (kernel_spec_t){.file = "linalg/substitute_few.cl", .name = "substitute_few"},
-               (groups_t){n_groups, items, items * (items + b.rows / n_groups)}, gate, n_steps,
-               ARGUMENTS(matrix_argument("t", as_lower(t)), matrix_argument("b", in_order(t, b)),
-                         matrix_argument("x", in_order(t, x)), number_argument("rows", b.rows),
-                         number_argument("columns", b.columns),
-                         number_argument("is_unit", t.is_unit)));
+  launch_steps(
+      target, (kernel_spec_t){.file = "linalg/substitute_few.cl", .name = "substitute_few"},
+      (groups_t){n_groups, items, items * (items + b.rows / n_groups)}, gate, n_steps,
+      ARGUMENTS(matrix_argument("t", as_lower(t)), matrix_argument("b", in_order(t, b)),
+                matrix_argument("x", in_order(t, x)), number_argument("rows", b.rows),
+                number_argument("columns", b.columns), number_argument("is_unit", t.is_unit)));
   axpby(target, x, b, 1, 0, KEEP_ALL);
 }
 

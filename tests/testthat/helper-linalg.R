@@ -68,7 +68,9 @@ spectral_errors <- function(m, d, u, v, type = "double") {
 expect_like_lapack <- function(m, own, lapack, type, info) {
   errors <- do.call(spectral_errors, c(list(m), unname(own), type))
   allowed <- 10 * pmax(do.call(spectral_errors, c(list(m), unname(lapack))), c(1, sqrt(ncol(m))))
-  shown <- paste(type, info, "has", toString(signif(errors, 3)), "for", toString(signif(allowed, 3)))
+  shown <- paste(
+    type, info, "has", toString(signif(errors, 3)), "for", toString(signif(allowed, 3))
+  )
   testthat::expect(isTRUE(all(errors <= allowed)), shown)
   floor <- 10 * allowed[[1]] * epsilon_for(type) * max(abs(lapack[[1]]))
   expect_like_r(own[[1]], lapack[[1]], floor = floor, info = paste(type, info))
@@ -108,7 +110,9 @@ batch_in_r <- function(f, ...) {
   stacked <- function(values) {
     first <- values[[1]]
     if (is.list(first)) {
-      return(lapply(`names<-`(names(first), names(first)), function(k) stacked(lapply(values, `[[`, k))))
+      return(lapply(`names<-`(names(first), names(first)), function(k) {
+        stacked(lapply(values, `[[`, k))
+      }))
     }
     if (is.null(first) || (is.null(dim(first)) && length(first) == 1)) {
       return(unname(unlist(values)))

@@ -7,7 +7,10 @@ test_that("any other function is compiled, and its results keep their shape", {
   fit <- function(x, y, ridge) {
     gram <- crossprod(x) + ridge
     b <- solve(gram, crossprod(x, y))
-    list(b = b, residuals = drop(y - x %*% b), gram = gram, trace = sum(diag(gram)), one = gram[1, 1, drop = FALSE])
+    list(
+      b = b, residuals = drop(y - x %*% b), gram = gram, trace = sum(diag(gram)),
+      one = gram[1, 1, drop = FALSE]
+    )
   }
   own <- cl_batch(fit, cl_array(x), y, ridge = diag(3))
   Map(expect_residual, own, batch_in_r(fit, x, y, ridge = diag(3)), 40, real_type())

@@ -9,7 +9,8 @@ expect_batch <- function(type, size, f, ...) {
 
 # Well conditioned, and in need of pivots.
 regular_stack <- function(size, count) {
-  random_stack(size, size, count) / 4 + c(diag(size)[, rev(seq_len(size))]) * ceiling(sqrt(size) + 1)
+  random_stack(size, size, count) / 4 + c(diag(size)[, rev(seq_len(size))]) *
+    ceiling(sqrt(size) + 1)
 }
 
 test_that("systems, factors and determinants of stacks are R's, at each size", {
@@ -48,7 +49,9 @@ test_that("many small matrices are right, each in its own work-item", {
 
 test_that("products of stacks are R's, at each size", {
   for_each_backend(function(type) {
-    for (sizes in c(list(c(3, 4, 2)), if (is_thorough()) list(c(14, 5, 16), c(30, 31, 20), c(70, 66, 130)))) {
+    for (sizes in c(
+      list(c(3, 4, 2)), if (is_thorough()) list(c(14, 5, 16), c(30, 31, 20), c(70, 66, 130))
+    )) {
       x <- random_stack(sizes[[1]], sizes[[2]], 3)
       y <- random_stack(sizes[[2]], sizes[[3]], 3)
       expect_batch(type, 30, `%*%`, x, y)
@@ -82,7 +85,9 @@ test_that("each matrix of a stack has its eigenvalues and vectors, as accurately
 test_that("the first matrix that fails is named", {
   type <- real_type()
   failing <- function(f, x, element, ..., cause) {
-    error <- expect_refusal(cl_batch(f, cl_array(x, type), ...), "numeric", paste("Matrix", element), cause)
+    error <- expect_refusal(
+      cl_batch(f, cl_array(x, type), ...), "numeric", paste("Matrix", element), cause
+    )
     expect_equal(error$element, element)
   }
   for (size in c(3, if (is_thorough()) 129)) {

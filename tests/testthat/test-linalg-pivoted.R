@@ -7,7 +7,9 @@ test_that("chol(pivot = TRUE) has R's factor, pivots and rank", {
     own <- chol(cl_array(m, type), pivot = TRUE)
     expected <- chol(m, pivot = TRUE)
     expect_s4_class(own, "cl_array")
-    expect_identical(attributes(cl_collect(own))[c("pivot", "rank")], attributes(expected)[c("pivot", "rank")])
+    expect_identical(
+      attributes(cl_collect(own))[c("pivot", "rank")], attributes(expected)[c("pivot", "rank")]
+    )
     expect_residual(c(own), c(expected), size, type)
     expect_identical(colnames(own), colnames(m)[attr(expected, "pivot")])
   })
@@ -18,7 +20,9 @@ test_that("a matrix of low rank warns, and ties go as in LAPACK", {
   x <- cbind(c(1, 0, 0, 1), c(0, 2, 0, 0), c(1, 2, 0, 1), c(0, 0, 2, 0), c(0, 0, 2, 0))
   m <- crossprod(x)
   expected <- suppressWarnings(chol(m, pivot = TRUE, tol = 1e-4))
-  expect_warning(own <- chol(cl_array(m, type), pivot = TRUE, tol = 1e-4), class = "ropencl_numeric_warning")
+  expect_warning(
+    own <- chol(cl_array(m, type), pivot = TRUE, tol = 1e-4), class = "ropencl_numeric_warning"
+  )
   expect_identical(attr(own, "rank"), 3L)
   expect_identical(attr(own, "pivot"), attr(expected, "pivot"))
   pivot <- attr(own, "pivot")

@@ -61,3 +61,13 @@ test_that("what uses a factorisation has R's shapes and refusals", {
   ))
   expect_output(print(qr(cl_array(m))), "<cl_qr> .*3 x 2.* of rank 2")
 })
+
+test_that("a large square matrix has R's own compact form", {
+  skip_on_cran()
+  for_each_backend(function(type) {
+    m <- in_type(random_matrix(600, 590) + 50 * diag(1, 600, 590), type)
+    own <- cl_collect(qr(cl_array(m, type)))
+    expect_residual(own$qr, qr(m)$qr, 600, type)
+    expect_residual(own$qraux, qr(m)$qraux, 8, type)
+  })
+})

@@ -8,7 +8,9 @@ test_that("eigenvalues and vectors are as accurate as LAPACK's, for hard spectra
     spectra <- hard_spectra(own_size())
     for (name in names(spectra)) expect_eigen(with_spectrum(spectra[[name]]), type, name)
     m <- with_spectrum(spectra$spread)
-    for (scale in c(if (type == "double") 1e150 else 1e30)^c(1, -1)) expect_eigen(m * scale, type, scale)
+    for (scale in c(if (type == "double") 1e150 else 1e30)^c(1, -1)) {
+      expect_eigen(m * scale, type, scale)
+    }
     only <- eigen(cl_array(m, type), only.values = TRUE)
     expect_null(only$vectors)
     expect_residual(only$values, eigen(m)$values, 8, type)
@@ -23,7 +25,9 @@ test_that("singular values and vectors are as accurate as LAPACK's", {
       m <- random_rotation(size + k %% 2 * 3, size) %*% (spectra[[k]] * random_rotation(size))
       expect_svd(if (k == 3) t(m) else m, type, names(spectra)[[k]])
     }
-    for (scale in c(if (type == "double") 1e150 else 1e30)^c(1, -1)) expect_svd(m * scale, type, scale)
+    for (scale in c(if (type == "double") 1e150 else 1e30)^c(1, -1)) {
+      expect_svd(m * scale, type, scale)
+    }
     expect_residual(svd(cl_array(m, type), 0, 0)$d, svd(m)$d, size, type)
     tall <- random_matrix(3 * size, size)
     expect_svd(tall, type, "tall")
@@ -43,9 +47,11 @@ test_that("matrices with structure, and the smallest ones, have their spectra", 
     cases <- list(
       zeros = matrix(0, size, size), ones = matrix(1, size, size), identity = diag(size),
       wilkinson = diag(abs(seq_len(size) - 34)) + beside, path = beside + 0,
-      glued = diag(rep_len(c(2, 1, 0, 1, 2), size)) + beside * ifelse(pmin(row(beside), col(beside)) %% 5, 1, 1e-8),
+      glued = diag(rep_len(c(2, 1, 0, 1, 2), size)) + beside *
+        ifelse(pmin(row(beside), col(beside)) %% 5, 1, 1e-8),
       hilbert = 1 / (row(beside) + col(beside) - 1), diagonal = diag(10^-(seq_len(size) %% 25)),
-      one = matrix(-3), two = matrix(c(1, 2, 2, 1), 2), three = matrix(c(2, 0, 1, 0, 2, 0, 1, 0, 2), 3)
+      one = matrix(-3), two = matrix(c(1, 2, 2, 1), 2),
+      three = matrix(c(2, 0, 1, 0, 2, 0, 1, 0, 2), 3)
     )
     for (name in names(cases)) {
       expect_eigen(cases[[name]], type, name)
@@ -79,7 +85,9 @@ test_that("work-groups that wait for each other give the same, or give way", {
   m <- in_type(with_spectrum(1:40), type)
   work <- function(gate) {
     found <- list(m = mutable_copy(list(cl_array(m, type))), band = cl_buffer(double(80), type))
-    .Call(ffi_linalg_condense, found$m, TRUE, found$band, cl_buffer(double(80), type), gate, "portable")
+    .Call(
+      ffi_linalg_condense, found$m, TRUE, found$band, cl_buffer(double(80), type), gate, "portable"
+    )
     cl_read(found$band)[1:79]
   }
   band <- with_gate(cl_array(m, type), work)

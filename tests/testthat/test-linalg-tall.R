@@ -33,7 +33,9 @@ test_that("a tall design with dependent columns has R's rank, pivots and coeffic
   withr::local_seed(68)
   groups <- diag(6)[sample(6, 5000, TRUE), ]
   y <- random_matrix(5000, 1)
-  for (m in list(cbind(1, groups, random_matrix(5000, 3)), cbind(groups, 0, random_matrix(5000, 3)))) {
+  for (m in list(
+    cbind(1, groups, random_matrix(5000, 3)), cbind(groups, 0, random_matrix(5000, 3))
+  )) {
     own <- qr(cl_array(m, type))
     expect_identical(unclass(own)[c("rank", "pivot")], unclass(qr(m))[c("rank", "pivot")])
     expect_residual(qr.coef(own, y), qr.coef(qr(m), y), 4, type)

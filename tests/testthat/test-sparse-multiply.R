@@ -5,7 +5,9 @@ test_that("products are Matrix's, for rows of every length and very wide matrice
   for (width in c(40, 4e3, if (is_thorough()) c(6e5, 2e9))) {
     lengths <- pmin(c(0, 1, 2, 5, 11, 0, 30, 3) * scale, 30 * scale)
     rows <- rep(seq_along(lengths), lengths)
-    a <- Matrix::sparseMatrix(rows, unlist(lapply(lengths, sample, x = 30 * scale)), x = rows %% 3 + 1)
+    a <- Matrix::sparseMatrix(
+      rows, unlist(lapply(lengths, sample, x = 30 * scale)), x = rows %% 3 + 1
+    )
     used <- sort(sample(width, min(width, 3000)))
     b <- random_sparse(ncol(a), length(used), 300 * scale^1.5)
     # Matrix would need a number for each column.

@@ -1,5 +1,7 @@
 sparse_example <- function() {
-  m <- matrix(c(1, 0, 0, 2, 0, -3, NA, 0, 4, 0, 0, 5), 3, dimnames = list(letters[1:3], LETTERS[1:4]))
+  m <- matrix(
+    c(1, 0, 0, 2, 0, -3, NA, 0, 4, 0, 0, 5), 3, dimnames = list(letters[1:3], LETTERS[1:4])
+  )
   list(dense = m, sparse = cl_sparse(m))
 }
 
@@ -11,7 +13,9 @@ test_that("one index takes elements by position, by rows and columns, or by a ma
     x[is.na(x)], x[cbind(c(3, 1, NA, 0, 2), c(2, 1, 1, 1, 4))], x[cbind("c", "D")], x[x > 9],
     x[matrix(c(TRUE, NA, FALSE), 3, 4)], x[cl_array(cbind(3:1, 2:4))]
   )) {
-    expect_like_r(eval(call, list(x = given$sparse)), eval(call, list(x = given$dense)), info = deparse1(call))
+    expect_like_r(
+      eval(call, list(x = given$sparse)), eval(call, list(x = given$dense)), info = deparse1(call)
+    )
   }
   x <- given$sparse
   expect_like_r(x[cl_collect(x) == 2 & !is.na(given$dense)], 2)

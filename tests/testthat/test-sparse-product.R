@@ -92,5 +92,7 @@ test_that("memory follows the non-zeros, and too many are refused at once", {
   column <- cl_sparse(matrix(1, 5e4))
   row <- cl_sparse(matrix(1, 1, 5e4))
   trace <- cl_trace(expect_refusal(column %*% row, "argument", "2^31"))
-  expect_false(any(c("accumulate_rows", "accumulate_teams", "sort_terms", "mark_columns") %in% trace$name))
+  expect_false(
+    any(c("accumulate_rows", "accumulate_teams", "sort_terms", "mark_columns") %in% trace$name)
+  )
 })

@@ -69,16 +69,21 @@ test_that("tests, logic, extremes and scaling by empty rows give Matrix's values
   on_device <- replace(values, 1:2, lapply(values[1:2], cl_sparse))
   dense <- lapply(values, function(x) if (isS4(x)) as.matrix(x) else x)
   for (call in expression(
-    a > b, a != b, a < b, a & b, a | b, (a > 0) & (b < 0), a & TRUE, a > w, pmax(a, 0), pmin(a, b, 1),
+    a > b, a != b, a < b, a & b, a | b, (a > 0) & (b < 0), a & TRUE, a > w, pmax(a, 0),
+    pmin(a, b, 1),
     pmax(a, b, na.rm = TRUE), pmin(b, 1:6), b / rowSums(b), (1 / rowSums(b)) * b, b * w
   )) {
     expect_sparse(eval(call, on_device), eval(call, dense), 2^-22)
   }
-  for (call in expression(kronecker(a, b), kronecker(diag(2), a), a %x% t(1:2), kronecker(a[0, ], b))) {
+  for (call in expression(
+    kronecker(a, b), kronecker(diag(2), a), a %x% t(1:2), kronecker(a[0, ], b)
+  )) {
     expect_sparse(eval(call, on_device), eval(call, values))
   }
   for (call in expression(a == b, a >= b, a < 1, !a, a | TRUE, a == 0, pmax(a, 1), xor(a, b))) {
-    expect_like_r(plain_matrix(eval(call, on_device)), plain_matrix(eval(call, dense)), info = deparse1(call))
+    expect_like_r(
+      plain_matrix(eval(call, on_device)), plain_matrix(eval(call, dense)), info = deparse1(call)
+    )
   }
   expect_sparse(on_device$b / rowSums(on_device$b), values$b / Matrix::rowSums(values$b), 2^-22)
   expect_type(on_device$a == 0, "logical")

@@ -54,15 +54,21 @@
 #endif
 #define OF(x, i, j) (&AT(x, i, j))[layer * x##_at.w]
 
-// READ_BLOCK copies a block of each team's layer of `x` to a `place` in its matrix, and WRITE_BLOCK sets one from
-// a `value`. The work-group shares the elements, so that neighbours take neighbouring ones. Those
-// two see the element's `i`, `j` and `m`.
+// READ_BLOCK copies a block of each team's layer of `x` to a `place` in its matrix, and WRITE_BLOCK
+// sets one from a `value`. The work-group shares the elements, so that neighbours take neighbouring
+// ones. Those two see the element's `i`, `j` and `m`.
 #if CPU
-#define READ_BLOCK(x, block_columns, place) ALL(j, 0, block_columns) ALL(i, 0, n) place = OF(x, i, j)
+#define READ_BLOCK(x, block_columns, place) \
+  ALL(j, 0, block_columns) ALL(i, 0, n) place = OF(x, i, j)
 #define WRITE_BLOCK(x, block_columns, j_out, value) \
   ALL(j, 0, block_columns) ALL(i, 0, n) OF(x, i, j_out) = value
 #else
-#define AHEAD 8
+#define AHEAD (ORDER > 4 ? 16 : 8)
+// Within a work-group's layers, places fit an `int`.
+#define NEAR(stack, i, j) \
+  (stack + stack##_at.x + \
+   first_layer * stack##_at.w)[(i) * (int)stack##_at.y + (j) * (int)stack##_at.z + \
+                               (int)(e / area) * (int)stack##_at.w]
 #define EACH_BATCH(block_columns) \
   for (uint area = n * (block_columns), total = area * (uint)min(n_teams, count - first_layer), \
             base = get_local_id(0); \
@@ -71,7 +77,6 @@
   UNROLLED(l, AHEAD) { \
     const uint e = min(base + l * GROUP_ITEMS, total - 1); \
     const bool is_own = base + l * GROUP_ITEMS < total; \
-    const long layer = first_layer + e / area; \
     SPACE real *m = memory + e / area * TEAM_SIZE; \
     const int i = e % area % (uint)n; \
     const int j = e % area / (uint)n; \
@@ -80,11 +85,11 @@
 #define READ_BLOCK(x, block_columns, place) \
   EACH_BATCH(block_columns) { \
     real values[AHEAD]; \
-    IN_BATCH(values[l] = OF(x, i, j)) \
+    IN_BATCH(values[l] = NEAR(x, i, j)) \
     IN_BATCH(if (is_own) place = values[l]) \
   }
 #define WRITE_BLOCK(x, block_columns, j_out, value) \
-  EACH_BATCH(block_columns) IN_BATCH(if (is_own) OF(x, i, j_out) = value)
+  EACH_BATCH(block_columns) IN_BATCH(if (is_own) NEAR(x, i, j_out) = value)
 #endif
 
 #define REPORT(outcome, has_failed) \

@@ -131,7 +131,8 @@ KERNEL batch_eigen(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAM
     TEAM_SYNC();
     SHARED(i, 0, n) {
       real largest = 0;
-      ALL(j, 0, n) largest = isfinite(M(i, j)) ? fmax(largest, j <= i ? fabs(M(i, j)) : 0) : INFINITY;
+      ALL(j, 0, n)
+      largest = isfinite(M(i, j)) ? fmax(largest, j <= i ? fabs(M(i, j)) : 0) : INFINITY;
       DIAGONAL(i) = largest;
     }
     TEAM_SYNC();

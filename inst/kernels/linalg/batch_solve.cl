@@ -1,8 +1,8 @@
 // Systems, determinants and Cholesky factors of each matrix in a stack.
 #include "batch.h"
 
-// Eliminates below the diagonal, with partial pivoting, in all `columns`. Gives -1 for an odd number
-// of exchanges, and else 1.
+// Eliminates below the diagonal, with partial pivoting, in all `columns`. Gives -1 for an odd
+// number of exchanges, and else 1.
 #if ORDER
 static inline int eliminate(SPACE real *m, int n, int columns, int lane, int lanes) {
   int parity = 1;
@@ -38,8 +38,7 @@ static inline int eliminate(SPACE real *m, int n, int columns, int lane, int lan
 // So many columns are eliminated before the rest is updated.
 #define BLOCK 4
 
-static inline int eliminate(SPACE real *m, int n, int columns,
-                                                           int lane, int lanes) {
+static inline int eliminate(SPACE real *m, int n, int columns, int lane, int lanes) {
   int parity = 1;
   for (int first = 0; first < n; first += BLOCK) {
     const int end = min(first + BLOCK, n);
@@ -112,8 +111,7 @@ static inline int eliminate(SPACE real *m, int n, int columns,
 #endif
 
 // Replaces the columns after the upper triangle by the solutions of its systems.
-static inline void back_substitute(SPACE real *m, int n, int columns,
-                                                                  int lane, int lanes) {
+static inline void back_substitute(SPACE real *m, int n, int columns, int lane, int lanes) {
   if (IS_ALONE || 2 * (columns - n) >= n) {
     ALL(step, 0, n) {
       const int k = n - 1 - step;
@@ -225,8 +223,8 @@ KERNEL batch_determinant(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH
 }
 
 #else
-// Factors the upper triangle, whose transpose `m` holds. The outcome is the order of the first minor
-// that is not positive.
+// Factors the upper triangle, whose transpose `m` holds. The outcome is the order of the first
+// minor that is not positive.
 KERNEL batch_cholesky(SLICE, INPUT(a), INPUT(b), OUTPUT(c), real limit, BATCH_PARAMETERS) {
   EACH_MATRIX {
     const int lane = OWN_LANE;

@@ -1,5 +1,6 @@
 // Factors the first `rows` rows of an upper triangle, at most LEAF, as far as its last column. They
-// have `done` before them, of which the last `earlier` have yet to be taken out of them. `status` gets the order of the first minor that is not positive.
+// have `done` before them, of which the last `earlier` have yet to be taken out of them. `status`
+// gets the order of the first minor that is not positive.
 //
 // Columns are held in registers. Every work-group factors the square on the diagonal, in its first
 // LEAF columns, and so solves for its others on the way. The square's factor goes to `squares`,

@@ -62,7 +62,8 @@ KERNEL condense(SLICE, OUTPUT(a), OUTPUT(b), OUTPUT(left), OUTPUT(right), global
                         : SYMMETRIC ? leads[t - 1]
                                     : leads[(t - 1) / 2 + (is_odd ? 0 : columns)];
       const real tau = lead == 0 ? 0 : 1 / lead;
-      // The symmetric update's vector is tau times the product, less `shift` times the reflection's.
+      // The symmetric update's vector is tau times the product, less `shift` times the
+      // reflection's.
       real shift = 0;
       real at_k = 0;
       if (SYMMETRIC && finishes) {

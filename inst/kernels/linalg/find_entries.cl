@@ -1,5 +1,5 @@
-// Finds which entry of a sparse matrix, from 1, is at each of `length` places, or 0 if none is. Their
-// rows and columns count from 0. A row that is below 0, as NA is, has none.
+// Finds which entry of a sparse matrix, from 1, is at each of `length` places, or 0 if none is.
+// Their rows and columns count from 0. A row that is below 0, as NA is, has none.
 
 KERNEL find_entries(SLICE, global const int *restrict starts, global const int *restrict columns,
                     global const int *restrict wanted_rows,

@@ -19,8 +19,8 @@ static inline uint size_key(real x) {
 #endif
 }
 
-KERNEL lu_rows(SLICE, OVERLAPPING_INPUT(a), OUTPUT(panel), global int *pivots, global real *offers, global uint *gate,
-               long panel_rows, long panel_columns, long done) {
+KERNEL lu_rows(SLICE, OVERLAPPING_INPUT(a), OUTPUT(panel), global int *pivots, global real *offers,
+               global uint *gate, long panel_rows, long panel_columns, long done) {
   local uint largest[WIDTH];
   local int earliest[WIDTH];
   local real offered[RESIDENT ? MAX_GROUPS : 1][OFFER] __attribute__((aligned(16)));

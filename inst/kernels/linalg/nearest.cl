@@ -76,9 +76,9 @@ static inline real distance_between(global const real *query, long query_step,
 }
 
 // `a` has the candidates' scores, a row for each query. If `before` is -1, `indices` has their
-// indices, laid out as `a`. A score is the distance, unless they are SCREENED. It then has that many
-// bits, and is a lower bound on the square of `scale` times the distance between rows of `queries`
-// and `points`. That distance is worked out only where the bound lets a candidate pass.
+// indices, laid out as `a`. A score is the distance, unless they are SCREENED. It then has that
+// many bits, and is a lower bound on the square of `scale` times the distance between rows of
+// `queries` and `points`. That distance is worked out only where the bound lets a candidate pass.
 KERNEL nearest(SLICE, SCORES_INPUT(a), global const int *indices, OUTPUT(heap), global int *ranks,
                long n_queries, long n_candidates, long k, long n_slices, long before,
                long starts_empty, long sorts, INPUT(queries), INPUT(points), long depth,
@@ -104,10 +104,10 @@ KERNEL nearest(SLICE, SCORES_INPUT(a), global const int *indices, OUTPUT(heap), 
       passed ^= 1U << bit;
       const long j = first + (AHEAD - 1 - bit) * n_slices;
       if (j < n_candidates && !(AT(a, query, j) > LIMIT(root))) {
-        const point_t point = {SCREENED
-                                   ? distance_between(&AT(queries, query, 0), queries_at.z,
-                                                      &AT(points, before + j, 0), points_at.z, depth)
-                                   : AT(a, query, j),
+        const point_t point = {SCREENED ? distance_between(&AT(queries, query, 0), queries_at.z,
+                                                           &AT(points, before + j, 0), points_at.z,
+                                                           depth)
+                                        : AT(a, query, j),
                                before < 0 ? indices[&AT(a, query, j) - a] : before + j + 1};
         if (is_nearer(point, root)) {
           replace_root(heap, ranks, step, k, point);

@@ -1,5 +1,5 @@
-// Takes a panel of up to PANEL steps of Cholesky's factorisation, each at the largest element that is
-// left on the diagonal. There are `done` before it. Nothing is exchanged: `a` is the whole upper
+// Takes a panel of up to PANEL steps of Cholesky's factorisation, each at the largest element that
+// is left on the diagonal. There are `done` before it. Nothing is exchanged: `a` is the whole upper
 // triangle as the panels before left it, and `factor` gets a column for each step, with the rows in
 // their first order. One more step comes first, which only offers pivots.
 //

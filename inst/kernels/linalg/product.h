@@ -1,7 +1,7 @@
 // What the kernels share that combine each row of `a` with each row of `b`: as a product, or by one
 // of the six metrics. A work-group takes `split_depth` of their `full_depth`. If that is 0 it takes
-// all, and the splits are layers of all three matrices. For a distance, `alpha` is the power. With a
-// `part` above 0 only the upper triangle is needed, and below 0 the lower.
+// all, and the splits are layers of all three matrices. For a distance, `alpha` is the power. With
+// a `part` above 0 only the upper triangle is needed, and below 0 the lower.
 #include "matrix.h"
 
 #define PRODUCT_PARAMETERS \

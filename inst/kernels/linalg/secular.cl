@@ -8,8 +8,8 @@
 // 1 + sum(z^2 / (pole - root)) = 0.
 //
 // A pole is *deflated* if its z is negligible. Poles that are close form a *run*, which rotations
-// turn into one pole and deflated ones. The vectors come from the z for which the computed roots are
-// exact, so they are orthogonal (Gu and Eisenstat, 1995).
+// turn into one pole and deflated ones. The vectors come from the z for which the computed roots
+// are exact, so they are orthogonal (Gu and Eisenstat, 1995).
 #include "matrix.h"
 #include "team.h"
 
@@ -74,7 +74,10 @@ KERNEL deflate(SLICE, MERGE_PARAMETERS, global const real *band, INPUT(vectors))
   const real upper = !is_pair ? 0 : SINGULAR ? band[2 * (begin + cut) - 2] : fabs(beside);
   real largest = fmax(fmax(fabs(upper), fabs(beside)) * (SINGULAR ? 1 : 2), TINY);
   UNROLLED(end, 4) {
-    const real value = VALUE(end == 0 ? 0 : end == 1 ? cut - 1 : end == 2 ? cut % count : count - 1);
+    const real value = VALUE(end == 0   ? 0
+                             : end == 1 ? cut - 1
+                             : end == 2 ? cut % count
+                                        : count - 1);
     largest = fmax(largest, SINGULAR ? value : fabs(value));
   }
   const real scale = ldexp((real)1, -ilogb(largest));
@@ -234,8 +237,8 @@ KERNEL fit_weights(SLICE, MERGE_PARAMETERS) {
 }
 
 #else
-// Writes a merge's vectors in terms of its blocks' own, and its values, in order. A work-group takes
-// one of each. With `is_left` they are the left singular vectors.
+// Writes a merge's vectors in terms of its blocks' own, and its values, in order. A work-group
+// takes one of each. With `is_left` they are the left singular vectors.
 KERNEL write_vectors(SLICE, MERGE_PARAMETERS, OUTPUT(mixture), long is_left, long descends) {
   local real shares[SHARES];
   const long begin = GROUP_ID & -(2 * half_size);
@@ -252,9 +255,9 @@ KERNEL write_vectors(SLICE, MERGE_PARAMETERS, OUTPUT(mixture), long is_left, lon
   const real nearest = is_root ? fabs(offsets[run]) : 0;
   const real factor = is_root && is_left ? unit / value : 1;
 #define ELEMENT(r) \
-  (is_left && (r) == 0 ? -nearest * factor \
-                       : fitted_z[r] * (nearest / FROM_ROOT(poles[r], run)) * \
-                             (is_left ? poles[r] * factor : 1))
+  (is_left && (r) == 0 \
+       ? -nearest * factor \
+       : fitted_z[r] * (nearest / FROM_ROOT(poles[r], run)) * (is_left ? poles[r] * factor : 1))
   real squares = 0;
   EACH_OF(r, is_root ? n_runs : 0) {
     const real element = ELEMENT(r);

@@ -49,7 +49,8 @@ KERNEL add_carries(SLICE, global const int *restrict starts, global const int *r
 #define RUN 32
 #define SLOT(i) ((i) + (i) / RUN)
 
-// These read what is needed only once, so that it does not push the dense operand out of the caches.
+// These read what is needed only once, so that it does not push the dense operand out of the
+// caches.
 #if defined(__NV_CL_C_VERSION) && WIDTH == 1 && STREAMS
 static inline int streamed_int(global const int *from) {
   int value;
@@ -94,7 +95,8 @@ KERNEL sparse(SLICE, global const int *restrict starts, global const int *restri
   real own_values[OWN];
   real own_factors[OWN][WIDTH];
   UNROLLED(l, OWN) {
-    own_columns[l] = id + l * GROUP_ITEMS < count ? streamed_int(columns + id + l * GROUP_ITEMS) : -1;
+    own_columns[l] =
+        id + l * GROUP_ITEMS < count ? streamed_int(columns + id + l * GROUP_ITEMS) : -1;
     own_values[l] = id + l * GROUP_ITEMS < count ? streamed_real(values + id + l * GROUP_ITEMS) : 0;
   }
   UNROLLED(l, OWN) {

@@ -2,8 +2,8 @@
 // Those count from 1. Each entry of a meets a row of b, and those products are its row's *terms*.
 // `ends` has, for each entry, its row's terms up to and with its own.
 //
-// A first pass sets `c_starts[row]` to each row's number of entries. A second one, which FILLS, finds
-// their running sum there, and writes the entries. Terms are added in a fixed order.
+// A first pass sets `c_starts[row]` to each row's number of entries. A second one, which FILLS,
+// finds their running sum there, and writes the entries. Terms are added in a fixed order.
 
 #if BITS == 64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -162,8 +162,8 @@ static inline void sort_keys(key_t *own, uint span, local key_t (*keys)[GROUP_IT
 }
 
 // A work-group writes out the terms of several rows, in `slots` places each, sorts each row's by
-// column, and adds up the runs. If the rows are LONG it takes one, whose columns are known, and adds
-// its terms from `begin` up to `end` to its values, all its slots at a time.
+// column, and adds up the runs. If the rows are LONG it takes one, whose columns are known, and
+// adds its terms from `begin` up to `end` to its values, all its slots at a time.
 KERNEL sort_terms(SLICE, FACTOR_PARAMETERS, global const int *restrict ends, long slots, long begin,
                   long end) {
   local key_t keys[OWN][GROUP_ITEMS];
@@ -191,7 +191,9 @@ KERNEL sort_terms(SLICE, FACTOR_PARAMETERS, global const int *restrict ends, lon
     int offset = 0;
     EACH_OWN(l) {
       if (l < count && term + l >= stop) {
-        entry = first_above(ends, entry, ends[min(entry + 1, high - 1)] > term + l ? min(entry + 1, high) : high, term + l);
+        entry = first_above(ends, entry,
+                            ends[min(entry + 1, high - 1)] > term + l ? min(entry + 1, high) : high,
+                            term + l);
         stop = ends[entry];
         offset = MET(entry, 0);
       }
@@ -243,9 +245,9 @@ KERNEL sort_terms(SLICE, FACTOR_PARAMETERS, global const int *restrict ends, lon
 }
 
 #elif BUILDS_accumulate_teams
-// A work-group takes a row of a result that is so narrow that each of `n_teams` teams has dense sums
-// of its own, in CAPACITY elements. They take the row's entries in turn, and a team's work-items share
-// a row of b, whose columns all differ.
+// A work-group takes a row of a result that is so narrow that each of `n_teams` teams has dense
+// sums of its own, in CAPACITY elements. They take the row's entries in turn, and a team's
+// work-items share a row of b, whose columns all differ.
 KERNEL accumulate_teams(SLICE, FACTOR_PARAMETERS, long width, long n_teams) {
   local real sums[FILLS ? CAPACITY : 1];
   local uchar marks[CAPACITY];
@@ -287,7 +289,8 @@ KERNEL accumulate_teams(SLICE, FACTOR_PARAMETERS, long width, long n_teams) {
         const int column = i < lanes ? columns[l] : b_columns[places[l] + i];
         marks[column] = 1;
         if (FILLS) {
-          sums[team * width + column] += factors[l] * (i < lanes ? values[l] : b_values[places[l] + i]);
+          sums[team * width + column] +=
+              factors[l] * (i < lanes ? values[l] : b_values[places[l] + i]);
         }
       }
       if (FILLS) {
@@ -356,7 +359,8 @@ KERNEL mark_columns(SLICE, FACTOR_PARAMETERS, global const int *restrict ends) {
     int place = count + scan_group(&scan, own, &total);
     for (int l = 0; FILLS && l < OWN; l++) {
       for (uint word = bits[id * OWN + l]; word != 0; word &= word - 1, place++) {
-        c_columns[c_starts[row - 1] + place] = window + 32 * (id * OWN + l) + 31 - clz(word & -word);
+        c_columns[c_starts[row - 1] + place] =
+            window + 32 * (id * OWN + l) + 31 - clz(word & -word);
         c_values[c_starts[row - 1] + place] = 0;
       }
     }

@@ -1,5 +1,5 @@
-// Does as substitute.cl, for very many columns of a `b` that lies by row. A work-item has one column,
-// and solves for BLOCK of its rows at a time, after taking out those before.
+// Does as substitute.cl, for very many columns of a `b` that lies by row. A work-item has one
+// column, and solves for BLOCK of its rows at a time, after taking out those before.
 #include "matrix.h"
 
 #define BLOCK 32

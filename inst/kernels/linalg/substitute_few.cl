@@ -1,6 +1,6 @@
 // Solves t x = b for at most WIDTH columns and a lower triangle of any size, and leaves garbage in
-// `b`. In each step every work-group solves for the next BLOCK rows, and takes them out of its share
-// of those below. With `is_unit` the diagonal is taken as ones.
+// `b`. In each step every work-group solves for the next BLOCK rows, and takes them out of its
+// share of those below. With `is_unit` the diagonal is taken as ones.
 #include "matrix.h"
 #include "steps.h"
 

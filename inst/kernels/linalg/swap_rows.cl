@@ -1,6 +1,6 @@
 // Makes the row exchanges of a panel, which has `done` rows before it, in all other `columns`, and
-// `with_panel` in its own. A work-group takes CHUNK of those. The exchanges are first worked out as one permutation, so that
-// no load waits for a store.
+// `with_panel` in its own. A work-group takes CHUNK of those. The exchanges are first worked out as
+// one permutation, so that no load waits for a store.
 //
 // If it UPDATES, the factors are still in `panel`. It first copies them to their own columns, and
 // takes them out of the later ones. That saves the launches of a solve and a product, in a matrix
@@ -54,10 +54,13 @@ KERNEL swap_rows(SLICE, OUTPUT(a), global const int *pivots, long done, long pan
 #define IS_LATER(c) (first_column + (c) >= first + width && first_column + (c) < columns)
     real solving[SHARE];
     EACH(p, SHARE) {
-      solving[p] = ROW(p) < width && IS_LATER(PLACE(p)) ? AT(a, sources[ROW(p)], first_column + PLACE(p)) : 0;
+      solving[p] = ROW(p) < width && IS_LATER(PLACE(p))
+                       ? AT(a, sources[ROW(p)], first_column + PLACE(p))
+                       : 0;
     }
     EACH(p, WIDTH * WIDTH / GROUP_ITEMS) {
-      lower[PLACE(p)][ROW(p)] = AT(panel, sources[min(ROW(p), width - 1)] - first, min(PLACE(p), width - 1));
+      lower[PLACE(p)][ROW(p)] =
+          AT(panel, sources[min(ROW(p), width - 1)] - first, min(PLACE(p), width - 1));
     }
     _Pragma("nounroll") for (int k = 0; k < WIDTH; k++) {
       EACH(p, SHARE) {
@@ -83,7 +86,8 @@ KERNEL swap_rows(SLICE, OUTPUT(a), global const int *pivots, long done, long pan
       }
       UNROLLED(c, CHUNK) {
         if (first_column + c < columns) {
-          AT(a, first + i, first_column + c) = IS_LATER(c) ? own[c] : AT(panel, i, first_column + c - first);
+          AT(a, first + i, first_column + c) =
+              IS_LATER(c) ? own[c] : AT(panel, i, first_column + c - first);
         }
       }
     }
