@@ -11,7 +11,7 @@
   }
   rows <- if (missing(i)) seq_len(nrow(x)) else chosen_positions(i, x, 1)
   columns <- if (missing(j)) seq_len(ncol(x)) else chosen_positions(j, x, 2)
-  replace_block(x, rows, columns, value)
+  replace_sparse_block(x, rows, columns, value)
 }
 
 set_methods("diag<-", 1, class = "cl_sparse", function(x, value) {
@@ -62,7 +62,7 @@ replace_places <- function(x, places, value) {
 #' @param rows,columns Integer vectors: the positions.
 #' @param value Any R value, which is recycled.
 #' @noRd
-replace_block <- function(x, rows, columns, value) {
+replace_sparse_block <- function(x, rows, columns, value) {
   extents <- c(length(rows), length(columns))
   value <- assigned_value(value, x, prod(extents))
   if (prod(extents) == 0) {

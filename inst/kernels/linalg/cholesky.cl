@@ -73,7 +73,7 @@ KERNEL cholesky(SLICE, OUTPUT(a), OUTPUT(squares), global int *status, long rows
       *status = done + k + 1;
     }
   }
-  SYNC();
+  SYNC_ALL();
   _Pragma("unroll 4") for (int p = GROUP_ID == 0 ? 0 : LEAF * LEAF / GROUP_ITEMS; p < MOVES; p++) {
     const int i = MOVED_ROW(p);
     const int j = WHOLE(MOVED_COLUMN(p));
