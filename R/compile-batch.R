@@ -40,6 +40,7 @@
 #' @export
 cl_batch <- function(f, ..., max_steps = 1e8) {
   if (missing(f)) fail_missing("f")
+  written <- substitute(f)
   f <- original_function(as_function(f, "f", parent.frame()))
   arguments <- list(...)
   is_stack <- logical(length(arguments))
@@ -61,7 +62,7 @@ cl_batch <- function(f, ..., max_steps = 1e8) {
     if (is.null(like)) cl_collect(x) else x
   }
   tuned_batch(f, arguments, stacked_as) %||%
-    compiled_batch(f, arguments, is_stack, max_steps, stacked_as)
+    compiled_batch(f, written, arguments, is_stack, max_steps, stacked_as)
 }
 
 #' Put a stack on a device, if it is not there
@@ -126,12 +127,13 @@ tuned_batch <- function(f, arguments, stacked_as) {
 
 #' Compile a function, and call it on each layer of some stacks
 #' @param f A function.
+#' @param written An expression: how the user wrote it. Errors show that if it is a name.
 #' @param arguments A list: its arguments.
 #' @param is_stack Logical vector: which of those are stacks. They are arrays.
 #' @param max_steps Number, as for cl_function().
 #' @param stacked_as A function, as for tuned_batch().
 #' @noRd
-compiled_batch <- function(f, arguments, is_stack, max_steps, stacked_as) {
+compiled_batch <- function(f, written, arguments, is_stack, max_steps, stacked_as) {
   stacks <- arguments[is_stack]
   count <- count_layers(stacks[[1]])
   caller <- caller_of(f, character(), arguments)
@@ -148,6 +150,10 @@ compiled_batch <- function(f, arguments, is_stack, max_steps, stacked_as) {
     )
   })
   outside$.line <- line_of_element
+  if (is.name(written) && !as.character(written) %in% c(variables, "array")) {
+    outside[[as.character(written)]] <- f
+    body(caller)[[1]] <- written
+  }
   each <- as.function(list(as.call(c(as.name("{"), unname(slices), body(caller)))), outside)
   compiled <- recurring_compiled(each, max_steps, context_of(stacks[[1]]), f)
   compiled$keeps_shape <- TRUE

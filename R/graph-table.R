@@ -163,6 +163,9 @@ operations <- with_derivatives(c(
     new_operation("count_below", "search", "r_count_below_{T}({1}, {2}, {3})",
       fixed = c(NA, NA, "logical"), needs = "search.h", weight = 4, tables = 2
     ),
+    new_operation("find_entry", "integer", "r_find_entry({1}, {2}, {3}, {4})",
+      needs = "find_entry.h", weight = 4, tables = 3:4
+    ),
     # A whole number below {4}, each as likely as any other.
     new_operation("draw_below", "integer",
       "r_below(r_bits_at((uint4)({1}, {2}, {3}, 0), {i}), {4})",
@@ -198,6 +201,6 @@ function_forms <- forms_by_function(operations)
 
 # Those that are R's functions of their very operands.
 operation_names <- setdiff(names(operations), c(
-  "square", "seq", "count_below", "draw_below", "times", "constant", "multiply_add",
+  "square", "seq", "count_below", "find_entry", "draw_below", "times", "constant", "multiply_add",
   grep("[.](float|double|scale|mu|slope|curvature)$", names(operations), value = TRUE)
 ))

@@ -144,7 +144,8 @@ batch_forms <- list(
     labels <- list(own[[2]], if (inverts) own[[1]] else shape_of(sides)$dimnames[[2]])
     stacked_as(solutions, dim_of(sides)[seq_len(1 + (inverts || length(dim(b)) > 1))], labels)
   },
-  chol = function(stacked_as, x) {
+  chol = function(stacked_as, x, pivot = FALSE) {
+    if (as_option(pivot, "pivot")) fail("unsupported", "`chol()` of a stack takes no `pivot`.")
     x <- layered_system(x, NULL, "x")$a
     factors <- each_layer(
       x, NULL, function() apply_primitive(stack_cholesky_primitive, x = x),

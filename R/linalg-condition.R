@@ -29,7 +29,10 @@ condition_primitive <- list(
 #' @noRd
 condition_of <- function(x, norm = "O", triangular = FALSE, uplo = "U", ...) {
   norm <- as_choice(if (identical(norm, c("O", "I", "1"))) "O" else norm, "norm", c("O", "I", "1"))
-  if (!is.matrix(x) || length(x) == 0) fail_argument("x", "a matrix that is not empty", x)
+  if (!is.matrix(x) || length(x) == 0) {
+    shown <- if (is.array(x)) format_dim(dim(x)) else "a vector"
+    fail("argument", "`x` must be a matrix that is not empty, but is ", shown, ".")
+  }
   if (.Call(ffi_holds_active, x)) fail_no_derivative("`rcond()`")
   x <- as_real_matrix(x)
   triangle <- if (as_option(triangular, "triangular")) as_choice(uplo, "uplo", c("U", "L")) else ""

@@ -87,6 +87,7 @@ set_methods("eigen", 1, function(x, symmetric, only.values = FALSE, EISPACK = FA
 #' @export
 prcomp.cl_array <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL,
                             ...) {
+  if (.Call(ffi_holds_active, x)) fail_no_derivative("`prcomp()`")
   x <- scale.cl_array(x, center, scale.)
   scales <- attr(x, "scaled:scale")
   if (0 %in% scales) fail("numeric", "cannot rescale a constant/zero column to unit variance.")

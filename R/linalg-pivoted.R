@@ -46,7 +46,9 @@ pivoted_cholesky <- function(x, tol) {
   if (found$rank < nrow(x)) {
     signal_warning("the matrix is either rank-deficient or not positive definite", "numeric")
   }
-  shape <- matrix_shape(dim(x), list(NULL, colnames(x)[found$pivot]))
+  # Versions of R differ on this.
+  keeps_rows <- !is.null(rownames(chol.default(matrix(1, dimnames = list("a", "a")), pivot = TRUE)))
+  shape <- matrix_shape(dim(x), list(if (keeps_rows) rownames(x), colnames(x)[found$pivot]))
   with_shape(factor, c(shape, found[c("pivot", "rank")]))
 }
 

@@ -173,6 +173,9 @@ svd_primitive <- list(
     d_j <- square(r$d, 0:1)
     left <- crossprod(r$u, g$u)
     right <- crossprod(r$v, g$v)
+    apply_primitive(
+      check_apart_primitive, turns = abs(left) + abs(right), values = flat(r$d), size = count
+    )
     turns <- times(left - t(left), d_j) + times(right - t(right), d_i)
     inner <- ifelse(
       compare_row_to_column(`==`, dim(left), context_of(x)), square(g$d, 1:0),

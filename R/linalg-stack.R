@@ -357,6 +357,10 @@ eigen_cotangent <- function(g, r, x) {
   along <- function(x, steps) view(x, dim(vectors), c(steps, size * (size + 1)))
   places <- flat(compare_row_to_column(`==`, c(size, size), context_of(x)))
   turns <- flat(stack_product(vectors, stack_columns(packed[[1]], 1, size), TRUE))
+  apply_primitive(
+    check_apart_primitive, turns = turns, values = flat(stack_columns(packed[[2]], 0, 1)),
+    size = size
+  )
   inner <- ifelse(
     recycled(places, length(x)), along(g, c(1, 0)),
     times(turns, 1L / (along(r, c(0, 1)) - along(r, c(1, 0))))
@@ -366,3 +370,33 @@ eigen_cotangent <- function(g, r, x) {
   )
   scaled_triangles(whole + stack_t(whole), 0L, 0.5, 1L)
 }
+
+#' Refuse the derivative of vectors whose values repeat, to within rounding
+#'
+#' Any basis of their space is then as good, and what a change of that adds cannot be told.
+#' @param turns An array: for each layer, how much a result gains as each vector turns to each
+#'   other.
+#' @param values An array: each layer's values.
+#' @param size Number: those of one layer.
+#' @noRd
+check_apart_primitive <- list(
+  name = "check_apart",
+  is_eager = TRUE,
+  result = function(turns, values, size) NULL,
+  lower = function(turns, values, size) {
+    extents <- c(size, size, length(values) / size)
+    along <- function(x, ...) view(x, extents, c(...))
+    least <- reduction_of(abs(values), "max", extents[[3]]) * (8 * sqrt(size) * epsilon_of(values))
+    places <- counting(size, context_of(values))
+    is_tied <- abs(along(values, 1, 0, size) - along(values, 0, 1, size)) <= along(least, 0, 0, 1) &
+      along(places, 1, 0, 0) != along(places, 0, 1, 0)
+    if (any(is_tied & flat(turns) != 0, na.rm = TRUE)) {
+      fail(
+        "numeric",
+        "The result depends on eigenvectors or singular vectors whose values repeat, and ",
+        "those have no derivative. Use `solve()` or `chol()`, or decompose a constant matrix outside."
+      )
+    }
+  },
+  derivative = function(...) list()
+)

@@ -11,7 +11,7 @@
 #' | `%*%`, `crossprod`, `tcrossprod` with a vector or a dense matrix | an array |
 #' | the same with a sparse matrix; `kronecker`, `t`, `cbind`, `rbind` | sparse |
 #' | `x[i, j]`; assignment to that, to `x[i]` and to `diag(x)` | sparse |
-#' | `x[i]`, by positions, by a matrix of rows and columns, or by a mask | an array |
+#' | `x[i]`, by positions, by a matrix of rows and columns, or by a mask; `which` | an array |
 #' | `+`, `-`, `*`, `pmin` and `pmax` of two sparse matrices | sparse |
 #' | what keeps zero at zero: `x / 2`, `x * weights`, `log1p(x)`, `pmax(x, 0)` | sparse |
 #' | such tests, whose answers are 1 and 0: `x > 0`, `x != y`, `x & y`, `is.na(x)` | sparse |
@@ -27,7 +27,9 @@
 #' make it dense first with `cl_array(x)`.
 #'
 #' As in Matrix too, `x / rowSums(x)` makes an empty row NaN. Those are stored, so to keep such a
-#' row empty, divide by `ifelse(sums == 0, 1, sums)`. A sparse index is always a mask.
+#' row empty, divide by `ifelse(sums == 0, 1, sums)`. A sparse index is always a mask. The array
+#' that a test such as `x < 1` gives takes no memory until all of it is needed, so `x[x < 1] <- 0`
+#' and `x > 0 & x < 1` do work only for the entries.
 #'
 #' A product gives the same bits each time, and needs memory only for its operands and result. The
 #' first use of a matrix's transpose, as in `crossprod()` or `colSums()`, sorts its entries and
@@ -235,6 +237,11 @@ as.double.cl_sparse <- function(x, ...) {
 }
 
 #' @export
+as.logical.cl_sparse <- function(x, ...) {
+  as.vector(x, "logical")
+}
+
+#' @export
 isSymmetric.cl_sparse <- function(object, ...) {
   Matrix::isSymmetric(cl_collect(object), ...)
 }
@@ -243,11 +250,6 @@ isSymmetric.cl_sparse <- function(object, ...) {
 
 #' @export
 c.cl_sparse <- function(...) {
-  fail_filling(.Generic)
-}
-
-#' @export
-is.finite.cl_sparse <- function(x) {
   fail_filling(.Generic)
 }
 

@@ -1,28 +1,7 @@
 # Single places of sparse matrices, as `x[i]` names them: by position, by a matrix of rows and
 # columns, or by a mask.
 
-#' Find which entry, from 1, is at each of some places, or 0 if none is
-#' @param starts,columns Arrays: those of a sparse matrix that has entries.
-#' @param places A list of integer arrays that are not empty: `rows` and `columns`, from 0.
-#' @noRd
-find_entries_primitive <- list(
-  name = "find_entries",
-  result = function(starts, columns, places) result_spec(length(places$rows), type = "integer"),
-  lower = function(starts, columns, places) {
-    grid <- launch_grid(length(places$rows), context_of(starts))
-    found <- work_buffer(grid$context, "int", grid$length)
-    launch_kernel(
-      kernel_spec("linalg/find_entries.cl", "find_entries"), grid,
-      starts = starts, columns = columns, wanted_rows = places$rows,
-      wanted_columns = places$columns,
-      found = found, length = grid$length, chunk = grid$chunk
-    )
-    found
-  },
-  derivative = NULL
-)
-
-#' Give the elements of a sparse matrix at some places, as an array
+#' Give the elements of a sparse matrix at some places, as an array, lazily
 #' @param x A sparse matrix.
 #' @param places A list of integer arrays: `rows` and `columns`, from 0. A row may be NA.
 #' @noRd
@@ -30,13 +9,42 @@ elements_at <- function(x, places) {
   parts <- parts_of(x)
   values <- filled_like(parts$values, length(places$rows), 0)
   if (length(values) > 0 && length(parts$values) > 0) {
-    found <- apply_primitive(
-      find_entries_primitive, starts = parts$starts, columns = parts$columns, places = places
+    found <- apply_operation(
+      "find_entry", list(places$rows, places$columns, parts$starts, parts$columns)
     )
     values <- ifelse(found > 0L, gather(parts$values, found), values)
   }
   ifelse(is.na(places$rows), NA, values)
 }
+
+#' Give a sparse matrix as a dense array that takes no memory unless all of it is computed
+#' @param x A sparse matrix. An array is given back.
+#' @noRd
+lazily_dense <- function(x) {
+  if (!is_sparse(x)) {
+    return(x)
+  }
+  places <- lapply(dim(x), counting, context_of(x@values), 0)
+  places <- list(rows = view(places[[1]], dim(x), 1:0), columns = view(places[[2]], dim(x), 0:1))
+  with_shape(elements_at(x, places), x@shape)
+}
+
+# nolint start: object_name_linter.
+
+set_methods("which", 1, class = "cl_sparse", function(x, arr.ind = FALSE, useNames = TRUE) {
+  places <- marked_places(x)
+  places <- lapply(places, compress, cl_compute(!is.na(places$rows)))
+  if (!as_option(arr.ind, "arr.ind")) {
+    type <- position_type(length(x), context_of(x@values))
+    return(cast(places$columns, type) * nrow(x) + places$rows + 1L)
+  }
+  labels <- if (as_option(useNames, "useNames")) {
+    list(if (!is.null(rownames(x))) rownames(x)[as.vector(places$rows) + 1L], c("row", "col"))
+  }
+  with_shape(joined(places) + 1L, matrix_shape(c(length(places$rows), 2), labels))
+})
+
+# nolint end
 
 #' Find the places that one index names
 #' @param x A sparse matrix: what is indexed.
@@ -47,7 +55,7 @@ elements_at <- function(x, places) {
 indexed_places <- function(x, index, must_fit = FALSE) {
   context <- context_of(x@values)
   if (is_mask_for(index, x)) {
-    return(marked_places(x, cl_sparse(index, cl_type(x), context)))
+    return(marked_places(cl_sparse(index, cl_type(x), context)))
   }
   index <- cl_collect(if (is_matrix_package(index)) as.matrix(index) else index)
   places <- if (is.matrix(index) && ncol(index) == 2 && !is.logical(index)) {
@@ -74,9 +82,9 @@ is_mask_for <- function(index, x) {
 }
 
 #' Find the places where a mask is not 0, by column
-#' @param x,mask Sparse matrices of one size: what is indexed, and the mask.
+#' @param mask A sparse matrix.
 #' @noRd
-marked_places <- function(x, mask) {
+marked_places <- function(mask) {
   parts <- parts_of(t(mask))
   places <- list(rows = ifelse(is.na(parts$values), NA, parts$columns), columns = entry_rows(parts))
   lapply(places, compress, cl_compute(is.na(parts$values) | parts$values != 0))

@@ -5,9 +5,8 @@
 `[<-.cl_sparse` <- function(x, i, j, ..., value) {
   if (...length() > 0) fail("argument", "A sparse matrix takes one or two subscripts.")
   if (missing(value)) fail_missing("value")
-  is_single <- nargs() == 3 && !missing(i)
-  if (is_single) {
-    return(replace_places(x, indexed_places(x, i, must_fit = TRUE), value))
+  if (nargs() == 3 && !missing(i)) {
+    return(replace_indexed(x, i, value))
   }
   rows <- if (missing(i)) seq_len(nrow(x)) else chosen_positions(i, x, 1)
   columns <- if (missing(j)) seq_len(ncol(x)) else chosen_positions(j, x, 2)
@@ -23,13 +22,27 @@ set_methods("diag<-", 1, class = "cl_sparse", function(x, value) {
   replace_places(x, list(rows = places, columns = places), value)
 })
 
+#' Assign through one index. Zeros go only to the entries, so a dense mask is read only there.
+#' @param x A sparse matrix.
+#' @param index,value Any R values.
+#' @noRd
+replace_indexed <- function(x, index, value) {
+  is_zero <- is.numeric(value) && !is.object(value) && identical(as.double(value), 0)
+  if (!(is_zero && is_array(index) && is_mask_for(index, x))) {
+    return(replace_places(x, indexed_places(x, index, must_fit = TRUE), value))
+  }
+  entries <- entries_of(x)
+  is_marked <- recycled(at_entries(flat(index), entries, x), length(entries$values))
+  sparse_of_entries(entries, x@shape, is.na(is_marked) | !is_marked)
+}
+
 #' Check a value that is assigned, and give it as a sparse matrix or a flat array of a matrix's type
 #' @param value Any R value.
 #' @param x A sparse matrix: what it is assigned to.
 #' @param count Number: the places that it goes to.
 #' @noRd
 assigned_value <- function(value, x, count) {
-  value <- on_a_device(value, x@values)
+  value <- in_terms_of(on_a_device(value, x@values), c(x = "value"))
   if (count > 0 && (length(value) == 0 || count %% length(value) != 0)) {
     fail("argument", "number of items to replace is not a multiple of replacement length")
   }

@@ -26,7 +26,7 @@ sparse_operation <- function(e1, e2, name, operator = get(name, baseenv())) {
     scaled(operands, which(are_sparse), name, operator)
   }
   if (is.null(result) && !name %in% c(testing_operators, "pmin", "pmax")) fail_filling(name)
-  result %||% do.call(operator, lapply(operands, made_dense))
+  result %||% do.call(operator, lapply(operands, lazily_dense))
 }
 
 #' Apply an operator to a sparse matrix and a vector, if that keeps zero at zero
@@ -46,7 +46,7 @@ scaled <- function(operands, k, name, operator) {
   apply_to <- function(own, other) if (k == 1) operator(own, other) else operator(other, own)
   if (count == 1 && is.null(session$levels)) other <- as.vector(other)
   zeros <- apply_to(0, other)
-  keeps_zero <- all(zeros == 0)
+  keeps_zero <- if (name == "&") TRUE else all(zeros == 0)
   if (isFALSE(keeps_zero) || (is.na(keeps_zero) && count == 1)) {
     return(if (name %in% getGroupMembers("Arith")) fail_filled_by(name, other, zeros))
   }
@@ -97,7 +97,12 @@ at_entries <- function(other, entries, x) {
 
 #' @export
 `!.cl_sparse` <- function(x) {
-  !made_dense(x)
+  !lazily_dense(x)
+}
+
+#' @export
+is.finite.cl_sparse <- function(x) {
+  is.finite(lazily_dense(x))
 }
 
 #' @export

@@ -16,8 +16,8 @@
 #'   and of groups. `weighted.mean()`, `cov()`, `cor()`, `scale()` and `mahalanobis()`.
 #' * Indexing, assignment, joins, `cumsum()` and its kin, `sort()`, `outer()` and `kronecker()`.
 #' * Dense and sparse products, `chol()`, `solve()`, triangular solves, determinants, `norm()` and
-#'   distances. Symmetric `eigen()` and `svd()`, whose vectors have none where values repeat. The
-#'   functions that [cl_batch()] has kernels for.
+#'   distances. Symmetric `eigen()` and `svd()`, but for vectors whose values repeat, which are an
+#'   error. The functions that [cl_batch()] has kernels for.
 #' * Densities in their value and continuous parameters. Distribution and quantile functions in
 #'   those too, but for the `size` of a negative binomial and the F's degrees of freedom. Their
 #'   shapes have derivatives up to the second.
@@ -34,6 +34,7 @@
 #'   out. In general, a derivative of 0 times an infinite or missing one is 0.
 #' * `abs()` has the derivative 0 at 0, as has a distance of 0. `floor()` and its kin have 0 even at
 #'   their steps.
+#' * The derivative of a singular matrix's determinant is an error.
 #' * Equal values share the derivative of `max()`, `pmax()` and their kin. In `cummax()` the first
 #'   gets it, and `sort()` keeps their order.
 #' * `chol()`, the triangular solves and `eigen(symmetric = TRUE)` read one triangle, so the other's

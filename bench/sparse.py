@@ -36,6 +36,13 @@ def make_skewed(m: int) -> sparse.csr_matrix:
     return from_rows(lengths, columns, cp.random.standard_normal(len(rows)))
 
 
+def make_even(rows: int, columns: int, each: int) -> sparse.csr_matrix:
+    width = columns // each
+    places = cp.arange(rows * each) % each * width + (cp.random.random(rows * each) * width).astype(cp.int64)
+    starts = (cp.arange(rows + 1) * each).astype(cp.int32)
+    return sparse.csr_matrix((cp.random.standard_normal(rows * each), places.astype(cp.int32), starts), shape=(rows, columns))
+
+
 def main(side: int, times: int) -> None:
     grid = make_grid(side)
     for name, a in ("grid", grid), ("skewed", make_skewed(round(side * side * 2 / 9))):
@@ -43,6 +50,14 @@ def main(side: int, times: int) -> None:
         block = cp.random.standard_normal((32, a.shape[1])).T
         report(name, lambda: a @ v, times)
         report(name + "_32", lambda: a @ block, times)
+    report("grid_grid", lambda: grid @ grid, times)
+    size = round(side * side * 2 / 9) // 10
+    random = make_even(size, size, 20)
+    report("random_random", lambda: random @ random, times)
+    for name, a in ("design", make_even(side * side // 9, 100, 5)), ("full", make_even(2500, 300, 60)):
+        # ropencl keeps a transpose too.
+        turned = a.T.tocsr()
+        report(name + "_gram", lambda: turned @ a, times)
     v = cp.random.standard_normal(side * side)
     exact = {"rtol" if "rtol" in inspect.signature(cg).parameters else "tol": 0}
     report("cg", lambda: cg(grid, v, maxiter=200, **exact), 3)

@@ -182,6 +182,7 @@
 \alias{which.min,cl_array-method}
 \alias{which,ANY-method}
 \alias{which,cl_array-method}
+\alias{which,cl_sparse-method}
 \alias{writeBin,ANY-method}
 \alias{writeBin,cl_array-method}
 \title{Functions that run on the device}

@@ -40,9 +40,9 @@ These functions of R have kernels of their own, and derivatives for \code{\link[
 
 They are made for matrices of up to 128 rows. Larger ones are factored one after the other.
 
-Any other function is compiled, as by \code{\link[=cl_function]{cl_function()}}, and a work-item runs it for each matrix. That
-suits many matrices of up to about 16 rows. For larger ones, several calls of \code{cl_batch()} with the
-functions above are faster.
+Any other function is compiled, as by \code{\link[=cl_function]{cl_function()}}, and a work-item runs it for each matrix.
+That suits many matrices of up to about 16 rows. For larger ones, several calls of \code{cl_batch()}
+with the functions above are faster.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

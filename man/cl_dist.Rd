@@ -42,8 +42,8 @@ The powers of \code{float} differences have at least the range of doubles.
 
 \code{cl_knn()} compares every query with every point, a block at a time, and never holds all the
 distances. A query that is in \code{x} finds itself, or its first copy. Ties go to the earlier row,
-and NA comes last. A large Euclidean search first rules out most points by a matrix product, which
-changes no neighbour and no distance.
+and NA comes last. A large Euclidean search first rules out most points by a matrix product,
+which changes no neighbour and no distance.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -49,7 +49,7 @@ logarithms, and \code{psigamma()}, \code{besselI()} and \code{besselK()} in \cod
 and of groups. \code{weighted.mean()}, \code{cov()}, \code{cor()}, \code{scale()} and \code{mahalanobis()}.
 \item Indexing, assignment, joins, \code{cumsum()} and its kin, \code{sort()}, \code{outer()} and \code{kronecker()}.
 \item Dense and sparse products, \code{chol()}, \code{solve()}, triangular solves, determinants, \code{norm()} and
-distances. Symmetric \code{eigen()} and \code{svd()}, whose vectors have none where values repeat. The
+distances. Symmetric \code{eigen()} and \code{svd()}, but for vectors whose values repeat, which are an error. The
 functions that \code{\link[=cl_batch]{cl_batch()}} has kernels for.
 \item Densities in their value and continuous parameters. Distribution and quantile functions in
 those too, but for the \code{size} of a negative binomial and the F's degrees of freedom. Their
@@ -71,6 +71,7 @@ be printed. S3 dispatch and \code{inherits()} see the class of the R value.
 out. In general, a derivative of 0 times an infinite or missing one is 0.
 \item \code{abs()} has the derivative 0 at 0, as has a distance of 0. \code{floor()} and its kin have 0 even at
 their steps.
+\item The derivative of a singular matrix's determinant is an error.
 \item Equal values share the derivative of \code{max()}, \code{pmax()} and their kin. In \code{cummax()} the first
 gets it, and \code{sort()} keeps their order.
 \item \code{chol()}, the triangular solves and \code{eigen(symmetric = TRUE)} read one triangle, so the other's

@@ -51,5 +51,6 @@ test_that("stacks that do not fit are refused", {
   expect_refusal(cl_batch(chol, x[, 1, , drop = FALSE]), "argument", "square")
   expect_refusal(cl_batch(`%*%`, x, diag(3)), "argument", "non-conformable")
   expect_refusal(cl_batch(eigen, x), "unsupported", "symmetric")
+  expect_refusal(cl_batch(cov2cor, x), "unsupported", "cov2cor(")
   expect_refusal(cl_batch(3, x), "argument", "`f`")
 })

@@ -11,7 +11,7 @@ test_that("chol(pivot = TRUE) has R's factor, pivots and rank", {
       attributes(cl_collect(own))[c("pivot", "rank")], attributes(expected)[c("pivot", "rank")]
     )
     expect_residual(c(own), c(expected), size, type)
-    expect_identical(colnames(own), colnames(m)[attr(expected, "pivot")])
+    expect_identical(dimnames(own), dimnames(expected))
   })
 })
 

@@ -120,4 +120,12 @@ test_that("eigenvalues, singular values and their vectors have derivatives", {
   ))
   total <- function(x) sum(eigen(diag(3) * x, symmetric = TRUE)$values^2)
   expect_equal(cl_grad(total)(2), 12)
+  low_rank <- tcrossprod(matrix(stats::rnorm(12), 6))
+  weighted <- function(p, kept) {
+    parts <- eigen(p[1] * low_rank + p[2] * diag(6), symmetric = TRUE)
+    sum(crossprod(parts$vectors[, kept], 1:6)^2 / parts$values[kept])
+  }
+  expect_refusal(cl_grad(weighted)(1:2, 1:6), "numeric", "values repeat")
+  expect_gradients(expression(weighted(x, 1:2)), c(1, 2))
+  expect_refusal(cl_grad(function(p) sum(svd(p * low_rank)$u^4))(1), "numeric", "values repeat")
 })

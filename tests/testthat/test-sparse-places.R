@@ -11,7 +11,8 @@ test_that("one index takes elements by position, by rows and columns, or by a ma
   for (call in expression(
     x[c(4, 1, 2, 12, 0, 13, NA)], x[-(1:3)], x[c(TRUE, FALSE)], x[integer()], x[x > 0], x[x < 1],
     x[is.na(x)], x[cbind(c(3, 1, NA, 0, 2), c(2, 1, 1, 1, 4))], x[cbind("c", "D")], x[x > 9],
-    x[matrix(c(TRUE, NA, FALSE), 3, 4)], x[cl_array(cbind(3:1, 2:4))]
+    x[matrix(c(TRUE, NA, FALSE), 3, 4)], x[cl_array(cbind(3:1, 2:4))], which(x > 1),
+    which(x != 0, arr.ind = TRUE)
   )) {
     expect_like_r(
       eval(call, list(x = given$sparse)), eval(call, list(x = given$dense)), info = deparse1(call)
@@ -33,6 +34,7 @@ test_that("assignment gives what it does for a dense matrix, and stores no zero"
     x[2, 3] <- 7, x[1, ] <- 0, x[, "B"] <- 1:3, x[c(3, 1, 3), 1:2] <- c(1, 0, 2, 3, 4, 0), x[] <- 0,
     x[-1, c(TRUE, FALSE)] <- x[1:2, 3:4], x[c(2, 2, 4)] <- c(5, 6, 0), x[is.na(x)] <- 0,
     x[x > 1] <- NA, x[cbind(1:2, 2:3)] <- c(0, 9), diag(x) <- 8, x[0, ] <- 1, x[x > 9] <- 1,
+    x[x < 2] <- 0, x[!is.finite(x)] <- 0,
     x[2, ] <- cl_array(c(0, 1, 0, 2))
   )) {
     results <- lapply(given, function(x) eval(call("{", call, quote(x)), list(x = x)))
@@ -44,7 +46,7 @@ test_that("assignment gives what it does for a dense matrix, and stores no zero"
   expect_refusal(x[c(1, NA)] <- 1:2, "argument", "NAs")
   expect_refusal(x[13] <- 1, "argument", "out of bounds")
   expect_refusal(x[4, 1] <- 1, "argument", "out of bounds")
-  expect_refusal(x[1, 1] <- "a", "argument")
+  expect_refusal(x[1, 1] <- "a", "argument", "`value`")
   expect_sparse(x, given$dense)
 })
 
@@ -56,6 +58,9 @@ test_that("work on a huge matrix grows with its entries", {
   m <- Matrix::sparseMatrix(c(1, 7, n), c(n, 7, 2), x = c(2, -1, 3), dims = c(n, n))
   x <- cl_sparse(m)
   expect_like_r(x[c(n * (n - 1) + 1, 2)], c(2, 0))
+  expect_identical(sum(x > -2 & x < 3 & x != 0), 2)
+  x[abs(x) < 2] <- 0
+  expect_identical(length(x@values), 2L)
   x[1:1e5, ] <- 0
   x[x > 2] <- 4
   expect_identical(Matrix::summary(cl_collect(x))$x, 4)
