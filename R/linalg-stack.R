@@ -29,17 +29,6 @@ stack_spec <- function(extents, ...) {
   result_spec(prod(extents), list(dim = extents), type = .Call(ffi_array_facts, ..1)$type)
 }
 
-#' See a stack as the strided matrix of its first layer, with the `layer_step` to the next
-#' @param x An array of reals: a stack or a matrix.
-#' @param flips A flag: whether to take each layer's transpose.
-#' @noRd
-strided_stack <- function(x, flips = FALSE) {
-  extents <- dim_of(x)
-  area <- prod(extents[1:2])
-  first <- strided(.Call(ffi_linalg_strided, x, prod(extents), 1)$buffer, extents)
-  c(if (flips) transposed(first) else first, layer_step = if (length(extents) == 3) area else 0)
-}
-
 #' Transpose each layer of a stack, lazily
 #' @param x An array: the stack.
 #' @noRd
@@ -97,11 +86,7 @@ stack_product_primitive <- list(
     stack_spec(c(dim_of(x)[[1 + flip_x]], dim_of(y)[[2 - flip_y]]), x, y)
   },
   lower = function(x, y, flip_x, flip_y, backend) {
-    a <- strided_stack(x, flip_x)
-    b <- strided_stack(y, flip_y)
-    result <- new_stack(x, c(a$rows, b$columns), count_layers(x, y))
-    .Call(ffi_linalg_batch_multiply, a, b, result, count_layers(x, y), backend)
-    result$buffer
+    .Call(ffi_linalg_batch_multiply, x, y, c(flip_x, flip_y), backend)
   },
   derivative = function(g, r, wants, x, y, flip_x, flip_y, backend) {
     g <- with_shape(g, stack_product_primitive$result(x, y, flip_x, flip_y)$shape)
@@ -120,17 +105,6 @@ stack_product_primitive <- list(
   }
 )
 
-#' Make a strided stack that holds garbage
-#' @param like An array of reals, whose type and context it gets.
-#' @param extents Numeric vector: the rows and columns of a layer.
-#' @param count Number: the layers.
-#' @noRd
-new_stack <- function(like, extents, count) {
-  facts <- .Call(ffi_array_facts, like)
-  buffer <- work_buffer(facts$context, facts$type, prod(extents, count))
-  c(strided(buffer, extents), layer_step = prod(extents))
-}
-
 #' Run a kernel of batch_solve.cl or batch_eigen.cl
 #' @param name String: the kernel.
 #' @param a,b Arrays of one real type: the square matrices, and their right-hand sides or `NULL`.
@@ -143,21 +117,12 @@ new_stack <- function(like, extents, count) {
 #'   failed. With only one layer, its outcome is always there.
 #' @noRd
 run_layers <- function(name, a, b, extents, width, limit = 0, flips = FALSE, in_reverse = FALSE) {
-  count <- count_layers(a, b)
-  facts <- .Call(ffi_array_facts, a)
-  result <- new_stack(a, extents, count)
-  outcomes <- work_buffer(facts$context, facts$type, count)
-  can_fail <- name != "batch_determinant"
-  status <- if (can_fail && count > 1) work_buffer(facts$context, "int", 1, zeroed = TRUE)
-  first <- strided_stack(a, flips)
   job <- list(
-    name = name, count = count, width = first$rows + width, limit = limit, in_reverse = in_reverse,
-    iterates = name == "batch_eigen"
+    name = name, rows = extents[[1]], columns = extents[[2]], width = width, limit = limit,
+    flips = flips, in_reverse = in_reverse, iterates = name == "batch_eigen",
+    can_fail = name != "batch_determinant"
   )
-  sides <- if (is.null(b)) first else strided_stack(b)
-  .Call(ffi_linalg_batch, job, first, sides, result, outcomes, status)
-  has_failed <- can_fail && (count == 1 || cl_read(status) != 0)
-  list(buffer = result$buffer, outcomes = if (has_failed) cl_read(outcomes))
+  .Call(ffi_linalg_batch, job, a, b)
 }
 
 #' Raise the error for a layer that has failed
@@ -187,7 +152,7 @@ solve_layers <- function(a, b, tol) {
   extents <- dim_of(b)[1:2]
   limit <- if (tol > 0) 1e-4 / tol / extents[[1]] else Inf
   run <- run_layers("batch_solve", a, b, extents, extents[[2]] + 2, limit)
-  if (is.null(run$outcomes)) {
+  if (isTRUE(all(run$outcomes >= 0 & run$outcomes < limit))) {
     return(run)
   }
   is_clear <- !is.na(run$outcomes) & run$outcomes < limit
@@ -394,7 +359,7 @@ check_apart_primitive <- list(
       fail(
         "numeric",
         "The result depends on eigenvectors or singular vectors whose values repeat, and ",
-        "those have no derivative. Use `solve()` or `chol()`, or decompose a constant matrix outside."
+        "those have no derivative. Use `solve()` or `chol()` in their place."
       )
     }
   },

@@ -100,8 +100,9 @@ sparse_product_primitive <- list(
     result_spec(prod(shape[["dim"]]), shape, type = cl_type(dense))
   },
   lower = function(parts, sparse, dense, shape, flips, flips_result) {
-    backend <- backend_of(dense)
-    result <- new_strided(dense, shape[["dim"]])
+    facts <- .Call(ffi_array_facts, dense)
+    backend <- backend_for(facts$context, facts$type)
+    result <- strided(work_buffer(facts$context, facts$type, prod(shape[["dim"]])), shape[["dim"]])
     if (flips_result) result <- transposed(result)
     dense <- strided_of(dense, c(parts$shape[["dim"]][[2]], result$columns), flips)
     .Call(ffi_sparse_multiply, parts, plans_in(memo_of(sparse)), dense, result, backend)

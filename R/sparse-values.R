@@ -47,7 +47,7 @@ scaled <- function(operands, k, name, operator) {
   if (count == 1 && is.null(session$levels)) other <- as.vector(other)
   zeros <- apply_to(0, other)
   keeps_zero <- if (name == "&") TRUE else all(zeros == 0)
-  if (isFALSE(keeps_zero) || (is.na(keeps_zero) && count == 1)) {
+  if (keeps_zero %in% c(FALSE, if (count == 1) NA)) {
     return(if (name %in% getGroupMembers("Arith")) fail_filled_by(name, other, zeros))
   }
   values <- cast(apply_to(entries$values, at_entries(other, entries, x)), cl_type(x))

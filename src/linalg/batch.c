@@ -1,9 +1,11 @@
-// Work on each matrix of a stack: see batch.h among the kernels. A stack is a strided matrix, its
-// first layer, with a `layer_step`. That is 0 for one matrix that serves all layers.
+// Work on each matrix of a stack: see batch.h among the kernels.
+#include "../array/array.h"
+#include "../graph/schedule.h"
 #include "../runtime/objects/handle.h"
-#include "../runtime/system/argument.h"
 #include "../runtime/system/count.h"
 #include "../runtime/system/fields.h"
+#include "../runtime/transfers/fill.h"
+#include "../runtime/transfers/transfer.h"
 #include "entries.h"
 #include "product.h"
 
@@ -17,19 +19,38 @@ enum { FIXED_ITEMS = 32, MAX_FIXED_WIDTH = 20, MIN_FIXED_COUNT = 4096 };
 // A CPU's work-item does about so many operations.
 enum { CPU_WORK = 1 << 20 };
 
-// Reads the step between a stack's layers.
-static int64_t layer_step_of(SEXP stack) {
-  return (int64_t)field_number(stack, "layer_step");
+// A stack's first layer, and the step to the next. That is 0 for one matrix that serves all layers.
+typedef struct {
+  matrix_t first;
+  int64_t step;
+  int64_t count;
+} layered_t;
+
+// Reads an array of reals that has two or three dimensions, and computes it. If it `flips`, each
+// layer is transposed.
+static layered_t layered_of(SEXP x, bool flips) {
+  SEXP node = array_node(x);
+  schedule_compute(node);
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  const int *extents = INTEGER_RO(dim);
+  const matrix_t first = {node_buffer(node), 0, extents[0], extents[1], 1, extents[0]};
+  const bool is_stack = XLENGTH(dim) == 3;
+  return (layered_t){flips ? transposed(first) : first, is_stack ? first.rows * first.columns : 0,
+                     is_stack ? extents[2] : 1};
 }
 
-// Runs one of the kernels for stacks. `job` has its `name`, the `count` of layers, the `width` of
-// its working copy, its `limit`, and whether to take the rows and columns `in_reverse`. `status`
-// may be NULL.
-SEXP ffi_linalg_batch(SEXP job, SEXP a_, SEXP b_, SEXP c_, SEXP outcomes, SEXP status) {
-  const target_t target = target_of(c_, R_NilValue);
-  matrix_t a = matrix_of(a_, &target);
-  matrix_t b = matrix_of(b_, &target);
-  matrix_t c = matrix_of(c_, &target);
+// Makes a stack that holds garbage, and belongs to the scope.
+static layered_t layered_new(const target_t *target, int64_t rows, int64_t columns, int64_t count) {
+  return (layered_t){column_range(matrix_new(target, rows, columns * count), 0, columns),
+                     rows * columns, count};
+}
+
+// Launches one of the kernels for stacks, on those of its `a`, `b` and `c`. `status` may be NULL.
+static void launch_batch(target_t target, SEXP job, const layered_t *stacks,
+                         const buffer_t *outcomes, const buffer_t *status) {
+  matrix_t a = stacks[0].first;
+  matrix_t b = stacks[1].first;
+  matrix_t c = stacks[2].first;
   if (field_flag(job, "in_reverse")) {
     a = transposed(upside_down(transposed(upside_down(a))));
     b = upside_down(b);
@@ -37,8 +58,8 @@ SEXP ffi_linalg_batch(SEXP job, SEXP a_, SEXP b_, SEXP c_, SEXP outcomes, SEXP s
   }
   const char *name = field_text(job, "name");
   const bool iterates = field_flag(job, "iterates");
-  const int64_t count = (int64_t)field_number(job, "count");
-  const int64_t width = (int64_t)field_number(job, "width");
+  const int64_t count = stacks[2].count;
+  const int64_t width = a.rows + (int64_t)field_number(job, "width");
   const int64_t size = ((a.rows | 1) * width) | 1;
   const bool cpu = target.config.cpu;
   const bool is_fixed = !cpu && !iterates && count >= MIN_FIXED_COUNT && width <= MAX_FIXED_WIDTH &&
@@ -61,30 +82,57 @@ SEXP ffi_linalg_batch(SEXP job, SEXP a_, SEXP b_, SEXP c_, SEXP outcomes, SEXP s
                                {"WIDTH", is_fixed ? (int)width : 0},
                                {"CAPACITY", capacity}},
                               false};
-  launch_on(
-      &target, spec, (groups_t){n_groups, items, teams * rounds * work},
-      ARGUMENTS(
-          layered_argument("a", a, layer_step_of(a_)), layered_argument("b", b, layer_step_of(b_)),
-          layered_argument("c", c, layer_step_of(c_)),
-          number_argument("limit", field_number(job, "limit")),
-          buffer_argument("scratch", capacity ? NULL : matrix_new(&target, size, n_groups).buffer),
-          buffer_argument("outcomes", handle_get(outcomes, KIND_BUFFER, "The outcomes")),
-          buffer_argument("status", status == R_NilValue
-                                        ? NULL
-                                        : handle_get(status, KIND_BUFFER, "The status")),
-          number_argument("count", count), number_argument("order", a.rows),
-          number_argument("width", width), number_argument("n_teams", teams),
-          number_argument("n_lanes", lanes), number_argument("rounds", rounds)));
-  return R_NilValue;
+  launch_on(&target, spec, (groups_t){n_groups, items, teams * rounds * work},
+            ARGUMENTS(layered_argument("a", a, stacks[0].step),
+                      layered_argument("b", b, stacks[1].step),
+                      layered_argument("c", c, stacks[2].step),
+                      number_argument("limit", field_number(job, "limit")),
+                      buffer_argument("scratch",
+                                      capacity ? NULL : matrix_new(&target, size, n_groups).buffer),
+                      buffer_argument("outcomes", outcomes), buffer_argument("status", status),
+                      number_argument("count", count), number_argument("order", a.rows),
+                      number_argument("width", width), number_argument("n_teams", teams),
+                      number_argument("n_lanes", lanes), number_argument("rounds", rounds)));
 }
 
-// Sets each of `count` layers of `c` to the product of those of `a` and `b`.
-SEXP ffi_linalg_batch_multiply(SEXP a, SEXP b, SEXP c, SEXP count, SEXP backend) {
-  const target_t target = target_of(c, backend);
-  multiply_layers(
-      &target,
-      (product_t){matrix_of(a, &target), transposed(matrix_of(b, &target)), matrix_of(c, &target),
-                  1, 0, PART_ALL},
-      (layers_t){(int64_t)Rf_asReal(count), layer_step_of(a), layer_step_of(b), layer_step_of(c)});
-  return R_NilValue;
+// Does the work of run_layers() in R. `job` has its arguments, and whether the kernel `iterates`
+// and `can_fail`.
+SEXP ffi_linalg_batch(SEXP job, SEXP a, SEXP b) {
+  const target_t target = target_for(array_node(a), R_NilValue);
+  layered_t stacks[3] = {layered_of(a, field_flag(job, "flips"))};
+  stacks[1] = b == R_NilValue ? stacks[0] : layered_of(b, false);
+  const int64_t count = larger(stacks[0].count, stacks[1].count);
+  stacks[2] = layered_new(&target, (int64_t)field_number(job, "rows"),
+                          (int64_t)field_number(job, "columns"), count);
+  buffer_t *outcomes = matrix_new(&target, count, 1).buffer;
+  const bool can_fail = field_flag(job, "can_fail");
+  buffer_t *status = can_fail && count > 1 ? indices_new(&target, 1) : NULL;
+  if (status) {
+    buffer_zero(status, target.context->queue);
+  }
+  launch_batch(target, job, stacks, outcomes, status);
+  SEXP run = PROTECT(FIELDS("buffer", "outcomes"));
+  set_field(run, "buffer", handle_new_child(stacks[2].first.buffer, target.handle));
+  int has_failed = can_fail;
+  if (status) {
+    transfer_read_scalars(status, 0, 1, STORAGE_INTEGER, &has_failed);
+  }
+  if (has_failed) {
+    SEXP values = set_field(run, "outcomes", Rf_allocVector(REALSXP, count));
+    transfer_read_scalars(outcomes, 0, (size_t)count, STORAGE_DOUBLE, REAL(values));
+  }
+  UNPROTECT(1);
+  return run;
+}
+
+// Gives the buffer of the products of each layer of `a` with that of `b`. `flips` has a flag for
+// each.
+SEXP ffi_linalg_batch_multiply(SEXP a_, SEXP b_, SEXP flips, SEXP backend) {
+  const target_t target = target_for(array_node(a_), backend);
+  const layered_t a = layered_of(a_, LOGICAL_ELT(flips, 0));
+  const layered_t b = layered_of(b_, !LOGICAL_ELT(flips, 1));
+  const layered_t c = layered_new(&target, a.first.rows, b.first.rows, larger(a.count, b.count));
+  multiply_layers(&target, (product_t){a.first, b.first, c.first, 1, 0, PART_ALL},
+                  (layers_t){c.count, a.step, b.step, c.step});
+  return handle_new_child(c.first.buffer, target.handle);
 }

@@ -6,8 +6,8 @@
 
 #define LINALG_ENTRIES(X) \
   X(ffi_linalg_axpby, 5) \
-  X(ffi_linalg_batch, 6) \
-  X(ffi_linalg_batch_multiply, 5) \
+  X(ffi_linalg_batch, 3) \
+  X(ffi_linalg_batch_multiply, 4) \
   X(ffi_linalg_cholesky, 3) \
   X(ffi_linalg_condense, 6) \
   X(ffi_linalg_diagonalise, 5) \

@@ -16,15 +16,24 @@ static const char *const backend_names[] = {
     [BACKEND_ONLY_CLBLAST] = "only_clblast", [BACKEND_TENSOR_8] = "tensor_8",
     [BACKEND_TENSOR_9] = "tensor_9",         NULL};
 
-target_t target_of(SEXP strided, SEXP backend) {
-  SEXP handle = field(strided, "buffer");
-  const buffer_t *buffer = handle_get(handle, KIND_BUFFER, "A matrix's memory");
-  context_t *context = buffer->resource.context;
-  return (target_t){handle_ancestor(handle, KIND_CONTEXT), context, launch_config_of(context),
-                    element_of_scalar(buffer->type.scalar),
+// Gives the target for work of a type in a context, which is a handle.
+static target_t target_in(SEXP handle, element_t type, SEXP backend) {
+  context_t *context = array_context(handle);
+  return (target_t){handle, context, launch_config_of(context), type,
                     backend == R_NilValue
                         ? BACKEND_PORTABLE
                         : (backend_t)as_choice(backend, "The back end", backend_names)};
+}
+
+target_t target_of(SEXP strided, SEXP backend) {
+  SEXP handle = field(strided, "buffer");
+  const buffer_t *buffer = handle_get(handle, KIND_BUFFER, "A matrix's memory");
+  return target_in(handle_ancestor(handle, KIND_CONTEXT), element_of_scalar(buffer->type.scalar),
+                   backend);
+}
+
+target_t target_for(SEXP node, SEXP backend) {
+  return target_in(VECTOR_ELT(node, NODE_CONTEXT), node_data(node)->type, backend);
 }
 
 matrix_t matrix_of(SEXP strided, const target_t *target) {

@@ -40,6 +40,9 @@ typedef struct {
 // portable one.
 target_t target_of(SEXP strided, SEXP backend);
 
+// Gives the target for work on a node likewise.
+target_t target_for(SEXP node, SEXP backend);
+
 // Reads such a list. The scope holds its buffer.
 matrix_t matrix_of(SEXP strided, const target_t *target);
 
