@@ -7,6 +7,9 @@
 #' @param count Number: the positions.
 #' @noRd
 scattered <- function(x, positions, count) {
+  if (is.complex(x)) {
+    return(by_parts(x, function(part) scattered(part, positions, count)))
+  }
   if (count <= 4 * bin_table(x)$bins) {
     return(bin_sums(x, cast(positions, "integer"), count))
   }

@@ -14,7 +14,9 @@ device_buffer.cl_array <- function(x) {
 #' @noRd
 in_scalar_type <- function(x, scalar) {
   own <- cl_type(x)
-  if (scalar %in% c("void", c_types[[own]])) {
+  if (is.complex(x)) {
+    if (scalar %in% c("void", part_types[[own]])) x
+  } else if (scalar %in% c("void", c_types[[own]])) {
     x
   } else if (scalar == "double" && widest_real(context_of(x)) == "double") {
     cast(x, "double")
@@ -30,7 +32,7 @@ as_kernel_argument.cl_array <- function(x, parameter) {
     return(cl_collect(x))
   }
   width <- type_width(parameter$type)
-  ready <- if (width != 3 && length(x) %% width == 0) {
+  ready <- if (width != 3 && (length(x) * (1 + is.complex(x))) %% width == 0) {
     in_scalar_type(x, sub("\\d+", "", parameter$type))
   }
   if (!is.null(ready)) {
@@ -49,7 +51,9 @@ as_kernel_argument.cl_array <- function(x, parameter) {
 
 #' @export
 from_kernel_result.cl_array <- function(x, buffer) {
-  if (has_array_layout(buffer)) {
+  if (is.complex(x)) {
+    with_shape(array_of_buffer(buffer, cl_type(x)), shape_of(x))
+  } else if (has_array_layout(buffer)) {
     input_array(buffer, shape_of(x))
   } else {
     with_shape(array_of_buffer(buffer), shape_of(x))

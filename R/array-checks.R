@@ -69,13 +69,14 @@ check_length <- function(length) {
 #' @param x Any R value: what the user gave.
 #' @param label A string that names it in errors.
 #' @return A double, integer or logical vector or array, without a class.
+#' @param types Character vector: the types of vector that are taken.
 #' @noRd
-as_values <- function(x, label) {
+as_values <- function(x, label, types = real_r_types) {
   if (is.double(x) && !is.object(x)) {
     return(x)
   }
   if (is_array(x)) x <- cl_collect(x)
-  if (!typeof(x) %in% r_types || (is.object(x) && !holds_numbers(x))) {
+  if (!typeof(x) %in% types || (is.object(x) && !holds_numbers(x))) {
     fail(
       "argument", label, " must be a numeric or logical vector or array, but got ", describe(x),
       ".", fields = list(is_refusal = TRUE)
@@ -130,3 +131,13 @@ subscript_values <- function(...) {
 }
 
 empty_subscript <- structure(list(), class = "ropencl_empty_subscript")
+
+#' Refuse complex numbers where the device has no form for them
+#' @param ... Ignored. C code calls this.
+#' @noRd
+fail_complex <- function(...) {
+  signal_error(list(
+    kind = "unsupported", is_refusal = TRUE,
+    message = "This has no device form for complex numbers. Use `Re()`, `Mod()` or `cl_collect()` first."
+  ))
+}

@@ -50,6 +50,7 @@ count_kept_primitive <- list(
 #' @noRd
 compress_primitive <- list(
   name = "compress",
+  takes_complex = TRUE,
   result = function(x, mask, starts, count) result_spec(count, type = cl_type(x)),
   lower = function(x, mask, starts, count) {
     grid <- mask_grid(mask)

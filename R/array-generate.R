@@ -188,5 +188,10 @@ counting <- function(length, context, first = 1, by = 1) {
 #' @param request A list of the `value`, its `type` and its `context`. C code calls this.
 #' @noRd
 number_operand <- function(request) {
-  generate(paste0("as.", request$type), list(request$value), 1, request$context)
+  value <- request$value
+  if (!is.complex(value)) {
+    return(generate(paste0("as.", request$type), list(value), 1, request$context))
+  }
+  part <- paste0("as.", if (is_complex_type[[request$type]]) part_types[[request$type]] else widest_real(request$context))
+  generate("complex", list(generate(part, list(Re(value)), 1, request$context), Im(value)), 1, request$context)
 }

@@ -22,6 +22,7 @@ joined <- function(parts) {
 #' @noRd
 join_primitive <- list(
   name = "join",
+  takes_complex = TRUE,
   result = function(parts) result_spec(sum(vapply(parts, length, 0)), type = cl_type(parts[[1]])),
   lower = function(parts) {
     counts <- vapply(parts, length, 0)

@@ -20,7 +20,7 @@ margin_totals <- function(x, generic, skips_na, dims) {
       reduction_of(summable(x), if (is_mean) "mean" else "sum", count, of_rows, skips_na, shape)
     )
   }
-  type <- if (cl_type(x) == "float") "as.float" else "as.double"
+  type <- paste0("as.", real_types[[cl_type(x)]])
   generate(type, list(if (is_mean) NaN else 0), count, context_of(x), shape)
 }
 

@@ -10,6 +10,9 @@
 #' @param shape A list: the result's attributes.
 #' @noRd
 reduction_of <- function(x, reducer, count = 1, of_rows = FALSE, skips_na = FALSE, shape = NULL) {
+  if (is.complex(x) && reducer %in% c("sum", "mean")) {
+    return(by_parts(x, function(part) reduction_of(part, reducer, count, of_rows, skips_na, shape), skips_na))
+  }
   .Call(ffi_reduction_of, x, reducer, count, of_rows, skips_na, shape)
 }
 
@@ -50,7 +53,13 @@ summable <- function(x) {
 #' @return A list of the `sum`, the `mean` and the `count`.
 #' @noRd
 totals <- function(x, skips_na, is_first = TRUE) {
-  summary_of(summable(x), "sum", skips_na, is_first)
+  if (!is.complex(x)) {
+    return(summary_of(summable(x), "sum", skips_na, is_first))
+  }
+  if (skips_na) x <- ifelse(is.na(x), NA_complex_, x)
+  parts <- lapply(list(Re(x), Im(x)), totals, skips_na)
+  both <- function(name) base::complex(1, parts[[1]][[name]], parts[[2]][[name]])
+  list(sum = both("sum"), mean = both("mean"), count = parts[[1]]$count)
 }
 
 # R's sums are long doubles. No sum overflows whose terms were first divided by this.

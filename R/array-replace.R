@@ -64,7 +64,8 @@ check_single <- function(i, extent) {
 replace_slice <- function(x, ranges, value) {
   own <- .Call(ffi_array_facts, x)
   if (!is_array(value) && length(value) == 1) {
-    type <- if (own$type == "float") "float" else widest_of(c(own$type, typeof(value)))
+    type <- widest_of(c(own$type, typeof(value)))
+    if (real_bits[[own$type]] == 32) type <- single_types[[type]]
     value <- generate(paste0("as.", type), list(value), 1, own$context)
   }
   value <- as_array_like(value, x)

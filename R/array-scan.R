@@ -12,6 +12,9 @@ scan_options <- list(
 #' @param starts A logical array that marks where to start again, or `NULL`.
 #' @noRd
 cumulative <- function(x, name, starts = NULL) {
+  if (is.complex(x) && name == "cumsum") {
+    return(by_parts(x, function(part) cumulative(part, name, starts)))
+  }
   shape <- as_shape(names = names(x))
   if (is_integral(x)) x <- if (name == "cumprod") x / 1 else cast(x, "integer")
   if (length(x) > 0) x <- apply_primitive(scan_primitive, x = x, name = name, starts = starts)

@@ -25,7 +25,7 @@ save_array <- function(x) {
 #' @noRd
 saved_array_parts <- function(state) {
   if (!is.list(state)) state <- list()
-  type <- c(intersect(array_types, state$type), widest_of(array_types))[[1]]
+  type <- c(intersect(array_types, state$type), "double")[[1]]
   is_usable <- isTRUE(state$format %in% seq_len(array_format)) &&
     typeof(state$values) == r_types[[type]]
   length <- if (is_usable) length(state$values) else c(as_counts(state$length, 0), 0)[[1]]

@@ -65,7 +65,7 @@ mean.cl_array <- function(x, trim = 0, na.rm = FALSE, ...) {
 
 #' @export
 anyNA.cl_array <- function(x, recursive = FALSE) {
-  if (is.null(session$levels)) anyNA(extremes_of(x)) else any(is.na(x))
+  if (is.null(session$levels) && !is.complex(x)) anyNA(extremes_of(x)) else any(is.na(x))
 }
 
 set_methods("sd", 1, function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm, "na.rm"))))
@@ -77,6 +77,7 @@ set_methods("sd", 1, function(x, na.rm = FALSE) sqrt(variance(x, as_option(na.rm
 #' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 variance <- function(x, skips_na) {
+  if (is.complex(x)) fail_complex()
   first <- totals(x, skips_na)
   count <- first[["count"]]
   mean <- first[["mean"]]

@@ -55,9 +55,10 @@ real_for <- function(type, context) {
 #' @param context A context: where it is to be used.
 #' @noRd
 available_type <- function(type, context) {
-  if (identical(type, "double") && widest_real(context) != "double") {
+  if (!is.null(type) && narrowed(type, context) != type) {
     fail(
-      "device", "`type` is \"double\", but this device has no double precision (fp64). Use float."
+      "device", "`type` is \"", type, "\", but this device has no double precision (fp64). Use ",
+      single_types[[type]], "."
     )
   }
   type
@@ -79,6 +80,16 @@ position_type <- function(extent, context) {
 #' @noRd
 is_integral <- function(x) {
   real_bits[[cl_type(x)]] == 0
+}
+
+#' Apply a function that is linear over the reals to the two parts of a complex array
+#' @param x A complex array.
+#' @param f A function of an array of reals, which gives one. Its shape is kept.
+#' @param skips_na A flag: whether a part is to be NA wherever the other is.
+#' @noRd
+by_parts <- function(x, f, skips_na = FALSE) {
+  if (skips_na) x <- ifelse(is.na(x), NA_complex_, x)
+  apply_operation("complex", lapply(list(Re(x), Im(x)), f))
 }
 
 #' Convert an array to another element type, lazily

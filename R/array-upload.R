@@ -12,7 +12,7 @@ as_operand <- function(x) {
 #' @noRd
 host_operand <- function(x) {
   if (is_array(x)) x <- cl_collect(x)
-  values <- as_values(x %||% logical(), "A value that is combined with an array")
+  values <- as_values(x %||% logical(), "A value that is combined with an array", r_types)
   classes <- oldClass(x)
   if (is.null(classes) || inherits(x, "integer64") || !is.null(attr(classes, "package"))) {
     return(values)
@@ -30,7 +30,7 @@ frame_as_matrix <- function(x) {
   # Assigning to a data frame takes time for every one of its columns.
   columns <- unclass(x)
   for (i in seq_along(columns)) {
-    columns[[i]] <- as_values(columns[[i]], paste0("Column `", names(x)[[i]], "` of `x`"))
+    columns[[i]] <- as_values(columns[[i]], paste0("Column `", names(x)[[i]], "` of `x`"), r_types)
   }
   as.matrix(`oldClass<-`(columns, "data.frame"))
 }
@@ -51,8 +51,20 @@ upload_anew <- function(values, type, context) {
   shape <- shape_of(values)
   is_logical <- identical(type %||% typeof(values), "logical")
   if (is_logical && !is.logical(values)) values <- values != 0
+  if (is.complex(values) || isTRUE(is_complex_type[type])) {
+    return(upload_complex(values, type, context))
+  }
   buffer <- cl_buffer(values, if (!is.null(type)) c_types[[type]], context = context)
   input_array(buffer, shape, if (is_logical) "logical")
+}
+
+#' Upload values as complex numbers
+#' @param values,type,context As for upload().
+#' @noRd
+upload_complex <- function(values, type, context) {
+  type <- type %||% real_type_of("complex", context)
+  if (!is_complex_type[[type]]) fail_complex()
+  input_array(cl_buffer(as.complex(values), c_types[[type]], context = context), shape_of(values), type)
 }
 
 #' Make an array of values that no primitive made
@@ -103,6 +115,9 @@ upload_operand <- function(request) {
 #' @param type A string: the type that they are about to get.
 #' @noRd
 overflowed <- function(values, type) {
+  if (type == "complex_float") {
+    values[] <- base::complex(0, overflowed(Re(values), "float"), overflowed(Im(values), "float"))
+  }
   if (type == "float" && is.double(values)) {
     beyond <- which(abs(values) >= 2^128 - 2^103)
     if (length(beyond)) values[beyond] <- values[beyond] * Inf
@@ -119,7 +134,7 @@ as_array_like <- function(x, like) {
     return(x)
   }
   x <- host_operand(x)
-  type <- if (is.double(x) && cl_type(like) == "float") "float" else typeof(x)
+  type <- if (real_bits[[cl_type(like)]] == 32) single_types[[typeof(x)]] else typeof(x)
   upload_as(x, type, context_of(like))
 }
 
@@ -144,9 +159,13 @@ has_array_layout <- function(buffer) {
 
 #' Copy a buffer's values into an array
 #' @param buffer A buffer of numbers, which may be changed afterwards.
+#' @param wanted String: the type that the array will get, or `NULL`. If that is complex, so are pairs.
 #' @noRd
-array_of_buffer <- function(buffer) {
+array_of_buffer <- function(buffer, wanted = NULL) {
   type <- cl_info(buffer, "element_type")
+  if (isTRUE(is_complex_type[wanted]) && type %in% c_types[is_complex_type]) {
+    return(input_array(cl_buffer(buffer), NULL, names(which(c_types == type))))
+  }
   if (has_array_layout(buffer)) {
     return(input_array(cl_buffer(buffer)))
   }

@@ -8,20 +8,25 @@
 #' @param number String: the type that `+` and `*` work in for it.
 #' @param real String: the type that `/` and `exp()` work in for it.
 #' @param single String: the type that stands in for it where there is no fp64.
+#' @param part String: the type of its real and imaginary parts.
+#' @param pair String: the complex type that has it as those.
 #' @noRd
-element_type <- function(name, r_type, c_type, bits, number = name, real = name, single = name) {
+element_type <- function(name, r_type, c_type, bits, number = name, real = name, single = name,
+                         part = name, pair = "complex") {
   list(
     name = name, r_type = r_type, c_type = c_type, bits = bits, number = number, real = real,
-    single = single
+    single = single, part = part, pair = pair
   )
 }
 
-# In order of width.
+# In order of width, except that a double and a complex float make a complex.
 element_table <- list(
   element_type("logical", "logical", "int", 0, number = "integer", real = "double"),
   element_type("integer", "integer", "int", 0, real = "double"),
-  element_type("float", "double", "float", 32),
-  element_type("double", "double", "double", 64, single = "float")
+  element_type("float", "double", "float", 32, pair = "complex_float"),
+  element_type("double", "double", "double", 64, single = "float"),
+  element_type("complex_float", "complex", "float2", 32, part = "float", pair = "complex_float"),
+  element_type("complex", "complex", "double2", 64, single = "complex_float", part = "double")
 )
 
 array_types <- vapply(element_table, `[[`, "", "name")
@@ -38,13 +43,20 @@ c_types <- element_column("c_type")
 real_bits <- element_column("bits")
 real_types <- element_column("real")
 single_types <- element_column("single")
-floating_types <- rev(array_types[real_bits > 0])
+part_types <- element_column("part")
+pair_types <- element_column("pair")
+is_complex_type <- part_types != array_types
+floating_types <- rev(array_types[real_bits > 0 & !is_complex_type])
+
+# The types of R's vectors of real numbers.
+real_r_types <- unique(r_types[!is_complex_type])
 
 #' Find the widest of some types
 #' @param types Character vector: names of element types.
 #' @noRd
 widest_of <- function(types) {
-  array_types[[max(base::match(types, array_types))]]
+  widest <- array_types[[max(base::match(types, array_types))]]
+  if (widest == "complex_float" && "double" %in% types) "complex" else widest
 }
 
 #' Write the C that converts a value to another type, and keeps NA
@@ -54,6 +66,9 @@ widest_of <- function(types) {
 converted <- function(code, from, to) {
   if (from == to || (c_types[[from]] == c_types[[to]] && to != "logical")) {
     return(code)
+  }
+  if (is_complex_type[[to]] && !is_complex_type[[from]] && real_bits[[from]] > 0) {
+    return(paste0("((", c_types[[to]], ")(", converted(code, from, part_types[[to]]), ", 0))"))
   }
   paste0("r_", if (to == "logical") to else c_types[[to]], "_of_", c_types[[from]], "(", code, ")")
 }

@@ -61,12 +61,13 @@ variant_source <- function(variant) {
   macros <- c(
     paste(toupper(settings), as.integer(variant[settings])),
     paste("value_t", c_types[[variant$type]]), paste("VALUE_BITS", real_bits[[variant$type]]),
+    paste("VALUE_IS_COMPLEX", as.integer(is_complex_type[[variant$type]])),
     paste0("BUILDS_", variant$name, " 1"), paste(names(variant$options), variant$options)
   )
   applied <- Filter(function(step) step$kind == "operation", variant$steps)
   used <- with_used(lapply(applied, `[[`, "operation"), vapply(applied, `[[`, "", "domain"))
   functions <- unique(Filter(length, lapply(used$rows, `[[`, "source")))
-  fp64 <- variant$wide_totals || "double" %in% used$domains
+  fp64 <- variant$wide_totals || any(real_bits[used$domains] == 64)
   c(
     math_source(used$rows, used$domains, fp64, variant$cpu), "",
     unlist(Map(gsub, "\\bFUNCTION", function_name(seq_along(functions)), functions), FALSE, FALSE),

@@ -13,7 +13,8 @@ type_rules <- local({
     list(
       same = rule(array_types), number = rule(number), real = rule(real_types),
       test = rule(number, always("logical")), real_to_number = rule(real_types, number),
-      search = rule(number, always("integer"))
+      search = rule(number, always("integer")), modulus = rule(number, part_types[number]),
+      part = rule(real_types, part_types[real_types]), pair = rule(real_types, pair_types)
     ),
     sapply(array_types, function(type) rule(always(type)), simplify = FALSE)
   )
@@ -115,12 +116,13 @@ operand_types <- function(operation, domain) {
 #' @param code String: code in place of the operation's own, or `NULL`.
 #' @noRd
 operation_code <- function(operation, domain, result, operands, fields = NULL, code = NULL) {
-  code <- code %||% if (real_bits[[domain]] > 0) operation$real else operation$integer
+  kind <- if (is_complex_type[[domain]]) "complex" else if (real_bits[[domain]] > 0) "real" else "integer"
+  code <- code %||% operation[[kind]]
   builtin <- if (!is.null(operation$builtin) && !"r" %in% names(fields)) {
     builtin_call(operation, operands)
   }
   names(operands) <- seq_along(operands)
-  code <- fill_in(code, c(fields, operands, T = c_types[[domain]], r = builtin))
+  code <- fill_in(code, c(fields, operands, T = c_types[[domain]], P = part_types[[domain]], r = builtin))
   if (operation$rule == "real_to_number") converted(code, domain, result) else code
 }
 

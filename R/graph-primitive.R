@@ -11,6 +11,7 @@
 #   runs when the scheduler chooses, and also in the dry runs of cl_explain().
 # * `is_eager`: `TRUE` if `lower` must run at the call, because it may raise an error or give R
 #   values. Those are further members of its list.
+# * `takes_complex`: `TRUE` if its operands may be complex.
 # * `derivative`: `NULL` if it has none. Else a function that takes, before those arguments, the
 #   derivative `g` of some number in one of its results, that result `r`, and a function that tells
 #   whether it `wants` an operand's. It gives the number's derivatives in a list like the arguments.

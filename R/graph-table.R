@@ -96,7 +96,7 @@ draw_operation <- function(name, type) {
   )
 }
 
-operations <- with_derivatives(c(
+operations <- with_complex(with_derivatives(c(
   .mapply(draw_operation, expand.grid(
     name = names(draw_arities), type = floating_types, stringsAsFactors = FALSE
   ), NULL),
@@ -116,6 +116,7 @@ operations <- with_derivatives(c(
   lapply(c("gamma", "lgamma", "digamma", "trigamma"), library_operation, 1, "gamma.h"),
   function_operations(),
   slope_operations(),
+  complex_operations(),
   list(
     new_operation(
       "exp", "real", "r_exp_or_{T}({1}, {r})", builtin = "exp", needs = "exp.h", weight = 3
@@ -141,7 +142,7 @@ operations <- with_derivatives(c(
     new_operation("!", "logical", "{1} == NA_int ? NA_int : !{1}"),
     new_operation("&", "logical", "r_and({1}, {2})"),
     new_operation("|", "logical", "r_or({1}, {2})"),
-    new_operation("abs", "number", "fabs({1})", "{1} == NA_int ? NA_int : (int)abs({1})"),
+    new_operation("abs", "modulus", "fabs({1})", "{1} == NA_int ? NA_int : (int)abs({1})"),
     new_operation("sign", rounding_rule("sign"), "isnan({1}) ? {1} : ({1} > 0) - ({1} < 0)"),
     turn_operation("cospi"),
     turn_operation("sinpi"),
@@ -189,7 +190,7 @@ operations <- with_derivatives(c(
       needs = "step.h", weight = 4
     )
   )
-), c(basic_derivatives(), distribution_derivatives(function_operations()), slope_derivatives()))
+), c(basic_derivatives(), distribution_derivatives(function_operations()), slope_derivatives())))
 names(operations) <- vapply(operations, `[[`, "", "name")
 
 # The same by name and arity, such as "log 2".
@@ -202,5 +203,6 @@ function_forms <- forms_by_function(operations)
 # Those that are R's functions of their very operands.
 operation_names <- setdiff(names(operations), c(
   "square", "seq", "count_below", "find_entry", "draw_below", "times", "constant", "multiply_add",
+  names(complex_derivatives)[!names(complex_derivatives) %in% c("abs", "acosh")],
   grep("[.](float|double|scale|mu|slope|curvature)$", names(operations), value = TRUE)
 ))

@@ -13,6 +13,7 @@ as_reals <- function(x, y = NULL) {
     return(if (has_context(x)) as_reals(x, cl_collect(y)) else as_reals(cl_collect(x), y))
   }
   type <- widest_of(c(first$type, second$type))
+  if (is_complex_type[[type]]) fail_complex()
   if (real_bits[[type]] == 0) type <- real_type_of(type, context)
   list(as_real(x, first, type, context), if (!is.null(y)) as_real(y, second, type, context))
 }

@@ -101,6 +101,9 @@ product_with.default <- function(other, x, y, name) { # nolint: object_name_lint
 #' @param x,y,name As for product_of().
 #' @noRd
 dense_product <- function(x, y, name) {
+  if (is.complex(x) || is.complex(y)) {
+    return(complex_product(x, y, name))
+  }
   is_usual <- name != "tcrossprod" && is.null(getOption("ropencl.blas"))
   column <- if (is_usual) .Call(ffi_linalg_matrix_vector, x, y, name == "crossprod")
   if (!is.null(column)) {
@@ -119,6 +122,28 @@ dense_product <- function(x, y, name) {
     product_primitive,
     x = x, y = y, name = name, shape = layout$shape, depth = layout$depth, backend = backend
   )
+}
+
+#' Multiply two dense matrices of which one is complex, by the products of their parts
+#' @param x,y,name As for product_of().
+#' @noRd
+complex_product <- function(x, y, name) {
+  like <- leading_array(list(x, y))
+  parts <- function(z) {
+    z <- if (!is.null(z)) as_array_like(z, like)
+    if (is.complex(z)) lapply(list(Re(z), Im(z)), cl_compute) else list(z)
+  }
+  a <- parts(x)
+  b <- parts(y)
+  if (is.null(y)) {
+    mixed <- product_layout(x, x, name, TRUE)$shape
+    mixed <- with_shape(dense_product(a[[1]], a[[2]], name), mixed)
+    real <- dense_product(a[[1]], NULL, name) - dense_product(a[[2]], NULL, name)
+    return(apply_operation("complex", list(real, mixed + t(mixed))))
+  }
+  terms <- unlist(lapply(a, function(one) lapply(b, dense_product, x = one, name = name)), FALSE)
+  if (length(terms) == 4) terms <- list(terms[[1]] - terms[[4]], terms[[2]] + terms[[3]])
+  apply_operation("complex", terms)
 }
 
 #' Work out a product that has one row or one column, as that of a matrix and a vector

@@ -28,7 +28,7 @@
   session$recover <- recover_on_host
   empty_array <- asS4(structure(double(), class = structure("cl_array", package = pkgname)))
   # R wraps a long vector that is shared, to change its attributes.
-  wrappers <- lapply(list(logical(100), integer(100), double(100)), function(x) {
+  wrappers <- lapply(list(logical(100), integer(100), double(100), complex(100)), function(x) {
     attr(x, "wrapped") <- TRUE
     x
   })

@@ -58,7 +58,7 @@ joined_alike <- function(results) {
   first <- results[[1]]
   rows <- sum(vapply(results, NROW, 0))
   is_plain <- all(
-    length(kinds) == 1, typeof(first) %in% r_types, length(first) > 0,
+    length(kinds) == 1, typeof(first) %in% real_r_types, length(first) > 0,
     names(attributes(first)) %in% if (is.matrix(first) && rows < 2^31) c("dim", "dimnames")
   )
   if (!is_plain || !is.null(rownames(first))) {

@@ -89,7 +89,7 @@ is_summary_of <- function(first, second, x) {
 #' @param x Any R value.
 #' @noRd
 is_plain_number <- function(x) {
-  typeof(x) %in% r_types && length(x) == 1 && is.null(attributes(x))
+  typeof(x) %in% real_r_types && length(x) == 1 && is.null(attributes(x))
 }
 
 #' Do the work of tapply(), or give `NULL` to leave it to R

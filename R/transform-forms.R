@@ -72,11 +72,11 @@ small_result <- function(name, arrays) {
   x <- arrays[[1]]
   options <- arrays[-1]
   skips_na <- identical(options, list(na.rm = TRUE))
-  is_float <- cl_type(x) == "float"
+  is_float <- real_bits[[cl_type(x)]] == 32
   if (length(x) == 0 || (is_float && !launch_config(context_of(x))$fast_fp64)) {
     return(NULL)
   }
-  if (is_float) x <- cast(x, "double")
+  if (is_float) x <- cast(x, if (is.complex(x)) "complex" else "double")
   if (name == "[[") {
     element_result(x, options)
   } else if (length(options) == 0) {
@@ -104,7 +104,7 @@ element_result <- function(x, subscripts) {
 summary_result <- function(name, x, skips_na) {
   switch(name,
     # The type of a sum of integers depends on its size.
-    sum = if (is.double(x)) {
+    sum = if (is.double(x) || is.complex(x)) {
       reduction_of(x, "sum", skips_na = skips_na)
     } else if (is.logical(x) && length(x) < 2^31) {
       cast(reduction_of(x, "sum", skips_na = skips_na), "integer")
@@ -112,7 +112,7 @@ summary_result <- function(name, x, skips_na) {
     mean = reduction_of(summable(x), "mean", skips_na = skips_na),
     # With nothing left, R warns.
     min = ,
-    max = if (!skips_na) reduction_of(if (is.logical(x)) cast(x, "integer") else x, name)
+    max = if (!skips_na && !is.complex(x)) reduction_of(if (is.logical(x)) cast(x, "integer") else x, name)
   )
 }
 
@@ -125,7 +125,7 @@ copy_result <- function(name, x) {
       cl_collect = x,
       as.vector = if (is.array(x)) flat(x) else if (is.null(names(x))) x,
       as.numeric = ,
-      as.double = flat(cast(x, "double"))
+      as.double = if (!is.complex(x)) flat(cast(x, "double"))
     )
   }
 }

@@ -84,7 +84,7 @@ cl_objective <- function(f, ...) {
   both <- cl_jit(derivative_function(f, 1, "both"))
   hessian <- cl_jit(derivative_function(f, 1, "hessian"))
   data <- lapply(list(...), function(x) {
-    is_long <- typeof(x) %in% r_types && !is.object(x) && length(x) > max_device_value
+    is_long <- typeof(x) %in% real_r_types && !is.object(x) && length(x) > max_device_value
     if (is_long) cl_array(x) else x
   })
   at <- do.call(function(...) function(fun, point) fun(point, ...), data, quote = TRUE)

@@ -214,6 +214,7 @@ with_cotangent <- function(item, x, g, settle) {
   if (is.null(g) || identical(g, 0)) {
     return(item)
   }
+  if (is.complex(g) && !is.complex(x)) g <- Re(g)
   if (is_array(g)) g <- cast(flat(g), cl_type(x))
   list(x = x, g = settle(if (is.null(item)) g else item$g + g))
 }
@@ -240,7 +241,9 @@ cotangents_of <- function(origin, g, r, wants) {
 #' @param g,r,wants As for a primitive's derivative.
 #' @noRd
 operation_cotangents <- function(operation, operands, g, r, wants) {
-  partials <- operation$derivative
+  is_complex <- is.complex(r) || any(vapply(operands, is.complex, NA))
+  partials <- (if (is_complex) operation$complex_derivative) %||% operation$derivative
+  if (operation$name == "Conj") g <- Conj(g)
   # What depends only on one repeated parameter is then worked out once.
   short <- lapply(operands, function(x) {
     origin <- if (wants(x)) origin_of(x)
@@ -256,7 +259,8 @@ operation_cotangents <- function(operation, operands, g, r, wants) {
   lapply(seq_along(operands), function(k) {
     if (wants(operands[[k]])) {
       if (is.null(partials[[k]])) fail_operation(operation, k)
-      times(g, eval(partials[[k]], variables, topenv()))
+      partial <- eval(partials[[k]], variables, topenv())
+      times(g, if (is.complex(partial)) Conj(partial) else partial)
     }
   })
 }

@@ -54,17 +54,23 @@ static SEXP shared_context(const operand_t *operands, size_t count, SEXP context
   return context == R_NilValue ? call_package("as_context", R_NilValue) : context;
 }
 
-// Finds the widest type among the operands. An R double beside a float array does not widen it.
+// Finds the widest type among the operands. An R double beside a float array does not widen it,
+// but a double array widens a complex float.
 static element_t widest_type(const operation_t *operation, const operand_t *operands) {
-  element_t of_arrays = 0;
   element_t of_all = 0;
+  bool has_singles = false;
+  bool has_doubles = false;
   for (size_t i = 0; i < operation->arity; i++) {
     const element_t type = operation->fixed[i] == NO_ELEMENT ? operands[i].type : 0;
+    const bool is_floating = operands[i].node != R_NilValue && element_types[type].is_real;
     of_all = type > of_all ? type : of_all;
-    of_arrays = operands[i].node != R_NilValue && type > of_arrays ? type : of_arrays;
+    has_singles |= is_floating && !element_needs_fp64(type);
+    has_doubles |= is_floating && element_needs_fp64(type);
   }
-  const bool is_single = element_types[of_arrays].is_real && !element_needs_fp64(of_arrays);
-  return is_single ? element_types[of_all].single : of_all;
+  if (has_doubles && element_is_complex(of_all)) {
+    return element_named("complex");
+  }
+  return has_singles && !has_doubles ? element_types[of_all].single : of_all;
 }
 
 // Gives a node its operand `i`: as a constant, or as a node that is uploaded and recycled as
@@ -72,6 +78,10 @@ static element_t widest_type(const operation_t *operation, const operand_t *oper
 static void attach(SEXP node, size_t i, const operand_t *operand, bool is_active) {
   const node_t *data = node_data(node);
   const operation_t *operation = node_operation(node);
+  const element_t wanted = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
+  if (!element_is_complex(wanted) && element_types[wanted].r_type != LGLSXP) {
+    check_not_complex(operand->type);
+  }
   if (operation->is_table[i]) {
     node_set_operand(node, i, operand->node);
     return;
@@ -82,11 +92,10 @@ static void attach(SEXP node, size_t i, const operand_t *operand, bool is_active
   }
   const bool is_number = operand->node == R_NilValue && operand->length == 1;
   // A derivative would not know that a constant changes from one replay to the next.
-  if (is_number && !(is_active && is_recording && is_tracer(operand->value))) {
+  if (is_number && !element_is_complex(operand->type) && !(is_active && is_recording && is_tracer(operand->value))) {
     node_constants(node)[i] = Rf_asReal(tracer_values(operand->value));
     return;
   }
-  const element_t wanted = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
   SEXP source =
       operand->node != R_NilValue ? operand->node
       : is_number
@@ -227,7 +236,7 @@ SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
   }
   // The commonest power gets no code for the others.
   const bool squares = name == power && operands[1].node == R_NilValue && operands[1].length == 1 &&
-                       !is_tracer(operands[1].value) && Rf_asReal(operands[1].value) == 2;
+                       !is_tracer(operands[1].value) && TYPEOF(operands[1].value) != CPLXSXP && Rf_asReal(operands[1].value) == 2;
   SEXP operation = squares ? operation_find(square, 1) : operation_find(name, 2);
   SEXP result =
       apply(operation, operands, decider ? spec_like(decider) : read_spec(VECTOR_ELT(kept, 3)));

@@ -63,7 +63,7 @@ uint64_t sample_digest_of(SEXP values) {
   uint64_t digest = mixed((uint64_t)TYPEOF(values), length);
   for (size_t i = 0; i < length; i += divide_up(length, SAMPLES)) {
     uint64_t word = 0;
-    memcpy(&word, (const char *)DATAPTR_RO(values) + i * size, size);
+    memcpy(&word, (const char *)DATAPTR_RO(values) + i * size, smaller(size, sizeof word));
     digest = mixed(digest, word);
   }
   return digest;

@@ -27,7 +27,9 @@ enum { SHORTEST_PIECE = 1024 };
 static void read_buffer(buffer_t *buffer, element_t type, uint64_t first, uint64_t count,
                         void *target, SEXP step) {
   const double start = trace_start();
-  transfer_read_scalars(buffer, first, count, element_types[type].storage, target);
+  const uint64_t width = element_types[type].device.width;
+  // A complex array's buffer has pairs, or else their parts.
+  transfer_read_scalars(buffer, first * width, count * width, element_types[element_types[type].part].storage, target);
   if (step == R_NilValue) {
     trace_transfer("download", element_types[type].device, count, start);
   } else {
@@ -40,7 +42,7 @@ static void read_buffer(buffer_t *buffer, element_t type, uint64_t first, uint64
 static void read_in_pieces(SEXP node, uint64_t first, uint64_t count, void *target, SEXP step) {
   const element_t type = node_data(node)->type;
   const type_t device = element_types[type].device;
-  const size_t host_bytes = scalar_bytes(storage_scalar(element_types[type].storage));
+  const size_t host_bytes = device.width * scalar_bytes(storage_scalar(element_types[type].storage));
   uint64_t most = count;
   while (most > SHORTEST_PIECE &&
          !allocator_has_room(node_context(node), most * type_bytes(device))) {
@@ -130,7 +132,7 @@ SEXP download_together(SEXP nodes) {
     const element_type_t *type = &element_types[data->type];
     const uint64_t padded = divide_up(node_bytes(data), sizeof(uint64_t)) * sizeof(uint64_t);
     if (data->is_stored && padded > 0 && bytes + padded <= BOUNCE_BYTES &&
-        node_buffer(node)->length == data->length &&
+        node_buffer(node)->length == data->length && !element_is_complex(data->type) &&
         node_context(node) == node_context(VECTOR_ELT(nodes, 0))) {
       read_t *read = &reads[n_reads++];
       *read = (read_t){node_buffer(node), type->storage, NULL};

@@ -35,7 +35,7 @@ SEXP tracer_new(SEXP values, uint64_t serial, bool is_computed) {
 }
 
 bool is_tracer(SEXP x) {
-  return ALTREP(x) && element_of_vector(x) != NO_ELEMENT &&
+  return ALTREP(x) && element_of_vector(x) != NO_ELEMENT && TYPEOF(x) != CPLXSXP &&
          R_altrep_inherits(x, classes[TYPEOF(x)]);
 }
 

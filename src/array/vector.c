@@ -324,6 +324,11 @@ static int integer_element(SEXP x, R_xlen_t i) {
   return *(const int *)element_at(x, i);
 }
 
+// Gives R one complex number.
+static Rcomplex complex_element(SEXP x, R_xlen_t i) {
+  return *(const Rcomplex *)element_at(x, i);
+}
+
 // Copies some elements to `target`, and gives how many there were.
 static R_xlen_t read_region(SEXP x, R_xlen_t first, R_xlen_t wanted, char *target) {
   const R_xlen_t count = smaller(wanted, length_of(x) - first);
@@ -345,6 +350,11 @@ static R_xlen_t real_region(SEXP x, R_xlen_t first, R_xlen_t count, double *targ
 
 // Does the same for integers or logicals.
 static R_xlen_t integer_region(SEXP x, R_xlen_t first, R_xlen_t count, int *target) {
+  return read_region(x, first, count, (char *)target);
+}
+
+// Does the same for complex numbers.
+static R_xlen_t complex_region(SEXP x, R_xlen_t first, R_xlen_t count, Rcomplex *target) {
   return read_region(x, first, count, (char *)target);
 }
 
@@ -406,7 +416,7 @@ static SEXP unserialize(SEXP class, SEXP saved_state) {
   return vector_restore(saved_state);
 }
 
-// Sets the methods that all three classes share, and gives the class.
+// Sets the methods that all the classes share, and gives the class.
 static R_altrep_class_t with_methods(R_altrep_class_t class) {
   R_set_altrep_Length_method(class, length_of);
   R_set_altrep_Duplicate_method(class, duplicate_of);
@@ -427,4 +437,7 @@ void vector_init(DllInfo *dll) {
   classes[REALSXP] = with_methods(R_make_altreal_class("real_array", "ropencl", dll));
   R_set_altreal_Elt_method(classes[REALSXP], real_element);
   R_set_altreal_Get_region_method(classes[REALSXP], real_region);
+  classes[CPLXSXP] = with_methods(R_make_altcomplex_class("complex_array", "ropencl", dll));
+  R_set_altcomplex_Elt_method(classes[CPLXSXP], complex_element);
+  R_set_altcomplex_Get_region_method(classes[CPLXSXP], complex_region);
 }

@@ -1,6 +1,7 @@
 #include "element.h"
 
 #include "../runtime/system/argument.h"
+#include "../runtime/system/error.h"
 #include "../runtime/system/fields.h"
 
 #include <string.h>
@@ -23,7 +24,14 @@ void elements_load(SEXP table) {
     type_parse(field_text(row, "c_type"), &type->device);
     type->is_real = field_number(row, "bits") > 0;
     type->real = element_named(field_text(row, "real"));
+    type->part = element_named(field_text(row, "part"));
     type->single = element_named(field_text(row, "single"));
+  }
+}
+
+void check_not_complex(element_t type) {
+  if (element_is_complex(type)) {
+    call_package("fail_complex", R_NilValue);
   }
 }
 

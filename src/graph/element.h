@@ -17,10 +17,13 @@ typedef struct {
   SEXPTYPE r_type;
   storage_t storage;
   type_t device;
+  // Whether it has floating-point numbers, also as the parts of complex ones.
   bool is_real;
   // The type of its means, and the one that stands in for it where there is no fp64.
   element_t real;
   element_t single;
+  // That of its real part, which differs from it only if it is complex.
+  element_t part;
 } element_type_t;
 
 extern element_type_t element_types[MAX_ELEMENT_TYPES];
@@ -37,10 +40,18 @@ element_t element_of_vector(SEXP x);
 // Finds the widest type that a device holds in such scalars, or gives NO_ELEMENT.
 element_t element_of_scalar(scalar_t scalar);
 
-// Gives the bytes of one value of an R vector of doubles, integers or logicals.
+// Gives the bytes of one value of an R vector of a type that arrays have.
 static inline size_t vector_element_bytes(SEXP x) {
-  return TYPEOF(x) == REALSXP ? sizeof(double) : sizeof(int32_t);
+  return TYPEOF(x) == CPLXSXP ? sizeof(Rcomplex) : TYPEOF(x) == REALSXP ? sizeof(double) : sizeof(int32_t);
 }
+
+// Tells whether a type is complex.
+static inline bool element_is_complex(element_t type) {
+  return element_types[type].part != type;
+}
+
+// Refuses a complex type, for work that has no form for one. Base R then gets the user's call.
+void check_not_complex(element_t type);
 
 // Tells whether a type is in double precision.
 static inline bool element_needs_fp64(element_t type) {

@@ -147,7 +147,7 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
     SEXP operand = node_operand(node, i);
     if (operand == R_NilValue) {
       const element_t type = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
-      step.operands[i] = plan_add(plan, (step_t){.kind = STEP_CONSTANT, .type = type},
+      step.operands[i] = plan_add(plan, (step_t){.kind = STEP_CONSTANT, .type = element_types[type].part},
                                   (binding_t){.source = node, .constant = i}, NULL, CONSTANT_COST);
     } else if (operation->is_table[i]) {
       const node_t *table = node_data(operand);

@@ -8,6 +8,7 @@ const char *const reducer_names[] = {REDUCERS(REDUCER_NAME) NULL};
 SEXP reduction_new(SEXP operand, SEXP other, uint64_t count, bool of_rows, method_t method) {
   const node_t *source = node_data(operand);
   const context_t *context = node_context(operand);
+  check_not_complex(source->type);
   const element_type_t *domain = &element_types[source->type];
   const bool is_extreme = method.reducer == REDUCE_MIN || method.reducer == REDUCE_MAX;
   // R makes doubles of the products of integers, and of their sums by row or column.

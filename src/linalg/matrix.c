@@ -85,6 +85,7 @@ SEXP ffi_linalg_strided(SEXP x, SEXP rows, SEXP columns) {
   SEXP node = array_node(x);
   node_context(node);
   activity_check_read(node);
+  check_not_complex(node_data(node)->type);
   matrix_t m = {NULL, 0, (int64_t)Rf_asReal(rows), (int64_t)Rf_asReal(columns), 1, 0};
   m.column_step = m.rows;
   SEXP source = PROTECT(find_in_operand(node, &m) ? node_operand(node, 0) : node);

@@ -128,7 +128,7 @@ static void trace_attributes(SEXP x, SEXP pair, tracing_t *tracing, bool is_in_o
 static SEXP trace_within(SEXP x, tracing_t *tracing, bool is_in_object) {
   R_CheckStack();
   const bool has_numbers = element_of_vector(x) != NO_ELEMENT && XLENGTH(x) > 0 && !is_in_object &&
-                           (TYPEOF(x) == REALSXP || tracing->is_outcome);
+                           (TYPEOF(x) == REALSXP || (tracing->is_outcome && TYPEOF(x) != CPLXSXP));
   if (Rf_isFunction(x)) {
     return trace_function(x, tracing);
   }

@@ -23,7 +23,7 @@ test_that("values come back with their type, names and dimensions", {
 
 test_that("what is no number, or does not fit, is refused", {
   skip_without_device()
-  for (x in list("a", factor(1), Sys.Date(), 1i, raw(1), list(1), NULL)) {
+  for (x in list("a", factor(1), Sys.Date(), raw(1), list(1), NULL)) {
     expect_refusal(cl_array(x), "argument", "`x`")
   }
   expect_refusal(cl_array(iris), "argument", "`Species`")

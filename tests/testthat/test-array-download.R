@@ -13,7 +13,7 @@ test_that("a large fallback is reported once for each function, with its size", 
   expect_silent(padded(large_array()))
   expect_message(xtfrm(large_array()), "`xtfrm()`", fixed = TRUE)
   expect_message(stats::var(large_array()), "`var()`", fixed = TRUE)
-  expect_message(large_array() * 1i, "`*`", fixed = TRUE)
+  expect_message(large_array() * as.difftime(1, units = "mins"), "`*`", fixed = TRUE)
   y <- large_array()
   expect_message(model.frame(y ~ 1), "`model.frame()`", fixed = TRUE)
   expect_silent(rev(letters[cl_full(1L, 1e6 - 1)]))

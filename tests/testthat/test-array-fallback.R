@@ -11,11 +11,11 @@ test_that("operands that no device holds give R's answer", {
   array_types_here()
   days <- as.Date("2020-02-27")
   expect_r_answers(x = c(a = 3L, b = 1L, c = 2L), expression(
-    x * 1i, x == "3", days + x, x * as.difftime(1, units = "mins"), c(x, "z"), c(x, list(1)),
+    x == "3", days + x, x * as.difftime(1, units = "mins"), c(x, "z"), c(x, list(1)),
     cbind(x, "z"), rbind(x, letters[1:3], deparse.level = 0), cbind(x, data.frame(z = 1:3)),
     rbind(x, data.frame(a = 0L, b = 0L, c = 0L)), ifelse(x > 1L, "high", "low"), ifelse(x > 0L, 7L),
     pmax(x, "2"), replace(x, 2, "z"), `[[<-`(x, 2, "z"), outer(x, c("y", "z"), paste), max(x, "2"),
-    x * as.roman(5), x %*% c(1i, 2, 3), suppressWarnings(`$<-`(x, "d", 4))
+    x * as.roman(5), suppressWarnings(`$<-`(x, "d", 4))
   ))
 })
 

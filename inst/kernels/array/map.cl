@@ -18,7 +18,7 @@ KERNEL map(SLICE, FUSED_PARAMETERS global value_t *restrict out, position_t leng
   {
     value_t values[LANES];
     evaluate(FUSED_ARGUMENTS first, LANE_STEP, length, values);
-#if ADJACENT && (CPU || !BUILDS_place)
+#if ADJACENT && !VALUE_IS_COMPLEX && (CPU || !BUILDS_place)
     if (first + LANES <= length) {
       STORE_LANES(values, out + first);
     } else

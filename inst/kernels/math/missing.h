@@ -23,6 +23,16 @@ static inline float r_float_of_int(int x) {
   return x == NA_int ? NA_float : (float)x;
 }
 
+#define NA_float2 ((float2)NA_float)
+
+static inline float2 r_float2_of_int(int x) {
+  return x == NA_int ? NA_float2 : (float2)((float)x, 0);
+}
+
+static inline int r_logical_of_float2(float2 z) {
+  return isunordered(z.x, z.y) ? NA_int : z.x != 0 || z.y != 0;
+}
+
 #if FP64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
@@ -50,5 +60,23 @@ static inline double r_double_of_float(float x) {
 
 static inline double r_double_of_int(int x) {
   return x == NA_int ? NA_double : (double)x;
+}
+
+#define NA_double2 ((double2)NA_double)
+
+static inline double2 r_double2_of_int(int x) {
+  return x == NA_int ? NA_double2 : (double2)((double)x, 0);
+}
+
+static inline int r_logical_of_double2(double2 z) {
+  return isunordered(z.x, z.y) ? NA_int : z.x != 0 || z.y != 0;
+}
+
+static inline float2 r_float2_of_double2(double2 z) {
+  return (float2)(r_float_of_double(z.x), r_float_of_double(z.y));
+}
+
+static inline double2 r_double2_of_float2(float2 z) {
+  return (double2)(r_double_of_float(z.x), r_double_of_float(z.y));
 }
 #endif
