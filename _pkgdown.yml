@@ -13,11 +13,15 @@ reference:
   - title: Devices
     contents: [cl_platforms, cl_device, cl_current, cl_context, cl_info, cl_sub_devices]
   - title: Arrays
-    contents: [cl_array, array-functions, array-differences, ifelse, cl_seq, cl_order, cl_tapply, array-data]
+    contents:
+      [cl_array, array-functions, array-differences, ifelse, cl_seq, cl_order, cl_tapply, array-data,
+       complex]
   - title: Distributions and random numbers
     contents: [array-distributions, cl_runif, cl_rt, cl_sample]
   - title: Linear algebra
     contents: [array-algebra, det, cl_batch, cl_dist, cl_sparse, cl_solve, cl_svds, cl_axpy]
+  - title: Signals and time series
+    contents: [array-signals, cl_filter]
   - title: Whole jobs
     contents: [cl_jit, cl_grad]
   - title: Compiled R functions

@@ -28,7 +28,7 @@ extract_elements <- function(x, i, drop) {
   labels <- names(x)
   subscript <- as_subscript(i, length(x), labels, context_of(x))
   result <- if (!is.null(subscript$mask) && is.null(labels) && subscript$last == length(x)) {
-    compress(ifelse(subscript$mask, x, NA), is.na(subscript$mask) | subscript$mask)
+    compress(ifelse(subscript$mask, x, missing_like(x)), is.na(subscript$mask) | subscript$mask)
   } else {
     subscript <- without_mask(subscript, length(x))
     take(x, subscript)
@@ -53,7 +53,7 @@ take <- function(x, subscript) {
   if (is.null(values)) {
     view(x, subscript$length, subscript$by, offset = subscript$first - 1)
   } else if (subscript$has_missing) {
-    ifelse(values <= length(x), gather(x, values), NA)
+    ifelse(values <= length(x), gather(x, values), missing_like(x))
   } else {
     gather(x, values)
   }

@@ -169,8 +169,15 @@ float_sequence <- function(steps, context) {
 #' @param length Number: its elements.
 #' @param value One R number: what each of them is.
 #' @noRd
-filled_like <- function(x, length, value = NA) {
+filled_like <- function(x, length, value = missing_like(x)) {
   generate(paste0("as.", cl_type(x)), list(value), length, context_of(x))
+}
+
+#' Give the R value that stands for an element that an array lacks
+#' @param x An array, whose type decides.
+#' @noRd
+missing_like <- function(x) {
+  if (is.complex(x)) NA_complex_ else NA
 }
 
 #' Make an array of evenly spaced positions, which takes no memory

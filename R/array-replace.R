@@ -157,7 +157,7 @@ lengthened <- function(x, length) {
   if (length == length(x)) {
     return(x)
   }
-  ifelse(counting(length, context_of(x)) <= length(x), recycled(x, length), NA)
+  ifelse(counting(length, context_of(x)) <= length(x), recycled(x, length), missing_like(x))
 }
 
 #' Give the shape that an assignment leaves, which may have made the array longer

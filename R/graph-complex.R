@@ -67,7 +67,7 @@ with_complex <- function(operations) {
   lapply(operations, function(operation) {
     operation$complex <- codes[[paste(operation$name, operation$arity)]]
     operation$complex_derivative <- complex_derivatives[[operation$name]]
-    operation["derivative"] <- list(operation$derivative %||% operation$complex_derivative)
+    if (is.null(operation$derivative)) operation["derivative"] <- list(operation$complex_derivative)
     if (is.null(operation[["complex"]])) operation$domains <- unname(part_types[operation$domains])
     operation
   })

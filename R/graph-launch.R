@@ -44,9 +44,10 @@ kernel_spec <- function(.file, .name, ...) {
 #' @param ... An argument for each of its parameters, by name: a number or a buffer. A `const`
 #'   pointer also takes an array, and any pointer that is not used this time takes `NULL`.
 #' @param .fused A list of up to two arrays of one length, which the kernel gets from `evaluate()`.
+#' @param .epilogue A list, as a lowering gets it, for the kernel's `finish_at()`. Or `NULL`.
 #' @noRd
-launch_kernel <- function(.kernel, .grid, ..., .fused = NULL) {
-  .Call(ffi_launch_kernel, .kernel, .grid, .fused, list(...))
+launch_kernel <- function(.kernel, .grid, ..., .fused = NULL, .epilogue = NULL) {
+  .Call(ffi_launch_kernel, .kernel, .grid, .fused, .epilogue, list(...))
 }
 
 #' Make a buffer for kernels to write
@@ -65,4 +66,44 @@ work_buffer <- function(context, type, length, zeroed = FALSE) {
 #' @noRd
 read_back <- function(buffer, planned) {
   if (.Call(ffi_is_dry_run)) planned else cl_read(buffer)
+}
+
+#' Make the buffer that a lowering gives: that of its result, or else of its epilogue
+#' @param context A context: where it is.
+#' @param type,length The element type and the length of the result.
+#' @param epilogue A list, as a lowering gets it, or `NULL`.
+#' @noRd
+result_buffer <- function(context, type, length, epilogue) {
+  work_buffer(context, c_types[[epilogue$type %||% type]], epilogue$length %||% length)
+}
+
+#' Put R's values in a buffer for a lowering's kernels to read
+#' @param context,type As for work_buffer().
+#' @param values An R vector: one value for each element.
+#' @noRd
+table_buffer <- function(context, type, values) {
+  if (.Call(ffi_is_dry_run)) {
+    work_buffer(context, type, length(values))
+  } else {
+    cl_buffer(values, type, context = context)
+  }
+}
+
+# A context keeps so many tables and plans.
+max_kept <- 256
+
+#' Give what a lowering makes once, and the context keeps until its memory is next collected in full
+#' @param context A context: whose cache it is.
+#' @param key String: what tells it from all others.
+#' @param value An expression that makes it.
+#' @noRd
+kept_in <- function(context, key, value) {
+  store <- context_store(context)
+  found <- store$kept[[key]]
+  if (!is.null(found) || .Call(ffi_is_dry_run)) {
+    return(found %||% value)
+  }
+  force(value)
+  if (length(store$kept) %in% c(0, max_kept)) store$kept <- new.env(parent = emptyenv())
+  store$kept[[key]] <- value
 }

@@ -12,6 +12,9 @@
 # * `is_eager`: `TRUE` if `lower` must run at the call, because it may raise an error or give R
 #   values. Those are further members of its list.
 # * `takes_complex`: `TRUE` if its operands may be complex.
+# * `takes_epilogue`: `TRUE` if its last kernel can store a map of its one result, in place of that.
+#   It then has an argument `epilogue`, which is `NULL` until the scheduler gives `lower` one. That
+#   goes to result_buffer() and launch_kernel().
 # * `derivative`: `NULL` if it has none. Else a function that takes, before those arguments, the
 #   derivative `g` of some number in one of its results, that result `r`, and a function that tells
 #   whether it `wants` an operand's. It gives the number's derivatives in a list like the arguments.

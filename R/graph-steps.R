@@ -50,6 +50,14 @@ load_lines <- function(step, operands, cpu, ...) {
   c(values_line(step), fill_in(load, c(k = step$k, p = paste0("p", step$position))))
 }
 
+#' Write the lines that take an epilogue's operand from the kernel
+#' @param step A list: the step.
+#' @param ... Ignored.
+#' @noRd
+given_lines <- function(step, ...) {
+  c(values_line(step), paste0("EACH_LANE v", step$k, "[l] = given[l];"))
+}
+
 #' Write the lines that choose between an old element and the one that replaces it
 #' @param step A list: the step.
 #' @param operands A list: the steps of the old and the new, and of the slices that decide.
@@ -177,6 +185,7 @@ step_kinds <- list(
   load = list(parameters = pointer_type, lines = load_lines),
   constant = list(parameters = function(step) c_types[[step$type]], value = "a{k}"),
   table = list(parameters = pointer_type, value = "a{k}, a{k}_1"),
+  given = list(lines = given_lines),
   operation = list(lines = operation_lines),
   select = list(lines = select_lines),
   store = list(parameters = function(step) paste("global", c_types[[step$type]], "*RESTRICT")),
@@ -227,29 +236,5 @@ parameter_macros <- function(steps) {
       "#define FUSED_PARAMETERS", paste0(parameters, " ", names(parameters), ",", collapse = " ")
     ),
     paste("#define FUSED_ARGUMENTS", paste0(names(parameters), ",", collapse = " "))
-  )
-}
-
-#' Write `evaluate()`, in which lanes past the end repeat the last element
-#' @param variant A list of the `steps`, of the one or two that are its `results`, and of whether it
-#'   is for a `cpu`.
-#' @param functions A list, as for operation_lines().
-#' @noRd
-evaluator_lines <- function(variant, functions) {
-  steps <- numbered_steps(variant)
-  outputs <- c("values", "others")[seq_along(variant$results)]
-  types <- vapply(steps[variant$results], function(step) c_types[[step$type]], "")
-  c(
-    parameter_macros(steps),
-    # Oclgrind cannot run what inlining makes of `restrict`.
-    "#define RESTRICT", "static inline __attribute__((always_inline)) void",
-    "evaluate(FUSED_PARAMETERS position_t first, position_t step, position_t length,",
-    paste0("         ", toString(paste0(types, " *", outputs)), ") {"),
-    paste0("  ", c(
-      "position_t p0[LANES];", "EACH_LANE p0[l] = min(first + l * step, length - 1);",
-      unlist(lapply(steps, step_lines, steps, variant$cpu, functions)),
-      paste0("EACH_LANE ", outputs, "[l] = v", variant$results, "[l];")
-    )),
-    "}", "#undef RESTRICT", "#define RESTRICT restrict"
   )
 }

@@ -106,7 +106,7 @@ writer_lines <- function(writers, part, is_vector = FALSE) {
   unlist(lapply(writers, function(step) {
     kind <- if (step$is_spread && step$kind == "accumulate") "spread" else step$kind
     is_shared <- kind == "merge" && !step$is_spread
-    if (kind == "store" && is_vector) kind <- "vector_store"
+    if (kind == "store" && is_vector && !is_complex_type[[step$type]]) kind <- "vector_store"
     has <- if (step$member > 0) {
       paste0("HAS_CELL(", c("l", "7"), ", a", step$member, ")")
     } else {

@@ -31,11 +31,11 @@ pure_functions <- unique(c(
   "marginSums", "rowsum", "proportions", "prop.table", "sort", "order", "rank", "unique",
   "duplicated", "tabulate", "findInterval", "na.omit", "match", "%in%", "complete.cases",
   "max.col", "p.adjust", "cov.wt", "rle",
-  "complex", "factorial", "lfactorial", "besselJ", "besselY", "chol", "qr",
+  "complex", "fft", "mvfft", "convolve", "factorial", "lfactorial", "besselJ", "besselY", "chol", "qr",
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
   "relist", "format", "formatC", "prettyNum", "toString", "sprintf", "paste", "paste0", "deparse",
   paste0("cl_", c(
-    "apply", "tapply", "array", "batch", "collect", "compute", "dist", "finish", "full", "knn",
+    "apply", "tapply", "array", "batch", "collect", "compute", "dist", "filter", "finish", "full", "knn",
     "order",
     "sample", "seq", "solve", "sparse", "svds", paste0("r", distributions)
   ))

@@ -4,7 +4,7 @@
 \alias{array-differences}
 \title{How device arrays differ from R's}
 \description{
-A \code{\link[=cl_array]{cl_array()}} is a real double, integer or logical vector. Any function, in R or C, gives for it
+A \code{\link[=cl_array]{cl_array()}} is a real double, integer, logical or complex vector. Any function, in R or C, gives for it
 what it gives for \code{cl_collect(x)}, unless it looks at the class attribute itself.
 }
 \section{The class}{

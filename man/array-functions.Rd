@@ -2,6 +2,7 @@
 % Please edit documentation in R/array-elementwise.R
 \name{array-functions}
 \alias{array-functions}
+\alias{Complex,cl_array-method}
 \alias{I,ANY-method}
 \alias{I,cl_array-method}
 \alias{IQR,ANY-method}

@@ -49,8 +49,8 @@ logarithms, and \code{psigamma()}, \code{besselI()} and \code{besselK()} in \cod
 and of groups. \code{weighted.mean()}, \code{cov()}, \code{cor()}, \code{scale()} and \code{mahalanobis()}.
 \item Indexing, assignment, joins, \code{cumsum()} and its kin, \code{sort()}, \code{outer()} and \code{kronecker()}.
 \item Dense and sparse products, \code{chol()}, \code{solve()}, triangular solves, determinants, \code{norm()} and
-distances. Symmetric \code{eigen()} and \code{svd()}, but for vectors whose values repeat, which are an error. The
-functions that \code{\link[=cl_batch]{cl_batch()}} has kernels for.
+distances. Symmetric \code{eigen()} and \code{svd()}, but for vectors whose values repeat, which are an
+error. The functions that \code{\link[=cl_batch]{cl_batch()}} has kernels for.
 \item Densities in their value and continuous parameters. Distribution and quantile functions in
 those too, but for the \code{size} of a negative binomial and the F's degrees of freedom. Their
 shapes have derivatives up to the second.

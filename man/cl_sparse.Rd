@@ -48,9 +48,9 @@ stored ones. Arithmetic that would fill the matrix, such as \code{x + 1} or \cod
 make it dense first with \code{cl_array(x)}.
 
 As in Matrix too, \code{x / rowSums(x)} makes an empty row NaN. Those are stored, so to keep such a
-row empty, divide by \code{ifelse(sums == 0, 1, sums)}. A sparse index is always a mask. The array that a
-test such as \code{x < 1} gives takes no memory until all of it is needed, so \code{x[x < 1] <- 0} and
-\code{x > 0 & x < 1} do work only for the entries.
+row empty, divide by \code{ifelse(sums == 0, 1, sums)}. A sparse index is always a mask. The array
+that a test such as \code{x < 1} gives takes no memory until all of it is needed, so \code{x[x < 1] <- 0}
+and \code{x > 0 & x < 1} do work only for the entries.
 
 A product gives the same bits each time, and needs memory only for its operands and result. The
 first use of a matrix's transpose, as in \code{crossprod()} or \code{colSums()}, sorts its entries and

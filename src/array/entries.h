@@ -38,7 +38,7 @@
   X(ffi_is_dry_run, 0) \
   X(ffi_is_recording, 0) \
   X(ffi_launch_config, 1) \
-  X(ffi_launch_kernel, 4) \
+  X(ffi_launch_kernel, 5) \
   X(ffi_merge_sort, 4) \
   X(ffi_operation_new, 1) \
   X(ffi_primitive_apply, 3) \

@@ -81,7 +81,7 @@ static argument_t read_argument(const char *name, SEXP x, const context_t *conte
 }
 
 // Does the work of launch_kernel(). `grid` is from launch_grid().
-SEXP ffi_launch_kernel(SEXP kernel, SEXP grid, SEXP fused, SEXP arguments_) {
+SEXP ffi_launch_kernel(SEXP kernel, SEXP grid, SEXP fused, SEXP epilogue, SEXP arguments_) {
   SEXP context_ = field(grid, "context");
   const context_t *context = array_context(context_);
   if (Rf_xlength(fused) > 2 || XLENGTH(arguments_) > MAX_PARAMETERS) {
@@ -107,6 +107,9 @@ SEXP ffi_launch_kernel(SEXP kernel, SEXP grid, SEXP fused, SEXP arguments_) {
   variant_start(&variant, context_, read_spec(kernel), 0);
   if (nodes[0] != R_NilValue) {
     schedule_fuse(&variant, nodes[0], nodes[1], MAX_ELEMENT_WORK);
+  }
+  if (epilogue != R_NilValue) {
+    schedule_fuse_around(&variant, nodes[0], field(epilogue, "given"), field(epilogue, "node"));
   }
   const uint64_t max_position = (uint64_t)field_number(grid, "max_position");
   const size_t group_items = (size_t)field_number(grid, "group_items");

@@ -62,6 +62,7 @@ static void trim(SEXP list, uint64_t max_bytes) {
 void uploads_drop(context_t *context) {
   if (context->resource.handle) {
     trim(context_cached(context->resource.handle, "uploads", uploads_new), 0);
+    Rf_defineVar(Rf_install("kept"), R_NilValue, context_store(context->resource.handle));
   }
 }
 

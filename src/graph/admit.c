@@ -47,7 +47,7 @@ static void note_uses(SEXP node) {
   for (size_t i = 0; i < node_data(node)->n_operands; i++) {
     if (node_operand(node, i) != R_NilValue) {
       notes_t *own = &node_data(node_operand(node, i))->notes;
-      own->n_uses = own->n_uses > 0 ? 2 : 1;
+      own->n_uses = (uint8_t)smaller(own->n_uses + 1, UINT8_MAX);
       notes->cut_kinds |= own->cut_kinds;
     }
   }
@@ -162,7 +162,8 @@ SEXP admit_call(SEXP call, SEXP results, bool is_eager) {
     node_data(VECTOR_ELT(results, i))->notes.cost = cost_of_loading(*below);
   }
   if (!is_eager && below->depth < MAX_DEPTH) {
-    if (defers_all) {
+    // One that takes an epilogue is as lazy as the map that may follow it.
+    if (defers_all || call_takes_epilogue(call)) {
       return R_NilValue;
     }
     if (waiting_affords(VECTOR_ELT(call, NODE_CONTEXT), below->retained_bytes)) {

@@ -83,6 +83,17 @@ SEXP primitive_lower(SEXP primitive, SEXP arguments) {
   return outcome;
 }
 
+// Refuses a buffer from a call's lowering unless it has the type and length of a node.
+static void check_lowered(SEXP call, SEXP handle, const node_t *spec) {
+  const buffer_t *buffer =
+      handle_get_in(handle, KIND_BUFFER, "What a lowering gives", node_context(call));
+  if (buffer->length != spec->length ||
+      !type_equal(buffer->type, element_types[spec->type].device)) {
+    fail("argument", "The lowering of `%s` gave another type or length than its result has.",
+         field_text(call_member(call, CALL_PRIMITIVE), "name"));
+  }
+}
+
 SEXP call_lower(SEXP call) {
   SEXP definition = PROTECT(VECTOR_ELT(call, NODE_DEFINITION));
   SEXP primitive = VECTOR_ELT(definition, CALL_PRIMITIVE);
@@ -93,16 +104,29 @@ SEXP call_lower(SEXP call) {
                                 primitive_lower(primitive, VECTOR_ELT(definition, CALL_ARGUMENTS)));
   for (R_xlen_t i = 0; i < XLENGTH(specs) && !node_data(call)->is_stored; i++) {
     SEXP handle = names == R_NilValue ? outcome : field(outcome, CHAR(STRING_ELT(names, i)));
-    const buffer_t *buffer =
-        handle_get_in(handle, KIND_BUFFER, "What a lowering gives", node_context(call));
     const node_t spec = result_of(call, i);
-    if (buffer->length != spec.length ||
-        !type_equal(buffer->type, element_types[spec.type].device)) {
-      fail("argument", "The lowering of `%s` gave another type or length than its result has.",
-           field_text(primitive, "name"));
-    }
+    check_lowered(call, handle, &spec);
     SET_VECTOR_ELT(buffers, i, handle);
   }
   UNPROTECT(2);
   return buffers;
+}
+
+bool call_takes_epilogue(SEXP call) {
+  return !node_data(call)->is_stored && field_flag(call_member(call, CALL_PRIMITIVE), "takes_epilogue");
+}
+
+SEXP call_lower_into(SEXP result, SEXP node) {
+  SEXP call = PROTECT(node_operand(result, 0));
+  SEXP epilogue = PROTECT(FIELDS("given", "node", "type", "length"));
+  set_field(epilogue, "given", result);
+  set_field(epilogue, "node", node);
+  set_field(epilogue, "type", element_types[node_data(node)->type].name);
+  set_field(epilogue, "length", Rf_ScalarReal((double)node_data(node)->length));
+  SEXP arguments = PROTECT(Rf_shallow_duplicate(call_member(call, CALL_ARGUMENTS)));
+  set_field(arguments, "epilogue", epilogue);
+  SEXP handle = PROTECT(primitive_lower(call_member(call, CALL_PRIMITIVE), arguments));
+  check_lowered(call, handle, node_data(node));
+  UNPROTECT(4);
+  return handle;
 }

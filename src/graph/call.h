@@ -30,4 +30,10 @@ SEXP primitive_lower(SEXP primitive, SEXP arguments);
 // buffers, in order, and then all that the lowering gave.
 SEXP call_lower(SEXP call);
 
+// Tells whether a call has yet to run, and its lowering can take an epilogue: see epilogue.h.
+bool call_takes_epilogue(SEXP call);
+
+// Runs the lowering of a result's call with a node as its epilogue, and gives that node's buffer.
+SEXP call_lower_into(SEXP result, SEXP node);
+
 #endif

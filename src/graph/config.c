@@ -29,7 +29,7 @@ SEXP launch_config_describe(const context_t *context) {
   const launch_config_t config = launch_config_of(context);
   const traits_t *traits = queue_traits(context->queue);
   SEXP list = PROTECT(FIELDS("cpu", "group_items", "compute_units", "fp64", "fast_fp64", "nvidia",
-                             "float_rate", "double_rate", "max_buffer_bytes", "has_watchdog"));
+                             "float_rate", "double_rate", "max_buffer_bytes", "has_watchdog", "local_bytes"));
   set_field(list, "cpu", Rf_ScalarLogical(config.cpu));
   set_field(list, "group_items", Rf_ScalarReal((double)config.group_items));
   set_field(list, "compute_units", Rf_ScalarReal((double)config.compute_units));
@@ -39,6 +39,7 @@ SEXP launch_config_describe(const context_t *context) {
   set_field(list, "float_rate", Rf_ScalarReal(traits_unit_rate(traits, false)));
   set_field(list, "double_rate", Rf_ScalarReal(traits_unit_rate(traits, true)));
   set_field(list, "max_buffer_bytes", Rf_ScalarReal((double)traits->max_buffer_bytes));
+  set_field(list, "local_bytes", Rf_ScalarReal((double)traits->local_bytes));
   set_field(list, "has_watchdog", Rf_ScalarLogical(traits->has_watchdog));
   UNPROTECT(1);
   return list;

@@ -314,6 +314,8 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position, bool is_loaded) 
   if (is_inlined) {
     plan->tally.n_hoisted++;
     step = visit_reduction(plan, node);
+  } else if (node == plan->given) {
+    step = plan_add(plan, (step_t){.kind = STEP_GIVEN, .type = data->type}, (binding_t){.source = node}, NULL, (cost_t){.weight = 1});
   } else if (is_loaded || node_is_loaded(data)) {
     step = add_load(plan, node, position);
   } else if (data->kind == NODE_VIEW) {
@@ -340,6 +342,16 @@ bool plan_build(plan_t *plan, SEXP node, SEXP other) {
   plan->root = node;
   plan->results[0] = visit(plan, node, 0, false);
   plan->results[1] = other != R_NilValue ? visit(plan, other, 0, false) : 0;
+  return !plan->tally.is_too_large;
+}
+
+bool plan_around(plan_t *plan, SEXP node, SEXP given, SEXP epilogue) {
+  const uint64_t length = larger(node_data(node)->length, node_data(given)->length);
+  plan_start(plan, (space_t){.n_lines = length, .by_row = true});
+  plan->root = node;
+  plan->given = given;
+  plan->results[0] = visit(plan, node, 0, false);
+  plan->results[1] = visit(plan, epilogue, 0, false);
   return !plan->tally.is_too_large;
 }
 

@@ -8,6 +8,10 @@
 // too large for one kernel. It cannot be launched while it has needs.
 bool plan_build(plan_t *plan, SEXP node, SEXP other);
 
+// Does the same for a kernel that reads a node, works out the values of `given`, and stores an
+// epilogue of those: see epilogue.h.
+bool plan_around(plan_t *plan, SEXP node, SEXP given, SEXP epilogue);
+
 // Starts a plan whose steps write their own results.
 void plan_start(plan_t *plan, space_t space);
 

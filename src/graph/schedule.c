@@ -7,6 +7,7 @@
 #include "../runtime/transfers/fill.h"
 #include "call.h"
 #include "dry_run.h"
+#include "epilogue.h"
 #include "launch.h"
 #include "plan.h"
 #include "sweep.h"
@@ -216,14 +217,19 @@ static void note_pass(const plan_t *plan) {
   }
 }
 
-// Runs a call's lowering, after the calls below it, so that lowerings do not nest.
-static void run_call(SEXP call) {
+// Runs the calls below a call, so that lowerings do not nest.
+static void run_calls_below(SEXP call) {
   for (size_t i = 0; i < node_data(call)->n_operands && !node_data(call)->is_stored; i++) {
     if (node_data(node_operand(call, i))->notes.cost.depth > 0) {
       plan_t plan;
       plan_ready(&plan, node_operand(call, i), R_NilValue);
     }
   }
+}
+
+// Runs a call's lowering.
+static void run_call(SEXP call) {
+  run_calls_below(call);
   if (!node_data(call)->is_stored) {
     waiting_remove(call);
     SEXP buffers = call_lower(call);
@@ -232,6 +238,32 @@ static void run_call(SEXP call) {
       node_store(call, buffers);
     }
   }
+}
+
+// Does one thing towards a map that a call can take as its epilogue: another of its needs, or that
+// call. Gives false if it is no such map.
+static bool run_as_epilogue(const plan_t *plan, SEXP goal) {
+  SEXP result = plan->results[0] > 0 ? epilogue_source(plan) : R_NilValue;
+  SEXP node = plan->root;
+  if (result == R_NilValue) {
+    return false;
+  }
+  if (plan->tally.n_needs > 1) {
+    advance(plan->needs[plan->needs[0] == result], goal);
+    return true;
+  }
+  PROTECT(result);
+  run_calls_below(PROTECT(node_operand(result, 0)));
+  if (!node_data(result)->is_stored && !node_data(node)->is_stored) {
+    waiting_remove(node);
+    SEXP buffer = call_lower_into(result, node);
+    node_data(result)->notes.was_cut = !is_dry_run;
+    if (!node_data(node)->is_stored) {
+      node_store(node, buffer);
+    }
+  }
+  UNPROTECT(2);
+  return true;
 }
 
 // Runs a waiting node, unless there is no room for it. It is off the list afterwards.
@@ -327,7 +359,7 @@ static void sweep_towards(SEXP node, SEXP goal) {
     cut(node);
     return;
   }
-  if (meet_needs(plan, goal) || (reduces && store_before_reducing(plan, node))) {
+  if (run_as_epilogue(plan, goal) || meet_needs(plan, goal) || (reduces && store_before_reducing(plan, node))) {
     return;
   }
   SEXP waiting = waiting_nodes(context);
@@ -410,6 +442,17 @@ void schedule_fuse(variant_t *variant, SEXP node, SEXP other, uint64_t max_work)
     }
     plan_ready(&variant->plan, node, other);
   }
+  variant_fit_plan(variant, node_data(node)->type);
+}
+
+void schedule_fuse_around(variant_t *variant, SEXP node, SEXP given, SEXP epilogue) {
+  plan_t *plan = &variant->plan;
+  do {
+    if (!plan_around(plan, node, given, epilogue)) {
+      schedule_compute(node);
+      plan_around(plan, node, given, epilogue);
+    }
+  } while (meet_needs(plan, R_NilValue));
   variant_fit_plan(variant, node_data(node)->type);
 }
 

@@ -24,6 +24,9 @@ void schedule_compute_into(SEXP node, const buffer_t *out);
 // than `max_work` and there is room: that is for kernels whose work-groups take many elements.
 void schedule_fuse(variant_t *variant, SEXP node, SEXP other, uint64_t max_work);
 
+// Adds an epilogue of the result `given` to a variant that has a node fused into it.
+void schedule_fuse_around(variant_t *variant, SEXP node, SEXP given, SEXP epilogue);
+
 // Plans a node, after computing parts of it until the rest fits one kernel.
 void schedule_fit(plan_t *plan, SEXP node);
 

@@ -26,6 +26,7 @@ void cost_add(cost_t *total, cost_t more) {
 
 void plan_clear(plan_t *plan, space_t space) {
   plan->root = R_NilValue;
+  plan->given = NULL;
   plan->space = space;
   plan->tally = (tally_t){.n_positions = 1, .max_position = space.n_lines};
   plan->steps[0] = (step_t){0};

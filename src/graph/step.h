@@ -20,6 +20,7 @@ enum { MAX_AXES = 8, MAX_POSITIONS = 96, MAX_VISITS = 2 * MAX_WEIGHT };
   X(STEP_LOAD, "load") \
   X(STEP_CONSTANT, "constant") \
   X(STEP_TABLE, "table") \
+  X(STEP_GIVEN, "given") \
   X(STEP_OPERATION, "operation") \
   X(STEP_SELECT, "select") \
   X(STEP_MEMBER, "member") \
@@ -118,6 +119,8 @@ typedef struct {
 typedef struct {
   // The first node that `evaluate()` gives, or R_NilValue.
   SEXP root;
+  // The node whose values the kernel has itself worked out, and hands to an epilogue. Or NULL.
+  SEXP given;
   space_t space;
   tally_t tally;
   // Both by the step's number. The first of `steps` is not used.

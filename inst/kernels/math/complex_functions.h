@@ -62,7 +62,8 @@ static inline pair_t R(complex_sinh)(pair_t z) {
 
 static inline pair_t R(complex_tanh)(pair_t z) {
   if (fabs(z.x) > 25) {
-    return (pair_t)(sign(z.x), isfinite(z.y) ? 4 * sin(z.y) * cos(z.y) * exp(-2 * fabs(z.x)) : 0);
+    const real rest = isinf(z.x) ? 0 : 4 * sin(z.y) * cos(z.y) * exp(-2 * fabs(z.x));
+    return (pair_t)(isnan(rest) ? rest : sign(z.x), rest);
   }
   const real across = cos(z.y);
   const real along = sinh(z.x);
@@ -78,17 +79,24 @@ static inline pair_t R(complex_cos)(pair_t z) {
 }
 
 static inline pair_t R(complex_sin)(pair_t z) {
-  return UNTURNED(R(complex_sinh)(TURNED(z)));
+  return isinf(z.y) && !isfinite(z.x) ? (pair_t)(NAN, INFINITY) : UNTURNED(R(complex_sinh)(TURNED(z)));
 }
 
 static inline pair_t R(complex_tan)(pair_t z) {
-  return UNTURNED(R(complex_tanh)(TURNED(z)));
+  const pair_t tangent = UNTURNED(R(complex_tanh)(TURNED(z)));
+  return (pair_t)(tangent.x, fabs(z.y) > 25 ? sign(z.y) : tangent.y);
 }
 
 // Gives the real parts of asin(z) and acos(z), and the imaginary part of the first, by Kahan's
 // formulas. R's cuts are continuous from below on the right, and from above on the left.
 static inline BY_PRECISION(float3, double3) R(arc_parts)(pair_t z) {
   z.y = z.y == 0 && fabs(z.x) > 1 ? copysign((real)0, -z.x) : z.y;
+  if (isinf(z.x) && z.y == 0) {
+    return (BY_PRECISION(float3, double3))(NAN, NAN, -z.x);
+  }
+  if (z.x == 0 && isnan(z.y)) {
+    return (BY_PRECISION(float3, double3))(z.x, K(1.57079632679489661923), z.y);
+  }
   if (fmax(fabs(z.x), fabs(z.y)) > 1 / REAL_EPSILON) {
     return (BY_PRECISION(float3, double3))(atan2(z.x, fabs(z.y)), atan2(fabs(z.y), z.x),
                                            copysign(R(complex_log)(z).x + K(0.69314718055994530942), z.y));
@@ -111,6 +119,9 @@ static inline pair_t R(complex_acos)(pair_t z) {
 static inline pair_t R(complex_atan)(pair_t z) {
   const real x = z.x == 0 && fabs(z.y) > 1 ? copysign((real)0, z.y) : z.x;
   const real y = fabs(z.y);
+  if ((x == 0 && isinf(y)) || (isnan(x) && y == 0)) {
+    return (pair_t)(NAN, y == 0 ? z.y : NAN);
+  }
   if (fmax(fabs(x), y) > 1 / REAL_EPSILON) {
     const real rest = R(complex_is_infinite)(z) ? 0 : -R(complex_divide)((pair_t)(1, 0), z).y;
     return (pair_t)(isnan(x) ? x : copysign(K(1.57079632679489661923), x), rest);

@@ -1,0 +1,89 @@
+# Writes the C functions through which a kernel gets its fused operands, and applies its epilogue.
+
+#' Write the functions that a variant's kernel calls
+#' @param variant A list of the `steps`, of the one or two that are its `results`, and of whether it
+#'   is for a `cpu`.
+#' @param functions A list, as for operation_lines().
+#' @noRd
+evaluator_lines <- function(variant, functions) {
+  steps <- numbered_steps(variant)
+  is_placed <- any(grepl("evaluate_at(", kernel_lines(variant), fixed = TRUE))
+  c(
+    parameter_macros(steps),
+    # Oclgrind cannot run what inlining makes of `restrict`.
+    "#define RESTRICT",
+    (if (is_placed) placed_lines else strided_lines)(variant, steps, functions),
+    "#undef RESTRICT", "#define RESTRICT restrict"
+  )
+}
+
+#' Write a function that works out some steps
+#' @param name String: its name.
+#' @param parameters Character vector: those of its own, before its outputs.
+#' @param lines Character vector: its body, up to where it gives its outputs.
+#' @param results A list of steps, named by the outputs that get their values.
+#' @noRd
+step_function <- function(name, parameters, lines, results) {
+  types <- vapply(results, function(step) c_types[[step$type]], "")
+  outputs <- paste0(types, " *", names(results))
+  c(
+    "static inline __attribute__((always_inline)) void",
+    paste0(name, "(FUSED_PARAMETERS ", toString(c(parameters, outputs)), ") {"),
+    paste0("  ", c(
+      lines, paste0("EACH_LANE ", names(results), "[l] = v", vapply(results, `[[`, 0L, "k"), "[l];")
+    )),
+    "}"
+  )
+}
+
+#' Write `evaluate()`, whose lanes are evenly spaced. Those past the end repeat the last element.
+#' @param variant,functions As for evaluator_lines().
+#' @param steps A list: its numbered steps.
+#' @noRd
+strided_lines <- function(variant, steps, functions) {
+  lines <- c(
+    "position_t p0[LANES];", "EACH_LANE p0[l] = min(first + l * step, length - 1);",
+    unlist(lapply(steps, step_lines, steps, variant$cpu, functions))
+  )
+  results <- steps[variant$results]
+  names(results) <- c("values", "others")[seq_along(results)]
+  step_function("evaluate", paste("position_t", c("first", "step", "length")), lines, results)
+}
+
+#' Write `evaluate_at()`, which takes a position for each lane, and an epilogue's `finish_at()`
+#'
+#' `EVALUATE_WEIGHT` and `FINISH_WEIGHT` say how much code each is, so that a kernel can choose
+#' whether to unroll its calls.
+#' @param variant,steps,functions As for strided_lines().
+#' @noRd
+placed_lines <- function(variant, steps, functions) {
+  steps <- lapply(steps, `[[<-`, "is_linear", FALSE)
+  unlist(Map(c("evaluate", "finish")[seq_along(variant$results)], steps[variant$results], f = function(name, result) {
+    own <- steps_behind(result, steps)
+    given <- Find(function(step) step$kind == "given", own)
+    weights <- vapply(own, function(step) {
+      if (step$kind != "operation") 0 else step$operation$weight * (1 + 3 * is_elaborate(step))
+    }, 0)
+    c(
+      paste0("#define ", toupper(name), "_WEIGHT ", sum(weights)),
+      if (!is.null(given)) paste("#define result_t", c_types[[result$type]]),
+      step_function(
+        paste0(name, "_at"),
+        c("const position_t *p0", if (!is.null(given)) paste("const", c_types[[given$type]], "*given")),
+        unlist(lapply(own, step_lines, steps, variant$cpu, functions)), list(values = result)
+      )
+    )
+  }), use.names = FALSE)
+}
+
+#' List a step and all that it needs, in order
+#' @param last A list: that step.
+#' @param steps A list: all the steps.
+#' @noRd
+steps_behind <- function(last, steps) {
+  is_needed <- seq_along(steps) == last$k
+  for (step in rev(steps)) {
+    if (is_needed[[step$k]]) is_needed[c(step$operands, step$position)] <- TRUE
+  }
+  steps[is_needed]
+}
