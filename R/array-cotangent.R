@@ -43,7 +43,7 @@ summed <- function(x, count, of_rows) {
     return(flat(x))
   }
   origin <- origin_of(x)
-  factors <- if (identical(origin$primitive$name, "times")) origin$arguments
+  factors <- if (identical(origin$primitive$name, "times") && !is.complex(x)) origin$arguments
   is_like <- function(factor) is_array(factor) && cl_type(factor) == cl_type(x)
   if (length(factors) > 0 && all(vapply(factors, is_like, NA))) {
     reduction_of(rev(factors), "dot", count, of_rows, skips_na = TRUE)

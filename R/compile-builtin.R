@@ -117,7 +117,7 @@ refuse_function <- function(name) {
     "tryCatch|try|withCallingHandlers" = "Test the condition with `if`.",
     "NextMethod|UseMethod" = "Call the function on `unclass(x)`.",
     "set.seed" = "Call it before the compiled function.",
-    "complex|Mod|Re|Im|Arg|Conj" = "Keep the real and the imaginary part in two numbers.",
+    "fft|mvfft|convolve" = "Use it on an array, or write `sum(x * exp(-1i * w * seq_along(x)))`.",
     "lm|glm|lm.fit|lsfit|qr|qr.solve" = "Use `solve(crossprod(X), crossprod(X, y))`.",
     "svd" = "Use `eigen(crossprod(x), symmetric = TRUE)`.",
     "nlm|nlminb|nls" = "Use `optim()`.",

@@ -99,6 +99,7 @@ call_standard <- function(callee, values) {
   } else if (isTRUE(callee$is_operation)) {
     call_operation(name, values)
   } else if (!is.null(callee$tree)) {
+    check_takes_complex(name, values)
     call_closure(callee, values)
   } else if (is.null(callee$form)) {
     refuse_function(name)

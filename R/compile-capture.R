@@ -87,7 +87,7 @@ capture_facts <- function(x, real) {
   x <- without_class(x)
   rank <- if (length(dim(x)) > 1) length(dim(x)) else 0L
   c(captured_labels(x, rank), classes, list(
-    type = if (on_host) sub("double", real, typeof(x), fixed = TRUE) else cl_type(x),
+    type = if (on_host) type_with_reals(typeof(x), real) else cl_type(x),
     form = if (rank == 0 && length(x) == 1) "scalar" else "vector", rank = rank, on_host = on_host,
     is_wide = length(x) >= 2^31
   ))
@@ -121,7 +121,7 @@ captured_labels <- function(x, rank) {
 #' @noRd
 is_host_numbers <- function(x) {
   is.null(attr(oldClass(x), "package")) && !inherits(x, "integer64") &&
-    (is.numeric(x) || is.logical(x) || is.factor(x))
+    (is.numeric(x) || is.logical(x) || is.factor(x) || is.complex(x))
 }
 
 #' Take the S3 class from numbers, so that no method decides their length or their values
@@ -228,7 +228,7 @@ new_capture <- function(facts, name, x, is_fixed = FALSE) {
 #' @param type String.
 #' @noRd
 working_type <- function(type) {
-  if (is_real(type)) unit$real else type
+  if (is_pair(type)) pair_types[[unit$real]] else if (is_real(type)) unit$real else type
 }
 
 #' Give one of the dimensions of an R array

@@ -169,11 +169,14 @@ new_tangents <- function(code, input, output, n_lanes) {
   sources <- lapply(instructions, differentiable_args)
   from <- unlist(sources)
   to <- unlist(Map(function(one, args) rep(one$out, length(args)), instructions, sources))
-  is_real_edge <- unit$types[from] %in% c(floating_types, "running") &
-    unit$types[to] %in% c(floating_types, "running")
+  is_continuous <- unit$types %in% c(floating_types, pair_types, "running")
+  is_real_edge <- is_continuous[from] & is_continuous[to]
   from <- from[is_real_edge]
   to <- to[is_real_edge]
   active <- union(c(input, output), intersect(reached(input, from, to), reached(output, to, from)))
+  if (any(unit$types[active] %in% pair_types)) {
+    refuse("inside compiled code, a derivative cannot go through complex numbers.")
+  }
   tangents <- vector("list", unit$n_variables)
   for (id in active) {
     role <- unit$roles[[id]]

@@ -16,6 +16,7 @@
 #' | | `switch`, `stop`, `stopifnot`, `missing`, `match.arg`, `isTRUE`, `is.null`, `all.equal` |
 #' | Elementwise | operators, the `Math` group, `atan2`, `ifelse`, `pmin`, `pmax`, `factorial` |
 #' | | `is.na`, `as.integer` and their kin, and all of the [array-distributions] |
+#' | Complex numbers | `1i`, [their arithmetic][array-complex], `complex`, `sum`, `mean`, `prod` |
 #' | Vectors | `c`, `:`, `seq` and its kin, `numeric` and its kin, `rep`, `rev` |
 #' | | `[`, `[[` and their assignments, by position, mask, exclusion or name; `replace` |
 #' | | `length`, `names`, `setNames`, `head`, `tail`, `append`, `diff`, `cumsum` and its kin |
@@ -80,7 +81,10 @@
 #'
 #' * The result has the widest type that it can take, and one length for all elements. Inside the
 #'   function, a variable that takes several types means what it does in R: a logical is a mask, and
-#'   an integer overflows.
+#'   an integer overflows. But one that is complex at times is so always, even where R would take
+#'   the root of a negative real.
+#' * Complex numbers are stored only in vectors that are known to have at most 256, and `cl_grad()`
+#'   inside compiled code does not go through them.
 #' * `a:b` gives an integer result only if `a` is an integer or known when compiling. With
 #'   `length.out`, `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that
 #'   is all NA has the type of its branches, and `quantile()` and `seq(from, to, length.out)` are
@@ -193,7 +197,7 @@ caller_of <- function(fun, names, further = list()) {
       next
     }
     is_plain <- !is_array(x)
-    if (is_plain) x <- as_values(x, paste0("`", name, "`")) else arrays[[name]] <- x
+    if (is_plain) x <- as_values(x, paste0("`", name, "`"), r_types) else arrays[[name]] <- x
     arguments[[name]] <- x
     type <- if (is_plain) typeof(x) else cl_type(x)
     inputs[[name]] <- list(type = type, is_plain = is_plain)

@@ -118,6 +118,8 @@ as_known <- function(value, type) {
   switch(type,
     logical = as.logical(value),
     integer = if (isTRUE(abs(value) < 2^31)) as.integer(value) else NA_integer_,
+    complex = ,
+    complex_float = as.complex(value),
     as.double(value)
   )
 }
@@ -128,7 +130,7 @@ as_known <- function(value, type) {
 #' @noRd
 constant_variable <- function(value, type) {
   value <- as_known(value, type)
-  key <- sprintf("%s%a", type, as.double(value))
+  key <- sprintf("%s%a%a", type, as.double(Re(value)), Im(value))
   id <- unit$constants[[key]]
   if (is.null(id)) {
     id <- unit$constants[[key]] <- new_variable(type, "constant")

@@ -127,7 +127,7 @@ operation_plan <- function(name, operands) {
     refuse("`", name, "` does not take ", length(types), " arguments here.")
   widest <- max(1, base::match(types[is.na(row$fixed[seq_along(types)])], array_types))
   kinds <- c(row$domains[[widest]], row$results[[widest]])
-  kinds[kinds == "double"] <- unit$real
+  kinds <- type_with_reals(kinds)
   plan <- row_plan(row, kinds[[1]], kinds[[2]])
   term <- operations[[paste(name, "term", plan$domain, sep = ".")]]
   plan$term <- if (!is.null(term)) row_plan(term, plan$domain, plan$domain)
@@ -143,14 +143,15 @@ operation_plan <- function(name, operands) {
 #' @noRd
 row_plan <- function(row, domain, result) {
   fields <- sprintf("{%d}", seq_len(row$arity))
-  template <- if (is_real(domain)) row$real else row$integer
+  if (is_pair(domain)) row <- complex_form(row)
+  template <- if (real_bits[[domain]] > 0) row$real else row$integer
   is_apart <- !is.null(row$builtin) && startsWith(template, "isnan(")
   called <- if (is_apart) c(r = sprintf("{%d}", row$arity + 1L))
   write <- function(code) operation_code(row, domain, result, fields, called, code)
   list(
     row = row, domain = domain, result = result, types = operand_types(row, domain),
     code = write(template), builtin = if (is_apart) builtin_call(row, fields),
-    quick = if (row$name == "^") {
+    quick = if (row$name == "^" && !is_pair(domain)) {
       write(paste(row$shortcut[[1]], "?", row$shortcut[[2]], ":", template))
     },
     needs = paste(c(domain, row$needs), collapse = " ")
@@ -165,6 +166,7 @@ folder_for <- function(name) {
   tags <- if (name %in% c("pmin", "pmax")) c("", "", "na.rm") else form[["arguments"]]
   fun <- switch(name,
     square = function(x) x^2,
+    complex = function(x, y) base::complex(1, x, y),
     times = function(x, y) if (isTRUE(x == 0 || y == 0)) 0 else x * y,
     ifelse = function(test, yes, no) c(no, yes)[as.logical(test) + 1],
     get0(form[["fun"]] %||% name, asNamespace("stats"), mode = "function")
@@ -183,7 +185,7 @@ folder_for <- function(name) {
 #' @noRd
 scalar_operation <- function(name, operands, plan = operation_plan(name, operands)) {
   quick <- switch(name,
-    `==` = , `!=` = , `<` = , `<=` = , `>` = , `>=` = comparison(name, operands, plan),
+    `==` = , `!=` = , `<` = , `<=` = , `>` = , `>=` = if (!is_pair(plan$domain)) comparison(name, operands, plan),
     `&` = , `|` = junction(name, as_test(operands[[1]]), as_test(operands[[2]])),
     ifelse = if (is_constant(operands[[1]])) chosen_branch(operands, plan$result),
     as.integer = , as.logical = , as.double = same_scalar(retyped(operands[[1]], plan$result))

@@ -79,7 +79,7 @@ capture_operands <- function(capture, x, context, cache) {
   kept <- cache[[capture$code]]
   key <- list(x, capture$type, context)
   if (!is_array(x) && !identical(kept$key, key, num.eq = FALSE)) {
-    array <- upload_as(as_values(x, "A variable"), capture$type, context)
+    array <- upload_as(as_values(x, "A variable", r_types), capture$type, context)
     kept <- cache[[capture$code]] <- list(key = key, array = array)
   }
   c(list(if (is_array(x)) x else kept$array), if (capture$rank > 0) as.list(unname(dim(x))))
@@ -152,6 +152,7 @@ run_variant <- function(ready, operands, count, may_fuse) {
 compiled_primitive <- list(
   name = "compiled",
   is_eager = TRUE,
+  takes_complex = TRUE,
   result = function(variant, operands, count, work) {
     leaves <- variant$translation$leaves
     specs <- lapply(leaves, function(leaf) {
@@ -206,7 +207,7 @@ kernel_operand <- function(x, type, is_recycled, context) {
     return(if (is_recycled) list(no_values(context, type), 0, value) else list(value))
   }
   if (!is_array(x)) x <- upload_as(x, type, context)
-  c(list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)), if (is_recycled) 0)
+  c(list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)), if (is_recycled) vector(r_types[[type]], 1))
 }
 
 #' Give a buffer to pass where none is read

@@ -7,7 +7,7 @@ constant_vector <- function(x) {
   if (length(x) > max_short_length) {
     return(embedded_value(x))
   }
-  type <- if (is.double(x)) unit$real else typeof(x)
+  type <- type_with_reals(typeof(x))
   vector <- joined_vector(lapply(unname(x), function(one) as_vector(literal(one, type))), type)
   vector$names <- names(x)
   if (is.integer(x) && length(x) > 0 && isTRUE(all(x >= 1))) {

@@ -86,7 +86,7 @@ summary_code <- function(name, type, operands, skips_na) {
   }
   total <- if (are_plain_scalars(operands, skips_na)) {
     Reduce(combine, lapply(operands, function(x) same_scalar(retyped(x, type))))
-  } else if (name %in% c("sum", "prod") && length(operands) > 0) {
+  } else if (name %in% c("sum", if (!is_pair(type)) "prod") && length(operands) > 0) {
     # As in R, each argument's total is rounded before it meets the others.
     Reduce(combine, lapply(operands, real_total, name, skips_na))
   } else {
@@ -107,7 +107,7 @@ summary_type <- function(name, operands) {
     return(unit$real)
   }
   widest <- widest_of(c("integer", gathered(operands, "type")))
-  switch(name, any = , all = "logical", prod = unit$real, widest)
+  switch(name, any = , all = "logical", prod = widest_of(c(unit$real, widest)), widest)
 }
 
 #' Tell whether the operands of a summary are single numbers, of which none is skipped
@@ -169,6 +169,13 @@ new_running <- function(name) {
 #' @param count A scalar that divides the total before it is rounded.
 #' @noRd
 real_total <- function(x, name, skips_na, count = literal(1)) {
+  if (is_pair(x$type)) {
+    parts <- list(Re = new_running(name), Im = new_running(name))
+    each_counted(list(x), skips_na, function(item) {
+      for (part in names(parts)) parts[[part]]$take(operate(part, item))
+    })
+    return(operate("complex", parts$Re$value(count), parts$Im$value(count)))
+  }
   running <- new_running(name)
   each_counted(list(x), skips_na, running$take)
   running$value(count)
@@ -180,7 +187,7 @@ set_handler(".sum_over", function(x, count, skips_na) {
 
 # A sum without compensation, as in linear algebra.
 set_handler(".plain_sum", function(x) {
-  total <- new_total(literal(0))
+  total <- new_total(literal(if (is_pair(as_number(x)$type)) 0i else 0))
   each_item(as_number(x), function(item) emit_move(total$id, operate("+", total, item)$id))
   total
 })

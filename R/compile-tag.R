@@ -4,7 +4,8 @@
 # a mask, and isTRUE(). Such a value has a `tag`: a scalar for the rank of its type, with the
 # `least` that this can be.
 
-type_ranks <- c(logical = 1L, integer = 2L, float = 3L, double = 3L)
+# A real in a complex variable counts as complex.
+type_ranks <- c(logical = 1L, integer = 2L, float = 3L, double = 3L, complex_float = 3L, complex = 3L)
 
 #' Make a tag
 #' @param rank An integer scalar.
@@ -49,7 +50,9 @@ widest_tag <- function(operands, type, least) {
 #' @param operands,type As for widest_tag().
 #' @noRd
 operation_tag <- function(row, operands, type) {
-  if (row$rule == "number") widest_tag(operands[is.na(row$fixed[seq_along(operands)])], type, 2)
+  if (row$rule == "number" || row$rule == "modulus") {
+    widest_tag(operands[is.na(row$fixed[seq_along(operands)])], type, 2)
+  }
 }
 
 #' Test whether a real is too large for an integer
@@ -106,7 +109,7 @@ rank_test <- function(x, low, high = low) {
   if (x$kind == "optional") {
     return(unchecked(x$flag == 2L & rank_test(x$content, low, high)))
   }
-  if (!is_numbers(x) || !is.null(x$levels) || least_rank(x) > high) {
+  if (!is_numbers(x) || !is.null(x$levels) || is_pair(x$type) || least_rank(x) > high) {
     return(literal(FALSE))
   }
   if (least_rank(x) >= low && type_ranks[[x$type]] <= high) {

@@ -35,6 +35,7 @@ raw_operations <- c(
 raw_operation <- function(name, a, b) {
   a <- as_value(a)
   b <- as_value(b)
+  if (is_pair(a$type) || is_pair(b$type)) refuse_complex()
   simple <- if (is_constant(a) != is_constant(b)) {
     raw_identity(name, a, b)
   } else {
@@ -125,6 +126,7 @@ truncated <- function(x, type = "integer") {
   if (variable_type(x$id) == type) {
     return(x)
   }
+  if (is_pair(x$type)) refuse_complex()
   code <- if (type == "long") "(long){1}" else "(int){1}"
   scalar(folded(trunc, x$id, type, compute(code, x$id, type)), FALSE)
 }

@@ -35,7 +35,7 @@ scalar <- function(id, may_be_na = TRUE, ...) {
 #' @param x One R number or flag.
 #' @param type String: its type.
 #' @noRd
-literal <- function(x, type = if (is.double(x)) unit$real else typeof(x)) {
+literal <- function(x, type = type_with_reals(typeof(x))) {
   if (type != "integer" && type != "logical") {
     return(scalar(constant_variable(x, type)))
   }
@@ -135,6 +135,7 @@ retyped <- function(x, type) {
   if (x$type == type) {
     return(x)
   }
+  if (is_pair(x$type) && !is_pair(type) && type != "logical") refuse_complex()
   is_cast <- !x$may_be_na && is_real(type)
   code <- if (is_cast) paste0("(", type, "){1}") else converted("{1}", x$type, type)
   id <- folded(identity, x$id, type, compute(code, x$id, type, linear = 1L))

@@ -87,7 +87,7 @@ prepared <- function(compiled, inputs, arrays, context = NULL) {
   }
   typed <- function(real) {
     variant_of(compiled, real = real, lapply(inputs, function(input) {
-      if (isTRUE(input$is_plain) && input$type == "double") input$type <- real
+      if (isTRUE(input$is_plain)) input$type <- type_with_reals(input$type, real)
       input[names(input) != "is_plain"]
     }))
   }
@@ -95,7 +95,7 @@ prepared <- function(compiled, inputs, arrays, context = NULL) {
     contexts <- unique(c(if (!is.null(context)) list(context), lapply(arrays, context_of)))
     if (length(contexts) > 1) fail_contexts()
     own <- if (length(contexts)) contexts[[1]] else cl_current()
-    list(context = own, real = draw_type(NULL, vapply(arrays, cl_type, ""), own))
+    list(context = own, real = draw_type(NULL, part_types[vapply(arrays, cl_type, "")], own))
   }
   first <- place(arrays)
   ready <- typed(first$real)

@@ -24,6 +24,10 @@ c_stem <- function(name) {
 #' @param type String: its variable's type.
 #' @noRd
 constant_code <- function(x, type) {
+  if (is_pair(type)) {
+    parts <- vapply(c(Re(x), Im(x)), constant_code, "", part_types[[type]])
+    return(paste0("((", c_types[[type]], ")(", toString(parts), "))"))
+  }
   text <- if (is.na(x) && !is.nan(x)) {
     paste0("NA_", if (is_real(type)) type else "int")
   } else if (is_real(type)) {
@@ -147,6 +151,12 @@ function_lines <- function(fun, ids, number, writer) {
   own <- own[unit$roles[own] != "constant" & unit$types[own] != "label" & is.na(unit$names[own])]
   capacities <- unit$capacities[own]
   on_heap <- own[base::which(capacities == Inf)]
+  if (any(unit$types[on_heap] %in% pair_types)) {
+    fail(
+      "unsupported", "Cannot compile the function: it stores a vector of complex numbers that may have more than ",
+      max_private_length, ". Keep the real and the imaginary parts in two vectors."
+    )
+  }
   writer$heap_arrays <- c(writer$heap_arrays, names[on_heap])
   writer$private_elements <- writer$private_elements + sum(capacities[is.finite(capacities)])
   head <- if (!is_whole) function_head(fun, number, names, writer$state)

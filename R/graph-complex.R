@@ -73,12 +73,19 @@ with_complex <- function(operations) {
   })
 }
 
-#' List the files of inst/kernels/math that an operation's code for complex numbers calls
+#' Give an operation as it is for complex numbers, with that code and its needs in place of a real's
 #' @param operation A list: the operation.
 #' @noRd
-complex_needs <- function(operation) {
+complex_form <- function(operation) {
+  if (is.null(operation[["complex"]])) {
+    return(operation)
+  }
   is_elaborate <- operation$name %in% c(complex_functions, "^", "round", "signif")
-  if (is_elaborate) "complex_functions.h" else "complex.h"
+  operation[c("builtin", "shortcut")] <- NULL
+  operation$real <- operation[["complex"]]
+  operation$needs <- if (is_elaborate) "complex_functions.h" else "complex.h"
+  if (is_elaborate) operation$weight <- 16
+  operation
 }
 
 # Versions of R differ on whether the real part of acosh() may be below 0.

@@ -61,9 +61,7 @@ placed_lines <- function(variant, steps, functions) {
   unlist(Map(c("evaluate", "finish")[seq_along(variant$results)], steps[variant$results], f = function(name, result) {
     own <- steps_behind(result, steps)
     given <- Find(function(step) step$kind == "given", own)
-    weights <- vapply(own, function(step) {
-      if (step$kind != "operation") 0 else step$operation$weight * (1 + 3 * is_elaborate(step))
-    }, 0)
+    weights <- unlist(lapply(own, function(step) step$operation$weight))
     c(
       paste0("#define ", toupper(name), "_WEIGHT ", sum(weights)),
       if (!is.null(given)) paste("#define result_t", c_types[[result$type]]),

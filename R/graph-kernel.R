@@ -57,6 +57,10 @@ read_parameter <- function(text) {
 #' @param variant A list: the variant.
 #' @noRd
 variant_source <- function(variant) {
+  variant$steps <- lapply(variant$steps, function(step) {
+    if (step$kind == "operation" && is_complex_type[[step$domain]]) step$operation <- complex_form(step$operation)
+    step
+  })
   settings <- c("wide_totals", "wide", "cpu", "lanes", "adjacent", "group_items")
   macros <- c(
     paste(toupper(settings), as.integer(variant[settings])),

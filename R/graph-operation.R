@@ -116,8 +116,7 @@ operand_types <- function(operation, domain) {
 #' @param code String: code in place of the operation's own, or `NULL`.
 #' @noRd
 operation_code <- function(operation, domain, result, operands, fields = NULL, code = NULL) {
-  kind <- if (is_complex_type[[domain]]) "complex" else if (real_bits[[domain]] > 0) "real" else "integer"
-  code <- code %||% operation[[kind]]
+  code <- code %||% if (real_bits[[domain]] > 0) operation$real else operation$integer
   builtin <- if (!is.null(operation$builtin) && !"r" %in% names(fields)) {
     builtin_call(operation, operands)
   }

@@ -55,8 +55,7 @@ always_inline <- c("#define inline inline __attribute__((always_inline))", "#und
 #' @param cpu A flag: whether it is for a CPU.
 #' @noRd
 math_source <- function(rows, domains, fp64, cpu) {
-  is_complex <- is_complex_type[domains]
-  rows[is_complex] <- lapply(rows[is_complex], function(row) list(needs = complex_needs(row)))
+  has_complex <- any(is_complex_type[domains])
   domains <- part_types[domains]
   needed <- function(is_chosen) with_needed(unlist(lapply(rows[is_chosen], `[[`, "needs")))
   read <- function(files) unlist(lapply(files, kernel_file, folder = "math"))
@@ -75,7 +74,7 @@ math_source <- function(rows, domains, fp64, cpu) {
     # A fused multiply-add would round differently from R.
     "#pragma OPENCL FP_CONTRACT OFF",
     if (signif(1.66e308, 2) < 1.65e308) "#define SIGNIF_CUTS_EARLY",
-    if (any(is_complex)) acosh_rule,
+    if (has_complex) acosh_rule,
     if (cpu) "#define SLOW_BUILTINS",
     if ("counts.h" %in% needed(seq_along(rows))) whole_tolerance,
     paste("#define FP64", as.integer(fp64)),

@@ -81,12 +81,11 @@ select_lines <- function(step, operands, ...) {
 #' @noRd
 operation_lines <- function(step, operands, cpu, functions) {
   operation <- step$operation
-  if (is_complex_type[[step$domain]]) operation[c("builtin", "shortcut")] <- NULL
   codes <- as.character(Map(operand_code, operands, operand_types(operation, step$domain)))
   own_function <- function_name(base::match(list(operation$source), functions))
   fields <- c(i = position_code(step), n = paste0("a", step$k), f = own_function)
   assign <- function(fields, code = NULL) {
-    each <- if (operation$weight > 8 || is_elaborate(step)) "EACH_LANE_SLOWLY" else "EACH_LANE"
+    each <- if (operation$weight > 8) "EACH_LANE_SLOWLY" else "EACH_LANE"
     value <- operation_code(operation, step$domain, step$type, codes, fields, code)
     paste0(each, " v", step$k, "[l] = ", value, ";")
   }
@@ -106,13 +105,6 @@ operation_lines <- function(step, operands, cpu, functions) {
     )
   }
   c(values_line(step), lines)
-}
-
-#' Tell whether a step is a large function of complex numbers
-#' @param step A list: the step of an operation.
-#' @noRd
-is_elaborate <- function(step) {
-  is_complex_type[[step$domain]] && complex_needs(step$operation) != "complex.h"
 }
 
 #' Name the C functions of operations that have a `source`

@@ -16,7 +16,7 @@ as_divisible <- function(x) {
   } else if (is.data.frame(x)) {
     frame_as_matrix(x)
   } else {
-    as_values(if (is_matrix_package(x)) as.matrix(x) else x, "`x`")
+    as_values(if (is_matrix_package(x)) as.matrix(x) else x, "`x`", r_types)
   }
 }
 

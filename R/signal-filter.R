@@ -132,17 +132,18 @@ convolve <- or_original("convolve", function(x, y, conj = TRUE, type = c("circul
 #' @noRd
 convolved <- function(x, y, conj, type) {
   like <- leading_array(list(x, y))
+  # R takes the real part only if both are numeric, which a logical is not.
+  is_real <- is.numeric(x) && is.numeric(y)
   x <- as_floating(as_array_like(x, like))
   y <- as_array_like(y, x)
   is_labelled <- length(c(names(x), names(y), other_attributes(x), other_attributes(y))) > 0
   if (min(length(x), length(y)) == 0 || (type != "circular" && is_labelled)) fail_on_array("convolve")
-  # R takes the real part only if both are numeric, which a logical is not.
-  finish <- if (is.complex(x) || is.complex(y) || is.logical(y)) identity else Re
+  finish <- if (is_real) Re else identity
   if (type == "circular") {
     return(finish(circular_convolution(x, y, conj)))
   }
   count <- length(x) + length(y) - 1
-  sums <- open_convolution(flat(x), flat(if (conj) Conj(rev(y)) else y))
+  sums <- open_convolution(flat(x), flat(if (conj) Conj(rev(y)) else y), is_real)
   if (!conj) sums <- wrapped_rows(sums, count, count, 1 - length(y))
   # R drops a value at each end even where the filter has one tap.
   dropped <- if (type == "filter") min(max(length(y) - 1, 1), count) else 0
@@ -167,11 +168,12 @@ circular_convolution <- function(x, y, conj) {
 
 #' Convolve two flat arrays in full. One value that is not finite spoils all, as in R's transforms.
 #' @param x,y Arrays that are not empty.
+#' @param is_real A flag: whether only the real part is wanted.
 #' @noRd
-open_convolution <- function(x, y) {
+open_convolution <- function(x, y, is_real) {
   count <- length(x) + length(y) - 1
   shorter <- min(length(x), length(y))
-  if (is.complex(x) || is.complex(y) || is.logical(y) || shorter > count / 8) {
+  if (!is_real || shorter > count / 8) {
     size <- quick_length(count)
     spectra <- lapply(list(x, y), function(one) fourier(within_zeros(one, size, length(one)), size))
     return(view(fourier(spectra[[1]] * spectra[[2]], size, TRUE), count, 1) / size)

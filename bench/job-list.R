@@ -366,6 +366,34 @@ dense_jobs <- list(
   }, bar = 0.25, peers = "torch")
 )
 
+fft_job <- function(name, full, small, bar, transform = quote(fft), peers = "cupy") {
+  lapply(c("complex", "real"), function(kind) {
+    eval(bquote(job(paste0(name, ", ", kind), {
+      x <- cl_rnorm(prod(size(.(full), .(small))))
+      if (.(kind == "complex")) x <- complex(real = x, imaginary = cl_rnorm(length(x)))
+      if (.(length(full) > 1)) dim(x) <- size(.(full), .(small))
+    }, .(transform)(x), bar = .(bar), peers = .(peers))))
+  })
+}
+
+signal_jobs <- c(
+  fft_job("fft, 2^24", 2^24, 2^14, 1.5, peers = c("cupy", "jax")),
+  fft_job("fft, 4096^2", c(4096, 4096), c(64, 64), 1.5),
+  fft_job("fft, 10000019", 10000019, 1009, 2),
+  fft_job("fft, 1e7", 1e7, 1e4, 1.5),
+  fft_job("1e5 ffts of 1024", c(1024, 1e5), c(1024, 10), 1.5, quote(mvfft)),
+  list(
+    job("periodograms, 1e3 of 65536", {
+      X <- normal(65536, size(1000, 2))
+      taper <- cl_array(sinpi(seq_len(65536) / 65537)^2)
+    }, Mod(mvfft(X * taper))^2),
+    job("filter of 31 taps, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, rep(1 / 31, 31)), peers = "cupy"),
+    job("filter of 4001 taps, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, rep(1 / 4001, 4001)), peers = "cupy"),
+    job("autoregression of order 2, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, c(0.5, 0.3), "recursive"), peers = "cupy"),
+    job("acf to lag 80, 1e8", x <- cl_rnorm(size(1e8, 1e4)), acf(x, 80, plot = FALSE)$acf, peers = "cupy")
+  )
+)
+
 # nolint end
 
-c(first_jobs, algebra_jobs, other_jobs, statistics_jobs, gradient_jobs, dense_jobs)
+c(first_jobs, algebra_jobs, other_jobs, statistics_jobs, gradient_jobs, dense_jobs, signal_jobs)

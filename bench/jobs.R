@@ -25,6 +25,7 @@ in_base_r <- c(
       index = if (k == 1) max.col(scores, "first") else t(apply(-scores, 1, order)[seq_len(k), ])
     )
   }),
+  cl_filter = function(...) as.vector(stats::filter(...)),
   cl_batch = function(f, a, b) {
     array(vapply(seq_len(dim(a)[[3]]), function(i) f(a[, , i], b[, , i]), b[, , 1]), dim(b))
   }
@@ -101,9 +102,9 @@ peer_times <- function() {
     return(function(job) NA)
   }
   if (!bench$on_gpu) {
-    # Base R would store the matrices that these only reduce.
+    # Base R would store the matrices that these only reduce, or take hours.
     return(
-      function(job) if (grepl("^kernel|neighbours", job$name)) NA else measure(job, "base")$median
+      function(job) if (grepl("^kernel|neighbours|10000019|4001", job$name)) NA else measure(job, "base")$median
     )
   }
   lines <- system2("python3", c("-B", "bench/jobs.py", shQuote(pattern)), stdout = TRUE)

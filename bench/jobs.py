@@ -11,6 +11,7 @@ os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 import cupy as cp
 import cupyx.scipy.linalg
+import cupyx.scipy.signal
 import cupyx.scipy.special
 import jax
 import jax.numpy as jnp
@@ -327,3 +328,25 @@ if re.search(PATTERN, "10 neighbours, 1e5 x 50"):
     points = torch.randn(10**5, 50, dtype=torch.float64, device="cuda")
     report("torch", "10 neighbours, 1e5 x 50",
            lambda: [torch.cdist(part, points).topk(10, largest=False) for part in points.split(5000)])
+
+
+def correlations(m, x):
+    """The quickest way that CuPy has: by transforms of a padded series."""
+    spectrum = m.fft.rfft(x - x.mean(), 2**27)
+    sums = m.fft.irfft(spectrum * spectrum.conj())[:81]
+    return (sums / sums[0]).get()
+
+
+# Real input is timed against the peers' transform of complex numbers, which gives the same result.
+for kind in ("complex", "real"):
+    job(f"fft, 2^24, {kind}", lambda: [normal(2**24) + 0j], lambda m, x: m.fft.fft(x))
+    job(f"fft, 4096^2, {kind}", lambda: [normal(4096, 4096) + 0j], lambda m, x: m.fft.fft2(x), peers=["cupy"])
+    for name, shape in {"fft, 10000019": [10000019], "fft, 1e7": [10**7], "1e5 ffts of 1024": [10**5, 1024]}.items():
+        job(f"{name}, {kind}", lambda: [normal(*shape) + 0j], lambda m, x: m.fft.fft(x), peers=["cupy"])
+job("periodograms, 1e3 of 65536", lambda: [normal(1000, 65536), uniform(65536)], lambda m, X, w: m.abs(m.fft.fft(X * w)) ** 2)
+job("filter of 31 taps, 1e8", lambda: [normal(10**8), normal(31)], lambda m, x, w: m.convolve(x, w, "same"), peers=["cupy"])
+job("filter of 4001 taps, 1e8", lambda: [normal(10**8), normal(4001)],
+    lambda m, x, w: cupyx.scipy.signal.oaconvolve(x, w, "same"), peers=["cupy"])
+job("autoregression of order 2, 1e8", lambda: [normal(10**8), cp.ones(1), cp.array([1, -0.5, -0.3])],
+    lambda m, x, b, a: cupyx.scipy.signal.lfilter(b, a, x), peers=["cupy"])
+job("acf to lag 80, 1e8", lambda: [normal(10**8)], correlations, peers=["cupy"])

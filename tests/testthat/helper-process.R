@@ -75,7 +75,7 @@ built_layer <- function(name) {
   layer <- file.path(own_folder(), paste0(name, ".so"))
   if (!file.exists(layer)) {
     source <- testthat::test_path("fixtures", paste0(name, ".c"))
-    processx::run("cc", c("-shared", "-fPIC", source, "-o", layer))
+    processx::run("cc", c("-shared", "-fPIC", source, "-lm", "-o", layer))
   }
   layer
 }

@@ -92,7 +92,7 @@ test_that("what has no device form is R's answer or a classed error", {
   }
   for (call in expression(
     x > 1, floor(x), max(x), x %% 2, pnorm(x), cummax(x), cl_array(x, "double"), cl_array(z, "float"),
-    cl_sparse(x), cl_knn(x), cl_function(function(a) a)(x), cl_runif(2, x), pmax(x, 1)
+    cl_sparse(x), cl_knn(x), cl_runif(2, x), pmax(x, 1)
   )) {
     expect_error(eval(call), class = "ropencl_error", info = deparse1(call))
   }

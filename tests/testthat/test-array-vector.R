@@ -118,7 +118,7 @@ test_that("a result that R copied the class to is an array, of any type", {
   text <- formatC(x)
   expect_identical(c(rev(text), text[[1]]), c(b = "2", a = "1", "1"))
   expect_identical(capture.output(text), capture.output(c(a = "1", b = "2")))
-  expect_identical(sum(fft(x) * 2), 4 + 0i)
+  expect_identical(sum(stats::fft(x) * 2), 4 + 0i)
   expect_identical(cl_collect(suppressWarnings(base::I(x))), I(c(a = 1, b = 2)))
 })
 

@@ -83,7 +83,7 @@ test_that("a value that escapes the graph is an error, and never a zero", {
   refused(function(x) sum(data.frame(x)[, 1] * 2), "no derivative")
   refused(function(x) sum(binomial()$linkinv(x)), "no derivative")
   refused(function(x) sum(as.numeric(format(x))), "format")
-  refused(function(x) sum(x) + tryCatch(sum(fft(x)), error = function(e) 0), "fft")
+  refused(function(x) sum(x) + tryCatch(sum(runmed(x, 1)), error = function(e) 0), "runmed")
   refused(function(x) sum(unserialize(serialize(x, NULL))), "serialize")
   refused(function(x) cl_read(cl_buffer(x))[[1]], "cl_buffer")
   refused(function(x) sum(dbinom(1, x, 0.5)), "`dbinom()`", "`size`")
