@@ -32,16 +32,13 @@
 #' @export
 complex <- or_original("complex", function(length.out = 0L, real = numeric(), # nolint: object_name_linter.
                                            imaginary = numeric(), modulus = 1, argument = 0) {
+  if (!missing(length.out)) length.out
   if (missing(modulus) && missing(argument)) {
-    length.out
-    if (is_array(real) || is_array(imaginary)) {
+    if ((!missing(real) && is_array(real)) || (!missing(imaginary) && is_array(imaginary))) {
       return(complex_of(length.out, list(real, imaginary), FALSE))
     }
-  } else {
-    length.out
-    if (is_array(argument) || is_array(modulus)) {
-      return(complex_of(length.out, list(modulus, argument), TRUE)) # nolint
-    }
+  } else if ((!missing(modulus) && is_array(modulus)) || (!missing(argument) && is_array(argument))) {
+    return(complex_of(length.out, list(modulus, argument), TRUE))
   }
 })
 

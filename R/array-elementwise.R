@@ -92,6 +92,8 @@ NULL
 #'   dplyr's verbs take such columns, but will not put logical values after an array's numbers.
 #' * Once a package with S4 methods for `[` or `[[` is loaded, such as Matrix, a function cannot
 #'   pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
+#' * As with Matrix, an error in evaluating the `Y` of `kronecker()` becomes a plain one. R does
+#'   that to `X` by itself.
 #'
 #' @section Work on the device:
 #' * There is no warning for integer overflow or for a NaN that is produced. The values are R's.

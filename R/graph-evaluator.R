@@ -52,26 +52,28 @@ strided_lines <- function(variant, steps, functions) {
 
 #' Write `evaluate_at()`, which takes a position for each lane, and an epilogue's `finish_at()`
 #'
-#' `EVALUATE_WEIGHT` and `FINISH_WEIGHT` say how much code each is, so that a kernel can choose
-#' whether to unroll its calls.
+#' That takes a single position, except on a CPU.
 #' @param variant,steps,functions As for strided_lines().
 #' @noRd
 placed_lines <- function(variant, steps, functions) {
   steps <- lapply(steps, `[[<-`, "is_linear", FALSE)
-  unlist(Map(c("evaluate", "finish")[seq_along(variant$results)], steps[variant$results], f = function(name, result) {
+  with_lanes <- function(count) c("#undef LANES", paste("#define LANES", count))
+  write <- function(name, result, parameters) {
     own <- steps_behind(result, steps)
-    given <- Find(function(step) step$kind == "given", own)
-    weights <- unlist(lapply(own, function(step) step$operation$weight))
+    weight <- sum(unlist(lapply(own, function(step) step$operation$weight)))
+    lines <- unlist(lapply(own, step_lines, steps, variant$cpu, functions))
     c(
-      paste0("#define ", toupper(name), "_WEIGHT ", sum(weights)),
-      if (!is.null(given)) paste("#define result_t", c_types[[result$type]]),
-      step_function(
-        paste0(name, "_at"),
-        c("const position_t *p0", if (!is.null(given)) paste("const", c_types[[given$type]], "*given")),
-        unlist(lapply(own, step_lines, steps, variant$cpu, functions)), list(values = result)
-      )
+      # A kernel chooses by this whether to unroll its calls.
+      paste0("#define ", toupper(name), "_WEIGHT ", weight),
+      step_function(paste0(name, "_at"), c("const position_t *p0", parameters), lines, list(values = result))
     )
-  }), use.names = FALSE)
+  }
+  results <- steps[variant$results]
+  given <- Find(function(step) step$kind == "given", steps)
+  c(write("evaluate", results[[1]], NULL), if (!is.null(given)) c(
+    paste("#define result_t", c_types[[results[[2]]$type]]), with_lanes(if (variant$cpu) variant$lanes else 1),
+    write("finish", results[[2]], paste("const", c_types[[given$type]], "*given")), with_lanes(variant$lanes)
+  ))
 }
 
 #' List a step and all that it needs, in order

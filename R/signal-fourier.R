@@ -110,16 +110,17 @@ run_chirped <- function(x, extents, inverse, epilogue = NULL, spent = NULL) {
   tables <- kept_in(context, key, chirp_tables(extents[[2]], inverse, type, context))
   padded <- replace(extents, 2, length(tables$spectrum))
   chirp <- view(tables$chirp, extents, c(0, 1, 0))
-  chirped <- within_zeros(flat(x) * chirp, padded, extents)
+  # times() has no branch for infinities, which would keep a GPU from loading ahead.
+  chirped <- within_zeros(times(flat(x), chirp), padded, extents)
   forward <- run_passes(chirped, padded, FALSE, spent = spent)
-  product <- input_array(forward, NULL, type) * view(tables$spectrum, padded, c(0, 1, 0))
+  product <- times(input_array(forward, NULL, type), view(tables$spectrum, padded, c(0, 1, 0)))
   back <- run_passes(product, padded, TRUE, spent = forward)
   on.exit(cl_release(back))
   out <- result_buffer(context, type, length(x), epilogue)
-  grid <- launch_grid(epilogue$length %||% length(x), context, lanes = 2)
+  grid <- launch_grid(epilogue$length %||% length(x), context, lanes = 1)
   launch_kernel(
     kernel_spec("signal/chirp.cl", "unchirp"), grid,
-    .fused = list(view(input_array(back, NULL, type), extents, strides_of(padded)) * chirp),
+    .fused = list(times(view(input_array(back, NULL, type), extents, strides_of(padded)), chirp)),
     .epilogue = epilogue, out = out, length = grid$length, chunk = grid$chunk
   )
   out

@@ -89,7 +89,7 @@ pass_limits <- function(config, type) {
   part_bytes <- real_bits[[type]] / 8
   # Padding takes up to 40% more.
   fitting <- 2^floor(log2(config$local_bytes / part_bytes / 1.4))
-  list(tile = min(usual_slots * config$group_items, fitting), lines = getOption("tune.lines", 32) / part_bytes)
+  list(tile = min(usual_slots * config$group_items, fitting), lines = 32 / part_bytes)
 }
 
 #' Choose the sizes of the passes along one dimension
@@ -124,14 +124,14 @@ pass_layout <- function(size, flags, config, limits) {
   }
   # Several work-items must share a short line whose elements are neighbours, to read it well.
   is_along <- flags$READS_ALONG || flags$WRITES_ALONG
-  wanted <- min(getOption("tune.slots", usual_slots), if (is_along) max(size / 8, 4))
+  wanted <- min(usual_slots, if (is_along) max(size / 8, 4))
   radices <- even_factors(size, wanted)
   teams <- seq_len(config$group_items / if (flags$READS_ALONG) 1 else limits$lines)
   slots <- do.call(base::pmax, lapply(radices, function(r) ceiling(size / r / teams) * r))
   team <- which.max(slots <= max(wanted, min(slots)))
-  least <- if (flags$READS_ALONG) 1 else getOption("tune.width", 2) * limits$lines * (1 + flags$PACKED)
+  least <- if (flags$READS_ALONG) 1 else 2 * limits$lines * (1 + (flags$PACKED || flags$MIRRORS))
   most <- min(config$group_items / team, limits$tile / size)
-  lines <- 2^floor(log2(min(most, max(least, getOption("tune.items", 128) / team))))
+  lines <- 2^floor(log2(min(most, max(least, 128 / team))))
   kernel <- kernel_spec(
     "signal/fourier_teams.cl", "fourier",
     SIZE = size, RADICES = packed(radices), SLOTS = slots[[team]], LINES = lines
@@ -169,7 +169,7 @@ fourier_plan <- function(extents, is_real, type, context) {
   passes <- passes_through(extents, is_real, limits)
   period <- if (is_real) passes[[1]]$size else 1
   # A few more than half keep a GPU's reads aligned.
-  unit <- if (config$cpu || period < 64) 1 else getOption("tune.unit", 2)
+  unit <- if (config$cpu || period < 64) 1 else 2
   kept <- if (length(passes) == 1) period else ceiling((period %/% 2 + 1) / unit) * unit
   lapply(seq_along(passes), function(k) {
     pass <- passes[[k]]
@@ -205,7 +205,7 @@ planned_pass <- function(pass, length, kept, period, type, context) {
   layout <- pass_layout(size, flags, config, pass_limits(config, type))
   grid <- list(
     context = context, n_groups = ceiling(arguments$n_lines / layout$lines), max_position = length + 2^14,
-    group_items = layout$group_items, lanes = 1, group_work = 64 * layout$lines * size
+    group_items = layout$group_items, lanes = 4, group_work = 64 * layout$lines * size
   )
   list(
     arguments = c(list(layout$kernel, grid), arguments, layout$arguments),

@@ -68,7 +68,7 @@ recursion_primitive <- list(
 #' @param config A list, from launch_config().
 #' @noRd
 recursion_chunk <- function(length, rows, order, config) {
-  lines <- config$compute_units * if (config$cpu) 8 else getOption("tune.recur", 1024)
+  lines <- config$compute_units * if (config$cpu) 8 else 1024
   # A CPU would spend longer on the matrices of a high order than on a whole column.
   is_whole <- length / rows >= lines / 2 || (config$cpu && 600 * order^2 > length)
   wanted <- if (is_whole) rows else length / lines

@@ -18,7 +18,7 @@ slide_grid <- function(context) {
 #' @noRd
 longest_direct <- function(x) {
   config <- launch_config(context_of(x))
-  getOption("tune.direct", if (config$cpu) 256 else if (config$fast_fp64 || cl_type(x) == "float") 512 else 128)
+  if (config$cpu) 256 else if (config$fast_fp64 || cl_type(x) == "float") 512 else 128
 }
 
 #' Take some rows of each column, lazily

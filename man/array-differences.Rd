@@ -31,6 +31,8 @@ or a constructor such as \code{survival::Surv()}, give it a class.
 dplyr's verbs take such columns, but will not put logical values after an array's numbers.
 \item Once a package with S4 methods for \code{[} or \code{[[} is loaded, such as Matrix, a function cannot
 pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
+\item As with Matrix, an error in evaluating the \code{Y} of \code{kronecker()} becomes a plain one. R does
+that to \code{X} by itself.
 }
 }
 

@@ -60,6 +60,7 @@ A function is translated at its first call, and again only for other types of ar
     \tab \code{switch}, \code{stop}, \code{stopifnot}, \code{missing}, \code{match.arg}, \code{isTRUE}, \code{is.null}, \code{all.equal} \cr
    Elementwise \tab operators, the \code{Math} group, \code{atan2}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{factorial} \cr
     \tab \code{is.na}, \code{as.integer} and their kin, and all of the \link{array-distributions} \cr
+   Complex numbers \tab \code{1i}, \link[=array-complex]{their arithmetic}, \code{complex}, \code{sum}, \code{mean}, \code{prod} \cr
    Vectors \tab \code{c}, \code{:}, \code{seq} and its kin, \code{numeric} and its kin, \code{rep}, \code{rev} \cr
     \tab \code{[}, \code{[[} and their assignments, by position, mask, exclusion or name; \code{replace} \cr
     \tab \code{length}, \code{names}, \code{setNames}, \code{head}, \code{tail}, \code{append}, \code{diff}, \code{cumsum} and its kin \cr
@@ -130,7 +131,10 @@ Besides \link[=array-differences]{those of arrays}:
 \itemize{
 \item The result has the widest type that it can take, and one length for all elements. Inside the
 function, a variable that takes several types means what it does in R: a logical is a mask, and
-an integer overflows.
+an integer overflows. But one that is complex at times is so always, even where R would take
+the root of a negative real.
+\item Complex numbers are stored only in vectors that are known to have at most 256, and \code{cl_grad()}
+inside compiled code does not go through them.
 \item \code{a:b} gives an integer result only if \code{a} is an integer or known when compiling. With
 \code{length.out}, \code{seq()} does so only from integers \code{from} and \code{by}. \code{ifelse()} on a vector that
 is all NA has the type of its branches, and \code{quantile()} and \code{seq(from, to, length.out)} are

@@ -20,7 +20,7 @@ KERNEL chirp(SLICE, global stored_t *restrict out, global const stored_t *restri
 #define result_t value_t
 #endif
 
-// Stores a fused operand, or an epilogue of it.
+// Stores a fused operand, or an epilogue of it. A GPU must have one lane.
 KERNEL unchirp(SLICE, FUSED_PARAMETERS global result_t *restrict out, position_t length,
                position_t chunk) {
   const position_t begin = GROUP_ID * chunk;

@@ -145,12 +145,17 @@ KERNEL fourier(SLICE, FUSED_PARAMETERS PASS_PARAMETERS) {
   position_t line = min(first_line + read_line, n_lines - 1);
   const position_t stride = READS_ALONG ? 1 : in_stride;
   const position_t start = line_start(line, stride, SIZE << PACKED);
-  value_t inputs[SLOTS << PACKED];
-  EACH_INPUT(i, ROUNDS(RADIX(0)) * RADIX(0) << PACKED) {
-    const int slot = i >> PACKED;
-    const uint element = BUTTERFLY(RADIX(0), slot / RADIX(0)) + slot % RADIX(0) * (SIZE / RADIX(0));
-    const position_t position = start + ((element << PACKED) + (i & PACKED)) * stride;
-    evaluate_at(FUSED_ARGUMENTS & position, inputs + i);
+#define N_INPUTS (ROUNDS(RADIX(0)) * RADIX(0) << PACKED)
+  value_t inputs[N_INPUTS + LANES];
+  EACH_INPUT(batch, (N_INPUTS + LANES - 1) / LANES) {
+    position_t positions[LANES];
+    EACH_LANE {
+      const int i = min(batch * LANES + l, N_INPUTS - 1);
+      const int slot = i >> PACKED;
+      const uint element = BUTTERFLY(RADIX(0), slot / RADIX(0)) + slot % RADIX(0) * (SIZE / RADIX(0));
+      positions[l] = start + ((element << PACKED) + (i & PACKED)) * stride;
+    }
+    evaluate_at(FUSED_ARGUMENTS positions, inputs + batch * LANES);
   }
   EACH(i, 0, ROUNDS(RADIX(0)) * RADIX(0)) {
 #if VALUE_IS_COMPLEX

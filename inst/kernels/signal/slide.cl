@@ -140,7 +140,7 @@ KERNEL convolve(SLICE, FUSED_PARAMETERS CONVOLUTION_PARAMETERS) {
   value_t sums[SPAN / GROUP_ITEMS] = {0};
   for (position_t done = 0; done < n_taps; done += REACH) {
     const int count = min((position_t)REACH, n_taps - done);
-    hold(FUSED_ARGUMENTS held, begin + shift - (n_taps - 1) + done, SPAN + count + (CPU ? 0 : OUTPUTS) - 1, length);
+    hold(FUSED_ARGUMENTS held, begin + shift - (n_taps - 1) + done, SPAN + count - 1, length);
     for (int t = item; t < count; t += GROUP_ITEMS) {
       weights[t] = taps[n_taps - 1 - done - t];
     }
