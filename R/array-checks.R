@@ -138,6 +138,6 @@ empty_subscript <- structure(list(), class = "ropencl_empty_subscript")
 fail_complex <- function(...) {
   signal_error(list(
     kind = "unsupported", is_refusal = TRUE,
-    message = "This has no device form for complex numbers. Use `Re()`, `Mod()` or `cl_collect()` first."
+    message = "This has no device form for complex numbers. Use `Re()`, `Mod()` or `cl_collect()`."
   ))
 }

@@ -20,8 +20,8 @@
 #'
 #' @section Types:
 #' `float` has about 7 digits, and is much faster on many GPUs. With an R value or an integer array
-#' it stays `float`, and with a `double` array it becomes `double`. So it is with `complex_float` and
-#' `complex`: see [array-complex].
+#' it stays `float`, and with a `double` array it becomes `double`. So it is with `complex_float`
+#' and `complex`: see [array-complex].
 #'
 #' An R value that does not fit `type` is an error, as in [cl_buffer()]. An array is converted on
 #' the device, as by [as.integer()] and its kin.
@@ -62,13 +62,16 @@
 cl_array <- function(x, type = NULL, context = cl_current()) {
   if (missing(x)) fail_missing("x")
   if (!is.null(type)) type <- as_array_type(type)
-  x <- if (handle_kind(x) == "buffer") array_of_buffer(x, type) else if (isS4(x)) made_dense(x) else x
+  x <- if (handle_kind(x) == "buffer") array_of_buffer(
+    x, type
+  ) else if (isS4(x)) made_dense(x) else x
   if (is_array(x) && !has_context(x)) x <- as_values(x, "`x`", r_types)
   if (is_array(x)) {
     return(converted_array(x, type, if (missing(context)) context_of(x) else as_context(context)))
   }
   upload(
-    as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`", r_types), type, as_context(context)
+    as_values(if (is.data.frame(x)) frame_as_matrix(x) else x, "`x`", r_types), type,
+    as_context(context)
   )
 }
 

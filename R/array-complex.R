@@ -1,27 +1,27 @@
 #' Complex arrays
 #'
-#' `cl_array()` of a complex vector has the type `"complex"`, or with `type = "complex_float"` single
-#' precision. Such arrays also come from arithmetic with complex numbers, and from `complex()`, which
-#' masks [base::complex()] and is that unless an argument is an array.
+#' `cl_array()` of a complex vector has the type `"complex"`, or with `type = "complex_float"`
+#' single precision. Such arrays also come from arithmetic with complex numbers, and from
+#' `complex()`, which masks [base::complex()] and is that unless an argument is an array.
 #'
 #' | Kind | What runs on the device |
 #' |---|---|
 #' | Operators | `+`, `-`, `*`, `/`, `^`, `==`, `!=`, `&`, `\|`, `!` |
 #' | Parts | `Re`, `Im`, `Mod`, `abs`, `Arg`, `Conj` |
-#' | Maths | `sqrt`, `exp`, the logarithms, `sin`, `sinh`, their kin and inverses, `round`, `signif` |
+#' | Maths | `sqrt`, `exp`, logarithms, `sin`, `sinh`, their kin and inverses, `round`, `signif` |
 #' | Sums | `sum`, `mean`, `cumsum`, `rowSums` and its kin, `diff` |
 #' | Products | `%*%`, `crossprod`, `tcrossprod`, `outer`, `kronecker` |
 #' | The rest | `is.na` and its kin, `ifelse`, indexing, assignment, joins, `t`, `aperm`, `sweep` |
 #'
-#' They follow R's rules for NA, infinities and branch cuts, and fuse like any other arithmetic. Other
-#' functions, such as `sort()` and `solve()`, run in base R. [cl_grad()] goes through all of the above,
-#' from real parameters to a real result.
+#' They follow R's rules for NA, infinities and branch cuts, and fuse like any other arithmetic.
+#' Other functions, such as `sort()` and `solve()`, run in base R. [cl_grad()] goes through all of
+#' the above, from real parameters to a real result.
 #'
-#' A kernel takes these arrays as `double2` and `float2`. [cl_array()] of such a buffer is complex only
-#' if `type` says so, and else has the parts in turn.
+#' A kernel takes these arrays as `double2` and `float2`. [cl_array()] of such a buffer is complex
+#' only if `type` says so, and else has the parts in turn.
 #'
-#' @param length.out,real,imaginary,modulus,argument As for [base::complex()]. Any of the last four may
-#'   be an array.
+#' @param length.out,real,imaginary,modulus,argument As for [base::complex()]. Any of the last four
+#'   may be an array.
 #' @return An array if one was given, and otherwise what base R gives.
 #' @examplesIf cl_available()
 #' z <- complex(modulus = 2, argument = cl_seq(0, 3) * pi / 2)
@@ -30,14 +30,17 @@
 #' @aliases array-complex
 #' @exportMethod Complex
 #' @export
-complex <- or_original("complex", function(length.out = 0L, real = numeric(), # nolint: object_name_linter.
+complex <- or_original("complex", function(length.out = 0L, real = numeric(
+  
+), # nolint: object_name_linter.
                                            imaginary = numeric(), modulus = 1, argument = 0) {
   if (!missing(length.out)) length.out
   if (missing(modulus) && missing(argument)) {
     if ((!missing(real) && is_array(real)) || (!missing(imaginary) && is_array(imaginary))) {
       return(complex_of(length.out, list(real, imaginary), FALSE))
     }
-  } else if ((!missing(modulus) && is_array(modulus)) || (!missing(argument) && is_array(argument))) {
+  } else if ((!missing(argument) && is_array(argument)) ||
+    (!missing(modulus) && is_array(modulus))) {
     return(complex_of(length.out, list(modulus, argument), TRUE))
   }
 })

@@ -67,8 +67,8 @@ NULL
 
 #' How device arrays differ from R's
 #'
-#' A [cl_array()] is a real double, integer, logical or complex vector. Any function, in R or C, gives for it
-#' what it gives for `cl_collect(x)`, unless it looks at the class attribute itself.
+#' A [cl_array()] is a real double, integer, logical or complex vector. Any function, in R or C,
+#' gives for it what it gives for `cl_collect(x)`, unless it looks at the class attribute itself.
 #'
 #' @section The class:
 #' * `class()`, `inherits()`, `attributes()`, `is.object()`, `isS4()`, `is.vector()`, `deparse()`

@@ -199,6 +199,16 @@ number_operand <- function(request) {
   if (!is.complex(value)) {
     return(generate(paste0("as.", request$type), list(value), 1, request$context))
   }
-  part <- paste0("as.", if (is_complex_type[[request$type]]) part_types[[request$type]] else widest_real(request$context))
-  generate("complex", list(generate(part, list(Re(value)), 1, request$context), Im(value)), 1, request$context)
+  part <- paste0(
+    "as.",
+    if (is_complex_type[[request$type]]) {
+      part_types[[request$type]]
+    } else {
+      widest_real(request$context)
+    }
+  )
+  generate(
+    "complex", list(generate(part, list(Re(value)), 1, request$context), Im(value)), 1,
+    request$context
+  )
 }

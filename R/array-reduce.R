@@ -11,7 +11,11 @@
 #' @noRd
 reduction_of <- function(x, reducer, count = 1, of_rows = FALSE, skips_na = FALSE, shape = NULL) {
   if (is.complex(x) && reducer %in% c("sum", "mean")) {
-    return(by_parts(x, function(part) reduction_of(part, reducer, count, of_rows, skips_na, shape), skips_na))
+    return(
+      by_parts(
+        x, function(part) reduction_of(part, reducer, count, of_rows, skips_na, shape), skips_na
+      )
+    )
   }
   .Call(ffi_reduction_of, x, reducer, count, of_rows, skips_na, shape)
 }

@@ -64,7 +64,9 @@ upload_anew <- function(values, type, context) {
 upload_complex <- function(values, type, context) {
   type <- type %||% real_type_of("complex", context)
   if (!is_complex_type[[type]]) fail_complex()
-  input_array(cl_buffer(as.complex(values), c_types[[type]], context = context), shape_of(values), type)
+  input_array(
+    cl_buffer(as.complex(values), c_types[[type]], context = context), shape_of(values), type
+  )
 }
 
 #' Make an array of values that no primitive made
@@ -159,7 +161,8 @@ has_array_layout <- function(buffer) {
 
 #' Copy a buffer's values into an array
 #' @param buffer A buffer of numbers, which may be changed afterwards.
-#' @param wanted String: the type that the array will get, or `NULL`. If that is complex, so are pairs.
+#' @param wanted String: the type that the array will get, or `NULL`. If that is complex, so are
+#'   pairs.
 #' @noRd
 array_of_buffer <- function(buffer, wanted = NULL) {
   type <- cl_info(buffer, "element_type")

@@ -1,5 +1,5 @@
-# Complex numbers in compiled code. Their arithmetic is that of the table of operations, and retyped()
-# refuses one wherever a real is needed.
+# Complex numbers in compiled code. Their arithmetic is that of the table of operations, and
+# retyped() refuses one wherever a real is needed.
 
 #' Tell whether a type is a complex one
 #' @param type String: a variable's.
@@ -34,7 +34,8 @@ complex_prelude <- c(
 #' @param values A list: its arguments.
 #' @noRd
 check_takes_complex <- function(name, values) {
-  if (any(gathered(values, "type") %in% pair_types) && !startsWith(name, ".") && !name %in% complex_prelude) {
+  if (any(gathered(values, "type") %in% pair_types) && !startsWith(name, ".") &&
+    !name %in% complex_prelude) {
     refuse_complex()
   }
 }
@@ -54,7 +55,8 @@ set_handler("is.complex", function(x) literal(is_numbers(x) && is_pair(x$type)))
 
 # nolint start: object_name_linter.
 
-set_handler("complex", function(length.out = NULL, real = NULL, imaginary = NULL, modulus = NULL, argument = NULL) {
+set_handler("complex", function(length.out = NULL, real = NULL, imaginary = NULL,
+                                modulus = NULL, argument = NULL) {
   z <- if (is.null(modulus) && is.null(argument)) {
     operate("complex", real %||% 0, imaginary %||% 0)
   } else {

@@ -185,7 +185,8 @@ folder_for <- function(name) {
 #' @noRd
 scalar_operation <- function(name, operands, plan = operation_plan(name, operands)) {
   quick <- switch(name,
-    `==` = , `!=` = , `<` = , `<=` = , `>` = , `>=` = if (!is_pair(plan$domain)) comparison(name, operands, plan),
+    `==` = , `!=` = , `<` = , `<=` = , `>` = ,
+    `>=` = if (!is_pair(plan$domain)) comparison(name, operands, plan),
     `&` = , `|` = junction(name, as_test(operands[[1]]), as_test(operands[[2]])),
     ifelse = if (is_constant(operands[[1]])) chosen_branch(operands, plan$result),
     as.integer = , as.logical = , as.double = same_scalar(retyped(operands[[1]], plan$result))

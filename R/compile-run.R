@@ -207,7 +207,10 @@ kernel_operand <- function(x, type, is_recycled, context) {
     return(if (is_recycled) list(no_values(context, type), 0, value) else list(value))
   }
   if (!is_array(x)) x <- upload_as(x, type, context)
-  c(list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)), if (is_recycled) vector(r_types[[type]], 1))
+  c(
+    list(.Call(ffi_array_buffer, x), .Call(ffi_array_length, x)),
+    if (is_recycled) vector(r_types[[type]], 1)
+  )
 }
 
 #' Give a buffer to pass where none is read

@@ -5,7 +5,9 @@
 # `least` that this can be.
 
 # A real in a complex variable counts as complex.
-type_ranks <- c(logical = 1L, integer = 2L, float = 3L, double = 3L, complex_float = 3L, complex = 3L)
+type_ranks <- c(
+  logical = 1L, integer = 2L, float = 3L, double = 3L, complex_float = 3L, complex = 3L
+)
 
 #' Make a tag
 #' @param rank An integer scalar.

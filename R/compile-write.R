@@ -153,7 +153,8 @@ function_lines <- function(fun, ids, number, writer) {
   on_heap <- own[base::which(capacities == Inf)]
   if (any(unit$types[on_heap] %in% pair_types)) {
     fail(
-      "unsupported", "Cannot compile the function: it stores a vector of complex numbers that may have more than ",
+      "unsupported",
+      "Cannot compile the function: it stores a vector of complex numbers that may have more than ",
       max_private_length, ". Keep the real and the imaginary parts in two vectors."
     )
   }

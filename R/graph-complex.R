@@ -2,7 +2,8 @@
 
 # R's functions whose code for complex numbers is the function of that name in complex_functions.h.
 complex_functions <- c(
-  "sqrt", "exp", "log", "log2", "log10", "cos", "sin", "tan", "cosh", "sinh", "tanh", "acos", "asin",
+  "sqrt", "exp", "log", "log2", "log10", "cos", "sin", "tan", "cosh", "sinh", "tanh", "acos",
+  "asin",
   "atan", "acosh", "asinh", "atanh"
 )
 
@@ -12,7 +13,9 @@ complex_functions <- c(
 #' @noRd
 complex_codes <- function() {
   unless_na <- function(name, ...) {
-    paste0("r_complex_is_na_{P}({1}) ? NA_{T} : r_complex_", name, "_{P}(", toString(c("{1}", ...)), ")")
+    paste0(
+      "r_complex_is_na_{P}({1}) ? NA_{T} : r_complex_", name, "_{P}(", toString(c("{1}", ...)), ")"
+    )
   }
   has_nan <- function(z) paste0("isunordered(", z, ".x, ", z, ".y)")
   compared <- function(test) paste(has_nan("{1}"), "||", has_nan("{2}"), "? NA_int :", test)
@@ -25,9 +28,11 @@ complex_codes <- function() {
     `times 2` = "all({1} == 0) || all({2} == 0) ? ({T})0 : r_complex_plain_product_{P}({1}, {2})",
     `== 2` = compared("{1}.x == {2}.x && {1}.y == {2}.y"),
     `!= 2` = compared("{1}.x != {2}.x || {1}.y != {2}.y"),
-    `round 1` = "rint({1})", `round 2` = unless_na("round", "{2}"), `signif 2` = unless_na("signif", "{2}"),
+    `round 1` = "rint({1})", `round 2` = unless_na("round", "{2}"),
+    `signif 2` = unless_na("signif", "{2}"),
     `is.na 1` = has_nan("{1}"), `is.nan 1` = "r_is_nan_{P}({1}.x) || r_is_nan_{P}({1}.y)",
-    `is.finite 1` = "r_complex_is_finite_{P}({1})", `is.infinite 1` = "r_complex_is_infinite_{P}({1})",
+    `is.finite 1` = "r_complex_is_finite_{P}({1})",
+    `is.infinite 1` = "r_complex_is_infinite_{P}({1})",
     `ifelse 3` = "{1} == NA_int ? NA_{T} : {1} ? {2} : {3}", `constant 1` = "{1}",
     `as.complex 1` = "{1}", `as.complex_float 1` = "{1}", `Re 1` = "{1}.x", `Im 1` = "{1}.y",
     `abs 1` = "r_complex_modulus_{P}({1})", `Mod 1` = "r_complex_modulus_{P}({1})",
@@ -35,7 +40,8 @@ complex_codes <- function() {
   )
 }
 
-#' Define the operations that take complex numbers apart and put them together, as they are for reals
+#' Define the operations that take complex numbers apart and put them together, as they are for
+#' reals
 #' @noRd
 complex_operations <- function() {
   list(

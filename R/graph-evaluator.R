@@ -65,14 +65,18 @@ placed_lines <- function(variant, steps, functions) {
     c(
       # A kernel chooses by this whether to unroll its calls.
       paste0("#define ", toupper(name), "_WEIGHT ", weight),
-      step_function(paste0(name, "_at"), c("const position_t *p0", parameters), lines, list(values = result))
+      step_function(paste0(name, "_at"), c(
+        "const position_t *p0", parameters
+      ), lines, list(values = result))
     )
   }
   results <- steps[variant$results]
   given <- Find(function(step) step$kind == "given", steps)
   c(write("evaluate", results[[1]], NULL), if (!is.null(given)) c(
-    paste("#define result_t", c_types[[results[[2]]$type]]), with_lanes(if (variant$cpu) variant$lanes else 1),
-    write("finish", results[[2]], paste("const", c_types[[given$type]], "*given")), with_lanes(variant$lanes)
+    paste("#define result_t", c_types[[results[[2]]$type]]),
+    with_lanes(if (variant$cpu) variant$lanes else 1),
+    write("finish", results[[2]], paste("const", c_types[[given$type]], "*given")),
+    with_lanes(variant$lanes)
   ))
 }
 

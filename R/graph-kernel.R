@@ -58,7 +58,9 @@ read_parameter <- function(text) {
 #' @noRd
 variant_source <- function(variant) {
   variant$steps <- lapply(variant$steps, function(step) {
-    if (step$kind == "operation" && is_complex_type[[step$domain]]) step$operation <- complex_form(step$operation)
+    if (step$kind == "operation" && is_complex_type[[step$domain]]) {
+      step$operation <- complex_form(step$operation)
+    }
     step
   })
   settings <- c("wide_totals", "wide", "cpu", "lanes", "adjacent", "group_items")

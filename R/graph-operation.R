@@ -121,7 +121,9 @@ operation_code <- function(operation, domain, result, operands, fields = NULL, c
     builtin_call(operation, operands)
   }
   names(operands) <- seq_along(operands)
-  code <- fill_in(code, c(fields, operands, T = c_types[[domain]], P = part_types[[domain]], r = builtin))
+  code <- fill_in(
+    code, c(fields, operands, T = c_types[[domain]], P = part_types[[domain]], r = builtin)
+  )
   if (operation$rule == "real_to_number") converted(code, domain, result) else code
 }
 

@@ -1,4 +1,4 @@
-# Writes the steps of a plan as the C function `evaluate()`, which kernels fuse with.
+# Writes the steps of a plan as lines of C.
 #
 # Step k's values are the array `vk`, or `pk` if they are positions, and its arguments start with
 # `ak`. A step is a list from plan_describe() in C, with its number `k`.

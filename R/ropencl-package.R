@@ -43,7 +43,9 @@
   assign(".conflicts.OK", TRUE, own)
   for (place in setdiff(search(), paste0("package:", c(pkgname, "base", "stats")))[-1]) {
     shared <- Filter(function(name) !isS4(own[[name]]), intersect(ls(own), ls(place)))
-    yields <- shared %in% c(plain_masks, data_masks, signal_masks, "apply", "tapply", "ave", "complex")
+    yields <- shared %in% c(
+      plain_masks, data_masks, signal_masks, "apply", "tapply", "ave", "complex"
+    )
     rm(list = shared[yields], envir = own)
     if (!all(yields) && isTRUE(dynGet("warn.conflicts", FALSE))) {
       packageStartupMessage(pkgname, " masks ", quoted(shared[!yields]), " from ", place, ".")

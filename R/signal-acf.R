@@ -2,10 +2,13 @@
 
 # nolint start: object_name_linter.
 
-acf <- or_original("acf", function(x, lag.max = NULL, type = c("correlation", "covariance", "partial"),
+acf <- or_original("acf", function(x, lag.max = NULL, type = c(
+  "correlation", "covariance", "partial"
+),
                                    plot = TRUE, na.action = na.fail, demean = TRUE, ...) {
   # For a partial correlation, R evaluates the call anew as one of pacf().
-  if (!missing(x) && (missing(type) || isTRUE(pmatch(type[1], c("correlation", "covariance", "partial")) < 3))) {
+  if (!missing(x) &&
+    (missing(type) || isTRUE(pmatch(type[1], c("correlation", "covariance", "partial")) < 3))) {
     if (!missing(na.action)) na.action
     if (is_array(x)) {
       found <- correlogram(x, lag.max, type, na.action, as_option(demean, "demean"))
@@ -63,7 +66,10 @@ side_by_side <- function(x, y) {
   if (is.matrix(y) || !identical(attr(x, "tsp"), attr(y, "tsp"))) fail_on_array("ccf")
   rows <- min(length(x), length(y))
   parts <- lapply(list(x, y), function(one) view(as_array_like(one, like), rows, 1))
-  with_shape(c(parts[[1]], parts[[2]]), c(list(dim = c(rows, 2)), attributes(x)[names(attributes(x)) == "tsp"]))
+  with_shape(
+    c(parts[[1]], parts[[2]]),
+    c(list(dim = c(rows, 2)), attributes(x)[names(attributes(x)) == "tsp"])
+  )
 }
 
 #' Work out the object that acf() gives
@@ -78,17 +84,22 @@ correlogram <- function(x, lag.max, type, na.action, demean) {
   if (has_gaps && identical(na.action, stats::na.fail)) {
     fail("argument", "missing values in object. Use `na.action = na.pass` to leave them out.")
   }
-  is_known <- vapply(c(stats::na.pass, stats::na.fail, stats::na.omit, stats::na.exclude), identical, NA, na.action)
+  is_known <- vapply(
+    c(stats::na.pass, stats::na.fail, stats::na.omit, stats::na.exclude), identical, NA, na.action
+  )
   if (!is_known[[1]] && (has_gaps || !any(is_known))) fail_on_array("acf")
   rows <- NROW(x)
   count <- NCOL(x)
   longest <- if (is.null(lag.max)) floor(10 * (log10(rows) - log10(count))) else lag.max
-  lags <- 0:as_truncated_count(if (is.numeric(longest)) min(longest, rows - 1) else longest, "lag.max")
+  lags <- 0:as_truncated_count(
+    if (is.numeric(longest)) min(longest, rows - 1) else longest, "lag.max"
+  )
   values <- array(covariances(x, lags, demean, has_gaps), c(length(lags), count, count))
   if (type == "correlation") values <- as_correlations(values, rows)
   signs <- 1 - 2 * lower.tri(diag(count))
   structure(class = "acf", list(
-    acf = values, type = type, n.used = as.integer(rows), lag = outer(lags, signs / c(attr(x, "tsp")[3], 1)[[1]]),
+    acf = values, type = type, n.used = as.integer(rows),
+    lag = outer(lags, signs / c(attr(x, "tsp")[3], 1)[[1]]),
     series = "X", snames = colnames(x) %||% if (is.matrix(x)) paste("Series", seq_len(count))
   ))
 }
@@ -139,7 +150,9 @@ partial_correlations <- function(correlations) {
   fitted <- numeric()
   for (lag in seq_along(correlations)) {
     earlier <- correlations[seq_len(lag - 1)]
-    partial[[lag]] <- (correlations[[lag]] - sum(fitted * rev(earlier))) / (1 - sum(fitted * earlier))
+    partial[[lag]] <- (correlations[[lag]] - sum(
+      fitted * rev(earlier)
+    )) / (1 - sum(fitted * earlier))
     fitted <- c(fitted - partial[[lag]] * rev(fitted), partial[[lag]])
   }
   partial

@@ -5,8 +5,9 @@
 
 #' @export
 #' @importFrom stats density
-density.cl_array <- function(x, bw = "nrd0", adjust = 1, kernel = "gaussian", weights = NULL, window = kernel, width,
-                             give.Rkern = FALSE, subdensity = FALSE, n = 512, from, to, cut = 3, ext = 4, na.rm = FALSE, ...) {
+density.cl_array <- function(x, bw = "nrd0", adjust = 1, kernel = "gaussian", weights = NULL,
+                             window = kernel, width, give.Rkern = FALSE, subdensity = FALSE,
+                             n = 512, from, to, cut = 3, ext = 4, na.rm = FALSE, ...) {
   if (!missing(width) || !isFALSE(give.Rkern) || !is.numeric(x)) fail_on_array("density")
   call <- match.call()
   call[[1]] <- quote(density.default)
@@ -14,15 +15,26 @@ density.cl_array <- function(x, bw = "nrd0", adjust = 1, kernel = "gaussian", we
   bw <- as_finite_number(adjust, "adjust") * bandwidth_of(data$x, bw)
   if (!(bw > 0)) fail("argument", "`bw` times `adjust` must be above 0, but is ", bw, ".")
   ends <- c(
-    if (missing(from)) data$range[[1]] - as_finite_number(cut, "cut") * bw else as_finite_number(from, "from"),
-    if (missing(to)) data$range[[2]] + as_finite_number(cut, "cut") * bw else as_finite_number(to, "to")
+    if (missing(from)) data$range[[1]] - as_finite_number(cut, "cut") * bw else as_finite_number(
+      from, "from"
+    ),
+    if (missing(to)) {
+      data$range[[2]] + as_finite_number(cut, "cut") * bw
+    } else {
+      as_finite_number(to, "to")
+    }
   )
   # Older versions of R have no such argument.
-  extension <- list(ext = as_finite_number(ext, "ext"))["ext" %in% names(formals(stats::density.default))]
+  extension <- list(
+    ext = as_finite_number(ext, "ext")
+  )["ext" %in% names(formals(stats::density.default))]
   reach <- ends + c(-1, 1) * c(extension$ext, 4)[[1]] * bw
-  points <- seq(reach[[1]], reach[[2]], length.out = 2^ceiling(log2(max(as_truncated_count(n, "n", 2^28), 512))))
+  points <- seq(
+    reach[[1]], reach[[2]], length.out = 2^ceiling(log2(max(as_truncated_count(n, "n", 2^28), 512)))
+  )
   found <- in_base_terms(do.call(stats::density.default, c(extension, list(
-    quote(points), bw, kernel = if (missing(kernel)) window else kernel, weights = linear_bins(data, points),
+    quote(points), bw, kernel = if (missing(kernel)) window else kernel,
+    weights = linear_bins(data, points),
     subdensity = TRUE, n = n, from = ends[[1]], to = ends[[2]], ...
   ))))
   found[c("n", "call", "data.name")] <- list(data$count, call, deparse1(substitute(x)))
@@ -43,7 +55,9 @@ density_data <- function(x, weights, skips_na, is_part) {
   ends <- if (count > 0) range(x)
   if (!all(is.finite(ends))) {
     n_missing <- sum(is.na(x))
-    if (n_missing > 0 && !skips_na) fail("argument", "'x' contains missing values. Use `na.rm = TRUE`.")
+    if (n_missing > 0 && !skips_na) {
+      fail("argument", "'x' contains missing values. Use `na.rm = TRUE`.")
+    }
     # Versions of R differ on the weights that are then left.
     if (!is.null(weights)) fail_on_array("density")
     count <- count - n_missing
@@ -73,7 +87,9 @@ bandwidth_of <- function(x, bw) {
   deviation <- sd(x)
   spread <- min(deviation, IQR(x) / 1.34)
   # Silverman's rule falls back on other scales where that is 0.
-  if (tolower(bw) == "nrd0" && spread == 0) spread <- Find(function(one) one > 0, c(deviation, abs(x[[1]]), 1))
+  if (tolower(bw) == "nrd0" && spread == 0) {
+    spread <- Find(function(one) one > 0, c(deviation, abs(x[[1]]), 1))
+  }
   (if (tolower(bw) == "nrd0") 0.9 else 1.06) * spread * length(x)^-0.2
 }
 
@@ -88,7 +104,15 @@ linear_bins <- function(data, points) {
   cell <- pmin(pmax(floor(place), -2L), count) + 2L
   weights <- data$weights
   summed_by_cell <- function(values) as.vector(scattered(values, cell, count + 1))
-  wholes <- if (is.null(weights)) as.vector(tabulate(cast(cell, "integer"), count + 1)) else summed_by_cell(weights)
-  fractions <- summed_by_cell(if (is.null(weights)) place - floor(place) else (place - floor(place)) * weights)
-  base::pmax((wholes - fractions)[-1] + fractions[-(count + 1)], 0) / if (is.null(weights)) data$count else 1
+  wholes <- if (is.null(weights)) {
+    as.vector(tabulate(cast(cell, "integer"), count + 1))
+  } else {
+    summed_by_cell(weights)
+  }
+  fractions <- summed_by_cell(
+    if (is.null(weights)) place - floor(place) else (place - floor(place)) * weights
+  )
+  base::pmax(
+    (wholes - fractions)[-1] + fractions[-(count + 1)], 0
+  ) / if (is.null(weights)) data$count else 1
 }

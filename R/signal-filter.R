@@ -4,9 +4,10 @@
 #'
 #' Gives the values of [stats::filter()], as an array: a moving average, or an autoregression.
 #'
-#' A convolution is summed directly if the filter is short, and else by Fourier transforms of blocks.
-#' Its error is then relative to the largest values within some eight filter lengths, or 8192
-#' elements. A recursion is a parallel scan, about as accurate as R's loop even with unit roots.
+#' A convolution is summed directly if the filter is short, and else by Fourier transforms of
+#' blocks. Its error is then relative to the largest values within some eight filter lengths, or
+#' 8192 elements. A recursion is a parallel scan, about as accurate as R's loop even with unit
+#' roots.
 #'
 #' As in R, a convolution is `NA` wherever its window has a missing value or passes an end, and a
 #' recursion is `NA` from the first missing value on. [cl_grad()] goes through `x`, `filter` and
@@ -26,7 +27,8 @@
 #' cl_filter(x, rep(1 / 3, 3))
 #' cl_filter(x, 0.5, "recursive", init = 10)
 #' @export
-cl_filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L, circular = FALSE, init = NULL) {
+cl_filter <- function(x, filter, method = c("convolution", "recursive"), sides = 2L,
+                      circular = FALSE, init = NULL) {
   check_given(c("x", "filter"))
   method <- as_first_choice(method, "method", c("convolution", "recursive"))
   given <- list(x = x, filter = filter, init = if (method == "recursive") init)
@@ -34,9 +36,13 @@ cl_filter <- function(x, filter, method = c("convolution", "recursive"), sides =
   like <- leading_array(given) %||% (given$x <- cl_array(given$x))
   x <- as_floating(as_array_like(given$x, like))
   if (length(x) == 0 || length(dim(x)) > 2) {
-    fail("argument", "`x` must be a vector or a matrix that is not empty, but is ", format_dim(dim(x) %||% 0), ".")
+    fail(
+      "argument", "`x` must be a vector or a matrix that is not empty, but is ",
+      format_dim(dim(x) %||% 0), "."
+    )
   }
-  if (length(given$filter) == 0 || (!.Call(ffi_holds_active, given$filter) && anyNA(given$filter))) {
+  if (length(given$filter) == 0 ||
+    (!.Call(ffi_holds_active, given$filter) && anyNA(given$filter))) {
     fail("argument", "`filter` must have at least one coefficient, and no missing values.")
   }
   taps <- flat(as_array_like(given$filter, x))
@@ -44,7 +50,10 @@ cl_filter <- function(x, filter, method = c("convolution", "recursive"), sides =
   values <- if (method == "recursive") {
     autoregression(cast(x, type), cast(taps, type), given$init)
   } else {
-    moving_sums(cast(x, type), cast(taps, type), as_whole_number(sides, "sides", 1, 2), as_option(circular, "circular"))
+    moving_sums(
+      cast(x, type), cast(taps, type), as_whole_number(sides, "sides", 1, 2),
+      as_option(circular, "circular")
+    )
   }
   with_shape(values, as_shape(if (is.matrix(x)) dim(x)))
 }
@@ -72,7 +81,10 @@ moving_sums <- function(x, taps, sides, circular) {
   rows <- NROW(x)
   extra <- length(taps) - 1
   if (extra >= rows) {
-    fail("argument", "`filter` has ", format_dim(extra + 1), " coefficients, but a series only ", format_dim(rows), " values.")
+    fail(
+      "argument", "`filter` has ", format_dim(extra + 1), " coefficients, but a series only ",
+      format_dim(rows), " values."
+    )
   }
   shift <- if (sides == 2) length(taps) %/% 2 else 0
   if (circular) {
@@ -100,29 +112,45 @@ autoregression <- function(x, coefficients, init) {
   rows <- NROW(x)
   order <- length(coefficients)
   if (order > max_order) {
-    fail("unsupported", "A recursive `filter` takes at most ", max_order, " coefficients, but has ", format_dim(order), ".")
+    fail(
+      "unsupported", "A recursive `filter` takes at most ", max_order, " coefficients, but has ",
+      format_dim(order), "."
+    )
   }
   if (is.null(init)) {
     return(recursion(x, coefficients, rows))
   }
   if (NROW(init) != order || !NCOL(init) %in% c(1, NCOL(x))) {
     fail(
-      "argument", "`init` must have a row for each of the ", order, " coefficients, and one column or ", NCOL(x),
+      "argument", "`init` must have a row for each of the ", order,
+      " coefficients, and one column or ", NCOL(x),
       ", but is ", format_dim(c(NROW(init), NCOL(init))), "."
     )
   }
   # The values before the series add to its first few. Column j has the coefficients from j on.
   count <- min(order, rows)
-  reaching <- view(padded_rows(coefficients, order, 0, order), c(count, order), c(1, 1), list(dim = c(count, order)))
+  reaching <- view(
+    padded_rows(coefficients, order, 0, order), c(count, order), c(1, 1),
+    list(dim = c(count, order))
+  )
   init <- with_shape(cast(as_array_like(init, x), cl_type(x)), list(dim = c(order, NCOL(init))))
   first <- some_rows(x, rows, count) + flat(reaching %*% init)
-  recursion(replace_slice(flat(x), cbind(c(rows, 1, count, 1), c(NCOL(x), 1, NCOL(x), 1)), first), coefficients, rows)
+  recursion(
+    replace_slice(flat(x), cbind(c(rows, 1, count, 1), c(NCOL(x), 1, NCOL(x), 1)), first),
+    coefficients, rows
+  )
 }
 
-convolve <- or_original("convolve", function(x, y, conj = TRUE, type = c("circular", "open", "filter")) {
+convolve <- or_original("convolve", function(x, y, conj = TRUE,
+                                             type = c("circular", "open", "filter")) {
   if (!missing(type)) type
   if (!missing(x) && !missing(y) && (is_array(x) | is_array(y))) {
-    return(convolved(x, y, as_option(conj, "conj"), as_first_choice(type, "type", c("circular", "open", "filter"))))
+    return(
+      convolved(
+        x, y, as_option(conj, "conj"),
+        as_first_choice(type, "type", c("circular", "open", "filter"))
+      )
+    )
   }
 })
 
@@ -137,7 +165,9 @@ convolved <- function(x, y, conj, type) {
   x <- as_floating(as_array_like(x, like))
   y <- as_array_like(y, x)
   is_labelled <- length(c(names(x), names(y), other_attributes(x), other_attributes(y))) > 0
-  if (min(length(x), length(y)) == 0 || (type != "circular" && is_labelled)) fail_on_array("convolve")
+  if (min(length(x), length(y)) == 0 || (type != "circular" && is_labelled)) {
+    fail_on_array("convolve")
+  }
   finish <- if (is_real) Re else identity
   if (type == "circular") {
     return(finish(circular_convolution(x, y, conj)))
@@ -158,8 +188,10 @@ convolved <- function(x, y, conj, type) {
 circular_convolution <- function(x, y, conj) {
   by_column <- length(x) != length(y)
   if (by_column && !(is.matrix(x) && is.null(dim(y)) && nrow(x) == length(y))) {
-    fail("argument", "A circular convolution needs `y` as long as `x`, or as its columns, but `x` is ",
-      format_dim(dim(x) %||% length(x)), " and `y` ", format_dim(dim(y) %||% length(y)), ".")
+    fail(
+      "argument", "A circular convolution needs `y` as long as `x`, or as its columns, but `x` is ",
+      format_dim(dim(x) %||% length(x)), " and `y` ", format_dim(dim(y) %||% length(y)), "."
+    )
   }
   transform <- if (by_column) mvfft else fft
   spectrum <- fft(y)
@@ -180,6 +212,8 @@ open_convolution <- function(x, y, is_real) {
   }
   both <- as_reals(x, y)[if (length(y) == shorter) 1:2 else 2:1]
   spoilt <- held_constant(reduction_of(both[[1]] * 0L, "sum") + reduction_of(both[[2]] * 0L, "sum"))
-  padded <- padded_rows(ifelse(is.finite(both[[1]]), both[[1]], 0L), length(both[[1]]), shorter - 1, shorter - 1)
+  padded <- padded_rows(
+    ifelse(is.finite(both[[1]]), both[[1]], 0L), length(both[[1]]), shorter - 1, shorter - 1
+  )
   inner_convolution(padded, both[[2]], length(padded)) + spoilt
 }

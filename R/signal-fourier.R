@@ -65,7 +65,8 @@ run_passes <- function(x, extents, inverse, epilogue = NULL, spent = NULL) {
     finish <- if (is_last) epilogue
     out <- result_buffer(context, type, plan[[k]]$length, finish)
     do.call(launch_kernel, c(plan[[k]]$arguments, list(
-      .fused = list(x), .epilogue = finish, out = out, out_length = finish$length %||% plan[[k]]$length,
+      .fused = list(x), .epilogue = finish, out = out,
+      out_length = finish$length %||% plan[[k]]$length,
       conjugates = inverse * ((k == 1) + 2 * is_last)
     )))
     if (!is.null(spent)) cl_release(spent)
@@ -79,7 +80,8 @@ run_passes <- function(x, extents, inverse, epilogue = NULL, spent = NULL) {
 #' @param n Number: the length of the transform.
 #' @param inverse A flag, as for fft().
 #' @param type,context As for fourier_plan().
-#' @return A list of arrays: the `chirp`, and the scaled `spectrum` of its conjugate, which is longer.
+#' @return A list of arrays: the `chirp`, and the scaled `spectrum` of its conjugate, which is
+#'   longer.
 #' @noRd
 chirp_tables <- function(n, inverse, type, context) {
   written <- function(length, period, divisor, conjugates) {
@@ -89,7 +91,8 @@ chirp_tables <- function(n, inverse, type, context) {
     launch_kernel(
       kernel_spec("signal/chirp.cl", "chirp", BITS = real_bits[[type]]), grid,
       out = out, turns = table$turns, fine_bits = table$fine_bits,
-      length = length, chunk = grid$chunk, count = n, period = period, divisor = divisor, conjugates = conjugates
+      length = length, chunk = grid$chunk, count = n, period = period, divisor = divisor,
+      conjugates = conjugates
     )
     out
   }
@@ -149,9 +152,14 @@ fourier_primitive <- list(
   name = "fourier",
   takes_complex = TRUE,
   takes_epilogue = TRUE,
-  result = function(x, extents, inverse, epilogue) result_spec(length(x), type = pair_types[[cl_type(x)]]),
+  result = function(x, extents, inverse, epilogue) {
+    result_spec(length(x), type = pair_types[[cl_type(x)]])
+  },
   lower = function(x, extents, inverse, epilogue) {
-    is_smooth <- kept_in(context_of(x), paste(c("smooth", extents), collapse = " "), lengths(lapply(extents, smooth_factors)) > 0)
+    is_smooth <- kept_in(
+      context_of(x), paste(c("smooth", extents), collapse = " "),
+      lengths(lapply(extents, smooth_factors)) > 0
+    )
     if (all(is_smooth)) {
       return(run_passes(x, c(1, extents, length(x) / prod(extents)), inverse, epilogue))
     }
@@ -193,14 +201,19 @@ fourier <- function(x, extents, inverse = FALSE) {
 
 fft <- or_original("fft", function(z, inverse = FALSE) {
   if (!missing(z) && is_array(z)) {
-    return(with_shape(fourier(z, dim(z) %||% length(z), as_option(inverse, "inverse")), attributes_of(z)))
+    return(
+      with_shape(fourier(z, dim(z) %||% length(z), as_option(inverse, "inverse")), attributes_of(z))
+    )
   }
 })
 
 mvfft <- or_original("mvfft", function(z, inverse = FALSE) {
   if (!missing(z) && is_array(z)) {
     if (length(dim(z)) != 2) {
-      fail("argument", "`z` must be a matrix with a series in each column. Use `fft()` for a vector or an array.")
+      fail(
+        "argument",
+        "`z` must be a matrix with a series in each column. Use `fft()` for a vector or an array."
+      )
     }
     return(with_shape(fourier(z, nrow(z), as_option(inverse, "inverse")), attributes_of(z)))
   }

@@ -61,7 +61,10 @@ roots_of_unity <- function(j, n) {
 #' @param context A context: where it is kept.
 #' @noRd
 root_table <- function(n, type, context) {
-  kept_in(context, paste("roots", n, type), table_buffer(context, c_types[[type]], roots_of_unity(seq_len(n) - 1, n)))
+  kept_in(
+    context, paste("roots", n, type),
+    table_buffer(context, c_types[[type]], roots_of_unity(seq_len(n) - 1, n))
+  )
 }
 
 #' Give the roots of any length, as turn_of() in roots.h reads them
@@ -119,8 +122,15 @@ pass_layout <- function(size, flags, config, limits) {
     primes <- smooth_factors(size)
     twos <- sum(primes == 2)
     radices <- c(primes[primes != 2], rep(2, twos %% 2), rep(4, twos %/% 2))
-    kernel <- kernel_spec("signal/fourier_lanes.cl", "fourier", PACKED = flags$PACKED, MAX_SIZE = max_cpu_size)
-    return(list(kernel = kernel, lines = 8 * ceiling(1024 / size), group_items = 1, arguments = list(radices = packed(radices))))
+    kernel <- kernel_spec(
+      "signal/fourier_lanes.cl", "fourier", PACKED = flags$PACKED, MAX_SIZE = max_cpu_size
+    )
+    return(
+      list(
+        kernel = kernel, lines = 8 * ceiling(1024 / size), group_items = 1,
+        arguments = list(radices = packed(radices))
+      )
+    )
   }
   # Several work-items must share a short line whose elements are neighbours, to read it well.
   is_along <- flags$READS_ALONG || flags$WRITES_ALONG
@@ -180,7 +190,8 @@ fourier_plan <- function(extents, is_real, type, context) {
 }
 
 #' Work out one pass of a plan
-#' @param pass A list, from passes_through(), that also says whether its input `is_real` and whether it `mirrors`.
+#' @param pass A list, from passes_through(), that also says whether its input `is_real` and whether
+#'   it `mirrors`.
 #' @param length Number: the elements of the whole transform.
 #' @param kept,period Numbers, as in pass.h.
 #' @param type,context As for fourier_plan().
@@ -198,13 +209,15 @@ planned_pass <- function(pass, length, kept, period, type, context) {
   if (pass$span > 1) arguments[c("turns", "fine_bits")] <- turn_table(pass$extent, type, context)
   flags <- list(
     PACKED = pass$is_real && period %% 2 == 0 && period > 2, TWIDDLES = pass$span > 1,
-    MIRRORS = pass$mirrors, READS_ALONG = arguments$in_stride == 1, WRITES_ALONG = arguments$out_stride == 1
+    MIRRORS = pass$mirrors, READS_ALONG = arguments$in_stride == 1,
+    WRITES_ALONG = arguments$out_stride == 1
   )
   config <- launch_config(context)
   size <- pass$size / (1 + flags$PACKED)
   layout <- pass_layout(size, flags, config, pass_limits(config, type))
   grid <- list(
-    context = context, n_groups = ceiling(arguments$n_lines / layout$lines), max_position = length + 2^14,
+    context = context, n_groups = ceiling(arguments$n_lines / layout$lines),
+    max_position = length + 2^14,
     group_items = layout$group_items, lanes = 4, group_work = 64 * layout$lines * size
   )
   list(

@@ -27,7 +27,8 @@ recursion_primitive <- list(
     per_group <- if (config$cpu) 4 else items
     grid <- list(
       context = context, n_groups = ceiling(n_lines / per_group), group_items = items, lanes = 8,
-      max_position = length(x) + chunk + 2 * order * (n_lines + per_group), group_work = per_group * min(chunk, rows) * (8 + 2 * order)
+      max_position = length(x) + chunk + 2 * order * (n_lines + per_group),
+      group_work = per_group * min(chunk, rows) * (8 + 2 * order)
     )
     is_short <- order <= max_register_order
     states <- if (n_chunks > 1) work_buffer(context, paste0(cl_type(x), 2), 2 * order * n_lines)
@@ -35,9 +36,14 @@ recursion_primitive <- list(
     on.exit(lapply(c(states, rings), cl_release))
     run <- function(out, first_state) {
       launch_kernel(
-        kernel_spec("signal/recursion.cl", "recur", BITS = real_bits[[cl_type(x)]], ORDER = is_short * order), grid,
-        .fused = list(x), coefficients = coefficients, states = states, rings = rings, out = out, order = order,
-        rows = rows, chunk = chunk, n_chunks = n_chunks, n_lines = n_lines, first_state = first_state
+        kernel_spec(
+          "signal/recursion.cl", "recur", BITS = real_bits[[cl_type(x)]], ORDER = is_short * order
+        ),
+        grid,
+        .fused = list(x), coefficients = coefficients, states = states, rings = rings, out = out,
+        order = order,
+        rows = rows, chunk = chunk, n_chunks = n_chunks, n_lines = n_lines,
+        first_state = first_state
       )
     }
     first_state <- 0
@@ -99,8 +105,10 @@ leap_states <- function(states, coefficients, chunk, n_chunks, n_lines) {
     grid$n_groups <- if (ends[[k]] <= n_short) 1 else ceiling(counts[[ends[[k]]]] / per_group)
     launch_kernel(
       kernel, grid,
-      coefficients = coefficients, powers = powers, states = states, order = order, n_chunks = n_chunks,
-      n_lines = n_lines, chunk_bits = log2(chunk), first_round = c(0, ends)[[k]], end_round = ends[[k]]
+      coefficients = coefficients, powers = powers, states = states, order = order,
+      n_chunks = n_chunks,
+      n_lines = n_lines, chunk_bits = log2(chunk), first_round = c(0, ends)[[k]],
+      end_round = ends[[k]]
     )
   }
   n_leaps %% 2 * order * n_lines

@@ -1,4 +1,5 @@
-# Convolutions and lagged products of the columns of matrices: directly by slide.cl, or by transform.
+# Convolutions and lagged products of the columns of matrices: directly by slide.cl, or by
+# transform.
 
 #' Describe how slide.cl shares out its work
 #' @param context A context: where it runs.
@@ -60,7 +61,8 @@ convolution_primitive <- list(
     }
     launch_kernel(
       kernel_spec("signal/slide.cl", if (is_direct) "convolve" else "mend"), grid,
-      .fused = list(x), taps = taps, out = out, length = length(x), rows = rows, n_taps = length(taps), shift = shift
+      .fused = list(x), taps = taps, out = out, length = length(x), rows = rows,
+      n_taps = length(taps), shift = shift
     )
     out
   },
@@ -68,9 +70,13 @@ convolution_primitive <- list(
     extra <- length(taps) - 1
     g <- some_rows(in_full(g, r), rows, rows - extra, extra - shift)
     list(
-      x = if (wants(x)) inner_convolution(padded_rows(g, rows - extra, extra, extra), rev(taps), rows + extra),
+      x = if (wants(x)) inner_convolution(
+        padded_rows(g, rows - extra, extra, extra), rev(taps), rows + extra
+      ),
       taps = if (wants(taps)) {
-        lagged_products(padded_rows(g, rows - extra, extra, 0), without_gaps(x), length(x), extra + 1)
+        lagged_products(
+          padded_rows(g, rows - extra, extra, 0), without_gaps(x), length(x), extra + 1
+        )
       }
     )
   }
@@ -87,7 +93,9 @@ without_gaps <- function(x) {
 #' @param x,taps,rows As for `convolution_primitive`.
 #' @noRd
 inner_convolution <- function(x, taps, rows) {
-  whole <- apply_primitive(convolution_primitive, x = flat(x), taps = flat(taps), rows = rows, shift = 0)
+  whole <- apply_primitive(
+    convolution_primitive, x = flat(x), taps = flat(taps), rows = rows, shift = 0
+  )
   some_rows(whole, rows, rows - length(taps) + 1, length(taps) - 1)
 }
 
@@ -107,7 +115,9 @@ overlap_saved <- function(x, taps, rows, shift) {
   blocks <- lapply(c(0, hop), function(offset) {
     view(padded, c(size, n_pairs, columns), c(1, 2 * hop, padded_length), offset = offset)
   })
-  spectrum <- cl_compute(fourier(padded_rows(taps / size, length(taps), 0, size - length(taps)), size))
+  spectrum <- cl_compute(
+    fourier(padded_rows(taps / size, length(taps), 0, size - length(taps)), size)
+  )
   back <- fourier(fourier(apply_operation("complex", blocks), size) * spectrum, size, TRUE)
   extents <- c(hop, 2, n_pairs * columns)
   paired <- view(back, extents, c(1, 0, size), offset = extra)
@@ -142,8 +152,12 @@ correlation_primitive <- list(
     if (length(r) > n_lags) fail_no_derivative("A correlation of several series")
     g <- in_full(g, r)
     list(
-      x = if (wants(x)) inner_convolution(padded_rows(y, rows, n_lags - 1, 0), g, rows + n_lags - 1),
-      y = if (wants(y)) inner_convolution(padded_rows(x, rows, 0, n_lags - 1), rev(g), rows + n_lags - 1)
+      x = if (wants(x)) inner_convolution(
+        padded_rows(y, rows, n_lags - 1, 0), g, rows + n_lags - 1
+      ),
+      y = if (wants(y)) inner_convolution(
+        padded_rows(x, rows, 0, n_lags - 1), rev(g), rows + n_lags - 1
+      )
     )
   }
 )
@@ -164,7 +178,8 @@ direct_products <- function(x, y, rows, n_lags) {
   grid$group_work <- min(chunk, rows) * (16 + min(n_lags, grid$reach))
   launch_kernel(
     kernel_spec("signal/slide.cl", "correlate"), grid,
-    .fused = list(x), other = y, parts = parts, rows = rows, columns = length(x) / rows, n_pairs = n_pairs,
+    .fused = list(x), other = y, parts = parts, rows = rows, columns = length(x) / rows,
+    n_pairs = n_pairs,
     n_lags = n_lags, chunk = chunk
   )
   reduction_of(input_array(parts), "sum", n_lags * n_pairs, TRUE)

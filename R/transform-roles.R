@@ -11,7 +11,8 @@ distributions <- c(
 
 # Those that work element by element.
 elementwise_functions <- c(
-  methods::getGroupMembers("Ops", recursive = TRUE), "!", "xor", "Re", "Im", "Mod", "Arg", "Conj", "round", "signif", "log", "log2",
+  methods::getGroupMembers("Ops", recursive = TRUE), "!", "xor", "Re", "Im", "Mod", "Arg", "Conj",
+  "round", "signif", "log", "log2",
   "log10", "atan2", "pmin", "pmax", "ifelse", "is.na", "is.nan", "is.finite", "is.infinite",
   grep("^cum", methods::getGroupMembers("Math"), invert = TRUE, value = TRUE),
   names(function_forms)
@@ -31,11 +32,13 @@ pure_functions <- unique(c(
   "marginSums", "rowsum", "proportions", "prop.table", "sort", "order", "rank", "unique",
   "duplicated", "tabulate", "findInterval", "na.omit", "match", "%in%", "complete.cases",
   "max.col", "p.adjust", "cov.wt", "rle",
-  "complex", "fft", "mvfft", "convolve", "factorial", "lfactorial", "besselJ", "besselY", "chol", "qr",
+  "complex", "fft", "mvfft", "convolve", "factorial", "lfactorial", "besselJ", "besselY", "chol",
+  "qr",
   "det", "prcomp", "mahalanobis", "cov2cor", "toeplitz", "isTRUE", "isFALSE", "as.list", "split",
   "relist", "format", "formatC", "prettyNum", "toString", "sprintf", "paste", "paste0", "deparse",
   paste0("cl_", c(
-    "apply", "tapply", "array", "batch", "collect", "compute", "dist", "filter", "finish", "full", "knn",
+    "apply", "tapply", "array", "batch", "collect", "compute", "dist", "filter", "finish", "full",
+    "knn",
     "order",
     "sample", "seq", "solve", "sparse", "svds", paste0("r", distributions)
   ))

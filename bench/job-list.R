@@ -387,10 +387,22 @@ signal_jobs <- c(
       X <- normal(65536, size(1000, 2))
       taper <- cl_array(sinpi(seq_len(65536) / 65537)^2)
     }, Mod(mvfft(X * taper))^2),
-    job("filter of 31 taps, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, rep(1 / 31, 31)), peers = "cupy"),
-    job("filter of 4001 taps, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, rep(1 / 4001, 4001)), peers = "cupy"),
-    job("autoregression of order 2, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, c(0.5, 0.3), "recursive"), peers = "cupy"),
-    job("acf to lag 80, 1e8", x <- cl_rnorm(size(1e8, 1e4)), acf(x, 80, plot = FALSE)$acf, peers = "cupy")
+    job(
+      "filter of 31 taps, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, rep(1 / 31, 31)),
+      peers = "cupy"
+    ),
+    job(
+      "filter of 4001 taps, 1e8", x <- cl_rnorm(size(1e8, 1e4)), cl_filter(x, rep(1 / 4001, 4001)),
+      peers = "cupy"
+    ),
+    job(
+      "autoregression of order 2, 1e8", x <- cl_rnorm(size(1e8, 1e4)),
+      cl_filter(x, c(0.5, 0.3), "recursive"), peers = "cupy"
+    ),
+    job(
+      "acf to lag 80, 1e8", x <- cl_rnorm(size(1e8, 1e4)), acf(x, 80, plot = FALSE)$acf,
+      peers = "cupy"
+    )
   )
 )
 

@@ -104,7 +104,9 @@ peer_times <- function() {
   if (!bench$on_gpu) {
     # Base R would store the matrices that these only reduce, or take hours.
     return(
-      function(job) if (grepl("^kernel|neighbours|10000019|4001", job$name)) NA else measure(job, "base")$median
+      function(job) if (grepl(
+        "^kernel|neighbours|10000019|4001", job$name
+      )) NA else measure(job, "base")$median
     )
   }
   lines <- system2("python3", c("-B", "bench/jobs.py", shQuote(pattern)), stdout = TRUE)

@@ -4,8 +4,8 @@
 \alias{array-differences}
 \title{How device arrays differ from R's}
 \description{
-A \code{\link[=cl_array]{cl_array()}} is a real double, integer, logical or complex vector. Any function, in R or C, gives for it
-what it gives for \code{cl_collect(x)}, unless it looks at the class attribute itself.
+A \code{\link[=cl_array]{cl_array()}} is a real double, integer, logical or complex vector. Any function, in R or C,
+gives for it what it gives for \code{cl_collect(x)}, unless it looks at the class attribute itself.
 }
 \section{The class}{
 

@@ -66,8 +66,8 @@ a summary that gives an R value.
 \section{Types}{
 
 \code{float} has about 7 digits, and is much faster on many GPUs. With an R value or an integer array
-it stays \code{float}, and with a \code{double} array it becomes \code{double}. So it is with \code{complex_float} and
-\code{complex}: see \link{array-complex}.
+it stays \code{float}, and with a \code{double} array it becomes \code{double}. So it is with \code{complex_float}
+and \code{complex}: see \link{array-complex}.
 
 An R value that does not fit \code{type} is an error, as in \code{\link[=cl_buffer]{cl_buffer()}}. An array is converted on
 the device, as by \code{\link[=as.integer]{as.integer()}} and its kin.

@@ -14,35 +14,35 @@ complex(
 )
 }
 \arguments{
-\item{length.out, real, imaginary, modulus, argument}{As for \code{\link[base:complex]{base::complex()}}. Any of the last four may
-be an array.}
+\item{length.out, real, imaginary, modulus, argument}{As for \code{\link[base:complex]{base::complex()}}. Any of the last four
+may be an array.}
 }
 \value{
 An array if one was given, and otherwise what base R gives.
 }
 \description{
-\code{cl_array()} of a complex vector has the type \code{"complex"}, or with \code{type = "complex_float"} single
-precision. Such arrays also come from arithmetic with complex numbers, and from \code{complex()}, which
-masks \code{\link[base:complex]{base::complex()}} and is that unless an argument is an array.
+\code{cl_array()} of a complex vector has the type \code{"complex"}, or with \code{type = "complex_float"}
+single precision. Such arrays also come from arithmetic with complex numbers, and from
+\code{complex()}, which masks \code{\link[base:complex]{base::complex()}} and is that unless an argument is an array.
 }
 \details{
 \tabular{ll}{
    Kind \tab What runs on the device \cr
    Operators \tab \code{+}, \code{-}, \code{*}, \code{/}, \code{^}, \code{==}, \code{!=}, \code{&}, \verb{\|}, \code{!} \cr
    Parts \tab \code{Re}, \code{Im}, \code{Mod}, \code{abs}, \code{Arg}, \code{Conj} \cr
-   Maths \tab \code{sqrt}, \code{exp}, the logarithms, \code{sin}, \code{sinh}, their kin and inverses, \code{round}, \code{signif} \cr
+   Maths \tab \code{sqrt}, \code{exp}, logarithms, \code{sin}, \code{sinh}, their kin and inverses, \code{round}, \code{signif} \cr
    Sums \tab \code{sum}, \code{mean}, \code{cumsum}, \code{rowSums} and its kin, \code{diff} \cr
    Products \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{outer}, \code{kronecker} \cr
    The rest \tab \code{is.na} and its kin, \code{ifelse}, indexing, assignment, joins, \code{t}, \code{aperm}, \code{sweep} \cr
 }
 
 
-They follow R's rules for NA, infinities and branch cuts, and fuse like any other arithmetic. Other
-functions, such as \code{sort()} and \code{solve()}, run in base R. \code{\link[=cl_grad]{cl_grad()}} goes through all of the above,
-from real parameters to a real result.
+They follow R's rules for NA, infinities and branch cuts, and fuse like any other arithmetic.
+Other functions, such as \code{sort()} and \code{solve()}, run in base R. \code{\link[=cl_grad]{cl_grad()}} goes through all of
+the above, from real parameters to a real result.
 
-A kernel takes these arrays as \code{double2} and \code{float2}. \code{\link[=cl_array]{cl_array()}} of such a buffer is complex only
-if \code{type} says so, and else has the parts in turn.
+A kernel takes these arrays as \code{double2} and \code{float2}. \code{\link[=cl_array]{cl_array()}} of such a buffer is complex
+only if \code{type} says so, and else has the parts in turn.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

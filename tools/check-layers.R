@@ -7,7 +7,8 @@ c_layers <- c(
   "graph", "array", "linalg", "transform", "."
 )
 r_layers <- c(
-  "runtime", "compat", "graph", "array", "linalg", "sparse", "stats", "signal", "transform", "compile",
+  "runtime", "compat", "graph", "array", "linalg", "sparse", "stats", "signal", "transform",
+  "compile",
   "scale", "ropencl"
 )
 

@@ -92,7 +92,8 @@ static void attach(SEXP node, size_t i, const operand_t *operand, bool is_active
   }
   const bool is_number = operand->node == R_NilValue && operand->length == 1;
   // A derivative would not know that a constant changes from one replay to the next.
-  if (is_number && !element_is_complex(operand->type) && !(is_active && is_recording && is_tracer(operand->value))) {
+  if (is_number && !element_is_complex(operand->type) &&
+      !(is_active && is_recording && is_tracer(operand->value))) {
     node_constants(node)[i] = Rf_asReal(tracer_values(operand->value));
     return;
   }
@@ -236,7 +237,8 @@ SEXP ffi_array_operate(SEXP name_, SEXP e1, SEXP e2) {
   }
   // The commonest power gets no code for the others.
   const bool squares = name == power && operands[1].node == R_NilValue && operands[1].length == 1 &&
-                       !is_tracer(operands[1].value) && TYPEOF(operands[1].value) != CPLXSXP && Rf_asReal(operands[1].value) == 2;
+                       !is_tracer(operands[1].value) && TYPEOF(operands[1].value) != CPLXSXP &&
+                       Rf_asReal(operands[1].value) == 2;
   SEXP operation = squares ? operation_find(square, 1) : operation_find(name, 2);
   SEXP result =
       apply(operation, operands, decider ? spec_like(decider) : read_spec(VECTOR_ELT(kept, 3)));

@@ -29,7 +29,8 @@ static void read_buffer(buffer_t *buffer, element_t type, uint64_t first, uint64
   const double start = trace_start();
   const uint64_t width = element_types[type].device.width;
   // A complex array's buffer has pairs, or else their parts.
-  transfer_read_scalars(buffer, first * width, count * width, element_types[element_types[type].part].storage, target);
+  transfer_read_scalars(buffer, first * width, count * width,
+                        element_types[element_types[type].part].storage, target);
   if (step == R_NilValue) {
     trace_transfer("download", element_types[type].device, count, start);
   } else {
@@ -42,7 +43,8 @@ static void read_buffer(buffer_t *buffer, element_t type, uint64_t first, uint64
 static void read_in_pieces(SEXP node, uint64_t first, uint64_t count, void *target, SEXP step) {
   const element_t type = node_data(node)->type;
   const type_t device = element_types[type].device;
-  const size_t host_bytes = device.width * scalar_bytes(storage_scalar(element_types[type].storage));
+  const size_t host_bytes =
+      device.width * scalar_bytes(storage_scalar(element_types[type].storage));
   uint64_t most = count;
   while (most > SHORTEST_PIECE &&
          !allocator_has_room(node_context(node), most * type_bytes(device))) {

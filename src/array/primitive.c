@@ -44,7 +44,8 @@ SEXP ffi_primitive_apply(SEXP primitive, SEXP arguments_, SEXP specs_) {
   SEXP arguments = PROTECT(Rf_shallow_duplicate(arguments_));
   SEXP head = PROTECT(Rf_cons(R_NilValue, R_NilValue));
   take_operands(arguments, head, 1);
-  for (SEXP rest = CDR(head); !field_flag(primitive, "takes_complex") && rest != R_NilValue; rest = CDR(rest)) {
+  for (SEXP rest = CDR(head); !field_flag(primitive, "takes_complex") && rest != R_NilValue;
+       rest = CDR(rest)) {
     check_not_complex(node_data(CAR(rest))->type);
   }
   // The R values of an eager primitive would lose a derivative unseen.

@@ -113,7 +113,8 @@ SEXP call_lower(SEXP call) {
 }
 
 bool call_takes_epilogue(SEXP call) {
-  return !node_data(call)->is_stored && field_flag(call_member(call, CALL_PRIMITIVE), "takes_epilogue");
+  return !node_data(call)->is_stored &&
+         field_flag(call_member(call, CALL_PRIMITIVE), "takes_epilogue");
 }
 
 SEXP call_lower_into(SEXP result, SEXP node) {

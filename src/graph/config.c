@@ -29,7 +29,8 @@ SEXP launch_config_describe(const context_t *context) {
   const launch_config_t config = launch_config_of(context);
   const traits_t *traits = queue_traits(context->queue);
   SEXP list = PROTECT(FIELDS("cpu", "group_items", "compute_units", "fp64", "fast_fp64", "nvidia",
-                             "float_rate", "double_rate", "max_buffer_bytes", "has_watchdog", "local_bytes"));
+                             "float_rate", "double_rate", "max_buffer_bytes", "has_watchdog",
+                             "local_bytes"));
   set_field(list, "cpu", Rf_ScalarLogical(config.cpu));
   set_field(list, "group_items", Rf_ScalarReal((double)config.group_items));
   set_field(list, "compute_units", Rf_ScalarReal((double)config.compute_units));

@@ -42,7 +42,9 @@ element_t element_of_scalar(scalar_t scalar);
 
 // Gives the bytes of one value of an R vector of a type that arrays have.
 static inline size_t vector_element_bytes(SEXP x) {
-  return TYPEOF(x) == CPLXSXP ? sizeof(Rcomplex) : TYPEOF(x) == REALSXP ? sizeof(double) : sizeof(int32_t);
+  return TYPEOF(x) == CPLXSXP   ? sizeof(Rcomplex)
+         : TYPEOF(x) == REALSXP ? sizeof(double)
+                                : sizeof(int32_t);
 }
 
 // Tells whether a type is complex.

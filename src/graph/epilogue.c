@@ -39,7 +39,8 @@ SEXP epilogue_source(const plan_t *plan) {
   // The kernel must have room for its operand too.
   cost_t twice = plan->tally.cost;
   cost_add(&twice, plan->tally.cost);
-  for (size_t i = 0; i < plan->tally.n_needs && cost_fits(&twice) && plan->tally.loop_work == 0; i++) {
+  for (size_t i = 0; i < plan->tally.n_needs && cost_fits(&twice) && plan->tally.loop_work == 0;
+       i++) {
     SEXP need = plan->needs[i];
     const node_t *data = node_data(need);
     if (data->kind == NODE_RESULT && !data->notes.was_cut && data->length >= plan->space.n_lines &&

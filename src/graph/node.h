@@ -71,7 +71,8 @@ typedef struct {
   bool is_private;
   // For a reduction: whether it is a further pass of one function over the same array.
   bool is_further_pass;
-  // How many reducing kernels have gone through it, up to 2, and how many fusing nodes have used it.
+  // How many reducing kernels have gone through it, up to 2, and how many fusing nodes have used
+  // it.
   uint8_t n_reductions;
   uint8_t n_uses;
   // Whether the kernel of a cut has gone through it, or for a result that of an epilogue.

@@ -147,8 +147,9 @@ static uint8_t visit_operation(plan_t *plan, SEXP node, uint8_t position) {
     SEXP operand = node_operand(node, i);
     if (operand == R_NilValue) {
       const element_t type = operation->fixed[i] == NO_ELEMENT ? data->domain : operation->fixed[i];
-      step.operands[i] = plan_add(plan, (step_t){.kind = STEP_CONSTANT, .type = element_types[type].part},
-                                  (binding_t){.source = node, .constant = i}, NULL, CONSTANT_COST);
+      step.operands[i] =
+          plan_add(plan, (step_t){.kind = STEP_CONSTANT, .type = element_types[type].part},
+                   (binding_t){.source = node, .constant = i}, NULL, CONSTANT_COST);
     } else if (operation->is_table[i]) {
       const node_t *table = node_data(operand);
       step.operands[i] = plan_add(plan, (step_t){.kind = STEP_TABLE, .type = table->type},
@@ -315,7 +316,8 @@ static uint8_t visit(plan_t *plan, SEXP node, uint8_t position, bool is_loaded) 
     plan->tally.n_hoisted++;
     step = visit_reduction(plan, node);
   } else if (node == plan->given) {
-    step = plan_add(plan, (step_t){.kind = STEP_GIVEN, .type = data->type}, (binding_t){.source = node}, NULL, (cost_t){.weight = 1});
+    step = plan_add(plan, (step_t){.kind = STEP_GIVEN, .type = data->type},
+                    (binding_t){.source = node}, NULL, (cost_t){.weight = 1});
   } else if (is_loaded || node_is_loaded(data)) {
     step = add_load(plan, node, position);
   } else if (data->kind == NODE_VIEW) {

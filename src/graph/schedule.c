@@ -359,7 +359,8 @@ static void sweep_towards(SEXP node, SEXP goal) {
     cut(node);
     return;
   }
-  if (run_as_epilogue(plan, goal) || meet_needs(plan, goal) || (reduces && store_before_reducing(plan, node))) {
+  if (run_as_epilogue(plan, goal) || meet_needs(plan, goal) ||
+      (reduces && store_before_reducing(plan, node))) {
     return;
   }
   SEXP waiting = waiting_nodes(context);

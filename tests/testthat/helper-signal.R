@@ -13,7 +13,9 @@ expect_signal <- function(actual, expected, roundings = 16, info = NULL) {
   testthat::expect_identical(attributes(actual), attributes(expected), info = info)
   testthat::expect_identical(typeof(actual), typeof(expected), info = info)
   allowed <- roundings * epsilon_for(type) * max(0, Mod(expected[is.finite(expected)]))
-  for (part in c(Re, Im)) expect_like_r(c(part(actual)), c(part(expected)), floor = allowed, info = info)
+  for (part in c(Re, Im)) expect_like_r(
+    c(part(actual)), c(part(expected)), floor = allowed, info = info
+  )
 }
 
 launches_of <- function(code) {

@@ -7,7 +7,10 @@ expect_complex <- function(actual, expected, type = "complex", size = 8, info = 
   actual <- cl_collect(actual)
   expect_identical(attributes(actual), attributes(expected), info = info)
   expect_identical(typeof(actual), typeof(expected), info = info)
-  sizes <- pmax(ifelse(is.finite(Re(expected)), abs(Re(expected)), 0), ifelse(is.finite(Im(expected)), abs(Im(expected)), 0))
+  sizes <- pmax(
+    ifelse(is.finite(Re(expected)), abs(Re(expected)), 0),
+    ifelse(is.finite(Im(expected)), abs(Im(expected)), 0)
+  )
   allowed <- size * epsilon_for(if (type == "complex") "double" else "float") * c(sizes) + 1e-37
   for (part in c(Re, Im)) {
     expect_like_r(c(part(actual)), c(part(expected)), floor = allowed, info = paste(type, info))
@@ -52,7 +55,9 @@ test_that("operators have R's values and infinities", {
 test_that("functions are accurate at the ends of the range, and near 1", {
   skip_on_cran()
   skip_without_fp64()
-  z <- c(1e300 + 1e300i, -1e308 + 1i, 1e-300 - 1e-305i, 1 + 1e-9i, 1e-9 + 1i, 1e-20 + 1e-20i, 710 + 1.5i)
+  z <- c(
+    1e300 + 1e300i, -1e308 + 1i, 1e-300 - 1e-305i, 1 + 1e-9i, 1e-9 + 1i, 1e-20 + 1e-20i, 710 + 1.5i
+  )
   for (name in c("sqrt", "log", "asin", "acos", "atan", "Mod", "tanh")) {
     expect_complex(get(name)(cl_array(z)) * 1e40 / 1e40, get(name)(z) * 1e40 / 1e40, info = name)
   }
@@ -66,12 +71,15 @@ test_that("complex arrays are indexed, joined, summed and multiplied on the devi
   values <- list(m = m, z = c(p = 1i, q = NA, r = 2 - 3i), x = c(1, -2, 4), k = 1:3)
   type <- complex_types_here()[[1]]
   for (call in expression(
-    m[2, ], m[, -1], z[c(3, 5, 1)], z[!is.na(z)], t(m), rev(z), c(x, z, TRUE), cbind(k, z), rep(z, 2),
-    x * 1i, k + z, `[<-`(x, 2, 1i), `[<-`(m, 1, 2:3, value = c(7, 8)), ifelse(x > 0, z, k), diff(m[1, ]),
+    m[2, ], m[, -1], z[c(3, 5, 1)], z[!is.na(z)], t(m), rev(z), c(x, z, TRUE), cbind(k, z),
+    rep(z, 2),
+    x * 1i, k + z, `[<-`(x, 2, 1i), `[<-`(m, 1, 2:3, value = c(7, 8)), ifelse(x > 0, z, k),
+    diff(m[1, ]),
     sum(m), mean(m), sum(z, na.rm = TRUE), mean(z, na.rm = TRUE), sum(m, 1i, x), anyNA(z), z[[3]],
     cumsum(m), rowSums(m), colMeans(m), m %*% x, x %*% t(m), m %*% Conj(t(m)), crossprod(m),
     tcrossprod(m), outer(x, m[1, ]), complex(real = x, imaginary = 2), complex(5, imaginary = k),
-    complex(modulus = x, argument = k), Im(k), Arg(x), Conj(x), round(m / 3, 2), signif(m * 1.234, 2),
+    complex(modulus = x, argument = k), Im(k), Arg(x), Conj(x), round(m / 3, 2),
+    signif(m * 1.234, 2),
     log(m, 3), diag(m), sum(m[0]), z[0] * 2
   )) {
     trace <- cl_trace(actual <- eval(call, lapply(values, cl_array)))
@@ -91,7 +99,8 @@ test_that("what has no device form is R's answer or a classed error", {
     expect_equal(cl_collect(eval(call, list(z = x))), eval(call), info = deparse1(call))
   }
   for (call in expression(
-    x > 1, floor(x), max(x), x %% 2, pnorm(x), cummax(x), cl_array(x, "double"), cl_array(z, "float"),
+    x > 1, floor(x), max(x), x %% 2, pnorm(x), cummax(x), cl_array(x, "double"),
+    cl_array(z, "float"),
     cl_sparse(x), cl_knn(x), cl_runif(2, x), pmax(x, 1)
   )) {
     expect_error(eval(call), class = "ropencl_error", info = deparse1(call))
@@ -102,8 +111,10 @@ test_that("types widen as their parts do", {
   skip_without_fp64()
   single <- cl_array(1i, "complex_float")
   types <- vapply(FUN.VALUE = "", FUN = cl_type, list(
-    single * 2i, single + cl_array(1L), single + cl_array(1), cl_array(1, "float") * 1i, cl_array(1L) * 1i,
-    Mod(single), c(single, cl_array(1)), complex(real = cl_array(1, "float")), cl_array(1:2, "complex")
+    single * 2i, single + cl_array(1L), single + cl_array(1), cl_array(1, "float") * 1i,
+    cl_array(1L) * 1i,
+    Mod(single), c(single, cl_array(1)), complex(real = cl_array(1, "float")),
+    cl_array(1:2, "complex")
   ))
   expect_identical(types, c(
     "complex_float", "complex_float", "complex", "complex_float", "complex", "float", "complex",
@@ -120,7 +131,8 @@ test_that("complex arrays print, are saved, and pass to kernels", {
     restored <- unserialize(serialize(x * 2, NULL))
     expect_identical(cl_type(restored), type)
     expect_complex(restored, z * 2)
-    swap <- cl_kernel("kernel void swap(global T *z) { z[get_global_id(0)] = z[get_global_id(0)].yx; }",
+    swap <- cl_kernel(
+      "kernel void swap(global T *z) { z[get_global_id(0)] = z[get_global_id(0)].yx; }",
       defines = list(T = c_types[[type]])
     )
     swapped <- swap(x)$z
@@ -138,7 +150,8 @@ test_that("gradients and replays go through complex numbers", {
   withr::local_seed(91)
   z <- function(x) complex(real = x[1:4], imaginary = x[5:8])
   expect_gradients(x = stats::rnorm(8), expression(
-    Mod(exp(z(x)) / (1 + x[1] * 1i))^2, Arg(z(x)^3), Im(Conj(z(x)) * sqrt(z(x))), abs(acosh(z(x)) + log(z(x))),
+    Mod(exp(z(x)) / (1 + x[1] * 1i))^2, Arg(z(x)^3), Im(Conj(z(x)) * sqrt(z(x))),
+    abs(acosh(z(x)) + log(z(x))),
     Re(cumsum(z(x)[c(2, 2, 4)]) * sum(z(x))), Im(matrix(z(x), 2) %*% z(x)[1:2]),
     Re(complex(modulus = x[1:2], argument = x[3:4])^z(x)[1])
   ))

@@ -16,9 +16,12 @@ test_that("complex numbers are scalars of the language", {
       steps <- steps + 1L
     }
     c(
-      w, steps, sqrt(z) / a, Conj(z) * shift, Re(z) + Im(z) + Arg(z) + abs(z), z == -2, is.na(z), is.complex(z),
-      is.numeric(z), complex(real = a, imaginary = 2), complex(modulus = a, argument = 1), as.complex(a),
-      ifelse(a > 0, z, 1L), sum(data * exp(-1i * a * seq_along(data))), mean(roots[1:9] * z), prod(c(z, a, 2)),
+      w, steps, sqrt(z) / a, Conj(z) * shift, Re(z) + Im(z) + Arg(z) + abs(z), z == -2, is.na(z),
+      is.complex(z),
+      is.numeric(z), complex(real = a, imaginary = 2), complex(modulus = a, argument = 1),
+      as.complex(a),
+      ifelse(a > 0, z, 1L), sum(data * exp(-1i * a * seq_along(data))), mean(roots[1:9] * z),
+      prod(c(z, a, 2)),
       rev(c(z, 1i))[2]
     )
   }))
@@ -38,11 +41,14 @@ test_that("a function of complex arrays fuses, and keeps their precision", {
 test_that("what needs a real is refused", {
   skip_without_device()
   for (body in expression(
-    z > 0, floor(z), max(z, 1), (1:3)[z], as.integer(z), rnorm(1, z), sort(c(z, 1))[1], seq_len(z)[1], z %% 2, var(c(z, 1))
+    z > 0, floor(z), max(z, 1), (1:3)[z], as.integer(z), rnorm(1, z), sort(c(z, 1))[1],
+    seq_len(z)[1], z %% 2, var(c(z, 1))
   )) {
     expect_refusal(cl_function(as.function(c(alist(z = ), body)))(1i), "unsupported", "complex")
   }
-  expect_refusal(cl_function(function(a) cl_grad(function(p) Mod(p + 1i))(a))(1), "unsupported", "complex")
+  expect_refusal(
+    cl_function(function(a) cl_grad(function(p) Mod(p + 1i))(a))(1), "unsupported", "complex"
+  )
   expect_refusal(cl_function(function(z) {
     x <- complex(300)
     for (i in 2:300) x[i] <- x[i - 1] + z

@@ -17,7 +17,8 @@ test_that("chol(pivot = TRUE) has R's factor, pivots and rank", {
 
 test_that("a matrix of low rank warns, and ties go as in LAPACK", {
   type <- real_type()
-  x <- cbind(c(1, 0, 0, 1), c(0, 2, 0, 0), c(1, 2, 0, 1), c(0, 0, 2, 0), c(0, 0, 2, 0))
+  # No step rounds, so the ties are exact in either precision.
+  x <- cbind(c(1, 0, 0, 1, 0), c(0, 1, 1, 0, 0), c(1, 1, 1, 1, 0), diag(2, 5)[, c(5, 5)])
   m <- crossprod(x)
   expected <- suppressWarnings(chol(m, pivot = TRUE, tol = 1e-4))
   expect_warning(

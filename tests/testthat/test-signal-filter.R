@@ -1,7 +1,10 @@
 expect_filter <- function(x, ..., roundings = 32) {
   expected <- c(stats::filter(x, ...))
   dim(expected) <- dim(x)
-  expect_signal(cl_filter(cl_array(x), ...), expected, roundings, deparse1(list(dim(x) %||% length(x), ...), nlines = 2))
+  expect_signal(
+    cl_filter(cl_array(x), ...), expected, roundings,
+    deparse1(list(dim(x) %||% length(x), ...), nlines = 2)
+  )
 }
 
 test_that("a convolution is R's, on each side, around a circle and for each column", {
@@ -37,7 +40,9 @@ test_that("a missing or infinite value reaches only the windows that hold it", {
     x[n_taps * c(2, 4, 6, 8, 8.4, 15)] <- c(NA, NaN, Inf, Inf, -Inf, NA)
     taps <- abs(noise(n_taps)) + 1
     expect_filter(x, taps)
-    expect_identical(is.nan(cl_collect(cl_filter(x, taps))), is.nan(matrix(stats::filter(x, taps), ncol = 2)))
+    expect_identical(
+      is.nan(cl_collect(cl_filter(x, taps))), is.nan(matrix(stats::filter(x, taps), ncol = 2))
+    )
   }
 })
 
@@ -61,10 +66,14 @@ test_that("a recursion keeps its digits with unit roots, and passes on what is n
   # Each of these sums is in long doubles.
   exact <- cumsum(cumsum(x))
   error <- function(y) max(abs(y - exact))
-  expect_lt(error(cl_filter(x, c(2, -1), "recursive")), 4 * error(stats::filter(x, c(2, -1), "recursive")))
+  expect_lt(
+    error(cl_filter(x, c(2, -1), "recursive")), 4 * error(stats::filter(x, c(2, -1), "recursive"))
+  )
   for (odd in c(NA, NaN, Inf)) {
     for (coefficients in list(0.5, -0.5, c(0.5, -0.25), c(0.5, 0.25))) {
-      expect_filter(cbind(replace(x[1:9000], 1000, odd), 1, deparse.level = 0), coefficients, "recursive")
+      expect_filter(
+        cbind(replace(x[1:9000], 1000, odd), 1, deparse.level = 0), coefficients, "recursive"
+      )
     }
   }
   expect_filter(c(numeric(9000), 1:5), 3, "recursive")
@@ -73,7 +82,9 @@ test_that("a recursion keeps its digits with unit roots, and passes on what is n
 
 test_that("cl_filter() takes R's series, keeps floats, and refuses what R does", {
   array_types_here()
-  expect_signal(cl_filter(datasets::presidents, c(1, 1)), c(stats::filter(datasets::presidents, c(1, 1))))
+  expect_signal(
+    cl_filter(datasets::presidents, c(1, 1)), c(stats::filter(datasets::presidents, c(1, 1)))
+  )
   expect_signal(cl_filter(1:4, cl_array(1:2), sides = 1), c(NA, 4, 7, 10))
   expect_identical(cl_type(cl_filter(cl_array(1:4, "float"), 0.5, "recursive")), "float")
   x <- cl_array(1:4)
@@ -93,20 +104,27 @@ test_that("convolve() is R's, in each type", {
   pairs <- list(list(noise(60), noise(5)), list(noise(6) + 4, noise(6)^2))
   if (is_thorough()) {
     pairs <- c(pairs, list(
-      list(noise(3), noise(50)), list(1:9, 2), list(2, 3), list(noise(6, TRUE), noise(6)), list(1:6, noise(6, TRUE)),
-      list(noise(c(3, 2)) + 4, noise(c(3, 2))^2), list(c(a = 1, b = 2), 3:4), list(c(TRUE, FALSE), 1:2)
+      list(noise(3), noise(50)), list(1:9, 2), list(2, 3), list(noise(6, TRUE), noise(6)),
+      list(1:6, noise(6, TRUE)),
+      list(noise(c(3, 2)) + 4, noise(c(3, 2))^2), list(c(a = 1, b = 2), 3:4),
+      list(c(TRUE, FALSE), 1:2)
     ))
   }
   for (pair in pairs) {
     for (type in c("open", "filter", if (length(pair[[1]]) == length(pair[[2]])) "circular")) {
       for (conj in c(TRUE, FALSE)) {
         found <- convolve(cl_array(pair[[1]]), pair[[2]], conj, type)
-        expect_signal(cl_array(found), convolve(pair[[1]], pair[[2]], conj, type), 64, c(lengths(pair), type, conj))
+        expect_signal(
+          cl_array(found), convolve(pair[[1]], pair[[2]], conj, type), 64,
+          c(lengths(pair), type, conj)
+        )
       }
     }
   }
   expect_true(all(is.na(convolve(cl_array(c(1:59, NA)), 1:5, type = "open"))))
-  expect_signal(convolve(cl_array(noise(c(6, 2))), 1:6), apply(noise(c(6, 2)), 2, convolve, 1:6), 64)
+  expect_signal(
+    convolve(cl_array(noise(c(6, 2))), 1:6), apply(noise(c(6, 2)), 2, convolve, 1:6), 64
+  )
   expect_refusal(convolve(cl_array(1:3), 1:2), "argument", "`y`")
 })
 
@@ -121,7 +139,8 @@ test_that("gradients go through filters and convolutions", {
   expect_gradients(x = noise(6) / 4, y = y, gaps = gaps, long = noise(2000), expression(
     cl_filter(gaps + x[1], x[2:4], sides = 1), cl_filter(y * x[1], x[2:5], circular = TRUE),
     cl_filter(gaps * x[1], x[2:3], "recursive"), cl_filter(long * x[1], x[2] * sin(x[3] + 1:1500)),
-    convolve(x, x^2), convolve(y[, 1] * x[1], x, type = "open"), convolve(x, x[1:3], conj = FALSE, type = "filter")
+    convolve(x, x^2), convolve(y[, 1] * x[1], x, type = "open"),
+    convolve(x, x[1:3], conj = FALSE, type = "filter")
   ))
 })
 

@@ -37,7 +37,9 @@ test_that("the error is a few roundings, against a direct sum in long doubles", 
   for (n in c(2^16, 30030, 10007)) {
     z <- noise(n, TRUE)
     at <- c(0, 1, n %/% 2, (1:20 * 7919) %% n)
-    exact <- vapply(at, function(k) .C(library$direct_sum, z, as.integer(n), as.integer(k), 0i)[[4]], 0i)
+    exact <- vapply(
+      at, function(k) .C(library$direct_sum, z, as.integer(n), as.integer(k), 0i)[[4]], 0i
+    )
     for (type in types) {
       errors <- Mod(cl_collect(fft(cl_array(z, pair_types[[type]])))[at + 1] - exact)
       expect_lt(sqrt(mean(errors^2) / sum(Mod(z)^2)), epsilon_for(type) * log2(n) / 4)
@@ -48,13 +50,16 @@ test_that("the error is a few roundings, against a direct sum in long doubles", 
 test_that("types, attributes, empty arrays and single values are as in R", {
   array_types_here()
   values <- list(
-    named = c(a = 1, b = -2, c = 0.5, d = 3), whole = 1:4, flags = c(TRUE, FALSE, TRUE, TRUE), one = 2L,
-    none = numeric(), labelled = matrix(1:4, 4, dimnames = list(letters[1:4], "x")), wide = matrix(0, 0, 3),
+    named = c(a = 1, b = -2, c = 0.5, d = 3), whole = 1:4, flags = c(TRUE, FALSE, TRUE, TRUE),
+    one = 2L,
+    none = numeric(), labelled = matrix(1:4, 4, dimnames = list(letters[1:4], "x")),
+    wide = matrix(0, 0, 3),
     row = matrix(1:3, 1)
   )
   for (call in expression(
-    fft(named), fft(whole), fft(flags), fft(one), fft(none), fft(labelled), mvfft(labelled), mvfft(wide),
-    mvfft(row), fft(ts(whole, start = 3)), Arg(fft(-whole, inverse = TRUE))[c(1, 3)]
+    fft(named), fft(whole), fft(flags), fft(one), fft(none), fft(labelled), mvfft(labelled),
+    mvfft(wide),
+    mvfft(row), fft(whole * ts(1:4, start = 3)), Arg(fft(-whole, inverse = TRUE))[c(1, 3)]
   )) {
     expect_signal(eval(call, lapply(values, cl_array)), eval(call, values), info = deparse1(call))
   }
@@ -127,7 +132,8 @@ test_that("gradients and replays go through transforms", {
   skip_without_fp64()
   w <- noise(12, TRUE)
   expect_gradients(x = noise(12), w = w, second = TRUE, expression(
-    Mod(fft(x))^2, Im(fft(x * w, inverse = TRUE) * w), log(Mod(mvfft(matrix(x, 4)))), Re(fft(matrix(x, 4)))^2
+    Mod(fft(x))^2, Im(fft(x * w, inverse = TRUE) * w), log(Mod(mvfft(matrix(x, 4)))),
+    Re(fft(matrix(x, 4)))^2
   ))
   expect_gradients(x = noise(37), expression(Mod(stats::fft(x))))
   smooth <- function(x, width) Re(fft(fft(x) * exp(-width * seq_along(x)), inverse = TRUE))

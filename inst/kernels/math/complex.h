@@ -42,9 +42,11 @@ static inline pair_t R(complex_divide)(pair_t a, pair_t b) {
   const real ratio = is_steep ? b.x / b.y : b.y / b.x;
   const real shrink = fmax(fabs(b.x), fabs(b.y)) > 1 ? K(0.5) : 1;
   const pair_t top = a * shrink;
-  const real bottom = is_steep ? b.x * shrink * ratio + b.y * shrink : b.y * shrink * ratio + b.x * shrink;
+  const real bottom =
+      is_steep ? b.x * shrink * ratio + b.y * shrink : b.y * shrink * ratio + b.x * shrink;
   const pair_t quotient = (is_steep ? (pair_t)(top.x * ratio + top.y, top.y * ratio - top.x)
-                                    : (pair_t)(top.y * ratio + top.x, top.y - top.x * ratio)) / bottom;
+                                    : (pair_t)(top.y * ratio + top.x, top.y - top.x * ratio)) /
+                          bottom;
   if (!isnan(quotient.x) || !isnan(quotient.y)) {
     return quotient;
   }

@@ -16,7 +16,9 @@ static inline pair_t R(complex_sqrt)(pair_t z) {
   const pair_t near = z * scale * scale;
   const real larger = sqrt((fabs(near.x) + hypot(near.x, near.y)) / 2);
   const real smaller = larger == 0 ? 0 : fabs(near.y) / (2 * larger);
-  return (z.x >= 0 ? (pair_t)(larger, copysign(smaller, z.y)) : (pair_t)(smaller, copysign(larger, z.y))) / scale;
+  return (z.x >= 0 ? (pair_t)(larger, copysign(smaller, z.y))
+                   : (pair_t)(smaller, copysign(larger, z.y))) /
+         scale;
 }
 
 // Multiplies `factor` by exp(x), which may overflow by itself. An exact 0 stays one.
@@ -47,7 +49,9 @@ static inline pair_t R(hyperbolic_parts)(real x, real even, real odd) {
   if (fabs(x) > 40) {
     return (pair_t)(R(grown)(even / 2, fabs(x)), R(grown)(odd / 2, fabs(x)) * sign(x));
   }
-  return (pair_t)(even == 0 ? even : even * cosh(x), x == 0 && isnan(odd) ? x : odd == 0 && isnan(x) ? odd : odd * sinh(x));
+  return (pair_t)(even == 0 ? even : even * cosh(x), x == 0 && isnan(odd)   ? x
+                                                     : odd == 0 && isnan(x) ? odd
+                                                                            : odd * sinh(x));
 }
 
 static inline pair_t R(complex_cosh)(pair_t z) {
@@ -68,7 +72,8 @@ static inline pair_t R(complex_tanh)(pair_t z) {
   const real across = cos(z.y);
   const real along = sinh(z.x);
   const real bottom = along * along + across * across;
-  return (pair_t)(z.x == 0 ? z.x : along * cosh(z.x) / bottom, z.y == 0 ? z.y : sin(z.y) * across / bottom);
+  return (pair_t)(z.x == 0 ? z.x : along * cosh(z.x) / bottom,
+                  z.y == 0 ? z.y : sin(z.y) * across / bottom);
 }
 
 #define TURNED(z) ((z).yx * (pair_t)(-1, 1))
@@ -79,7 +84,8 @@ static inline pair_t R(complex_cos)(pair_t z) {
 }
 
 static inline pair_t R(complex_sin)(pair_t z) {
-  return isinf(z.y) && !isfinite(z.x) ? (pair_t)(NAN, INFINITY) : UNTURNED(R(complex_sinh)(TURNED(z)));
+  return isinf(z.y) && !isfinite(z.x) ? (pair_t)(NAN, INFINITY)
+                                      : UNTURNED(R(complex_sinh)(TURNED(z)));
 }
 
 static inline pair_t R(complex_tan)(pair_t z) {
@@ -98,12 +104,14 @@ static inline BY_PRECISION(float3, double3) R(arc_parts)(pair_t z) {
     return (BY_PRECISION(float3, double3))(z.x, K(1.57079632679489661923), z.y);
   }
   if (fmax(fabs(z.x), fabs(z.y)) > 1 / REAL_EPSILON) {
-    return (BY_PRECISION(float3, double3))(atan2(z.x, fabs(z.y)), atan2(fabs(z.y), z.x),
-                                           copysign(R(complex_log)(z).x + K(0.69314718055994530942), z.y));
+    return (BY_PRECISION(float3, double3))(
+        atan2(z.x, fabs(z.y)), atan2(fabs(z.y), z.x),
+        copysign(R(complex_log)(z).x + K(0.69314718055994530942), z.y));
   }
   const pair_t less = R(complex_sqrt)((pair_t)(1 - z.x, -z.y));
   const pair_t more = R(complex_sqrt)((pair_t)(1 + z.x, z.y));
-  return (BY_PRECISION(float3, double3))(atan2(z.x, less.x * more.x - less.y * more.y), 2 * atan2(less.x, more.x),
+  return (BY_PRECISION(float3, double3))(atan2(z.x, less.x * more.x - less.y * more.y),
+                                         2 * atan2(less.x, more.x),
                                          asinh(less.x * more.y - less.y * more.x));
 }
 
@@ -169,7 +177,11 @@ static inline pair_t R(complex_power)(pair_t z, pair_t power) {
     return (pair_t)(1, 0);
   }
   if (z.x == 0 && z.y == 0) {
-    return power.y == 0 ? (pair_t)(isnan(power.x) ? power.x : power.x > 0 ? 0 : INFINITY, 0) : (pair_t)NAN;
+    return power.y == 0 ? (pair_t)(isnan(power.x) ? power.x
+                                   : power.x > 0  ? 0
+                                                  : INFINITY,
+                                   0)
+                        : (pair_t)NAN;
   }
   if (power.y != 0 || power.x != trunc(power.x) || fabs(power.x) > 65536) {
     return R(complex_exp)(R(complex_multiply)(power, R(complex_log)(z)));
@@ -192,5 +204,6 @@ static inline pair_t R(complex_signif)(pair_t z, float digits) {
   if (size == 0 || digits > 306) {
     return z;
   }
-  return R(complex_round)(z, isnan(digits) ? digits : fmax(floor(digits + 0.5f), 1) - (float)floor(log10(size)) - 1);
+  return R(complex_round)(
+      z, isnan(digits) ? digits : fmax(floor(digits + 0.5f), 1) - (float)floor(log10(size)) - 1);
 }

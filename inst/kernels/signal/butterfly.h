@@ -68,9 +68,9 @@ static inline void untangle(number_t own, number_t mirrored, stored_t root, numb
     number_t total = (in)[0]; \
     EACH(j, 1, (n) / 2 + 1) { \
       const number_t low = (in)[j * (from)]; \
-      const number_t high = (in)[((n) - j) * (from)]; \
+      const number_t high = (in)[((n)-j) * (from)]; \
       (in)[j * (from)] = plus(low, high); \
-      (in)[((n) - j) * (from)] = minus(low, high); \
+      (in)[((n)-j) * (from)] = minus(low, high); \
       total = plus(total, (in)[j * (from)]); \
     } \
     (out)[0] = total; \
@@ -80,11 +80,11 @@ static inline void untangle(number_t own, number_t mirrored, stored_t root, numb
       int at = 0; \
       EACH(j, 1, (n) / 2 + 1) { \
         at += at + k < (n) ? k : k - (n); \
-        const stored_t root = (roots)[min(at, (int)(n) - at) * (step)]; \
+        const stored_t root = (roots)[min(at, (int)(n)-at) * (step)]; \
         cosines = plus_scaled(cosines, (in)[j * (from)], root.x); \
-        sines = plus_scaled(sines, (in)[((n) - j) * (from)], 2 * at < (n) ? -root.y : root.y); \
+        sines = plus_scaled(sines, (in)[((n)-j) * (from)], 2 * at < (n) ? -root.y : root.y); \
       } \
       (out)[k * (to)] = plus(cosines, turned(sines)); \
-      (out)[((n) - k) * (to)] = minus(cosines, turned(sines)); \
+      (out)[((n)-k) * (to)] = minus(cosines, turned(sines)); \
     } \
   }

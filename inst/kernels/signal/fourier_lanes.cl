@@ -7,7 +7,8 @@ typedef double8 part_t;
 #else
 typedef float8 part_t;
 #endif
-#define EACH(i, begin, end) _Pragma("clang loop unroll(disable) vectorize(disable)") for (int i = begin; i < (end); i++)
+#define EACH(i, begin, end) \
+  _Pragma("clang loop unroll(disable) vectorize(disable)") for (int i = begin; i < (end); i++)
 #include "butterfly.h"
 #include "pass.h"
 
@@ -15,7 +16,9 @@ typedef float8 part_t;
 #define LOW_POWERS 16
 
 // Gives a power of each lane's root.
-static __attribute__((noinline)) void find_power(global const stored_t *turns, uint fine_bits, const position_t *turn, uint power, number_t *found) {
+static __attribute__((noinline)) void find_power(global const stored_t *turns, uint fine_bits,
+                                                 const position_t *turn, uint power,
+                                                 number_t *found) {
   EACH(l, 0, LANES) {
     const stored_t root = turn_of(turns, fine_bits, turn[l] * power);
     ((scalar_t *)&found->x)[l] = root.x;
@@ -24,7 +27,8 @@ static __attribute__((noinline)) void find_power(global const stored_t *turns, u
 }
 
 // Runs one stage, from `in` to `out`. `span` is the product of the radices before it.
-static inline void run_stage(number_t *in, number_t *out, int size, int radix, int span, global const stored_t *roots) {
+static inline void run_stage(number_t *in, number_t *out, int size, int radix, int span,
+                             global const stored_t *roots) {
   const int count = size / radix;
   EACH(block, 0, count / span) EACH(k, 0, span) {
     number_t *const from = in + block * span + k;
@@ -61,7 +65,8 @@ KERNEL fourier(SLICE, FUSED_PARAMETERS PASS_PARAMETERS, long radices) {
       const position_t line = min(first + l, n_lines - 1);
       starts[l] = line_start(line, in_stride, size << PACKED);
       turn[l] = turns ? LINE_TURN(line) : 0;
-      targets[l] = target_of(line, VALUE_IS_COMPLEX ? size : kept, out_stride, inner, kept, period, VALUE_IS_COMPLEX ? extents : 0);
+      targets[l] = target_of(line, VALUE_IS_COMPLEX ? size : kept, out_stride, inner, kept, period,
+                             VALUE_IS_COMPLEX ? extents : 0);
     }
     number_t *x = cache[0];
     number_t *y = cache[1];
@@ -113,7 +118,10 @@ KERNEL fourier(SLICE, FUSED_PARAMETERS PASS_PARAMETERS, long radices) {
         position_t positions[LANES];
         stored_t given[LANES];
         EACH_LANE {
-          positions[l] = mirrors && targets[l].is_mirrored ? mirror_of(targets[l], k, size) : targets[l].start + (k + (PACKED ? side * size : 0)) * targets[l].stride;
+          positions[l] =
+              mirrors && targets[l].is_mirrored
+                  ? mirror_of(targets[l], k, size)
+                  : targets[l].start + (k + (PACKED ? side * size : 0)) * targets[l].stride;
           given[l] = (stored_t)(((const scalar_t *)&number.x)[l], ((const scalar_t *)&number.y)[l]);
         }
 #ifdef FINISH_WEIGHT

@@ -11,7 +11,7 @@ typedef scalar_t part_t;
 #include "butterfly.h"
 #include "pass.h"
 
-#define RADIX(stage) (RADICES >> 5 * (stage) & 31)
+#define RADIX(stage) (RADICES >> 5 * (stage)&31)
 #define N_STAGES (1 + !!RADIX(1) + !!RADIX(2) + !!RADIX(3) + !!RADIX(4) + !!RADIX(5))
 #define LAST_RADIX RADIX(N_STAGES - 1)
 #define TEAM (GROUP_ITEMS / LINES)
@@ -62,23 +62,25 @@ typedef scalar_t part_t;
       SMALL_TRANSFORM((n) / WIDTH(n), x + a, WIDTH(n), y + a, WIDTH(n)) \
       EACH(b, 1, a > 0 ? (n) / WIDTH(n) : 0) { \
         number_t *const one = y + a + b * WIDTH(n); \
-        *one = 4 * a * b == (n) ? turned(*one) : times(*one, number_of(roots[a * b * ((SIZE << PACKED) / (n))])); \
+        *one = 4 * a * b == (n) ? turned(*one) \
+                                : times(*one, number_of(roots[a * b * ((SIZE << PACKED) / (n))])); \
       } \
     } \
-    EACH(b, 0, (n) / WIDTH(n)) SMALL_TRANSFORM(WIDTH(n), y + b * WIDTH(n), 1, x + b, (n) / WIDTH(n)) \
+    EACH(b, 0, (n) / WIDTH(n)) \
+    SMALL_TRANSFORM(WIDTH(n), y + b * WIDTH(n), 1, x + b, (n) / WIDTH(n)) \
   }
 
 // Multiplies element e of `n` by `first` and by POWER(e), which it looks up for few values of e.
 #define TWIDDLE(n, x, has_first, first, POWER) \
   EACH(low, 0, (n) < 4 ? (n) : 4) { \
     const number_t factor = low == 0 ? first : has_first ? times(first, POWER(low)) : POWER(low); \
-    EACH(high, 0, ((n) - low + 3) / 4) { \
+    EACH(high, 0, ((n)-low + 3) / 4) { \
       number_t *const one = x + low + 4 * high; \
       *one = has_first || low > 0 ? times(*one, factor) : *one; \
       *one = high > 0 ? times(*one, POWER(4 * high)) : *one; \
     } \
   }
-#define PASS_POWER(e) number_of(turn_of(turns, fine_bits, turn * (SIZE / RADIX(0) * (e))))
+#define PASS_POWER(e) number_of(turn_of(turns, fine_bits, turn *(SIZE / RADIX(0) * (e))))
 #define STAGE_POWER(e) number_of(roots[power * (e)])
 
 // Writes one part of a stage's results to local memory. `span` is the product of the radices
@@ -110,7 +112,8 @@ typedef scalar_t part_t;
   EXCHANGE(x, stage, span) \
   EXCHANGE(y, stage, span) \
   EACH(round, 0, ROUNDS(RADIX(stage))) { \
-    const uint power = BUTTERFLY(RADIX(stage), round) % (span) * ((SIZE << PACKED) / (span) / RADIX(stage)); \
+    const uint power = \
+        BUTTERFLY(RADIX(stage), round) % (span) * ((SIZE << PACKED) / (span) / RADIX(stage)); \
     TWIDDLE(RADIX(stage), x + round * RADIX(stage), false, x[0], STAGE_POWER) \
     TRANSFORM(RADIX(stage), x + round * RADIX(stage)) \
   }
@@ -122,13 +125,14 @@ typedef scalar_t part_t;
     const stored_t given = (stored_t)((number).x, (number).y * (sign) + 0); \
     if (at < out_length) { \
       result_t result; \
-      finish_at(FUSED_ARGUMENTS & at, &given, &result); \
+      finish_at(FUSED_ARGUMENTS &at, &given, &result); \
       out[at] = result; \
     } \
   }
 #else
 // Adding 0 leaves no negative zero, whose argument would differ.
-#define STORE(position, number, sign) out[position] = (stored_t)((number).x, (number).y * (sign) + 0);
+#define STORE(position, number, sign) \
+  out[position] = (stored_t)((number).x, (number).y * (sign) + 0);
 #endif
 
 KERNEL fourier(SLICE, FUSED_PARAMETERS PASS_PARAMETERS) {
@@ -152,7 +156,8 @@ KERNEL fourier(SLICE, FUSED_PARAMETERS PASS_PARAMETERS) {
     EACH_LANE {
       const int i = min(batch * LANES + l, N_INPUTS - 1);
       const int slot = i >> PACKED;
-      const uint element = BUTTERFLY(RADIX(0), slot / RADIX(0)) + slot % RADIX(0) * (SIZE / RADIX(0));
+      const uint element =
+          BUTTERFLY(RADIX(0), slot / RADIX(0)) + slot % RADIX(0) * (SIZE / RADIX(0));
       positions[l] = start + ((element << PACKED) + (i & PACKED)) * stride;
     }
     evaluate_at(FUSED_ARGUMENTS positions, inputs + batch * LANES);
@@ -204,7 +209,9 @@ KERNEL fourier(SLICE, FUSED_PARAMETERS PASS_PARAMETERS) {
   // This copy is what a loop that is not unrolled keeps in memory.
   number_t results[SLOTS];
   EACH_SLOT(LAST_RADIX) results[SLOT(LAST_RADIX)] = x[SLOT(LAST_RADIX)];
-  const target_t target = target_of(line, VALUE_IS_COMPLEX ? SIZE : kept, WRITES_ALONG ? 1 : out_stride, inner, kept, period, MIRRORS ? extents : 0);
+  const target_t target =
+      target_of(line, VALUE_IS_COMPLEX ? SIZE : kept, WRITES_ALONG ? 1 : out_stride, inner, kept,
+                period, MIRRORS ? extents : 0);
   const scalar_t sign = SIGN_OUT;
   EACH_OUTPUT(i, ROUNDS(LAST_RADIX) * LAST_RADIX) {
     const uint k = ELEMENT(i / LAST_RADIX, i % LAST_RADIX);
@@ -217,7 +224,8 @@ KERNEL fourier(SLICE, FUSED_PARAMETERS PASS_PARAMETERS) {
         STORE(target.start + k * target.stride, both[0], sign)
       }
       if (PACKED ? k + SIZE < kept : MIRRORS && target.is_mirrored) {
-        STORE(PACKED ? target.start + k + SIZE : mirror_of(target, k, SIZE), both[1], PACKED ? sign : -sign)
+        STORE(PACKED ? target.start + k + SIZE : mirror_of(target, k, SIZE), both[1],
+              PACKED ? sign : -sign)
       }
     }
   }

@@ -47,17 +47,19 @@ typedef struct {
 } target_t;
 
 // Finds where a line of `size` results is written.
-static inline target_t target_of(position_t line, position_t size, position_t stride, position_t inner,
-                                 position_t kept, position_t period, global const ulong *extents) {
+static inline target_t target_of(position_t line, position_t size, position_t stride,
+                                 position_t inner, position_t kept, position_t period,
+                                 global const ulong *extents) {
   const position_t start = line_start(line, stride, size);
   if (!extents) {
     return (target_t){start, stride, 0, 0, false};
   }
   const position_t place = expanded(line % stride, kept, period);
   const position_t residue = line % kept;
-  target_t target = {expanded(start, kept, period), expanded(stride, kept, period), 0, place >= inner,
-                     residue > 0 && period - residue >= kept};
-  target.mirror_start = target.start - place + (target.shift ? target.stride - place / inner * inner : 0);
+  target_t target = {expanded(start, kept, period), expanded(stride, kept, period), 0,
+                     place >= inner, residue > 0 && period - residue >= kept};
+  target.mirror_start =
+      target.start - place + (target.shift ? target.stride - place / inner * inner : 0);
   position_t rest = place;
   for (position_t unit = 1; *extents > 0; unit *= *extents++) {
     const position_t extent = *extents;

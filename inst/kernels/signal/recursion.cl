@@ -34,9 +34,9 @@ typedef float2 wide_t;
 
 // Runs each line. With `out` it starts from the true state of the line before, and else from zeros.
 KERNEL recur(SLICE, FUSED_PARAMETERS global const scalar_t *restrict coefficients,
-             global wide_t *restrict states, global scalar_t *restrict rings, global scalar_t *restrict out,
-             position_t order, position_t rows, position_t chunk, position_t n_chunks, position_t n_lines,
-             position_t first_state) {
+             global wide_t *restrict states, global scalar_t *restrict rings,
+             global scalar_t *restrict out, position_t order, position_t rows, position_t chunk,
+             position_t n_chunks, position_t n_lines, position_t first_state) {
   local scalar_t tile[LINES][STEPS + 1];
   local position_t starts[LINES];
   local position_t ends[LINES];
@@ -54,8 +54,11 @@ KERNEL recur(SLICE, FUSED_PARAMETERS global const scalar_t *restrict coefficient
   EACH_OWN_LINE {
     const position_t line = min(first_line + OWN_LINE, n_lines - 1);
     starts[OWN_LINE] = line / n_chunks * rows + line % n_chunks * chunk;
-    ends[OWN_LINE] = first_line + OWN_LINE < n_lines ? min(starts[OWN_LINE] + chunk, (line / n_chunks + 1) * rows) : 0;
-    EACH_LAG PAST(j) = out && line % n_chunks > 0 ? states[first_state + j * n_lines + line - 1].x : 0;
+    ends[OWN_LINE] = first_line + OWN_LINE < n_lines
+                         ? min(starts[OWN_LINE] + chunk, (line / n_chunks + 1) * rows)
+                         : 0;
+    EACH_LAG PAST(j) =
+        out && line % n_chunks > 0 ? states[first_state + j * n_lines + line - 1].x : 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   for (position_t done = 0; done < min(chunk, rows); done += STEPS) {
@@ -107,11 +110,13 @@ KERNEL recur(SLICE, FUSED_PARAMETERS global const scalar_t *restrict coefficient
 // root near 1, the terms of a leap are far larger than their total. A factor may have overflowed
 // or underflowed, so it leaves an `x` of 0 or infinity as it is.
 static inline wide_t add_product(wide_t sum, wide_t factor, wide_t x) {
-  const scalar_t product = x.x == 0 ? 0 : (isinf(x.x) ? copysign((scalar_t)1, factor.x) : factor.x) * x.x;
+  const scalar_t product =
+      x.x == 0 ? 0 : (isinf(x.x) ? copysign((scalar_t)1, factor.x) : factor.x) * x.x;
   const scalar_t high = sum.x + product;
   const scalar_t taken = high - sum.x;
-  const scalar_t low = ((sum.x - (high - taken)) + (product - taken)) + sum.y +
-                       (x.x == 0 ? 0 : fma(factor.x, x.x, -product) + (factor.x * x.y + factor.y * x.x));
+  const scalar_t low =
+      ((sum.x - (high - taken)) + (product - taken)) + sum.y +
+      (x.x == 0 ? 0 : fma(factor.x, x.x, -product) + (factor.x * x.y + factor.y * x.x));
   return isfinite(low) ? (wide_t)(high + low, low - ((high + low) - high)) : (wide_t)(high, 0);
 }
 
@@ -119,16 +124,17 @@ static inline wide_t add_product(wide_t sum, wide_t factor, wide_t x) {
 // Round r has the matrix that moves a state on by 2^r steps, and squares it. From the round
 // `chunk_bits`, which moves it by a line, it also adds to each state the one so far before it.
 // `powers` and `states` have two halves, which take turns.
-KERNEL leap(SLICE, global const scalar_t *coefficients, global wide_t *powers, global wide_t *states,
-            position_t order, position_t n_chunks, position_t n_lines, position_t chunk_bits,
-            position_t first_round, position_t end_round) {
+KERNEL leap(SLICE, global const scalar_t *coefficients, global wide_t *powers,
+            global wide_t *states, position_t order, position_t n_chunks, position_t n_lines,
+            position_t chunk_bits, position_t first_round, position_t end_round) {
   const position_t n_entries = order * order;
   for (position_t round = first_round; round < end_round; round++) {
     global const wide_t *const power = powers + round % 2 * n_entries;
     const position_t n_states = round >= chunk_bits ? order * n_lines : 0;
     global const wide_t *const old = states + (round - chunk_bits) % 2 * n_states;
 #define ENTRY(row, column) \
-  (round > 0 ? power[(row) + (column)*order] : (wide_t)((row) == 0 ? coefficients[column] : (row) == (column) + 1, 0))
+  (round > 0 ? power[(row) + (column)*order] \
+             : (wide_t)((row) == 0 ? coefficients[column] : (row) == (column) + 1, 0))
     for (position_t i = GLOBAL_ID; i < n_entries + n_states; i += N_GROUPS * GROUP_ITEMS) {
       if (i < n_entries) {
         wide_t sum = 0;
@@ -141,7 +147,8 @@ KERNEL leap(SLICE, global const scalar_t *coefficients, global wide_t *powers, g
         const position_t distance = (position_t)1 << (round - chunk_bits);
         wide_t sum = old[at];
         for (position_t j = 0; j < (at % n_lines % n_chunks >= distance ? order : 0); j++) {
-          sum = add_product(sum, power[at / n_lines + j * order], old[j * n_lines + at % n_lines - distance]);
+          sum = add_product(sum, power[at / n_lines + j * order],
+                            old[j * n_lines + at % n_lines - distance]);
         }
         states[(round - chunk_bits + 1) % 2 * n_states + at] = sum;
       }

@@ -27,13 +27,16 @@
 
 // Adds `weights[t] * series[o + t]` to each `sums[o]`, for t below `count`. A GPU takes t in blocks
 // of OUTPUTS, from the block `first` in steps of `step`.
-static inline void slide(local const value_t *series, local const value_t *weights, int count, int first, int step, value_t *sums) {
+static inline void slide(local const value_t *series, local const value_t *weights, int count,
+                         int first, int step, value_t *sums) {
 #if CPU
   JOIN(value_t, 8) vectors[OUTPUTS / 8] = {0};
   for (int t = 0; t < count; t++) {
-    _Pragma("unroll") for (int v = 0; v < OUTPUTS / 8; v++) vectors[v] += weights[t] * vload8(v, series + t);
+    _Pragma("unroll") for (int v = 0; v < OUTPUTS / 8; v++) vectors[v] +=
+        weights[t] * vload8(v, series + t);
   }
-  _Pragma("unroll") for (int v = 0; v < OUTPUTS / 8; v++) vstore8(vload8(v, sums) + vectors[v], v, sums);
+  _Pragma("unroll") for (int v = 0; v < OUTPUTS / 8; v++)
+      vstore8(vload8(v, sums) + vectors[v], v, sums);
 #else
   for (int t = first * OUTPUTS; t < count; t += step * OUTPUTS) {
     value_t window[2 * OUTPUTS - 1];
@@ -50,7 +53,8 @@ static inline void slide(local const value_t *series, local const value_t *weigh
 
 // Copies at least `count` of the fused operand's values to local memory, from the position `start`.
 // Those from `end` on are 0, as are those before the first, whose positions wrap around.
-static inline void hold(FUSED_PARAMETERS local value_t *held, position_t start, int count, position_t end) {
+static inline void hold(FUSED_PARAMETERS local value_t *held, position_t start, int count,
+                        position_t end) {
   EACH_TILE(first, 0, count) {
     position_t positions[LANES];
     value_t values[LANES];
@@ -61,10 +65,11 @@ static inline void hold(FUSED_PARAMETERS local value_t *held, position_t start, 
 }
 
 #if BUILDS_correlate
-// Writes part of the sum over i of `x[i + lag, u] * other[i, v]`, for each of `n_lags` lags and each
-// pair of columns. A work-group takes `chunk` rows, for one pair and up to REACH lags.
-KERNEL correlate(SLICE, FUSED_PARAMETERS global const value_t *restrict other, global value_t *restrict parts,
-                 position_t rows, position_t columns, position_t n_pairs, position_t n_lags, position_t chunk) {
+// Writes part of the sum over i of `x[i + lag, u] * other[i, v]`, for each of `n_lags` lags and
+// each pair of columns. A work-group takes `chunk` rows, for one pair and up to REACH lags.
+KERNEL correlate(SLICE, FUSED_PARAMETERS global const value_t *restrict other,
+                 global value_t *restrict parts, position_t rows, position_t columns,
+                 position_t n_pairs, position_t n_lags, position_t chunk) {
   local value_t held[HELD];
   local value_t weights[SPAN];
   const int item = get_local_id(0);
@@ -82,14 +87,16 @@ KERNEL correlate(SLICE, FUSED_PARAMETERS global const value_t *restrict other, g
   value_t totals[CPU ? REACH : OUTPUTS] = {0};
   for (position_t row = part * chunk; row < min((part + 1) * chunk, rows); row += SPAN) {
     const int count = min((position_t)SPAN, rows - row);
-    hold(FUSED_ARGUMENTS held, column_start + row + first_lag, SPAN + n_runs * OUTPUTS, column_start + rows);
+    hold(FUSED_ARGUMENTS held, column_start + row + first_lag, SPAN + n_runs * OUTPUTS,
+         column_start + rows);
     _Pragma("unroll 7") for (int i = 0; i < SPAN / GROUP_ITEMS; i++) {
       weights[item + i * GROUP_ITEMS] = other[row + min(item + i * GROUP_ITEMS, count - 1)];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int k = 0; k < (CPU ? n_runs : item < n_runs * n_teams); k++) {
       value_t sums[OUTPUTS] = {0};
-      slide(held + (CPU ? k : item % n_runs) * OUTPUTS, weights, count, item / n_runs, n_teams, sums);
+      slide(held + (CPU ? k : item % n_runs) * OUTPUTS, weights, count, item / n_runs, n_teams,
+            sums);
       EACH_OUTPUT totals[(CPU ? k * OUTPUTS : 0) + o] += sums[o];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -110,11 +117,12 @@ KERNEL correlate(SLICE, FUSED_PARAMETERS global const value_t *restrict other, g
 // Element i of a convolution is the sum over j of `taps[j] * x[i + shift - j]`. It is NA if one of
 // those is missing, or outside its column of `rows`.
 #define CONVOLUTION_PARAMETERS \
-  global const value_t *restrict taps, global value_t *restrict out, position_t length, position_t rows, \
-      position_t n_taps, position_t shift
+  global const value_t *restrict taps, global value_t *restrict out, position_t length, \
+      position_t rows, position_t n_taps, position_t shift
 
 // Works out one element by itself. Its window ends at `last`.
-static inline value_t lone_sum(FUSED_PARAMETERS global const value_t *taps, position_t n_taps, position_t last) {
+static inline value_t lone_sum(FUSED_PARAMETERS global const value_t *taps, position_t n_taps,
+                               position_t last) {
   value_t sum = 0;
   for (position_t j = 0; j < n_taps; j++) {
     position_t positions[LANES];
@@ -155,13 +163,15 @@ KERNEL convolve(SLICE, FUSED_PARAMETERS CONVOLUTION_PARAMETERS) {
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   position_t row = begin + item;
-  for (position_t i = begin + item; i < min(begin + SPAN, length); i += GROUP_ITEMS, row += GROUP_ITEMS) {
+  for (position_t i = begin + item; i < min(begin + SPAN, length);
+       i += GROUP_ITEMS, row += GROUP_ITEMS) {
     if (row >= rows) {
       row %= rows;
     }
     const value_t sum = held[i - begin];
     out[i] = row + shift < n_taps - 1 || row + shift >= rows ? VALUE_NA
-             : isnan(sum) ? lone_sum(FUSED_ARGUMENTS taps, n_taps, i + shift) : sum;
+             : isnan(sum) ? lone_sum(FUSED_ARGUMENTS taps, n_taps, i + shift)
+                          : sum;
   }
 }
 #elif BUILDS_mend
