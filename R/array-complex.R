@@ -30,10 +30,7 @@
 #' @aliases array-complex
 #' @exportMethod Complex
 #' @export
-complex <- or_original("complex", function(length.out = 0L, real = numeric(
-  
-), # nolint: object_name_linter.
-                                           imaginary = numeric(), modulus = 1, argument = 0) {
+complex <- or_original("complex", as.function(envir = topenv(), c(formals(base::complex), quote({
   if (!missing(length.out)) length.out
   if (missing(modulus) && missing(argument)) {
     if ((!missing(real) && is_array(real)) || (!missing(imaginary) && is_array(imaginary))) {
@@ -43,7 +40,7 @@ complex <- or_original("complex", function(length.out = 0L, real = numeric(
     (!missing(modulus) && is_array(modulus))) {
     return(complex_of(length.out, list(modulus, argument), TRUE))
   }
-})
+}))))
 
 #' Make the array of complex()
 #' @param count Any R value, given for `length.out`.

@@ -84,9 +84,10 @@ summary_code <- function(name, type, operands, skips_na) {
   combine <- function(a, b) {
     scalar_operation(step, c(list(a, b), if (startsWith(step, "pm")) list(skips_na)))
   }
+  is_running <- name == "sum" | (name == "prod" & !is_pair(type))
   total <- if (are_plain_scalars(operands, skips_na)) {
     Reduce(combine, lapply(operands, function(x) same_scalar(retyped(x, type))))
-  } else if (name %in% c("sum", if (!is_pair(type)) "prod") && length(operands) > 0) {
+  } else if (is_running && length(operands) > 0) {
     # As in R, each argument's total is rounded before it meets the others.
     Reduce(combine, lapply(operands, real_total, name, skips_na))
   } else {

@@ -111,7 +111,7 @@ rank_test <- function(x, low, high = low) {
   if (x$kind == "optional") {
     return(unchecked(x$flag == 2L & rank_test(x$content, low, high)))
   }
-  if (!is_numbers(x) || !is.null(x$levels) || is_pair(x$type) || least_rank(x) > high) {
+  if (!is_numbers(x) || any(!is.null(x$levels), is_pair(x$type), least_rank(x) > high)) {
     return(literal(FALSE))
   }
   if (least_rank(x) >= low && type_ranks[[x$type]] <= high) {

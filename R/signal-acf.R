@@ -81,13 +81,7 @@ correlogram <- function(x, lag.max, type, na.action, demean) {
   type <- as_abbreviated_choice(type[[1]], "type", c("correlation", "covariance"))
   if (!is.numeric(x) || length(x) == 0 || length(dim(x)) > 2) fail_on_array("acf")
   has_gaps <- anyNA(x)
-  if (has_gaps && identical(na.action, stats::na.fail)) {
-    fail("argument", "missing values in object. Use `na.action = na.pass` to leave them out.")
-  }
-  is_known <- vapply(
-    c(stats::na.pass, stats::na.fail, stats::na.omit, stats::na.exclude), identical, NA, na.action
-  )
-  if (!is_known[[1]] && (has_gaps || !any(is_known))) fail_on_array("acf")
+  check_na_action(na.action, has_gaps)
   rows <- NROW(x)
   count <- NCOL(x)
   longest <- if (is.null(lag.max)) floor(10 * (log10(rows) - log10(count))) else lag.max
@@ -105,6 +99,18 @@ correlogram <- function(x, lag.max, type, na.action, demean) {
 }
 
 # nolint end
+
+#' Refuse missing values, or an `na.action` of acf() that would change the series
+#' @param action Any R value, given for that argument.
+#' @param has_gaps A flag: whether a value is missing.
+#' @noRd
+check_na_action <- function(action, has_gaps) {
+  if (has_gaps && identical(action, stats::na.fail)) {
+    fail("argument", "missing values in object. Use `na.action = na.pass` to leave them out.")
+  }
+  harmless <- c(stats::na.pass, if (!has_gaps) c(stats::na.fail, stats::na.omit, stats::na.exclude))
+  if (!any(vapply(harmless, identical, NA, action))) fail_on_array("acf")
+}
 
 #' Work out the covariances of each pair of columns at some lags, as an R vector
 #' @param x An array: a series, or a matrix of them.

@@ -65,14 +65,19 @@ density_data <- function(x, weights, skips_na, is_part) {
     ends <- if (length(x) > 0) range(x)
   }
   if (length(x) < 2) fail_on_array("density")
-  if (!is.null(weights)) {
-    weights <- flat(as_floating(as_array_like(weights, x)))
-    is_usual <- length(weights) == length(x) && isTRUE(min(weights) >= 0) && is.finite(sum(weights))
-    # R has the words for what is wrong with them.
-    tolerance <- if (cl_type(weights) == "float") 1e-6 else 1.5e-8
-    if (!is_usual || !(is_part || abs(sum(weights) - 1) < tolerance)) fail_on_array("density")
-  }
+  if (!is.null(weights)) weights <- density_weights(weights, x, is_part)
   list(x = x, range = ends, weights = weights, count = integer_if_fits(count))
+}
+
+#' Give the weights of density() as an array. R has the words for any that are wrong.
+#' @param weights,x,is_part As for density_data().
+#' @noRd
+density_weights <- function(weights, x, is_part) {
+  weights <- flat(as_floating(as_array_like(weights, x)))
+  total <- if (length(weights) == length(x) && isTRUE(min(weights) >= 0)) sum(weights) else NA
+  tolerance <- if (is_part) Inf else if (cl_type(weights) == "float") 1e-6 else 1.5e-8
+  if (!isTRUE(abs(total - 1) < tolerance)) fail_on_array("density")
+  weights
 }
 
 #' Give the bandwidth that an argument of density() stands for

@@ -103,11 +103,8 @@ peer_times <- function() {
   }
   if (!bench$on_gpu) {
     # Base R would store the matrices that these only reduce, or take hours.
-    return(
-      function(job) if (grepl(
-        "^kernel|neighbours|10000019|4001", job$name
-      )) NA else measure(job, "base")$median
-    )
+    too_slow <- "^kernel|neighbours|10000019|4001"
+    return(function(job) if (grepl(too_slow, job$name)) NA else measure(job, "base")$median)
   }
   lines <- system2("python3", c("-B", "bench/jobs.py", shQuote(pattern)), stdout = TRUE)
   times <- utils::read.table(text = lines, sep = "|", col.names = c("peer", "name", "ms"))

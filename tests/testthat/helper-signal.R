@@ -6,16 +6,17 @@ noise <- function(extents, is_complex = FALSE) {
   if (length(extents) > 1) array(values, extents) else values
 }
 
-# Expects the same attributes and missing values, and an error of a few roundings of the largest.
-expect_signal <- function(actual, expected, roundings = 16, info = NULL) {
+# Expects the same attributes and missing values, and an error of a few roundings of the largest of
+# `whole`.
+expect_signal <- function(actual, expected, roundings = 16, info = NULL, whole = expected) {
   type <- part_types[[cl_type(actual)]]
   actual <- cl_collect(actual)
-  testthat::expect_identical(attributes(actual), attributes(expected), info = info)
-  testthat::expect_identical(typeof(actual), typeof(expected), info = info)
-  allowed <- roundings * epsilon_for(type) * max(0, Mod(expected[is.finite(expected)]))
-  for (part in c(Re, Im)) expect_like_r(
-    c(part(actual)), c(part(expected)), floor = allowed, info = info
-  )
+  described <- function(x) list(typeof(x), attributes(x)[sort(names(attributes(x)))])
+  testthat::expect_identical(described(actual), described(expected), info = info)
+  allowed <- roundings * epsilon_for(type) * max(0, Mod(whole[is.finite(whole)]))
+  for (part in c(Re, Im)) {
+    expect_like_r(c(part(actual)), c(part(expected)), floor = allowed, info = toString(info))
+  }
 }
 
 launches_of <- function(code) {

@@ -1,5 +1,5 @@
 expect_complex_body <- function(body, z = c(0.5 - 1i, -2 + 0i, 0.25i), a = c(0.5, 2, -1), ...) {
-  f <- as.function(c(alist(z = , a = ), body), list2env(list(...)))
+  f <- as.function(c(formals(function(z, a) NULL), body), list2env(list(...)))
   expected <- t(mapply(f, z, a))
   found <- cl_function(f)(z, a)
   expect_identical(typeof(found), typeof(expected), info = deparse1(body))
@@ -44,7 +44,8 @@ test_that("what needs a real is refused", {
     z > 0, floor(z), max(z, 1), (1:3)[z], as.integer(z), rnorm(1, z), sort(c(z, 1))[1],
     seq_len(z)[1], z %% 2, var(c(z, 1))
   )) {
-    expect_refusal(cl_function(as.function(c(alist(z = ), body)))(1i), "unsupported", "complex")
+    f <- as.function(c(formals(function(z) NULL), body))
+    expect_refusal(cl_function(f)(1i), "unsupported", "complex")
   }
   expect_refusal(
     cl_function(function(a) cl_grad(function(p) Mod(p + 1i))(a))(1), "unsupported", "complex"

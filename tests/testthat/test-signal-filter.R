@@ -116,7 +116,7 @@ test_that("convolve() is R's, in each type", {
         found <- convolve(cl_array(pair[[1]]), pair[[2]], conj, type)
         expect_signal(
           cl_array(found), convolve(pair[[1]], pair[[2]], conj, type), 64,
-          c(lengths(pair), type, conj)
+          c(lengths(pair), type, conj), convolve(pair[[1]], pair[[2]], conj, "open")
         )
       }
     }
