@@ -35,7 +35,8 @@
 #' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
 #'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as
 #'   it is.
-#' @param type A string: `"double"`, `"float"`, `"integer"` or `"logical"`. `NULL` keeps the type.
+#' @param type A string: `"double"`, `"float"`, `"integer"`, `"logical"`, `"complex"` or
+#'   `"complex_float"`. `NULL` keeps the type.
 #' @param context A context, or a device for its context. A buffer or array stays in its own unless
 #'   this is given.
 #' @return
@@ -62,9 +63,7 @@
 cl_array <- function(x, type = NULL, context = cl_current()) {
   if (missing(x)) fail_missing("x")
   if (!is.null(type)) type <- as_array_type(type)
-  x <- if (handle_kind(x) == "buffer") array_of_buffer(
-    x, type
-  ) else if (isS4(x)) made_dense(x) else x
+  if (handle_kind(x) == "buffer") x <- array_of_buffer(x, type) else if (isS4(x)) x <- made_dense(x)
   if (is_array(x) && !has_context(x)) x <- as_values(x, "`x`", r_types)
   if (is_array(x)) {
     return(converted_array(x, type, if (missing(context)) context_of(x) else as_context(context)))

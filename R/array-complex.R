@@ -9,13 +9,15 @@
 #' | Operators | `+`, `-`, `*`, `/`, `^`, `==`, `!=`, `&`, `\|`, `!` |
 #' | Parts | `Re`, `Im`, `Mod`, `abs`, `Arg`, `Conj` |
 #' | Maths | `sqrt`, `exp`, logarithms, `sin`, `sinh`, their kin and inverses, `round`, `signif` |
-#' | Sums | `sum`, `mean`, `cumsum`, `rowSums` and its kin, `diff` |
+#' | Sums | `sum`, `prod`, `mean`, `cumsum`, `cumprod`, `rowSums` and its kin, `diff` |
 #' | Products | `%*%`, `crossprod`, `tcrossprod`, `outer`, `kronecker` |
 #' | The rest | `is.na` and its kin, `ifelse`, indexing, assignment, joins, `t`, `aperm`, `sweep` |
 #'
 #' They follow R's rules for NA, infinities and branch cuts, and fuse like any other arithmetic.
 #' Other functions, such as `sort()` and `solve()`, run in base R. [cl_grad()] goes through all of
 #' the above, from real parameters to a real result.
+#'
+#' Like `as.double()`, `as.complex()` gives an R vector. `x + 0i` gives an array.
 #'
 #' A kernel takes these arrays as `double2` and `float2`. [cl_array()] of such a buffer is complex
 #' only if `type` says so, and else has the parts in turn.

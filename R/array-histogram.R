@@ -6,7 +6,7 @@ hist.cl_array <- function(x, breaks = "Sturges", freq = NULL, probability = !fre
                           include.lowest = TRUE, right = TRUE, fuzz = 1e-7, # nolint
                           plot = TRUE, col = "lightgray", ...) {
   name <- deparse1(substitute(x))
-  if (!is.numeric(x)) fail("argument", "`x` must be numeric, but is logical.")
+  if (!is.numeric(x)) fail("argument", "`x` must be numeric, but is ", typeof(x), ".")
   finite <- flat(ifelse(is.finite(x), x, NA))
   ends <- extremes_of(finite)[1:2]
   if (anyNA(ends)) fail("argument", "`x` has no finite value to count.")

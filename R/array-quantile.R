@@ -148,6 +148,7 @@ set_methods("IQR", 1, function(x, na.rm = FALSE, type = 7) {
 #' @export
 summary.cl_array <- function(object, ..., digits, quantile.type = 7) {
   check_classless(object)
+  if (is.complex(object)) fail_complex()
   if (length(object) == 0) {
     return(summary(cl_collect(object), ..., quantile.type = quantile.type))
   }

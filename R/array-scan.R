@@ -16,9 +16,26 @@ cumulative <- function(x, name, starts = NULL) {
     return(by_parts(x, function(part) cumulative(part, name, starts)))
   }
   shape <- as_shape(names = names(x))
+  if (is.complex(x) && name == "cumprod" && is.null(starts)) {
+    return(with_shape(products_by_pairs(flat(x)), shape))
+  }
   if (is_integral(x)) x <- if (name == "cumprod") x / 1 else cast(x, "integer")
   if (length(x) > 0) x <- apply_primitive(scan_primitive, x = x, name = name, starts = starts)
   with_shape(x, shape)
+}
+
+#' Give an array's running products from those of its pairs, which are half as many
+#' @param x A flat array.
+#' @noRd
+products_by_pairs <- function(x) {
+  half <- length(x) %/% 2
+  if (half == 0) {
+    return(x)
+  }
+  pairs <- products_by_pairs(cl_compute(view(x, half, 2) * view(x, half, 2, offset = 1)))
+  at <- counting(length(x), context_of(x))
+  earlier <- gather(cl_compute(pairs), at %/% 2L)
+  ifelse(at == 1L, x, ifelse(at %% 2L == 0L, earlier, earlier * x))
 }
 
 #' Scan an array, in two launches: one for each chunk's total, and one to write

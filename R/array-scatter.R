@@ -19,7 +19,7 @@ tally <- function(bins, count) {
 }
 
 set_methods("tabulate", 1, function(bin, nbins = max(1L, bin, na.rm = TRUE)) {
-  if (!is.numeric(bin)) fail("argument", "`bin` must be numeric, but is logical.")
+  if (!is.numeric(bin)) fail("argument", "`bin` must be numeric, but is ", typeof(bin), ".")
   if (missing(nbins)) nbins <- max(bin, 1L, na.rm = TRUE)
   count <- as_truncated_count(nbins, "nbins", .Machine$integer.max)
   tally(cast(bin, "integer"), count)

@@ -29,6 +29,7 @@ as_subscript <- function(i, extent, labels, context) {
     return(named_subscript(i, extent, labels, context))
   }
   i <- if (is_resident(i)) flat(i) else as.vector(as_values(index_numbers(i), "An index"))
+  if (is.complex(i)) fail("argument", "An index cannot be complex. Use `Re()`.")
   if (is_array(i) && !identical(context_of(i), context)) {
     fail("argument", "The array and its index belong to different contexts.")
   }

@@ -14,6 +14,10 @@ array_sum <- function(x, skips_na) {
 #' @param skips_na A flag: whether to leave out NA and NaN.
 #' @noRd
 array_product <- function(x, skips_na) {
+  if (is.complex(x)) {
+    x <- c(filled_like(x, 1, 1), if (skips_na) ifelse(is.na(x), 1L, x) else x, use.names = FALSE)
+    return(as.vector(view(products_by_pairs(x), 1, 1, offset = length(x) - 1)))
+  }
   found <- summary_of(x, "product", skips_na)
   # Each half of the power is within range, so that only the last step rounds.
   exponent <- max(min(found$exponent, 2000), -2000)

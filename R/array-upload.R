@@ -63,7 +63,9 @@ upload_anew <- function(values, type, context) {
 #' @noRd
 upload_complex <- function(values, type, context) {
   type <- type %||% real_type_of("complex", context)
-  if (!is_complex_type[[type]]) fail_complex()
+  if (!is_complex_type[[type]]) {
+    fail("argument", "`x` is complex, so `type` must be \"complex\" or \"complex_float\".")
+  }
   input_array(
     cl_buffer(as.complex(values), c_types[[type]], context = context), shape_of(values), type
   )

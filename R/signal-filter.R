@@ -1,12 +1,13 @@
-# cl_filter() and convolve().
+# cl_filter(), kernapply() and convolve().
 
 #' Filter series on a device
 #'
 #' Gives the values of [stats::filter()], as an array: a moving average, or an autoregression.
 #'
-#' A convolution is summed directly if the filter is short, and else by Fourier transforms of
-#' blocks. Its error is then relative to the largest values within some eight filter lengths, or
-#' 8192 elements. A recursion is a parallel scan, about as accurate as R's loop even with unit
+#' A convolution is summed directly if the filter has up to a few hundred coefficients, and else by
+#' Fourier transforms of blocks. The error is then a rounding of the values nearby. A sum that would
+#' keep under half its digits that way, or in `float` under two, is worked out directly, so zeros
+#' and signs are R's. A recursion is a parallel scan, about as accurate as R's loop even with unit
 #' roots.
 #'
 #' As in R, a convolution is `NA` wherever its window has a missing value or passes an end, and a
@@ -35,11 +36,9 @@ cl_filter <- function(x, filter, method = c("convolution", "recursive"), sides =
   given <- Map(filter_operand, given, names(given))
   like <- leading_array(given) %||% (given$x <- cl_array(given$x))
   x <- as_floating(as_array_like(given$x, like))
-  if (length(x) == 0 || length(dim(x)) > 2) {
-    fail(
-      "argument", "`x` must be a vector or a matrix that is not empty, but is ",
-      format_dim(dim(x) %||% 0), "."
-    )
+  if (length(x) == 0) fail("argument", "`x` is empty.")
+  if (length(dim(x)) > 2) {
+    fail("argument", "`x` must be a vector or a matrix, but is ", format_dim(dim(x)), ".")
   }
   if (length(given$filter) == 0 ||
     (!.Call(ffi_holds_active, given$filter) && anyNA(given$filter))) {
@@ -64,7 +63,9 @@ cl_filter <- function(x, filter, method = c("convolution", "recursive"), sides =
 #' @return An array or R's numbers, with no other attribute than a shape. `NULL` stays that.
 #' @noRd
 filter_operand <- function(x, name) {
-  if (is.complex(x)) fail_argument(name, "real numbers", x)
+  if (is.complex(x)) {
+    fail("argument", "`", name, "` must be real, but is complex. Filter `Re()` and `Im()` apart.")
+  }
   if (is_array(x)) {
     only_shaped(x)
   } else if (!is.null(x) || name != "init") {
@@ -122,9 +123,9 @@ autoregression <- function(x, coefficients, init) {
   }
   if (NROW(init) != order || !NCOL(init) %in% c(1, NCOL(x))) {
     fail(
-      "argument", "`init` must have a row for each of the ", order,
-      " coefficients, and one column or ", NCOL(x),
-      ", but is ", format_dim(c(NROW(init), NCOL(init))), "."
+      "argument", "`init` must have ", order,
+      " value(s), one for each coefficient, or a column of those for each series. It is ",
+      format_dim(dim(init) %||% length(init)), "."
     )
   }
   # The values before the series add to its first few. Column j has the coefficients from j on.
@@ -139,6 +140,27 @@ autoregression <- function(x, coefficients, init) {
     replace_slice(flat(x), cbind(c(rows, 1, count, 1), c(NCOL(x), 1, NCOL(x), 1)), first),
     coefficients, rows
   )
+}
+
+#' @export
+#' @importFrom stats kernapply
+kernapply.cl_array <- function(x, k, circular = FALSE, ...) {
+  is_usual <- stats::is.tskernel(k) && length(dim(x)) < 3 && NROW(x) > 2 * k$m
+  if (!is_usual || length(c(dimnames(x), names(x), other_attributes(x))) > 0) {
+    fail_on_array("kernapply")
+  }
+  smoothed <- function(x) {
+    sums <- cl_filter(x, k[-k$m:k$m], circular = as_option(circular, "circular"))
+    rows <- NROW(x) - 2 * k$m * !circular
+    sums <- some_rows(sums, NROW(x), rows, k$m * !circular)
+    # R's transforms spread a value that is not finite through its series.
+    spoilt <- held_constant(reduction_of(flat(x) * 0L, "sum", NCOL(x)))
+    with_shape(
+      sums + view(spoilt, c(rows, NCOL(x)), c(0, 1)),
+      if (is.matrix(x)) list(dim = as.integer(c(rows, NCOL(x))))
+    )
+  }
+  if (is.complex(x)) by_parts(x, smoothed) else smoothed(as_floating(x))
 }
 
 convolve <- or_original("convolve", function(x, y, conj = TRUE,
@@ -164,10 +186,7 @@ convolved <- function(x, y, conj, type) {
   is_real <- is.numeric(x) && is.numeric(y)
   x <- as_floating(as_array_like(x, like))
   y <- as_array_like(y, x)
-  is_labelled <- length(c(names(x), names(y), other_attributes(x), other_attributes(y))) > 0
-  if (min(length(x), length(y)) == 0 || (type != "circular" && is_labelled)) {
-    fail_on_array("convolve")
-  }
+  if (min(length(x), length(y)) == 0) fail_on_array("convolve")
   finish <- if (is_real) Re else identity
   if (type == "circular") {
     return(finish(circular_convolution(x, y, conj)))
@@ -177,7 +196,18 @@ convolved <- function(x, y, conj, type) {
   if (!conj) sums <- wrapped_rows(sums, count, count, 1 - length(y))
   # R drops a value at each end even where the filter has one tap.
   dropped <- if (type == "filter") min(max(length(y) - 1, 1), count) else 0
-  finish(view(sums, max(count - 2 * dropped, 0), 1, offset = dropped))
+  kept <- max(count - 2 * dropped, 0)
+  labels <- if (!is.null(names(x))) {
+    c(character(length(y) - 1), names(x))
+  } else if (!is.null(names(y))) {
+    c(names(y), character(length(x) - 1))
+  }
+  finish(
+    view(
+      sums, kept, 1, as_shape(names = labels[dropped + seq_len(kept * !is.null(labels))]),
+      offset = dropped
+    )
+  )
 }
 
 #' Convolve two arrays of one length, or each column of a matrix with a vector, around a circle

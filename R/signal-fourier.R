@@ -8,10 +8,12 @@
 #' | Functions | Result |
 #' |---|---|
 #' | `fft`, `mvfft` | a complex array |
-#' | `convolve` | an array |
+#' | `convolve`, `kernapply` | an array |
 #' | `acf`, `ccf`, `pacf`, `density` | R's own object |
 #'
-#' [cl_grad()] goes through those that give arrays.
+#' [cl_grad()] goes through those that give arrays. `stats::fft()` and so on, with the prefix, are
+#' R's own and download the values. [cl_array()] drops the times of a `ts`, so lags count
+#' observations.
 #'
 #' @section Transforms:
 #' Any length and any number of dimensions will do. Real input takes about half the work. A length

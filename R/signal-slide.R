@@ -19,7 +19,7 @@ slide_grid <- function(context) {
 #' @noRd
 longest_direct <- function(x) {
   config <- launch_config(context_of(x))
-  if (config$cpu) 256 else if (config$fast_fp64 || cl_type(x) == "float") 512 else 128
+  if (config$cpu || config$fast_fp64 || cl_type(x) == "float") 512 else 128
 }
 
 #' Take some rows of each column, lazily
@@ -53,14 +53,14 @@ convolution_primitive <- list(
     is_direct <- length(taps) <= longest_direct(x)
     grid$n_groups <- ceiling(length(x) / grid$span)
     grid$max_position <- 2 * length(x) + 2^14
-    grid$group_work <- grid$span * (16 + is_direct * length(taps))
+    grid$group_work <- grid$span * (16 + length(taps))
     out <- if (is_direct) {
       work_buffer(grid$context, cl_type(x), length(x))
     } else {
       strided_of(overlap_saved(x, taps, rows, shift), c(length(x), 1))$buffer
     }
     launch_kernel(
-      kernel_spec("signal/slide.cl", if (is_direct) "convolve" else "mend"), grid,
+      kernel_spec("signal/slide.cl", "convolve", MENDS = !is_direct), grid,
       .fused = list(x), taps = taps, out = out, length = length(x), rows = rows,
       n_taps = length(taps), shift = shift
     )
@@ -70,9 +70,9 @@ convolution_primitive <- list(
     extra <- length(taps) - 1
     g <- some_rows(in_full(g, r), rows, rows - extra, extra - shift)
     list(
-      x = if (wants(x)) inner_convolution(
-        padded_rows(g, rows - extra, extra, extra), rev(taps), rows + extra
-      ),
+      x = if (wants(x)) {
+        inner_convolution(padded_rows(g, rows - extra, extra, extra), rev(taps), rows + extra)
+      },
       taps = if (wants(taps)) {
         lagged_products(
           padded_rows(g, rows - extra, extra, 0), without_gaps(x), length(x), extra + 1
@@ -101,7 +101,8 @@ inner_convolution <- function(x, taps, rows) {
 
 #' Convolve by transforming blocks that overlap. Two blocks of a column make one of complex numbers.
 #' @param x,taps,rows,shift As for `convolution_primitive`.
-#' @return A lazy array, which an infinity makes NaN throughout its blocks.
+#' @return A lazy array. It has NaN for each sum that is too small to be accurate, or that an
+#'   infinity in its blocks has spoilt.
 #' @noRd
 overlap_saved <- function(x, taps, rows, shift) {
   extra <- length(taps) - 1
@@ -118,11 +119,21 @@ overlap_saved <- function(x, taps, rows, shift) {
   spectrum <- cl_compute(
     fourier(padded_rows(taps / size, length(taps), 0, size - length(taps)), size)
   )
-  back <- fourier(fourier(apply_operation("complex", blocks), size) * spectrum, size, TRUE)
+  back <- fourier(
+    times(
+      fourier(apply_operation("complex", blocks), size), recycled(spectrum, length(blocks[[1]]))
+    ),
+    size, TRUE
+  )
   extents <- c(hop, 2, n_pairs * columns)
   paired <- view(back, extents, c(1, 0, size), offset = extra)
   is_second <- view(counting(2, context_of(x), 0), extents, c(0, 1, 0))
-  sums <- some_rows(ifelse(is_second, Im(paired), Re(paired)), 2 * n_pairs * hop, count)
+  sums <- ifelse(is_second, Im(paired), Re(paired))
+  # The transforms' error is about a rounding of the size that sums in their blocks usually have.
+  squares <- reduction_of(blocks[[1]]^2 + blocks[[2]]^2, "mean", n_pairs * columns)
+  least <- sqrt(squares * reduction_of(taps^2, "sum")) * if (cl_type(x) == "float") 2^-18 else 2^-28
+  sums <- ifelse(abs(sums) < view(cl_compute(least), extents, c(0, 0, 1)) | is.na(sums), NaN, sums)
+  sums <- some_rows(sums, 2 * n_pairs * hop, count)
   gaps <- cumsum(padded_rows(is.na(x), rows, 1, 0))
   has_gap <- some_rows(gaps, rows + 1, count, extra + 1) > some_rows(gaps, rows + 1, count)
   ranges <- cbind(c(rows, extra - shift + 1, count, 1), c(columns, 1, columns, 1))
@@ -135,7 +146,9 @@ overlap_saved <- function(x, taps, rows, shift) {
 #' @return A flat array, by lag, then `u`, and then `v`.
 #' @noRd
 lagged_products <- function(x, y, rows, n_lags) {
-  apply_primitive(correlation_primitive, x = flat(x), y = flat(y), rows = rows, n_lags = n_lags)
+  apply_primitive(
+    correlation_primitive, x = flat(x), y = flat(y), rows = rows + 0, n_lags = n_lags + 0
+  )
 }
 
 correlation_primitive <- list(
@@ -152,12 +165,12 @@ correlation_primitive <- list(
     if (length(r) > n_lags) fail_no_derivative("A correlation of several series")
     g <- in_full(g, r)
     list(
-      x = if (wants(x)) inner_convolution(
-        padded_rows(y, rows, n_lags - 1, 0), g, rows + n_lags - 1
-      ),
-      y = if (wants(y)) inner_convolution(
-        padded_rows(x, rows, 0, n_lags - 1), rev(g), rows + n_lags - 1
-      )
+      x = if (wants(x)) {
+        inner_convolution(padded_rows(y, rows, n_lags - 1, 0), g, rows + n_lags - 1)
+      },
+      y = if (wants(y)) {
+        inner_convolution(padded_rows(x, rows, 0, n_lags - 1), rev(g), rows + n_lags - 1)
+      }
     )
   }
 )

@@ -40,7 +40,8 @@ data_masks <- c(
 are_for_device <- function(values) {
   are_arrays <- vapply(values, is_array, NA)
   is_numbers <- function(x) typeof(x) %in% real_r_types && !is.object(x)
-  any(are_arrays) && all(vapply(values[!are_arrays], is_numbers, NA)) &&
+  any(are_arrays) && !any(vapply(values, is.complex, NA)) &&
+    all(vapply(values[!are_arrays], is_numbers, NA)) &&
     all(lengths(lapply(values[are_arrays], attr, "r_class")) == 0)
 }
 

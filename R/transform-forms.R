@@ -112,9 +112,9 @@ summary_result <- function(name, x, skips_na) {
     mean = reduction_of(summable(x), "mean", skips_na = skips_na),
     # With nothing left, R warns.
     min = ,
-    max = if (!skips_na && !is.complex(x)) reduction_of(
-      if (is.logical(x)) cast(x, "integer") else x, name
-    )
+    max = if (!skips_na && !is.complex(x)) {
+      reduction_of(if (is.logical(x)) cast(x, "integer") else x, name)
+    }
   )
 }
 

@@ -18,6 +18,8 @@
 #' * Dense and sparse products, `chol()`, `solve()`, triangular solves, determinants, `norm()` and
 #'   distances. Symmetric `eigen()` and `svd()`, but for vectors whose values repeat, which are an
 #'   error. The functions that [cl_batch()] has kernels for.
+#' * [Complex arithmetic][array-complex], `fft()`, `mvfft()`, `convolve()`, `kernapply()`, and
+#'   [cl_filter()] in place of `stats::filter()`.
 #' * Densities in their value and continuous parameters. Distribution and quantile functions in
 #'   those too, but for the `size` of a negative binomial and the F's degrees of freedom. Their
 #'   shapes have derivatives up to the second.

@@ -223,7 +223,10 @@ class_forms <- sapply(c("class", "inherits", "is", "is.object", "is.vector"), fu
 # nolint start: object_name_linter.
 
 conversion_forms <- list(
-  as.double = function(x, ...) active_values(x),
+  as.double = function(x, ...) {
+    if (is.complex(x)) Re(active_values(x)) else active_values(x)
+  },
+  as.complex = function(x, ...) cast(active_values(x), pair_types[[cl_type(active_values(x))]]),
   as.integer = first_form(function(x, ...) as.integer(cast(x, "integer"))),
   as.logical = first_form(function(x, ...) as.logical(x != 0)),
   as.array = first_form(function(x, ...) {

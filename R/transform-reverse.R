@@ -99,6 +99,7 @@ fail_active_read <- function(is_stale) {
 #' @noRd
 gradient_of <- function(run, values, context, has_value = FALSE) {
   differentiate(run, values, context, function(output, pull) {
+    if (is.complex(output)) fail("argument", "`f` gave a complex number. Use `Re()` or `Mod()`.")
     if (!(is.numeric(output) || is.logical(output)) || length(output) != 1) {
       fail("argument", "`f` must give one number, but gave ", describe(output), ".")
     }

@@ -16,12 +16,14 @@ R's functions, with R's arguments, signs and scaling. They work on the device if
 \tabular{ll}{
    Functions \tab Result \cr
    \code{fft}, \code{mvfft} \tab a complex array \cr
-   \code{convolve} \tab an array \cr
+   \code{convolve}, \code{kernapply} \tab an array \cr
    \code{acf}, \code{ccf}, \code{pacf}, \code{density} \tab R's own object \cr
 }
 
 
-\code{\link[=cl_grad]{cl_grad()}} goes through those that give arrays.
+\code{\link[=cl_grad]{cl_grad()}} goes through those that give arrays. \code{stats::fft()} and so on, with the prefix, are
+R's own and download the values. \code{\link[=cl_array]{cl_array()}} drops the times of a \code{ts}, so lags count
+observations.
 }
 \section{Transforms}{
 

@@ -24,7 +24,8 @@ cl_compute(x)
 a \code{cl_array} or \code{\link[=cl_sparse]{cl_sparse()}}. \code{cl_collect()} and \code{cl_compute()} give any other R value back as
 it is.}
 
-\item{type}{A string: \code{"double"}, \code{"float"}, \code{"integer"} or \code{"logical"}. \code{NULL} keeps the type.}
+\item{type}{A string: \code{"double"}, \code{"float"}, \code{"integer"}, \code{"logical"}, \code{"complex"} or
+\code{"complex_float"}. \code{NULL} keeps the type.}
 
 \item{context}{A context, or a device for its context. A buffer or array stays in its own unless
 this is given.}

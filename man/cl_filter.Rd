@@ -35,9 +35,10 @@ An array with the dimensions of \code{x}. It is no time series.
 Gives the values of \code{\link[stats:filter]{stats::filter()}}, as an array: a moving average, or an autoregression.
 }
 \details{
-A convolution is summed directly if the filter is short, and else by Fourier transforms of
-blocks. Its error is then relative to the largest values within some eight filter lengths, or
-8192 elements. A recursion is a parallel scan, about as accurate as R's loop even with unit
+A convolution is summed directly if the filter has up to a few hundred coefficients, and else by
+Fourier transforms of blocks. The error is then a rounding of the values nearby. A sum that would
+keep under half its digits that way, or in \code{float} under two, is worked out directly, so zeros
+and signs are R's. A recursion is a parallel scan, about as accurate as R's loop even with unit
 roots.
 
 As in R, a convolution is \code{NA} wherever its window has a missing value or passes an end, and a

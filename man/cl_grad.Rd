@@ -51,6 +51,8 @@ and of groups. \code{weighted.mean()}, \code{cov()}, \code{cor()}, \code{scale()
 \item Dense and sparse products, \code{chol()}, \code{solve()}, triangular solves, determinants, \code{norm()} and
 distances. Symmetric \code{eigen()} and \code{svd()}, but for vectors whose values repeat, which are an
 error. The functions that \code{\link[=cl_batch]{cl_batch()}} has kernels for.
+\item \link[=array-complex]{Complex arithmetic}, \code{fft()}, \code{mvfft()}, \code{convolve()}, \code{kernapply()}, and
+\code{\link[=cl_filter]{cl_filter()}} in place of \code{stats::filter()}.
 \item Densities in their value and continuous parameters. Distribution and quantile functions in
 those too, but for the \code{size} of a negative binomial and the F's degrees of freedom. Their
 shapes have derivatives up to the second.

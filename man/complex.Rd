@@ -31,7 +31,7 @@ single precision. Such arrays also come from arithmetic with complex numbers, an
    Operators \tab \code{+}, \code{-}, \code{*}, \code{/}, \code{^}, \code{==}, \code{!=}, \code{&}, \verb{\|}, \code{!} \cr
    Parts \tab \code{Re}, \code{Im}, \code{Mod}, \code{abs}, \code{Arg}, \code{Conj} \cr
    Maths \tab \code{sqrt}, \code{exp}, logarithms, \code{sin}, \code{sinh}, their kin and inverses, \code{round}, \code{signif} \cr
-   Sums \tab \code{sum}, \code{mean}, \code{cumsum}, \code{rowSums} and its kin, \code{diff} \cr
+   Sums \tab \code{sum}, \code{prod}, \code{mean}, \code{cumsum}, \code{cumprod}, \code{rowSums} and its kin, \code{diff} \cr
    Products \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{outer}, \code{kronecker} \cr
    The rest \tab \code{is.na} and its kin, \code{ifelse}, indexing, assignment, joins, \code{t}, \code{aperm}, \code{sweep} \cr
 }
@@ -40,6 +40,8 @@ single precision. Such arrays also come from arithmetic with complex numbers, an
 They follow R's rules for NA, infinities and branch cuts, and fuse like any other arithmetic.
 Other functions, such as \code{sort()} and \code{solve()}, run in base R. \code{\link[=cl_grad]{cl_grad()}} goes through all of
 the above, from real parameters to a real result.
+
+Like \code{as.double()}, \code{as.complex()} gives an R vector. \code{x + 0i} gives an array.
 
 A kernel takes these arrays as \code{double2} and \code{float2}. \code{\link[=cl_array]{cl_array()}} of such a buffer is complex
 only if \code{type} says so, and else has the parts in turn.

@@ -80,7 +80,7 @@ test_that("complex arrays are indexed, joined, summed and multiplied on the devi
     tcrossprod(m), outer(x, m[1, ]), complex(real = x, imaginary = 2), complex(5, imaginary = k),
     complex(modulus = x, argument = k), Im(k), Arg(x), Conj(x), round(m / 3, 2),
     signif(m * 1.234, 2),
-    log(m, 3), diag(m), sum(m[0]), z[0] * 2
+    log(m, 3), prod(m), prod(z, na.rm = TRUE), cumprod(m[-1]), diag(m), sum(m[0]), z[0] * 2
   )) {
     trace <- cl_trace(actual <- eval(call, lapply(values, cl_array)))
     expect_complex(actual, eval(call, values), type, info = deparse1(call))
@@ -93,13 +93,14 @@ test_that("what has no device form is R's answer or a classed error", {
   z <- c(2 + 1i, 1 - 1i, 2 - 3i, 1i)
   x <- cl_array(z)
   for (call in expression(
-    sort(z), prod(z), cumprod(z), solve(matrix(z, 2)), unique(z), svd(matrix(z, 2))$d, median(z),
+    sort(z), summary(z), 1i %in% z, solve(matrix(z, 2)), unique(z), svd(matrix(z, 2))$d, median(z),
     rank(z), paste(z), z %in% 1i, qr.solve(matrix(z, 2), 1:2), eigen(matrix(z, 2))$values
   )) {
     expect_equal(cl_collect(eval(call, list(z = x))), eval(call), info = deparse1(call))
   }
   for (call in expression(
-    x > 1, floor(x), max(x), x %% 2, pnorm(x), cummax(x), cl_array(x, "double"),
+    x > 1, x[x], `[<-`(x, x, 0), floor(x), max(x), x %% 2, pnorm(x), cummax(x),
+    cl_array(x, "double"),
     cl_array(z, "float"),
     cl_sparse(x), cl_knn(x), cl_runif(2, x), pmax(x, 1)
   )) {
@@ -150,7 +151,8 @@ test_that("gradients and replays go through complex numbers", {
   withr::local_seed(91)
   z <- function(x) complex(real = x[1:4], imaginary = x[5:8])
   expect_gradients(x = stats::rnorm(8), expression(
-    Mod(exp(z(x)) / (1 + x[1] * 1i))^2, Arg(z(x)^3), Im(Conj(z(x)) * sqrt(z(x))),
+    Mod(exp(z(x)) / (1 + x[1] * 1i))^2, Arg(z(x)^3), Mod(prod(1 - as.complex(x[1:5]) * 1i)),
+    Im(Conj(z(x)) * sqrt(z(x))),
     abs(acosh(z(x)) + log(z(x))),
     Re(cumsum(z(x)[c(2, 2, 4)]) * sum(z(x))), Im(matrix(z(x), 2) %*% z(x)[1:2]),
     Re(complex(modulus = x[1:2], argument = x[3:4])^z(x)[1])

@@ -33,6 +33,26 @@ test_that("long filters are R's, by transform or directly", {
   expect_signal(cl_filter(x, noise(700))[, 1], c(stats::filter(x[, 1], noise(700))), 32)
 })
 
+test_that("a long filter keeps exact zeros, and the digits of small sums beside large ones", {
+  skip_on_cran()
+  array_types_here()
+  x <- c(numeric(3000), 1e10, rep(1e-10, 2000), numeric(3000))
+  expect_like_r(
+    cl_filter(x, rep(1, 700)), c(stats::filter(x, rep(1, 700))), 1e3 * epsilon_for(real_type())
+  )
+})
+
+test_that("kernapply() is R's, also for complex numbers and matrices", {
+  skip_on_cran()
+  array_types_here()
+  k <- stats::kernel("daniell", c(1, 2))
+  for (x in list(noise(20), noise(20, TRUE), cbind(noise(20), c(NA, 2:20)))) {
+    for (circular in c(FALSE, TRUE)) {
+      expect_signal(kernapply(cl_array(x), k, circular), kernapply(x, k, circular))
+    }
+  }
+})
+
 test_that("a missing or infinite value reaches only the windows that hold it", {
   array_types_here()
   for (n_taps in c(5, if (is_thorough()) 600)) {
@@ -94,7 +114,7 @@ test_that("cl_filter() takes R's series, keeps floats, and refuses what R does",
   expect_refusal(cl_filter(x, 1, "moving"), "argument", "`method`")
   expect_refusal(cl_filter(x, 1:2, "recursive", init = 1), "argument", "`init`")
   expect_refusal(cl_filter(x[0], 1), "argument", "`x`", "empty")
-  expect_refusal(cl_filter(x * 1i, 1), "argument", "`x`", "real")
+  expect_refusal(cl_filter(x * 1i, 1), "argument", "`x`", "complex")
   expect_refusal(cl_filter("a", 1), "argument", "`x`")
   expect_refusal(cl_filter(x, numeric(1025), "recursive"), "unsupported", "1024")
 })
@@ -107,6 +127,7 @@ test_that("convolve() is R's, in each type", {
       list(noise(3), noise(50)), list(1:9, 2), list(2, 3), list(noise(6, TRUE), noise(6)),
       list(1:6, noise(6, TRUE)),
       list(noise(c(3, 2)) + 4, noise(c(3, 2))^2), list(c(a = 1, b = 2), 3:4),
+      list(1:3, c(a = 1, b = 2)),
       list(c(TRUE, FALSE), 1:2)
     ))
   }
@@ -139,7 +160,7 @@ test_that("gradients go through filters and convolutions", {
   expect_gradients(x = noise(6) / 4, y = y, gaps = gaps, long = noise(2000), expression(
     cl_filter(gaps + x[1], x[2:4], sides = 1), cl_filter(y * x[1], x[2:5], circular = TRUE),
     cl_filter(gaps * x[1], x[2:3], "recursive"), cl_filter(long * x[1], x[2] * sin(x[3] + 1:1500)),
-    convolve(x, x^2), convolve(y[, 1] * x[1], x, type = "open"),
+    convolve(x, x^2), kernapply(x, kernel("daniell", 1)), convolve(y[, 1] * x[1], x, type = "open"),
     convolve(x, x[1:3], conj = FALSE, type = "filter")
   ))
 })

@@ -58,8 +58,19 @@ static inline pair_t R(complex_divide)(pair_t a, pair_t b) {
                                                                 : quotient;
 }
 
+// Scales by a power of two, so that no square overflows. A driver's hypot() can be ten times
+// slower.
 static inline real R(complex_modulus)(pair_t z) {
-  return R(complex_is_infinite)(z) ? INFINITY : isunordered(z.x, z.y) ? z.x + z.y : hypot(z.x, z.y);
+  const real size = fabs(z.x) > fabs(z.y) ? fabs(z.x) : fabs(z.y);
+  const real large = BY_PRECISION(0x1p90f, 0x1p600);
+  const real limit = BY_PRECISION(0x1p40f, 0x1p400);
+  const pair_t near = z * (size > limit ? 1 / large : size < 1 / limit ? large : 1);
+  const real root = sqrt(near.x * near.x + near.y * near.y);
+  return R(complex_is_infinite)(z) ? INFINITY
+         : isunordered(z.x, z.y)   ? z.x + z.y
+                                   : root * (size > limit       ? large
+                                             : size < 1 / limit ? 1 / large
+                                                                : 1);
 }
 
 static inline real R(complex_argument)(pair_t z) {

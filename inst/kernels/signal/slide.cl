@@ -7,7 +7,12 @@
 #define OUTPUTS 32
 #define SPAN 1024
 #define REACH 1024
+// A work-group is one item. Barriers and unrolling would only slow the compiler down.
+#define SYNC
+#define EACH_OWN(i, count) _Pragma("clang loop unroll(disable)") for (int i = 0; i < (count); i++)
 #else
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define EACH_OWN(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 // An odd number keeps neighbouring work-items in different banks.
 #define OUTPUTS 7
 #define SPAN (GROUP_ITEMS * OUTPUTS)
@@ -89,22 +94,22 @@ KERNEL correlate(SLICE, FUSED_PARAMETERS global const value_t *restrict other,
     const int count = min((position_t)SPAN, rows - row);
     hold(FUSED_ARGUMENTS held, column_start + row + first_lag, SPAN + n_runs * OUTPUTS,
          column_start + rows);
-    _Pragma("unroll 7") for (int i = 0; i < SPAN / GROUP_ITEMS; i++) {
+    EACH_OWN(i, SPAN / GROUP_ITEMS) {
       weights[item + i * GROUP_ITEMS] = other[row + min(item + i * GROUP_ITEMS, count - 1)];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
     for (int k = 0; k < (CPU ? n_runs : item < n_runs * n_teams); k++) {
       value_t sums[OUTPUTS] = {0};
       slide(held + (CPU ? k : item % n_runs) * OUTPUTS, weights, count, item / n_runs, n_teams,
             sums);
       EACH_OUTPUT totals[(CPU ? k * OUTPUTS : 0) + o] += sums[o];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
   }
   for (int o = 0; o < (CPU ? own_lags : OUTPUTS); o++) {
     held[item * OUTPUTS + o] = totals[o];
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  SYNC;
   for (int lag = item; lag < own_lags; lag += GROUP_ITEMS) {
     value_t total = 0;
     for (int team = 0; team < n_teams; team++) {
@@ -136,15 +141,32 @@ static inline value_t lone_sum(FUSED_PARAMETERS global const value_t *taps, posi
   }
   return sum;
 }
-#endif
 
-#if BUILDS_convolve
-// Writes a convolution. A work-group takes SPAN elements, and the taps REACH at a time.
+// Writes a convolution. A work-group takes SPAN elements, and the taps REACH at a time. With
+// MENDS, it writes only the elements that are so far neither finite nor NA.
 KERNEL convolve(SLICE, FUSED_PARAMETERS CONVOLUTION_PARAMETERS) {
   local value_t held[HELD];
   local value_t weights[REACH];
   const int item = get_local_id(0);
   const position_t begin = (position_t)GROUP_ID * SPAN;
+#if MENDS
+  local int is_spoilt;
+  is_spoilt = 0;
+  SYNC;
+  bool has_own = false;
+  EACH_OWN(o, SPAN / GROUP_ITEMS) {
+    const position_t i = begin + item + o * GROUP_ITEMS;
+    const value_t guess = i < length ? out[i] : 0;
+    has_own |= isinf(guess) || IS_PLAIN_NAN(guess);
+  }
+  if (has_own) {
+    atomic_or(&is_spoilt, 1);
+  }
+  SYNC;
+  if (!is_spoilt) {
+    return;
+  }
+#endif
   value_t sums[SPAN / GROUP_ITEMS] = {0};
   for (position_t done = 0; done < n_taps; done += REACH) {
     const int count = min((position_t)REACH, n_taps - done);
@@ -152,37 +174,29 @@ KERNEL convolve(SLICE, FUSED_PARAMETERS CONVOLUTION_PARAMETERS) {
     for (int t = item; t < count; t += GROUP_ITEMS) {
       weights[t] = taps[n_taps - 1 - done - t];
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int k = 0; k < SPAN / GROUP_ITEMS; k += OUTPUTS) {
-      slide(held + item * OUTPUTS + k, weights, count, 0, 1, sums + k);
+    SYNC;
+    EACH_OWN(k, SPAN / GROUP_ITEMS / OUTPUTS) {
+      slide(held + (item + k) * OUTPUTS, weights, count, 0, 1, sums + k * OUTPUTS);
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
   }
-  for (int o = 0; o < SPAN / GROUP_ITEMS; o++) {
+  EACH_OWN(o, SPAN / GROUP_ITEMS) {
     held[item * OUTPUTS + o] = sums[o];
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  SYNC;
   position_t row = begin + item;
   for (position_t i = begin + item; i < min(begin + SPAN, length);
        i += GROUP_ITEMS, row += GROUP_ITEMS) {
     if (row >= rows) {
       row %= rows;
     }
+    if (MENDS && !isinf(out[i]) && !IS_PLAIN_NAN(out[i])) {
+      continue;
+    }
     const value_t sum = held[i - begin];
     out[i] = row + shift < n_taps - 1 || row + shift >= rows ? VALUE_NA
              : isnan(sum) ? lone_sum(FUSED_ARGUMENTS taps, n_taps, i + shift)
                           : sum;
-  }
-}
-#elif BUILDS_mend
-// Works out again each element of a convolution by transform that is neither finite nor NA, since
-// an infinity spoils all that is transformed with it.
-KERNEL mend(SLICE, FUSED_PARAMETERS CONVOLUTION_PARAMETERS) {
-  const position_t begin = (position_t)GROUP_ID * SPAN;
-  for (position_t i = begin + get_local_id(0); i < min(begin + SPAN, length); i += GROUP_ITEMS) {
-    if (isinf(out[i]) || IS_PLAIN_NAN(out[i])) {
-      out[i] = lone_sum(FUSED_ARGUMENTS taps, n_taps, i + shift);
-    }
   }
 }
 #endif
