@@ -31,7 +31,9 @@ test_that("functions have R's values, infinities and branch cuts", {
   for (type in complex_types_here()) {
     for (name in unique(names)) {
       f <- get(name)
-      expect_complex(f(cl_array(z, type)), suppressWarnings(f(z)), type, info = name)
+      # The sign of this infinity is that of a NaN on the way, which differs between processors.
+      x <- if (name == "asinh") z[is.finite(Im(z)) | is.infinite(Re(z))] else z
+      expect_complex(f(cl_array(x, type)), suppressWarnings(f(x)), type, info = name)
     }
   }
 })

@@ -28,7 +28,15 @@ static inline pair_t R(complex_direction)(pair_t z) {
 }
 
 static inline pair_t R(complex_multiply)(pair_t a, pair_t b) {
-  const pair_t product = R(complex_plain_product)(a, b);
+  pair_t product = R(complex_plain_product)(a, b);
+  if (R(complex_is_finite)(product)) {
+    return product;
+  }
+  // Intel's compiler takes a constant 0 times an infinity for 0, so it must not see one.
+  volatile pair_t hidden[] = {a, b};
+  a = hidden[0];
+  b = hidden[1];
+  product = R(complex_plain_product)(a, b);
   if (isnan(product.x) && isnan(product.y) &&
       (R(complex_is_infinite)(a) || R(complex_is_infinite)(b))) {
     return R(complex_plain_product)(R(complex_direction)(a), R(complex_direction)(b)) * INFINITY;

@@ -14,8 +14,7 @@ typedef float2 stored_t;
 
 // Gives a root from a table in two parts: 2^`fine_bits` of the first roots, each less 1, and then
 // every 2^`fine_bits`th root. So the table is short, and the product has about one rounding.
-static inline stored_t turn_of(global const stored_t *restrict turns, uint fine_bits,
-                               position_t j) {
+static inline stored_t turn_of(global const stored_t *turns, uint fine_bits, position_t j) {
   const stored_t fine = turns[j & ((1U << fine_bits) - 1)];
   const stored_t coarse = turns[(1U << fine_bits) + (j >> fine_bits)];
   return coarse +

@@ -56,6 +56,11 @@ static inline void slide(local const value_t *series, local const value_t *weigh
 #endif
 }
 
+// Oclgrind cannot run what inlining makes of `restrict`. The kernels' parameters need none, since
+// all their reads come before their writes.
+#undef RESTRICT
+#define RESTRICT
+
 // Copies at least `count` of the fused operand's values to local memory, from the position `start`.
 // Those from `end` on are 0, as are those before the first, whose positions wrap around.
 static inline void hold(FUSED_PARAMETERS local value_t *held, position_t start, int count,

@@ -24,8 +24,8 @@ struct allocator {
   uint64_t max_block_bytes;
   // R's collector runs before `in_use` grows past this, and the pool is trimmed to fit under it.
   uint64_t trigger;
-  // Since the last collection: the large blocks that were handed out, and the bytes of the smaller
-  // ones that were made.
+  // Since the last collection: the large blocks that were handed out and not given back, and the
+  // bytes of the smaller ones that were made.
   uint64_t n_large;
   uint64_t small_bytes;
   // How long a young collection is taken to last. That starts low and rises towards what they take,
@@ -311,6 +311,7 @@ block_t *allocator_acquire(context_t *context, uint64_t bytes, const memory_desc
 
 void allocator_release(context_t *context, block_t *block) {
   context->allocator->in_use -= block->bytes;
+  context->allocator->n_large -= block->bytes >= LARGE_BYTES && context->allocator->n_large > 0;
   pool_put(&context->allocator->pool, block);
 }
 
