@@ -74,7 +74,11 @@ read_back <- function(buffer, planned) {
 #' @param epilogue A list, as a lowering gets it, or `NULL`.
 #' @noRd
 result_buffer <- function(context, type, length, epilogue) {
-  work_buffer(context, c_types[[epilogue$type %||% type]], epilogue$length %||% length)
+  if (is.null(epilogue)) {
+    work_buffer(context, c_types[[type]], length)
+  } else {
+    work_buffer(context, c_types[[epilogue$type]], epilogue$length)
+  }
 }
 
 #' Put R's values in a buffer for a lowering's kernels to read

@@ -25,10 +25,10 @@
 #'
 #' @section What runs where:
 #' Products, `chol`, `solve`, `qr` and the distances run on the device. On a GPU so do `svd`,
-#' `prcomp` and symmetric `eigen`, as accurately as by LAPACK, and in at most six times the matrix's
-#' memory. On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a matrix is
-#' about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of its QR
-#' factorisation.
+#' `prcomp` and symmetric `eigen`, as accurately as by LAPACK, and with a workspace of at most six
+#' times the matrix. On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a
+#' matrix is about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of its
+#' QR factorisation.
 #'
 #' `eigen` of a matrix that is not symmetric runs in LAPACK. `qr(LAPACK = TRUE)` and complex
 #' eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows,

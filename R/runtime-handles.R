@@ -60,7 +60,7 @@ check_live <- function(x, name = "x") {
 #' @param context Context: the one to ask, which must be live.
 #' @noRd
 context_store <- function(context) {
-  handle_fields(context, "context")$store
+  .Call(ffi_handle_fields, context, "`context`")$store
 }
 
 #' List a context's devices

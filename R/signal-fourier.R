@@ -48,32 +48,33 @@ NULL
 
 signal_masks <- c("acf", "ccf", "convolve", "fft", "mvfft")
 
-#' Run the passes of a transform whose lengths are smooth
+#' Run the passes of a transform
 #' @param x An array of reals or complex numbers.
 #' @param extents Numeric vector, as for passes_through().
 #' @param inverse A flag, as for fft().
 #' @param epilogue A list, as a lowering gets it, or `NULL`.
 #' @param spent A buffer that only `x` reads, and that is released after that. Or `NULL`.
-#' @return The buffer of the result, or of the epilogue.
+#' @return The buffer of the result, or of the epilogue. `NULL` if a length is not smooth.
 #' @noRd
 run_passes <- function(x, extents, inverse, epilogue = NULL, spent = NULL) {
-  context <- context_of(x)
-  type <- pair_types[[cl_type(x)]]
-  if (extents[[1]] > 1) x <- cast(x, type)
-  key <- paste(c("plan", cl_type(x), extents), collapse = " ")
-  plan <- kept_in(context, key, fourier_plan(extents, !is.complex(x), type, context))
+  # A GPU's pass can be over before the next is launched, so this calls C directly.
+  own <- .Call(ffi_array_facts, x)
+  type <- pair_types[[own$type]]
+  if (extents[[1]] > 1) x <- cast(x, own$type <- type)
+  key <- paste(c("plan", own$type, extents), collapse = " ")
+  plan <- kept_in(own$context, key, fourier_plan(extents, own$type != type, type, own$context))
+  out <- NULL
   for (k in seq_along(plan)) {
+    pass <- plan[[k]]
     is_last <- k == length(plan)
     finish <- if (is_last) epilogue
-    out <- result_buffer(context, type, plan[[k]]$length, finish)
-    do.call(launch_kernel, c(plan[[k]]$arguments, list(
-      .fused = list(x), .epilogue = finish, out = out,
-      out_length = finish$length %||% plan[[k]]$length,
-      conjugates = inverse * ((k == 1) + 2 * is_last)
-    )))
-    if (!is.null(spent)) cl_release(spent)
+    count <- if (is.null(finish)) pass$length else finish$length
+    out <- result_buffer(own$context, type, count, finish)
+    further <- list(out = out, out_length = count, conjugates = inverse * ((k == 1) + 2 * is_last))
+    .Call(ffi_launch_kernel, pass$kernel, pass$grid, list(x), finish, c(pass$arguments, further))
+    if (!is.null(spent)) .Call(ffi_release, spent)
     spent <- out
-    if (!is_last) x <- input_array(out, NULL, type)
+    if (!is_last) x <- .Call(ffi_array_of_buffer, out, type, NULL)
   }
   out
 }
@@ -158,19 +159,13 @@ fourier_primitive <- list(
     result_spec(length(x), type = pair_types[[cl_type(x)]])
   },
   lower = function(x, extents, inverse, epilogue) {
-    is_smooth <- kept_in(
-      context_of(x), paste(c("smooth", extents), collapse = " "),
-      lengths(lapply(extents, smooth_factors)) > 0
-    )
-    if (all(is_smooth)) {
-      return(run_passes(x, c(1, extents, length(x) / prod(extents)), inverse, epilogue))
-    }
-    out <- NULL
-    for (d in seq_along(extents)) {
+    out <- run_passes(x, c(1, extents, length(x) / prod(extents)), inverse, epilogue)
+    for (d in if (is.null(out)) seq_along(extents)) {
       if (d > 1) x <- input_array(out, NULL, pair_types[[cl_type(x)]])
       around <- c(strides_of(extents)[[d]], extents[[d]], length(x) / prod(extents[1:d]))
-      run <- if (is_smooth[[d]]) run_passes else run_chirped
-      out <- run(x, around, inverse, if (d == length(extents)) epilogue, out)
+      finish <- if (d == length(extents)) epilogue
+      out <- run_passes(x, around, inverse, finish, out) %||%
+        run_chirped(x, around, inverse, finish, out)
     }
     out
   },
@@ -193,10 +188,10 @@ as_floating <- function(x) {
 #' @return A flat complex array.
 #' @noRd
 fourier <- function(x, extents, inverse = FALSE) {
-  x <- as_floating(flat(x))
+  if (!is.complex(x) && !is.double(x)) x <- as_floating(x)
   extents <- as.double(extents[extents != 1])
   if (length(x) == 0 || length(extents) == 0) {
-    return(cast(x, pair_types[[cl_type(x)]]))
+    return(cast(flat(x), pair_types[[cl_type(x)]]))
   }
   apply_primitive(fourier_primitive, x = x, extents = extents, inverse = inverse, epilogue = NULL)
 }

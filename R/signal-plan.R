@@ -170,10 +170,13 @@ passes_through <- function(extents, is_real, limits) {
 #' @param extents,is_real As for passes_through().
 #' @param type String: the complex type of its result.
 #' @param context A context: where it runs.
-#' @return A list with a list for each pass: the `arguments` of launch_kernel() that stay the same,
-#'   and the `length` that it writes.
+#' @return A list with a list for each pass: its `kernel` and `grid`, the `arguments` that stay the
+#'   same, and the `length` that it writes. It is empty if a length is not smooth.
 #' @noRd
 fourier_plan <- function(extents, is_real, type, context) {
+  if (0 %in% lengths(lapply(extents[-c(1, length(extents))], smooth_factors))) {
+    return(list())
+  }
   config <- launch_config(context)
   limits <- pass_limits(config, type)
   passes <- passes_through(extents, is_real, limits)
@@ -221,7 +224,7 @@ planned_pass <- function(pass, length, kept, period, type, context) {
     group_items = layout$group_items, lanes = 4, group_work = 64 * layout$lines * size
   )
   list(
-    arguments = c(list(layout$kernel, grid), arguments, layout$arguments),
+    kernel = layout$kernel, grid = grid, arguments = c(arguments, layout$arguments),
     length = if (pass$mirrors) length else length / period * kept
   )
 }
