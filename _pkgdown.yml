@@ -25,7 +25,7 @@ reference:
   - title: Whole jobs
     contents: [cl_jit, cl_grad]
   - title: Compiled R functions
-    contents: [cl_function]
+    contents: [cl_function, cl_reduce]
   - title: Large data and clusters
     contents: [cl_chunked, cl_assign_devices]
   - title: Kernels and programs
@@ -40,5 +40,5 @@ reference:
     contents: [cl_queue, cl_wait, cl_marker, cl_user_event]
   - title: Timing
     contents: [cl_trace, cl_bench, cl_tune, cl_profile]
-  - title: Scripts for other packages
-    contents: [ropencl-migration]
+  - title: Other packages
+    contents: [ropencl-c, ropencl-migration]

@@ -37,7 +37,7 @@ has_one_value <- function(translation) {
 #' @param state Character vector, from state_types().
 #' @noRd
 whole_head <- function(translation, state) {
-  space <- if (!has_one_value(translation)) "global "
+  space <- if (!has_one_value(translation) && !isTRUE(unit$has_private_results)) "global "
   results <- vapply(
     translation$leaves, function(leaf) paste0(space, c_types[[leaf$type]], " *", leaf$code), ""
   )

@@ -9,8 +9,8 @@ max_private_elements <- 8192
 #' @param fun A function.
 #' @param inputs Named list: the `type` of each argument that is given, or its `strings`.
 #' @param settings A list: the `real` type to compute in, `max_steps`, the `lessons` so far,
-#'   whether the function `is_applied`, so that it may give any matrix, and whether that
-#'   `keeps_shape`.
+#'   whether the function `is_applied`, so that it may give any matrix, whether that
+#'   `keeps_shape`, and whether it `has_private_results`.
 #' @return A list that has none of the user's environments: see translation_of().
 #' @noRd
 translate_function <- function(fun, inputs, settings) {

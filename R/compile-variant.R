@@ -58,7 +58,8 @@ variant_of <- function(compiled, inputs, real) {
   }
   settings <- list(
     real = real, max_steps = compiled$max_steps, lessons = memo$lessons,
-    is_applied = compiled$is_applied, keeps_shape = compiled$keeps_shape
+    is_applied = compiled$is_applied, keeps_shape = compiled$keeps_shape,
+    has_private_results = compiled$has_private_results
   )
   variant <- list2env(
     list(key = key, translation = translate_function(compiled$fun, inputs, settings)),

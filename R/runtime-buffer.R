@@ -37,7 +37,8 @@
 #'
 #' @param x A numeric, logical, raw, complex or `integer64` vector or array, a buffer or a
 #'   [cl_array()] to copy, or `NULL`. Attributes are not kept.
-#' @param type A string: the element type, or `NULL` for the default.
+#' @param type A string: the element type, or `NULL` for the default. Or a layout from
+#'   [cl_struct()], for which `x` is a data frame.
 #' @param length A whole number of elements, for a buffer of zeros, or `NULL`.
 #' @param access A string: what kernels may do. A `"read_only"` buffer goes only to `const` and
 #'   `constant` pointers, and a `"write_only"` one only to others. R can read and write any buffer.
@@ -51,7 +52,7 @@
 #' @export
 cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write",
                       context = cl_current()) {
-  if (may_be_on_device(x)) {
+  if (may_be_on_device(x) && !inherits(type, "cl_struct")) {
     own <- device_buffer(x)
     if (missing(context) && !is.null(own)) context <- ancestor(own, "context")
     values <- values_to_transfer(x, type, as_context(context))
@@ -60,6 +61,10 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
   if (missing(context) && handle_kind(x) == "buffer") {
     check_live(x)
     context <- ancestor(x, "context")
+  }
+  layout <- if (inherits(type, "cl_struct")) type else if (is.null(type)) struct_of(x)
+  if (!is.null(layout)) {
+    return(new_struct_buffer(x, layout, length, access, as_context(context)))
   }
   .Call(ffi_buffer_new, x, type, length, access, as_context(context))
 }
@@ -79,7 +84,8 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
 #'   must take a multiple of the device's `mem_base_addr_align` bits, which is often 128 or 512
 #'   bytes. The error for another position names one that works.
 #' @param n A whole number of elements, or `NULL` for all from the start to the end.
-#' @param type A string: an element type, as for [cl_buffer()]. `NULL` keeps that of `buffer`.
+#' @param type An element type or a struct's layout, as for [cl_buffer()]. `NULL` keeps that of
+#'   `buffer`.
 #' @return A buffer with the same access.
 #' @examplesIf cl_available()
 #' whole <- cl_buffer(length = 2048, type = "int")
@@ -92,6 +98,9 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
 #' @export
 cl_sub_buffer <- function(buffer, start = 1, n = NULL, type = NULL) {
   if (missing(buffer)) fail_missing("buffer")
+  if (!is.null(struct_of(buffer)) || inherits(type, "cl_struct")) {
+    return(struct_sub_buffer(buffer, start, n, type))
+  }
   .Call(ffi_sub_buffer, buffer, start, n, type)
 }
 

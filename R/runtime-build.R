@@ -3,7 +3,8 @@
 # A program's *spec* is a list of what it was made from. It has a `kind`, the `flags` for the
 # driver, and by its kind:
 #
-# * "source" and "object": the fields from assemble_source(), and the `source` as the user gave it.
+# * "source" and "object": the fields from assemble_source(), the `source` as the user gave it, and
+#   if it is a user's all that was `given` to source_spec().
 # * "linked" and "library": the specs of its objects, as `units`.
 # * "binary": the fields that cl_save_program() saves.
 # * "spirv": the `module`, what it `needs` of a device, and its kernels' `signatures`.

@@ -7,7 +7,7 @@ describe <- function(x) {
   kind <- handle_kind(x)
   if (kind %in% c("buffer", "image") && is_live(x)) {
     noun <- if (kind == "image") "an image" else "a buffer"
-    paste0(noun, " of `", .Call(ffi_buffer_layout, x)$element_type, "`")
+    paste0(noun, " of `", buffer_layout(x)$element_type, "`")
   } else if (nzchar(kind)) {
     paste0("a cl_", kind)
   } else if (is.null(x)) {

@@ -103,6 +103,9 @@ names.cl_event <- function(x) {
   if (is.list(result)) {
     return(from_kernel_result(result$value, result$buffer))
   }
+  if (!is.null(struct_of(x))) {
+    return(structs_read(result, struct_of(x)))
+  }
   is_packed <- is.raw(result) && isTRUE(signature$record_bytes[position] > 0)
   if (is_packed) unpack_result(result, signature$detail[[position]]) else result
 }

@@ -84,7 +84,7 @@ own_info <- function(x, kind) {
   switch(kind,
     # PoCL names the parent in place of sub-devices.
     context = c(list(queue = context_store(x)$queue), own_devices(x)),
-    buffer = c(.Call(ffi_buffer_layout, x), if (handle_kind(handle_fields(x)$parent) == "buffer") {
+    buffer = c(buffer_layout(x), if (handle_kind(handle_fields(x)$parent) == "buffer") {
       list(associated_memobject = handle_fields(x)$parent)
     }),
     image = c(.Call(ffi_buffer_layout, x), image_details(x)),

@@ -3,7 +3,7 @@
 
 #' @export
 length.cl_buffer <- function(x) {
-  integer_if_fits(.Call(ffi_buffer_layout, x)$length)
+  integer_if_fits(buffer_layout(x)$length)
 }
 
 #' @export

@@ -29,7 +29,7 @@ handle_summaries <- list(
     )
   },
   buffer = function(x) {
-    layout <- .Call(ffi_buffer_layout, x)
+    layout <- buffer_layout(x)
     paste0(
       layout$element_type, "[", format(layout$length, scientific = FALSE), "], ",
       format_bytes(layout$size), ", ", layout$access, ", on ",

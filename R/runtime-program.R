@@ -58,6 +58,7 @@ cl_program <- function(source = NULL, file = NULL, options = NULL, defines = NUL
 #' @noRd
 source_spec <- function(main, context, options = NULL, defines = NULL, include = NULL) {
   check_live(context, "context")
+  given <- list(main = main, options = options, defines = defines, include = include)
   options <- parse_options(options, context)
   assembled <- assemble_source(
     source_unit(split_lines(main$text), main$label, main$path),
@@ -70,7 +71,7 @@ source_spec <- function(main, context, options = NULL, defines = NULL, include =
   if (length(assembled$origins$start) == 1 && assembled$origins$oclgrind) {
     assembled <- without_line_marker(assembled)
   }
-  c(assembled, list(flags = options$flags, source = main$text, kind = "source"))
+  c(assembled, list(flags = options$flags, source = main$text, kind = "source", given = given))
 }
 
 #' Give the folder of the headers that the package offers to kernels

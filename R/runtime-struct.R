@@ -10,9 +10,16 @@
 #' is a data frame column, and an array of structs is a list column. An array of several dimensions
 #' is one vector, in C's order. A raw vector of a member's size is that member's bytes.
 #'
-#' To keep structs on the device, put the bytes from `cl_pack()` in a buffer. Unions, and structs
-#' whose members come from macros, can be passed only as a raw vector or as such a buffer, and
-#' come back as bytes.
+#' Unions, and structs whose members come from macros, go in and come back only as raw bytes.
+#'
+#' @section Buffers of structs:
+#' To keep structs on the device, give the layout from `cl_struct()` as the `type` of [cl_buffer()].
+#' [cl_read()] and its kin then read and write data frames, and lengths and positions count structs.
+#' `as = "integer64"` is for `long` members, and `as = "raw"` gives the bytes. A kernel takes such a
+#' buffer only for a struct with the same members, types and offsets, or for `void`.
+#'
+#' `cl_pack()` and `cl_unpack()` turn structs into bytes and back. A buffer of `uchar` with such
+#' bytes is taken for any struct whose size divides its length.
 #'
 #' @param kernel A function from [cl_kernel()].
 #' @param parameter A string: the name of a parameter that is a struct or points to structs.
@@ -37,9 +44,10 @@
 #'
 #' layout <- cl_struct(move, "bodies")
 #' layout
-#' buffer <- cl_buffer(cl_pack(bodies, layout))
+#' buffer <- cl_buffer(bodies, layout)
 #' for (i in 1:10) move(buffer, list(direction = c(0, 1), seconds = 1))
-#' cl_unpack(buffer, layout)
+#' cl_read(buffer)
+#' cl_unpack(cl_pack(bodies, layout), layout)
 #' @export
 cl_struct <- function(kernel, parameter) {
   if (missing(kernel)) fail_missing("kernel")
@@ -65,7 +73,7 @@ cl_unpack <- function(x, layout, long = "double") {
   if (missing(x)) fail_missing("x")
   if (missing(layout)) fail_missing("layout")
   layout <- as_layout(layout)
-  is_bytes <- handle_kind(x) == "buffer" && cl_info(x, "element_type") == "uchar"
+  is_bytes <- handle_kind(x) == "buffer" && .Call(ffi_buffer_layout, x)$element_type == "uchar"
   bytes <- if (is_bytes) cl_read(x, as = "raw") else x
   if (!is.raw(bytes) || length(bytes) %% layout$size != 0) {
     fail_argument("x", paste("raw, or a buffer of `uchar`,", layout$size, "for each struct"), x)

@@ -19,8 +19,8 @@
 #' @param as A string: `"double"`, `"integer"`, `"logical"`, `"raw"`, `"complex"` or
 #'   `"integer64"`. `NULL` reads as the buffer's type and origin suggest. `"raw"` gives the bytes
 #'   of the elements as the device holds them, in which a vector of three takes the room of four.
-#' @return `cl_read()` gives a plain vector, or for an image an array. The others give the changed
-#'   buffer, invisibly.
+#' @return `cl_read()` gives a plain vector, for an image an array, and for [structs][cl_struct] a
+#'   data frame. The others give the changed buffer, invisibly.
 #' @seealso [cl_read_rect()] for rectangles, and [cl_read_async()].
 #' @examplesIf cl_available()
 #' buffer <- cl_buffer(length = 6, type = "int")
@@ -35,6 +35,11 @@ cl_read <- function(buffer, start = 1, n = NULL, queue = NULL, as = NULL) {
     check_whole_image(missing(start) && missing(n))
     return(cl_read_rect(buffer, queue = queue, as = as))
   }
+  if (!is.null(struct_of(buffer))) {
+    reading <- struct_reading(as, struct_of(buffer))
+    range <- struct_range(buffer, start, n)
+    return(structs_read(.Call(ffi_read, buffer, range$start, range$n, queue, "raw"), reading))
+  }
   .Call(ffi_read, buffer, start, n, queue, as)
 }
 
@@ -46,6 +51,11 @@ cl_write <- function(buffer, x, start = 1, queue = NULL) {
   if (inherits(buffer, "cl_image")) {
     check_whole_image(missing(start))
     return(cl_write_rect(buffer, x, size = cl_info(buffer, "dim"), queue = queue))
+  }
+  layout <- struct_of(buffer)
+  if (!is.null(layout)) {
+    x <- struct_bytes(x, layout, "x")
+    start <- struct_range(buffer, start, length(x) / layout$size, c("start", "x"))$start
   }
   if (may_be_on_device(x) && handle_kind(buffer) == "buffer") {
     x <- values_to_transfer(x, cl_info(buffer, "element_type"), ancestor(buffer, "context"))
@@ -66,6 +76,9 @@ cl_fill <- function(buffer, value, queue = NULL, start = 1, n = NULL) {
     check_whole_image(missing(start) && missing(n))
     return(fill_image(buffer, value, queue))
   }
+  if (!is.null(struct_of(buffer))) {
+    return(invisible(fill_structs(buffer, value, queue, start, n)))
+  }
   invisible(.Call(ffi_fill, buffer, value, queue, start, n))
 }
 
@@ -81,6 +94,9 @@ cl_copy <- function(from, to, queue = NULL, from_start = 1, to_start = 1, n = NU
       fail("argument", "`from` is ", format_dim(size), ", but `to` is ", format_dim(dim(to)), ".")
     }
     return(cl_copy_rect(from, to, size, queue = queue))
+  }
+  if (!is.null(struct_of(from) %||% struct_of(to))) {
+    return(invisible(copy_structs(from, to, queue, from_start, to_start, n)))
   }
   invisible(.Call(ffi_copy, from, to, queue, from_start, to_start, n))
 }
@@ -125,5 +141,11 @@ fill_image <- function(image, value, queue) {
 #' @export
 cl_read_async <- function(buffer, start = 1, n = NULL, queue = NULL, as = NULL, after = NULL) {
   if (missing(buffer)) fail_missing("buffer")
+  if (!is.null(struct_of(buffer))) {
+    reading <- struct_reading(as, struct_of(buffer))
+    range <- struct_range(buffer, start, n)
+    event <- .Call(ffi_read_async, buffer, range$start, range$n, queue, "raw", after)
+    return(with_struct(event, reading))
+  }
   .Call(ffi_read_async, buffer, start, n, queue, as, after)
 }

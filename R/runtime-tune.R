@@ -1,4 +1,4 @@
-#' Find the fastest work-group size for a launch
+#' Find the fastest work-group size and macros for a launch
 #'
 #' Times the kernel on the device's own clock for each candidate `.local`. Every run gets fresh
 #' copies of the buffers that the kernel may write, so yours are not changed.
@@ -8,21 +8,36 @@
 #' a fixed `cl_local(n)`, no default candidate has more than `n` work-items. If the kernel declares
 #' local arrays of its own, give `.candidates`.
 #'
+#' With `.defines`, the kernel is built again for each combination of those macros, which take the
+#' place of its own `defines` of the same names. One that does not build, or that the device
+#' refuses, is passed over. An argument that depends on them, such as `.global`, can be a function
+#' with an argument `defines`, which gets them as a list.
+#'
 #' @param kernel A function from [cl_kernel()].
 #' @param ... The arguments of a call to it, without `.local`. `.queue` only picks the device.
 #' @param .candidates A numeric vector of sizes, for one dimension; or a list of numeric vectors; or
 #'   `NULL` for sizes that divide `.global`, about one for each power of two.
 #' @param .times A whole number of timed runs for each candidate, after one that warms up.
+#' @param .defines A named list with the values to try for each macro, or a data frame with a row
+#'   for each combination. There may be up to 1000 of those. `NULL` tries the kernel as it is.
 #' @return The best size, as a numeric vector for `.local`. Its attribute `timings` is a data frame
 #'   of each candidate's `local` size and median `seconds`, which are `NA` where it was refused.
+#'   With `.defines`, that has a column for each macro, and the attributes `defines` and `kernel`
+#'   are the best list of macros and the function that was built with it.
 #' @examplesIf cl_available()
 #' twice <- cl_kernel("kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }")
 #' x <- cl_buffer(runif(4096), "float")
 #' best <- cl_tune(twice, x, .candidates = c(16, 64))
 #' attr(best, "timings")
 #' twice(x, .local = best)
+#'
+#' several <- cl_kernel(defines = list(N = 1), "kernel void several(global float *x) {
+#'   for (int i = 0; i < N; i++) x[get_global_id(0) * N + i] *= 2;
+#' }")
+#' best <- cl_tune(several, x, .global = function(defines) 4096 / defines$N, .defines = list(N =
+#' c(1, 8)), .candidates = 64) attr(best, "timings")
 #' @export
-cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5) {
+cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5, .defines = NULL) {
   if (missing(kernel)) fail_missing("kernel")
   arguments <- list(...)
   # R takes a kernel's parameter `k` for the start of `kernel`, and leaves the kernel in `...`.
@@ -35,17 +50,98 @@ cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5) {
     arguments <- arguments[-first]
   }
   times <- as_whole_number(.times, ".times", 1, 1e6)
-  tune(kernel, arguments, .candidates, times)
+  if (!is.function(kernel)) fail_argument("kernel", "a function from cl_kernel()", kernel)
+  as_handle(kernel, "kernel", "kernel")
+  if (is.null(.defines)) {
+    tune(kernel, arguments, .candidates, times)
+  } else {
+    tune_defines(kernel, .defines, function(variant, defines) {
+      tune(variant, lapply(arguments, for_defines, defines), .candidates, times)
+    })
+  }
+}
+
+#' Give an argument as it is for one combination of macros
+#' @param x Any R value: an argument of the kernel.
+#' @param defines A named list: the macros.
+#' @noRd
+for_defines <- function(x, defines) {
+  if (!is.function(x) || !"defines" %in% names(formals(x))) {
+    x
+  } else if (length(formals(x)) == 1) {
+    x(defines)
+  } else {
+    function(local) x(local, defines = defines)
+  }
+}
+
+#' Check the `.defines` of cl_tune(), and give a data frame with a row for each combination
+#' @param defines Any R value, given for that argument.
+#' @param text String: the program's source, with all that it includes.
+#' @noRd
+define_grid <- function(defines, text) {
+  count <- if (is.data.frame(defines)) nrow(defines) else prod(lengths(defines))
+  is_listed <- is.list(defines) && length(names(defines)) > 0 && all(vapply(defines, is.atomic, NA))
+  if (!is_listed || !count %in% 1:1000) {
+    fail_argument(".defines", "a named list of vectors that make 1 to 1000 combinations", defines)
+  }
+  unused <- setdiff(names(defines), strsplit(text, "\\W+", perl = TRUE)[[1]])
+  if (length(unused)) {
+    fail("argument", "`.defines` has ", quoted(unused), ", which the kernel's source does not use.")
+  }
+  if (is.data.frame(defines)) {
+    defines
+  } else {
+    expand.grid(defines, stringsAsFactors = FALSE, KEEP.OUT.ATTRS = FALSE)
+  }
+}
+
+#' Build and tune a kernel for each combination of macros, and give the best with all the timings
+#' @param kernel Function: the kernel, from cl_kernel().
+#' @param defines Any R value: the user's `.defines`, not yet checked.
+#' @param tune_one A function of a kernel and its macros, which gives what tune() does.
+#' @noRd
+tune_defines <- function(kernel, defines, tune_one) {
+  spec <- program_spec(ancestor(kernel, "program"))
+  if (is.null(spec$given) || spec$kind != "source") {
+    fail(
+      "argument", "`.defines` needs a kernel that cl_kernel() or cl_program() built from source."
+    )
+  }
+  grid <- define_grid(defines, spec$text)
+  context <- ancestor(kernel, "context")
+  given <- spec$given
+  kept <- as.list(given$defines)[!names(given$defines) %in% names(grid)]
+  outcomes <- lapply(seq_len(nrow(grid)), function(row) {
+    own <- lapply(grid, function(values) as.vector(values[row]))
+    tryCatch(ropencl_build_error = identity, ropencl_argument_error = identity, {
+      program <- build_once(
+        context, source_spec(given$main, context, given$options, c(kept, own), given$include)
+      )
+      variant <- cl_kernel(program, cl_info(kernel, "function_name"))
+      structure(tune_one(variant, own), defines = own, kernel = variant)
+    })
+  })
+  timings <- lapply(
+    outcomes, function(one) attr(one, "timings") %||% data.frame(local = NA, seconds = NA)
+  )
+  seconds <- vapply(timings, function(one) min(one$seconds, Inf, na.rm = TRUE), 0)
+  if (all(seconds == Inf)) stop(outcomes[[1]])
+  rows <- rep(seq_along(timings), vapply(timings, nrow, 0))
+  structure(
+    outcomes[[which.min(seconds)]],
+    timings = cbind(grid[rows, , drop = FALSE], do.call(rbind, timings), row.names = NULL)
+  )
 }
 
 #' Time a launch at each candidate size, and give the best with all the timings
-#' @param kernel,candidates Any R values: the user's `kernel` and `.candidates`, not yet checked.
+#' @param kernel Function: the kernel, from cl_kernel().
+#' @param candidates Any R value: the user's `.candidates`, not yet checked.
 #' @param arguments List: the call's arguments.
 #' @param times Number: how many timed runs each candidate gets.
 #' @noRd
 tune <- function(kernel, arguments, candidates, times) {
-  if (!is.function(kernel)) fail_argument("kernel", "a function from cl_kernel()", kernel)
-  context <- ancestor(as_handle(kernel, "kernel", "kernel"), "context")
+  context <- ancestor(kernel, "context")
   arguments <- matched_arguments(kernel, arguments)
   given <- arguments$.queue %||% cl_info(context, "queue")
   if (!identical(ancestor(as_handle(given, "queue", ".queue"), "context"), context)) {
@@ -125,6 +221,8 @@ global_size_of <- function(kernel, arguments) {
 extent_of <- function(value, type, record_bytes) {
   if (handle_kind(value) == "image") {
     cl_info(value, "dim")
+  } else if (!is.null(struct_of(value))) {
+    length(value)
   } else if (is.list(value)) {
     as_columns(value, "A struct argument")$n
   } else if (handle_kind(value) == "buffer" || is.complex(value) || is.raw(value)) {

@@ -27,8 +27,8 @@
 #' `piece`; any position in the rest of the message counts within that piece. A worker that dies
 #' gives a `ropencl_state_error` of the same form.
 #'
-#' @param x A numeric or logical vector or matrix, or a [cl_array()]. Or a data frame, whose blocks
-#'   are matrices. Or a sparse matrix, whose blocks are [cl_sparse()].
+#' @param x A numeric, logical or complex vector or matrix, or a [cl_array()]. Or a data frame,
+#'   whose blocks are matrices. Or a sparse matrix, whose blocks are [cl_sparse()].
 #' @param f A function of a piece, or its name. Arrays in its result, also inside lists, are
 #'   collected.
 #' @param combine A function, or its name. One whose first argument is `...`, such as `cbind`, `sum`

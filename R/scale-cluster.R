@@ -21,18 +21,17 @@ run_on_workers <- function(engine, x, task, size, progress) {
   rows <- function(k) min(size, NROW(x) - (k - 1) * size)
   slot_of <- function(k) (k - 1) %% engine$count + 1
   calls <- waits <- vector("list", engine$count)
-  on.exit(discard_replies(engine, waits), add = TRUE)
+  on.exit(engine$settle(), add = TRUE)
   results <- vector("list", total)
   for (k in seq_len(total + engine$count)) {
     slot <- slot_of(k)
     earlier <- k - engine$count
     if (earlier >= 1) {
-      reply <- naming_piece(earlier, (earlier - 1) * size, rows(earlier), x, withCallingHandlers(
-        reply_from(waits[[slot]], calls[[slot]], "Its worker"),
-        error = function(error) waits[slot] <<- list(NULL)
-      ))
-      waits[slot] <- list(NULL)
-      results[[earlier]] <- reply_value(reply)
+      reply <- naming_piece(
+        earlier, (earlier - 1) * size, rows(earlier), x,
+        reply_from(waits[[slot]], calls[[slot]], "Its worker")
+      )
+      results[earlier] <- list(reply_value(reply))
       progress(min(earlier * size, NROW(x)), "")
     }
     if (k <= total) {

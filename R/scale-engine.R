@@ -4,14 +4,16 @@
 # * `start(slot, arguments)`: has a worker call `answer_call()`, and gives a function that waits for
 #   the reply. Each slot, from 1 to `count`, has one call at a time.
 # * `everywhere(arguments)`: the same for all workers, as a list of such functions.
-# * `is_pinned`: whether a slot is always the same process. Its replies must then all be read, or
-#   the next user of the cluster would get them.
+# * `is_pinned`: whether a slot is always the same process.
+# * `settle()`: reads and drops the replies that would otherwise reach the workers' next user.
 
 #' Check a `cluster` argument, and make its engine
 #' @param cluster Any R value: the user's `cluster`, not yet checked.
 #' @noRd
 as_engine <- function(cluster) {
-  engine <- if (inherits(cluster, "cluster") && is.list(cluster)) {
+  engine <- if (inherits(cluster, "miraiCluster")) {
+    mirai_engine(attr(cluster, "id"), length(cluster))
+  } else if (inherits(cluster, "cluster") && is.list(cluster)) {
     cluster_engine(cluster)
   } else if (is_string(cluster) && cluster %in% c("future", "mirai")) {
     if (!requireNamespace(cluster, quietly = TRUE)) {
@@ -23,6 +25,7 @@ as_engine <- function(cluster) {
     fail_argument("cluster", expected, cluster)
   }
   if (engine$count == 0) fail("argument", "`cluster` has no workers.")
+  engine$settle <- engine$settle %||% function() NULL
   engine$everywhere <- engine$everywhere %||% function(arguments) {
     lapply(seq_len(engine$count), engine$start, arguments)
   }
@@ -31,28 +34,83 @@ as_engine <- function(cluster) {
 
 #' Make the engine for a cluster of the parallel package
 #'
-#' It calls parallel's internals, because the exports wait for all workers at once, and do not say
-#' which of them failed.
+#' Its exports wait for all workers at once. So calls gather until a reply is wanted, and then go
+#' out as one round.
 #' @param cluster List: the cluster's nodes, as from `parallel::makeCluster()`.
 #' @noRd
 cluster_engine <- function(cluster) {
-  send <- utils::getFromNamespace("sendCall", "parallel")
-  receive <- utils::getFromNamespace("recvResult", "parallel")
   if (anyDuplicated(unclass(cluster))) fail("argument", "`cluster` has one worker twice.")
   is_pinned <- all(vapply(cluster, inherits, NA, c("SOCKnode", "SOCK0node")))
+  calls <- replies <- vector("list", length(cluster))
+  # Whether a reply may be unread. An earlier user may have been interrupted.
+  is_behind <- is_pinned
+  send_round <- function() {
+    slots <- which(lengths(calls) > 0)
+    round <- calls[slots]
+    calls[slots] <<- list(NULL)
+    problems <- if (is_behind) lapply(cluster[slots], catch_up)
+    is_behind <<- is_pinned
+    answers <- if (all(lengths(problems) == 0)) {
+      tryCatch(
+        parallel::clusterApply(cluster[slots], round, do.call, what = answer_call, quote = TRUE),
+        error = identity
+      )
+    }
+    if (is.null(answers) || inherits(answers, "error")) {
+      answers <- failed_round(
+        round, answers,
+        if (is.null(answers)) problems else if (is_pinned) lapply(cluster[slots], catch_up)
+      )
+    }
+    is_behind <<- FALSE
+    replies[slots] <<- answers
+  }
   start <- function(slot, arguments) {
-    problem <- tryCatch(send(cluster[[slot]], answer_call, arguments), error = identity)
+    calls[[slot]] <<- arguments
     function() {
-      if (inherits(problem, "error")) stop(problem)
-      repeat {
-        # An interrupted call may have left its reply behind.
-        reply <- receive(cluster[[slot]])
-        if (!is_pinned || is_reply_to(reply, arguments)) break
-      }
-      reply
+      if (!is.null(calls[[slot]])) send_round()
+      replies[[slot]]
     }
   }
-  list(count = length(cluster), start = start, is_pinned = is_pinned)
+  settle <- function() {
+    on.exit(if (is_behind) {
+      signal_warning(paste(
+        "The cluster has unread replies, which `parLapply()` and its kin would take for their own.",
+        "`cl_assign_devices()` clears them."
+      ))
+    })
+    if (is_behind) lapply(cluster, catch_up)
+    is_behind <<- FALSE
+  }
+  list(count = length(cluster), start = start, is_pinned = is_pinned, settle = settle)
+}
+
+#' Wait for a socket worker to finish its calls, and drop their replies
+#' @param node List: the worker, a member of a cluster.
+#' @return `NULL`, or the error if it cannot be reached.
+#' @noRd
+catch_up <- function(node) {
+  token <- new_call("")$token
+  tryCatch(error = identity, {
+    alone <- structure(list(node), class = "cluster")
+    # An old reply that is an error is raised here. For a worker that is gone, the read fails too.
+    reply <- tryCatch(parallel::clusterCall(alone, c, token)[[1]], error = function(error) NULL)
+    while (!identical(reply, token)) reply <- unserialize(node$con)$value
+  })
+}
+
+#' Give the replies for a round that a worker did not answer
+#'
+#' The job ends at that worker's reply, so those of the others need no value.
+#' @param round List: the calls, from new_call().
+#' @param error The round's error, or `NULL` if it was not sent.
+#' @param problems List: what catch_up() says of each worker. It is empty if they have no sockets.
+#' @noRd
+failed_round <- function(round, error, problems) {
+  if (all(lengths(problems) == 0)) {
+    return(rep(list(error), length(round)))
+  }
+  Map(function(call, problem) problem %||% call["token"], round, problems)
 }
 
 #' Make the engine for the current `future::plan()`
@@ -72,9 +130,11 @@ future_engine <- function() {
   list(count = min(future::nbrOfWorkers(), 128), start = start, is_pinned = FALSE)
 }
 
-#' Make the engine for the current `mirai::daemons()`
+#' Make the engine for some of mirai's daemons
+#' @param profile String: their compute profile, or `NULL` for the current `mirai::daemons()`.
+#' @param count Number: how many there are.
 #' @noRd
-mirai_engine <- function() {
+mirai_engine <- function(profile = NULL, count = mirai::status()$connections) {
   call <- quote(do.call(.answer, .arguments, quote = TRUE))
   given <- function(arguments) list(.answer = answer_call, .arguments = arguments)
   waiter <- function(job) {
@@ -82,10 +142,12 @@ mirai_engine <- function() {
     function() mirai::call_mirai(job)$data
   }
   list(
-    count = mirai::status()$connections, is_pinned = FALSE,
-    start = function(slot, arguments) waiter(mirai::mirai(call, .args = given(arguments))),
+    count = count, is_pinned = FALSE,
+    start = function(slot, arguments) {
+      waiter(mirai::mirai(call, .args = given(arguments), .compute = profile))
+    },
     everywhere = function(arguments) {
-      lapply(mirai::everywhere(call, .args = given(arguments)), waiter)
+      lapply(mirai::everywhere(call, .args = given(arguments), .compute = profile), waiter)
     }
   )
 }
@@ -159,24 +221,6 @@ reply_value <- function(reply) {
   reply$value
 }
 
-#' Read and drop the replies that would otherwise reach a cluster's next user
-#' @param engine List: the workers' engine, from as_engine().
-#' @param waits List: the functions that wait for those replies, and `NULL`s.
-#' @noRd
-discard_replies <- function(engine, waits) {
-  waits <- Filter(Negate(is.null), if (engine$is_pinned) waits)
-  on.exit(if (length(waits)) {
-    signal_warning(paste(
-      "The cluster has unread replies, which `parLapply()` and its kin would take for their own.",
-      "`cl_assign_devices()` clears them."
-    ))
-  })
-  while (length(waits)) {
-    try(waits[[1]](), silent = TRUE)
-    waits <- waits[-1]
-  }
-}
-
 #' Run code, and at the first Ctrl-C say why the call does not end at once
 #' @param engine List: the workers' engine, from as_engine().
 #' @param code Expression: work that waits for its running calls if it is interrupted.
@@ -196,14 +240,9 @@ explaining_wait <- function(engine, code) {
 #' @noRd
 ask_everywhere <- function(engine, call) {
   waits <- engine$everywhere(call)
-  unread <- seq_along(waits)
-  on.exit(discard_replies(engine, waits[unread]))
+  on.exit(engine$settle())
   lapply(seq_along(waits), function(k) {
-    reply <- withCallingHandlers(
-      reply_from(waits[[k]], call, paste("Worker", k)),
-      error = function(error) unread <<- unread[-1]
-    )
-    unread <<- unread[-1]
+    reply <- reply_from(waits[[k]], call, paste("Worker", k))
     if (!is.null(reply$error)) {
       message <- paste0("Worker ", k, ": ", conditionMessage(reply$error))
       if (!inherits(reply$error, "ropencl_error")) fail("state", message)

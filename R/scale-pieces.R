@@ -41,7 +41,7 @@ is_any_sparse <- function(x) {
 #' @noRd
 row_bytes <- function(x) {
   if (!is_any_sparse(x)) {
-    return(8 * max(NCOL(x), 1))
+    return((8 + 8 * is.complex(x)) * max(NCOL(x), 1))
   }
   entries <- if (is_sparse(x)) length(typed_part(x)) else Matrix::nnzero(x, na.counted = TRUE)
   8 + 12 * entries / max(nrow(x), 1)

@@ -40,8 +40,8 @@ pure_functions <- unique(c(
   paste0("cl_", c(
     "apply", "tapply", "array", "batch", "collect", "compute", "dist", "filter", "finish", "full",
     "knn",
-    "order",
-    "sample", "seq", "solve", "sparse", "svds", paste0("r", distributions)
+    "order", "reduce", "scan", "sample", "seq", "solve", "sparse", "svds",
+    paste0("r", distributions)
   ))
 ))
 

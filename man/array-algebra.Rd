@@ -182,10 +182,10 @@ reads \code{x} once. So does \code{crossprod(x, x * w)}, for up to 64 columns an
 \section{What runs where}{
 
 Products, \code{chol}, \code{solve}, \code{qr} and the distances run on the device. On a GPU so do \code{svd},
-\code{prcomp} and symmetric \code{eigen}, as accurately as by LAPACK, and in at most six times the matrix's
-memory. On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a matrix is
-about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of its QR
-factorisation.
+\code{prcomp} and symmetric \code{eigen}, as accurately as by LAPACK, and with a workspace of at most six
+times the matrix. On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a
+matrix is about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of its
+QR factorisation.
 
 \code{eigen} of a matrix that is not symmetric runs in LAPACK. \code{qr(LAPACK = TRUE)} and complex
 eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows,

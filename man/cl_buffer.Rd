@@ -16,7 +16,8 @@ cl_buffer(
 \item{x}{A numeric, logical, raw, complex or \code{integer64} vector or array, a buffer or a
 \code{\link[=cl_array]{cl_array()}} to copy, or \code{NULL}. Attributes are not kept.}
 
-\item{type}{A string: the element type, or \code{NULL} for the default.}
+\item{type}{A string: the element type, or \code{NULL} for the default. Or a layout from
+\code{\link[=cl_struct]{cl_struct()}}, for which \code{x} is a data frame.}
 
 \item{length}{A whole number of elements, for a buffer of zeros, or \code{NULL}.}
 

@@ -7,8 +7,8 @@
 cl_chunked(x, f, combine = NULL, size = NULL, cluster = NULL, ..., type = NULL)
 }
 \arguments{
-\item{x}{A numeric or logical vector or matrix, or a \code{\link[=cl_array]{cl_array()}}. Or a data frame, whose blocks
-are matrices. Or a sparse matrix, whose blocks are \code{\link[=cl_sparse]{cl_sparse()}}.}
+\item{x}{A numeric, logical or complex vector or matrix, or a \code{\link[=cl_array]{cl_array()}}. Or a data frame,
+whose blocks are matrices. Or a sparse matrix, whose blocks are \code{\link[=cl_sparse]{cl_sparse()}}.}
 
 \item{f}{A function of a piece, or its name. Arrays in its result, also inside lists, are
 collected.}

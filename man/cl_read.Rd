@@ -35,8 +35,8 @@ of the elements as the device holds them, in which a vector of three takes the r
 A raw vector of one element's size is that element's bytes.}
 }
 \value{
-\code{cl_read()} gives a plain vector, or for an image an array. The others give the changed
-buffer, invisibly.
+\code{cl_read()} gives a plain vector, for an image an array, and for \link[=cl_struct]{structs} a
+data frame. The others give the changed buffer, invisibly.
 }
 \description{
 Each follows all earlier work on the same buffers, and converts values as \code{\link[=cl_buffer]{cl_buffer()}}

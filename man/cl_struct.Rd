@@ -41,10 +41,19 @@ as for \code{\link[=cl_buffer]{cl_buffer()}}. In a data frame, a member of sever
 is a data frame column, and an array of structs is a list column. An array of several dimensions
 is one vector, in C's order. A raw vector of a member's size is that member's bytes.
 
-To keep structs on the device, put the bytes from \code{cl_pack()} in a buffer. Unions, and structs
-whose members come from macros, can be passed only as a raw vector or as such a buffer, and
-come back as bytes.
+Unions, and structs whose members come from macros, go in and come back only as raw bytes.
 }
+\section{Buffers of structs}{
+
+To keep structs on the device, give the layout from \code{cl_struct()} as the \code{type} of \code{\link[=cl_buffer]{cl_buffer()}}.
+\code{\link[=cl_read]{cl_read()}} and its kin then read and write data frames, and lengths and positions count structs.
+\code{as = "integer64"} is for \code{long} members, and \code{as = "raw"} gives the bytes. A kernel takes such a
+buffer only for a struct with the same members, types and offsets, or for \code{void}.
+
+\code{cl_pack()} and \code{cl_unpack()} turn structs into bytes and back. A buffer of \code{uchar} with such
+bytes is taken for any struct whose size divides its length.
+}
+
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 move <- cl_kernel("
@@ -60,8 +69,9 @@ move(bodies, list(direction = c(1, -1), seconds = 0.5))$bodies
 
 layout <- cl_struct(move, "bodies")
 layout
-buffer <- cl_buffer(cl_pack(bodies, layout))
+buffer <- cl_buffer(bodies, layout)
 for (i in 1:10) move(buffer, list(direction = c(0, 1), seconds = 1))
-cl_unpack(buffer, layout)
+cl_read(buffer)
+cl_unpack(cl_pack(bodies, layout), layout)
 \dontshow{\}) # examplesIf}
 }

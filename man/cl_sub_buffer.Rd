@@ -15,7 +15,8 @@ bytes. The error for another position names one that works.}
 
 \item{n}{A whole number of elements, or \code{NULL} for all from the start to the end.}
 
-\item{type}{A string: an element type, as for \code{\link[=cl_buffer]{cl_buffer()}}. \code{NULL} keeps that of \code{buffer}.}
+\item{type}{An element type or a struct's layout, as for \code{\link[=cl_buffer]{cl_buffer()}}. \code{NULL} keeps that of
+\code{buffer}.}
 }
 \value{
 A buffer with the same access.

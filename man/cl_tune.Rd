@@ -2,9 +2,9 @@
 % Please edit documentation in R/runtime-tune.R
 \name{cl_tune}
 \alias{cl_tune}
-\title{Find the fastest work-group size for a launch}
+\title{Find the fastest work-group size and macros for a launch}
 \usage{
-cl_tune(kernel, ..., .candidates = NULL, .times = 5)
+cl_tune(kernel, ..., .candidates = NULL, .times = 5, .defines = NULL)
 }
 \arguments{
 \item{kernel}{A function from \code{\link[=cl_kernel]{cl_kernel()}}.}
@@ -15,10 +15,15 @@ cl_tune(kernel, ..., .candidates = NULL, .times = 5)
 \code{NULL} for sizes that divide \code{.global}, about one for each power of two.}
 
 \item{.times}{A whole number of timed runs for each candidate, after one that warms up.}
+
+\item{.defines}{A named list with the values to try for each macro, or a data frame with a row
+for each combination. There may be up to 1000 of those. \code{NULL} tries the kernel as it is.}
 }
 \value{
 The best size, as a numeric vector for \code{.local}. Its attribute \code{timings} is a data frame
 of each candidate's \code{local} size and median \code{seconds}, which are \code{NA} where it was refused.
+With \code{.defines}, that has a column for each macro, and the attributes \code{defines} and \code{kernel}
+are the best list of macros and the function that was built with it.
 }
 \description{
 Times the kernel on the device's own clock for each candidate \code{.local}. Every run gets fresh
@@ -29,6 +34,11 @@ The kernel must be correct for every candidate. An argument that depends on the 
 such as local memory or one result for each group, can be given as a function of that size. With
 a fixed \code{cl_local(n)}, no default candidate has more than \code{n} work-items. If the kernel declares
 local arrays of its own, give \code{.candidates}.
+
+With \code{.defines}, the kernel is built again for each combination of those macros, which take the
+place of its own \code{defines} of the same names. One that does not build, or that the device
+refuses, is passed over. An argument that depends on them, such as \code{.global}, can be a function
+with an argument \code{defines}, which gets them as a list.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -37,5 +47,11 @@ x <- cl_buffer(runif(4096), "float")
 best <- cl_tune(twice, x, .candidates = c(16, 64))
 attr(best, "timings")
 twice(x, .local = best)
+
+several <- cl_kernel(defines = list(N = 1), "kernel void several(global float *x) {
+  for (int i = 0; i < N; i++) x[get_global_id(0) * N + i] *= 2;
+}")
+best <- cl_tune(several, x, .global = function(defines) 4096 / defines$N, .defines = list(N =
+c(1, 8)), .candidates = 64) attr(best, "timings")
 \dontshow{\}) # examplesIf}
 }

@@ -2,6 +2,7 @@
 #include "array/entries.h"
 #include "array/tracer.h"
 #include "array/vector.h"
+#include "interface/table.h"
 #include "linalg/entries.h"
 #include "runtime/commands/pending.h"
 #include "runtime/objects/handle.h"
@@ -72,4 +73,5 @@ void R_init_ropencl(DllInfo *dll) {
   shape_proxy_init(dll);
   vector_init(dll);
   tracer_init(dll);
+  table_register();
 }

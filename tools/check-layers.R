@@ -4,7 +4,7 @@
 # Each layer calls only those before it. Those of C are folders of src, and those of R prefixes.
 c_layers <- c(
   file.path("runtime", c("system", "objects", "commands", "memory", "transfers", "programs")),
-  "graph", "array", "linalg", "transform", "."
+  "graph", "array", "linalg", "transform", "interface", "."
 )
 r_layers <- c(
   "runtime", "compat", "graph", "array", "linalg", "sparse", "stats", "signal", "transform",
@@ -20,7 +20,9 @@ recursive_layers <- "compile"
 c_uses <- function() {
   files <- list.files("src", "[.][ch]$", recursive = TRUE)
   do.call(rbind, lapply(files, function(file) {
-    lines <- grep("^#include \"", readLines(file.path("src", file)), value = TRUE)
+    lines <- grep(
+      "^#include \"(?!.*/inst/)", perl = TRUE, readLines(file.path("src", file)), value = TRUE
+    )
     name <- gsub("^#include \"|\".*", "", lines)
     path <- normalizePath(file.path("src", dirname(file), name), "/")
     to <- substring(path, nchar(normalizePath("src", "/")) + 2)

@@ -81,3 +81,40 @@ test_that("the size to tune for skips a null pointer, and counts whole arrays", 
   }")
   expect_equal(global_size_of(kernel, list(none = NULL, rows = cl_output(24))), 8)
 })
+
+test_that("macros are searched with the sizes, and the best kernel comes back", {
+  skip_without_device()
+  kernel <- cl_kernel(defines = list(STEPS = 1, N = 1, ADDED = 5), "
+    #if N == 3
+    #error No.
+    #endif
+    kernel void f(global int *x, local int *spare) {
+      for (volatile int i = 0; i < STEPS; i++) {}
+      for (int i = 0; i < N; i++) x[get_global_id(0) * N + i] += ADDED;
+    }")
+  x <- cl_buffer(integer(16))
+  best <- cl_tune(
+    kernel, x, function(local, defines) cl_local(local * defines$N),
+    .global = function(defines) 16 %/% defines$N,
+    .defines = data.frame(STEPS = c(1e6, 0, 0), N = c(1, 2, 3)), .candidates = c(2, 16), .times = 3
+  )
+  expect_identical(attr(best, "defines"), list(STEPS = 0, N = 2))
+  timings <- attr(best, "timings")
+  expect_identical(
+    timings[1:3],
+    data.frame(
+      STEPS = c(1e6, 1e6, 0, 0, 0), N = c(1, 1, 2, 2, 3), local = c("2", "16", "2", "16", NA)
+    )
+  )
+  expect_identical(is.na(timings$seconds), c(FALSE, FALSE, FALSE, TRUE, TRUE))
+  attr(best, "kernel")(x, cl_local(4), .global = 8, .local = best)
+  expect_identical(cl_read(x), rep(5L, 16))
+
+  tuned <- function(defines) {
+    cl_tune(kernel, x, cl_local(1), .global = 1, .defines = defines, .times = 1)
+  }
+  expect_identical(nrow(attr(tuned(list(N = 1:2, STEPS = 0)), "timings")), 2L)
+  expect_refusal(tuned(list(N = 3)), "build", "No.")
+  expect_refusal(tuned(list(M = 1)), "argument", "`M`", "does not use")
+  expect_refusal(tuned(list(N = 1:1001)), "argument", "`.defines`", "1000")
+})

@@ -108,13 +108,19 @@ static void check_local(binding_t *binding) {
 static void check_buffer(binding_t *binding, const context_t *context, bool stored) {
   const parameter_t *parameter = binding->parameter;
   buffer_t *buffer = handle_get_in(binding->value, KIND_BUFFER, parameter->label, context);
+  static SEXP layout_name;
+  layout_name = layout_name ? layout_name : Rf_install("struct");
+  if (Rf_getAttrib(binding->value, layout_name) != R_NilValue &&
+      !R_compute_identical(Rf_getAttrib(binding->value, layout_name), parameter->detail, 0)) {
+    convert_in_r("check_struct_argument", binding);
+  }
   const bool matches = stored ? buffer->type.scalar == parameter->type.scalar
                               : type_equal(buffer->type, parameter->type);
   if (parameter->record_bytes > 0 && (!type_equal(buffer->type, parameter->type) ||
                                       buffer->length % parameter->record_bytes != 0)) {
     fail_given(binding,
                format_text("Its length is %" PRIu64 ". A buffer of structs holds `uchar`, %" PRIu64
-                           " for each: see `cl_pack()`.",
+                           " for each as from `cl_pack()`, or has the type from `cl_struct()`.",
                            (uint64_t)buffer->length, (uint64_t)parameter->record_bytes));
   }
   if (parameter->typed && !matches) {
