@@ -1,64 +1,54 @@
 # Runs cl_reduce() and cl_scan(), through inst/kernels/compile/fold.cl.
 
-#' Reduce or scan some arrays with a compiled function
-#' @param variant An environment, from variant_of().
-#' @param labels Character vector: the names of the state's members, or `NULL` for one number.
-#' @param arrays A list with an array for each member, in the type that the function takes.
-#' @param captures A list: the function's further operands.
-#' @param init A list of R numbers, or `NULL`.
-#' @param scans A flag: whether the running totals are wanted, or only the last.
+#' Reduce or scan some arrays with a function that has been built
+#' @param folder A list, from new_folder().
+#' @param states A list, from as_states().
+#' @param operands A list: the kernel's arguments for the function's variables from outside.
 #' @param work Two numbers, from program_result().
+#' @param scans A flag: whether the running totals are wanted, or only the last.
+#' @return A list of arrays, or of R numbers.
 #' @noRd
-fold_primitive <- list(
-  name = "fold",
-  is_eager = TRUE,
-  takes_complex = TRUE,
-  result = function(variant, labels, arrays, captures, init, scans, work) {
-    specs <- lapply(arrays, function(x) result_spec(if (scans) length(x) else 1, type = cl_type(x)))
-    `names<-`(specs, seq_along(specs))
-  },
-  lower = function(variant, labels, arrays, captures, init, scans, work) {
-    context <- context_of(arrays[[1]])
-    translation <- variant$translation
-    if (!identical(variant$folder$context, context)) {
-      variant$folder <- new_folder(translation, labels, context)
+run_folder <- function(folder, states, operands, work, scans) {
+  types <- folder$types
+  problems <- folder$problems
+  failure <- if (length(problems)) work_buffer(folder$context, "uint", length(problems) + 3, TRUE)
+  init <- if (is.null(states$init)) folder$zeros else unname(Map(overflowed, states$init, types))
+  job <- c(
+    folder,
+    list(
+      operands = operands, last = c(init, list(failure)),
+      work = work[["fixed"]] + 16 * work[["step"]] * folder$has_loops
+    )
+  )
+  buffers <- lapply(
+    seq_along(types), function(k) .Call(ffi_array_buffer, cast(states$arrays[[k]], types[[k]]))
+  )
+  totals <- fold_buffers(job, buffers, states$count, !is.null(states$init), scans)
+  problem <- if (!is.null(failure)) first_problem(cl_read(failure), problems)
+  if (!is.null(problem)) {
+    if (isTRUE(problems[[problem]]$lesson)) {
+      fail("lesson", problem, fields = list(problem = problem, value = TRUE))
     }
-    types <- variant$folder$types
-    failure <- if (length(translation$problems)) {
-      work_buffer(context, "uint", length(translation$problems) + 3, zeroed = TRUE)
+    fail("runtime", "`f` failed on two states, which may be totals of several elements: ", problem)
+  }
+  lapply(seq_along(types), function(k) {
+    if (scans) {
+      input_array(totals[[k]], NULL, types[[k]])
+    } else {
+      cl_read(totals[[k]], as = r_types[[types[[k]]]])
     }
-    job <- c(variant$folder, list(
-      captures = kernel_operands(translation["captures"], captures, context), failure = failure,
-      init = unname(Map(overflowed, init %||% lapply(r_types[types], vector, 1), types)),
-      work = work[["fixed"]] + 16 * work[["step"]] * translation$has_loops
-    ))
-    buffers <- lapply(arrays, function(x) .Call(ffi_array_buffer, x))
-    results <- fold_buffers(job, buffers, length(arrays[[1]]), !is.null(init), scans)
-    problem <- if (!is.null(failure)) first_problem(cl_read(failure), translation$problems)
-    if (!is.null(problem)) {
-      if (isTRUE(translation$problems[[problem]]$lesson)) {
-        fail("lesson", problem, fields = list(problem = problem, value = TRUE))
-      }
-      fail(
-        "runtime", "`f` failed on two states, which may be totals of several elements: ", problem
-      )
-    }
-    `names<-`(results, seq_along(results))
-  },
-  derivative = NULL
-)
+  })
+}
 
 #' Build the kernel for a function
 #' @param translation A list, from translate_function().
-#' @param labels,context As for `fold_primitive`, and where it runs.
-#' @return A list of the `kernel`, its `context`, the state's `types`, the `items` of a work-group,
-#'   the elements of its `tile`, the `groups` that fill the device, and the `budget` of work for a
-#'   launch.
+#' @param leaves,types A list from state_leaves(), and the type of each in the state.
+#' @param context A context: where it runs.
+#' @return A list of the `kernel` and what its launches need: the `items` of a work-group, the
+#'   elements of its `tile`, the `groups` that fill the device, and the `budget` of work for one.
 #' @noRd
-new_folder <- function(translation, labels, context) {
+new_folder <- function(translation, leaves, types, context) {
   config <- launch_config(context)
-  leaves <- state_leaves(translation, labels)
-  types <- gathered(translation$inputs, "type")[seq_along(leaves)]
   # Padding may give each member the room of the widest.
   room <- 24576 / length(types) / max(
     base::pmax(real_bits[types], 32) / 8 * (1 + is_complex_type[types])
@@ -70,7 +60,9 @@ new_folder <- function(translation, labels, context) {
   list(
     kernel = cl_kernel(source, options = codegen_flags(context), context = context),
     context = context,
-    types = types, items = items, tile = if (config$cpu) 4096 else items * run,
+    problems = translation$problems, has_loops = translation$has_loops,
+    types = types, zeros = unname(lapply(r_types[types], vector, 1)), items = items,
+    tile = if (config$cpu) 4096 else items * run,
     groups = config$compute_units * if (config$cpu) 4 else 16,
     budget = config$compute_units * config[[paste0(translation$real, "_rate")]] / 5
   )
@@ -78,7 +70,7 @@ new_folder <- function(translation, labels, context) {
 
 #' Write the source of that kernel
 #' @param translation A list, from translate_function().
-#' @param leaves,types A list from state_leaves(), and the type of each in the state.
+#' @param leaves,types As for new_folder().
 #' @param config A list, from launch_config().
 #' @param sizes Named numeric vector: further macros.
 #' @noRd
@@ -130,8 +122,8 @@ fold_source <- function(translation, leaves, types, config, sizes) {
 }
 
 #' Reduce or scan some buffers, by way of the totals of their chunks
-#' @param job A list: what new_folder() gives, with the kernel's `captures`, `init` and `failure`,
-#'   and the `work` of one call of the function.
+#' @param job A list: what new_folder() gives, with the kernel's `operands`, the arguments that come
+#'   `last` before its counts, and the `work` of one call of the function.
 #' @param inputs A list of buffers.
 #' @param count Number: the elements of each.
 #' @param has_init,scans Flags, as in fold.cl.
@@ -144,26 +136,24 @@ fold_buffers <- function(job, inputs, count, has_init, scans) {
   n_groups <- ceiling(count / chunk)
   run <- function(carries, scans) {
     outputs <- lapply(
-      c_types[job$types], work_buffer, context = job$context,
-      length = if (scans) count else n_groups
+      job$types,
+      function(type) work_buffer(job$context, c_types[[type]], if (scans) count else n_groups)
     )
-    arguments <- c(
-      job$captures, inputs, carries %||% vector("list", length(inputs)), unname(outputs), job$init,
-      list(job$failure, count, chunk)
-    )
-    for (first in job$groups * (seq_len(ceiling(n_groups / job$groups)) - 1)) {
-      if (first > 0) cl_wait(event)
+    arguments <- c(job$operands, inputs, carries, outputs, job$last, count, chunk)
+    for (k in seq_len(ceiling(n_groups / job$groups))) {
+      if (k > 1) cl_wait(event)
+      first <- (k - 1) * job$groups
       items <- min(job$groups, n_groups - first) * job$items
       event <- do.call(
         job$kernel, c(arguments, first, has_init, scans, .global = items, .local = job$items)
       )
     }
-    unname(outputs)
+    outputs
   }
+  none <- vector("list", length(inputs))
   if (n_groups <= 1) {
-    return(run(NULL, scans))
+    return(run(none, scans))
   }
-  totals <- run(NULL, FALSE)
-  joined <- fold_buffers(job, totals, n_groups, FALSE, scans)
+  joined <- fold_buffers(job, run(none, FALSE), n_groups, FALSE, scans)
   if (scans) run(joined, TRUE) else joined
 }

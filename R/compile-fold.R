@@ -30,22 +30,23 @@
 #' cl_scan(list(a = 1 / x, b = x), compose)$b
 #' @export
 cl_reduce <- function(x, f, init, max_steps = 1e4) {
-  check_given(c("x", "f"))
+  if (missing(x) || missing(f)) check_given(c("x", "f"))
   states <- as_states(x, if (!missing(init)) list(init))
-  f <- as_function(f, "f", parent.frame())
-  if (length(states$arrays[[1]]) == 0) {
+  if (!is.function(f)) f <- as_function(f, "f", parent.frame())
+  if (states$count == 0) {
     return(if (!missing(init)) init)
   }
-  totals <- lapply(folded_arrays(states, f, FALSE, max_steps), as.vector)
+  totals <- folded_states(states, f, FALSE, max_steps)
   if (is.list(x)) totals else totals[[1]]
 }
 
 #' @rdname cl_reduce
 #' @export
 cl_scan <- function(x, f, init, max_steps = 1e4) {
-  check_given(c("x", "f"))
+  if (missing(x) || missing(f)) check_given(c("x", "f"))
   states <- as_states(x, if (!missing(init)) list(init))
-  totals <- folded_arrays(states, as_function(f, "f", parent.frame()), TRUE, max_steps)
+  if (!is.function(f)) f <- as_function(f, "f", parent.frame())
+  totals <- folded_states(states, f, TRUE, max_steps)
   if (is.list(x)) totals else totals[[1]]
 }
 
@@ -55,27 +56,36 @@ max_state_members <- 16
 #' Check the data of cl_reduce() or cl_scan()
 #' @param x Any R value, given for that argument.
 #' @param init A list of what was given for that argument, or `NULL`.
-#' @return A list of the `arrays`, which has names if `x` has; and of the R numbers in `init`.
+#' @return A list of the `arrays`, which has names if `x` has; of their `count` of elements; and of
+#'   the R numbers in `init`.
 #' @noRd
 as_states <- function(x, init) {
-  arrays <- if (is.list(x)) as.list(x) else list(x)
-  labels <- names(arrays)
-  if (is.list(x) &&
-    !(length(unique(labels[nzchar(labels)])) == length(x) && length(x) %in% seq_len(max_state_members))) {
+  arrays <- if (is.list(x)) state_members(x) else list(if (is_array(x)) x else cl_array(x))
+  count <- .Call(ffi_array_length, arrays[[1]])
+  list(
+    arrays = arrays, count = count, init = if (!is.null(init)) as_state(init[[1]], names(arrays))
+  )
+}
+
+#' Check a list that is given for `x`, and give one of arrays
+#' @param x A list or a data frame.
+#' @noRd
+state_members <- function(x) {
+  x <- as.list(x)
+  n_names <- length(setdiff(names(x), c("", NA)))
+  if (n_names != length(x) || !n_names %in% seq_len(max_state_members)) {
     fail(
       "argument", "A list `x` must have 1 to ", max_state_members,
       " members, each with a name of its own."
     )
   }
-  like <- leading_array(arrays) %||% (arrays[[1]] <- cl_array(arrays[[1]]))
-  arrays <- lapply(arrays, as_array_like, like)
-  if (length(arrays) > 1 && any(lengths(arrays) != length(like))) {
+  if (length(unique(lengths(x))) > 1) {
     fail(
-      "argument", "The members of `x` must have one length, but have ", toString(lengths(arrays)),
-      "."
+      "argument", "The members of `x` must have one length, but have ", toString(lengths(x)), "."
     )
   }
-  list(arrays = arrays, init = if (!is.null(init)) as_state(init[[1]], labels))
+  like <- leading_array(x) %||% (x[[1]] <- cl_array(x[[1]]))
+  lapply(x, as_array_like, like)
 }
 
 #' Check the `init` of cl_reduce() or cl_scan(), and give a list of its numbers in order
@@ -140,48 +150,78 @@ state_leaves <- function(translation, labels) {
   unname(leaves)
 }
 
-#' Reduce or scan some arrays
+#' Compile a function for the types that a state has in the end
 #' @param states A list, from as_states().
 #' @param f A function: the user's.
-#' @param scans A flag: whether the running totals are wanted, or only the last.
 #' @param max_steps Any R value, given for that argument.
-#' @return A list of arrays, with the names of the state.
+#' @return A list: what prepared() gives, with the `compiled` function and the `folder` that runs
+#'   it.
 #' @noRd
-folded_arrays <- function(states, f, scans, max_steps) {
-  arrays <- states$arrays
-  labels <- names(arrays)
-  context <- context_of(arrays[[1]])
-  f <- original_function(f)
+prepared_fold <- function(states, f, max_steps) {
+  labels <- names(states$arrays)
+  context <- context_of(states$arrays[[1]])
   caller <- state_caller(f, labels)
   compiled <- c(recurring_compiled(caller, max_steps, context, f), has_private_results = TRUE)
-  memo <- .Call(ffi_memo, compiled$memo)
-  types <- vapply(arrays, cl_type, "", USE.NAMES = FALSE)
-  real <- draw_type(NULL, part_types[types], context)
-  wider <- function(others) vapply(
-    seq_along(types), function(k) widest_of(c(types[[k]], others[[k]])), ""
+  types <- vapply(states$arrays, cl_type, "", USE.NAMES = FALSE)
+  wider <- function(others) unlist(
+    .mapply(function(...) widest_of(c(...)), list(types, others), NULL)
   )
-  if (!is.null(states$init)) types <- wider(type_with_reals(vapply(states$init, typeof, ""), real))
+  real <- draw_type(NULL, part_types[types], context)
+  given <- if (is.null(states$init)) {
+    types
+  } else {
+    wider(type_with_reals(vapply(states$init, typeof, ""), real))
+  }
   repeat {
+    types <- given
     inputs <- `names<-`(
       lapply(c(types, types), function(type) list(type = type)), names(formals(caller))
     )
-    ready <- prepared(compiled, inputs, arrays)
-    translation <- ready$variant$translation
-    given <- wider(gathered(state_leaves(translation, labels), "type"))
-    results <- if (identical(given, types)) {
-      captures <- Map(
-        capture_operands, translation$captures, ready$captures, list(context),
-        list(compiled$uploads)
-      )
-      with_lessons(memo, translation, apply_primitive(
-        fold_primitive, variant = ready$variant, labels = labels,
-        arrays = unname(Map(cast, arrays, types)),
-        captures = unlist(captures, recursive = FALSE), init = states$init, scans = scans,
-        work = ready$work
-      ))
-    }
-    if (!is.null(results)) break
-    types <- given
+    ready <- prepared(compiled, inputs, states$arrays)
+    leaves <- state_leaves(ready$variant$translation, labels)
+    given <- wider(gathered(leaves, "type"))
+    if (identical(given, types)) break
   }
-  `names<-`(results, labels)
+  variant <- ready$variant
+  variant$folder <- variant$folder %||% new_folder(variant$translation, leaves, types, context)
+  c(ready, list(compiled = compiled, folder = variant$folder))
+}
+
+#' Reduce or scan some arrays
+#' @param states,f,max_steps As for prepared_fold().
+#' @param scans A flag: whether the running totals are wanted, or only the last.
+#' @return A list of arrays, or of R numbers, with the names of the state.
+#' @noRd
+folded_states <- function(states, f, scans, max_steps) {
+  f <- original_function(f)
+  facts <- lapply(states$arrays, function(x) .Call(ffi_array_facts, x))
+  key <- list(f, facts, lapply(states$init, typeof), max_steps)
+  # To prepare takes R longer than a GPU takes over 1e8 elements, so the last call's work is kept.
+  last <- kept_in(facts[[1]]$context, "fold", new.env(parent = emptyenv()))
+  ready <- if (identical(last$key, key)) last$ready
+  outside <- if (is.primitive(f) || is.null(ready)) {
+    ready
+  } else {
+    checked_outside(ready$variant$translation$checks, ready$compiled$fun)
+  }
+  if (is.null(outside)) {
+    ready <- outside <- last$ready <- prepared_fold(states, f, max_steps)
+    last$key <- key
+  }
+  translation <- ready$variant$translation
+  operands <- if (length(outside$captures)) {
+    captures <- Map(
+      capture_operands, translation$captures, outside$captures, list(ready$context), list(new.env())
+    )
+    kernel_operands(translation["captures"], unlist(captures, recursive = FALSE), ready$context)
+  }
+  totals <- with_lessons(
+    .Call(ffi_memo, ready$compiled$memo), translation,
+    run_folder(ready$folder, states, operands, outside$work, scans)
+  )
+  if (is.null(totals)) {
+    last$key <- NULL
+    return(folded_states(states, f, scans, max_steps))
+  }
+  `names<-`(totals, names(states$arrays))
 }

@@ -51,6 +51,16 @@ cat(sprintf(
   1e3 * ours[["by_hand"]], ours[["map"]] / ours[["by_hand"]]
 ))
 
+folds <- bench$time_each(
+  alist(sum = sum(x), reduce = cl_reduce(x, `+`), cumsum = cumsum(x), scan = cl_scan(x, `+`)),
+  device, settings$times
+)
+cat(sprintf(
+  "%s with `+` %.3f ms, %.2fx the time of %s\n", c("cl_reduce()", "cl_scan()"),
+  1e3 * folds[c(2, 4)],
+  folds[c(2, 4)] / folds[c(1, 3)], c("sum()", "cumsum()")
+), sep = "")
+
 # The cost of one small operation, beside a launch of a kernel that does the same.
 count <- 20000
 add_one <- cl_kernel("
