@@ -5,7 +5,7 @@ template:
 articles:
   - title: Guides
     navbar: ~
-    contents: [ropencl, compiling, kernels, scaling]
+    contents: [ropencl, fitting, speed, compiling, kernels, scaling]
 
 reference:
   - title: Setting up
@@ -14,7 +14,7 @@ reference:
     contents: [cl_platforms, cl_device, cl_current, cl_context, cl_info, cl_sub_devices]
   - title: Arrays
     contents:
-      [cl_array, array-functions, array-differences, ifelse, cl_seq, cl_order, cl_tapply, array-data,
+      [cl_array, ropencl-functions, array-functions, array-differences, ifelse, cl_seq, cl_order, cl_tapply, array-data,
        complex]
   - title: Distributions and random numbers
     contents: [array-distributions, cl_runif, cl_rt, cl_sample]

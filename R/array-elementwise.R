@@ -27,7 +27,8 @@
 #' | Copies | `as.vector`, `as.matrix` and their kin | an R value |
 #'
 #' Products, factorisations and distances are in [array-algebra], summaries of groups and lines in
-#' [cl_tapply()], and `match()`, `table()`, `p.adjust()` and their kin in [array-data].
+#' [cl_tapply()], `match()`, `table()` and their kin in [array-data], and `fft()` and `acf()` in
+#' [array-signals]. [ropencl-functions] has them all in one table.
 #'
 #' All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
 #' uses them, and share a pass if they are written before any is read. [cl_jit()] does the same for

@@ -149,7 +149,7 @@ host_generics <- list(
 # Those whose default does, unless the array stands for a time series or a table.
 series_generics <- list(
   base = "plot", graphics = c("Axis", "lines", "points"),
-  stats = c("aggregate", "cycle", "kernapply", "monthplot", "time", "window", "window<-")
+  stats = c("aggregate", "cycle", "monthplot", "time", "window", "window<-")
 )
 
 #' Register the methods that send the generics of `host_generics` and `series_generics` to base R

@@ -1,50 +1,58 @@
 # Runs cl_reduce() and cl_scan(), through inst/kernels/compile/fold.cl.
 
-#' Reduce or scan some arrays with a function that has been built
-#' @param folder A list, from new_folder().
-#' @param states A list, from as_states().
-#' @param operands A list: the kernel's arguments for the function's variables from outside.
+#' Reduce some arrays to a list of R numbers, or scan them, with a function that has been built
+#' @param folder An environment, from new_folder().
+#' @param arrays,init Lists, as from as_states().
+#' @param captures A list: the operands for the function's variables from outside.
 #' @param work Two numbers, from program_result().
 #' @param scans A flag: whether the running totals are wanted, or only the last.
-#' @return A list of arrays, or of R numbers.
 #' @noRd
-run_folder <- function(folder, states, operands, work, scans) {
-  types <- folder$types
-  problems <- folder$problems
-  failure <- if (length(problems)) work_buffer(folder$context, "uint", length(problems) + 3, TRUE)
-  init <- if (is.null(states$init)) folder$zeros else unname(Map(overflowed, states$init, types))
-  job <- c(
-    folder,
-    list(
-      operands = operands, last = c(init, list(failure)),
+fold_primitive <- list(
+  name = "fold",
+  is_eager = TRUE,
+  takes_complex = TRUE,
+  result = function(folder, arrays, init, captures, work, scans) {
+    if (scans) lapply(folder$types, function(type) result_spec(length(arrays[[1]]), type = type))
+  },
+  lower = function(folder, arrays, init, captures, work, scans) {
+    types <- folder$types
+    n_problems <- length(folder$problems)
+    job <- list(
+      operands = if (length(captures)) kernel_operands(folder$outside, captures, folder$context),
+      init = if (is.null(init)) folder$zeros else unname(Map(overflowed, init, types)),
+      failure = if (n_problems > 0) work_buffer(folder$context, "uint", n_problems + 3, TRUE),
       work = work[["fixed"]] + 16 * work[["step"]] * folder$has_loops
     )
-  )
-  buffers <- lapply(
-    seq_along(types), function(k) .Call(ffi_array_buffer, cast(states$arrays[[k]], types[[k]]))
-  )
-  totals <- fold_buffers(job, buffers, states$count, !is.null(states$init), scans)
-  problem <- if (!is.null(failure)) first_problem(cl_read(failure), problems)
-  if (!is.null(problem)) {
-    if (isTRUE(problems[[problem]]$lesson)) {
-      fail("lesson", problem, fields = list(problem = problem, value = TRUE))
+    buffers <- lapply(
+      seq_along(types), function(k) .Call(ffi_array_buffer, cast(arrays[[k]], types[[k]]))
+    )
+    totals <- fold_buffers(folder, job, buffers, length(arrays[[1]]), !is.null(init), scans)
+    if (n_problems > 0) check_fold(cl_read(job$failure), folder$problems)
+    if (scans) {
+      `names<-`(totals, names(types))
+    } else {
+      lapply(seq_along(types), function(k) cl_read(totals[[k]], as = r_types[[types[[k]]]]))
     }
+  },
+  derivative = NULL
+)
+
+#' Raise the error for a failure of the function, or for the lesson that it teaches
+#' @param words,problems As for first_problem().
+#' @noRd
+check_fold <- function(words, problems) {
+  problem <- first_problem(words, problems)
+  if (!is.null(problem)) {
+    if (isTRUE(problems[[problem]]$lesson)) fail_element(words, 0, problem, TRUE)
     fail("runtime", "`f` failed on two states, which may be totals of several elements: ", problem)
   }
-  lapply(seq_along(types), function(k) {
-    if (scans) {
-      input_array(totals[[k]], NULL, types[[k]])
-    } else {
-      cl_read(totals[[k]], as = r_types[[types[[k]]]])
-    }
-  })
 }
 
 #' Build the kernel for a function
 #' @param translation A list, from translate_function().
 #' @param leaves,types A list from state_leaves(), and the type of each in the state.
 #' @param context A context: where it runs.
-#' @return A list of the `kernel` and what its launches need: the `items` of a work-group, the
+#' @return An environment: the `kernel` and what its launches need: the `items` of a work-group, the
 #'   elements of its `tile`, the `groups` that fill the device, and the `budget` of work for one.
 #' @noRd
 new_folder <- function(translation, leaves, types, context) {
@@ -57,15 +65,15 @@ new_folder <- function(translation, leaves, types, context) {
   # An odd run keeps neighbouring work-items in different banks.
   run <- min((floor(room / items - 1.2) - 1) %/% 2 * 2 + 1, 15)
   source <- fold_source(translation, leaves, types, config, c(GROUP_ITEMS = items, RUN = run))
-  list(
+  list2env(parent = emptyenv(), list(
     kernel = cl_kernel(source, options = codegen_flags(context), context = context),
-    context = context,
-    problems = translation$problems, has_loops = translation$has_loops,
-    types = types, zeros = unname(lapply(r_types[types], vector, 1)), items = items,
+    context = context, problems = translation$problems, has_loops = translation$has_loops,
+    outside = translation["captures"], types = `names<-`(types, seq_along(types)),
+    zeros = unname(lapply(r_types[types], vector, 1)), items = items,
     tile = if (config$cpu) 4096 else items * run,
     groups = config$compute_units * if (config$cpu) 4 else 16,
     budget = config$compute_units * config[[paste0(translation$real, "_rate")]] / 5
-  )
+  ))
 }
 
 #' Write the source of that kernel
@@ -122,30 +130,31 @@ fold_source <- function(translation, leaves, types, config, sizes) {
 }
 
 #' Reduce or scan some buffers, by way of the totals of their chunks
-#' @param job A list: what new_folder() gives, with the kernel's `operands`, the arguments that come
-#'   `last` before its counts, and the `work` of one call of the function.
+#' @param folder An environment, from new_folder().
+#' @param job A list: the kernel's `operands`, `init` and `failure`, and the `work` of one join.
 #' @param inputs A list of buffers.
 #' @param count Number: the elements of each.
 #' @param has_init,scans Flags, as in fold.cl.
 #' @return A list of buffers.
 #' @noRd
-fold_buffers <- function(job, inputs, count, has_init, scans) {
+fold_buffers <- function(folder, job, inputs, count, has_init, scans) {
   # Chunks are short enough for a launch to fill the device within its budget.
-  longest <- job$budget / job$groups / (job$work + 8)
-  chunk <- max(ceiling(min(count / job$groups, longest) / job$tile), 1) * job$tile
+  longest <- folder$budget / folder$groups / (job$work + 8)
+  chunk <- max(ceiling(min(count / folder$groups, longest) / folder$tile), 1) * folder$tile
   n_groups <- ceiling(count / chunk)
   run <- function(carries, scans) {
-    outputs <- lapply(
-      job$types,
-      function(type) work_buffer(job$context, c_types[[type]], if (scans) count else n_groups)
+    outputs <- lapply(unname(folder$types), function(type) {
+      work_buffer(folder$context, c_types[[type]], if (scans) count else n_groups)
+    })
+    arguments <- c(
+      job$operands, inputs, carries, outputs, job$init, list(job$failure, count, chunk)
     )
-    arguments <- c(job$operands, inputs, carries, outputs, job$last, count, chunk)
-    for (k in seq_len(ceiling(n_groups / job$groups))) {
+    for (k in seq_len(ceiling(n_groups / folder$groups))) {
       if (k > 1) cl_wait(event)
-      first <- (k - 1) * job$groups
-      items <- min(job$groups, n_groups - first) * job$items
+      first <- (k - 1) * folder$groups
+      items <- min(folder$groups, n_groups - first) * folder$items
       event <- do.call(
-        job$kernel, c(arguments, first, has_init, scans, .global = items, .local = job$items)
+        folder$kernel, c(arguments, first, has_init, scans, .global = items, .local = folder$items)
       )
     }
     outputs
@@ -154,6 +163,7 @@ fold_buffers <- function(job, inputs, count, has_init, scans) {
   if (n_groups <= 1) {
     return(run(none, scans))
   }
-  joined <- fold_buffers(job, run(none, FALSE), n_groups, FALSE, scans)
+  totals <- run(none, FALSE)
+  joined <- fold_buffers(folder, job, totals, n_groups, FALSE, scans)
   if (scans) run(joined, TRUE) else joined
 }

@@ -209,16 +209,15 @@ folded_states <- function(states, f, scans, max_steps) {
     last$key <- key
   }
   translation <- ready$variant$translation
-  operands <- if (length(outside$captures)) {
-    captures <- Map(
+  captures <- if (length(outside$captures)) {
+    Map(
       capture_operands, translation$captures, outside$captures, list(ready$context), list(new.env())
     )
-    kernel_operands(translation["captures"], unlist(captures, recursive = FALSE), ready$context)
   }
-  totals <- with_lessons(
-    .Call(ffi_memo, ready$compiled$memo), translation,
-    run_folder(ready$folder, states, operands, outside$work, scans)
-  )
+  totals <- with_lessons(.Call(ffi_memo, ready$compiled$memo), translation, apply_primitive(
+    fold_primitive, folder = ready$folder, arrays = states$arrays, init = states$init,
+    captures = unlist(captures, recursive = FALSE), work = outside$work, scans = scans
+  ))
   if (is.null(totals)) {
     last$key <- NULL
     return(folded_states(states, f, scans, max_steps))

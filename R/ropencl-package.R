@@ -5,16 +5,19 @@
 #' | To | See |
 #' |---|---|
 #' | run R expressions on a device | [cl_array()], [array-functions], [array-differences] |
+#' | look one function up | [ropencl-functions] |
 #' | do linear algebra | [array-algebra], [cl_sparse()] |
 #' | use distributions | [array-distributions], [cl_runif()], [cl_rt()] |
-#' | replay a whole job | [cl_jit()] |
+#' | transform and filter series | [array-signals], [cl_filter()], [array-complex] |
+#' | make it fast | `vignette("speed")`, [cl_jit()] |
 #' | fit a model, with exact gradients | [cl_objective()], [cl_grad()] |
-#' | compile loops and branches | [cl_function()], `vignette("compiling")` |
+#' | compile loops and branches | [cl_function()], [cl_reduce()], `vignette("compiling")` |
 #' | write OpenCL C | [cl_kernel()], [cl_buffer()], `vignette("kernels")` |
 #' | use large data or clusters | [cl_chunked()], `vignette("scaling")` |
 #' | see what ran where | [cl_trace()], [cl_bench()] |
 #' | set things up | [ropencl-drivers], [ropencl-options] |
 #' | handle errors | [ropencl-errors] |
+#' | call it from C | [ropencl-c] |
 #' | port a script | [ropencl-migration] |
 #'
 #' Complete jobs for `Rscript` are in `system.file("examples", package = "ropencl")`.

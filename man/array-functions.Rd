@@ -218,7 +218,8 @@ argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace(
 
 
 Products, factorisations and distances are in \link{array-algebra}, summaries of groups and lines in
-\code{\link[=cl_tapply]{cl_tapply()}}, and \code{match()}, \code{table()}, \code{p.adjust()} and their kin in \link{array-data}.
+\code{\link[=cl_tapply]{cl_tapply()}}, \code{match()}, \code{table()} and their kin in \link{array-data}, and \code{fft()} and \code{acf()} in
+\link{array-signals}. \link{ropencl-functions} has them all in one table.
 
 All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
 uses them, and share a pass if they are written before any is read. \code{\link[=cl_jit]{cl_jit()}} does the same for

@@ -12,16 +12,19 @@ Start with \code{vignette("ropencl")}. \code{\link[=cl_sitrep]{cl_sitrep()}} sho
 \tabular{ll}{
    To \tab See \cr
    run R expressions on a device \tab \code{\link[=cl_array]{cl_array()}}, \link{array-functions}, \link{array-differences} \cr
+   look one function up \tab \link{ropencl-functions} \cr
    do linear algebra \tab \link{array-algebra}, \code{\link[=cl_sparse]{cl_sparse()}} \cr
    use distributions \tab \link{array-distributions}, \code{\link[=cl_runif]{cl_runif()}}, \code{\link[=cl_rt]{cl_rt()}} \cr
-   replay a whole job \tab \code{\link[=cl_jit]{cl_jit()}} \cr
+   transform and filter series \tab \link{array-signals}, \code{\link[=cl_filter]{cl_filter()}}, \link{array-complex} \cr
+   make it fast \tab \code{vignette("speed")}, \code{\link[=cl_jit]{cl_jit()}} \cr
    fit a model, with exact gradients \tab \code{\link[=cl_objective]{cl_objective()}}, \code{\link[=cl_grad]{cl_grad()}} \cr
-   compile loops and branches \tab \code{\link[=cl_function]{cl_function()}}, \code{vignette("compiling")} \cr
+   compile loops and branches \tab \code{\link[=cl_function]{cl_function()}}, \code{\link[=cl_reduce]{cl_reduce()}}, \code{vignette("compiling")} \cr
    write OpenCL C \tab \code{\link[=cl_kernel]{cl_kernel()}}, \code{\link[=cl_buffer]{cl_buffer()}}, \code{vignette("kernels")} \cr
    use large data or clusters \tab \code{\link[=cl_chunked]{cl_chunked()}}, \code{vignette("scaling")} \cr
    see what ran where \tab \code{\link[=cl_trace]{cl_trace()}}, \code{\link[=cl_bench]{cl_bench()}} \cr
    set things up \tab \link{ropencl-drivers}, \link{ropencl-options} \cr
    handle errors \tab \link{ropencl-errors} \cr
+   call it from C \tab \link{ropencl-c} \cr
    port a script \tab \link{ropencl-migration} \cr
 }
 

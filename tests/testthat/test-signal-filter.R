@@ -48,7 +48,8 @@ test_that("kernapply() is R's, also for complex numbers and matrices", {
   k <- stats::kernel("daniell", c(1, 2))
   for (x in list(noise(20), noise(20, TRUE), cbind(noise(20), c(NA, 2:20)))) {
     for (circular in c(FALSE, TRUE)) {
-      expect_signal(kernapply(cl_array(x), k, circular), kernapply(x, k, circular))
+      found <- eval(bquote(kernapply(.(cl_array(x)), .(k), .(circular))), globalenv())
+      expect_signal(found, kernapply(x, k, circular))
     }
   }
 })
