@@ -30,7 +30,7 @@ buffer_for_c <- function(request) {
     check_live(like)
     ancestor(like, "context")
   } else {
-    as_context(like %||% cl_current())
+    in_terms_of(as_context(like %||% cl_current()), c(context = "like"))
   }
   # This refuses a type that the device lacks.
   cl_release(cl_buffer(length = 0, type = request$type, context = context))

@@ -167,6 +167,11 @@ has_array_layout <- function(buffer) {
 #'   pairs.
 #' @noRd
 array_of_buffer <- function(buffer, wanted = NULL) {
+  if (!is.null(struct_of(buffer))) {
+    fail(
+      "argument", "`x` is a buffer of structs. Use `cl_read()`, and take the members that you need."
+    )
+  }
   type <- cl_info(buffer, "element_type")
   if (isTRUE(is_complex_type[wanted]) && type %in% c_types[is_complex_type]) {
     return(input_array(cl_buffer(buffer), NULL, names(which(c_types == type))))

@@ -14,7 +14,8 @@
 #' `f` may read variables from outside, but draws no random numbers, and its own vectors have at
 #' most 256 elements. There is no derivative.
 #'
-#' @param x A [cl_array()] or an R vector. Or a named list of up to 16 of those, of one length.
+#' @param x A [cl_array()] or an R vector. Or a named list of up to 16 of those, of one length or of
+#'   length 1.
 #' @param f A function of two states, or its name.
 #' @param init One state: a number, or a list with the names of `x`. Without it, the first element
 #'   starts.
@@ -79,13 +80,14 @@ state_members <- function(x) {
       " members, each with a name of its own."
     )
   }
-  if (length(unique(lengths(x))) > 1) {
+  if (length(setdiff(lengths(x), 1)) > 1) {
     fail(
-      "argument", "The members of `x` must have one length, but have ", toString(lengths(x)), "."
+      "argument", "The members of `x` must have one length, or length 1, but have ",
+      toString(lengths(x)), "."
     )
   }
   like <- leading_array(x) %||% (x[[1]] <- cl_array(x[[1]]))
-  lapply(x, as_array_like, like)
+  lapply(x, function(one) recycled(as_array_like(one, like), common_length(lengths(x))))
 }
 
 #' Check the `init` of cl_reduce() or cl_scan(), and give a list of its numbers in order
@@ -163,9 +165,7 @@ prepared_fold <- function(states, f, max_steps) {
   caller <- state_caller(f, labels)
   compiled <- c(recurring_compiled(caller, max_steps, context, f), has_private_results = TRUE)
   types <- vapply(states$arrays, cl_type, "", USE.NAMES = FALSE)
-  wider <- function(others) unlist(
-    .mapply(function(...) widest_of(c(...)), list(types, others), NULL)
-  )
+  wider <- function(others) vapply(unname(Map(c, types, others)), widest_of, "")
   real <- draw_type(NULL, part_types[types], context)
   given <- if (is.null(states$init)) {
     types

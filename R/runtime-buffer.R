@@ -62,9 +62,8 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
     check_live(x)
     context <- ancestor(x, "context")
   }
-  layout <- if (inherits(type, "cl_struct")) type else if (is.null(type)) struct_of(x)
-  if (!is.null(layout)) {
-    return(new_struct_buffer(x, layout, length, access, as_context(context)))
+  if (inherits(type, "cl_struct") || is.data.frame(x) || !is.null(struct_of(x))) {
+    return(new_struct_buffer(x, type %||% struct_of(x), length, access, as_context(context)))
   }
   .Call(ffi_buffer_new, x, type, length, access, as_context(context))
 }

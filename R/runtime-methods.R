@@ -11,6 +11,8 @@ as.vector.cl_buffer <- function(x, mode = "any") {
   values <- cl_read(x)
   if (identical(mode, "any")) {
     values
+  } else if (is.data.frame(values) && !identical(mode, "list")) {
+    fail("argument", "A buffer of structs is no vector. `cl_read()` gives it as a data frame.")
   } else if (inherits(values, "integer64")) {
     # as.vector() would show the bits of an integer64 as doubles.
     as.vector(cl_read(x, as = "double"), mode)
@@ -42,6 +44,11 @@ as.complex.cl_buffer <- function(x, ...) {
 #' @export
 as.raw.cl_buffer <- function(x) {
   as.vector(x, "raw")
+}
+
+#' @export
+as.data.frame.cl_buffer <- function(x, ...) {
+  as.data.frame(cl_read(x), ..., nm = deparse1(substitute(x)))
 }
 
 # The default takes any two external pointers for equal.
@@ -110,5 +117,6 @@ anyNA.cl_buffer <- function(x, recursive = FALSE) {
 
 #' @export
 `$.cl_handle` <- function(x, name) {
+  if (!is.null(struct_of(x))) fail_on_buffer("$")
   fail("argument", "A handle has no `$", name, "`. Use `cl_info(x, \"", name, "\")`.")
 }

@@ -144,7 +144,10 @@ unpack_member <- function(bytes, member, long) {
   } else {
     in_terms_of(
       .Call(ffi_decode, bytes, member$type, paste0("Member `", member$name, "`"), as),
-      c(`as = "integer64"` = "cl_unpack(long =)", `as = "raw"` = "cl_unpack(long = \"raw\")")
+      c(
+        `as = "integer64"` = "cl_unpack(long =)` or `cl_read(as =)",
+        `as = "raw"` = "cl_unpack(long = \"raw\")"
+      )
     )
   }
   count <- member$count * if (member$type == "bool") 1 else type_width(member$type)

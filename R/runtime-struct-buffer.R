@@ -122,6 +122,9 @@ structs_read <- function(bytes, reading) {
 #' @param context A context: where it is made.
 #' @noRd
 new_struct_buffer <- function(x, layout, length, access, context) {
+  if (!inherits(layout, "cl_struct")) {
+    fail("argument", "`x` is ", describe(x), ", so `type` must be a layout from `cl_struct()`.")
+  }
   own <- struct_of(x)
   if (handle_kind(x) == "buffer" && (is.null(own) || !is_same_struct(own, layout))) {
     fail("argument", "`x` is ", describe(x), ", and a copy keeps its type. See `cl_sub_buffer()`.")
@@ -174,7 +177,12 @@ struct_sub_buffer <- function(buffer, start, n, type) {
 fill_structs <- function(buffer, value, queue, start, n) {
   range <- struct_range(buffer, start, n)
   bytes <- struct_bytes(value, struct_of(buffer), "value")
-  if (length(bytes) != struct_of(buffer)$size) fail_argument("value", "one struct", value)
+  if (length(bytes) != struct_of(buffer)$size) {
+    fail(
+      "argument", "`value` must be one struct, but has ", length(bytes) / struct_of(buffer)$size,
+      "."
+    )
+  }
   done <- min(length(bytes), range$n)
   .Call(ffi_write, buffer, bytes[seq_len(done)], range$start, queue)
   while (done < range$n) {

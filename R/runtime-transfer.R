@@ -88,7 +88,7 @@ cl_copy <- function(from, to, queue = NULL, from_start = 1, to_start = 1, n = NU
   if (missing(from)) fail_missing("from")
   if (missing(to)) fail_missing("to")
   if (inherits(from, "cl_image") || inherits(to, "cl_image")) {
-    check_whole_image(missing(from_start) && missing(to_start) && missing(n))
+    check_whole_image(all(missing(from_start), missing(to_start), missing(n)))
     size <- cl_info(if (inherits(from, "cl_image")) from else to, "dim")
     if (handle_kind(to) == "image" && !same_shape(cl_info(to, "dim"), size)) {
       fail("argument", "`from` is ", format_dim(size), ", but `to` is ", format_dim(dim(to)), ".")

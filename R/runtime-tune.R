@@ -10,8 +10,8 @@
 #'
 #' With `.defines`, the kernel is built again for each combination of those macros, which take the
 #' place of its own `defines` of the same names. One that does not build, or that the device
-#' refuses, is passed over. An argument that depends on them, such as `.global`, can be a function
-#' with an argument `defines`, which gets them as a list.
+#' refuses, is passed over. An argument that depends on them, such as `.global` or `.candidates`,
+#' can be a function with an argument `defines`, which gets them as a list.
 #'
 #' @param kernel A function from [cl_kernel()].
 #' @param ... The arguments of a call to it, without `.local`. `.queue` only picks the device.
@@ -56,7 +56,9 @@ cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5, .defines = NULL
     tune(kernel, arguments, .candidates, times)
   } else {
     tune_defines(kernel, .defines, function(variant, defines) {
-      tune(variant, lapply(arguments, for_defines, defines), .candidates, times)
+      tune(
+        variant, lapply(arguments, for_defines, defines), for_defines(.candidates, defines), times
+      )
     })
   }
 }

@@ -36,6 +36,9 @@ minimized <- function(x, copying) {
     compiled <- environment(x)$.compiled
     return(cl_function(minimized(compiled$fun, copying), compiled$max_steps))
   }
+  if (inherits(x, "cl_jit")) {
+    return(cl_jit(minimized(unjitted(x), copying)))
+  }
   if (inherits(x, "formula") && !is.null(environment(x))) {
     return(with_minimal_environment(x, x, copying))
   }

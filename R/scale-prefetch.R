@@ -56,8 +56,8 @@ sent_rows <- function(x, before, count, type, context) {
 #' @param x,type,context As for new_prefetcher().
 #' @noRd
 is_sent_in_place <- function(x, type, context) {
-  !is.object(x) && !any(is.complex(x), type %in% pair_types) && length(x) > 0 &&
-    length(dim(x)) != 1 && !identical(type, "logical") &&
+  !any(is.object(x), is.complex(x), type %in% c(pair_types, "logical")) && length(x) > 0 &&
+    length(dim(x)) != 1 &&
     (type %||% typeof(x)) %in% c(single_types, widest_real(context))
 }
 

@@ -10,7 +10,8 @@ cl_reduce(x, f, init, max_steps = 10000)
 cl_scan(x, f, init, max_steps = 10000)
 }
 \arguments{
-\item{x}{A \code{\link[=cl_array]{cl_array()}} or an R vector. Or a named list of up to 16 of those, of one length.}
+\item{x}{A \code{\link[=cl_array]{cl_array()}} or an R vector. Or a named list of up to 16 of those, of one length or of
+length 1.}
 
 \item{f}{A function of two states, or its name.}
 

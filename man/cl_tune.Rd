@@ -37,8 +37,8 @@ local arrays of its own, give \code{.candidates}.
 
 With \code{.defines}, the kernel is built again for each combination of those macros, which take the
 place of its own \code{defines} of the same names. One that does not build, or that the device
-refuses, is passed over. An argument that depends on them, such as \code{.global}, can be a function
-with an argument \code{defines}, which gets them as a list.
+refuses, is passed over. An argument that depends on them, such as \code{.global} or \code{.candidates},
+can be a function with an argument \code{defines}, which gets them as a list.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -100,7 +100,8 @@ typedef struct {
 
   // Ends a loan, even if it fails. ropencl's later work on the memory runs after all that is in
   // `loan->queue`, and after `event`. That is a cl_event of the same context, or NULL. It stays
-  // yours, and you may release it at once. If its command fails, so does that later work.
+  // yours, and you may release it at once. One that has already failed gives ROPENCL_DRIVER_ERROR.
+  // What a later failure does is up to the driver. The loan keeps its `length`, `bytes` and `type`.
   ropencl_status_t (*give_back)(ropencl_loan_t *loan, struct _cl_event *event);
 
   // Makes a buffer from ropencl's pool, whose values are not set. `like` is a buffer, an array or a
@@ -110,8 +111,9 @@ typedef struct {
 
   // Turns a buffer into a cl_array, and releases the buffer. There is no copy, unless it is still
   // borrowed, shares its memory with a sub-buffer, or has limited access. `type` is one of
-  // cl_array() that the buffer's elements are, such as "logical" for "int". The result is not
-  // protected. You may give it dimensions and names with Rf_setAttrib().
+  // cl_array() that the buffer's elements are, such as "integer" for "int". A "logical" must have
+  // only 0, 1 and INT_MIN. The result is not protected. You may give it dimensions and names with
+  // Rf_setAttrib().
   ropencl_status_t (*array_new)(SEXP buffer, const char *type, SEXP *array);
 } ropencl_api_t;
 

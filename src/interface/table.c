@@ -113,21 +113,33 @@ static ropencl_status_t borrow(SEXP x, ropencl_access_t access, ropencl_loan_t *
   return status_of(lend, &(call_t){.x = x, .access = access, .loan = loan});
 }
 
+// Has a borrower's command start, or raises an error if it has failed. PoCL would wait for ever
+// behind such a one.
+static void start_event(cl_event event) {
+  cl_command_queue queue = NULL;
+  cl_int status = CL_COMPLETE;
+  check_status(
+      driver.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
+      "clGetEventInfo");
+  if (status < 0) {
+    fail("driver", "The command of `event` has failed, with the status %d.", (int)status);
+  }
+  check_status(driver.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue),
+                                     (void *)&queue, NULL),
+               "clGetEventInfo");
+  if (queue) {
+    check_status(driver.clFlush(queue), "clFlush");
+  }
+}
+
 // Does the work of give_back().
 static SEXP take_back(void *data) {
   const call_t *call = data;
   if (!call->lent) {
     fail("argument", "This loan is not open: it failed, or has been given back.");
   }
-  cl_command_queue other = NULL;
-  // A command of another queue may never start unless that queue is flushed.
   if (call->event) {
-    check_status(driver.clGetEventInfo(call->event, CL_EVENT_COMMAND_QUEUE,
-                                       sizeof(cl_command_queue), (void *)&other, NULL),
-                 "clGetEventInfo");
-  }
-  if (other) {
-    check_status(driver.clFlush(other), "clFlush");
+    start_event(call->event);
   }
   const request_t marker = loan_marker(call->lent, call->event);
   command_submit(&marker);
@@ -143,7 +155,8 @@ static ropencl_status_t give_back(ropencl_loan_t *loan, cl_event event) {
       const request_t marker = loan_marker(lent, status == ROPENCL_INTERRUPTED ? event : NULL);
       command_submit_quietly(&marker);
     }
-    *loan = (ropencl_loan_t){0};
+    loan->memory = NULL;
+    loan->state = NULL;
     object_release(lent);
   }
   return status;

@@ -58,6 +58,16 @@ test_that("a borrower's work goes between ropencl's, on any queue", {
   }
 })
 
+test_that("an event that has failed is an error, and holds nothing up", {
+  skip_without_device()
+  skip_if_not(client()$has_blast(), "no CLBlast")
+  buffer <- cl_buffer(1:3)
+  outcome <- .Call(client()$c_try_failed_event, buffer)
+  expect_status(outcome, 6L, "-5")
+  expect_identical(outcome$value, "int")
+  expect_identical(cl_read(buffer), 1:3)
+})
+
 test_that("a loan keeps its memory from the pool, whatever R releases", {
   skip_without_device()
   try_loan <- function(x, meanwhile) .Call(client()$c_try_loan, x, 1L, meanwhile, 1L)

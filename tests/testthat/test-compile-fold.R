@@ -68,7 +68,7 @@ test_that("the first and the last element come through every level", {
   ends <- function(s, t) list(first = s$first, last = t$last, count = s$count + t$count)
   n <- 2e7
   at <- cl_seq(1L, n)
-  x <- list(first = at, last = at, count = cl_full(1L, n))
+  x <- list(first = at, last = at, count = 1L)
   expect_identical(
     cl_reduce(x, ends), list(first = 1L, last = as.integer(n), count = as.integer(n))
   )

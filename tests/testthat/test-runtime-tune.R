@@ -114,6 +114,11 @@ test_that("macros are searched with the sizes, and the best kernel comes back", 
     cl_tune(kernel, x, cl_local(1), .global = 1, .defines = defines, .times = 1)
   }
   expect_identical(nrow(attr(tuned(list(N = 1:2, STEPS = 0)), "timings")), 2L)
+  tied <- cl_tune(
+    kernel, x, cl_local(8), .global = 4, .defines = list(N = c(2, 4)),
+    .candidates = function(defines) defines$N
+  )
+  expect_identical(attr(tied, "timings")$local, c("2", "4"))
   expect_refusal(tuned(list(N = 3)), "build", "No.")
   expect_refusal(tuned(list(M = 1)), "argument", "`M`", "does not use")
   expect_refusal(tuned(list(N = 1:1001)), "argument", "`.defines`", "1000")
