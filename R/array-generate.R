@@ -177,7 +177,7 @@ filled_like <- function(x, length, value = missing_like(x)) {
 #' @param x An array, whose type decides.
 #' @noRd
 missing_like <- function(x) {
-  if (is.complex(x)) NA_complex_ else NA
+  if (is.complex(x)) NA_complex_ else as.vector(NA, r_types[[cl_type(x)]])
 }
 
 #' Make an array of evenly spaced positions, which takes no memory

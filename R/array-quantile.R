@@ -90,13 +90,6 @@ count_present <- function(x) {
   totals(x, TRUE)$count
 }
 
-#' Give R's NA of an array's type
-#' @param x An array, whose type is read.
-#' @noRd
-missing_like <- function(x) {
-  as.vector(NA, r_types[[cl_type(x)]])
-}
-
 # nolint start: object_name_linter.
 
 #' @importFrom stats median quantile

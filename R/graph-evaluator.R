@@ -3,11 +3,12 @@
 #' Write the functions that a variant's kernel calls
 #' @param variant A list of the `steps`, of the one or two that are its `results`, and of whether it
 #'   is for a `cpu`.
+#' @param kernel Character vector: the lines of its kernel's file.
 #' @param functions A list, as for operation_lines().
 #' @noRd
-evaluator_lines <- function(variant, functions) {
+evaluator_lines <- function(variant, kernel, functions) {
   steps <- numbered_steps(variant)
-  is_placed <- any(grepl("evaluate_at(", kernel_lines(variant), fixed = TRUE))
+  is_placed <- any(grepl("evaluate_at(", kernel, fixed = TRUE))
   c(
     parameter_macros(steps),
     # Oclgrind cannot run what inlining makes of `restrict`.

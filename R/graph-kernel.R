@@ -74,14 +74,15 @@ variant_source <- function(variant) {
   used <- with_used(lapply(applied, `[[`, "operation"), vapply(applied, `[[`, "", "domain"))
   functions <- unique(Filter(length, lapply(used$rows, `[[`, "source")))
   fp64 <- variant$wide_totals || any(real_bits[used$domains] == 64)
+  kernel <- kernel_lines(variant)
   c(
     math_source(used$rows, used$domains, fp64, variant$cpu), "",
     unlist(Map(gsub, "\\bFUNCTION", function_name(seq_along(functions)), functions), FALSE, FALSE),
     paste("#define", macros), kernel_file("array", "lanes.h"), "",
     if (variant$name == "sweep") {
-      sweep_source(variant, kernel_lines(variant), functions)
+      sweep_source(variant, kernel, functions)
     } else {
-      c(if (length(variant$steps)) evaluator_lines(variant, functions), "", kernel_lines(variant))
+      c(if (length(variant$steps)) evaluator_lines(variant, kernel, functions), "", kernel)
     }
   )
 }

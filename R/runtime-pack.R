@@ -162,3 +162,50 @@ first_row <- function(frame) {
     if (is.data.frame(x)) first_row(x) else if (is.list(x)) x[[1]] else c(x)
   })
 }
+
+#' Give a layout back, or raise an error if its members are not known
+#' @param layout List: the struct's layout, from struct_layout().
+#' @noRd
+with_members <- function(layout) {
+  if (is.null(layout$members)) {
+    fail(
+      "unsupported", "`", layout$name, "` cannot be made from an R list, because ", layout$problem,
+      ". Pass its ", layout$size, " bytes as a raw vector."
+    )
+  }
+  layout
+}
+
+#' Turn a kernel's struct argument into bytes
+#' @param argument List: the `value`, and its parameter's `layout`, `label` and `declared` type. C
+#'   code calls this.
+#' @return A raw vector. Its `dim` tells unpack_result() what it came from.
+#' @noRd
+pack_argument <- function(argument) {
+  value <- argument$value
+  layout <- argument$layout
+  if (is.raw(value) && length(value) %% layout$size == 0) {
+    return(c(unname(unclass(value)), raw()))
+  }
+  if (!is.list(value) || (is.object(value) && !is.data.frame(value))) {
+    fail(
+      "argument", argument$label, " is `", argument$declared, "`, but got ", describe(value),
+      ". Pass a named list, or ", layout$size, " raw bytes, for each struct."
+    )
+  }
+  bytes <- pack_structs(value, with_members(layout), argument$label)
+  if (!is.data.frame(value) && length(names(value))) dim(bytes) <- length(bytes)
+  bytes
+}
+
+#' Turn a kernel's result of structs back into the form that its argument had
+#' @param bytes Raw vector: a kernel's result.
+#' @param layout List: the struct's layout, from struct_layout().
+#' @noRd
+unpack_result <- function(bytes, layout) {
+  if (is.null(dim(bytes)) || is.null(layout$members)) {
+    return(as.vector(bytes))
+  }
+  frame <- unpack_structs(matrix(bytes, layout$size), layout)
+  if (length(dim(bytes)) == 1) first_row(frame) else frame
+}

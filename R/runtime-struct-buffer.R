@@ -1,33 +1,4 @@
-# Buffers of structs. One is a buffer of `uchar` whose handle has the layout as its attribute
-# `struct`. The functions here count in structs, and leave the bytes to C.
-
-#' Give the layout of a buffer's structs, or `NULL` for any other value
-#' @param x Any R value.
-#' @noRd
-struct_of <- function(x) {
-  attr(x, "struct", exact = TRUE)
-}
-
-#' Mark a buffer, or the event of a read, as having structs
-#' @param handle A buffer of `uchar`, or such an event.
-#' @param layout List: the struct's layout, or `NULL` to leave it unmarked.
-#' @noRd
-with_struct <- function(handle, layout) {
-  `attr<-`(handle, "struct", layout)
-}
-
-#' Describe a buffer or an image, in a list of entries for cl_info()
-#' @param x A buffer or an image, which must be live.
-#' @noRd
-buffer_layout <- function(x) {
-  own <- .Call(ffi_buffer_layout, x)
-  layout <- struct_of(x)
-  if (!is.null(layout)) {
-    own[c("element_type", "length")] <- list(layout$name, own$size / layout$size)
-    own$read_as <- if (is.null(layout$members)) "raw" else "data.frame"
-  }
-  own
-}
+# Buffers of structs. The functions here count in structs, and leave the bytes to C.
 
 #' Tell whether two structs have the same members in the same places
 #' @param a,b Lists: their layouts.

@@ -34,7 +34,13 @@
 extern "C" {
 #endif
 
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): OpenCL's own tags
+struct _cl_command_queue;
+struct _cl_context;
+struct _cl_device_id;
 struct _cl_event;
+struct _cl_mem;
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 // The version of the table that this header describes.
 #define ROPENCL_API_VERSION 1

@@ -44,9 +44,9 @@ test_that("a borrower's work goes between ropencl's, on any queue", {
   skip_without_device()
   skip_if_not(client()$has_blast(), "no CLBlast")
   slowly_add <- cl_kernel("kernel void f(global float *x, int steps) {
-    float sum = 0;
-    for (volatile int i = 0; i < steps; i++) sum = 1;
-    x[0] += sum;
+    uint state = steps | 1;
+    for (int i = 0; i < steps; i++) state ^= state << 13, state ^= state >> 17;
+    x[0] += state != 0;
   }")
   client()$blast_scale(cl_buffer(1, "float"), 2)
   for (on_own_queue in c(FALSE, TRUE)) {

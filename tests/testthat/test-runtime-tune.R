@@ -89,8 +89,9 @@ test_that("macros are searched with the sizes, and the best kernel comes back", 
     #error No.
     #endif
     kernel void f(global int *x, local int *spare) {
-      for (volatile int i = 0; i < STEPS; i++) {}
-      for (int i = 0; i < N; i++) x[get_global_id(0) * N + i] += ADDED;
+      uint state = x[get_global_id(0) * N] | 1;
+      for (int i = 0; i < STEPS; i++) state ^= state << 13, state ^= state >> 17;
+      for (int i = 0; i < N; i++) x[get_global_id(0) * N + i] += state != 0 ? ADDED : 0;
     }")
   x <- cl_buffer(integer(16))
   best <- cl_tune(
