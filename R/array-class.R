@@ -27,14 +27,15 @@
 #' the device, as by [as.integer()] and its kin.
 #'
 #' @section Saving:
-#' [saveRDS()], [save()] and sending to a socket worker carry the values and the type,
-#' computing them first. They go to the current context at first use. `version = 2` keeps the
-#' values, but a `float` array comes back as `double`. Otherwise ropencl must be installed where an
-#' array is read, or R gives an empty vector with a warning. Save `cl_collect(x)` for other readers.
+#' [saveRDS()], [save()] and sending to a socket worker carry the values and the type, computing
+#' them first. They go to the current context at first use. ropencl must be installed where the file
+#' is read, or R gives an empty vector with a warning. For other readers, save `cl_collect(x)`.
+#' `saveRDS(version = 2)` also keeps the plain values, but a `float` array then comes back as
+#' `double`.
 #'
-#' @param x A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
-#'   a `cl_array` or [cl_sparse()]. `cl_collect()` and `cl_compute()` give any other R value back as
-#'   it is.
+#' @param x A numeric, logical or complex vector, matrix or array; a data frame, which becomes a
+#'   matrix; a buffer, which is copied; or a `cl_array` or [cl_sparse()]. `cl_collect()` and
+#'   `cl_compute()` give any other R value back as it is.
 #' @param type A string: `"double"`, `"float"`, `"integer"`, `"logical"`, `"complex"` or
 #'   `"complex_float"`. `NULL` keeps the type.
 #' @param context A context, or a device for its context. A buffer or array stays in its own unless

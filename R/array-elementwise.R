@@ -26,16 +26,21 @@
 #' | Shape | `length`, `dim`, `names`, `dimnames`, and the setters of the last three | as in R |
 #' | Copies | `as.vector`, `as.matrix` and their kin | an R value |
 #'
-#' Products, factorisations and distances are in [array-algebra], summaries of groups and lines in
-#' [cl_tapply()], `match()`, `table()` and their kin in [array-data], and `fft()` and `acf()` in
-#' [array-signals]. [ropencl-functions] has them all in one table.
+#' Products, factorisations and distances are in [array-algebra], summaries of groups, rows and
+#' columns in [cl_tapply()], `match()`, `table()` and their kin in [array-data], and `fft()` and
+#' `acf()` in [array-signals]. [ropencl-functions] has them all in one table.
 #'
-#' All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
-#' uses them, and share a pass if they are written before any is read. [cl_jit()] does the same for
-#' sums. An index may be an R value or an array, and is fastest if it is a range. An assignment
-#' makes a new array, so it takes time for every element.
-#' `outer()` and `sweep()` take any function that works on arrays. Sums are compensated, variances
-#' take two passes, and repeating a reduction on the same device gives the same bits.
+#' All but the copies and the sorts *fuse* with their arguments: `sum(x^2)` is one kernel, and never
+#' stores `x^2`. Margins also fuse with what uses them. After `a <- colSums(x); b <- colSums(x^2)`,
+#' reading either works out both in one pass. [cl_jit()] does the same for sums.
+#'
+#' `matrix()`, `array()`, `%o%` and `as.double()` with its kin give R values, so they download. To
+#' stay on the device, write `dim(x) <- d`, `outer()` and `cl_array(x, "double")`.
+#'
+#' An index may be an R value or an array, and is fastest if it is a range. An assignment makes a
+#' new array, so it takes time for every element. `outer()` and `sweep()` take any function that
+#' works on arrays. Sums are compensated, variances take two passes, and repeating a reduction on
+#' the same device gives the same bits.
 #'
 #' R dispatches `c()`, `max()`, `log()`, `round()`, `rep()` and their kin on the first argument
 #' only. So `max(x, 0)` runs on the device, and `max(0, x)` on the host.
@@ -91,10 +96,10 @@ NULL
 #'   or a constructor such as `survival::Surv()`, give it a class.
 #' * `data.frame(x)` makes a plain column. `d$x <- x`, tibbles and data tables keep the array.
 #'   dplyr's verbs take such columns, but will not put logical values after an array's numbers.
-#' * Once a package with S4 methods for `[` or `[[` is loaded, such as Matrix, a function cannot
-#'   pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
-#' * As with Matrix, an error in evaluating the `Y` of `kronecker()` becomes a plain one. R does
-#'   that to `X` by itself.
+#' * Once Matrix or another package with S4 methods for `[` is loaded, `x[i, ]` is an error if `i`
+#'   is a missing argument, and an index such as `quote(a)` is evaluated.
+#' * An error that is raised while `kronecker()` evaluates `X` or `Y` loses its class, as it does
+#'   with Matrix.
 #'
 #' @section Work on the device:
 #' * There is no warning for integer overflow or for a NaN that is produced. The values are R's.

@@ -151,7 +151,8 @@ single_position <- function(x, ..., exact = TRUE) {
 
 #' @export
 `$.cl_array` <- function(x, name) {
-  fail("argument", "`$` does not work on a vector or array. Use `x[[\"", name, "\"]]`.")
+  index <- sprintf(if (is.matrix(x)) "[, \"%s\"]" else "[[\"%s\"]]", name)
+  fail("argument", "`$` does not work on a vector or array. Use `x", index, "`.")
 }
 
 #' @export

@@ -30,7 +30,8 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
 #' `cl_tapply()` gives what [base::tapply()] would, as an array. [cl_apply()] does that for
 #' [base::apply()].
 #'
-#' These functions of R have kernels of their own, for groups and lines of any length:
+#' These functions of R have kernels of their own, for groups and *lines* (rows or columns) of any
+#' length:
 #'
 #' | Functions | Further arguments |
 #' |---|---|

@@ -5,6 +5,10 @@
 #' expression many times, and `cl_apply()` a function on each row or column. R's interpreter is
 #' their specification.
 #'
+#' Each argument is one number at a time, so `function(a, v) sum(a * v)` sums nothing. Data that
+#' every element needs must be a variable from outside the function. `sum(v)` and `mean(v)` of an
+#' argument warn of this.
+#'
 #' A function is translated at its first call, and again only for other types of arguments.
 #' `cl_replicate()` and `cl_apply()` keep the translations of their last 32 functions.
 #' [cl_explain()] shows the code.
@@ -49,50 +53,50 @@
 #' Other vectors have at most 2^24 elements. Those that are known to have at most 256 are the
 #' fastest. The rest lie in device memory, and as many elements run at once as fit there.
 #'
-#' Strings, names, and the members of a list must be known when compiling. An argument whose
-#' default is strings takes strings, which are the same for all elements. A list has at most 256.
-#' Names that the data decide, as after `sort()`, are dropped and cannot be used as an index. Nor
-#' can those of a vector, rows or columns from outside that has more than 64.
+#' Strings, names, and the members of a list must be known when compiling. An argument whose default
+#' is a string takes one, which is the same for all elements. A list has at most 256 members. Names
+#' that the data decide, as after `sort()`, are dropped. A vector or matrix from outside can be
+#' indexed by name only where it has at most 64 names.
 #'
 #' Each element draws from a stream of its own, which [set.seed()] governs as for [cl_runif()].
 #'
-#' `cl_grad(g)` goes through loops and branches. It costs about as much as `g` for each number that
-#' it is taken in. It does not go through `uniroot()`, `optimize()` or `optim()`, but can be their
-#' `gr`.
+#' `cl_grad(g)` goes through loops and branches. It works in forward mode, so for p parameters it
+#' costs about p calls of `g`. It does not go through `uniroot()`, `optimize()` or `optim()`, but
+#' can be their `gr`.
 #'
 #' @section Errors:
 #' What cannot be compiled is a `ropencl_unsupported_error`, before anything runs. It names the
 #' call, its `line`, and what to write in its place. Where R would stop, or calls `warning()`, the
-#' call raises a `ropencl_runtime_error`, whose field `element` is the first that failed. A `sum()`
-#' or `mean()` of an argument gets only one element of it, and so a `ropencl_elementwise_warning`.
+#' call raises a `ropencl_runtime_error`, whose field `element` is the first that failed.
 #'
-#' Only a function that cannot fail stays lazy and fuses with the expression around it: one with a
-#' single result, whose loops have a constant length, and that has no `if` or index that could meet
-#' NA or 0. Use `ifelse()` for that. Others run at once, in slices, with a progress bar if they are
-#' long. So do those with over 256 elements in local vectors, those with a long loop after an `if`
-#' or millions of operations for one element, and those that draw a count that could be too large
-#' for an integer.
+#' @section Running:
+#' A simple function is lazy, and fuses with the expression around it. It must have one result and
+#' loops of constant length, and be unable to fail: `if` and `[` can fail on NA, where `ifelse()`
+#' cannot. It must also be light, with at most 256 elements in local vectors, no long loop after an
+#' `if`, under a million or so operations, and no draw that could overflow an integer.
 #'
-#' Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
-#' most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
+#' Any other function runs at once, in slices of its elements, with a progress bar if it is long.
+#' Ctrl-C ends the call. One element is never cut short, so [a GPU's watchdog][ropencl-drivers] may
+#' end one that takes seconds by itself.
 #'
 #' @section Differences from R:
 #' Besides [those of arrays][array-differences]:
 #'
 #' * The result has the widest type that it can take, and one length for all elements. Inside the
 #'   function, a variable that takes several types means what it does in R: a logical is a mask, and
-#'   an integer overflows. But one that is complex at times is so always, even where R would take
-#'   the root of a negative real.
+#'   an integer overflows. But a variable that is ever complex is always complex, so its `sqrt()` of
+#'   -1 is `1i` and never NaN.
 #' * Complex numbers are stored only in vectors that are known to have at most 256, and `cl_grad()`
 #'   inside compiled code does not go through them.
 #' * `a:b` gives an integer result only if `a` is an integer or known when compiling. With
 #'   `length.out`, `seq()` does so only from integers `from` and `by`. `ifelse()` on a vector that
 #'   is all NA has the type of its branches, and `quantile()` and `seq(from, to, length.out)` are
 #'   real.
-#' * `rpois()` and its kin give integers, and a count past 2^31 - 1 is an error. But they give
-#'   reals if their parameters allow such a count, and are constants or single numbers from outside.
-#' * If the arrays involved are `float`, and none is `double`, all reals are `float`, and so is an
-#'   integer in a variable that is at times real.
+#' * `rpois()` and its kin give integers, and a count past 2^31 - 1 is an error. They give reals
+#'   instead where a constant parameter, or a single number from outside, shows that the count could
+#'   be so large.
+#' * If the arrays involved are `float`, and none is `double`, all reals are `float`. A variable
+#'   that holds both integers and reals then keeps integers only up to 2^24.
 #' * Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 #'   on the way to a result that fits.
 #' * There is no recursion. For numbers from outside that have an S3 class, your own method of a
@@ -110,21 +114,22 @@
 #' * `solve()` may return for a matrix that R calls computationally singular, since it takes a lower
 #'   bound of the condition number. `integrate()` does not extrapolate, so it may take more
 #'   subdivisions. `all.equal()` gives `FALSE` in place of a message.
-#' * A result that is one number has the names of the arguments, not its own. A matrix in the result
-#'   becomes a vector. `cl_function()` refuses one that it has made with both row and column names
-#'   as its whole result, since those would be lost: write `c()` around it.
+#' * If `f` gives one number, its name is dropped, and the result takes its names from the
+#'   arguments. If `f` gives a matrix, that becomes a vector. One with both row and column names is
+#'   refused, since those would be lost: write `c()` around it.
 #'
 #' @param f A function. For `cl_apply()`, also its name.
 #' @param max_steps A whole number: how many rounds the loops of one element may take in all. That
 #'   counts the loops inside R's functions too, where the data decide their length.
 #' @return
 #' * `cl_function()` gives a function with the arguments and defaults of `f`. They recycle, as in
-#'   arithmetic. Its result is an array if any argument is one, and otherwise an R value. If `f`
+#'   arithmetic. Its result is a `cl_array` if any argument is one, and otherwise an R value. If `f`
 #'   gives a vector, that is a matrix with a row for each element; if a list, a list of such
 #'   results.
-#' * `cl_replicate()` gives an array, with a column for each run if the value is a vector.
-#' * `cl_apply()` gives what [apply()] would: an array if `x` is one. But if `f` gives a list, so
-#'   does this, with such a result for each member.
+#' * `cl_replicate()` always gives a `cl_array`, with a column for each run if the value is a
+#'   vector.
+#' * `cl_apply()` gives what [apply()] would, as a `cl_array` if `x` is one. But if `f` gives a
+#'   list, so does this, with such a result for each member.
 #' @examplesIf cl_available()
 #' collatz <- cl_function(function(n) {
 #'   steps <- 0L

@@ -18,7 +18,7 @@
 #' @param alpha,beta Finite numbers.
 #' @param x,y,a,b,c Buffers of `double`, or all of `float`. An input may also be an array, and must
 #'   not overlap the output.
-#' @param m,n,k Whole numbers.
+#' @param m,n,k Whole numbers: the dimensions, as under Details.
 #' @param transpose,transpose_a,transpose_b Flags: whether `op()` is `t()`.
 #' @param lda,ldb,ldc Whole numbers: the steps between columns. `NULL` stands for the rows.
 #' @param side A string: whether `a` stands on the `"left"` or the `"right"` of `b`, which is `m` by

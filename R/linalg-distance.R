@@ -6,7 +6,7 @@
 #' As in [dist()], a column in which two points have no difference, because of NA, is left out, and
 #' the sum is scaled up for it. With no column left the distance is NA.
 #'
-#' The powers of `float` differences have at least the range of doubles.
+#' Squares and other powers of `float` differences overflow no sooner than doubles would.
 #'
 #' `cl_knn()` compares every query with every point, a block at a time, and never holds all the
 #' distances. A query that is in `x` finds itself, or its first copy. Ties go to the earlier row,

@@ -62,7 +62,7 @@ cl_buffer <- function(x = NULL, type = NULL, length = NULL, access = "read_write
     check_live(x)
     context <- ancestor(x, "context")
   }
-  if (inherits(type, "cl_struct") || is.data.frame(x) || !is.null(struct_of(x))) {
+  if (any(inherits(type, "cl_struct"), is.data.frame(x), !is.null(struct_of(x)))) {
     return(new_struct_buffer(x, type %||% struct_of(x), length, access, as_context(context)))
   }
   .Call(ffi_buffer_new, x, type, length, access, as_context(context))

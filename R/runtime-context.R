@@ -73,7 +73,8 @@ devices_of_best_platform <- function(type) {
 #' use. If it is released or lost, the next use makes a new one on the same device.
 #'
 #' A device always stands for one and the same context, here and in any `context` argument, so
-#' switching back to a device finds its buffers and kernels still usable.
+#' switching back to a device finds its buffers and kernels still usable. Objects of two contexts
+#' cannot meet in one call: `cl_array(x, context =)` moves an array.
 #'
 #' @param x A context, a device, a `which` of [cl_device()], or `NULL` to return to the default
 #'   choice.

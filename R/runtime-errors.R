@@ -8,14 +8,25 @@
 #' | `ropencl_build_error` | Source that does not compile. Fields: `log`, `file` and `line`. |
 #' | `ropencl_memory_error` | Too little memory, even after collecting and emptying the pool. |
 #' | `ropencl_device_error` | No loader, no device, or a device that lacks a feature. |
-#' | `ropencl_state_error` | A handle that was released, restored from disk or used after a fork. |
+#' | `ropencl_state_error` | A released or restored handle, use after a fork, or a dead worker. |
 #' | `ropencl_unsupported_error` | Something that ropencl cannot put on a device. |
 #' | `ropencl_runtime_error` | A compiled R function that stopped. Field: `element`. |
 #' | `ropencl_numeric_error` | A matrix that is singular, not positive definite or not finite. |
 #' | `ropencl_driver_error` | Any other failure of the driver, including a kernel that failed. |
 #'
 #' An error from a failed OpenCL call has the fields `code` (such as `-5`), `status`
-#' (`"CL_OUT_OF_RESOURCES"`) and `routine`.
+#' (`"CL_OUT_OF_RESOURCES"`) and `routine`. One from [cl_chunked()] has the `piece`.
+#'
+#' @section Warnings and messages:
+#' Warnings inherit from `ropencl_warning`. These have classes of their own:
+#'
+#' | Class | Cause |
+#' |---|---|
+#' | `ropencl_precision_warning` | Doubles became `float`, on a device without them. |
+#' | `ropencl_convergence_warning` | [cl_solve()] or [cl_svds()] did not reach its tolerance. |
+#' | `ropencl_elementwise_warning` | A [cl_function()] sums one element of an argument. |
+#' | `ropencl_download_message` | A large array was downloaded unasked: see [ropencl-options]. |
+#' | `ropencl_jit_message` | A function from [cl_jit()] cannot be replayed. |
 #'
 #' @section After an error:
 #' What you had before the call still works, unless the message says that the driver lost the

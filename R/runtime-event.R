@@ -51,6 +51,8 @@ cl_done <- function(event) {
 
 #' Time a launch on the device
 #'
+#' Reads the device's own clock, which leaves out R's part. [cl_bench()] times whole expressions.
+#'
 #' @param event An event from a context or queue that was made with `profiling = TRUE`.
 #' @return A named numeric vector of seconds, after waiting for the event: when it was `queued`,
 #'   `submitted`, `started` and `ended`, on the device's clock and counted from about when the

@@ -6,8 +6,8 @@
 #' loader*, a small library that lists them. After installing either, restart R and run
 #' [cl_sitrep()], which shows what was found and says what is missing.
 #'
-#' ropencl is tested on Linux with PoCL, NVIDIA's driver and Intel's runtime for CPUs. The others
-#' follow the same standard, but it has not run on them.
+#' ropencl is tested on Linux with PoCL, NVIDIA's driver and Intel's runtime for CPUs. Other drivers
+#' follow the same standard, but it has not run on them, or on Windows or macOS.
 #'
 #' @section Linux:
 #' Install the loader, and one driver.
@@ -74,14 +74,15 @@ NULL
 #'   values or more. `"message"`, the default, says so once for each function that does, with the
 #'   class `ropencl_download_message`. `"allow"` says nothing, and `"error"` raises a
 #'   `ropencl_unsupported_error`. Asking for the values, as [cl_collect()], [as.vector()], printing
-#'   and saving do, never counts. [cl_trace()] shows such reads of any size.
+#'   and saving do, never counts. [cl_trace()] shows such reads of any size. An array keeps what it
+#'   has downloaded, so only its first read counts.
 #' * `ropencl.memory_limit`: the most bytes of device memory that each context may use. See
 #'   [cl_memory()].
 #' * `ropencl.threads`: the most threads that a transfer uses. The default is one for each core,
 #'   up to 16, or 2 under `R CMD check`.
 #' * `ropencl.blas`: what runs matrix products: `"auto"`, `"portable"` or `"clblast"`. See
 #'   [array-algebra].
-#' * `ropencl.transfer`: how transfers past 64 KB travel. `"auto"`, the default, is `"mapped"` on
+#' * `ropencl.transfer`: how transfers of over 64 KB travel. `"auto"`, the default, is `"mapped"` on
 #'   devices that share the host's memory and `"staged"` (through pinned memory) on others.
 #' * `cli.progress_show_after`: the seconds until a progress bar shows. `Inf` turns them off.
 #'

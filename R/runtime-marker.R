@@ -4,7 +4,9 @@
 #' work waits for a barrier. It also waits for a marker, unless the queue is out of order.
 #'
 #' Transfers give no event and take no `after`: put a marker behind one, or a barrier before it.
-#' Reads and writes past 64 KB are the exception, as they do not go through your queue.
+#' That does not hold for reads and writes of over 64 KB, which use a queue of their own. They
+#' follow the earlier work on their buffer, and are done when they return. To have one follow other
+#' work, call [cl_wait()] first.
 #'
 #' @param queue A queue, or `NULL` for the default queue of `after`'s context, or else of the
 #'   current one.
@@ -49,7 +51,7 @@ default_queue <- function(after) {
 #'
 #' @param context A context, or a device for its context.
 #' @param event An event from `cl_user_event()`.
-#' @param failed A flag.
+#' @param failed A flag: whether the work that waited is to count as failed.
 #' @return The event; from `cl_complete()`, invisibly.
 #' @examplesIf cl_available()
 #' twice <- cl_kernel("kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }")

@@ -1,9 +1,12 @@
 #' Device memory in use
 #'
 #' R's collector cannot see device memory, so each context counts its own. Freed blocks wait in a
-#' pool to be used again. R's collector runs before memory gets tight, and an allocation that
-#' fails is tried again after collecting and emptying the pool. So `cl_gc()` is needed only to
-#' hand memory back to other programs.
+#' pool to be used again. R's collector runs before memory gets tight, and an allocation that fails
+#' is tried again after collecting and emptying the pool. So `cl_gc()` is needed only to hand memory
+#' back to other programs.
+#'
+#' To free an array, remove the variables that hold it. One that is not yet computed holds its
+#' operands too, until [cl_compute()].
 #'
 #' The limit is the device's memory. On a device that shares the host's, it is at most three
 #' quarters of what `ulimit -v` and the container allow. `options(ropencl.memory_limit = bytes)`

@@ -17,7 +17,7 @@
 #'   Leave them `NULL` for an image, or for a buffer that holds just the block.
 #' @param x A numeric, logical, raw, complex or `integer64` vector or array.
 #' @inheritParams cl_read
-#' @return `cl_read_rect()` gives an array. The others give the changed memory, invisibly.
+#' @return `cl_read_rect()` gives an R array. The others give the changed memory, invisibly.
 #' @examplesIf cl_available()
 #' m <- matrix(1:20, 4, 5)
 #' buffer <- cl_buffer(m)

@@ -19,7 +19,7 @@
 #' @param as A string: `"double"`, `"integer"`, `"logical"`, `"raw"`, `"complex"` or
 #'   `"integer64"`. `NULL` reads as the buffer's type and origin suggest. `"raw"` gives the bytes
 #'   of the elements as the device holds them, in which a vector of three takes the room of four.
-#' @return `cl_read()` gives a plain vector, for an image an array, and for [structs][cl_struct] a
+#' @return `cl_read()` gives a plain vector, for an image an R array, and for [structs][cl_struct] a
 #'   data frame. The others give the changed buffer, invisibly.
 #' @seealso [cl_read_rect()] for rectangles, and [cl_read_async()].
 #' @examplesIf cl_available()

@@ -34,8 +34,11 @@
 #' several <- cl_kernel(defines = list(N = 1), "kernel void several(global float *x) {
 #'   for (int i = 0; i < N; i++) x[get_global_id(0) * N + i] *= 2;
 #' }")
-#' best <- cl_tune(several, x, .global = function(defines) 4096 / defines$N, .defines = list(N =
-#' c(1, 8)), .candidates = 64) attr(best, "timings")
+#' best <- cl_tune(
+#'   several, x, .global = function(defines) 4096 / defines$N,
+#'   .defines = list(N = c(1, 8)), .candidates = 64
+#' )
+#' attr(best, "timings")
 #' @export
 cl_tune <- function(kernel, ..., .candidates = NULL, .times = 5, .defines = NULL) {
   if (missing(kernel)) fail_missing("kernel")
@@ -82,8 +85,8 @@ for_defines <- function(x, defines) {
 #' @param text String: the program's source, with all that it includes.
 #' @noRd
 define_grid <- function(defines, text) {
-  count <- if (is.data.frame(defines)) nrow(defines) else prod(lengths(defines))
   is_listed <- is.list(defines) && length(names(defines)) > 0 && all(vapply(defines, is.atomic, NA))
+  count <- if (is.data.frame(defines)) nrow(defines) else if (is_listed) prod(lengths(defines))
   if (!is_listed || !count %in% 1:1000) {
     fail_argument(".defines", "a named list of vectors that make 1 to 1000 combinations", defines)
   }

@@ -5,6 +5,9 @@
 #' uploaded. A long job shows a progress bar.
 #'
 #' @section Pieces:
+#' `f` sees only its piece. So `cl_chunked(x, colSums)` gives each piece's sums, and needs
+#' `combine = "+"` to give those of `x`.
+#'
 #' Without `size`, a piece takes an eighth of the device's free memory, and at most 256 MB. If `f`
 #' runs out of memory on it even so, pieces are halved and `f` is called again. So give `size` if
 #' the result depends on where the cuts fall.

@@ -5,9 +5,9 @@
 #' its [cl_current()], for [cl_chunked()] and for whatever else you send to it.
 #'
 #' Arrays, sparse matrices, kernels and compiled functions can be sent to the workers of parallel,
-#' future and mirai, and returned from them. Buffers and other handles cannot. Like any R function,
-#' a compiled one reads the worker's global variables, so export those. Forked workers, as of
-#' [parallel::mclapply()], cannot use a device once their parent has.
+#' future and mirai, and returned from them. Buffers and other handles cannot. A compiled function
+#' that you send yourself reads the worker's global variables, like any other, so export those.
+#' Forked workers, as of [parallel::mclapply()], cannot use a device once their parent has.
 #'
 #' @inheritParams cl_chunked
 #' @param type A character vector of the types of device to use, as in [cl_devices()]. Give `"gpu"`

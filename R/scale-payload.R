@@ -45,14 +45,22 @@ minimized <- function(x, copying) {
   switch(if (is.object(x)) "object" else typeof(x),
     list = `attributes<-`(lapply(x, minimized, copying), attributes(x)),
     closure = with_minimal_environment(x, call("function", formals(x), body(x)), copying),
-    environment = {
-      is_own <- !is_shared(x) && !nzchar(environmentName(x))
-      copy <- if (is_own) environment_copy(x, copying)
-      for (name in if (is_own) names(x)) copy_binding(name, x, copy, copying)
-      if (is_own) `attributes<-`(copy, attributes(x)) else x
-    },
+    environment = minimized_environment(x, copying),
     x
   )
+}
+
+#' Copy an environment that is a value, with all its variables, unless each worker has its own
+#' @param x Environment: the one to copy.
+#' @param copying As for minimized().
+#' @noRd
+minimized_environment <- function(x, copying) {
+  if (is_shared(x) || nzchar(environmentName(x))) {
+    return(x)
+  }
+  copy <- environment_copy(x, copying)
+  for (name in names(x)) copy_binding(name, x, copy, copying)
+  `attributes<-`(copy, attributes(x))
 }
 
 #' Move a function or a formula to copies of its environments

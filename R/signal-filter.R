@@ -5,10 +5,10 @@
 #' Gives the values of [stats::filter()], as an array: a moving average, or an autoregression.
 #'
 #' A convolution is summed directly if the filter has up to a few hundred coefficients, and else by
-#' Fourier transforms of blocks. The error is then a rounding of the values nearby. A sum that would
-#' keep under half its digits that way, or in `float` under two, is worked out directly, so zeros
-#' and signs are R's. A recursion is a parallel scan, about as accurate as R's loop even with unit
-#' roots.
+#' Fourier transforms of blocks. The error then scales with the largest values in the block. A sum
+#' that would keep under half its digits that way, or in `float` under two, is worked out directly,
+#' so zeros and signs are R's. A recursion is a parallel scan, about as accurate as R's loop even
+#' with unit roots.
 #'
 #' As in R, a convolution is `NA` wherever its window has a missing value or passes an end, and a
 #' recursion is `NA` from the first missing value on. [cl_grad()] goes through `x`, `filter` and

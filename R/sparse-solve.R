@@ -10,8 +10,9 @@
 #' @param a A square matrix: a [cl_sparse()], a [cl_array()], an R matrix or one of the Matrix
 #'   package. Or a function that takes an array like `b`, and gives the product with it.
 #' @param b A numeric vector or array, with one column.
-#' @param method A string: `"cg"` (conjugate gradients) if `a` is symmetric and positive definite,
-#'   and otherwise `"bicgstab"`, or `"gmres"`, which is steadier and holds `restart` more vectors.
+#' @param method A string. The default, `"cg"` (conjugate gradients), needs `a` to be symmetric and
+#'   positive definite. For any other choose `"bicgstab"`, or `"gmres"`, which is steadier and holds
+#'   `restart` more vectors.
 #' @param preconditioner A string: `"jacobi"` divides by the diagonal where that is not zero, and
 #'   `"none"` is the default if `a` is a function. Or a function of an array that stands for the
 #'   inverse of `a`.

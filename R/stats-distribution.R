@@ -28,14 +28,14 @@
 #' | Densities | 1e-12 | 3e-5 |
 #' | Distribution functions | 1e-10 | 4e-5 |
 #' | Continuous quantiles | 1e-10 | 1e-4 |
-#' | Discrete quantiles | exact | a count or 1e-4 |
+#' | Discrete quantiles | exact | off by one, or 1e-4 |
 #'
 #' They are against base R, or against 200-bit arithmetic where R differs by more than that. R 4.2
-#' does so mostly in `qf()` and `qhyper()`, in densities with a parameter of 1e5 or more, and in
-#' the logarithms of far tails of `pbeta()` and `pnbinom()`. As in R, a product such as
-#' `size * prob` is rounded, which at a size of 1e7 moves a far tail by up to 1e-11. A discrete
-#' quantile takes a tail that misses `p` by about 1e-14 to reach it, so `qpois(ppois(k, m), m)` is
-#' `k`. The special functions are within 1e-11 of R's, and 1e-4 in `float`.
+#' does so mostly in `qf()` and `qhyper()`, in densities with a parameter of 1e5 or more, and in the
+#' logarithms of far tails of `pbeta()` and `pnbinom()`. As in R, a product such as `size * prob` is
+#' rounded, which at a size of 1e7 moves a far tail by up to 1e-11. A discrete quantile allows `p` a
+#' relative error of about 1e-14, so `qpois(ppois(k, m), m)` is `k`. The special functions are
+#' within 1e-11 of R's, and 1e-4 in `float`.
 #'
 #' @section Differences from R:
 #' * There is no warning for a NaN, or for a count that is not whole.

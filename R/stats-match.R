@@ -12,12 +12,13 @@
 #'
 #' Only the result is downloaded. [cl_order()] and [findInterval()] give arrays in place of the R
 #' values of `order()` and `cut()`. Text, `incomparables`, `exclude`, `useNA` and Hommel's method
-#' run in base R, on the values. `max.col()` breaks ties with other random numbers than R's. A
-#' value ties only if it is near its row's greatest, where R's result can depend on their order.
+#' run in base R, on the values. `max.col()` breaks ties with other random numbers than R's. It
+#' counts as ties the values that are near their row's greatest, where R compares each with the
+#' greatest so far.
 #'
 #' If a package that is attached before ropencl exports one of these names, or one of
-#' [array-distributions] or [cl_tapply()], ropencl leaves that function in view. `ropencl::match()`
-#' and so on are still there.
+#' [array-distributions] or [cl_tapply()], ropencl does not mask it, and it then downloads arrays.
+#' Write `ropencl::match()` and so on for the device.
 #'
 #' @examplesIf cl_available()
 #' x <- cl_array(as.integer(mtcars$carb))

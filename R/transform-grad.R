@@ -9,6 +9,10 @@
 #' sums and single elements included. Data may be arrays or R vectors, and arrays are faster.
 #' Gradients compose with each other and with [cl_jit()].
 #'
+#' A gradient takes one pass backwards through `f`'s work, for any number of parameters. A Hessian
+#' takes one for each column. On a device without doubles both have about six digits, so give an
+#' optimiser a tolerance such as 1e-5.
+#'
 #' @section What has a derivative:
 #' * Arithmetic, the `Math` group, `ifelse()`, `pmin()`, `pmax()`, `beta()`, `choose()` and their
 #'   logarithms, and `psigamma()`, `besselI()` and `besselK()` in `x`.
@@ -16,20 +20,24 @@
 #'   and of groups. `weighted.mean()`, `cov()`, `cor()`, `scale()` and `mahalanobis()`.
 #' * Indexing, assignment, joins, `cumsum()` and its kin, `sort()`, `outer()` and `kronecker()`.
 #' * Dense and sparse products, `chol()`, `solve()`, triangular solves, determinants, `norm()` and
-#'   distances. Symmetric `eigen()` and `svd()`, but for vectors whose values repeat, which are an
-#'   error. The functions that [cl_batch()] has kernels for.
+#'   distances. Symmetric `eigen()` and `svd()`, except the vectors of a repeated value, which are
+#'   an error. The functions that [cl_batch()] has kernels for.
 #' * [Complex arithmetic][array-complex], `fft()`, `mvfft()`, `convolve()`, `kernapply()`, and
 #'   [cl_filter()] in place of `stats::filter()`.
 #' * Densities in their value and continuous parameters. Distribution and quantile functions in
-#'   those too, but for the `size` of a negative binomial and the F's degrees of freedom. Their
-#'   shapes have derivatives up to the second.
+#'   those too, except the `size` of a negative binomial and the F's degrees of freedom. In their
+#'   shape parameters they have only first and second derivatives.
 #' * [cl_rnorm()], [cl_runif()], [cl_rexp()] and [cl_rlnorm()], in their parameters.
 #'
-#' A value that depends on `wrt` and reaches anything else, such as C code, `qr()` or a compiled
-#' function, is a `ropencl_unsupported_error`. So is such a value that an earlier call has kept.
-#' Plain numbers that `f` keeps between calls are constants, like all other data: if it gives only
-#' such a number, there is a warning. `<`, `==` and their kin may be read freely, and any value may
-#' be printed. S3 dispatch and `inherits()` see the class of the R value.
+#' [ropencl-functions] lists each function. `matrix()`, `max(0, x)` and a prefix such as `stats::`
+#' work here too, though elsewhere they download. A value that depends on `wrt` and reaches anything
+#' else, such as C code, `qr()` or a [cl_function()], is a `ropencl_unsupported_error`. `cl_grad()`
+#' does work inside a `cl_function()`.
+#'
+#' `f` must not cache such a value for a later call, where it is an error too. A cached R number is
+#' a constant, like all other data, and there is a warning if `f` gives only that. `<`, `==` and
+#' their kin may be read freely, and any value may be printed. S3 dispatch and `inherits()` see the
+#' class of the R value.
 #'
 #' @section Kinks, ties and NA:
 #' * A branch that `ifelse()` does not take adds nothing, and neither does an NA that `na.rm` leaves
@@ -45,9 +53,9 @@
 #'
 #' @section Objectives:
 #' `fn` works out the value and the gradient together, through [cl_jit()], and keeps the gradient
-#' for a call of `gr` at the same point that comes next. The reverse holds too. So do not change
-#' the data between such a pair of calls. Long vectors and matrices among `...` go to the device
-#' once, so `f` gets them as arrays.
+#' for a call of `gr` at the same point that comes next. The reverse holds too. So do not change the
+#' data between such a pair of calls. Vectors and matrices of over 4096 numbers among `...` go to
+#' the device once, and `f` gets each as a `cl_array`.
 #'
 #' @param f A function that gives one number.
 #' @param wrt A position or a name: the argument of `f` that varies. That may be an R vector or

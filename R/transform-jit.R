@@ -10,8 +10,9 @@
 #' for what is inside lists, and for the variables that `f` and the functions it calls find outside
 #' themselves. Everything else that `f` depends on is checked at each call: other values, functions,
 #' the current context, and any R number that its R code reads, as in `if (a > 0)` or `1:n`. A
-#' change makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a
-#' row that fit none, only every 16th is recorded.
+#' change makes a new recording, so pass a loop's counter as a double and not as an integer. The
+#' last 16 are kept, and they hold no array. After 64 calls in a row that fit none, only every 16th
+#' is recorded.
 #'
 #' All arguments that are given are evaluated at the call. [cl_runif()] and its kin draw anew each
 #' time, and obey [set.seed()].
@@ -27,7 +28,7 @@
 #' * a variable outside is assigned, or an environment is read;
 #' * `f` looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or
 #'   reads files, options or the clock;
-#' * it takes more than 100,000 steps.
+#' * it records more than 100,000 operations.
 #'
 #' If `f` handles conditions, a call whose replay meets an error or a warning also runs as written.
 #'

@@ -6,8 +6,8 @@
 
 # R's closures that work on arrays once the functions that they call are lifted.
 followed_functions <- c(
-  "append", "cov2cor", "det", "dmultinom", "IQR", "lapply", "mad", "mahalanobis", "Map", "mapply",
-  "Reduce", "replace", "replicate", "sapply", "sd", "simplify2array", "split<-", "unsplit"
+  "%o%", "append", "cov2cor", "det", "dmultinom", "IQR", "lapply", "mad", "mahalanobis", "Map",
+  "mapply", "Reduce", "replace", "replicate", "sapply", "sd", "simplify2array", "split<-", "unsplit"
 )
 
 # A function that prints may read any value, and so may these when they make text for it.

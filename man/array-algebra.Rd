@@ -183,9 +183,9 @@ reads \code{x} once. So does \code{crossprod(x, x * w)}, for up to 64 columns an
 
 Products, \code{chol}, \code{solve}, \code{qr} and the distances run on the device. On a GPU so do \code{svd},
 \code{prcomp} and symmetric \code{eigen}, as accurately as by LAPACK, and with a workspace of at most six
-times the matrix. On a CPU, and up to 64 rows or columns, those three use R's LAPACK. But if a
-matrix is about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of its
-QR factorisation.
+times the matrix. On a CPU, or for at most 64 rows or columns, those three use R's LAPACK. But if
+a matrix is about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of
+its QR factorisation.
 
 \code{eigen} of a matrix that is not symmetric runs in LAPACK. \code{qr(LAPACK = TRUE)} and complex
 eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows,
@@ -200,8 +200,9 @@ memory is not counted, and it keeps its driver's context until R ends.
 \item The package's portable kernels, which also take over if one of the others fails to build.
 }
 
-\code{"portable"} and \code{"clblast"} force a choice. Only the latter applies to the products that fuse.
-The former also gives every spectrum to the package's kernels.
+\code{"portable"} and \code{"clblast"} force a choice. Products that fuse keep their own kernels, unless it
+is \code{"clblast"}. With \code{"portable"}, \code{svd} and symmetric \code{eigen} also run in the package's kernels,
+at any size and on any device.
 }
 
 \section{Differences from R}{

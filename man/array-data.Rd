@@ -27,12 +27,13 @@ R's functions, with R's arguments. They work on the device if the data is a \cod
 
 Only the result is downloaded. \code{\link[=cl_order]{cl_order()}} and \code{\link[=findInterval]{findInterval()}} give arrays in place of the R
 values of \code{order()} and \code{cut()}. Text, \code{incomparables}, \code{exclude}, \code{useNA} and Hommel's method
-run in base R, on the values. \code{max.col()} breaks ties with other random numbers than R's. A
-value ties only if it is near its row's greatest, where R's result can depend on their order.
+run in base R, on the values. \code{max.col()} breaks ties with other random numbers than R's. It
+counts as ties the values that are near their row's greatest, where R compares each with the
+greatest so far.
 
 If a package that is attached before ropencl exports one of these names, or one of
-\link{array-distributions} or \code{\link[=cl_tapply]{cl_tapply()}}, ropencl leaves that function in view. \code{ropencl::match()}
-and so on are still there.
+\link{array-distributions} or \code{\link[=cl_tapply]{cl_tapply()}}, ropencl does not mask it, and it then downloads arrays.
+Write \code{ropencl::match()} and so on for the device.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

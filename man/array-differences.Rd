@@ -29,10 +29,10 @@ and R passes over the new class's \code{print()} method at the prompt. Collect a
 or a constructor such as \code{survival::Surv()}, give it a class.
 \item \code{data.frame(x)} makes a plain column. \code{d$x <- x}, tibbles and data tables keep the array.
 dplyr's verbs take such columns, but will not put logical values after an array's numbers.
-\item Once a package with S4 methods for \code{[} or \code{[[} is loaded, such as Matrix, a function cannot
-pass a missing argument on as an empty index, and R evaluates an index that is a symbol.
-\item As with Matrix, an error in evaluating the \code{Y} of \code{kronecker()} becomes a plain one. R does
-that to \code{X} by itself.
+\item Once Matrix or another package with S4 methods for \code{[} is loaded, \code{x[i, ]} is an error if \code{i}
+is a missing argument, and an index such as \code{quote(a)} is evaluated.
+\item An error that is raised while \code{kronecker()} evaluates \code{X} or \code{Y} loses its class, as it does
+with Matrix.
 }
 }
 

@@ -92,16 +92,16 @@ scale. For the logarithm of a density below 1 in size, the error is absolute.\ta
    Densities \tab 1e-12 \tab 3e-5 \cr
    Distribution functions \tab 1e-10 \tab 4e-5 \cr
    Continuous quantiles \tab 1e-10 \tab 1e-4 \cr
-   Discrete quantiles \tab exact \tab a count or 1e-4 \cr
+   Discrete quantiles \tab exact \tab off by one, or 1e-4 \cr
 }
 
 
 They are against base R, or against 200-bit arithmetic where R differs by more than that. R 4.2
-does so mostly in \code{qf()} and \code{qhyper()}, in densities with a parameter of 1e5 or more, and in
-the logarithms of far tails of \code{pbeta()} and \code{pnbinom()}. As in R, a product such as
-\code{size * prob} is rounded, which at a size of 1e7 moves a far tail by up to 1e-11. A discrete
-quantile takes a tail that misses \code{p} by about 1e-14 to reach it, so \code{qpois(ppois(k, m), m)} is
-\code{k}. The special functions are within 1e-11 of R's, and 1e-4 in \code{float}.
+does so mostly in \code{qf()} and \code{qhyper()}, in densities with a parameter of 1e5 or more, and in the
+logarithms of far tails of \code{pbeta()} and \code{pnbinom()}. As in R, a product such as \code{size * prob} is
+rounded, which at a size of 1e7 moves a far tail by up to 1e-11. A discrete quantile allows \code{p} a
+relative error of about 1e-14, so \code{qpois(ppois(k, m), m)} is \code{k}. The special functions are
+within 1e-11 of R's, and 1e-4 in \code{float}.
 }
 
 \section{Differences from R}{

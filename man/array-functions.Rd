@@ -217,16 +217,21 @@ argument that has no device form, such as text. \code{\link[=cl_trace]{cl_trace(
 }
 
 
-Products, factorisations and distances are in \link{array-algebra}, summaries of groups and lines in
-\code{\link[=cl_tapply]{cl_tapply()}}, \code{match()}, \code{table()} and their kin in \link{array-data}, and \code{fft()} and \code{acf()} in
-\link{array-signals}. \link{ropencl-functions} has them all in one table.
+Products, factorisations and distances are in \link{array-algebra}, summaries of groups, rows and
+columns in \code{\link[=cl_tapply]{cl_tapply()}}, \code{match()}, \code{table()} and their kin in \link{array-data}, and \code{fft()} and
+\code{acf()} in \link{array-signals}. \link{ropencl-functions} has them all in one table.
 
-All but the copies and the sorts fuse with the expression below them. Margins also fuse with what
-uses them, and share a pass if they are written before any is read. \code{\link[=cl_jit]{cl_jit()}} does the same for
-sums. An index may be an R value or an array, and is fastest if it is a range. An assignment
-makes a new array, so it takes time for every element.
-\code{outer()} and \code{sweep()} take any function that works on arrays. Sums are compensated, variances
-take two passes, and repeating a reduction on the same device gives the same bits.
+All but the copies and the sorts \emph{fuse} with their arguments: \code{sum(x^2)} is one kernel, and never
+stores \code{x^2}. Margins also fuse with what uses them. After \verb{a <- colSums(x); b <- colSums(x^2)},
+reading either works out both in one pass. \code{\link[=cl_jit]{cl_jit()}} does the same for sums.
+
+\code{matrix()}, \code{array()}, \code{\%o\%} and \code{as.double()} with its kin give R values, so they download. To
+stay on the device, write \code{dim(x) <- d}, \code{outer()} and \code{cl_array(x, "double")}.
+
+An index may be an R value or an array, and is fastest if it is a range. An assignment makes a
+new array, so it takes time for every element. \code{outer()} and \code{sweep()} take any function that
+works on arrays. Sums are compensated, variances take two passes, and repeating a reduction on
+the same device gives the same bits.
 
 R dispatches \code{c()}, \code{max()}, \code{log()}, \code{round()}, \code{rep()} and their kin on the first argument
 only. So \code{max(x, 0)} runs on the device, and \code{max(0, x)} on the host.

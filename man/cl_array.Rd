@@ -20,9 +20,9 @@ cl_collect(x)
 cl_compute(x)
 }
 \arguments{
-\item{x}{A numeric or logical vector, matrix, array or data frame; a buffer, which is copied; or
-a \code{cl_array} or \code{\link[=cl_sparse]{cl_sparse()}}. \code{cl_collect()} and \code{cl_compute()} give any other R value back as
-it is.}
+\item{x}{A numeric, logical or complex vector, matrix or array; a data frame, which becomes a
+matrix; a buffer, which is copied; or a \code{cl_array} or \code{\link[=cl_sparse]{cl_sparse()}}. \code{cl_collect()} and
+\code{cl_compute()} give any other R value back as it is.}
 
 \item{type}{A string: \code{"double"}, \code{"float"}, \code{"integer"}, \code{"logical"}, \code{"complex"} or
 \code{"complex_float"}. \code{NULL} keeps the type.}
@@ -76,10 +76,11 @@ the device, as by \code{\link[=as.integer]{as.integer()}} and its kin.
 
 \section{Saving}{
 
-\code{\link[=saveRDS]{saveRDS()}}, \code{\link[=save]{save()}} and sending to a socket worker carry the values and the type,
-computing them first. They go to the current context at first use. \code{version = 2} keeps the
-values, but a \code{float} array comes back as \code{double}. Otherwise ropencl must be installed where an
-array is read, or R gives an empty vector with a warning. Save \code{cl_collect(x)} for other readers.
+\code{\link[=saveRDS]{saveRDS()}}, \code{\link[=save]{save()}} and sending to a socket worker carry the values and the type, computing
+them first. They go to the current context at first use. ropencl must be installed where the file
+is read, or R gives an empty vector with a warning. For other readers, save \code{cl_collect(x)}.
+\code{saveRDS(version = 2)} also keeps the plain values, but a \code{float} array then comes back as
+\code{double}.
 }
 
 \examples{

@@ -24,9 +24,9 @@ its \code{\link[=cl_current]{cl_current()}}, for \code{\link[=cl_chunked]{cl_chu
 }
 \details{
 Arrays, sparse matrices, kernels and compiled functions can be sent to the workers of parallel,
-future and mirai, and returned from them. Buffers and other handles cannot. Like any R function,
-a compiled one reads the worker's global variables, so export those. Forked workers, as of
-\code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot use a device once their parent has.
+future and mirai, and returned from them. Buffers and other handles cannot. A compiled function
+that you send yourself reads the worker's global variables, like any other, so export those.
+Forked workers, as of \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot use a device once their parent has.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

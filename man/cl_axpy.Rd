@@ -47,7 +47,7 @@ cl_trsm(
 \item{x, y, a, b, c}{Buffers of \code{double}, or all of \code{float}. An input may also be an array, and must
 not overlap the output.}
 
-\item{m, n, k}{Whole numbers.}
+\item{m, n, k}{Whole numbers: the dimensions, as under Details.}
 
 \item{transpose, transpose_a, transpose_b}{Flags: whether \code{op()} is \code{t()}.}
 

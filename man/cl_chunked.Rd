@@ -38,6 +38,9 @@ uploaded. A long job shows a progress bar.
 }
 \section{Pieces}{
 
+\code{f} sees only its piece. So \code{cl_chunked(x, colSums)} gives each piece's sums, and needs
+\code{combine = "+"} to give those of \code{x}.
+
 Without \code{size}, a piece takes an eighth of the device's free memory, and at most 256 MB. If \code{f}
 runs out of memory on it even so, pieces are halved and \code{f} is called again. So give \code{size} if
 the result depends on where the cuts fall.

@@ -28,7 +28,8 @@ use. If it is released or lost, the next use makes a new one on the same device.
 }
 \details{
 A device always stands for one and the same context, here and in any \code{context} argument, so
-switching back to a device finds its buffers and kernels still usable.
+switching back to a device finds its buffers and kernels still usable. Objects of two contexts
+cannot meet in one call: \code{cl_array(x, context =)} moves an array.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

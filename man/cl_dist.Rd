@@ -38,7 +38,7 @@ come from the differences themselves, so close points far from the origin lose n
 As in \code{\link[=dist]{dist()}}, a column in which two points have no difference, because of NA, is left out, and
 the sum is scaled up for it. With no column left the distance is NA.
 
-The powers of \code{float} differences have at least the range of doubles.
+Squares and other powers of \code{float} differences overflow no sooner than doubles would.
 
 \code{cl_knn()} compares every query with every point, a block at a time, and never holds all the
 distances. A query that is in \code{x} finds itself, or its first copy. Ties go to the earlier row,

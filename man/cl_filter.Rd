@@ -36,10 +36,10 @@ Gives the values of \code{\link[stats:filter]{stats::filter()}}, as an array: a 
 }
 \details{
 A convolution is summed directly if the filter has up to a few hundred coefficients, and else by
-Fourier transforms of blocks. The error is then a rounding of the values nearby. A sum that would
-keep under half its digits that way, or in \code{float} under two, is worked out directly, so zeros
-and signs are R's. A recursion is a parallel scan, about as accurate as R's loop even with unit
-roots.
+Fourier transforms of blocks. The error then scales with the largest values in the block. A sum
+that would keep under half its digits that way, or in \code{float} under two, is worked out directly,
+so zeros and signs are R's. A recursion is a parallel scan, about as accurate as R's loop even
+with unit roots.
 
 As in R, a convolution is \code{NA} wherever its window has a missing value or passes an end, and a
 recursion is \code{NA} from the first missing value on. \code{\link[=cl_grad]{cl_grad()}} goes through \code{x}, \code{filter} and

@@ -34,12 +34,13 @@ expression uses.}
 \value{
 \itemize{
 \item \code{cl_function()} gives a function with the arguments and defaults of \code{f}. They recycle, as in
-arithmetic. Its result is an array if any argument is one, and otherwise an R value. If \code{f}
+arithmetic. Its result is a \code{cl_array} if any argument is one, and otherwise an R value. If \code{f}
 gives a vector, that is a matrix with a row for each element; if a list, a list of such
 results.
-\item \code{cl_replicate()} gives an array, with a column for each run if the value is a vector.
-\item \code{cl_apply()} gives what \code{\link[=apply]{apply()}} would: an array if \code{x} is one. But if \code{f} gives a list, so
-does this, with such a result for each member.
+\item \code{cl_replicate()} always gives a \code{cl_array}, with a column for each run if the value is a
+vector.
+\item \code{cl_apply()} gives what \code{\link[=apply]{apply()}} would, as a \code{cl_array} if \code{x} is one. But if \code{f} gives a
+list, so does this, with such a result for each member.
 }
 }
 \description{
@@ -49,6 +50,10 @@ expression many times, and \code{cl_apply()} a function on each row or column. R
 their specification.
 }
 \details{
+Each argument is one number at a time, so \code{function(a, v) sum(a * v)} sums nothing. Data that
+every element needs must be a variable from outside the function. \code{sum(v)} and \code{mean(v)} of an
+argument warn of this.
+
 A function is translated at its first call, and again only for other types of arguments.
 \code{cl_replicate()} and \code{cl_apply()} keep the translations of their last 32 functions.
 \code{\link[=cl_explain]{cl_explain()}} shows the code.
@@ -95,34 +100,35 @@ no memory, so \code{sum(dnorm(data, mu, log = TRUE))} and \code{mean(data[data >
 Other vectors have at most 2^24 elements. Those that are known to have at most 256 are the
 fastest. The rest lie in device memory, and as many elements run at once as fit there.
 
-Strings, names, and the members of a list must be known when compiling. An argument whose
-default is strings takes strings, which are the same for all elements. A list has at most 256.
-Names that the data decide, as after \code{sort()}, are dropped and cannot be used as an index. Nor
-can those of a vector, rows or columns from outside that has more than 64.
+Strings, names, and the members of a list must be known when compiling. An argument whose default
+is a string takes one, which is the same for all elements. A list has at most 256 members. Names
+that the data decide, as after \code{sort()}, are dropped. A vector or matrix from outside can be
+indexed by name only where it has at most 64 names.
 
 Each element draws from a stream of its own, which \code{\link[=set.seed]{set.seed()}} governs as for \code{\link[=cl_runif]{cl_runif()}}.
 
-\code{cl_grad(g)} goes through loops and branches. It costs about as much as \code{g} for each number that
-it is taken in. It does not go through \code{uniroot()}, \code{optimize()} or \code{optim()}, but can be their
-\code{gr}.
+\code{cl_grad(g)} goes through loops and branches. It works in forward mode, so for p parameters it
+costs about p calls of \code{g}. It does not go through \code{uniroot()}, \code{optimize()} or \code{optim()}, but
+can be their \code{gr}.
 }
 
 \section{Errors}{
 
 What cannot be compiled is a \code{ropencl_unsupported_error}, before anything runs. It names the
 call, its \code{line}, and what to write in its place. Where R would stop, or calls \code{warning()}, the
-call raises a \code{ropencl_runtime_error}, whose field \code{element} is the first that failed. A \code{sum()}
-or \code{mean()} of an argument gets only one element of it, and so a \code{ropencl_elementwise_warning}.
+call raises a \code{ropencl_runtime_error}, whose field \code{element} is the first that failed.
+}
 
-Only a function that cannot fail stays lazy and fuses with the expression around it: one with a
-single result, whose loops have a constant length, and that has no \code{if} or index that could meet
-NA or 0. Use \code{ifelse()} for that. Others run at once, in slices, with a progress bar if they are
-long. So do those with over 256 elements in local vectors, those with a long loop after an \code{if}
-or millions of operations for one element, and those that draw a count that could be too large
-for an integer.
+\section{Running}{
 
-Ctrl-C ends the call, and the device then finishes its slice, which takes about half a second at
-most. One element is never cut, so a GPU's watchdog may end one that takes seconds by itself.
+A simple function is lazy, and fuses with the expression around it. It must have one result and
+loops of constant length, and be unable to fail: \code{if} and \code{[} can fail on NA, where \code{ifelse()}
+cannot. It must also be light, with at most 256 elements in local vectors, no long loop after an
+\code{if}, under a million or so operations, and no draw that could overflow an integer.
+
+Any other function runs at once, in slices of its elements, with a progress bar if it is long.
+Ctrl-C ends the call. One element is never cut short, so \link[=ropencl-drivers]{a GPU's watchdog} may
+end one that takes seconds by itself.
 }
 
 \section{Differences from R}{
@@ -131,18 +137,19 @@ Besides \link[=array-differences]{those of arrays}:
 \itemize{
 \item The result has the widest type that it can take, and one length for all elements. Inside the
 function, a variable that takes several types means what it does in R: a logical is a mask, and
-an integer overflows. But one that is complex at times is so always, even where R would take
-the root of a negative real.
+an integer overflows. But a variable that is ever complex is always complex, so its \code{sqrt()} of
+-1 is \code{1i} and never NaN.
 \item Complex numbers are stored only in vectors that are known to have at most 256, and \code{cl_grad()}
 inside compiled code does not go through them.
 \item \code{a:b} gives an integer result only if \code{a} is an integer or known when compiling. With
 \code{length.out}, \code{seq()} does so only from integers \code{from} and \code{by}. \code{ifelse()} on a vector that
 is all NA has the type of its branches, and \code{quantile()} and \code{seq(from, to, length.out)} are
 real.
-\item \code{rpois()} and its kin give integers, and a count past 2^31 - 1 is an error. But they give
-reals if their parameters allow such a count, and are constants or single numbers from outside.
-\item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}, and so is an
-integer in a variable that is at times real.
+\item \code{rpois()} and its kin give integers, and a count past 2^31 - 1 is an error. They give reals
+instead where a constant parameter, or a single number from outside, shows that the count could
+be so large.
+\item If the arrays involved are \code{float}, and none is \code{double}, all reals are \code{float}. A variable
+that holds both integers and reals then keeps integers only up to 2^24.
 \item Sums are compensated, so they may be more exact than R's. Neither they nor products overflow
 on the way to a result that fits.
 \item There is no recursion. For numbers from outside that have an S3 class, your own method of a
@@ -160,9 +167,9 @@ except that a \code{uniroot()} that does not converge is an error.
 \item \code{solve()} may return for a matrix that R calls computationally singular, since it takes a lower
 bound of the condition number. \code{integrate()} does not extrapolate, so it may take more
 subdivisions. \code{all.equal()} gives \code{FALSE} in place of a message.
-\item A result that is one number has the names of the arguments, not its own. A matrix in the result
-becomes a vector. \code{cl_function()} refuses one that it has made with both row and column names
-as its whole result, since those would be lost: write \code{c()} around it.
+\item If \code{f} gives one number, its name is dropped, and the result takes its names from the
+arguments. If \code{f} gives a matrix, that becomes a vector. One with both row and column names is
+refused, since those would be lost: write \code{c()} around it.
 }
 }
 

@@ -39,6 +39,10 @@ argument, and gives plain R values.
 \code{sapply()} and your own functions. While it runs, all that depends on \code{wrt} is a \code{\link[=cl_array]{cl_array()}},
 sums and single elements included. Data may be arrays or R vectors, and arrays are faster.
 Gradients compose with each other and with \code{\link[=cl_jit]{cl_jit()}}.
+
+A gradient takes one pass backwards through \code{f}'s work, for any number of parameters. A Hessian
+takes one for each column. On a device without doubles both have about six digits, so give an
+optimiser a tolerance such as 1e-5.
 }
 \section{What has a derivative}{
 
@@ -49,21 +53,25 @@ logarithms, and \code{psigamma()}, \code{besselI()} and \code{besselK()} in \cod
 and of groups. \code{weighted.mean()}, \code{cov()}, \code{cor()}, \code{scale()} and \code{mahalanobis()}.
 \item Indexing, assignment, joins, \code{cumsum()} and its kin, \code{sort()}, \code{outer()} and \code{kronecker()}.
 \item Dense and sparse products, \code{chol()}, \code{solve()}, triangular solves, determinants, \code{norm()} and
-distances. Symmetric \code{eigen()} and \code{svd()}, but for vectors whose values repeat, which are an
-error. The functions that \code{\link[=cl_batch]{cl_batch()}} has kernels for.
+distances. Symmetric \code{eigen()} and \code{svd()}, except the vectors of a repeated value, which are
+an error. The functions that \code{\link[=cl_batch]{cl_batch()}} has kernels for.
 \item \link[=array-complex]{Complex arithmetic}, \code{fft()}, \code{mvfft()}, \code{convolve()}, \code{kernapply()}, and
 \code{\link[=cl_filter]{cl_filter()}} in place of \code{stats::filter()}.
 \item Densities in their value and continuous parameters. Distribution and quantile functions in
-those too, but for the \code{size} of a negative binomial and the F's degrees of freedom. Their
-shapes have derivatives up to the second.
+those too, except the \code{size} of a negative binomial and the F's degrees of freedom. In their
+shape parameters they have only first and second derivatives.
 \item \code{\link[=cl_rnorm]{cl_rnorm()}}, \code{\link[=cl_runif]{cl_runif()}}, \code{\link[=cl_rexp]{cl_rexp()}} and \code{\link[=cl_rlnorm]{cl_rlnorm()}}, in their parameters.
 }
 
-A value that depends on \code{wrt} and reaches anything else, such as C code, \code{qr()} or a compiled
-function, is a \code{ropencl_unsupported_error}. So is such a value that an earlier call has kept.
-Plain numbers that \code{f} keeps between calls are constants, like all other data: if it gives only
-such a number, there is a warning. \code{<}, \code{==} and their kin may be read freely, and any value may
-be printed. S3 dispatch and \code{inherits()} see the class of the R value.
+\link{ropencl-functions} lists each function. \code{matrix()}, \code{max(0, x)} and a prefix such as \verb{stats::}
+work here too, though elsewhere they download. A value that depends on \code{wrt} and reaches anything
+else, such as C code, \code{qr()} or a \code{\link[=cl_function]{cl_function()}}, is a \code{ropencl_unsupported_error}. \code{cl_grad()}
+does work inside a \code{cl_function()}.
+
+\code{f} must not cache such a value for a later call, where it is an error too. A cached R number is
+a constant, like all other data, and there is a warning if \code{f} gives only that. \code{<}, \code{==} and
+their kin may be read freely, and any value may be printed. S3 dispatch and \code{inherits()} see the
+class of the R value.
 }
 
 \section{Kinks, ties and NA}{
@@ -85,9 +93,9 @@ derivative is 0.
 \section{Objectives}{
 
 \code{fn} works out the value and the gradient together, through \code{\link[=cl_jit]{cl_jit()}}, and keeps the gradient
-for a call of \code{gr} at the same point that comes next. The reverse holds too. So do not change
-the data between such a pair of calls. Long vectors and matrices among \code{...} go to the device
-once, so \code{f} gets them as arrays.
+for a call of \code{gr} at the same point that comes next. The reverse holds too. So do not change the
+data between such a pair of calls. Vectors and matrices of over 4096 numbers among \code{...} go to
+the device once, and \code{f} gets each as a \code{cl_array}.
 }
 
 \examples{

@@ -24,8 +24,9 @@ Arrays and R doubles are inputs, and new values need no new recording. That hold
 for what is inside lists, and for the variables that \code{f} and the functions it calls find outside
 themselves. Everything else that \code{f} depends on is checked at each call: other values, functions,
 the current context, and any R number that its R code reads, as in \verb{if (a > 0)} or \code{1:n}. A
-change makes a new recording. The last 16 are kept, and they hold no array. After 64 calls in a
-row that fit none, only every 16th is recorded.
+change makes a new recording, so pass a loop's counter as a double and not as an integer. The
+last 16 are kept, and they hold no array. After 64 calls in a row that fit none, only every 16th
+is recorded.
 
 All arguments that are given are evaluated at the call. \code{\link[=cl_runif]{cl_runif()}} and its kin draw anew each
 time, and obey \code{\link[=set.seed]{set.seed()}}.
@@ -43,7 +44,7 @@ length or the names of a result change with the values, as those of \code{x[x > 
 \item a variable outside is assigned, or an environment is read;
 \item \code{f} looks at its own call, signals a warning, uses buffers, kernels or compiled C code, or
 reads files, options or the clock;
-\item it takes more than 100,000 steps.
+\item it records more than 100,000 operations.
 }
 
 If \code{f} handles conditions, a call whose replay meets an error or a warning also runs as written.

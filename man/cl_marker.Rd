@@ -24,7 +24,9 @@ work waits for a barrier. It also waits for a marker, unless the queue is out of
 }
 \details{
 Transfers give no event and take no \code{after}: put a marker behind one, or a barrier before it.
-Reads and writes past 64 KB are the exception, as they do not go through your queue.
+That does not hold for reads and writes of over 64 KB, which use a queue of their own. They
+follow the earlier work on their buffer, and are done when they return. To have one follow other
+work, call \code{\link[=cl_wait]{cl_wait()}} first.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

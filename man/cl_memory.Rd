@@ -19,11 +19,14 @@ it invisibly, after collecting and emptying the pool.
 }
 \description{
 R's collector cannot see device memory, so each context counts its own. Freed blocks wait in a
-pool to be used again. R's collector runs before memory gets tight, and an allocation that
-fails is tried again after collecting and emptying the pool. So \code{cl_gc()} is needed only to
-hand memory back to other programs.
+pool to be used again. R's collector runs before memory gets tight, and an allocation that fails
+is tried again after collecting and emptying the pool. So \code{cl_gc()} is needed only to hand memory
+back to other programs.
 }
 \details{
+To free an array, remove the variables that hold it. One that is not yet computed holds its
+operands too, until \code{\link[=cl_compute]{cl_compute()}}.
+
 The limit is the device's memory. On a device that shares the host's, it is at most three
 quarters of what \code{ulimit -v} and the container allow. \code{options(ropencl.memory_limit = bytes)}
 lowers it.

@@ -15,7 +15,7 @@ A named numeric vector of seconds, after waiting for the event: when it was \cod
 context was made, and the time \code{elapsed} from start to end.
 }
 \description{
-Time a launch on the device
+Reads the device's own clock, which leaves out R's part. \code{\link[=cl_bench]{cl_bench()}} times whole expressions.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

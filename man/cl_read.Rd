@@ -35,7 +35,7 @@ of the elements as the device holds them, in which a vector of three takes the r
 A raw vector of one element's size is that element's bytes.}
 }
 \value{
-\code{cl_read()} gives a plain vector, for an image an array, and for \link[=cl_struct]{structs} a
+\code{cl_read()} gives a plain vector, for an image an R array, and for \link[=cl_struct]{structs} a
 data frame. The others give the changed buffer, invisibly.
 }
 \description{

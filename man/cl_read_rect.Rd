@@ -49,7 +49,7 @@ of the elements as the device holds them, in which a vector of three takes the r
 \item{x}{A numeric, logical, raw, complex or \code{integer64} vector or array.}
 }
 \value{
-\code{cl_read_rect()} gives an array. The others give the changed memory, invisibly.
+\code{cl_read_rect()} gives an R array. The others give the changed memory, invisibly.
 }
 \description{
 These move a block of up to three dimensions, out of or into an image or a buffer that holds an

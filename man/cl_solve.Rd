@@ -21,8 +21,9 @@ package. Or a function that takes an array like \code{b}, and gives the product 
 
 \item{b}{A numeric vector or array, with one column.}
 
-\item{method}{A string: \code{"cg"} (conjugate gradients) if \code{a} is symmetric and positive definite,
-and otherwise \code{"bicgstab"}, or \code{"gmres"}, which is steadier and holds \code{restart} more vectors.}
+\item{method}{A string. The default, \code{"cg"} (conjugate gradients), needs \code{a} to be symmetric and
+positive definite. For any other choose \code{"bicgstab"}, or \code{"gmres"}, which is steadier and holds
+\code{restart} more vectors.}
 
 \item{preconditioner}{A string: \code{"jacobi"} divides by the diagonal where that is not zero, and
 \code{"none"} is the default if \code{a} is a function. Or a function of an array that stands for the

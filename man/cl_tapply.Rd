@@ -40,7 +40,8 @@ more for its columns. An empty group has NA.
 \code{\link[base:apply]{base::apply()}}.
 }
 \details{
-These functions of R have kernels of their own, for groups and lines of any length:\tabular{ll}{
+These functions of R have kernels of their own, for groups and \emph{lines} (rows or columns) of any
+length:\tabular{ll}{
    Functions \tab Further arguments \cr
    \code{sum}, \code{mean}, \code{var}, \code{sd}, \code{min}, \code{max}, \code{any}, \code{all}, \code{median} \tab \code{na.rm} \cr
    \code{IQR} \tab \code{na.rm}, \code{type} \cr

@@ -51,7 +51,10 @@ twice(x, .local = best)
 several <- cl_kernel(defines = list(N = 1), "kernel void several(global float *x) {
   for (int i = 0; i < N; i++) x[get_global_id(0) * N + i] *= 2;
 }")
-best <- cl_tune(several, x, .global = function(defines) 4096 / defines$N, .defines = list(N =
-c(1, 8)), .candidates = 64) attr(best, "timings")
+best <- cl_tune(
+  several, x, .global = function(defines) 4096 / defines$N,
+  .defines = list(N = c(1, 8)), .candidates = 64
+)
+attr(best, "timings")
 \dontshow{\}) # examplesIf}
 }

@@ -14,7 +14,7 @@ cl_complete(event, failed = FALSE)
 
 \item{event}{An event from \code{cl_user_event()}.}
 
-\item{failed}{A flag.}
+\item{failed}{A flag: whether the work that waited is to count as failed.}
 }
 \value{
 The event; from \code{cl_complete()}, invisibly.

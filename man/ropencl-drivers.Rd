@@ -9,8 +9,8 @@ loader}, a small library that lists them. After installing either, restart R and
 \code{\link[=cl_sitrep]{cl_sitrep()}}, which shows what was found and says what is missing.
 }
 \details{
-ropencl is tested on Linux with PoCL, NVIDIA's driver and Intel's runtime for CPUs. The others
-follow the same standard, but it has not run on them.
+ropencl is tested on Linux with PoCL, NVIDIA's driver and Intel's runtime for CPUs. Other drivers
+follow the same standard, but it has not run on them, or on Windows or macOS.
 }
 \section{Linux}{
 

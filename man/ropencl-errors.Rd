@@ -13,7 +13,7 @@ Every error inherits from \code{ropencl_error} and from one of these:
    \code{ropencl_build_error} \tab Source that does not compile. Fields: \code{log}, \code{file} and \code{line}. \cr
    \code{ropencl_memory_error} \tab Too little memory, even after collecting and emptying the pool. \cr
    \code{ropencl_device_error} \tab No loader, no device, or a device that lacks a feature. \cr
-   \code{ropencl_state_error} \tab A handle that was released, restored from disk or used after a fork. \cr
+   \code{ropencl_state_error} \tab A released or restored handle, use after a fork, or a dead worker. \cr
    \code{ropencl_unsupported_error} \tab Something that ropencl cannot put on a device. \cr
    \code{ropencl_runtime_error} \tab A compiled R function that stopped. Field: \code{element}. \cr
    \code{ropencl_numeric_error} \tab A matrix that is singular, not positive definite or not finite. \cr
@@ -22,8 +22,20 @@ Every error inherits from \code{ropencl_error} and from one of these:
 
 
 An error from a failed OpenCL call has the fields \code{code} (such as \code{-5}), \code{status}
-(\code{"CL_OUT_OF_RESOURCES"}) and \code{routine}.
+(\code{"CL_OUT_OF_RESOURCES"}) and \code{routine}. One from \code{\link[=cl_chunked]{cl_chunked()}} has the \code{piece}.
 }
+\section{Warnings and messages}{
+
+Warnings inherit from \code{ropencl_warning}. These have classes of their own:\tabular{ll}{
+   Class \tab Cause \cr
+   \code{ropencl_precision_warning} \tab Doubles became \code{float}, on a device without them. \cr
+   \code{ropencl_convergence_warning} \tab \code{\link[=cl_solve]{cl_solve()}} or \code{\link[=cl_svds]{cl_svds()}} did not reach its tolerance. \cr
+   \code{ropencl_elementwise_warning} \tab A \code{\link[=cl_function]{cl_function()}} sums one element of an argument. \cr
+   \code{ropencl_download_message} \tab A large array was downloaded unasked: see \link{ropencl-options}. \cr
+   \code{ropencl_jit_message} \tab A function from \code{\link[=cl_jit]{cl_jit()}} cannot be replayed. \cr
+}
+}
+
 \section{After an error}{
 
 What you had before the call still works, unless the message says that the driver lost the

@@ -14,14 +14,15 @@ These are read at each use.
 values or more. \code{"message"}, the default, says so once for each function that does, with the
 class \code{ropencl_download_message}. \code{"allow"} says nothing, and \code{"error"} raises a
 \code{ropencl_unsupported_error}. Asking for the values, as \code{\link[=cl_collect]{cl_collect()}}, \code{\link[=as.vector]{as.vector()}}, printing
-and saving do, never counts. \code{\link[=cl_trace]{cl_trace()}} shows such reads of any size.
+and saving do, never counts. \code{\link[=cl_trace]{cl_trace()}} shows such reads of any size. An array keeps what it
+has downloaded, so only its first read counts.
 \item \code{ropencl.memory_limit}: the most bytes of device memory that each context may use. See
 \code{\link[=cl_memory]{cl_memory()}}.
 \item \code{ropencl.threads}: the most threads that a transfer uses. The default is one for each core,
 up to 16, or 2 under \verb{R CMD check}.
 \item \code{ropencl.blas}: what runs matrix products: \code{"auto"}, \code{"portable"} or \code{"clblast"}. See
 \link{array-algebra}.
-\item \code{ropencl.transfer}: how transfers past 64 KB travel. \code{"auto"}, the default, is \code{"mapped"} on
+\item \code{ropencl.transfer}: how transfers of over 64 KB travel. \code{"auto"}, the default, is \code{"mapped"} on
 devices that share the host's memory and \code{"staged"} (through pinned memory) on others.
 \item \code{cli.progress_show_after}: the seconds until a progress bar shows. \code{Inf} turns them off.
 }

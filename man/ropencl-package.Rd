@@ -13,15 +13,17 @@ Start with \code{vignette("ropencl")}. \code{\link[=cl_sitrep]{cl_sitrep()}} sho
    To \tab See \cr
    run R expressions on a device \tab \code{\link[=cl_array]{cl_array()}}, \link{array-functions}, \link{array-differences} \cr
    look one function up \tab \link{ropencl-functions} \cr
-   do linear algebra \tab \link{array-algebra}, \code{\link[=cl_sparse]{cl_sparse()}} \cr
-   use distributions \tab \link{array-distributions}, \code{\link[=cl_runif]{cl_runif()}}, \code{\link[=cl_rt]{cl_rt()}} \cr
+   sort, match, and summarise by group \tab \link{array-data}, \code{\link[=cl_tapply]{cl_tapply()}}, \code{\link[=cl_apply]{cl_apply()}} \cr
+   do linear algebra \tab \link{array-algebra}, \code{\link[=cl_batch]{cl_batch()}}, \code{\link[=cl_dist]{cl_dist()}} \cr
+   use sparse matrices \tab \code{\link[=cl_sparse]{cl_sparse()}}, \code{\link[=cl_solve]{cl_solve()}}, \code{\link[=cl_svds]{cl_svds()}} \cr
+   use distributions \tab \link{array-distributions}, \code{\link[=cl_runif]{cl_runif()}}, \code{\link[=cl_rt]{cl_rt()}}, \code{\link[=cl_sample]{cl_sample()}} \cr
    transform and filter series \tab \link{array-signals}, \code{\link[=cl_filter]{cl_filter()}}, \link{array-complex} \cr
    make it fast \tab \code{vignette("speed")}, \code{\link[=cl_jit]{cl_jit()}} \cr
    fit a model, with exact gradients \tab \code{\link[=cl_objective]{cl_objective()}}, \code{\link[=cl_grad]{cl_grad()}} \cr
    compile loops and branches \tab \code{\link[=cl_function]{cl_function()}}, \code{\link[=cl_reduce]{cl_reduce()}}, \code{vignette("compiling")} \cr
    write OpenCL C \tab \code{\link[=cl_kernel]{cl_kernel()}}, \code{\link[=cl_buffer]{cl_buffer()}}, \code{vignette("kernels")} \cr
    use large data or clusters \tab \code{\link[=cl_chunked]{cl_chunked()}}, \code{vignette("scaling")} \cr
-   see what ran where \tab \code{\link[=cl_trace]{cl_trace()}}, \code{\link[=cl_bench]{cl_bench()}} \cr
+   see what ran where \tab \code{\link[=cl_trace]{cl_trace()}}, \code{\link[=cl_bench]{cl_bench()}}, \code{\link[=cl_memory]{cl_memory()}} \cr
    set things up \tab \link{ropencl-drivers}, \link{ropencl-options} \cr
    handle errors \tab \link{ropencl-errors} \cr
    call it from C \tab \link{ropencl-c} \cr
@@ -31,6 +33,20 @@ Start with \code{vignette("ropencl")}. \code{\link[=cl_sitrep]{cl_sitrep()}} sho
 
 Complete jobs for \code{Rscript} are in \code{system.file("examples", package = "ropencl")}.
 }
+\section{Terms}{
+\tabular{ll}{
+   Term \tab Means \cr
+   device, host \tab A GPU or CPU that OpenCL drives; and R's own process and memory. \cr
+   array \tab In these pages a \code{\link[=cl_array]{cl_array()}}, unless it says R's. It is a value, and never changes. \cr
+   buffer \tab Device memory that your own kernels change in place: \code{\link[=cl_buffer]{cl_buffer()}}. \cr
+   kernel, launch \tab A function that runs on a device; and one run of it. \cr
+   work-item \tab One of the many threads of a launch. \cr
+   fuse \tab To do several operations in one kernel, with nothing stored between them. \cr
+   context \tab What owns a device's arrays, buffers and kernels. The default is \code{\link[=cl_current]{cl_current()}}. \cr
+   handle \tab An R object that stands for one of OpenCL's, such as a device or a buffer. \cr
+}
+}
+
 \author{
 \strong{Maintainer}: ropencl authors \email{maintainers@ropencl.invalid} [copyright holder]
 

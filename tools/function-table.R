@@ -22,8 +22,8 @@ own_calls <- expression(
   hist(x, plot = FALSE)$density,
   ifelse(x > 1, x, 0), kernapply(x, kernel("daniell", 1)), mahalanobis(m, x, diag(3)),
   marginSums(m, 1),
-  margin.table(m, 1), match(x, 1), mvfft(m), norm(m), pacf(x, plot = FALSE)$acf, prcomp(m)$sdev,
-  qr(m)$qraux,
+  margin.table(m, 1), match(x, 1), max.col(m), mvfft(m), norm(m), pacf(x, plot = FALSE)$acf,
+  prcomp(m)$sdev, qr(m)$qraux,
   qr.coef(qr(m), x), qr.fitted(qr(m), x), qr.Q(qr(m)), qr.qty(qr(m), x), qr.qy(qr(m), x),
   qr.R(qr(m)),
   qr.resid(qr(m), x), qr.solve(m, x), qr.X(qr(m)), rcond(m), rep(x, 2), replace(x, 1, 0),
@@ -139,7 +139,8 @@ For each function that ropencl has a form of: what it does with a \link{cl_array
 \item \strong{R value}: the work is on the device, and the result is downloaded.
 \item \strong{host}: the values are downloaded, and R does the work.
 \item \strong{partly}: some arguments have no derivative, such as a count.
-\item An empty cell means that the function takes no array, or gives no reals.
+\item An empty cell means that the question does not arise, as for syntax, draws and names, or for
+the gradient of what gives no reals.
 }
 Any other function runs on the host, and is not compiled. A row is for the usual call. The pages
 \link{array-functions}, \link{array-algebra}, \link{array-distributions}, \link{array-data},

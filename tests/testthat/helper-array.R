@@ -126,6 +126,12 @@ is_thorough <- function() {
   identical(Sys.getenv("NOT_CRAN"), "true")
 }
 
+# Gives a fixed share of some cases that each build kernels of their own. tools/release takes all.
+some_of <- function(cases, share) {
+  is_taken <- (seq_along(cases) * 0.618034) %% 1 < share
+  cases[is_taken | nzchar(Sys.getenv("ROPENCL_TEST_WHOLE"))]
+}
+
 vector_indices <- list(
   3L, 2:4, 5:1, c(1L, 4L, 4L, 2L), c(2L, 2L), 0L, c(0L, 3L, 0L, 1L), -1L, -(2:3), c(-5L, -1L, 0L),
   -9L, -(4:9),

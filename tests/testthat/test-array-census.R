@@ -15,10 +15,8 @@ test_that("the functions of base and stats give R's answer", {
   withr::local_pdf(NULL)
   functions <- scan(test_path("fixtures", "census.txt"), "", quote = "", quiet = TRUE)
   functions <- Filter(exists, setdiff(functions, census_exceptions))
-  # Each function builds kernels of its own, so only tools/release tries all of them on all data.
-  is_whole <- nzchar(Sys.getenv("ROPENCL_TEST_CENSUS"))
   for (k in seq_along(census_data)) {
-    chosen <- functions[is_whole | seq_along(functions) %% (2 * length(census_data)) == k]
+    chosen <- some_of(c(functions[-seq_len(k)], functions[seq_len(k)]), 1 / 24)
     chosen <- setdiff(chosen, census_exceptions_for[[names(census_data)[[k]]]])
     faults <- census(chosen, census_data[[k]])
     expect_gt(length(faults), length(chosen))

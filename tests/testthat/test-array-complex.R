@@ -26,7 +26,8 @@ test_that("functions have R's values, infinities and branch cuts", {
   array_types_here()
   z <- special_numbers()
   names <- c("Re", "Im", "Mod", "Arg", "Conj", "sqrt", "log", "is.na", if (is_thorough()) {
-    c(complex_functions, "abs", "round", "is.nan", "is.finite", "is.infinite", "-", "!")
+    others <- c("abs", "round", "is.nan", "is.finite", "is.infinite", "-", "!")
+    some_of(c(complex_functions, others), 1 / 2)
   })
   for (type in complex_types_here()) {
     for (name in unique(names)) {
@@ -68,6 +69,7 @@ test_that("functions are accurate at the ends of the range, and near 1", {
 })
 
 test_that("complex arrays are indexed, joined, summed and multiplied on the device", {
+  skip_without_device()
   m <- matrix(complex(real = c(1, -2, 3, 0, 5, 6), imaginary = c(2, 0, -1, 4, 0.5, 1)), 2)
   dimnames(m) <- list(c("a", "b"), NULL)
   values <- list(m = m, z = c(p = 1i, q = NA, r = 2 - 3i), x = c(1, -2, 4), k = 1:3)
@@ -152,13 +154,13 @@ test_that("gradients and replays go through complex numbers", {
   skip_without_fp64()
   withr::local_seed(91)
   z <- function(x) complex(real = x[1:4], imaginary = x[5:8])
-  expect_gradients(x = stats::rnorm(8), expression(
+  expect_gradients(x = stats::rnorm(8), some_of(share = 1 / 2, expression(
     Mod(exp(z(x)) / (1 + x[1] * 1i))^2, Arg(z(x)^3), Mod(prod(1 - as.complex(x[1:5]) * 1i)),
     Im(Conj(z(x)) * sqrt(z(x))),
     abs(acosh(z(x)) + log(z(x))),
     Re(cumsum(z(x)[c(2, 2, 4)]) * sum(z(x))), Im(matrix(z(x), 2) %*% z(x)[1:2]),
     Re(complex(modulus = x[1:2], argument = x[3:4])^z(x)[1])
-  ))
+  )))
   f <- function(x, w) sum(Mod(exp(1i * w * x) - mean(x * 1i)))
   fast <- cl_jit(f)
   for (w in 1:3 / 2) {

@@ -2,7 +2,8 @@
 client <- function() {
   skip_on_cran()
   skip_unless_linux()
-  if (!isNamespaceLoaded("client")) {
+  name <- "client"
+  if (!isNamespaceLoaded(name)) {
     folder <- own_folder()
     file.copy(test_path("fixtures", "client"), folder, recursive = TRUE)
     library <- file.path(folder, "library")
@@ -12,9 +13,9 @@ client <- function() {
       c("CMD", "INSTALL", "-l", library, file.path(folder, "client")),
       env = child_environment(NULL)
     )
-    loadNamespace("client", lib.loc = library)
+    loadNamespace(name, lib.loc = library)
   }
-  asNamespace("client")
+  asNamespace(name)
 }
 
 expect_status <- function(outcome, status, text) {

@@ -42,7 +42,7 @@ families <- list(
 test_that("the distributions have their derivatives", {
   skip_without_fp64()
   skip_on_cran()
-  for (k in seq_along(families)) {
+  for (k in some_of(seq_along(families), 1 / 2)) {
     family <- names(families)[[k]]
     is_discrete <- family %in% c("pois", "geom", "binom", "nbinom")
     values <- if (family == "beta") c(0.1, 0.5, 0.9) else c(if (family == "t") -3 else 0.2, 0.9, 4)

@@ -104,7 +104,7 @@ test_that("every export takes wrong arguments of every kind with a result or a c
   # With no array, the generics and masks are base R's own functions.
   own <- grep("^[.]__", getNamespaceExports("ropencl"), value = TRUE, invert = TRUE)
   own <- setdiff(own, c(ls(baseenv()), getNamespaceExports("stats"), "show", "cl_sitrep"))
-  for (name in sort(setdiff(own, c("Ops", "Math", "Math2", "Summary")))) {
+  for (name in sort(setdiff(own, c("Ops", "Math", "Math2", "Summary", "Complex")))) {
     parameters <- names(formals(name))
     usual <- usual_arguments(name)
     # Each argument is spoilt with each value, and then several at once, at random.

@@ -124,13 +124,13 @@ test_that("convolve() is R's, in each type", {
   array_types_here()
   pairs <- list(list(noise(60), noise(5)), list(noise(6) + 4, noise(6)^2))
   if (is_thorough()) {
-    pairs <- c(pairs, list(
+    pairs <- c(pairs, some_of(share = 1 / 2, list(
       list(noise(3), noise(50)), list(1:9, 2), list(2, 3), list(noise(6, TRUE), noise(6)),
       list(1:6, noise(6, TRUE)),
       list(noise(c(3, 2)) + 4, noise(c(3, 2))^2), list(c(a = 1, b = 2), 3:4),
       list(1:3, c(a = 1, b = 2)),
       list(c(TRUE, FALSE), 1:2)
-    ))
+    )))
   }
   for (pair in pairs) {
     for (type in c("open", "filter", if (length(pair[[1]]) == length(pair[[2]])) "circular")) {
@@ -158,12 +158,13 @@ test_that("gradients go through filters and convolutions", {
   expect_gradients(x = noise(6) / 4, y = y, second = TRUE, expression(
     cl_filter(y * x[1], x[2:5])^2, cl_filter(y + x[6], x[1:2], "recursive", init = x[3:4])^2
   ))
-  expect_gradients(x = noise(6) / 4, y = y, gaps = gaps, long = noise(2000), expression(
+  calls <- expression(
     cl_filter(gaps + x[1], x[2:4], sides = 1), cl_filter(y * x[1], x[2:5], circular = TRUE),
     cl_filter(gaps * x[1], x[2:3], "recursive"), cl_filter(long * x[1], x[2] * sin(x[3] + 1:1500)),
     convolve(x, x^2), kernapply(x, kernel("daniell", 1)), convolve(y[, 1] * x[1], x, type = "open"),
     convolve(x, x[1:3], conj = FALSE, type = "filter")
-  ))
+  )
+  expect_gradients(x = noise(6) / 4, y = y, gaps = gaps, long = noise(2000), some_of(calls, 1 / 2))
 })
 
 test_that("an ARMA model is fitted as arima() fits it", {

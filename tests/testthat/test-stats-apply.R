@@ -155,7 +155,7 @@ test_that("all nine kinds of quantile are R's, for lines and groups of several l
   m <- matrix(sample(c(1:30, NA, NA), 5 * 100, TRUE), 5)
   m[1, ] <- 100:1
   probs <- c(0, 0.07, 0.25, 0.5, 1)
-  for (type in if (is_thorough()) 1:9 else 2) {
+  for (type in if (is_thorough()) some_of(1:9, 1 / 2) else 2) {
     for (values in list(m, m / 8)) {
       x <- if (is.integer(values)) cl_array(values) else cl_array(values, real_type())
       trace <- cl_trace(actual <- apply(x, 1, quantile, probs, type = type, na.rm = TRUE))

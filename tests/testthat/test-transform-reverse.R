@@ -11,6 +11,7 @@ test_that("recycling, slices and repeated positions add up", {
     diag(matrix(x, 3, 2)), rbind(x, 1, x[1:2]), sweep(matrix(x, 2), 2, x[4:6], "*"),
     replace(x, c(5, 1, 5), x[2:4]^2), `[<-`(matrix(0, 3, 3), 2:3, 3:1, x), append(1:2, x, 1),
     `[<-`(square, lower.tri(square), x[1:3]), `[<-`(x, x > 0.45, x[[1]]), diff(x, 2),
+    x[1:2] %o% x[2:4],
     kronecker(matrix(x[1:4], 2), x[5:6]), toeplitz(x[1:3]), rep(x[1:3], 3:1), embed(x, 2),
     `diag<-`(square, value = x[1:3]), prop.table(x)
   ))
