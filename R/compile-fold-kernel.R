@@ -23,16 +23,18 @@ fold_primitive <- list(
       failure = if (n_problems > 0) work_buffer(folder$context, "uint", n_problems + 3, TRUE),
       work = work[["fixed"]] + 16 * work[["step"]] * folder$has_loops
     )
-    buffers <- lapply(
-      seq_along(types), function(k) .Call(ffi_array_buffer, cast(arrays[[k]], types[[k]]))
-    )
-    totals <- fold_buffers(folder, job, buffers, length(arrays[[1]]), !is.null(init), scans)
+    count <- .Call(ffi_array_length, arrays[[1]])
+    buffers <- folder$none
+    for (k in seq_along(types)) {
+      buffers[[k]] <- .Call(ffi_array_buffer, cast(arrays[[k]], types[[k]]))
+    }
+    totals <- fold_buffers(folder, job, buffers, count, !is.null(init), scans)
     if (n_problems > 0) check_fold(cl_read(job$failure), folder$problems)
     if (scans) {
-      `names<-`(totals, names(types))
-    } else {
-      lapply(seq_along(types), function(k) cl_read(totals[[k]], as = r_types[[types[[k]]]]))
+      return(`names<-`(totals, names(types)))
     }
+    for (k in seq_along(types)) totals[[k]] <- cl_read(totals[[k]], as = r_types[[types[[k]]]])
+    totals
   },
   derivative = NULL
 )
@@ -69,7 +71,8 @@ new_folder <- function(translation, leaves, types, context) {
     kernel = cl_kernel(source, options = codegen_flags(context), context = context),
     context = context, problems = translation$problems, has_loops = translation$has_loops,
     outside = translation["captures"], types = `names<-`(types, seq_along(types)),
-    zeros = unname(lapply(r_types[types], vector, 1)), items = items,
+    zeros = unname(lapply(r_types[types], vector, 1)), none = vector("list", length(types)),
+    items = items,
     tile = if (config$cpu) 4096 else items * run,
     groups = config$compute_units * if (config$cpu) 4 else 16,
     budget = config$compute_units * config[[paste0(translation$real, "_rate")]] / 5
@@ -143,9 +146,11 @@ fold_buffers <- function(folder, job, inputs, count, has_init, scans) {
   chunk <- max(ceiling(min(count / folder$groups, longest) / folder$tile), 1) * folder$tile
   n_groups <- ceiling(count / chunk)
   run <- function(carries, scans) {
-    outputs <- lapply(unname(folder$types), function(type) {
-      work_buffer(folder$context, c_types[[type]], if (scans) count else n_groups)
-    })
+    outputs <- folder$none
+    length <- if (scans) count else n_groups
+    for (k in seq_along(outputs)) {
+      outputs[[k]] <- work_buffer(folder$context, c_types[[folder$types[[k]]]], length)
+    }
     arguments <- c(
       job$operands, inputs, carries, outputs, job$init, list(job$failure, count, chunk)
     )
@@ -159,11 +164,10 @@ fold_buffers <- function(folder, job, inputs, count, has_init, scans) {
     }
     outputs
   }
-  none <- vector("list", length(inputs))
   if (n_groups <= 1) {
-    return(run(none, scans))
+    return(run(folder$none, scans))
   }
-  totals <- run(none, FALSE)
+  totals <- run(folder$none, FALSE)
   joined <- fold_buffers(folder, job, totals, n_groups, FALSE, scans)
   if (scans) run(joined, TRUE) else joined
 }

@@ -194,8 +194,9 @@ prepared_fold <- function(states, f, max_steps) {
 #' @noRd
 folded_states <- function(states, f, scans, max_steps) {
   f <- original_function(f)
-  facts <- lapply(states$arrays, function(x) .Call(ffi_array_facts, x))
-  key <- list(f, facts, lapply(states$init, typeof), max_steps)
+  facts <- states$arrays
+  for (k in seq_along(facts)) facts[[k]] <- .Call(ffi_array_facts, facts[[k]])
+  key <- list(f, facts, if (!is.null(states$init)) lapply(states$init, typeof), max_steps)
   # To prepare takes R longer than a GPU takes over 1e8 elements, so the last call's work is kept.
   last <- kept_in(facts[[1]]$context, "fold", new.env(parent = emptyenv()))
   ready <- if (identical(last$key, key)) last$ready
@@ -210,13 +211,13 @@ folded_states <- function(states, f, scans, max_steps) {
   }
   translation <- ready$variant$translation
   captures <- if (length(outside$captures)) {
-    Map(
+    unlist(recursive = FALSE, Map(
       capture_operands, translation$captures, outside$captures, list(ready$context), list(new.env())
-    )
+    ))
   }
   totals <- with_lessons(.Call(ffi_memo, ready$compiled$memo), translation, apply_primitive(
     fold_primitive, folder = ready$folder, arrays = states$arrays, init = states$init,
-    captures = unlist(captures, recursive = FALSE), work = outside$work, scans = scans
+    captures = captures, work = outside$work, scans = scans
   ))
   if (is.null(totals)) {
     last$key <- NULL

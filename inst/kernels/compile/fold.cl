@@ -54,20 +54,26 @@ fold(PARAMETERS ARRAYS volatile global uint *failure, long length, long chunk, l
   local state_t rakes[GROUP_ITEMS / RAKE];
   const int item = (uint)get_local_id(0);
 #define RUN_OF(item) runs[(item) + (item) / RAKE]
+  // Each tile is loaded while the one before it is joined.
+  state_t loaded[RUN];
+#define LOAD_TILE(first) \
+  _Pragma("unroll") for (int k = 0; k < RUN; k++) { \
+    loaded[k] = \
+        LOAD(in, (first) + min(item + k * GROUP_ITEMS, (int)min((long)TILE, end - (first)) - 1)); \
+  }
+  LOAD_TILE(group * chunk)
   for (long first = group * chunk; first < end; first += TILE) {
     const int count = min((long)TILE, end - first);
     const int n_runs = (count + RUN - 1) / RUN;
     const int n_rakes = (n_runs + RAKE - 1) / RAKE;
     const int own = clamp(count - item * RUN, 0, RUN);
     local state_t *const run = tile + item * RUN;
-    state_t loaded[RUN];
-#pragma unroll
-    for (int k = 0; k < RUN; k++) {
-      loaded[k] = LOAD(in, first + min(item + k * GROUP_ITEMS, count - 1));
-    }
 #pragma unroll
     for (int k = 0; k < RUN; k++) {
       tile[item + k * GROUP_ITEMS] = loaded[k];
+    }
+    if (first + TILE < end) {
+      LOAD_TILE(first + TILE)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     state_t total = run[0];
