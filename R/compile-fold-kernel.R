@@ -74,7 +74,7 @@ new_folder <- function(translation, leaves, types, context) {
     zeros = unname(lapply(r_types[types], vector, 1)), none = vector("list", length(types)),
     items = items,
     tile = if (config$cpu) 4096 else items * run,
-    groups = config$compute_units * if (config$cpu) 4 else 16,
+    groups = 4 * config$compute_units,
     budget = config$compute_units * config[[paste0(translation$real, "_rate")]] / 5
   ))
 }
