@@ -9,7 +9,8 @@
 #' every device, and the others are as close as the devices' maths functions.
 #'
 #' Draws are lazy, like any expression: they take no memory inside a reduction, and an array that is
-#' used twice has the same values both times.
+#' used twice has the same values both times. One that is used many times is stored if there is
+#' ample room, and [cl_compute()] stores it at once.
 #'
 #' @param n A whole number of draws, or a vector for its length.
 #' @param min,max,mean,sd,rate,shape,scale,shape1,shape2,ncp,size,prob,lambda Numeric vectors or

@@ -59,15 +59,17 @@ math_source <- function(rows, domains, fp64, cpu) {
   domains <- part_types[domains]
   needed <- function(is_chosen) with_needed(unlist(lapply(rows[is_chosen], `[[`, "needs")))
   read <- function(files) unlist(lapply(files, kernel_file, folder = "math"))
+  precision <- function(bits) {
+    c("#undef REAL_BITS", paste("#define REAL_BITS", bits), read("precision.h"))
+  }
   # A file that is written for `real` is read once for each precision.
   is_generic <- function(file) any(grepl("\\breal\\b|\\b[RK]\\(", kernel_file("math", file)))
   for_type <- function(type) {
     files <- Filter(is_generic, needed(domains == type))
     if (length(files)) {
-      precision <- c("#undef REAL_BITS", paste("#define REAL_BITS", real_bits[[type]]))
       # A call that is not inlined keeps a CPU's loop from using vectors.
       inlining <- if (cpu) always_inline
-      c(precision, inlining[1], read(c("precision.h", files)), inlining[2])
+      c(precision(real_bits[[type]]), inlining[1], read(files), inlining[2])
     }
   }
   c(
@@ -80,7 +82,9 @@ math_source <- function(rows, domains, fp64, cpu) {
     paste("#define FP64", as.integer(fp64)),
     read(c("missing.h", Filter(Negate(is_generic), needed(seq_along(rows))))),
     if (any(real_bits[domains] == 0)) read("integer.h"),
-    unlist(lapply(rev(floating_types), for_type))
+    unlist(lapply(rev(floating_types), for_type)),
+    # The kernel that follows may have a `real` of its own.
+    if (any(vapply(needed(seq_along(rows)), is_generic, NA))) precision(0)
   )
 }
 

@@ -57,7 +57,8 @@ generator. The values are not those of R's own functions. Uniform draws have the
 every device, and the others are as close as the devices' maths functions.
 
 Draws are lazy, like any expression: they take no memory inside a reduction, and an array that is
-used twice has the same values both times.
+used twice has the same values both times. One that is used many times is stored if there is
+ample room, and \code{\link[=cl_compute]{cl_compute()}} stores it at once.
 }
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

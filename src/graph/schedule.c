@@ -18,6 +18,10 @@ enum { MAX_CUT_KINDS = 3 };
 // Elements that are more work than this are stored before they are reduced.
 enum { MAX_REDUCED_WORK = 1 << 15 };
 
+// An operation of over this weight is stored once so many kernels have gone through it, if it takes
+// no more than this share of the memory limit.
+enum { COSTLY_WEIGHT = 7, MAX_PASSES = 8, STORED_SHARE = 8 };
+
 // How many nodes are being computed, one for another.
 static size_t n_running;
 
@@ -207,12 +211,31 @@ static bool store_before_reducing(const plan_t *plan, SEXP node) {
   return false;
 }
 
-// Counts a pass through each operation of a plan.
-static void note_pass(const plan_t *plan) {
+// Stores the last operation of a plan that is worked out again and again, as drawn data are in a
+// fit. Gives false if there is none.
+static bool store_recurring(const plan_t *plan, SEXP node) {
+  const bool reduces = node_data(node)->kind == NODE_REDUCTION;
+  for (size_t k = plan->tally.n_steps; k > 0; k--) {
+    SEXP source = plan->bindings[k].source;
+    if (plan->steps[k].kind == STEP_OPERATION && node_data(source)->notes.n_passes == MAX_PASSES &&
+        source != (reduces ? node_operand(node, 0) : node) && !plan_writes(plan, source) &&
+        node_data(source)->notes.cost.weight > COSTLY_WEIGHT &&
+        node_bytes(node_data(source)) <= allocator_limit(node_context(node)) / STORED_SHARE) {
+      // Its own kernel must not want the same again.
+      node_data(source)->notes.n_passes = 0;
+      return store_if_room(source);
+    }
+  }
+  return false;
+}
+
+// Counts a pass through each operation of a plan, and whether that `reduces`.
+static void note_pass(const plan_t *plan, bool reduces) {
   for (size_t k = 1; k <= plan->tally.n_steps && !is_dry_run; k++) {
     if (plan->steps[k].kind == STEP_OPERATION) {
       notes_t *notes = &node_data(plan->bindings[k].source)->notes;
-      notes->n_reductions = notes->n_reductions > 0 ? 2 : 1;
+      notes->n_reductions += reduces && notes->n_reductions < 2;
+      notes->n_passes += notes->n_passes < MAX_PASSES;
     }
   }
 }
@@ -360,7 +383,7 @@ static void sweep_towards(SEXP node, SEXP goal) {
     return;
   }
   if (run_as_epilogue(plan, goal) || meet_needs(plan, goal) ||
-      (reduces && store_before_reducing(plan, node))) {
+      (reduces && store_before_reducing(plan, node)) || store_recurring(plan, node)) {
     return;
   }
   SEXP waiting = waiting_nodes(context);
@@ -379,8 +402,8 @@ static void sweep_towards(SEXP node, SEXP goal) {
       variant_is_new(&sweep.variant)) {
     build_ahead(goal, context);
   }
-  if (reduces && !data->notes.is_further_pass) {
-    note_pass(plan);
+  if (!data->notes.is_further_pass) {
+    note_pass(plan, reduces);
   }
   sweep_launch(&sweep);
 }

@@ -53,6 +53,24 @@ test_that("shared nodes, many arrays and many numbers stay within one kernel's b
   expect_identical(cl_collect(Reduce(`+`, lapply(parts, cl_array))), Reduce(`+`, parts))
 })
 
+test_that("draws that a fit reads again and again are stored, unless they are too large", {
+  skip_without_device()
+  skip_on_cran()
+  n <- 2.2e6
+  bytes_read <- function(f) {
+    x <- `dim<-`(cl_runif(2 * n, type = "float"), c(n, 2))
+    expected <- f(x, 1)
+    for (k in 2:12) f(x, k)
+    trace <- cl_trace(expect_equal(f(x, 1), expected, tolerance = 1e-6))
+    sum(trace$bytes[trace$kind == "launch"])
+  }
+  loss <- function(x, k) sum((x %*% c(k, 2))^2)
+  expect_gte(bytes_read(loss), 8 * n)
+  expect_gte(bytes_read(cl_jit(function(x, k) loss(x, k))), 8 * n)
+  withr::local_options(ropencl.memory_limit = cl_gc()$in_use + 40 * n)
+  expect_lt(bytes_read(loss), 8 * n)
+})
+
 test_that("a running total does not keep all that was added to it", {
   array_types_here()
   local_context()

@@ -83,3 +83,13 @@ test_that("norms are R's, also where squares would overflow", {
     expect_equal(norm(cl_array(m * size, "float"), "F") / size, norm(m, "F"), tolerance = 1e-6)
   }
 })
+
+test_that("a tall cross product fuses with any function of its operands", {
+  for (type in intersect(array_types_here(), c("double", "float"))) {
+    x <- matrix(sin(seq_len(3e5)), ncol = 3)
+    on_device <- cl_array(x, type)
+    weighted <- function(x) crossprod(x, x * (dlogis(x[, 1]) + round(x[, 2], 1)))
+    expect_true("gram" %in% launches_of(found <- cl_collect(weighted(on_device))))
+    expect_equal(found, weighted(x), tolerance = if (type == "double") 1e-12 else 1e-4)
+  }
+})
