@@ -37,7 +37,7 @@ condition_of <- function(x, norm = "O", triangular = FALSE, uplo = "U", ...) {
   x <- as_real_matrix(x)
   triangle <- if (as_option(triangular, "triangular")) as_choice(uplo, "uplo", c("U", "L")) else ""
   if (nrow(x) != ncol(x)) {
-    x <- qr.R(qr(if (nrow(x) < ncol(x)) t(x) else x))
+    x <- qr.R(qr.cl_array(if (nrow(x) < ncol(x)) t(x) else x))
     triangle <- ""
   }
   apply_primitive(condition_primitive, x = x, triangle = triangle, flips = norm == "I")$reciprocal

@@ -71,10 +71,10 @@ typedef struct {
   bool is_private;
   // For a reduction: whether it is a further pass of one function over the same array.
   bool is_further_pass;
-  // How many kernels have gone through it, how many of those reduce, and how many fusing nodes have
-  // used it. Each count stops at a bound.
+  // How many kernels have gone through it, how many of those were of reductions or calls, and how
+  // many fusing nodes have used it. Each count stops at a bound.
   uint8_t n_passes;
-  uint8_t n_reductions;
+  uint8_t n_consumers;
   uint8_t n_uses;
   // Whether the kernel of a cut has gone through it, or for a result that of an epilogue.
   bool was_cut;

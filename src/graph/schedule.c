@@ -186,24 +186,46 @@ static bool store_if_room(SEXP node) {
   return stores;
 }
 
-// Stores what a reduction's plan should not work out itself. Gives false if there is nothing.
-//
-// In a loop that updates an array and tests a summary of it, each round would otherwise redo all
-// earlier ones, in a kernel of its own. So a node that two passes have already gone through is
-// stored when it turns up inside another, unless it is larger than what it is made from.
-static bool store_before_reducing(const plan_t *plan, SEXP node) {
+// Stores an operand of a reduction whose plan is too much work. Gives false if there is none.
+static bool store_heavy(const plan_t *plan, SEXP node) {
   const size_t n_operands = node_data(node)->n_operands;
   for (size_t i = 0; plan_work(plan) > MAX_REDUCED_WORK && i < n_operands; i++) {
     if (store_if_room(node_operand(node, i))) {
       return true;
     }
   }
-  for (size_t k = plan->tally.n_steps; k > 0 && !node_data(node)->notes.is_further_pass; k--) {
+  return false;
+}
+
+// Tells whether a step gives the values of an operation or an update.
+static bool works_out_node(const step_t *step) {
+  return step->kind == STEP_OPERATION || step->kind == STEP_SELECT;
+}
+
+// Tells whether a node of a plan has been worked out so often that it should be stored.
+//
+// In a loop that updates an array and reads a summary of it, each round would redo all earlier
+// ones, in a kernel of its own. So a plan that `consumes` its values, and does not store them,
+// stores a node that two such plans have gone through, unless that is larger than what it is made
+// from. Drawn data are larger, and wait for more passes.
+static bool is_revisited(const plan_t *plan, SEXP node, bool consumes) {
+  const node_t *data = node_data(node);
+  if (consumes && data->notes.n_consumers >= 2 &&
+      (data->length <= plan->tally.longest_buffer || node_bytes(data) <= SMALL_BYTES)) {
+    return true;
+  }
+  return data->notes.n_passes == MAX_PASSES && data->notes.cost.weight > COSTLY_WEIGHT &&
+         node_bytes(data) <= allocator_limit(node_context(node)) / STORED_SHARE &&
+         !plan_writes(plan, node);
+}
+
+// Stores the last such node of a plan, other than its `top`. Gives false if there is none.
+static bool store_revisited(const plan_t *plan, SEXP top, bool consumes) {
+  // All that is below such a top has been through as many passes, and need not be stored too.
+  const bool is_top_revisited = node_data(top)->notes.n_passes == MAX_PASSES;
+  for (size_t k = plan->tally.n_steps; k > 0 && !is_top_revisited; k--) {
     SEXP source = plan->bindings[k].source;
-    if (plan->steps[k].kind == STEP_OPERATION && source != node_operand(node, 0) &&
-        node_data(source)->notes.n_reductions >= 2 &&
-        (node_data(source)->length <= plan->tally.longest_buffer ||
-         node_bytes(node_data(source)) <= SMALL_BYTES) &&
+    if (works_out_node(&plan->steps[k]) && source != top && is_revisited(plan, source, consumes) &&
         store_if_room(source)) {
       return true;
     }
@@ -211,48 +233,36 @@ static bool store_before_reducing(const plan_t *plan, SEXP node) {
   return false;
 }
 
-// Stores the last operation of a plan that is worked out again and again, as drawn data are in a
-// fit. Gives false if there is none.
-static bool store_recurring(const plan_t *plan, SEXP node) {
-  const bool reduces = node_data(node)->kind == NODE_REDUCTION;
-  for (size_t k = plan->tally.n_steps; k > 0; k--) {
-    SEXP source = plan->bindings[k].source;
-    if (plan->steps[k].kind == STEP_OPERATION && node_data(source)->notes.n_passes == MAX_PASSES &&
-        source != (reduces ? node_operand(node, 0) : node) && !plan_writes(plan, source) &&
-        node_data(source)->notes.cost.weight > COSTLY_WEIGHT &&
-        node_bytes(node_data(source)) <= allocator_limit(node_context(node)) / STORED_SHARE) {
-      // Its own kernel must not want the same again.
-      node_data(source)->notes.n_passes = 0;
-      return store_if_room(source);
-    }
-  }
-  return false;
-}
-
-// Counts a pass through each operation of a plan, and whether that `reduces`.
-static void note_pass(const plan_t *plan, bool reduces) {
+// Counts a pass through each operation and update of a plan.
+static void note_pass(const plan_t *plan, bool consumes) {
   for (size_t k = 1; k <= plan->tally.n_steps && !is_dry_run; k++) {
-    if (plan->steps[k].kind == STEP_OPERATION) {
+    if (works_out_node(&plan->steps[k])) {
       notes_t *notes = &node_data(plan->bindings[k].source)->notes;
-      notes->n_reductions += reduces && notes->n_reductions < 2;
+      notes->n_consumers += consumes && notes->n_consumers < 2;
       notes->n_passes += notes->n_passes < MAX_PASSES;
     }
   }
 }
 
-// Runs the calls below a call, so that lowerings do not nest.
-static void run_calls_below(SEXP call) {
+// Readies a call's operands: runs the calls below them, so that lowerings do not nest, and stores
+// what is revisited in them.
+static void ready_operands(SEXP call) {
   for (size_t i = 0; i < node_data(call)->n_operands && !node_data(call)->is_stored; i++) {
-    if (node_data(node_operand(call, i))->notes.cost.depth > 0) {
+    SEXP operand = PROTECT(node_operand(call, i));
+    if (node_data(operand)->notes.cost.depth > 0 || !node_is_loaded(node_data(operand))) {
       plan_t plan;
-      plan_ready(&plan, node_operand(call, i), R_NilValue);
+      do {
+        plan_ready(&plan, operand, R_NilValue);
+      } while (store_revisited(&plan, operand, true));
+      note_pass(&plan, true);
     }
+    UNPROTECT(1);
   }
 }
 
 // Runs a call's lowering.
 static void run_call(SEXP call) {
-  run_calls_below(call);
+  ready_operands(call);
   if (!node_data(call)->is_stored) {
     waiting_remove(call);
     SEXP buffers = call_lower(call);
@@ -276,7 +286,7 @@ static bool run_as_epilogue(const plan_t *plan, SEXP goal) {
     return true;
   }
   PROTECT(result);
-  run_calls_below(PROTECT(node_operand(result, 0)));
+  ready_operands(PROTECT(node_operand(result, 0)));
   if (!node_data(result)->is_stored && !node_data(node)->is_stored) {
     waiting_remove(node);
     SEXP buffer = call_lower_into(result, node);
@@ -382,8 +392,10 @@ static void sweep_towards(SEXP node, SEXP goal) {
     cut(node);
     return;
   }
+  const bool is_new_pass = !data->notes.is_further_pass;
   if (run_as_epilogue(plan, goal) || meet_needs(plan, goal) ||
-      (reduces && store_before_reducing(plan, node)) || store_recurring(plan, node)) {
+      (reduces && store_heavy(plan, node)) ||
+      (is_new_pass && store_revisited(plan, reduces ? node_operand(node, 0) : node, reduces))) {
     return;
   }
   SEXP waiting = waiting_nodes(context);
@@ -402,7 +414,7 @@ static void sweep_towards(SEXP node, SEXP goal) {
       variant_is_new(&sweep.variant)) {
     build_ahead(goal, context);
   }
-  if (!data->notes.is_further_pass) {
+  if (is_new_pass) {
     note_pass(plan, reduces);
   }
   sweep_launch(&sweep);

@@ -27,6 +27,34 @@ test_that("so does one that tests a summary in every round", {
   expect_lte(builds, 5)
 })
 
+test_that("so do those that assign columns, or that read through masks and scans", {
+  skip_without_fp64()
+  skip_on_cran()
+  centre <- function(x, rounds) {
+    for (j in seq_len(rounds)) x[, j] <- x[, j] - mean(x[, j])
+    x
+  }
+  boost <- function(x, rounds) {
+    fit <- 0 * x[, 1]
+    for (j in seq_len(rounds)) {
+      left <- x[, j + 1] > 0
+      fit <- fit + 0.3 * left * mean((x[, 1] - fit)[left])
+    }
+    fit
+  }
+  accumulate <- function(x, rounds) {
+    level <- x[, 1]
+    for (j in seq_len(rounds)) level <- level - cumsum(level)[[100]] / 1000
+    level
+  }
+  x <- matrix(sin(seq_len(31e3)^2), ncol = 31)
+  for (f in c(centre, boost, accumulate)) {
+    cl_compute(f(cl_array(x), 7))
+    expect_lte(count_builds(found <- cl_collect(f(cl_array(x), 30))), 2)
+    expect_equal(found, f(x, 30))
+  }
+})
+
 test_that("and one that updates several arrays from each other", {
   skip_without_fp64()
   local_context()
