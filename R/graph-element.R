@@ -67,7 +67,9 @@ converted <- function(code, from, to) {
   if (from == to || (c_types[[from]] == c_types[[to]] && to != "logical")) {
     return(code)
   }
-  if (is_complex_type[[to]] && !is_complex_type[[from]] && real_bits[[from]] > 0) {
+  # Before R 4.4, an integer's NA is NA in both parts.
+  has_zero_part <- real_bits[[from]] > 0 || !is.na(Im(as.complex(NA)))
+  if (is_complex_type[[to]] && !is_complex_type[[from]] && has_zero_part) {
     return(paste0("((", c_types[[to]], ")(", converted(code, from, part_types[[to]]), ", 0))"))
   }
   paste0("r_", if (to == "logical") to else c_types[[to]], "_of_", c_types[[from]], "(", code, ")")

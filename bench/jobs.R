@@ -7,7 +7,8 @@ source("bench/timing.R", bench)
 options(cli.progress_show_after = Inf)
 arguments <- commandArgs(TRUE)
 pattern <- c(grep("^--", arguments, invert = TRUE, value = TRUE), ".")[[1]]
-jobs <- Filter(function(job) grepl(pattern, job$name), source("bench/job-list.R", new.env())$value)
+jobs <- source("bench/job-list.R", new.env())$value
+jobs <- Filter(function(job) grepl(pattern, job$name, perl = TRUE), jobs)
 
 # In these, a job runs in base R. It draws what the device does, so that the results are the same.
 in_base_r <- c(

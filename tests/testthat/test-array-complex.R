@@ -114,6 +114,7 @@ test_that("what has no device form is R's answer or a classed error", {
 
 test_that("types widen as their parts do", {
   skip_without_fp64()
+  for (x in list(c(TRUE, NA), c(1L, NA), c(NaN, NA))) expect_complex(cl_array(x) + 1i, x + 1i)
   single <- cl_array(1i, "complex_float")
   types <- vapply(FUN.VALUE = "", FUN = cl_type, list(
     single * 2i, single + cl_array(1L), single + cl_array(1), cl_array(1, "float") * 1i,
@@ -142,7 +143,7 @@ test_that("complex arrays print, are saved, and pass to kernels", {
     )
     swapped <- swap(x)$z
     expect_identical(cl_type(swapped), type)
-    expect_complex(swapped, Conj(z) * 1i)
+    expect_complex(swapped, array(complex(real = Im(z), imaginary = Re(z)), dim(z)))
     buffer <- cl_buffer(c(1 + 2i, 3i), c_types[[type]])
     expect_identical(cl_collect(cl_array(buffer, type)), c(1 + 2i, 3i))
     expect_identical(cl_collect(cl_array(buffer)), c(1, 2, 0, 3))
