@@ -68,7 +68,7 @@ converted <- function(code, from, to) {
     return(code)
   }
   # Before R 4.4, an integer's NA is NA in both parts.
-  has_zero_part <- real_bits[[from]] > 0 || !is.na(Im(as.complex(NA)))
+  has_zero_part <- any(real_bits[[from]] > 0, !is.na(Im(as.complex(NA))))
   if (is_complex_type[[to]] && !is_complex_type[[from]] && has_zero_part) {
     return(paste0("((", c_types[[to]], ")(", converted(code, from, part_types[[to]]), ", 0))"))
   }

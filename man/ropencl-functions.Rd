@@ -10,7 +10,8 @@ For each function that ropencl has a form of: what it does with a \link{cl_array
 \item \strong{R value}: the work is on the device, and the result is downloaded.
 \item \strong{host}: the values are downloaded, and R does the work.
 \item \strong{partly}: some arguments have no derivative, such as a count.
-\item An empty cell means that the function takes no array, or gives no reals.
+\item An empty cell means that the question does not arise, as for syntax, draws and names, or for
+the gradient of what gives no reals.
 }
 Any other function runs on the host, and is not compiled. A row is for the usual call. The pages
 \link{array-functions}, \link{array-algebra}, \link{array-distributions}, \link{array-data},
@@ -27,7 +28,7 @@ Any other function runs on the host, and is not compiled. A row is for the usual
 \code{\%*\%} \tab array \tab yes \tab yes \cr
 \code{\%/\%} \tab array \tab yes \tab yes \cr
 \code{\%in\%} \tab array \tab yes \tab  \cr
-\code{\%o\%} \tab host \tab yes \tab no \cr
+\code{\%o\%} \tab host \tab yes \tab yes \cr
 \code{\%x\%} \tab array \tab yes \tab yes \cr
 \code{&} \tab array \tab yes \tab  \cr
 \code{&&} \tab host \tab yes \tab  \cr
@@ -243,7 +244,7 @@ Any other function runs on the host, and is not compiled. A row is for the usual
 \code{match.fun} \tab  \tab yes \tab  \cr
 \code{matrix} \tab host \tab yes \tab yes \cr
 \code{max} \tab R value \tab yes \tab yes \cr
-\code{max.col} \tab host \tab no \tab  \cr
+\code{max.col} \tab R value \tab no \tab  \cr
 \code{mean} \tab R value \tab yes \tab yes \cr
 \code{median} \tab R value \tab yes \tab yes \cr
 \code{min} \tab R value \tab yes \tab yes \cr

@@ -14,6 +14,9 @@ enum { MIN_ROW_ITEMS = 4 };
 // A GPU has kernels for at most FEW columns, and for at least MANY that lie by row.
 enum { FEW = 4, MANY = 4096 };
 
+// A CPU's work-item solves for so many columns.
+enum { CPU_CHUNK = 256 };
+
 // So many rows of a few columns are not worth several work-groups.
 enum { MAX_ALONE_ROWS = 512 };
 
@@ -58,8 +61,18 @@ static void substitute_few(const target_t *target, triangle_t t, matrix_t b, con
 static void substitute_leaf(const target_t *target, triangle_t t, matrix_t b) {
   t.matrix = as_lower(t);
   b = in_order(t, b);
-  const bool cpu = target->config.cpu;
-  if (!cpu && b.column_step == 1 && b.columns >= MANY) {
+  if (target->config.cpu) {
+    const kernel_spec_t spec = {
+        "linalg/substitute_lanes.cl", "substitute_lanes", {{"LEAF", leaf_rows(target)}}, false};
+    launch_on(target, spec,
+              (groups_t){divide_up(b.columns, CPU_CHUNK), 1, CPU_CHUNK * b.rows * b.rows / 2},
+              ARGUMENTS(matrix_argument("t", t.matrix), matrix_argument("b", b),
+                        number_argument("rows", b.rows), number_argument("columns", b.columns),
+                        number_argument("chunk", CPU_CHUNK),
+                        number_argument("is_unit", t.is_unit)));
+    return;
+  }
+  if (b.column_step == 1 && b.columns >= MANY) {
     const int64_t items = group_items_for(target, 128);
     launch_on(target,
               (kernel_spec_t){.file = "linalg/substitute_across.cl", .name = "substitute_across"},
@@ -70,17 +83,16 @@ static void substitute_leaf(const target_t *target, triangle_t t, matrix_t b) {
     return;
   }
   const int64_t items = group_items_for(target, 256);
-  const int max_chunk = cpu ? 1 : (int)items / MIN_ROW_ITEMS;
+  const int max_chunk = (int)items / MIN_ROW_ITEMS;
   const int64_t row_items = b.rows <= (int64_t)GPU_OWN_ROWS * MIN_ROW_ITEMS
                                 ? MIN_ROW_ITEMS
                                 : 2 * first_half(b.rows, GPU_OWN_ROWS) / GPU_OWN_ROWS;
-  const int64_t chunk = cpu ? 256 : items / row_items;
-  const kernel_spec_t spec = {"linalg/substitute.cl",
-                              "substitute",
-                              {{"LEAF", leaf_rows(target)},
-                               {"OWN", cpu ? CPU_OWN_ROWS : GPU_OWN_ROWS},
-                               {"MAX_CHUNK", max_chunk}},
-                              false};
+  const int64_t chunk = items / row_items;
+  const kernel_spec_t spec = {
+      "linalg/substitute.cl",
+      "substitute",
+      {{"LEAF", leaf_rows(target)}, {"OWN", GPU_OWN_ROWS}, {"MAX_CHUNK", max_chunk}},
+      false};
   launch_on(target, spec,
             (groups_t){divide_up(b.columns, chunk), items, chunk * b.rows * b.rows / 2},
             ARGUMENTS(matrix_argument("t", t.matrix), matrix_argument("b", b),

@@ -19,50 +19,45 @@ KERNEL substitute(SLICE, OVERLAPPING_INPUT(t), OUTPUT(b), long rows, long column
   local divisor_t diagonal[LEAF];
   local real solved[OWN][MAX_CHUNK];
   const int id = get_local_id(0);
-  const int width = CPU ? 1 : chunk;
-  const int first = id / width * OWN;
-  const int lane = id % width;
+  const int first = id / (int)chunk * OWN;
+  const int lane = id % (int)chunk;
   real ahead[SHARE];
   FETCH(0)
   for (int i = id; i < LEAF; i += GROUP_ITEMS) {
     diagonal[i] = divisor_of(i < rows && !is_unit ? AT(t, i, i) : 1);
   }
-  for (int turn = 0; turn < (CPU ? min(chunk, (long)(columns - GROUP_ID * chunk)) : 1); turn++) {
-    const long j = GROUP_ID * chunk + turn + lane;
-    real x[OWN];
-    EACH(i, OWN) x[i] = first + i < rows && j < columns ? AT(b, first + i, j) : 0;
-    for (int done = 0; done < rows; done += OWN) {
-      SYNC();
-      if (turn == 0) {
-        EACH(p, SHARE) panel[id + p * GROUP_ITEMS] = ahead[p];
-      }
-      if (done + OWN < rows) {
-        FETCH(done / OWN + 1)
-      }
-      SYNC();
-      if (first == done) {
-        EACH(k, OWN) {
-          x[k] = quotient(x[k], diagonal[first + k]);
-          solved[k][lane] = x[k];
-          EACH(i, OWN) {
-            if (i > k) {
-              x[i] = fma(-panel[k * LEAF + first + i], x[k], x[i]);
-            }
+  const long j = GROUP_ID * chunk + lane;
+  real x[OWN];
+  EACH(i, OWN) x[i] = first + i < rows && j < columns ? AT(b, first + i, j) : 0;
+  for (int done = 0; done < rows; done += OWN) {
+    SYNC();
+    EACH(p, SHARE) panel[id + p * GROUP_ITEMS] = ahead[p];
+    if (done + OWN < rows) {
+      FETCH(done / OWN + 1)
+    }
+    SYNC();
+    if (first == done) {
+      EACH(k, OWN) {
+        x[k] = quotient(x[k], diagonal[first + k]);
+        solved[k][lane] = x[k];
+        EACH(i, OWN) {
+          if (i > k) {
+            x[i] = fma(-panel[k * LEAF + first + i], x[k], x[i]);
           }
         }
       }
-      SYNC();
-      if (first > done && first < rows) {
-        EACH(k, OWN) {
-          const real known = solved[k][lane];
-          EACH(i, OWN) x[i] = fma(-panel[k * LEAF + first + i], known, x[i]);
-        }
+    }
+    SYNC();
+    if (first > done && first < rows) {
+      EACH(k, OWN) {
+        const real known = solved[k][lane];
+        EACH(i, OWN) x[i] = fma(-panel[k * LEAF + first + i], known, x[i]);
       }
     }
-    EACH(i, OWN) {
-      if (first + i < rows && j < columns) {
-        AT(b, first + i, j) = x[i];
-      }
+  }
+  EACH(i, OWN) {
+    if (first + i < rows && j < columns) {
+      AT(b, first + i, j) = x[i];
     }
   }
 }
