@@ -2,6 +2,7 @@
 
 #include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
+#include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/scope.h"
 #include "../runtime/transfers/fill.h"
@@ -238,8 +239,8 @@ static void note_pass(const plan_t *plan, bool consumes) {
   for (size_t k = 1; k <= plan->tally.n_steps && !is_dry_run; k++) {
     if (works_out_node(&plan->steps[k])) {
       notes_t *notes = &node_data(plan->bindings[k].source)->notes;
-      notes->n_consumers += consumes && notes->n_consumers < 2;
-      notes->n_passes += notes->n_passes < MAX_PASSES;
+      notes->n_consumers = (uint8_t)smaller(notes->n_consumers + consumes, 2);
+      notes->n_passes = (uint8_t)smaller(notes->n_passes + 1, MAX_PASSES);
     }
   }
 }
