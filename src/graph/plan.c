@@ -27,6 +27,10 @@ cost_t cost_of_loading(cost_t own) {
   return cost;
 }
 
+bool is_as_quick_as_loading(const node_t *data) {
+  return data->notes.cost.weight <= CHEAP_WEIGHT && data->notes.cost.n_buffers == 0;
+}
+
 bool repeats_work(SEXP node) {
   const node_t *data = node_data(node);
   if (data->kind != NODE_VIEW && data->kind != NODE_GATHER) {
@@ -37,8 +41,7 @@ bool repeats_work(SEXP node) {
   const bool only_loads =
       node_is_loaded(source) ||
       (source->kind == NODE_VIEW && node_is_loaded(node_data(node_operand(operand, 0))));
-  return data->length / 2 >= source->length && !only_loads &&
-         (source->notes.cost.weight > CHEAP_WEIGHT || source->notes.cost.n_buffers > 0) &&
+  return data->length / 2 >= source->length && !only_loads && !is_as_quick_as_loading(source) &&
          allocator_has_room(node_context(node), 2 * node_bytes(source));
 }
 

@@ -40,4 +40,7 @@ cost_t cost_of_loading(cost_t own);
 // Tells whether a view or gather would work out each element of a costly operand many times.
 bool repeats_work(SEXP node);
 
+// Tells whether storing a node would gain nothing: it reads no buffer, and is little work.
+bool is_as_quick_as_loading(const node_t *data);
+
 #endif

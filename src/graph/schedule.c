@@ -208,10 +208,10 @@ static bool works_out_node(const step_t *step) {
 // In a loop that updates an array and reads a summary of it, each round would redo all earlier
 // ones, in a kernel of its own. So a plan that `consumes` its values, and does not store them,
 // stores a node that two such plans have gone through, unless that is larger than what it is made
-// from. Drawn data are larger, and wait for more passes.
+// from, or as plain as a sequence. Drawn data are larger, and wait for more passes.
 static bool is_revisited(const plan_t *plan, SEXP node, bool consumes) {
   const node_t *data = node_data(node);
-  if (consumes && data->notes.n_consumers >= 2 &&
+  if (consumes && data->notes.n_consumers >= 2 && !is_as_quick_as_loading(data) &&
       (data->length <= plan->tally.longest_buffer || node_bytes(data) <= SMALL_BYTES)) {
     return true;
   }
