@@ -64,7 +64,7 @@ changed_shape <- function(length, shape, change, ...) {
 }
 
 set_methods("drop", 1, function(x) {
-  extents <- shape_of(x)[["dim"]]
+  extents <- attr(x, "dim", TRUE)
   if (length(attributes(x)) != 2 || length(extents) < 2 || !is.null(names(extents))) {
     return(reshaped(x, base::drop))
   }

@@ -76,7 +76,10 @@ algebra_generics <- c(
 #' @param name String: `"%*%"`, `"crossprod"` or `"tcrossprod"`.
 #' @noRd
 product_of <- function(x, y, name) {
-  if (isS4(x) && !is_array(x)) {
+  column <- .Call(ffi_linalg_plain_product, x, y, name)
+  if (!is.null(column)) {
+    column
+  } else if (isS4(x) && !is_array(x)) {
     product_with(x, x, y, name)
   } else if (isS4(y) && !is_array(y)) {
     product_with(y, x, y, name)
@@ -104,11 +107,6 @@ product_with.default <- function(other, x, y, name) { # nolint: object_name_lint
 dense_product <- function(x, y, name) {
   if (is.complex(x) || is.complex(y)) {
     return(complex_product(x, y, name))
-  }
-  is_usual <- name != "tcrossprod" && is.null(getOption("ropencl.blas"))
-  column <- if (is_usual) .Call(ffi_linalg_matrix_vector, x, y, name == "crossprod")
-  if (!is.null(column)) {
-    return(column)
   }
   operands <- as_reals(x, y)
   x <- operands[[1]]

@@ -57,13 +57,15 @@ NULL
 #' @param frame The environment of a call to it, in which a number is an array.
 #' @noRd
 apply_function <- function(fun, frame) {
-  pattern <- eval(missing_tests[[fun]], frame)
-  reading <- readings[[fun]][pattern][[1]] %||% new_reading(fun, pattern)
-  form <- reading$form
-  numbers <- eval(reading$numbers, frame)
-  flags <- eval(reading$flags, frame)
-  if (form$rule == "integer") numbers <- lapply(numbers, bits_operand, fun)
-  apply_recycled(form$name, numbers, c(flags, if (form$has_term) list(term_of(form, numbers))))
+  pattern <- eval(missing_tests[[fun]], frame, NULL)
+  reading <- readings[[fun]][pattern][[1]]
+  if (is.null(reading)) reading <- new_reading(fun, pattern)
+  given <- eval(reading$code, frame, NULL)
+  numbers <- given[[1]]
+  flags <- given[[2]]
+  if (reading$is_bitwise) numbers <- lapply(numbers, bits_operand, fun)
+  if (reading$has_term) flags <- c(flags, list(term_of(reading$form, numbers)))
+  apply_recycled(reading$name, numbers, flags)
 }
 
 # For each function, a list of what new_reading() has given for each pattern.
@@ -72,7 +74,8 @@ readings <- new.env()
 #' Work out how to read the arguments of a function's calls, and keep that
 #' @param fun String: the function.
 #' @param pattern Number: 1, and a bit for each argument that the calls lack.
-#' @return A list of their `form`, and of the code that lists their `numbers` and their `flags`.
+#' @return A list of the `code` that lists their numbers and their flags, of their `form`, and of
+#'   what each call asks of that.
 #' @noRd
 new_reading <- function(fun, pattern) {
   names <- names(formals(original_of(fun)))
@@ -91,7 +94,8 @@ new_reading <- function(fun, pattern) {
   }, form$arguments, is_flag)
   readings[[fun]] <- as.list(readings[[fun]])
   readings[[fun]][[pattern]] <- list(
-    form = form, numbers = as.call(c(list, code[!is_flag])), flags = as.call(c(list, code[is_flag]))
+    code = as.call(c(list, as.call(c(list, code[!is_flag])), as.call(c(list, code[is_flag])))),
+    is_bitwise = form$rule == "integer", has_term = form$has_term, name = form$name, form = form
   )
 }
 

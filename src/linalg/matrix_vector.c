@@ -1,4 +1,6 @@
 // Products of a matrix and a vector. They are reductions, and so fuse with what is around them.
+#include <string.h>
+
 #include "../array/array.h"
 #include "../array/vector.h"
 #include "../graph/admit.h"
@@ -57,4 +59,16 @@ SEXP ffi_linalg_matrix_vector(SEXP matrix_, SEXP vector_, SEXP flips) {
   Rf_setAttrib(product, R_DimSymbol, dim);
   UNPROTECT(5);
   return product;
+}
+
+// Takes the product that `name` stands for, where it is such a one and no back end was asked for.
+// Gives NULL otherwise. Steps of a fit are mostly these, and so are spared R's checks.
+SEXP ffi_linalg_plain_product(SEXP x, SEXP y, SEXP name_) {
+  static SEXP option;
+  option = option ? option : Rf_install("ropencl.blas");
+  const char *name = CHAR(STRING_ELT(name_, 0));
+  if (strcmp(name, "tcrossprod") == 0 || Rf_GetOption1(option) != R_NilValue) {
+    return R_NilValue;
+  }
+  return ffi_linalg_matrix_vector(x, y, Rf_ScalarLogical(strcmp(name, "crossprod") == 0));
 }
