@@ -78,8 +78,8 @@ as_values <- function(x, label, types = real_r_types) {
   if (is_array(x)) x <- cl_collect(x)
   if (!typeof(x) %in% types || (is.object(x) && !holds_numbers(x))) {
     fail(
-      "argument", label, " must be a numeric or logical vector or array, but got ", describe(x),
-      ".", fields = list(is_refusal = TRUE)
+      "argument", label, " must be a numeric", if ("complex" %in% types) ", complex",
+      " or logical vector or array, but got ", describe(x), ".", fields = list(is_refusal = TRUE)
     )
   }
   if (!is.object(x)) {

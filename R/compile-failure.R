@@ -7,14 +7,6 @@
 # Among the words of a message, this stands for the user's call that is being translated.
 the_call <- NA_character_
 
-#' Show the code of a node, for a message
-#' @param node A node, from read_node().
-#' @noRd
-shown_node <- function(node) {
-  text <- valid_text(paste(trimws(deparse(node$expr, nlines = 3)), collapse = " "))
-  quoted(if (nchar(text) > 70) paste0(substr(text, 1, 67), "...") else text)
-}
-
 #' Raise the error for code that cannot be compiled
 #' @param ... Strings: why, and what to write in its place.
 #' @noRd
@@ -22,7 +14,7 @@ refuse <- function(...) {
   node <- unit$node
   line <- line_of(node)
   fail(
-    "unsupported", "Cannot compile ", shown_node(node), ", at line ", line, ": ", ...,
+    "unsupported", "Cannot compile ", shown_code(node$expr), ", at line ", line, ": ", ...,
     fields = list(expression = node$expr, line = line)
   )
 }
@@ -40,7 +32,7 @@ new_problem <- function(..., lesson = NULL) {
 #' @noRd
 problem_text <- function(problem) {
   words <- problem$words
-  if (anyNA(words)) words[is.na(words)] <- shown_node(problem$node)
+  if (anyNA(words)) words[is.na(words)] <- shown_code(problem$node$expr)
   paste(words, collapse = "")
 }
 

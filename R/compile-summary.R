@@ -18,7 +18,7 @@ invisible(lapply(c("sum", "prod", "min", "max", "any", "all"), set_summary))
 note_summed <- function(x) {
   if (!is.null(x$argument) && unit$scope$trust == "user") {
     unit$summed_arguments[[x$argument]] <- unit$summed_arguments[[x$argument]] %||%
-      shown_node(unit$node)
+      shown_code(unit$node$expr)
   }
 }
 

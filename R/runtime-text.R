@@ -36,6 +36,14 @@ quoted <- function(x, mark = "`") {
   paste0(mark, x, mark, collapse = ", ")
 }
 
+#' Show code in a message, on one line and cut short
+#' @param code A call, a name or a constant.
+#' @noRd
+shown_code <- function(code) {
+  text <- valid_text(paste(trimws(deparse(code, nlines = 3)), collapse = " "))
+  quoted(if (nchar(text) > 70) paste0(substr(text, 1, 67), "...") else text)
+}
+
 #' Write sizes with three digits and a unit, as in `"1.5 MB"`
 #' @param bytes Numeric vector: sizes in bytes, or `NA`.
 #' @noRd

@@ -141,7 +141,7 @@ distrust_first <- function(state, label) {
   recordings <- .Call(ffi_weak_get, state$recordings)$list
   recordings[[1]]$tape <- .Call(ffi_without_entries, recordings[[1]]$tape)
   keep_recordings(state, recordings)
-  what <- if (is.call(label)) paste("the size, type or text of", shown_call(label)) else "a step"
+  what <- if (is.call(label)) paste("the size, type or text of", shown_code(label)) else "a step"
   tell_of(state, paste(what, "changes with its values"))
   NULL
 }

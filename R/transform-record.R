@@ -63,7 +63,7 @@ finish_recording <- function(recorder, value) {
     recorder$reason <- if (is.null(recorder$open_call)) {
       "it gives a function, an environment, a call or an array that a replay could not make"
     } else {
-      paste(shown_call(recorder$open_call), "failed, and may not for other values")
+      paste(shown_code(recorder$open_call), "failed, and may not for other values")
     }
   }
   stop_recording(recorder)
@@ -77,14 +77,14 @@ distrust_read <- function(recorder, slot) {
   made <- Find(
     function(label) slot >= label$first && slot < label$end, recorder$labels, right = TRUE
   )
-  value <- if (is.null(made)) "an array's values" else paste("the value of", shown_call(made$call))
+  value <- if (is.null(made)) "an array's values" else paste("the value of", shown_code(made$call))
   parents <- sys.parents()
   packages <- vapply(seq_along(parents), package_of_frame, "")
   is_closure <- !vapply(lapply(seq_along(parents), sys.function), is.primitive, NA)
   is_users <- packages == "" & is_closure & seq_along(parents) > recorder$first_frame
   # The reader is a function of another package, which the user's innermost one has called.
   readers <- which(parents == max(which(is_users), 0) & !packages %in% c("", "ropencl"))
-  reader <- if (length(readers)) shown_call(sys.call(max(readers))) else "its R code"
+  reader <- if (length(readers)) shown_code(sys.call(max(readers))) else "its R code"
   distrust(recorder, paste(reader, "reads", value))
 }
 

@@ -46,7 +46,7 @@ check_seed <- function(recorder) {
 traced_input <- function(recorder, value, serial, name, is_function) {
   traced <- .Call(ffi_record_input, value, serial, name, is_function)
   if (traced$has_failed) {
-    what <- if (is.null(name)) "an argument" else shown_call(name)
+    what <- if (is.null(name)) "an argument" else shown_code(name)
     distrust(recorder, paste(what, "is or has an environment, which may change unseen"))
   }
   # Some of these look at their caller's frame, so they must be called as they are.
@@ -112,15 +112,7 @@ recorded <- function(recorder, made, label, is_forced, code) {
       first = mark[[2]], end = outcome$next_slot, call = label
     )
   }
-  if (outcome$has_failed) distrust(recorder, paste(shown_call(label), "reads an array's values"))
+  if (outcome$has_failed) distrust(recorder, paste(shown_code(label), "reads an array's values"))
   if (mark[[1]] > max_tape_entries) distrust(recorder, "it takes more than 100,000 steps")
   outcome$value
-}
-
-#' Show a call in a message
-#' @param call A call or a name.
-#' @noRd
-shown_call <- function(call) {
-  text <- deparse(call, 80, nlines = 2)
-  paste0("`", text[[1]], if (length(text) > 1) " ...", "`")
 }
