@@ -15,7 +15,7 @@ invisible(lapply(c("testthat", "parallel"), loadNamespace))
 
 #' Run one file, and print its report in one piece
 #' @param name String: the file, without `test-` and `.R`.
-#' @return A data frame: whether each test has `failed`, and whether it was `skipped`.
+#' @return A data frame: for each test, that `name`, whether it has `failed`, and was `skipped`.
 run_file <- function(name) {
   report <- tempfile()
   seconds <- system.time(gcFirst = FALSE, results <- as.data.frame(testthat::test_dir(
@@ -27,7 +27,7 @@ run_file <- function(name) {
   if ("--no-skips" %in% arguments) failed <- failed | results$skipped
   details <- if (any(failed)) readLines(report)
   writeLines(c(sprintf("%s: %d tests, %.0f s", name, length(failed), seconds), details))
-  data.frame(failed, skipped = results$skipped & !failed)
+  data.frame(name, failed, skipped = results$skipped & !failed)
 }
 
 # Workers last, so that files share their kernels. Whoever makes a file's folder runs it.
@@ -46,8 +46,9 @@ results <- do.call(rbind, Map(function(name, path) {
     return(readRDS(path))
   }
   writeLines(paste(name, "did not finish."))
-  data.frame(failed = TRUE, skipped = FALSE)
+  data.frame(name, failed = TRUE, skipped = FALSE)
 }, names, file.path(folders, "r")))
+if (any(results$failed)) cat("Failures are in:", unique(results$name[results$failed]), "\n")
 cat(
   sum(!results$failed & !results$skipped), " passed, ", sum(results$failed), " failed",
   if (any(results$skipped)) paste0(", ", sum(results$skipped), " skipped"), "\n",
