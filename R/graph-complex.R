@@ -47,7 +47,7 @@ complex_operations <- function() {
   list(
     new_operation("Re", "part", "{1}"), new_operation("Im", "part", "((void){1}, 0)"),
     new_operation("Mod", "part", "fabs({1})"),
-    new_operation("Arg", "part", "{1} >= 0 ? 0 : atan2(({T})0, ({T})-1)"),
+    new_operation("Arg", "part", "isnan({1}) ? {1} : {1} >= 0 ? 0 : atan2(({T})0, ({T})-1)"),
     new_operation("Conj", "real", "{1}"), new_operation("complex", "pair", "({T}2)({1}, {2})")
   )
 }

@@ -92,6 +92,14 @@ test_that("complex arrays are indexed, joined, summed and multiplied on the devi
   }
 })
 
+test_that("the parts of real numbers are R's, also where those are missing", {
+  array_types_here()
+  calls <- expression(Re(x), Im(x), Mod(x), Arg(x), Conj(x))
+  for (x in list(c(NA, NaN, -2, -0, 3, -Inf), c(NA, -1L, 2L))) {
+    expect_calls(calls, x = x, tolerance = epsilon_for(real_type()))
+  }
+})
+
 test_that("what has no device form is R's answer or a classed error", {
   skip_without_fp64()
   z <- c(2 + 1i, 1 - 1i, 2 - 3i, 1i)
