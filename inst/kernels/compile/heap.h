@@ -4,19 +4,22 @@
 //
 // On a GPU the cells of up to 32 neighbours alternate, so that their reads of one offset coalesce.
 
+// It has at most 2^30 cells.
 typedef struct {
-  global long *next;
-  long left;
+  global long *cells;
+  int next;
+  int left;
   int stride;
 } r_heap_t;
 
+// Intel's GPU compiler crashes on a pointer that a loop may change, so this has a place instead.
 typedef struct {
-  global long *cells;
+  int start;
   int room;
 } r_vector_t;
 
 #define HEAP_STRIDE(heap) (CPU ? 1 : (heap)->stride)
-#define CELL(vector, at) (vector).cells[(long)(at)*HEAP_STRIDE(heap)]
+#define CELL(vector, at) heap->cells[(long)((vector).start + (at)) * HEAP_STRIDE(heap)]
 #define INT_OF_CELL(cell) (int)(cell)
 #define FLOAT_OF_CELL(cell) as_float((int)(cell))
 #define DOUBLE_OF_CELL(cell) as_double(cell)
@@ -28,7 +31,7 @@ typedef struct {
 static inline r_heap_t r_heap(global long *cells, long n_cells, uint size) {
   const uint stride = CPU ? 1 : min(size, 32U);
   const uint item = get_global_id(0);
-  return (r_heap_t){cells + (item - item % stride) * n_cells + item % stride, n_cells, stride};
+  return (r_heap_t){cells + (item - item % stride) * n_cells + item % stride, 0, n_cells, stride};
 }
 
 // Makes room for `length` elements, and keeps the first `kept`. Gives false if there is none.
@@ -40,11 +43,12 @@ static inline bool r_reserve(r_heap_t *heap, r_vector_t *vector, int length, int
   if (room > heap->left) {
     return false;
   }
-  for (long at = 0; at < kept; at++) {
-    heap->next[at * HEAP_STRIDE(heap)] = vector->cells[at * HEAP_STRIDE(heap)];
+  const r_vector_t grown = {heap->next, room};
+  for (int at = 0; at < kept; at++) {
+    CELL(grown, at) = CELL(*vector, at);
   }
-  *vector = (r_vector_t){heap->next, room};
-  heap->next += (long)room * HEAP_STRIDE(heap);
+  *vector = grown;
+  heap->next += room;
   heap->left -= room;
   return true;
 }
