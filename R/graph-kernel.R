@@ -74,7 +74,7 @@ variant_source <- function(variant) {
   used <- with_used(lapply(applied, `[[`, "operation"), vapply(applied, `[[`, "", "domain"))
   functions <- unique(Filter(length, lapply(used$rows, `[[`, "source")))
   fp64 <- variant$wide_totals || any(real_bits[used$domains] == 64)
-  kernel <- kernel_lines(variant)
+  kernel <- with_entries(kernel_lines(variant))
   c(
     math_source(used$rows, used$domains, fp64, variant$cpu), "",
     unlist(Map(gsub, "\\bFUNCTION", function_name(seq_along(functions)), functions), FALSE, FALSE),
@@ -85,6 +85,15 @@ variant_source <- function(variant) {
       c(if (length(variant$steps)) evaluator_lines(variant, kernel, functions), "", kernel)
     }
   )
+}
+
+#' Begin each kernel of some source with the statement `ENTER`: see enter.h
+#' @param lines Character vector: the source.
+#' @noRd
+with_entries <- function(lines) {
+  openings <- grep("{", lines, fixed = TRUE)
+  heads <- openings[findInterval(grep("^KERNEL ", lines) - 1, openings) + 1]
+  replace(lines, heads, sub("{", "{ ENTER;", lines[heads], fixed = TRUE))
 }
 
 #' Build a variant

@@ -1,6 +1,8 @@
 // What generated code is made of. A work-item evaluates LANES elements at once, each step of the
 // plan for all of them, so that a CPU can use vectors and a GPU has several loads in flight.
 
+#include "enter.h"
+
 #if WIDE
 typedef ulong position_t;
 #else

@@ -7,6 +7,7 @@
 // number. With that it writes each running total, going on from the one before its own in
 // `carries`. The first goes on from `init`, if it `has_init`. `failure` is as in run.cl, for a
 // slice of one element.
+#include "../array/enter.h"
 
 // Gives the compiled function of two states.
 static inline state_t joined(PARAMETERS volatile global uint *failure, state_t a, state_t b) {
@@ -32,6 +33,7 @@ __attribute__((intel_vec_len_hint(1)))
 kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void
 fold(PARAMETERS ARRAYS volatile global uint *failure, long length, long chunk, long first_group,
      int has_init, int scans) {
+  ENTER;
   const long group = first_group + get_group_id(0);
   const long end = min((group + 1) * chunk, length);
   bool has_carry = group == 0 ? has_init : scans;
