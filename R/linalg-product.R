@@ -76,7 +76,7 @@ algebra_generics <- c(
 #' @param name String: `"%*%"`, `"crossprod"` or `"tcrossprod"`.
 #' @noRd
 product_of <- function(x, y, name) {
-  column <- .Call(ffi_linalg_plain_product, x, y, name)
+  column <- if (is.null(.Options$ropencl.blas)) .Call(ffi_linalg_matrix_vector, x, y, name)
   if (!is.null(column)) {
     column
   } else if (isS4(x) && !is_array(x)) {
@@ -155,9 +155,9 @@ vector_product <- function(x, y, name, layout) {
   flips <- if (is_left) name == "crossprod" else name != "tcrossprod"
   sides <- c(prod(extents), layout$depth)
   matrix <- with_shape(if (is_left) x else y, matrix_shape(if (flips) rev(sides) else sides))
-  with_shape(
-    .Call(ffi_linalg_matrix_vector, matrix, flat(if (is_left) y else x), flips), layout$shape
-  )
+  vector <- flat(if (is_left) y else x)
+  column <- .Call(ffi_linalg_matrix_vector, matrix, vector, if (flips) "crossprod" else "%*%")
+  with_shape(column, layout$shape)
 }
 
 #' Multiply two arrays of one real type

@@ -63,9 +63,10 @@ apply_function <- function(fun, frame) {
   given <- eval(reading$code, frame, NULL)
   numbers <- given[[1]]
   flags <- given[[2]]
-  if (reading$is_bitwise) numbers <- lapply(numbers, bits_operand, fun)
-  if (reading$has_term) flags <- c(flags, list(term_of(reading$form, numbers)))
-  apply_recycled(reading$name, numbers, flags)
+  form <- reading$form
+  if (form$rule == "integer") numbers <- lapply(numbers, bits_operand, fun)
+  if (form$has_term) flags <- c(flags, list(term_of(form, numbers)))
+  apply_recycled(form$name, numbers, flags)
 }
 
 # For each function, a list of what new_reading() has given for each pattern.
@@ -74,8 +75,7 @@ readings <- new.env()
 #' Work out how to read the arguments of a function's calls, and keep that
 #' @param fun String: the function.
 #' @param pattern Number: 1, and a bit for each argument that the calls lack.
-#' @return A list of the `code` that lists their numbers and their flags, of their `form`, and of
-#'   what each call asks of that.
+#' @return A list of the `code` that lists their numbers and their flags, and of their `form`.
 #' @noRd
 new_reading <- function(fun, pattern) {
   names <- names(formals(original_of(fun)))
@@ -95,7 +95,7 @@ new_reading <- function(fun, pattern) {
   readings[[fun]] <- as.list(readings[[fun]])
   readings[[fun]][[pattern]] <- list(
     code = as.call(c(list, as.call(c(list, code[!is_flag])), as.call(c(list, code[is_flag])))),
-    is_bitwise = form$rule == "integer", has_term = form$has_term, name = form$name, form = form
+    form = form
   )
 }
 

@@ -9,6 +9,9 @@
 #include "../runtime/memory/buffer.h"
 #include "element.h"
 
+// Storing this much is never a concern.
+enum { SMALL_BYTES = 16 * 1024 * 1024 };
+
 typedef enum {
   // Values that were put on the device.
   NODE_INPUT,

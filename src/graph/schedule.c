@@ -2,7 +2,6 @@
 
 #include "../runtime/memory/allocator.h"
 #include "../runtime/objects/handle.h"
-#include "../runtime/system/count.h"
 #include "../runtime/system/error.h"
 #include "../runtime/system/scope.h"
 #include "../runtime/transfers/fill.h"
@@ -11,6 +10,7 @@
 #include "epilogue.h"
 #include "launch.h"
 #include "plan.h"
+#include "revisit.h"
 #include "sweep.h"
 #include "waiting.h"
 
@@ -18,10 +18,6 @@ enum { MAX_CUT_KINDS = 3 };
 
 // Elements that are more work than this are stored before they are reduced.
 enum { MAX_REDUCED_WORK = 1 << 15 };
-
-// An operation of over this weight is stored once so many kernels have gone through it, if it takes
-// no more than this share of the memory limit.
-enum { COSTLY_WEIGHT = 7, MAX_PASSES = 8, STORED_SHARE = 8 };
 
 // How many nodes are being computed, one for another.
 static size_t n_running;
@@ -198,51 +194,14 @@ static bool store_heavy(const plan_t *plan, SEXP node) {
   return false;
 }
 
-// Tells whether a step gives the values of an operation or an update.
-static bool works_out_node(const step_t *step) {
-  return step->kind == STEP_OPERATION || step->kind == STEP_SELECT;
-}
-
-// Tells whether a node of a plan has been worked out so often that it should be stored.
-//
-// In a loop that updates an array and reads a summary of it, each round would redo all earlier
-// ones, in a kernel of its own. So a plan that `consumes` its values, and does not store them,
-// stores a node that two such plans have gone through, unless that is larger than what it is made
-// from, or as plain as a sequence. Drawn data are larger, and wait for more passes.
-static bool is_revisited(const plan_t *plan, SEXP node, bool consumes) {
-  const node_t *data = node_data(node);
-  if (consumes && data->notes.n_consumers >= 2 && !is_as_quick_as_loading(data) &&
-      (data->length <= plan->tally.longest_buffer || node_bytes(data) <= SMALL_BYTES)) {
-    return true;
-  }
-  return data->notes.n_passes == MAX_PASSES && data->notes.cost.weight > COSTLY_WEIGHT &&
-         node_bytes(data) <= allocator_limit(node_context(node)) / STORED_SHARE &&
-         !plan_writes(plan, node);
-}
-
-// Stores the last such node of a plan, other than its `top`. Gives false if there is none.
+// Stores the last node of a plan that is revisited and has room. Gives false if there is none.
 static bool store_revisited(const plan_t *plan, SEXP top, bool consumes) {
-  // All that is below such a top has been through as many passes, and need not be stored too.
-  const bool is_top_revisited = node_data(top)->notes.n_passes == MAX_PASSES;
-  for (size_t k = plan->tally.n_steps; k > 0 && !is_top_revisited; k--) {
-    SEXP source = plan->bindings[k].source;
-    if (works_out_node(&plan->steps[k]) && source != top && is_revisited(plan, source, consumes) &&
-        store_if_room(source)) {
+  for (size_t k = plan->tally.n_steps; k > 0; k--) {
+    if (is_revisited(plan, k, top, consumes) && store_if_room(plan->bindings[k].source)) {
       return true;
     }
   }
   return false;
-}
-
-// Counts a pass through each operation and update of a plan.
-static void note_pass(const plan_t *plan, bool consumes) {
-  for (size_t k = 1; k <= plan->tally.n_steps && !is_dry_run; k++) {
-    if (works_out_node(&plan->steps[k])) {
-      notes_t *notes = &node_data(plan->bindings[k].source)->notes;
-      notes->n_consumers = (uint8_t)smaller(notes->n_consumers + consumes, 2);
-      notes->n_passes = (uint8_t)smaller(notes->n_passes + 1, MAX_PASSES);
-    }
-  }
 }
 
 // Readies a call's operands: runs the calls below them, so that lowerings do not nest, and stores

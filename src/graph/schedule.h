@@ -1,14 +1,11 @@
 // The scheduler, which decides what goes into one kernel, and when each node is computed.
 //
 // It builds no nodes and binds no arguments. docs/arrays.md lists its rules with an example each.
-// admit.h has those for new nodes.
+// admit.h has those for new nodes, and revisit.h that for nodes which are worked out again.
 #ifndef ROPENCL_SCHEDULE_H
 #define ROPENCL_SCHEDULE_H
 
 #include "kernel.h"
-
-// Storing this much is never a concern.
-enum { SMALL_BYTES = 16 * 1024 * 1024 };
 
 // Queues all that gives a node its values, unless it is stored already.
 void schedule_compute(SEXP node);

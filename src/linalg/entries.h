@@ -16,7 +16,6 @@
   X(ffi_linalg_is_lazy, 3) \
   X(ffi_linalg_lu, 4) \
   X(ffi_linalg_matrix_vector, 3) \
-  X(ffi_linalg_plain_product, 3) \
   X(ffi_linalg_multiply, 6) \
   X(ffi_linalg_multiply_upper, 4) \
   X(ffi_linalg_nearest, 6) \

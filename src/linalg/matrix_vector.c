@@ -31,15 +31,18 @@ static SEXP column_node(SEXP x, R_xlen_t length, SEXP like) {
              : R_NilValue;
 }
 
-// Multiplies a matrix of reals, or its transpose if it `flips`, by a vector, and gives a column.
-// Gives NULL if they are not of that kind, or have dimnames, or are empty.
-SEXP ffi_linalg_matrix_vector(SEXP matrix_, SEXP vector_, SEXP flips) {
+// Takes the product that `name` stands for, of a matrix of reals and a vector, and gives a column.
+// Gives NULL if they are not of that kind, or have dimnames, or are empty. Steps of a fit are
+// mostly these, and so are spared R's checks.
+SEXP ffi_linalg_matrix_vector(SEXP matrix_, SEXP vector_, SEXP name_) {
+  const char *name = CHAR(STRING_ELT(name_, 0));
   const int *extents =
       is_array(matrix_) && vector_within(matrix_) != R_NilValue ? bare_extents(matrix_) : NULL;
-  if (!extents || XLENGTH(matrix_) == 0 || TYPEOF(matrix_) != REALSXP) {
+  if (!extents || XLENGTH(matrix_) == 0 || TYPEOF(matrix_) != REALSXP ||
+      strcmp(name, "tcrossprod") == 0) {
     return R_NilValue;
   }
-  const bool of_rows = !Rf_asLogical(flips);
+  const bool of_rows = strcmp(name, "crossprod") != 0;
   const int count = extents[!of_rows];
   SEXP matrix = PROTECT(array_node(matrix_));
   SEXP vector = PROTECT(column_node(vector_, extents[of_rows], matrix));
@@ -59,16 +62,4 @@ SEXP ffi_linalg_matrix_vector(SEXP matrix_, SEXP vector_, SEXP flips) {
   Rf_setAttrib(product, R_DimSymbol, dim);
   UNPROTECT(5);
   return product;
-}
-
-// Takes the product that `name` stands for, where it is such a one and no back end was asked for.
-// Gives NULL otherwise. Steps of a fit are mostly these, and so are spared R's checks.
-SEXP ffi_linalg_plain_product(SEXP x, SEXP y, SEXP name_) {
-  static SEXP option;
-  option = option ? option : Rf_install("ropencl.blas");
-  const char *name = CHAR(STRING_ELT(name_, 0));
-  if (strcmp(name, "tcrossprod") == 0 || Rf_GetOption1(option) != R_NilValue) {
-    return R_NilValue;
-  }
-  return ffi_linalg_matrix_vector(x, y, Rf_ScalarLogical(strcmp(name, "crossprod") == 0));
 }
