@@ -1,12 +1,12 @@
 test_that("transforms are R's, for each kind of length and shape", {
   array_types_here()
-  shapes <- list(60, 37, 4200, c(6, 5))
+  shapes <- list(60, 37, 74, 4200, c(6, 5))
   if (is_thorough()) {
     # A GPU has a kernel for each length.
     is_cpu <- launch_config(cl_current())$cpu
     shapes <- c(shapes, if (is_cpu) 2:70, list(
       2, 31, 1024, 4725, 2^13, 3 * 1009, 2^19, c(2, 5), c(7, 9), c(10, 37), c(1, 8), c(1200, 3),
-      c(3, 1100), c(6, 1, 5, 4, 3)
+      c(3, 1100), c(6, 1, 5, 4, 3), c(37, 6), c(74, 41, 3), 4 * 1009
     ))
   }
   for (shape in shapes) {
@@ -21,7 +21,7 @@ test_that("transforms are R's, for each kind of length and shape", {
 
 test_that("each column is transformed by itself", {
   array_types_here()
-  for (rows in c(60, if (is_thorough()) c(37, 4200))) {
+  for (rows in c(60, if (is_thorough()) c(37, 74, 4200))) {
     z <- noise(c(rows, 11))
     z[, 2] <- z[, 2] * 2^60
     z[3, 5] <- NA
@@ -34,14 +34,16 @@ test_that("each column is transformed by itself", {
 test_that("the error is a few roundings, against a direct sum in long doubles", {
   types <- intersect(c("double", "float"), array_types_here())
   library <- dyn.load(built_layer("direct_sum"))
-  for (n in c(2^16, 30030, 10007)) {
-    z <- noise(n, TRUE)
+  for (case in Map(list, c(2^16, 30030, 10007, 10007, 10006), rep(c(TRUE, FALSE), 3:2))) {
+    n <- case[[1]]
+    z <- noise(n, case[[2]])
     at <- c(0, 1, n %/% 2, (1:20 * 7919) %% n)
     exact <- vapply(
-      at, function(k) .C(library$direct_sum, z, as.integer(n), as.integer(k), 0i)[[4]], 0i
+      at, function(k) .C(library$direct_sum, z + 0i, as.integer(n), as.integer(k), 0i)[[4]], 0i
     )
     for (type in types) {
-      errors <- Mod(cl_collect(fft(cl_array(z, pair_types[[type]])))[at + 1] - exact)
+      x <- cl_array(z, if (is.complex(z)) pair_types[[type]] else type)
+      errors <- Mod(cl_collect(fft(x))[at + 1] - exact)
       expect_lt(sqrt(mean(errors^2) / sum(Mod(z)^2)), epsilon_for(type) * log2(n) / 4)
     }
   }
@@ -70,7 +72,7 @@ test_that("types, attributes, empty arrays and single values are as in R", {
 
 test_that("maps run within the first and last pass", {
   array_types_here()
-  for (n in c(60, 4200, if (is_thorough()) 37)) {
+  for (n in c(60, 4200, if (is_thorough()) c(37, 74))) {
     values <- noise(n)
     x <- cl_array(values)
     cl_compute(fft(x))
