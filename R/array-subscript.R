@@ -202,11 +202,15 @@ array_subscripts <- function(x, indices) {
   })
 }
 
-#' Turn an index that is a matrix of coordinates into positions, and give any other back
+#' Turn a matrix of coordinates into positions and a sparse mask into a dense one, and give any
+#' other index back
 #' @param x An array: what is indexed.
 #' @param i Any R value: its only index.
 #' @noRd
 linear_index <- function(x, i) {
+  if (is_other_matrix(i)) {
+    return(made_dense(i) != 0)
+  }
   extents <- dim(x)
   if (length(dim(i)) != 2 || ncol(i) != length(extents) || !(is.numeric(i) || is.character(i))) {
     return(i)

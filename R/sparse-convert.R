@@ -26,10 +26,14 @@
 #' stored ones. Arithmetic that would fill the matrix, such as `x + 1` or `exp(x)`, is an error:
 #' make it dense first with `cl_array(x)`.
 #'
-#' As in Matrix too, `x / rowSums(x)` makes an empty row NaN. Those are stored, so to keep such a
-#' row empty, divide by `ifelse(sums == 0, 1, sums)`. A sparse index is always a mask. The array
-#' that a test such as `x < 1` gives takes no memory until all of it is needed, so `x[x < 1] <- 0`
-#' and `x > 0 & x < 1` do work only for the entries.
+#' A sparse matrix holds reals, so a test has 1 and 0 where Matrix has `TRUE` and `FALSE`. As the
+#' only index of a sparse matrix or an array it is a mask, and `cl_array(x > 0, "logical")` gives
+#' logicals.
+#'
+#' As in Matrix, `x / rowSums(x)` makes an empty row NaN. Those are stored, so to keep such a row
+#' empty, divide by `ifelse(sums == 0, 1, sums)`. The array that a test such as `x < 1` gives takes
+#' no memory until all of it is needed, so `x[x < 1] <- 0` and `x > 0 & x < 1` do work only for the
+#' entries.
 #'
 #' A product gives the same bits each time, and needs memory only for its operands and result. The
 #' first use of a matrix's transpose, as in `crossprod()` or `colSums()`, sorts its entries and

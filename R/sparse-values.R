@@ -140,7 +140,11 @@ setMethod("Math2", "cl_sparse", function(x, digits) {
 
 setMethod("Summary", "cl_sparse", function(x, ..., na.rm = FALSE) {
   values <- lapply(list(x, ...), function(one) {
-    if (is_sparse(one)) c(list(one@values), if (length(one@values) < length(one)) 0) else list(one)
+    if (!is_sparse(one)) {
+      return(list(one))
+    }
+    values <- c(list(one@values), if (length(one@values) < length(one)) 0)
+    if (.Generic %in% c("any", "all")) lapply(values, `!=`, 0) else values
   })
   do.call(.Generic, c(unlist(values, FALSE), na.rm = as_option(na.rm, "na.rm")))
 })

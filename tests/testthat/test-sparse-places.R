@@ -27,6 +27,20 @@ test_that("one index takes elements by position, by rows and columns, or by a ma
   expect_refusal(x[1, 1, 1], "argument", "subscripts")
 })
 
+test_that("a sparse test serves where logicals do", {
+  skip_without_matrix()
+  given <- sparse_example()
+  other <- matrix(1:12, 3)
+  for (call in expression(
+    y[x > 0], replace(y, x < 0, 0L), y[x[, 1:2] > 1], any(x > 9, na.rm = TRUE), all(x > 0),
+    any(x > 9), ifelse(x > 0, y, 0L)[1:12], as.logical(x > 0)
+  )) {
+    found <- expect_no_warning(eval(call, list(x = given$sparse, y = cl_array(other))))
+    expect_like_r(found, eval(call, list(x = given$dense, y = other)), info = deparse1(call))
+  }
+  expect_like_r(cl_array(given$sparse > 0, "logical"), given$dense > 0)
+})
+
 test_that("assignment gives what it does for a dense matrix, and stores no zero", {
   skip_without_matrix()
   given <- sparse_example()
