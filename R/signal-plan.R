@@ -6,6 +6,7 @@ radix_primes <- c(31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2)
 
 # A work-item of a GPU holds about so many numbers, and one of a CPU lines of at most so many.
 usual_slots <- 16
+max_slots <- 20
 max_cpu_size <- 512
 
 #' List the prime factors of a length, largest first, or give `NULL` if it is not smooth
@@ -136,6 +137,10 @@ pass_layout <- function(size, flags, config, limits) {
   is_along <- flags$READS_ALONG || flags$WRITES_ALONG
   wanted <- min(usual_slots, if (is_along) max(size / 8, 4))
   radices <- even_factors(size, wanted)
+  # A few more registers are worth a stage less, as in 200 = 20 x 10.
+  if (wanted == usual_slots && length(even_factors(size, max_slots)) < length(radices)) {
+    radices <- even_factors(size, wanted <- max_slots)
+  }
   teams <- seq_len(config$group_items / if (flags$READS_ALONG) 1 else limits$lines)
   slots <- do.call(base::pmax, lapply(radices, function(r) ceiling(size / r / teams) * r))
   team <- which.max(slots <= max(wanted, min(slots)))
