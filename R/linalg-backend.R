@@ -158,3 +158,9 @@ with_gate <- function(like, work, may_wait = TRUE) {
   }
   work(NULL)
 }
+
+#' Tell whether the user asks for the package's portable kernels, even where R's routines are faster
+#' @noRd
+is_portable_forced <- function() {
+  identical(getOption("ropencl.blas"), "portable")
+}

@@ -4,6 +4,10 @@
 # Columns are factored and checked so many at a time.
 block_columns <- 128
 
+# Up to this product of its rows, its columns and the fewer of those, R's own routine has factored a
+# matrix before a device's launches and checks are done.
+max_host_qr <- 2^20
+
 #' Factor a matrix into Q and R
 #' @param x A matrix of reals: what is factored.
 #' @param tol Number: the share of a column below which it is negligible.
@@ -29,6 +33,9 @@ qr_primitive <- list(
   result = function(x, tol) list(qr = result_spec(length(x), type = cl_type(x))),
   lower = function(x, tol) {
     extents <- dim(x)
+    if (prod(extents, min(extents)) <= max_host_qr && !is_portable_forced()) {
+      return(qr_on_host(x, tol))
+    }
     scales <- column_scales(x)
     scaled <- x / by_column(scales, x)
     state <- list(
@@ -53,6 +60,16 @@ qr_primitive <- list(
   },
   derivative = NULL
 )
+
+#' Factor a small matrix with R's own routine, as `qr_primitive` does a large one
+#' @param x,tol As for that.
+#' @noRd
+qr_on_host <- function(x, tol) {
+  values <- unname(cl_collect(x))
+  check_finite(values)
+  parts <- unclass(base::qr.default(values, tol))
+  replace(parts, "qr", list(cl_buffer(c(parts$qr), cl_type(x), context = context_of(x))))
+}
 
 #' Multiply each column of a strided matrix's upper triangle by a number
 #' @param m A list, from strided().

@@ -24,11 +24,11 @@
 #' reads `x` once. So does `crossprod(x, x * w)`, for up to 64 columns and on most GPUs more.
 #'
 #' @section What runs where:
-#' Products, `chol`, `solve`, `qr` and the distances run on the device. On a GPU so do `svd`,
-#' `prcomp` and symmetric `eigen`, as accurately as by LAPACK, and with a workspace of at most six
-#' times the matrix. On a CPU, or for at most 64 rows or columns, those three use R's LAPACK. But if
-#' a matrix is about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of
-#' its QR factorisation.
+#' Products, `chol`, `solve` and the distances run on the device, and so does `qr` from about 100
+#' rows and columns, or as much work. On a GPU so do `svd`, `prcomp` and symmetric `eigen`, as
+#' accurately as by LAPACK, and with a workspace of at most six times the matrix. On a CPU, or for
+#' at most 64 rows or columns, those three use R's LAPACK. But if a matrix is about twice as tall as
+#' wide, or the reverse, LAPACK gets only the small triangle of its QR factorisation.
 #'
 #' `eigen` of a matrix that is not symmetric runs in LAPACK. `qr(LAPACK = TRUE)` and complex
 #' eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows,
@@ -43,8 +43,8 @@
 #' 4. The package's portable kernels, which also take over if one of the others fails to build.
 #'
 #' `"portable"` and `"clblast"` force a choice. Products that fuse keep their own kernels, unless it
-#' is `"clblast"`. With `"portable"`, `svd` and symmetric `eigen` also run in the package's kernels,
-#' at any size and on any device.
+#' is `"clblast"`. With `"portable"`, `qr`, `svd` and symmetric `eigen` also run in the package's
+#' kernels, at any size and on any device.
 #'
 #' @section Differences from R:
 #' * Where R stops for a matrix that is singular, not positive definite or not finite, the error is

@@ -9,7 +9,7 @@ max_host_spectrum <- 64
 #' @noRd
 has_own_spectrum <- function(x) {
   is_gpu <- !launch_config(context_of(x))$cpu
-  (is_gpu && min(dim(x)) > max_host_spectrum) || identical(getOption("ropencl.blas"), "portable")
+  (is_gpu && min(dim(x)) > max_host_spectrum) || is_portable_forced()
 }
 
 #' Find the power of two that brings a matrix to about 1, or refuse one that is not finite
