@@ -99,7 +99,8 @@ space_t space_of_lines(const launch_config_t *config, uint64_t n_lines, bool by_
   if (config->cpu && n_lines < 2 * config->compute_units * (by_row ? config->lanes : 2)) {
     space.max_extent = divide_up(CPU_SHORT_RUN, n_lines);
   } else if (!config->cpu && n_lines * team < 2 * config->compute_units * config->group_items) {
-    space.max_extent = team * GPU_SHORT_RUN;
+    // One line would leave all other compute units idle.
+    space.max_extent = team * (n_lines == 1 ? GPU_SHARE : GPU_SHORT_RUN);
   }
   return space;
 }
