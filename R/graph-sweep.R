@@ -151,6 +151,20 @@ broadcast_lines <- function(steps) {
   )
 }
 
+#' Write the lines that ask for what a loop's loads will read in the next batch of lines
+#'
+#' A batch that goes on to a second loop would leave the memory idle meanwhile.
+#' @param inside A list of the steps in the loop.
+#' @param steps A list: all the steps.
+#' @noRd
+prefetch_lines <- function(inside, steps) {
+  unlist(lapply(Filter(function(step) step$kind == "load" && step$position > 0, inside), function(step) {
+    position <- steps[[step$position]]
+    term <- if (position$kind == "position") which(position$operands == 0)
+    sprintf("PREFETCH_NEXT(a%d, p%d, a%d_%d)", step$k, position$k, position$k, term)
+  }))
+}
+
 #' Write one loop over a line's members
 #' @param writers A list of the steps that it is for, which have one member and one stage.
 #' @param steps A list: all the steps.
@@ -165,9 +179,13 @@ loop_lines <- function(writers, steps, variant, functions) {
   is_own <- variant$options[["TILED"]] ||
     any(vapply(writers, function(step) step$is_spread && step$kind == "accumulate", NA))
   extent <- paste0("a", writers[[1]]$member)
+  inside <- steps[is_needed & is_inside]
+  is_followed <- writers[[1]]$stage == 1 && any(vapply(steps, function(step) {
+    step$kind == "accumulate" && step$stage > 1
+  }, NA))
   body <- c(
-    shared$within,
-    unlist(lapply(steps[is_needed & is_inside], step_lines, steps, variant$cpu, functions)),
+    shared$within, unlist(lapply(inside, step_lines, steps, variant$cpu, functions)),
+    if (is_followed && !variant$cpu) prefetch_lines(inside, steps),
     writer_lines(writers, "within", variant$cpu)
   )
   if (variant$options[["PEELS"]]) {

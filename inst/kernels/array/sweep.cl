@@ -36,6 +36,16 @@ enum {
                          round++, start += team * MEMBER_LANES)
 #endif
 
+// Starts to bring what the next batch reads into the cache. `step` is from one line to the next.
+#ifdef __NV_CL_C_VERSION
+#define PREFETCH_NEXT(array, positions, step) \
+  EACH_LANE if (first + n_slots < end) { \
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(array + (positions[l] + n_slots * step))); \
+  }
+#else
+#define PREFETCH_NEXT(array, positions, step)
+#endif
+
 // Takes the lanes of the values `x` and `y` into the lanes_t `kept`, where they pass a test.
 #define TAKE_IN(n, kept, n_states, x, y, test) \
   { \
