@@ -30,6 +30,9 @@ array_product <- function(x, skips_na) {
 #' @param skips_na,only_finite Flags: whether to leave out NA and NaN, and all that is not finite.
 #' @noRd
 summary_part <- function(x, generic, skips_na, only_finite) {
+  if (is_other_matrix(x)) {
+    return(do.call(generic, c(list(x, na.rm = skips_na), if (only_finite) list(finite = TRUE))))
+  }
   if (!is_array(x)) {
     # A NaN that another part produces must not be skipped along with this one's.
     return(if (generic %in% c("sum", "prod")) get(generic)(x, na.rm = skips_na) else x)

@@ -33,8 +33,10 @@ qr_primitive <- list(
   result = function(x, tol) list(qr = result_spec(length(x), type = cl_type(x))),
   lower = function(x, tol) {
     extents <- dim(x)
-    if (prod(extents, min(extents)) <= max_host_qr && !is_portable_forced()) {
-      return(qr_on_host(x, tol))
+    is_small <- prod(extents, min(extents)) <= max_host_qr && !is_portable_forced()
+    found <- if (is_small) qr_on_host(x, tol)
+    if (!is.null(found)) {
+      return(found)
     }
     scales <- column_scales(x)
     scaled <- x / by_column(scales, x)
@@ -63,12 +65,15 @@ qr_primitive <- list(
 
 #' Factor a small matrix with R's own routine, as `qr_primitive` does a large one
 #' @param x,tol As for that.
+#' @return Its list, or `NULL` if the columns need scaling first.
 #' @noRd
 qr_on_host <- function(x, tol) {
   values <- unname(cl_collect(x))
   check_finite(values)
   parts <- unclass(base::qr.default(values, tol))
-  replace(parts, "qr", list(cl_buffer(c(parts$qr), cl_type(x), context = context_of(x))))
+  if (all(is.finite(parts$qr), is.finite(parts$qraux))) {
+    replace(parts, "qr", list(cl_buffer(c(parts$qr), cl_type(x), context = context_of(x))))
+  }
 }
 
 #' Multiply each column of a strided matrix's upper triangle by a number

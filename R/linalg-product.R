@@ -53,6 +53,7 @@
 #'   data as nearly collinear as [longley] lose a column there, and need `double`.
 #' * Singular vectors and eigenvectors may have the other sign, and those of a repeated value may be
 #'   another basis.
+#' * `qr.X()` gives all columns of a wide matrix. NA in the `y` of `qr.coef()` and its kin gives NA.
 #' * `chol(pivot = TRUE)` has zeros in the rows after its `rank`, and refuses NA.
 #' * Of two pivots that agree to six digits, `solve()` and `det()` may take the smaller.
 #'

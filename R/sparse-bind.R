@@ -72,9 +72,10 @@ stacked <- function(given, titles, turn) {
     unlist(Map(function(own, height) own %||% character(height), labels, heights))
   }
   columns <- Find(length, lapply(shapes, function(shape) shape$dimnames[[2]]))
-  new_sparse(
+  result <- new_sparse(
     joined(c(0L, ends)), joined(lapply(blocks, `[[`, "columns")),
     joined(lapply(blocks, `[[`, "values")),
     matrix_shape(c(sum(heights), ncol(like)), list(rows, columns))
   )
+  as_logicals(result, all(vapply(given[is_kept], holds_logicals, NA)))
 }

@@ -2,6 +2,7 @@
 
 # Saved matrices have these slots, so none may change. In format 1, the entries of row i are those
 # after the first starts[i] and up to starts[i + 1], in order of their columns, which count from 0.
+# One that stands for logicals also has the attribute `is_logical`.
 sparse_format <- 1L
 
 #' @exportClass cl_sparse
@@ -42,6 +43,21 @@ empty_sparse <- function(like, shape) {
 #' @noRd
 is_sparse <- function(x) {
   isS4(x) && inherits(x, "cl_sparse")
+}
+
+#' Tell whether a value is logical, or a sparse matrix whose 1 and 0 stand for `TRUE` and `FALSE`
+#' @param x Any R value.
+#' @noRd
+holds_logicals <- function(x) {
+  if (is_sparse(x)) isTRUE(attr(x, "is_logical")) else is.logical(x)
+}
+
+#' Turn values of 1, 0 and NA into logicals. A sparse matrix keeps its reals, and is marked.
+#' @param x A sparse matrix, an array or an R value.
+#' @param is_wanted A flag: whether to do so.
+#' @noRd
+as_logicals <- function(x, is_wanted = TRUE) {
+  if (!is_wanted) x else if (is_sparse(x)) `attr<-`(x, "is_logical", TRUE) else x != 0
 }
 
 #' Give the environment that holds a sparse matrix's `parts`, and what is known of them
@@ -128,7 +144,7 @@ dimnames.cl_sparse <- function(x) {
 #' @export
 `dimnames<-.cl_sparse` <- function(x, value) {
   shape <- changed_shape(length(x), x@shape, `dimnames<-`, value)
-  with_values(x, x@values, matrix_shape(dim(x), shape$dimnames))
+  as_logicals(with_values(x, x@values, matrix_shape(dim(x), shape$dimnames)), holds_logicals(x))
 }
 
 #' @export

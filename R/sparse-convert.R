@@ -14,7 +14,7 @@
 #' | `x[i]`, by positions, by a matrix of rows and columns, or by a mask; `which` | an array |
 #' | `+`, `-`, `*`, `pmin` and `pmax` of two sparse matrices | sparse |
 #' | what keeps zero at zero: `x / 2`, `x * weights`, `log1p(x)`, `pmax(x, 0)` | sparse |
-#' | such tests, whose answers are 1 and 0: `x > 0`, `x != y`, `x & y`, `is.na(x)` | sparse |
+#' | such tests: `x > 0`, `x != y`, `x & y`, `is.na(x)` | sparse |
 #' | other tests, such as `x == 0` and `!x`; `pmax(x, 1)`; `x + dense`, `x - dense` | an array |
 #' | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `diag`, [cl_array()] | an array |
 #' | `sum`, `max` and their kin, `mean`, `norm`, `anyNA`, `dim`, `as.matrix` | an R value |
@@ -26,9 +26,9 @@
 #' stored ones. Arithmetic that would fill the matrix, such as `x + 1` or `exp(x)`, is an error:
 #' make it dense first with `cl_array(x)`.
 #'
-#' A sparse matrix holds reals, so a test has 1 and 0 where Matrix has `TRUE` and `FALSE`. As the
-#' only index of a sparse matrix or an array it is a mask, and `cl_array(x > 0, "logical")` gives
-#' logicals.
+#' The result of a test is stored as 1 and 0, and `cl_collect()` gives it so. What is taken out of
+#' it in any other way is logical, as in Matrix: `(x > 0)[, 1]`, `as.matrix(x > 0)`,
+#' `cl_array(x > 0)`. A sparse index is always a mask, for an array too.
 #'
 #' As in Matrix, `x / rowSums(x)` makes an empty row NaN. Those are stored, so to keep such a row
 #' empty, divide by `ifelse(sums == 0, 1, sums)`. The array that a test such as `x < 1` gives takes
@@ -55,6 +55,7 @@
 cl_sparse <- function(x, type = NULL, context = cl_current()) {
   if (missing(x)) fail_missing("x")
   if (!is.null(type)) type <- as_choice(type, "type", floating_types)
+  is_logical <- is.null(type) && is_sparse(x) && holds_logicals(x)
   if (is_array(x)) x <- sparse_of_dense(x)
   if (is_sparse(x)) {
     parts <- parts_of(x)
@@ -69,10 +70,10 @@ cl_sparse <- function(x, type = NULL, context = cl_current()) {
   if (is_narrowed && any(abs(values[is.finite(values)]) >= 2^128)) {
     fail("argument", "`x` has values that are too large for `float`.")
   }
-  new_sparse(
+  as_logicals(is_wanted = is_logical, new_sparse(
     cl_array(parts$starts, context = context), cl_array(parts$columns, context = context),
     cl_array(values, type, context), parts$shape
-  )
+  ))
 }
 
 #' Tell whether a value is an object of the Matrix package
@@ -217,7 +218,7 @@ made_dense.cl_sparse <- function(x) {
   type <- position_type(length(x), context_of(parts$values))
   dense <- filled_like(parts$values, length(x), 0)
   dense[cast(parts$columns, type) * nrow(x) + entry_rows(parts) + 1L] <- parts$values
-  with_shape(dense, parts$shape)
+  as_logicals(with_shape(dense, parts$shape), holds_logicals(x))
 }
 
 # nolint end
@@ -227,7 +228,7 @@ as.matrix.cl_sparse <- function(x, ...) {
   parts <- lapply(parts_of(x)[1:3], as.vector)
   dense <- matrix(0, nrow(x), ncol(x), dimnames = dimnames(x))
   dense[cbind(rep(seq_len(nrow(x)), diff(parts$starts)), parts$columns + 1L)] <- parts$values
-  dense
+  as_logicals(dense, holds_logicals(x))
 }
 
 #' @export
@@ -237,7 +238,7 @@ as.vector.cl_sparse <- function(x, mode = "any") {
 
 #' @export
 as.double.cl_sparse <- function(x, ...) {
-  as.vector(x)
+  as.vector(x, "double")
 }
 
 #' @export

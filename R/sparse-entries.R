@@ -28,7 +28,7 @@ t.cl_sparse <- function(x) {
       matrix_shape(rev(dim(x)), rev(dimnames(x)))
     )
   }
-  memo$transposed
+  as_logicals(memo$transposed, holds_logicals(x))
 }
 
 #' Sort entries by row and column, and find those that fall in one place
@@ -92,18 +92,17 @@ merged_entries <- function(a, b) {
 #' @param needs_both A flag: whether the result has only the entries that both have.
 #' @noRd
 combined_entries <- function(x, y, operator, needs_both = FALSE) {
-  shape <- matrix_shape(dim(x), dimnames(x) %||% dimnames(y))
   a <- entries_of(x)
   b <- entries_of(y)
   if (are_same(parts_of(x)[1:2], parts_of(y)[1:2]) || length(a$values) + length(b$values) == 0) {
-    return(with_values(x, cast(operator(a$values, b$values), cl_type(x)), shape))
+    return(with_values(x, cast(operator(a$values, b$values), cl_type(x))))
   }
   found <- merged_entries(a, b)
   found$values <- cast(operator(
     ifelse(found$in_a > 0L, gather(a$values, found$in_a), 0),
     ifelse(found$in_b > 0L, gather(b$values, found$in_b), 0)
   ), cl_type(x))
-  sparse_of_entries(found[names(a)], shape, if (needs_both) found$in_a > 0L & found$in_b > 0L)
+  sparse_of_entries(found[names(a)], x@shape, if (needs_both) found$in_a > 0L & found$in_b > 0L)
 }
 
 #' Make a sparse matrix of some entries, and of others that take their places

@@ -4,10 +4,14 @@
 `[.cl_sparse` <- function(x, i, j, ..., drop = TRUE) {
   if (...length() > 0) fail("argument", "A sparse matrix takes one or two subscripts.")
   if (nargs() - (!missing(drop)) < 3) {
-    return(if (missing(i)) x else elements_at(x, indexed_places(x, i)))
+    if (missing(i)) {
+      return(x)
+    }
+    return(as_logicals(elements_at(x, indexed_places(x, i)), holds_logicals(x)))
   }
   rows <- if (!missing(i)) chosen_positions(i, x, 1)
-  x <- sparse_block(x, rows, if (!missing(j)) chosen_positions(j, x, 2))
+  columns <- if (!missing(j)) chosen_positions(j, x, 2)
+  x <- as_logicals(sparse_block(x, rows, columns), holds_logicals(x))
   if (as_option(drop, "drop") && any(dim(x) == 1)) drop(made_dense(x)) else x
 }
 

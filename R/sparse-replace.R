@@ -5,12 +5,14 @@
 `[<-.cl_sparse` <- function(x, i, j, ..., value) {
   if (...length() > 0) fail("argument", "A sparse matrix takes one or two subscripts.")
   if (missing(value)) fail_missing("value")
-  if (nargs() == 3 && !missing(i)) {
-    return(replace_indexed(x, i, value))
+  result <- if (nargs() == 3 && !missing(i)) {
+    replace_indexed(x, i, value)
+  } else {
+    rows <- if (missing(i)) seq_len(nrow(x)) else chosen_positions(i, x, 1)
+    columns <- if (missing(j)) seq_len(ncol(x)) else chosen_positions(j, x, 2)
+    replace_sparse_block(x, rows, columns, value)
   }
-  rows <- if (missing(i)) seq_len(nrow(x)) else chosen_positions(i, x, 1)
-  columns <- if (missing(j)) seq_len(ncol(x)) else chosen_positions(j, x, 2)
-  replace_sparse_block(x, rows, columns, value)
+  as_logicals(result, holds_logicals(x) && holds_logicals(value))
 }
 
 set_methods("diag<-", 1, class = "cl_sparse", function(x, value) {
@@ -19,7 +21,8 @@ set_methods("diag<-", 1, class = "cl_sparse", function(x, value) {
     fail("argument", "The diagonal has ", count, " elements, but got ", length(value), ".")
   }
   places <- counting(count, context_of(x@values), 0)
-  replace_places(x, list(rows = places, columns = places), value)
+  result <- replace_places(x, list(rows = places, columns = places), value)
+  as_logicals(result, holds_logicals(x) && holds_logicals(value))
 })
 
 #' Assign through one index. Zeros go only to the entries, so a dense mask is read only there.
@@ -27,7 +30,8 @@ set_methods("diag<-", 1, class = "cl_sparse", function(x, value) {
 #' @param index,value Any R values.
 #' @noRd
 replace_indexed <- function(x, index, value) {
-  is_zero <- is.numeric(value) && !is.object(value) && identical(as.double(value), 0)
+  is_zero <- !is.object(value) && (is.numeric(value) || is.logical(value)) &&
+    identical(as.double(value), 0)
   if (!(is_zero && is_array(index) && is_mask_for(index, x))) {
     return(replace_places(x, indexed_places(x, index, must_fit = TRUE), value))
   }

@@ -36,7 +36,7 @@ cl_svds <- function(x, k, center = FALSE, tol = 1e-8, maxit = 1000) {
   if (!is.null(centres)) centres <- as_array_like(as.double(centres), like)
   basis_width <- k * ceiling((5 * k + 40) / k)
   if (min(dim(x)) < basis_width + 2 * k) {
-    dense <- made_dense(x)
+    dense <- cast(made_dense(x), cl_type(x))
     parts <- singular_parts(
       if (is.null(centres)) dense else dense - by_column(centres, dense), k, k
     )

@@ -26,7 +26,12 @@ sparse_operation <- function(e1, e2, name, operator = get(name, baseenv())) {
     scaled(operands, which(are_sparse), name, operator)
   }
   if (is.null(result) && !name %in% c(testing_operators, "pmin", "pmax")) fail_filling(name)
-  result %||% do.call(operator, lapply(operands, lazily_dense))
+  if (!is_sparse(result)) {
+    return(result %||% do.call(operator, lapply(operands, lazily_dense)))
+  }
+  labels <- dimnames(operands[[1]]) %||% dimnames(operands[[2]])
+  if (!identical(labels, dimnames(result))) dimnames(result) <- labels
+  as_logicals(result, name %in% testing_operators)
 }
 
 #' Apply an operator to a sparse matrix and a vector, if that keeps zero at zero
@@ -161,7 +166,7 @@ mean.cl_sparse <- function(x, trim = 0, na.rm = FALSE, ...) {
 
 #' @export
 is.na.cl_sparse <- function(x) {
-  with_values(x, cast(get(.Generic, baseenv())(x@values), cl_type(x)))
+  as_logicals(with_values(x, cast(get(.Generic, baseenv())(x@values), cl_type(x))))
 }
 
 #' @export
@@ -209,9 +214,8 @@ local(for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
 set_methods("diag", 1, class = "cl_sparse", function(x = 1, nrow, ncol, names = TRUE) {
   parts <- parts_of(x)
   sums <- sums_by_row(x, ifelse(entry_rows(parts) == parts$columns, parts$values, 0))
-  with_shape(
-    view(sums, min(dim(x)), 1), as_shape(names = diagonal_names(x, as_option(names, "names")))
-  )
+  shape <- as_shape(names = diagonal_names(x, as_option(names, "names")))
+  as_logicals(with_shape(view(sums, min(dim(x)), 1), shape), holds_logicals(x))
 })
 
 #' Work out a sparse matrix's norm, as norm() does

@@ -71,3 +71,14 @@ test_that("a large square matrix has R's own compact form", {
     expect_residual(own$qraux, qr(m)$qraux, 8, type)
   })
 })
+
+test_that("a small matrix is factored at scales where R's own routine overflows", {
+  skip_without_fp64()
+  x <- noise(c(40, 3))
+  y <- noise(40)
+  for (scale in c(2^1021, 2^-1030)) {
+    expect_equal(cl_collect(qr.resid(qr(cl_array(x * scale)), y)), qr.resid(qr(x), y))
+  }
+  x[, 3] <- x[, 3] * 2^-1030
+  expect_equal(cl_collect(svd(cl_array(x))$d), svd(x)$d)
+})
