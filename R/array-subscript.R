@@ -211,10 +211,16 @@ linear_index <- function(x, i) {
   if (is_other_matrix(i)) {
     return(made_dense(i) != 0)
   }
+  has_coordinates <- length(dim(i)) == 2 && ncol(i) == length(dim(x))
+  if (has_coordinates && (is.numeric(i) || is.character(i))) positions_of_rows(x, i) else i
+}
+
+#' Turn each row of a matrix of coordinates into a position
+#' @param x An array: what is indexed.
+#' @param i A matrix of numbers or names, with a column for each dimension.
+#' @noRd
+positions_of_rows <- function(x, i) {
   extents <- dim(x)
-  if (length(dim(i)) != 2 || ncol(i) != length(extents) || !(is.numeric(i) || is.character(i))) {
-    return(i)
-  }
   one <- as.vector(1, position_type(length(x), context_of(x)))
   linear <- one
   for (k in seq_along(extents)) {

@@ -158,7 +158,8 @@ broadcast_lines <- function(steps) {
 #' @param steps A list: all the steps.
 #' @noRd
 prefetch_lines <- function(inside, steps) {
-  unlist(lapply(Filter(function(step) step$kind == "load" && step$position > 0, inside), function(step) {
+  loads <- Filter(function(step) step$kind == "load" && step$position > 0, inside)
+  unlist(lapply(loads, function(step) {
     position <- steps[[step$position]]
     term <- if (position$kind == "position") which(position$operands == 0)
     sprintf("PREFETCH_NEXT(a%d, p%d, a%d_%d)", step$k, position$k, position$k, term)

@@ -16,10 +16,11 @@
 #' observations.
 #'
 #' @section Transforms:
-#' Any length and any number of dimensions will do. Real input takes about half the work. A length
-#' with a prime factor above 31 takes about five times as long as its neighbours, whether real or
-#' not, and up to eight times the result's memory. Any other needs at most twice the result's. The
-#' error, relative to the size of the whole result, is below the type's rounding times `log2(n)`.
+#' Any length and any number of dimensions will do. A length with a prime factor above 31 takes
+#' about five times as long as its neighbours, and up to eight times the result's memory. Any other
+#' needs at most twice the result's. Real input takes about half the arithmetic, or three quarters
+#' at an odd length with such a factor. The error, relative to the size of the whole result, is
+#' below the type's rounding times `log2(n)`.
 #'
 #' Arithmetic before and after a transform runs within it, so `Mod(fft(x * taper))^2` stores only
 #' its result. As in R, one `NA` or infinite value spoils the whole of its transform.

@@ -140,15 +140,18 @@ store_stage <- function(stage, inverse, epilogue = NULL, mirrored = NULL) {
   n_columns <- length(stage$values) / (kept - length(stage$packs))
   count <- epilogue$length %||% (n_columns * if (is.null(mirrored)) kept else period)
   out <- result_buffer(context, type, count, epilogue)
-  grid <- launch_grid(n_columns * kept, context, lanes = 1, max_position = n_columns * period + 2^14)
+  last <- n_columns * period + 2^14
+  grid <- launch_grid(n_columns * kept, context, lanes = 1, max_position = last)
   table <- if (!is.null(stage$packs)) turn_table(period, type, context)
   extents <- if (!is.null(mirrored)) {
     key <- paste(c("extents", mirrored), collapse = " ")
     kept_in(context, key, table_buffer(context, "ulong", c(mirrored, 0)))
   }
+  kernel <- kernel_spec(
+    "signal/chirp.cl", "unchirp", PACKED = !is.null(table), MIRRORS = !is.null(extents)
+  )
   launch_kernel(
-    kernel_spec("signal/chirp.cl", "unchirp", PACKED = !is.null(table), MIRRORS = !is.null(extents)),
-    grid,
+    kernel, grid,
     .fused = list(stage$values), .epilogue = epilogue, out = out, out_length = count,
     length = grid$length, chunk = grid$chunk, turns = table$turns,
     fine_bits = table$fine_bits %||% 0, extents = extents, n_runs = prod(mirrored[-1]), kept = kept,
@@ -166,10 +169,13 @@ run_dimensions <- function(x, extents, inverse, epilogue) {
     if (!is.null(out)) list(values = input_array(out, NULL, pair_types[[cl_type(x)]]), spent = out)
   }
   is_real <- !is.complex(x)
-  stage <- if (is_real) run_real_columns(x, extents[[1]], inverse) else list(values = x)
+  stage <- list(values = x)
   stored <- c(extents, length(x) / prod(extents))
-  if (is_real) stored[[1]] <- stored[[1]] %/% 2 + 1
-  for (d in setdiff(seq_along(extents), if (is_real) 1)) {
+  if (is_real) {
+    stage <- run_real_columns(x, extents[[1]], inverse)
+    stored[[1]] <- stored[[1]] %/% 2 + 1
+  }
+  for (d in which(seq_along(extents) > is_real)) {
     if (!is.null(stage$packs)) stage <- stage_of(store_stage(stage, inverse))
     around <- c(strides_of(stored)[[d]], stored[[d]], prod(stored[-(1:d)]))
     is_last <- d == length(extents) && !is_real

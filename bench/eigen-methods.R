@@ -68,7 +68,8 @@ jacobi_work <- function(pairs) {
 
 noise <- `dim<-`(cl_rnorm(n * n), c(n, n))
 x <- cl_compute(noise + t(noise))
-pairs <- cl_compute(cl_batch(crossprod, `dim<-`(noise[, seq_len(width)], c(width, width, n / width))))
+blocks <- `dim<-`(noise[, seq_len(width)], c(width, width, n / width))
+pairs <- cl_compute(cl_batch(crossprod, blocks))
 vectors <- qdwh(x)
 turned <- crossprod(vectors, x %*% vectors)
 stopifnot(max(abs(turned - diag(diag(turned)))) < 1e-8 * max(abs(turned)))

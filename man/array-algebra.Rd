@@ -181,11 +181,11 @@ reads \code{x} once. So does \code{crossprod(x, x * w)}, for up to 64 columns an
 }
 \section{What runs where}{
 
-Products, \code{chol}, \code{solve}, \code{qr} and the distances run on the device. On a GPU so do \code{svd},
-\code{prcomp} and symmetric \code{eigen}, as accurately as by LAPACK, and with a workspace of at most six
-times the matrix. On a CPU, or for at most 64 rows or columns, those three use R's LAPACK. But if
-a matrix is about twice as tall as wide, or the reverse, LAPACK gets only the small triangle of
-its QR factorisation.
+Products, \code{chol}, \code{solve} and the distances run on the device, and so does \code{qr} from about 100
+rows and columns, or as much work. On a GPU so do \code{svd}, \code{prcomp} and symmetric \code{eigen}, as
+accurately as by LAPACK, and with a workspace of at most six times the matrix. On a CPU, or for
+at most 64 rows or columns, those three use R's LAPACK. But if a matrix is about twice as tall as
+wide, or the reverse, LAPACK gets only the small triangle of its QR factorisation.
 
 \code{eigen} of a matrix that is not symmetric runs in LAPACK. \code{qr(LAPACK = TRUE)} and complex
 eigenvalues run in base R, and give R values. Kendall's correlation compares all pairs of rows,
@@ -201,8 +201,8 @@ memory is not counted, and it keeps its driver's context until R ends.
 }
 
 \code{"portable"} and \code{"clblast"} force a choice. Products that fuse keep their own kernels, unless it
-is \code{"clblast"}. With \code{"portable"}, \code{svd} and symmetric \code{eigen} also run in the package's kernels,
-at any size and on any device.
+is \code{"clblast"}. With \code{"portable"}, \code{qr}, \code{svd} and symmetric \code{eigen} also run in the package's
+kernels, at any size and on any device.
 }
 
 \section{Differences from R}{
@@ -214,6 +214,7 @@ a \code{ropencl_numeric_error}.
 data as nearly collinear as \link{longley} lose a column there, and need \code{double}.
 \item Singular vectors and eigenvectors may have the other sign, and those of a repeated value may be
 another basis.
+\item \code{qr.X()} gives all columns of a wide matrix. NA in the \code{y} of \code{qr.coef()} and its kin gives NA.
 \item \code{chol(pivot = TRUE)} has zeros in the rows after its \code{rank}, and refuses NA.
 \item Of two pivots that agree to six digits, \code{solve()} and \code{det()} may take the smaller.
 }

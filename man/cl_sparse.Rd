@@ -33,7 +33,7 @@ package is its specification.
    \code{x[i]}, by positions, by a matrix of rows and columns, or by a mask; \code{which} \tab an array \cr
    \code{+}, \code{-}, \code{*}, \code{pmin} and \code{pmax} of two sparse matrices \tab sparse \cr
    what keeps zero at zero: \code{x / 2}, \code{x * weights}, \code{log1p(x)}, \code{pmax(x, 0)} \tab sparse \cr
-   such tests, whose answers are 1 and 0: \code{x > 0}, \code{x != y}, \code{x & y}, \code{is.na(x)} \tab sparse \cr
+   such tests: \code{x > 0}, \code{x != y}, \code{x & y}, \code{is.na(x)} \tab sparse \cr
    other tests, such as \code{x == 0} and \code{!x}; \code{pmax(x, 1)}; \code{x + dense}, \code{x - dense} \tab an array \cr
    \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{diag}, \code{\link[=cl_array]{cl_array()}} \tab an array \cr
    \code{sum}, \code{max} and their kin, \code{mean}, \code{norm}, \code{anyNA}, \code{dim}, \code{as.matrix} \tab an R value \cr
@@ -47,10 +47,14 @@ As in Matrix, an entry that is not stored takes no part in a product, so NA spre
 stored ones. Arithmetic that would fill the matrix, such as \code{x + 1} or \code{exp(x)}, is an error:
 make it dense first with \code{cl_array(x)}.
 
-As in Matrix too, \code{x / rowSums(x)} makes an empty row NaN. Those are stored, so to keep such a
-row empty, divide by \code{ifelse(sums == 0, 1, sums)}. A sparse index is always a mask. The array
-that a test such as \code{x < 1} gives takes no memory until all of it is needed, so \code{x[x < 1] <- 0}
-and \code{x > 0 & x < 1} do work only for the entries.
+The result of a test is stored as 1 and 0, and \code{cl_collect()} gives it so. What is taken out of
+it in any other way is logical, as in Matrix: \code{(x > 0)[, 1]}, \code{as.matrix(x > 0)},
+\code{cl_array(x > 0)}. A sparse index is always a mask, for an array too.
+
+As in Matrix, \code{x / rowSums(x)} makes an empty row NaN. Those are stored, so to keep such a row
+empty, divide by \code{ifelse(sums == 0, 1, sums)}. The array that a test such as \code{x < 1} gives takes
+no memory until all of it is needed, so \code{x[x < 1] <- 0} and \code{x > 0 & x < 1} do work only for the
+entries.
 
 A product gives the same bits each time, and needs memory only for its operands and result. The
 first use of a matrix's transpose, as in \code{crossprod()} or \code{colSums()}, sorts its entries and

@@ -23,7 +23,7 @@ own_calls <- expression(
   ifelse(x > 1, x, 0), kernapply(x, kernel("daniell", 1)), mahalanobis(m, x, diag(3)),
   marginSums(m, 1),
   margin.table(m, 1), match(x, 1), max.col(m), mvfft(m), norm(m), pacf(x, plot = FALSE)$acf,
-  prcomp(m)$sdev, qr(m)$qraux,
+  prcomp(m)$sdev, qr(m[rep(1:3, 5e4), ])$qraux,
   qr.coef(qr(m), x), qr.fitted(qr(m), x), qr.Q(qr(m)), qr.qty(qr(m), x), qr.qy(qr(m), x),
   qr.R(qr(m)),
   qr.resid(qr(m), x), qr.solve(m, x), qr.X(qr(m)), rcond(m), rep(x, 2), replace(x, 1, 0),

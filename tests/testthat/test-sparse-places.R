@@ -31,16 +31,17 @@ test_that("a sparse test serves where logicals do", {
   skip_without_matrix()
   given <- sparse_example()
   other <- matrix(1:12, 3)
-  for (call in expression(
+  calls <- expression(
     y[x > 0], replace(y, x < 0, 0L), y[x[, 1:2] > 1], any(x > 9, na.rm = TRUE), all(x > 0),
-    any(x > 9), ifelse(x > 0, y, 0L)[1:12], as.logical(x > 0), any(y > 99, x > 0), max(y, x * 9, na.rm = TRUE),
-    range(y, -x, finite = TRUE), y[(x > 0)[, 1], ], y[diag(x < 0), ], y[as.matrix(x > 0)],
-    y[cl_array(is.na(x))], (x > 0)[c(1, 2, 7)], t(x > 0 | x < 0)[2, ], as.vector(x > 1),
-    as.double(x > 1), cbind(x > 0, x < 0)[2, ], rbind(x > 0, 2)[, 1], ((x > 0) * 2)[, 1],
-    `[<-`(x > 0, 2, 1, value = TRUE)[, 1], `[<-`(x > 0, 2, 1, value = 3)[, 1],
-    `diag<-`(x > 0, FALSE)[, 1],
-    unserialize(serialize(x > 0, NULL))[, 1], unname(x > 0)[, 1], y[, 1] + (x > 0)[, 1]
-  )) {
+    any(x > 9), ifelse(x > 0, y, 0L)[1:12], as.logical(x > 0), any(y > 99, x > 0),
+    max(y, x * 9, na.rm = TRUE), range(y, -x, finite = TRUE), y[(x > 0)[, 1], ], y[diag(x < 0), ],
+    y[as.matrix(x > 0)], y[cl_array(is.na(x))], (x > 0)[c(1, 2, 7)], t(x > 0 | x < 0)[2, ],
+    as.vector(x > 1), as.double(x > 1), cbind(x > 0, x < 0)[2, ], rbind(x > 0, 2)[, 1],
+    ((x > 0) * 2)[, 1], `[<-`(x > 0, 2, 1, value = TRUE)[, 1], `[<-`(x > 0, 2, 1, value = 3)[, 1],
+    `diag<-`(x > 0, FALSE)[, 1], unserialize(serialize(x > 0, NULL))[, 1], unname(x > 0)[, 1],
+    y[, 1] + (x > 0)[, 1]
+  )
+  for (call in calls[seq_len(if (is_thorough()) length(calls) else 5)]) {
     found <- expect_no_warning(eval(call, list(x = given$sparse, y = cl_array(other))))
     expect_like_r(found, eval(call, list(x = given$dense, y = other)), info = deparse1(call))
   }
