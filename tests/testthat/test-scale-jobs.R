@@ -35,7 +35,7 @@ test_that("whole jobs run in pieces, on data ten times the memory limit", {
 test_that("and on two workers", {
   skip_on_cran()
   skip_without_fp64()
-  cluster <- parallel::makeCluster(2)
+  cluster <- parallel::makeCluster(2, port = own_port())
   withr::defer(parallel::stopCluster(cluster))
   expect_whole_jobs(cluster)
   assign("jitted_factor", 2, globalenv())
