@@ -5,7 +5,8 @@ local_workers <- function(engine, count, frame = parent.frame()) {
   withr::local_envvar(child_environment(NULL)[-1])
   switch(engine,
     parallel = {
-      cluster <- parallel::makeCluster(count, port = own_port())
+      # Forks that run tests side by side would all have their parent's default port.
+      cluster <- parallel::makeCluster(count, port = 11000 + Sys.getpid() %% 1000)
       withr::defer(envir = frame, for (k in seq_len(count)) {
         tryCatch(parallel::stopCluster(cluster[k]), error = function(error) {
           try(close(cluster[[k]]$con), silent = TRUE)
@@ -53,9 +54,4 @@ local_globals <- function(..., frame = parent.frame()) {
 # Without fp64 each new worker warns of that once, which has a test of its own.
 on_new_workers <- function(code) {
   if (has_doubles()) code else suppressWarnings(code, classes = "ropencl_precision_warning")
-}
-
-# Forks that run tests side by side would all have their parent's default port.
-own_port <- function() {
-  11000 + Sys.getpid() %% 1000
 }

@@ -54,10 +54,7 @@ test_that("kernels, compiled functions and pieces take arrays without a download
 
 test_that("so do workers, which upload what they were sent once", {
   skip_without_device()
-  skip_on_cran()
-  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
-  cluster <- parallel::makeCluster(1, port = own_port())
-  withr::defer(parallel::stopCluster(cluster))
+  cluster <- local_workers("parallel", 1)$cluster
   job <- function(x) {
     trace <- ropencl::cl_trace(total <- sum(x * 2) + sum(x))
     list(total, ropencl::cl_type(x), trace$kind[!trace$kind %in% c("build", "launch")])

@@ -33,10 +33,8 @@ test_that("whole jobs run in pieces, on data ten times the memory limit", {
 })
 
 test_that("and on two workers", {
-  skip_on_cran()
   skip_without_fp64()
-  cluster <- parallel::makeCluster(2, port = own_port())
-  withr::defer(parallel::stopCluster(cluster))
+  cluster <- local_workers("parallel", 2)$cluster
   expect_whole_jobs(cluster)
   assign("jitted_factor", 2, globalenv())
   withr::defer(rm("jitted_factor", envir = globalenv()))
