@@ -1,9 +1,9 @@
 # Runs a Fourier transform: as passes where its lengths are smooth, and else one dimension at a
 # time, by Bluestein's method.
 #
-# A *stage* is what has been done so far: a list of the array of `values`, which may be lazy, and of
+# A *state* is what has been done so far: a list of the array of `values`, which may be lazy, and of
 # any buffer that only those read, which is `spent` once they have been. If it says that it `packs`
-# so many reals, its values are the transforms of their pairs, and store_stage() must come next.
+# so many reals, its values are the transforms of their pairs, and store_state() must come next.
 
 #' Run the passes of a transform
 #' @param x An array of reals or complex numbers.
@@ -77,22 +77,22 @@ chirp_tables <- function(n, kept, inverse, type, context) {
 }
 
 #' Transform along one dimension of any length, as a convolution with a chirp
-#' @param stage A stage: the input.
+#' @param state A state: the input.
 #' @param extents Numeric vector: the extents before the dimension, of it, and after it.
 #' @param inverse A flag, as for fft().
 #' @param kept Number: how many of the first elements along it are wanted.
-#' @return A stage.
+#' @return A state.
 #' @noRd
-run_chirped <- function(stage, extents, inverse, kept = extents[[2]]) {
-  context <- context_of(stage$values)
-  type <- pair_types[[cl_type(stage$values)]]
+run_chirped <- function(state, extents, inverse, kept = extents[[2]]) {
+  context <- context_of(state$values)
+  type <- pair_types[[cl_type(state$values)]]
   key <- paste("chirp", extents[[2]], kept, inverse, type)
   tables <- kept_in(context, key, chirp_tables(extents[[2]], kept, inverse, type, context))
   along <- function(table, extents) view(table, extents, c(0, 1, 0))
   padded <- replace(extents, 2, length(tables$spectrum))
   # times() has no branch for infinities, which would keep a GPU from loading ahead.
-  chirped <- within_zeros(times(flat(stage$values), along(tables$chirp, extents)), padded, extents)
-  forward <- run_passes(chirped, padded, FALSE, spent = stage$spent)
+  chirped <- within_zeros(times(flat(state$values), along(tables$chirp, extents)), padded, extents)
+  forward <- run_passes(chirped, padded, FALSE, spent = state$spent)
   product <- times(input_array(forward, NULL, type), along(tables$spectrum, padded))
   back <- run_passes(product, padded, TRUE, spent = forward)
   extents[[2]] <- kept
@@ -106,7 +106,7 @@ run_chirped <- function(stage, extents, inverse, kept = extents[[2]]) {
 #' @param x An array of reals.
 #' @param n Number: the elements of a column.
 #' @param inverse A flag, as for fft().
-#' @return A stage.
+#' @return A state.
 #' @noRd
 run_real_columns <- function(x, n, inverse) {
   extents <- c(1, n, length(x) / n)
@@ -125,24 +125,24 @@ run_real_columns <- function(x, n, inverse) {
   c(run_chirped(list(values = pairs), replace(extents, 2, half), inverse), packs = n)
 }
 
-#' Store a stage, or an epilogue of it, and give that buffer
-#' @param stage A stage of complex numbers.
+#' Store a state, or an epilogue of it, and give that buffer
+#' @param state A state of complex numbers.
 #' @param inverse,epilogue As for run_passes().
 #' @param mirrored Numeric vector: the dimensions of a transform of reals, whose first half the
-#'   stage has and whose whole is to be stored. Or `NULL`.
+#'   state has and whose whole is to be stored. Or `NULL`.
 #' @noRd
-store_stage <- function(stage, inverse, epilogue = NULL, mirrored = NULL) {
-  on.exit(cl_release(stage$spent))
-  context <- context_of(stage$values)
-  type <- cl_type(stage$values)
-  period <- c(stage$packs, mirrored, 1)[[1]]
+store_state <- function(state, inverse, epilogue = NULL, mirrored = NULL) {
+  on.exit(cl_release(state$spent))
+  context <- context_of(state$values)
+  type <- cl_type(state$values)
+  period <- c(state$packs, mirrored, 1)[[1]]
   kept <- period %/% 2 + 1
-  n_columns <- length(stage$values) / (kept - length(stage$packs))
+  n_columns <- length(state$values) / (kept - length(state$packs))
   count <- epilogue$length %||% (n_columns * if (is.null(mirrored)) kept else period)
   out <- result_buffer(context, type, count, epilogue)
   last <- n_columns * period + 2^14
   grid <- launch_grid(n_columns * kept, context, lanes = 1, max_position = last)
-  table <- if (!is.null(stage$packs)) turn_table(period, type, context)
+  table <- if (!is.null(state$packs)) turn_table(period, type, context)
   extents <- if (!is.null(mirrored)) {
     key <- paste(c("extents", mirrored), collapse = " ")
     kept_in(context, key, table_buffer(context, "ulong", c(mirrored, 0)))
@@ -152,7 +152,7 @@ store_stage <- function(stage, inverse, epilogue = NULL, mirrored = NULL) {
   )
   launch_kernel(
     kernel, grid,
-    .fused = list(stage$values), .epilogue = epilogue, out = out, out_length = count,
+    .fused = list(state$values), .epilogue = epilogue, out = out, out_length = count,
     length = grid$length, chunk = grid$chunk, turns = table$turns,
     fine_bits = table$fine_bits %||% 0, extents = extents, n_runs = prod(mirrored[-1]), kept = kept,
     period = period, conjugates = inverse
@@ -165,25 +165,25 @@ store_stage <- function(stage, inverse, epilogue = NULL, mirrored = NULL) {
 #' @param extents Numeric vector: the dimensions that are transformed.
 #' @noRd
 run_dimensions <- function(x, extents, inverse, epilogue) {
-  stage_of <- function(out) {
+  state_of <- function(out) {
     if (!is.null(out)) list(values = input_array(out, NULL, pair_types[[cl_type(x)]]), spent = out)
   }
   is_real <- !is.complex(x)
-  stage <- list(values = x)
+  state <- list(values = x)
   stored <- c(extents, length(x) / prod(extents))
   if (is_real) {
-    stage <- run_real_columns(x, extents[[1]], inverse)
+    state <- run_real_columns(x, extents[[1]], inverse)
     stored[[1]] <- stored[[1]] %/% 2 + 1
   }
   for (d in which(seq_along(extents) > is_real)) {
-    if (!is.null(stage$packs)) stage <- stage_of(store_stage(stage, inverse))
+    if (!is.null(state$packs)) state <- state_of(store_state(state, inverse))
     around <- c(strides_of(stored)[[d]], stored[[d]], prod(stored[-(1:d)]))
     is_last <- d == length(extents) && !is_real
-    out <- run_passes(stage$values, around, inverse, if (is_last) epilogue, stage$spent)
+    out <- run_passes(state$values, around, inverse, if (is_last) epilogue, state$spent)
     if (is_last && !is.null(out)) {
       return(out)
     }
-    stage <- stage_of(out) %||% run_chirped(stage, around, inverse)
+    state <- state_of(out) %||% run_chirped(state, around, inverse)
   }
-  store_stage(stage, inverse, epilogue, if (is_real) extents)
+  store_state(state, inverse, epilogue, if (is_real) extents)
 }
