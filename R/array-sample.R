@@ -15,7 +15,6 @@
 #' cl_sample(10)
 #' x <- cl_array(precip)
 #' mean(cl_sample(x, replace = TRUE))
-#' tabulate(cl_sample(3, 1000, replace = TRUE, prob = c(1, 2, 7)))
 #' @export
 cl_sample <- function(x, size, replace = FALSE, prob = NULL, type = NULL, context = cl_current()) {
   if (missing(x)) fail_missing("x")

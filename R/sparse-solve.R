@@ -34,7 +34,7 @@
 #' solution <- cl_solve(a, rep(1, 50))
 #' solution
 #' plot(solution)
-#' cl_solve(function(v) a %*% v + v, rep(1, 50), "gmres")$converged
+#' cl_solve(function(v) a %*% v + v, rep(1, 50))$converged
 #' @export
 cl_solve <- function(a, b, method = c("cg", "bicgstab", "gmres"),
                      preconditioner = c("jacobi", "none"), tol = 1e-8, maxit = NULL, x0 = NULL,

@@ -39,6 +39,5 @@ elements.
 cl_sample(10)
 x <- cl_array(precip)
 mean(cl_sample(x, replace = TRUE))
-tabulate(cl_sample(3, 1000, replace = TRUE, prob = c(1, 2, 7)))
 \dontshow{\}) # examplesIf}
 }

@@ -65,6 +65,6 @@ a <- cl_sparse(toeplitz(c(3, -1, rep(0, 48))))
 solution <- cl_solve(a, rep(1, 50))
 solution
 plot(solution)
-cl_solve(function(v) a \%*\% v + v, rep(1, 50), "gmres")$converged
+cl_solve(function(v) a \%*\% v + v, rep(1, 50))$converged
 \dontshow{\}) # examplesIf}
 }
