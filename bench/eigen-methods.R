@@ -1,5 +1,5 @@
 # eigen() beside the methods that it does not use, each written with the package's own products and
-# factorisations. QDWH is whole. The others are parts, which bound their methods from below.
+# factorisations. QDWH is whole, and the others are parts. None is tuned, and each includes R's time.
 # Usage, from the project's root: Rscript bench/eigen-methods.R [size] [rounds]
 
 bench <- new.env()
