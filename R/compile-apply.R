@@ -10,7 +10,8 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
   margins <- as_margins(whole, margin, "margin")
   f <- original_function(as_function(f, "f", parent.frame()))
   finish <- if (is_array(x)) identity else cl_collect
-  summarised <- apply_summary(whole, margins, f, list(...))
+  further <- without_simplify(list(...), f)
+  summarised <- apply_summary(whole, margins, f, further)
   if (!is.null(summarised)) {
     return(finish(summarised))
   }
@@ -20,9 +21,23 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
     finish(if (is_done) result else applied(result, rownames(result), whole, margins))
   }
   slice <- list(dim = unname(dim(whole))[-margins], dimnames = dimnames(whole)[-margins])
-  apply_compiled(
-    lines$matrix, lines$margin, slice, caller_of(f, "x", list(...)), max_steps, reshaped
-  )
+  apply_compiled(lines$matrix, lines$margin, slice, caller_of(f, "x", further), max_steps, reshaped)
+}
+
+#' Take the `simplify` of apply() and tapply() out of further arguments, unless a function names it
+#'
+#' `sum()` and its kin would take it for data.
+#' @param further A list: the further arguments.
+#' @param f A function: the one that they are for.
+#' @noRd
+without_simplify <- function(further, f) {
+  if (!"simplify" %in% names(further) || "simplify" %in% names(formals(f))) {
+    return(further)
+  }
+  if (!as_option(further[["simplify"]], "simplify")) {
+    fail("unsupported", "The result is one array, so `simplify` cannot be `FALSE`.")
+  }
+  further[names(further) != "simplify"]
 }
 
 #' Summaries by group, and of rows and columns
@@ -57,22 +72,24 @@ cl_apply <- function(x, margin, f, ..., max_steps = 1e8) {
 #'   `float` array show the digits that it holds, such as `"0.100000001490116"`.
 #' @param f A function that gives one number, or its name.
 #' @param ... Further arguments of `f`. For `ave()`, the groupings.
+#' @param default A number: what an empty group gets.
 #' @param max_steps A number, as for [cl_function()].
 #' @return `cl_tapply()` gives an array with a dimension for each grouping, and for a matrix one
-#'   more for its columns. An empty group has NA.
+#'   more for its columns.
 #' @examplesIf cl_available()
 #' flowers <- cl_array(iris[1:4])
 #' cl_tapply(flowers, iris$Species, mean)
 #' apply(flowers, 2, median)
 #' @export
-cl_tapply <- function(x, group, f, ..., max_steps = 1e8) {
+cl_tapply <- function(x, group, f, ..., default = NA, max_steps = 1e8) {
   check_given(c("x", "group", "f"))
+  if (!is_plain_number(default)) fail_argument("default", "one number, or NA", default)
   x <- if (is_array(x)) x else cl_array(x)
   if (length(dim(x)) > 2) fail_argument("x", "a vector or a matrix", x)
   f <- original_function(as_function(f, "f", parent.frame()))
-  further <- list(...)
+  further <- without_simplify(list(...), f)
   summary <- summary_for(f, further)
-  result <- by_group(x, group, function(segments) {
+  result <- by_group(x, group, default = default, function(segments) {
     (if (!is.null(summary)) summary(segments)) %||%
       segments_compiled(segments, caller_of(f, "x", further), max_steps)
   })

@@ -69,7 +69,7 @@ apply_summary <- function(x, margins, fun, further) {
 # nolint start: object_name_linter.
 
 #' @rdname cl_tapply
-#' @param X,MARGIN,FUN,simplify,INDEX,default As in base R.
+#' @param X,MARGIN,FUN,simplify,INDEX As in base R.
 #' @export
 apply <- or_original("apply", function(X, MARGIN, FUN, ..., simplify = TRUE) {
   if (!missing(FUN) && !missing(X)) {

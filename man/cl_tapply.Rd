@@ -8,7 +8,7 @@
 \alias{ave}
 \title{Summaries by group, and of rows and columns}
 \usage{
-cl_tapply(x, group, f, ..., max_steps = 1e+08)
+cl_tapply(x, group, f, ..., default = NA, max_steps = 1e+08)
 
 apply(X, MARGIN, FUN, ..., simplify = TRUE)
 
@@ -27,13 +27,15 @@ Or a list of those, which are crossed. A row with NA in any is left out. The lev
 
 \item{...}{Further arguments of \code{f}. For \code{ave()}, the groupings.}
 
+\item{default}{A number: what an empty group gets.}
+
 \item{max_steps}{A number, as for \code{\link[=cl_function]{cl_function()}}.}
 
-\item{X, MARGIN, FUN, simplify, INDEX, default}{As in base R.}
+\item{X, MARGIN, FUN, simplify, INDEX}{As in base R.}
 }
 \value{
 \code{cl_tapply()} gives an array with a dimension for each grouping, and for a matrix one
-more for its columns. An empty group has NA.
+more for its columns.
 }
 \description{
 \code{cl_tapply()} gives what \code{\link[base:tapply]{base::tapply()}} would, as an array. \code{\link[=cl_apply]{cl_apply()}} does that for

@@ -124,6 +124,24 @@ test_that("a matrix gets a row for each group, and any other function is compile
   )
 })
 
+test_that("`default` and `simplify` are R's arguments, and no data for the function", {
+  skip_without_device()
+  values <- c(-1L, -2L, -4L)
+  group <- factor(c(1, 2, 2), 1:3)
+  x <- cl_array(values)
+  for (f in c(max, sum, function(x) x[[1]] * 2L)) {
+    expected <- tapply(values, group, f, default = 7L)
+    expect_like_r(cl_tapply(x, group, f, default = 7L, simplify = TRUE), expected)
+  }
+  m <- matrix(1:6, 2)
+  expect_identical(cl_apply(m, 1, sum, simplify = TRUE), apply(m, 1, sum))
+  own <- function(x, simplify) x[[1]] + simplify
+  expect_identical(cl_apply(m, 1, own, simplify = 2L), m[, 1] + 2L)
+  expect_refusal(cl_apply(m, 1, sum, simplify = FALSE), "unsupported", "`simplify`")
+  expect_refusal(cl_tapply(x, group, sum, simplify = FALSE), "unsupported", "`simplify`")
+  expect_refusal(cl_tapply(x, group, sum, default = 1:2), "argument", "`default`")
+})
+
 test_that("tapply() and ave() use those kernels, and give what they do for R's values", {
   withr::local_seed(5)
   values <- stats::setNames(eighths(30), paste0("n", 1:30))
