@@ -8,6 +8,10 @@
 #' `f` sees only its piece. So `cl_chunked(x, colSums)` gives each piece's sums, and needs
 #' `combine = "+"` to give those of `x`.
 #'
+#' A piece also has only its own groups. To add up sums by group, fix the levels and give the
+#' missing ones 0: `cl_tapply(block[, 1], factor(block[, 2], 1:12), sum, default = 0)`. There is a
+#' warning if `"+"` adds results whose dimnames differ.
+#'
 #' Without `size`, a piece takes an eighth of the device's free memory, and at most 256 MB. If `f`
 #' runs out of memory on it even so, pieces are halved and `f` is called again. So give `size` if
 #' the result depends on where the cuts fall.
@@ -28,7 +32,8 @@
 #' @section Errors:
 #' An error in `f` keeps its class. Its message starts with the piece, whose number is in the field
 #' `piece`; any position in the rest of the message counts within that piece. A worker that dies
-#' gives a `ropencl_state_error` of the same form.
+#' gives a `ropencl_state_error` of the same form. An error in `combine` keeps its class too, and is
+#' also a `ropencl_argument_error`.
 #'
 #' @param x A numeric, logical or complex vector or matrix, or a [cl_array()]. Or a data frame,
 #'   whose blocks are matrices. Or a sparse matrix, whose blocks are [cl_sparse()].
@@ -86,7 +91,7 @@ check_none_captured <- function(f, call, passed) {
   own <- names(formals(cl_chunked))
   captured <- intersect(setdiff(names(call), c(own, passed)), names(formals(f)))
   if (length(captured)) {
-    full <- own[startsWith(own, captured[[1]])][[1]]
+    full <- setdiff(own[startsWith(own, captured[[1]])], names(call))[[1]]
     fail(
       "argument", "R takes `", captured[[1]], "` for `", full, "`, so it would not reach `f`. ",
       "Give `", full, "` by its full name, even as `NULL`."

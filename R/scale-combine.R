@@ -8,7 +8,7 @@ as_joiner <- function(combine, frame) {
   combine <- as_function(combine, "combine", frame)
   formals <- as.list(formals(args(combine) %||% function(...) NULL))
   required <- names(Filter(is_required, formals))
-  if (identical(names(formals)[1], "...")) {
+  join <- if (identical(names(formals)[1], "...")) {
     function(results) do.call(function(...) combine(...), results, quote = TRUE)
   } else if (identical(setdiff(required, "..."), names(formals)[1:2])) {
     function(results) Reduce(combine, results)
@@ -20,6 +20,29 @@ as_joiner <- function(combine, frame) {
       "argument", "`combine` must take `...` first, or two results, or a list of them all, but ",
       "its arguments are (", toString(names(formals)), "). Write it as `function(results) ...`."
     )
+  }
+  function(results) {
+    force(results)
+    if (identical(combine, `+`)) warn_of_labels(results)
+    withCallingHandlers(join(results), error = function(error) {
+      error$message <- paste("`combine` cannot join the pieces' results:", error$message)
+      class(error) <- union(c("ropencl_argument_error", "ropencl_error"), class(error))
+      stop(error)
+    })
+  }
+}
+
+#' Warn if results that are to be added have different dimnames, as do those of different groups
+#' @param results List: the result of each piece.
+#' @noRd
+warn_of_labels <- function(results) {
+  labels <- lapply(results, function(x) unname(dimnames(x)))
+  other <- base::match(FALSE, vapply(labels, identical, NA, labels[[1]]))
+  if (!is.na(other)) {
+    signal_warning(paste0(
+      "The results of pieces 1 and ", other, " have different dimnames, but `+` adds by position. ",
+      "For sums by group, give all pieces the same levels, and `default = 0`."
+    ))
   }
 }
 

@@ -41,6 +41,10 @@ uploaded. A long job shows a progress bar.
 \code{f} sees only its piece. So \code{cl_chunked(x, colSums)} gives each piece's sums, and needs
 \code{combine = "+"} to give those of \code{x}.
 
+A piece also has only its own groups. To add up sums by group, fix the levels and give the
+missing ones 0: \code{cl_tapply(block[, 1], factor(block[, 2], 1:12), sum, default = 0)}. There is a
+warning if \code{"+"} adds results whose dimnames differ.
+
 Without \code{size}, a piece takes an eighth of the device's free memory, and at most 256 MB. If \code{f}
 runs out of memory on it even so, pieces are halved and \code{f} is called again. So give \code{size} if
 the result depends on where the cuts fall.
@@ -65,7 +69,8 @@ would otherwise reach its next user. A second Ctrl-C ends that wait, with a warn
 
 An error in \code{f} keeps its class. Its message starts with the piece, whose number is in the field
 \code{piece}; any position in the rest of the message counts within that piece. A worker that dies
-gives a \code{ropencl_state_error} of the same form.
+gives a \code{ropencl_state_error} of the same form. An error in \code{combine} keeps its class too, and is
+also a \code{ropencl_argument_error}.
 }
 
 \examples{

@@ -149,6 +149,8 @@ test_that("errors keep their class and name the piece, and bad arguments are ref
   expect_refusal(scaled(s = 2L), "argument", "`s` for `size`")
   expect_identical(scaled(s = 2L, size = NULL), 2L * 1:3)
   expect_identical(scaled(si = 2L), 1:3)
+  by_c <- function(piece, c) piece * c
+  expect_refusal(cl_chunked(1:3, by_c, combine = "+", c = 2L), "argument", "`c` for `cluster`")
 })
 
 test_that("an object that holds arrays comes back as R's own", {

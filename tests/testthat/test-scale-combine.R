@@ -16,3 +16,23 @@ test_that("the usual join is c() or rbind(), whatever the results are", {
   )
   for (results in matrices) expect_same(join_usually(results), do.call(rbind, results))
 })
+
+test_that("sums by group add up over pieces with fixed levels, and else there is a warning", {
+  skip_without_device()
+  data <- cbind(c(1L, 2L, 10L, 20L), c(1L, 2L, 2L, 3L))
+  sums <- function(as_group) {
+    by_group <- function(block) cl_tapply(block[, 1], as_group(block[, 2]), sum, default = 0L)
+    cl_chunked(data, by_group, "+", size = 2)
+  }
+  fixed <- expect_silent(sums(function(codes) factor(codes, 1:3)))
+  expect_identical(fixed, tapply(data[, 1], data[, 2], sum))
+  expect_warning(sums(identity), "pieces 1 and 2", class = "ropencl_warning")
+})
+
+test_that("an error in `combine` says so, and one in `f` does not", {
+  skip_without_device()
+  expect_refusal(cl_chunked(1:4, function(piece) list(1), "+", 2), "argument", "`combine`")
+  own <- function(...) stop(errorCondition("No.", class = "own"))
+  expect_s3_class(expect_refusal(cl_chunked(1:4, length, own, 2), "argument", "No."), "own")
+  expect_false(inherits(expect_error(cl_chunked(1:4, own, "+", 2), class = "own"), "ropencl_error"))
+})
