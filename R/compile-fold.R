@@ -5,7 +5,8 @@
 #'
 #' `f` must be associative: `f(f(a, b), c)` must be `f(a, f(b, c))`, up to rounding. The device
 #' groups the elements as suits it, and nothing checks this. Their order is kept, so `f` need not
-#' commute, and `init` is used once, so it need not be an identity.
+#' commute, and `init` is used once, so it need not be an identity. Neighbours meet each other,
+#' where `Reduce()` has them meet only the total, so a log-sum-exp must allow for two `-Inf`.
 #'
 #' For a state of several numbers, `x` is a named list. `f` then takes two lists with those names,
 #' and gives a third. Each member has one type throughout: the widest of its array, its `init` and
@@ -24,7 +25,8 @@
 #'   `NULL`. `cl_scan()` gives an array as long as `x`, or a list of those.
 #' @examplesIf cl_available()
 #' x <- cl_array(c(3, 1, 4, 1, 5))
-#' cl_reduce(x * 1000, function(a, b) max(a, b) + log1p(exp(-abs(a - b))))
+#' add_logs <- function(a, b) max(a, b) + log1p(exp(ifelse(a == b, 0, -abs(a - b))))
+#' cl_reduce(x * 1000, add_logs)
 #'
 #' # y[i] = a[i] * y[i - 1] + b[i], from y[0] = 0
 #' compose <- function(s, t) list(a = s$a * t$a, b = s$b * t$a + t$b)

@@ -10,7 +10,7 @@
 #' | `ropencl_device_error` | No loader, no device, or a device that lacks a feature. |
 #' | `ropencl_state_error` | A released or restored handle, use after a fork, or a dead worker. |
 #' | `ropencl_unsupported_error` | Something that ropencl cannot put on a device. |
-#' | `ropencl_runtime_error` | A compiled R function that stopped. Field: `element`. |
+#' | `ropencl_runtime_error` | A compiled R function stopped. Field: `element`, if it had one. |
 #' | `ropencl_numeric_error` | A matrix that is singular, not positive definite or not finite. |
 #' | `ropencl_driver_error` | Any other failure of the driver, including a kernel that failed. |
 #'

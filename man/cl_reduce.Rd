@@ -31,7 +31,8 @@ starts.}
 \details{
 \code{f} must be associative: \code{f(f(a, b), c)} must be \code{f(a, f(b, c))}, up to rounding. The device
 groups the elements as suits it, and nothing checks this. Their order is kept, so \code{f} need not
-commute, and \code{init} is used once, so it need not be an identity.
+commute, and \code{init} is used once, so it need not be an identity. Neighbours meet each other,
+where \code{Reduce()} has them meet only the total, so a log-sum-exp must allow for two \code{-Inf}.
 
 For a state of several numbers, \code{x} is a named list. \code{f} then takes two lists with those names,
 and gives a third. Each member has one type throughout: the widest of its array, its \code{init} and
@@ -43,7 +44,8 @@ most 256 elements. There is no derivative.
 \examples{
 \dontshow{if (cl_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- cl_array(c(3, 1, 4, 1, 5))
-cl_reduce(x * 1000, function(a, b) max(a, b) + log1p(exp(-abs(a - b))))
+add_logs <- function(a, b) max(a, b) + log1p(exp(ifelse(a == b, 0, -abs(a - b))))
+cl_reduce(x * 1000, add_logs)
 
 # y[i] = a[i] * y[i - 1] + b[i], from y[0] = 0
 compose <- function(s, t) list(a = s$a * t$a, b = s$b * t$a + t$b)

@@ -15,7 +15,7 @@ Every error inherits from \code{ropencl_error} and from one of these:
    \code{ropencl_device_error} \tab No loader, no device, or a device that lacks a feature. \cr
    \code{ropencl_state_error} \tab A released or restored handle, use after a fork, or a dead worker. \cr
    \code{ropencl_unsupported_error} \tab Something that ropencl cannot put on a device. \cr
-   \code{ropencl_runtime_error} \tab A compiled R function that stopped. Field: \code{element}. \cr
+   \code{ropencl_runtime_error} \tab A compiled R function stopped. Field: \code{element}, if it had one. \cr
    \code{ropencl_numeric_error} \tab A matrix that is singular, not positive definite or not finite. \cr
    \code{ropencl_driver_error} \tab Any other failure of the driver, including a kernel that failed. \cr
 }

@@ -24,11 +24,12 @@ fold_lengths <- function() {
 
 test_that("a log-sum-exp is R's, with and without a start", {
   array_types_here()
-  add_logs <- function(a, b) max(a, b) + log1p(exp(-abs(a - b)))
+  add_logs <- function(a, b) max(a, b) + log1p(exp(ifelse(a == b, 0, -abs(a - b))))
   for (n in fold_lengths()) {
     expect_folds(noise(n) + 800, add_logs)
     expect_folds(noise(n) + 800, add_logs, 803)
   }
+  expect_folds(c(1, rep(-Inf, 4100)), add_logs)
 })
 
 test_that("a running maximum keeps its first position", {
