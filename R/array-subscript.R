@@ -193,10 +193,12 @@ array_subscripts <- function(x, indices) {
       fail("argument", "subscript out of bounds: index ", k, " is text, but there are no dimnames.")
     }
     if (subscript$last > extents[[k]] || isTRUE(subscript$least <= -2^31)) {
-      fail(
-        "argument", "subscript out of bounds: the index for dimension ", k, " goes past ",
-        extents[[k]], "."
-      )
+      cause <- if (is.character(indices[[k]])) {
+        paste("has no name", quoted(subscript$labels[[1]]))
+      } else {
+        paste("ends at", extents[[k]])
+      }
+      fail("argument", "subscript out of bounds: dimension ", k, " ", cause, ".")
     }
     without_mask(subscript, extents[[k]])
   })

@@ -98,6 +98,9 @@ pack_values <- function(values, member, n, label) {
 #' @param values,member,n,label As for pack_values().
 #' @noRd
 encode_values <- function(values, member, n, label) {
+  if (member$type == "bool" && anyNA(values)) {
+    fail("argument", label, " is `bool`, which has no NA.")
+  }
   is_bytes <- is.raw(values) && (length(values) == n * member$size || grepl("long", member$type))
   bytes <- if (is_bytes) {
     values

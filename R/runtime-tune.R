@@ -177,7 +177,11 @@ matched_arguments <- function(kernel, arguments) {
   positions <- structure(as.list(seq_along(arguments)), names = names(arguments))
   call <- as.call(c(quote(kernel), positions))
   matched <- tryCatch(match.call(kernel, call), error = function(error) {
-    fail("argument", "`...` does not fit the kernel, which takes ", quoted(names(formals(kernel))))
+    meant <- intersect(paste0(".", names(arguments)), names(formals(cl_tune)))
+    fail(
+      "argument", "`...` does not fit the kernel, which takes ", quoted(names(formals(kernel))),
+      ".", if (length(meant)) paste0(" Did you mean ", quoted(meant), "?")
+    )
   })
   arguments <- lapply(as.list(matched)[-1], function(position) arguments[[position]])
   if (!is.null(arguments$.local)) fail("argument", "Give `.candidates` in place of `.local`.")

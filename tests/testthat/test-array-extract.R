@@ -77,3 +77,10 @@ test_that("subset() leaves out what is NA", {
     subset(x, x > 1L), subset(m, x < 3L), subset(x, x)
   ))
 })
+
+test_that("an index that is out of bounds gives the extent, or the name that is missing", {
+  skip_without_device()
+  x <- cl_array(cbind(a = 1:2, b = 3:4))
+  expect_refusal(x[, 3], "argument", "dimension 2 ends at 2")
+  expect_refusal(x[, c("b", "zz")], "argument", "dimension 2 has no name `zz`")
+})

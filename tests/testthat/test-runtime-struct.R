@@ -95,6 +95,8 @@ test_that("a list that does not match is refused, with the member's name", {
   expect_refusal(run(part, cl_buffer(1:100)), "argument", "`b`", "cl_pack()")
   expect_refusal(run(part, cl_buffer(raw(7))), "argument", "`b`", "cl_pack()")
   expect_refusal(run(part, replace(a_body(1L), "spare", list(part))), "argument", "`spare`")
+  unknown <- utils::modifyList(a_body(1L), list(state = list(on = NA)))
+  expect_refusal(run(part, unknown), "argument", "`on`", "`bool`, which has no NA")
   expect_refusal(cl_struct(change, "size"), "argument", "`parameter`")
 })
 

@@ -123,4 +123,5 @@ test_that("macros are searched with the sizes, and the best kernel comes back", 
   expect_refusal(tuned(list(N = 3)), "build", "No.")
   expect_refusal(tuned(list(M = 1)), "argument", "`M`", "does not use")
   expect_refusal(tuned(list(N = 1:1001)), "argument", "`.defines`", "1000")
+  expect_refusal(cl_tune(kernel, x, defines = list(N = 1)), "argument", "Did you mean `.defines`?")
 })
