@@ -4,7 +4,7 @@
 
 bench <- new.env()
 source("bench/timing.R", bench)
-settings <- bench$settings(if (bench$on_gpu) c(3000, 15, 1) else c(1000, 9, 5))
+settings <- bench$settings(if (bench$on_gpu) c(3000, 60, 1) else c(1000, 9, 5))
 side <- as.integer(settings$n)
 n <- side * side
 
