@@ -10,8 +10,10 @@ export MAKEFLAGS=-j2 MC_CORES=1 OPENBLAS_NUM_THREADS=1
 # so two workers share them.
 run_steps() {
   take_steps "$@" &
+  # A step's process substitution would change $!.
+  local other=$!
   take_steps "$@"
-  wait $!
+  wait "$other"
   [[ ! -f $work/failures ]] || { echo '== The end of each step that failed' && cat "$work/failures"; }
   awk '{ passed += $1; failed += $2 }
     END { print passed " passed, " failed " failed"; exit failed > 0 }' "$work/counts"
