@@ -1,5 +1,5 @@
 # eigen() beside the methods that it does not use, each written with the package's own products and
-# factorisations. QDWH is whole, and the others are parts. None is tuned, and each includes R's time.
+# factorisations. QDWH is whole, and the others are parts. None is tuned, and R's time counts.
 # Usage, from the project's root: Rscript bench/eigen-methods.R [size] [rounds]
 
 bench <- new.env()
